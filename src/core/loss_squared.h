@@ -1,0 +1,122 @@
+// Squared error. Sums are of residuals from the node's mean, so a large common
+// offset in the response costs no precision.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "loss.h"
+
+namespace cartreg {
+
+struct Sums {
+  Index n = 0;
+  double weight = 0;
+  double sum = 0;     // of weighted residuals
+  double spread = 0;  // the rows' loss about the node's mean
+
+  void operator+=(const Sums& other) {
+    n += other.n;
+    weight += other.weight;
+    sum += other.sum;
+    spread += other.spread;
+  }
+};
+
+template <bool Weighted>
+class SquaredError {
+ public:
+  using Side = Sums;
+  using Part = Sums;
+  using Group = Sums;
+  // A difference of weights could lose the light rows beside heavy ones.
+  static constexpr bool kSubtracts = !Weighted;
+  static constexpr Index kTrySubsets = 0;
+
+  SquaredError(const NodeRows& rows, Bounds bounds) : rows_(rows) {
+    double weight = 0;
+    double sum = 0;
+    double lowest = rows.y[0];
+    double highest = lowest;
+    for (Index i = 0; i < rows.n; ++i) {
+      weight += weight_of(i);
+      sum += weight_of(i) * rows.y[i];
+      lowest = std::min(lowest, rows.y[i]);
+      highest = std::max(highest, rows.y[i]);
+    }
+    const Bounds range{lowest, highest};
+    centre_ = range.clip(sum / weight);
+    Sums total;
+    double absolute = 0;
+    for (Index i = 0; i < rows.n; ++i) {
+      add(total, i);
+      absolute += weight_of(i) * std::abs(residual(i));
+    }
+    total_ = total;
+    absolute_ = absolute;
+    reach_ = std::max(highest - centre_, centre_ - lowest);
+
+    const double mean = range.clip(value(total));
+    const double magnitude = std::max(-lowest, highest);
+    summary.weight = weight;
+    summary.value = bounds.clip(mean);
+    summary.loss =
+        loss(total) + weight * (summary.value - mean) * (summary.value - mean);
+    summary.varies = lowest < highest;
+    summary.gain_slack = sum_rounding(rows.n) * total.spread +
+                         4 * kEpsilon * magnitude * absolute;
+    summary.value_slack =
+        sum_rounding(rows.n) * reach_ + 4 * kEpsilon * magnitude;
+  }
+
+  Side side(Index /*column*/) const { return {}; }
+  void add(Side& side, Index i) const {
+    const double r = residual(i);
+    side += {1, weight_of(i), weight_of(i) * r, weight_of(i) * r * r};
+  }
+  void add(Side& side, const Group& group) const { side += group; }
+  Group group(Run run) const {
+    Sums sums;
+    for (const Entry& entry : run) add(sums, entry.position);
+    return sums;
+  }
+  double key(const Group& group) const { return group.sum / group.weight; }
+
+  Part close(const Side& side) const { return side; }
+  Part rest(const Side& side) const {
+    return {total_.n - side.n, total_.weight - side.weight,
+            total_.sum - side.sum, total_.spread - side.spread};
+  }
+  double value(const Part& part) const { return centre_ + key(part); }
+  double loss(const Part& part) const {
+    return std::max(0.0, part.spread - part.sum * key(part));
+  }
+  bool admits(const Part& /*part*/) const { return true; }
+
+  // W_left W_right / W times the squared difference of the children's means.
+  double gain(const Part& left, const Part& right) const {
+    const double gap = left.sum * right.weight - right.sum * left.weight;
+    return gap * gap / (left.weight * right.weight * total_.weight);
+  }
+
+  double weight_of(Index i) const { return Weighted ? rows_.w[i] : 1.0; }
+  double residual(Index i) const { return rows_.y[i] - centre_; }
+  double absolute() const { return absolute_; }  // sum of w |residual|
+  double reach() const { return reach_; }        // the largest |residual|
+
+  Summary summary;
+
+ private:
+  NodeRows rows_;
+  Sums total_;
+  double centre_ = 0;
+  double absolute_ = 0;
+  double reach_ = 0;
+};
+
+inline Summary squared_summary(const NodeRows& rows) {
+  return rows.w != nullptr ? SquaredError<true>(rows, {}).summary
+                           : SquaredError<false>(rows, {}).summary;
+}
+
+}  // namespace cartreg

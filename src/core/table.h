@@ -1,0 +1,38 @@
+// The predictors as the core sees them: borrowed columns of doubles.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace cartreg {
+
+// A row, position or node number, counted from 0.
+using Index = std::uint32_t;
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+
+enum class Scale : std::uint8_t {
+  kNumber,    // cut at a rounded midpoint
+  kWhole,     // cut at a whole number where one separates: days, seconds, ranks
+  kCategory,  // codes 1..levels in label order; 0 is a label unknown to the fit
+};
+
+struct Column {
+  const double* values = nullptr;  // NaN is missing
+  Scale scale = Scale::kNumber;
+  Index levels = 0;
+  int direction = 0;       // +1 or -1 under a monotone constraint
+  bool regressor = false;  // may stand in a leaf's equation
+};
+
+struct Table {
+  std::vector<Column> columns;
+  Index rows = 0;
+
+  Index width() const { return static_cast<Index>(columns.size()); }
+};
+
+}  // namespace cartreg

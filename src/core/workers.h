@@ -1,0 +1,79 @@
+// Threads, interrupts and progress.
+//
+// Threads live only for one loop, so none is left to be lost in a fork().
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <thread>
+#include <utility>
+
+namespace cartreg {
+
+// Shared by all threads of one call into the core.
+class Monitor {
+ public:
+  // Receives the share of the work done, and throws to stop it. Runs only on
+  // the thread that made the monitor, a few times a second.
+  using Poll = std::function<void(double)>;
+
+  explicit Monitor(Poll poll) : poll_(std::move(poll)) {}
+
+  void expect(std::uint64_t units) { expected_ = units; }
+  void advance(std::uint64_t units) {
+    done_.fetch_add(units, std::memory_order_relaxed);
+  }
+
+  // Throws if the work is to stop. Any thread may call it.
+  void check();
+  void stop() { stopped_ = true; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Poll poll_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  Clock::time_point polled_ = Clock::now();
+  std::uint64_t expected_ = 1;
+  std::atomic<std::uint64_t> done_{0};
+  std::atomic<bool> stopped_{false};
+};
+
+class Workers {
+ public:
+  // Fewer values than this are handled sooner than a thread starts.
+  static constexpr std::size_t kWorthSharing = 32768;
+
+  Workers(Monitor& monitor, unsigned threads)
+      : monitor_(&monitor), threads_(threads) {}
+
+  Monitor& monitor() const { return *monitor_; }
+  unsigned threads() const { return threads_; }
+  Workers alone() const { return {*monitor_, 1}; }
+  Workers for_values(std::size_t values) const {
+    return values < kWorthSharing ? alone() : *this;
+  }
+
+  // Runs task(0) .. task(count - 1), handed out in order. The first exception
+  // stops the rest, and is rethrown here once every thread has ended.
+  template <class Task>
+  void for_each(std::size_t count, Task&& task) const {
+    if (threads_ > 1 && count > 1) {
+      share(count, std::ref(task));
+    } else {
+      for (std::size_t i = 0; i < count; ++i) task(i);
+    }
+  }
+
+ private:
+  void share(std::size_t count,
+             const std::function<void(std::size_t)>& task) const;
+
+  Monitor* monitor_;
+  unsigned threads_;
+};
+
+}  // namespace cartreg
