@@ -1,0 +1,149 @@
+# What users of rpart and scikit-learn call our arguments.
+other_names <- c(
+  maxdepth = "max_depth",
+  tree_depth = "max_depth",
+  minsplit = "min_samples_split",
+  min_n = "min_samples_split",
+  minbucket = "min_samples_leaf",
+  max_leaf_nodes = "max_leaves",
+  ccp_alpha = "cp",
+  cost_complexity = "cp",
+  xval = "folds",
+  cv = "folds",
+  method = "criterion",
+  monotonic_cst = "monotone",
+  bit = "digits",
+  sample_weight = "weights",
+  case_weights = "weights",
+  n_jobs = "threads",
+  data = "newdata",
+  new_data = "newdata",
+  na_rm = "na.rm"
+)
+
+#' Refuse whatever landed in the caller's `...`, suggesting the right name
+#'
+#' @param ... The caller's dots, which are not evaluated.
+#' @noRd
+check_dots <- function(...) {
+  if (...length() == 0L) {
+    return(invisible())
+  }
+  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  given <- c(names(substitute(list(...)))[-1L], "")[1L]
+  if (!nzchar(given)) {
+    abort(
+      "argument",
+      "There is an unnamed argument too many. Name it: the ",
+      "arguments are ",
+      enumerate(known, most = Inf),
+      "."
+    )
+  }
+  distance <- utils::adist(given, known, ignore.case = TRUE)[1L, ]
+  guesses <- c(
+    intersect(other_names[given], known),
+    known[startsWith(known, given)],
+    known[distance == min(distance) & distance <= nchar(given) / 3]
+  )
+  abort(
+    "argument",
+    "There is no argument `",
+    given,
+    "`. ",
+    if (length(guesses) > 0L) {
+      paste0("Did you mean `", guesses[1L], "`?")
+    } else {
+      paste0("The arguments are ", enumerate(known, most = Inf), ".")
+    }
+  )
+}
+
+#' Check one argument
+#'
+#' Each returns the argument, a number as a plain double.
+#'
+#' @param x The argument's value.
+#' @param name String: its name.
+#' @param least,most Numbers: the allowed range.
+#' @param whole Flag: must it be a whole number?
+#' @param choices Character vector of the allowed values.
+#' @noRd
+check_number <- function(x, name, least = 0, most = Inf, whole = FALSE) {
+  is_number <- is.numeric(x) && length(x) == 1L && !is.na(x)
+  if (is_number && all(x >= least, x <= most, !whole | x == trunc(x))) {
+    return(as.double(x))
+  }
+  range <- if (most < .Machine$double.xmax) {
+    paste("from", format_count(least), "to", format_count(most))
+  } else {
+    paste("of at least", format_count(least))
+  }
+  abort(
+    "argument",
+    "`",
+    name,
+    "` must be a ",
+    if (whole) "whole ",
+    if (most == .Machine$double.xmax) "finite ",
+    "number ",
+    range,
+    ", not ",
+    describe(x),
+    "."
+  )
+}
+
+check_choice <- function(x, name, choices) {
+  if (is.character(x) && length(x) == 1L && x %in% choices) {
+    return(as.vector(x))
+  }
+  abort(
+    "argument",
+    "`",
+    name,
+    "` must be one of ",
+    enumerate(choices, "\"", Inf),
+    ", not ",
+    describe(x),
+    "."
+  )
+}
+
+check_flag <- function(x, name) {
+  if (isTRUE(x) || isFALSE(x)) {
+    return(x)
+  }
+  abort(
+    "argument",
+    "`",
+    name,
+    "` must be TRUE or FALSE, not ",
+    describe(x),
+    "."
+  )
+}
+
+check_threads <- function(x) {
+  check_number(x, "threads", 1, size_limits[["threads"]], whole = TRUE)
+}
+
+size_limits <- c(rows = 2^30, columns = 1e6, threads = 256)
+
+#' @param count Number of rows or columns that arrived.
+#' @param what String: `"rows"` or `"columns"`.
+#' @noRd
+check_size <- function(count, what) {
+  if (count > size_limits[[what]]) {
+    abort(
+      "limit",
+      "The data has ",
+      format_count(count),
+      " ",
+      what,
+      ", and the limit is ",
+      format_count(size_limits[[what]]),
+      ". Use a part of it."
+    )
+  }
+}

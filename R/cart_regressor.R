@@ -1,0 +1,167 @@
+#' Fit a regression tree
+#'
+#' Grows a CART regression tree, in which every split is the best over all cut
+#' points. The defaults give the fully grown tree and use no random numbers. For
+#' real use, add `prune = "1se"` or `prune = "min"`.
+#'
+#' Call it as `cart_regressor(y ~ ., data)`, `data |> cart_regressor(y ~ .)` or
+#' `cart_regressor(x, y)`. [cartreg-data] says how each type of column, missing
+#' values and weights are treated, and states the limits on size.
+#' [cartreg-splits] says how splits are chosen and ties broken.
+#'
+#' @section Choosing the size:
+#' With `prune`, a tree is grown without each fold in turn, and every size on the
+#' [pruning_path()] is scored on the rows held out. `"min"` takes the size with
+#' the least error, and `"1se"` the smallest within one standard error of that.
+#' Folds are drawn at random, so call [set.seed()] to repeat a fit. With no more
+#' rows than folds, each row is held out alone. A cross-validated fit also gives
+#' prediction intervals: see [predict.cart_regressor()].
+#'
+#' @section Shrinkage and linear leaves:
+#' `shrink` divides each step from a parent's value to its child's by
+#' `1 + shrink / (the parent's total weight)`. With `"cv"`, eleven strengths from
+#' 0 to 1,000 rows of average weight are tried at every size. The strength with
+#' the least error is kept, and `prune` then chooses the size at that strength.
+#'
+#' `leaf = "linear"` fits a short least-squares equation in each leaf, and
+#' chooses the splits and size for its error: see [coef.cart_regressor()].
+#'
+#' @section Optimal trees:
+#' `search = "optimal"` finds the tree of least squared error within `max_depth`,
+#' which must be 3 or less, and the two size limits. It starts from the greedy
+#' tree, so it is never worse. When `time_limit` runs out it returns the best
+#' tree found, and [print()] says whether that is proven optimal.
+#'
+#' @param x A data frame, matrix or vector of predictors. An unnamed vector is
+#'   called `x`, and unnamed columns `x1`, `x2` and so on.
+#' @param y A numeric vector: the response, one value for each row of `x`.
+#' @param ... Must be empty. Arguments after it need their full names.
+#' @param formula A formula such as `y ~ .`, `y ~ . - id` or `log(y) ~ sqrt(x)`.
+#' @param data A data frame holding the formula's variables.
+#' @param weights A numeric vector of case weights or, with a formula, the name
+#'   of a column of `data`, which `.` then leaves out.
+#' @param min_samples_split A whole number. A node with fewer rows is a leaf.
+#' @param min_samples_leaf A whole number: the fewest rows in a child. Both sizes
+#'   count rows, not weight.
+#' @param max_depth A whole number or `Inf`. The root has depth 0.
+#' @param max_leaves A whole number or `Inf`. If finite, the split that gains most
+#'   is made first, until the tree has this many leaves.
+#' @param digits A whole number: the decimals kept in a cut point. More are used
+#'   where the neighbouring values need them.
+#' @param cp A number. Branches that save no more than `cp` times the root's loss
+#'   per added leaf are pruned; 0 prunes nothing.
+#' @param prune A string: `"none"`, or `"min"` or `"1se"` to choose the size by
+#'   cross-validation.
+#' @param folds A whole number of folds, or a vector with one label for each row,
+#'   or the name of such a column. Rows that share a label are held out together.
+#' @param criterion A string: the loss. `"squared_error"` predicts means,
+#'   `"absolute_error"` medians, and `"poisson"` means of counts or rates, by
+#'   Poisson deviance.
+#' @param monotone A named numeric vector such as `c(area = 1, age = -1)`.
+#'   Predictions then never fall as `area` rises, and never rise with `age`.
+#' @param leaf A string: `"constant"` or `"linear"`.
+#' @param shrink A number: the strength of the pull towards a node's ancestors.
+#'   Or `"cv"` to choose it by cross-validation.
+#' @param search A string: `"greedy"` or `"optimal"`.
+#' @param time_limit A number: the seconds that an optimal search may take.
+#' @param threads A whole number of threads. It never changes the result.
+#'
+#' @return An object of class `cart_regressor`. It is a plain list that
+#'   [saveRDS()] can store, and holds the training responses but no predictors.
+#'   Read it through [predict()], [tree_rules()], [tree_nodes()] and the like:
+#'   its elements are not part of the interface.
+#' @references Breiman, Friedman, Olshen and Stone (1984). *Classification and
+#'   Regression Trees*.
+#'
+#'   Agarwal, Tan, Ronen, Singh and Yu (2022). Hierarchical shrinkage: improving
+#'   the accuracy and interpretability of tree-based methods. *ICML*.
+#' @examples
+#' set.seed(1)
+#' fit <- cart_regressor(Ozone ~ ., airquality, prune = "min")
+#' fit
+#' predict(fit, airquality[1:3, ], interval = "prediction", level = 0.8)
+#'
+#' cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))
+#' cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 1, leaf = "linear")
+#' @export
+cart_regressor <- function(
+  x,
+  y,
+  ...,
+  formula,
+  data,
+  weights = NULL,
+  min_samples_split = 2,
+  min_samples_leaf = 1,
+  max_depth = Inf,
+  max_leaves = Inf,
+  digits = 2,
+  cp = 0,
+  prune = "none",
+  folds = 10,
+  criterion = "squared_error",
+  monotone = NULL,
+  leaf = "constant",
+  shrink = 0,
+  search = "greedy",
+  time_limit = 60,
+  threads = getOption("cartreg.threads", 2)
+) {
+  check_dots(...)
+  settings <- check_settings(environment())
+  threads <- check_threads(threads)
+  supplied <- !c(missing(x), missing(y), missing(formula), missing(data))
+  given <- mget(c("x", "y", "formula", "data")[supplied])
+  roles <- argument_roles(given)
+  call <- match.call()
+  names(call)[match(names(given), names(call))] <- roles
+  names(given) <- roles
+
+  frame <- if (!is.null(given$data)) as_frame(given$data, "data")
+  named <- list(weights = substitute(weights), folds = substitute(folds))
+  caller <- parent.frame()
+  weights <- column_argument(named$weights, weights, frame, caller)
+  folds <- column_argument(named$folds, folds, frame, caller)
+  design <- if (is.null(given$formula)) {
+    xy_design(as_frame(given$x, "x"), given$y)
+  } else {
+    formula_design(given$formula, frame, c(weights$column, folds$column))
+  }
+
+  fit <- fit_design(design, weights$value, folds$value, settings, threads)
+  call[[1L]] <- if (is.language(call[[1L]])) {
+    call[[1L]]
+  } else {
+    quote(cart_regressor)
+  }
+  fit$call <- without_data(call)
+  fit
+}
+
+#' Evaluate an argument that may name columns of the data
+#'
+#' @param expr The argument's expression.
+#' @param value The argument itself, forced only if `expr` names no column.
+#' @param frame List from `as_frame()`, or `NULL`.
+#' @param caller The environment of the call.
+#' @return A list of its `value` and, if it is just one, the `column`'s name.
+#' @noRd
+column_argument <- function(expr, value, frame, caller) {
+  present <- names(frame$columns)
+  if (any(all.vars(expr) %in% present)) {
+    value <- eval(expr, frame$columns[nzchar(present)], caller)
+  }
+  if (call_name(expr) %in% c("$", "[[")) {
+    expr <- expr[[3L]]
+  }
+  column <- if (is.name(expr)) as.character(expr)
+  if (is.character(expr) && length(expr) == 1L) {
+    column <- expr
+  }
+  if (is.character(value) && length(value) == 1L && !is.null(frame)) {
+    check_columns(frame, value)
+    column <- value
+    value <- frame$columns[[column]]
+  }
+  list(value = value, column = column)
+}

@@ -1,0 +1,151 @@
+# Recognises the marks that a misread file leaves on a table.
+
+#' Say why columns may be absent
+#'
+#' @param frame List from `as_frame()`.
+#' @param absent Character vector of column names.
+#' @noRd
+absence_hint <- function(frame, absent) {
+  present <- names(frame$columns)
+  if (length(present) == 0L) {
+    return("It has no columns at all.")
+  }
+  top <- unlist(
+    lapply(utils::head(frame$columns, 50L), function(column) {
+      if (is.character(column) || is.factor(column)) {
+        as_utf8(as.character(utils::head(column, 10L)))
+      }
+    }),
+    use.names = FALSE
+  )
+  fields <- trimws(unlist(strsplit(as.character(top), "[;\t]")))
+  wanted <- make.names(absent)
+  glued <- length(present) <= 2L &&
+    any(
+      grepl("[;\t]", top),
+      vapply(
+        wanted,
+        function(name) {
+          any(grepl(
+            paste0(".", name, "."),
+            paste0(".", present, "."),
+            fixed = TRUE
+          ))
+        },
+        NA
+      ) &
+        length(present) == 1L
+    )
+  if (any(wanted %in% make.names(fields))) {
+    paste0(
+      "The names stand in a row of the data, as when a file has a title above ",
+      "its header. Read it again with `skip =`",
+      if (glued) ", and with `read.csv2()` if semicolons separate its fields",
+      "."
+    )
+  } else if (glued) {
+    paste0(
+      "Its fields seem to have been read as one, ",
+      enumerate(present[1L]),
+      ". Read the file again with the right `sep =`, or with `read.csv2()` ",
+      "for semicolons and decimal commas."
+    )
+  } else {
+    paste0("Its columns are ", enumerate(present, most = 10L), ".")
+  }
+}
+
+number_pattern <- paste0(
+  "^[\\h(]*[-+\u2212]?\\p{Sc}?\\h*[-+]?[.,]?[0-9][0-9.,'\\h]*",
+  "([eE][-+]?[0-9]+)?[%\\p{Sc})\\h]*$"
+)
+
+#' Whether text is mostly numbers, and which value kept it from being numeric
+#'
+#' @param labels Character vector of distinct values, in order of appearance.
+#' @param counts Numeric vector: how often each occurs.
+#' @return `NULL` if it is not mostly numbers, `NA` if all are numbers, and
+#'   otherwise the first label that is not.
+#' @noRd
+spoiler <- function(labels, counts) {
+  blank <- !grepl("\\S", labels, perl = TRUE)
+  like_number <- grepl(number_pattern, labels, perl = TRUE)
+  # Among few rows a marker such as "N/A" is rare, and among many it is one label.
+  mostly <- sum(counts[like_number]) > sum(counts[!blank]) / 2 ||
+    sum(like_number) > 4 * sum(!like_number)
+  if (mostly) {
+    labels[!blank & is.na(suppressWarnings(as.numeric(labels)))][1L]
+  }
+}
+
+#' How to read a spoiled column as numbers
+#'
+#' @param value String from `spoiler()`.
+#' @noRd
+number_remedy <- function(value) {
+  if (is.na(value)) {
+    "Convert it with `as.numeric()`"
+  } else if (grepl("^\\s*[-+]?[0-9]*,[0-9]+\\s*$", value)) {
+    "If the comma is a decimal mark, read the file with `dec = \",\"`"
+  } else if (grepl("[0-9]", value)) {
+    "Remove what is not part of the number, and convert it with `as.numeric()`"
+  } else {
+    paste0(
+      "If that marks a missing value, read the file with `na.strings = ",
+      encodeString(value, quote = "\""),
+      "`"
+    )
+  }
+}
+
+#' Warn, once at most, about a column of categories that may not be meant as one
+#'
+#' @param name String: the column's name.
+#' @param labels Character vector of its distinct values.
+#' @param counts Numeric vector: how often each occurs.
+#' @param declared Flag: is it a factor?
+#' @noRd
+check_labels <- function(name, labels, counts, declared) {
+  value <- spoiler(labels, counts)
+  if (!is.null(value) && !(declared && is.na(value))) {
+    return(warn(
+      "text_numbers",
+      enumerate(name),
+      " is used as categories, but holds ",
+      if (is.na(value)) {
+        "numbers as text. "
+      } else {
+        paste0("mostly numbers: ", enumerate(value, "\""), " is not one. ")
+      },
+      number_remedy(value),
+      if (is.na(value)) ", or to a factor if it is a code",
+      "."
+    ))
+  }
+  if (length(labels) >= 20L && length(labels) > sum(counts) / 2) {
+    return(warn(
+      "identifier",
+      enumerate(name),
+      " has ",
+      format_count(length(labels)),
+      " different values in ",
+      format_count(sum(counts)),
+      " rows, like an ",
+      "identifier. A tree can memorise rows by it: leave it out, or convert ",
+      "it if it holds dates or numbers."
+    ))
+  }
+  plain <- tolower(gsub("^[\\h\\v]+|[\\h\\v]+$", "", labels, perl = TRUE))
+  if (anyDuplicated(plain) > 0L) {
+    twins <- labels[plain %in% plain[duplicated(plain)]]
+    warn(
+      "similar_levels",
+      enumerate(name),
+      " has levels that differ only in case ",
+      "or outer spaces: ",
+      enumerate(twins, "\"", 6L),
+      ". They are kept apart; ",
+      "merge them with `trimws()` or `tolower()` if they are the same."
+    )
+  }
+}

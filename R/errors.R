@@ -1,0 +1,79 @@
+#' Signal a classed error or warning
+#'
+#' @param kind String. The condition's class is `cartreg_<kind>_error` or
+#'   `cartreg_<kind>_warning`.
+#' @param ... Strings, pasted together into the message.
+#' @noRd
+abort <- function(kind, ...) {
+  classes <- c(paste0("cartreg_", kind, "_error"), "cartreg_error")
+  stop(errorCondition(paste0(...), class = classes))
+}
+
+warn <- function(kind, ...) {
+  classes <- c(paste0("cartreg_", kind, "_warning"), "cartreg_warning")
+  warning(warningCondition(paste0(...), class = classes))
+}
+
+#' Call the C++ core, and turn its exceptions into our errors
+#'
+#' @param call An expression that calls a `core_*()` function.
+#' @noRd
+core <- function(call) {
+  withCallingHandlers(call, `C++Error` = function(e) {
+    if (inherits(e, c("std::bad_alloc", "std::length_error"))) {
+      abort(
+        "memory",
+        "There is not enough memory for this. Use fewer rows, ",
+        "columns, folds or threads, or limit `max_depth`."
+      )
+    }
+    abort_damaged(conditionMessage(e))
+  })
+}
+
+#' @param cause String: what is wrong with the fit.
+#' @noRd
+abort_damaged <- function(cause) {
+  abort(
+    "damaged",
+    "This fit is damaged: ",
+    cause,
+    " Fit it again, or load an unedited copy."
+  )
+}
+
+#' List values in a message
+#'
+#' @param x Character vector.
+#' @param quote String put around each value.
+#' @param most Number of values to show.
+#' @noRd
+enumerate <- function(x, quote = "`", most = 5L) {
+  shown <- paste0(quote, one_line(utils::head(x, most)), quote)
+  if (length(x) > most) {
+    shown <- c(shown, paste(format_count(length(x) - most), "more"))
+  }
+  last <- length(shown)
+  if (last < 2L) {
+    return(shown)
+  }
+  paste(paste(shown[-last], collapse = ", "), "and", shown[last])
+}
+
+#' Say what arrived, for a message
+#'
+#' @param x Any object.
+#' @noRd
+describe <- function(x) {
+  if (is.null(x)) {
+    "NULL"
+  } else if (is.atomic(x) && length(x) == 1L && !is.object(x)) {
+    deparse(unname(x), control = NULL)
+  } else if (is.atomic(x) && !is.object(x) && is.null(dim(x))) {
+    paste("a", mode(x), "vector of length", format_count(length(x)))
+  } else {
+    paste0("an object of class <", class(x)[1L], ">")
+  }
+}
+
+`%||%` <- function(x, y) if (is.null(x)) y else x

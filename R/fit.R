@@ -1,0 +1,251 @@
+# Builds a fit, and checks one before use.
+#
+# A fit is a list. Changing what an element means, or dropping one, needs a new
+# `fit_format`, a migration in `check_fit()` and a new stored fixture.
+#   format, call, settings
+#   response     name, expr, needs (its columns) and unit
+#   terms        label, expr and needs for each term, and env (see capture.R)
+#   predictors   see encode.R
+#   tree         one element per node, in preorder; NA or NULL where it has no use:
+#                parent, right (the left child is the next node), depth, variable,
+#                threshold (Inf parts observed from missing), missing_left,
+#                levels (codes of the smaller child) and levels_left (its side),
+#                n, weight, value, loss, gain and penalty (shares of the root's
+#                loss), and linear (see linear.R)
+#   path         cp, leaves and rel_error, and perhaps cv_error and cv_se
+#   limits       names of the settings that kept the tree from growing
+#   shrink       the strength used
+#   proven       whether an optimal search finished
+#   dropped      counts of rows with a `missing` response and with `zero` weight
+#   scores       training rmse and rsq
+#   validation   NULL, or folds, rmse, rsq and intervals (see intervals.R)
+#   training     NULL, or response, weights, leaf and fitted for each row
+
+fit_format <- 1L
+
+#' Fit a tree to a design
+#'
+#' @param design List from `formula_design()` or `xy_design()`.
+#' @param weights,folds The values of those arguments.
+#' @param settings List from `check_settings()`.
+#' @param threads Number of threads.
+#' @noRd
+fit_design <- function(design, weights, folds, settings, threads) {
+  frame <- design$frame
+  response <- design$response
+  response$unit <- if (inherits(design$y, "difftime")) {
+    units(design$y)
+  } else {
+    NA_character_
+  }
+  y <- as_numbers(design$y, response$name)
+  weights <- check_weights(weights, frame$rows, idle = is.na(y))
+  used <- rows_in_use(y, weights, response$name)
+  if (settings$criterion == "poisson") {
+    check_counts(y, used, response$name)
+  }
+
+  terms <- design$terms
+  values <- evaluate_terms(terms, seq_along(terms$label), frame)
+  learned <- learn_predictors(values, terms$label, used)
+  data <- core_data(
+    learned$predictors,
+    learned$columns,
+    y,
+    weights,
+    settings$monotone
+  )
+  validates <- settings$prune != "none" || is.character(settings$shrink)
+  fold <- if (validates) assign_folds(folds, frame$rows, used)
+  grown <- with_progress("Fitting", function(progress) {
+    core_fit(
+      data,
+      settings,
+      fold,
+      getOption("cartreg.buckets", -1L),
+      threads,
+      progress
+    )
+  })
+
+  validated <- grown$validated
+  cp <- grown$cp[validated$size %||% length(grown$cp)]
+  unobserved <- if (is.null(used)) 0L else sum(is.na(y))
+  fit <- list(
+    format = fit_format,
+    call = NULL,
+    settings = settings,
+    response = response,
+    terms = terms,
+    predictors = c(learned$predictors, list(has_missing = grown$has_missing)),
+    tree = prune_nodes(grown$tree, cp),
+    path = c(
+      grown[c("cp", "leaves", "rel_error")],
+      validated[c("cv_error", "cv_se")]
+    ),
+    limits = size_limited_by(grown$tree, cp, settings),
+    shrink = grown$shrink,
+    proven = grown$proven,
+    dropped = c(
+      missing = unobserved,
+      zero = sum(!(used %||% TRUE)) - unobserved
+    )
+  )
+  routed <- route_columns(fit, data$columns, frame$rows, threads = threads)
+  fit <- with_training(fit, y, weights, routed$leaf, routed$value)
+  if (!is.null(validated)) {
+    fit$validation <- validation_of(fit, validated$held_out, max(fold), used)
+  }
+  structure(fit, class = "cart_regressor")
+}
+
+#' Record how a fit treats its training rows
+#'
+#' @param fit A fit.
+#' @param y,weights,leaf,fitted Vectors with an element for each row; `weights`
+#'   may be `NULL`.
+#' @noRd
+with_training <- function(fit, y, weights, leaf, fitted) {
+  used <- rows_in_use(y, weights, fit$response$name)
+  fit$scores <- headline_scores(y, fitted, weights, used)
+  if (!is.null(used)) {
+    leaf[is.na(y)] <- fitted[is.na(y)] <- NA
+  }
+  fit$training <- list(
+    response = y,
+    weights = weights,
+    leaf = leaf,
+    fitted = fitted
+  )
+  fit
+}
+
+headline_scores <- function(y, estimate, weights, used) {
+  scores <- core(core_metrics(
+    in_use(y, used),
+    in_use(estimate, used),
+    in_use(weights, used)
+  ))
+  list(rmse = scores[["rmse"]], rsq = scores[["rsq"]])
+}
+
+#' @param fit A fit with its training rows.
+#' @param held_out Double vector: each row's prediction from its fold's tree.
+#' @param folds Number of folds.
+#' @param used Result of `rows_in_use()`.
+#' @noRd
+validation_of <- function(fit, held_out, folds, used) {
+  rows <- fit$training
+  c(
+    list(folds = folds),
+    headline_scores(rows$response, held_out, rows$weights, used),
+    list(
+      intervals = calibrate_intervals(
+        fit$tree,
+        in_use(rows$leaf, used),
+        in_use(abs(rows$response - held_out), used),
+        in_use(rows$weights, used)
+      )
+    )
+  )
+}
+
+#' The settings that made leaves of nodes that could have been split
+#'
+#' @param tree List: the tree as grown.
+#' @param cp Number: the penalty that it is pruned at.
+#' @param s List of settings.
+#' @noRd
+size_limited_by <- function(tree, cp, s) {
+  leaf <- is.na(tree$variable)
+  kept <- surviving(tree, cp)
+  stopped <- which(leaf & kept & tree$n > 1L & tree$loss > 0)
+  deep <- tree$depth[stopped] >= s$max_depth
+  small <- !deep & tree$n[stopped] < s$min_samples_split
+  other <- any(!deep & !small)
+  full <- sum(leaf) >= s$max_leaves
+  applies <- c(
+    prune = cp > s$cp,
+    cp = cp == s$cp && !all(kept),
+    max_depth = any(deep),
+    max_leaves = other && full,
+    min_samples_split = any(small),
+    min_samples_leaf = other && !full && s$min_samples_leaf > 1,
+    monotone = other && !full && !is.null(s$monotone)
+  )
+  names(applies)[applies]
+}
+
+#' Check that an object is a whole fit, in a format that this version knows
+#'
+#' @param fit Any object.
+#' @param tree Flag: check the nodes too? The core does so whenever it reads them.
+#' @noRd
+check_fit <- function(fit, tree = TRUE) {
+  if (!inherits(fit, "cart_regressor") || !is.list(fit)) {
+    abort(
+      "argument",
+      "`fit` must come from `cart_regressor()`, but is ",
+      describe(fit),
+      "."
+    )
+  }
+  format <- fit[["format"]]
+  if (!identical(format, fit_format)) {
+    if (!is.numeric(format) || !isTRUE(format > fit_format)) {
+      abort_damaged("`format` is not valid.")
+    }
+    abort(
+      "version",
+      "This fit has format ",
+      format,
+      ", from a newer cartreg. ",
+      "Update the package to use it."
+    )
+  }
+  if (!is.list(fit$tree) || !has_predictors(fit)) {
+    abort_damaged("its parts do not match.")
+  }
+  if (tree) {
+    core(core_check_tree(fit$tree, lengths(fit$predictors$levels)))
+  }
+  invisible(fit)
+}
+
+has_predictors <- function(fit) {
+  sizes <- lengths(fit$predictors)
+  length(sizes) == 8L &&
+    all(sizes == sizes[1L]) &&
+    all(fit$predictors$term %in% seq_along(fit$terms$expr))
+}
+
+#' The training rows of a fit, which one read from JSON lacks
+#'
+#' @param fit A `cart_regressor`.
+#' @noRd
+training_rows <- function(fit) {
+  check_fit(fit)
+  fit$training %||%
+    abort(
+      "no_training",
+      "This fit was read from a file that holds no training rows. ",
+      "Give it data, as in `predict(fit, newdata)` or `rmse(fit, newdata)`."
+    )
+}
+
+is_leaf <- function(tree) is.na(tree$variable)
+
+#' The last node of each node's branch, which is the range from one to the other
+#'
+#' @param tree List: a fit's nodes.
+#' @noRd
+branch_ends <- function(tree) {
+  ends <- seq_along(tree$right)
+  inner <- !is.na(tree$right)
+  ends[inner] <- tree$right[inner]
+  # Each pass doubles the number of steps taken to the right.
+  while (any(inner[ends])) {
+    ends <- ends[ends]
+  }
+  ends
+}

@@ -1,0 +1,51 @@
+#' Give each row in use a fold, numbered from 1
+#'
+#' @param folds A count, or a vector with a label for each row.
+#' @param rows Number of rows.
+#' @param used Result of `rows_in_use()`.
+#' @return An integer vector, or `NULL` if one row leaves nothing to hold out.
+#' @noRd
+assign_folds <- function(folds, rows, used) {
+  used <- used %||% rep(TRUE, rows)
+  n <- sum(used)
+  fold <- integer(rows)
+  if (length(folds) == 1L) {
+    count <- min(check_number(folds, "folds", 2, whole = TRUE), n)
+    if (n == 1L) {
+      return(NULL)
+    }
+    fold[used] <- if (count == n) {
+      seq_len(n)
+    } else {
+      sample(rep_len(seq_len(count), n))
+    }
+    return(fold)
+  }
+  if (!is_vector(folds) || length(folds) != rows) {
+    abort(
+      "argument",
+      "`folds` must be a count, or one label for each of the ",
+      count_of(rows, "row"),
+      ", not ",
+      describe(folds),
+      "."
+    )
+  }
+  if (anyNA(folds[used])) {
+    abort(
+      "argument",
+      "`folds` is missing in row ",
+      which(is.na(folds) & used)[1L],
+      ". Give every row a label."
+    )
+  }
+  labels <- as.character(folds[used])
+  fold[used] <- match(labels, unique(labels))
+  if (max(fold) < 2L) {
+    abort(
+      "argument",
+      "`folds` has only one label, so no rows can be held out. Use at least two."
+    )
+  }
+  fold
+}

@@ -1,0 +1,101 @@
+# Numbers and text for people. Nothing here depends on options or the locale.
+
+#' Round numbers for display, keeping all of the whole part
+#'
+#' @param x Numeric vector.
+#' @param digits Number of significant digits.
+#' @noRd
+format_number <- function(x, digits = 3L) {
+  x <- as.double(x) + 0
+  text <- sprintf("%.*g", as.integer(digits), x)
+  plain <- which(abs(x) >= 10^(digits - 1) & abs(x) < 1e15)
+  text[plain] <- sprintf("%.0f", x[plain])
+  text
+}
+
+#' Round predictions for display, with enough digits to tell them apart
+#'
+#' @param x Numeric vector.
+#' @param digits Least number of significant digits.
+#' @noRd
+format_values <- function(x, digits = 3L) {
+  format_number(x, telling_digits(x, digits))
+}
+
+telling_digits <- function(x, digits = 3L) {
+  x <- x[is.finite(x)]
+  spread <- if (length(x) > 0L) max(x) / 2 - min(x) / 2 else 0
+  if (spread == 0) {
+    return(digits + 1L)
+  }
+  digits <- min(15L, digits + max(0L, floor(log10(max(abs(x)) / spread / 2))))
+  distinct <- length(unique(signif(x, min(15L, digits + 6L))))
+  most <- min(15L, digits + 6L)
+  while (digits < most && length(unique(format_number(x, digits))) < distinct) {
+    digits <- digits + 1L
+  }
+  digits
+}
+
+#' The shortest text that R reads back as exactly these numbers
+#'
+#' @param x Double vector.
+#' @noRd
+format_exact <- function(x) {
+  text <- sprintf("%.15g", x)
+  for (form in c("%.16g", "%.17g", "%a")) {
+    wrong <- which(suppressWarnings(as.numeric(text)) != x)
+    if (length(wrong) == 0L) {
+      break
+    }
+    text[wrong] <- sprintf(form, x[wrong])
+  }
+  text
+}
+
+#' Put commas between the thousands of numbers that are already text
+#'
+#' @param text Character vector.
+#' @noRd
+with_commas <- function(text) {
+  prettyNum(
+    text,
+    big.mark = ",",
+    decimal.mark = ".",
+    input.d.mark = ".",
+    preserve.width = "none"
+  )
+}
+
+format_count <- function(n) with_commas(sprintf("%.0f", n))
+
+plural <- function(n) ifelse(n == 1, "", "s")
+
+#' A count and its noun
+#'
+#' @param n Number.
+#' @param one,many Strings: the singular and the plural.
+#' @noRd
+count_of <- function(n, one, many = paste0(one, "s")) {
+  paste(format_count(n), ifelse(n == 1, one, many))
+}
+
+#' Users' text with its line breaks and other control characters spelled out
+#'
+#' @param x Character vector.
+#' @noRd
+one_line <- function(x) {
+  x <- as_utf8(as.character(x))
+  odd <- grepl("[\001-\037]", x, useBytes = TRUE)
+  x[odd] <- encodeString(x[odd])
+  x
+}
+
+#' Pad text on the right to one display width
+#'
+#' @param x Character vector.
+#' @noRd
+pad <- function(x) {
+  width <- nchar(x, "width")
+  paste0(x, strrep(" ", max(width, 0L) - width))
+}

@@ -1,0 +1,96 @@
+#' Take any kind of table as a plain list of columns
+#'
+#' @param x A data frame, list, matrix or vector.
+#' @param argument String: the argument's name, for messages.
+#' @param lone String: the name that a vector takes.
+#' @return A list of `columns` (named), `rows` (their length) and `argument`.
+#' @noRd
+as_frame <- function(x, argument, lone = "x") {
+  if (is.data.frame(x)) {
+    rows <- .row_names_info(x, 2L)
+    columns <- .subset(x, seq_along(x))
+  } else if (is.matrix(x) && is.atomic(x)) {
+    rows <- nrow(x)
+    check_size(ncol(x), "columns")
+    columns <- lapply(seq_len(ncol(x)), function(j) unname(x[, j]))
+    names(columns) <- colnames(x) %||% sprintf("x%d", seq_along(columns))
+  } else if (is_vector(x)) {
+    rows <- length(x)
+    columns <- stats::setNames(list(x), lone)
+  } else if (is_column_list(x)) {
+    rows <- NROW(x[[1L]])
+    columns <- x
+  } else {
+    abort(
+      "data",
+      "`",
+      argument,
+      "` must be a data frame, a matrix or a vector, ",
+      "not ",
+      describe(x),
+      "."
+    )
+  }
+  check_size(rows, "rows")
+  if (is.null(names(columns))) {
+    names(columns) <- character(length(columns))
+  }
+  list(columns = columns, rows = rows, argument = argument)
+}
+
+is_vector <- function(x) {
+  (is.atomic(x) && !is.null(x) && length(dim(x)) < 2L) || inherits(x, "POSIXlt")
+}
+
+is_column_list <- function(x) {
+  is.list(x) &&
+    !is.object(x) &&
+    !is.null(names(x)) &&
+    length(unique(vapply(x, NROW, 0))) == 1L
+}
+
+#' Check that the wanted columns are there, once each
+#'
+#' @param frame List from `as_frame()`.
+#' @param wanted Character vector of column names.
+#' @noRd
+check_columns <- function(frame, wanted) {
+  present <- names(frame$columns)
+  if (anyNA(wanted) || !all(nzchar(wanted))) {
+    abort(
+      "names",
+      "Column ",
+      which(is.na(present) | !nzchar(present))[1L],
+      " of `",
+      frame$argument,
+      "` has no name. Name it, or leave it out."
+    )
+  }
+  absent <- unique(wanted[!wanted %in% present])
+  if (length(absent) > 0L) {
+    abort(
+      "absent",
+      "`",
+      frame$argument,
+      "` has no column",
+      plural(length(absent)),
+      " ",
+      enumerate(absent, most = 20L),
+      ". ",
+      absence_hint(frame, absent)
+    )
+  }
+  if (anyDuplicated(present) > 0L) {
+    twice <- intersect(present[duplicated(present)], wanted)
+    if (length(twice) > 0L) {
+      abort(
+        "names",
+        "`",
+        frame$argument,
+        "` has more than one column named ",
+        enumerate(twice),
+        ". Give each column its own name."
+      )
+    }
+  }
+}

@@ -1,0 +1,96 @@
+# Prediction intervals: see the help of predict.cart_regressor().
+
+# A node's spread counts its parent's as this many rows.
+spread_prior <- 10
+
+#' Calibrate intervals on out-of-fold residuals
+#'
+#' @param tree List: a fit's nodes.
+#' @param leaf Integer vector: each row's leaf.
+#' @param error Double vector: each row's absolute out-of-fold residual.
+#' @param weights Double vector, or `NULL`.
+#' @return A list of each node's `spread`, and of the `multiple` of it that gives
+#'   each `coverage`, at up to 1,000 of them.
+#' @noRd
+calibrate_intervals <- function(tree, leaf, error, weights) {
+  n <- length(leaf)
+  w <- if (is.null(weights)) rep(1, n) else weights / max(weights)
+  w <- w / mean(w)
+  parent <- tree$parent
+  sums <- rowsum(cbind(w, w * error / n), leaf)
+  weight <- total <- double(length(parent))
+  weight[is_leaf(tree)] <- sums[, 1L]
+  total[is_leaf(tree)] <- sums[, 2L]
+  below_root <- seq_along(parent)[-1L]
+  for (i in rev(below_root)) {
+    weight[parent[i]] <- weight[parent[i]] + weight[i]
+    total[parent[i]] <- total[parent[i]] + total[i]
+  }
+  spread <- rep(total[1L], length(parent))
+  for (i in below_root) {
+    spread[i] <- (total[i] + spread[parent[i]] * (spread_prior / n)) *
+      (n / (weight[i] + spread_prior))
+  }
+
+  # A new row has no part in its leaf's spread, so each row is scored without its own.
+  pooled <- weight[leaf] + spread_prior
+  without <- (spread[leaf] - error * (w / pooled)) * (pooled / (pooled - w))
+  score <- error / pmax(without, spread[leaf] / 2)
+  score[error == 0] <- 0
+  rank <- order(score)
+  kept <- unique(ceiling(seq_len(1000L) * as.double(n) / 1000))
+  list(
+    spread = spread,
+    coverage = (cumsum(w[rank]) / (n + 1))[kept],
+    multiple = score[rank[kept]]
+  )
+}
+
+#' @param fit A `cart_regressor`.
+#' @param leaf,value Vectors: each row's leaf and prediction.
+#' @param level The argument of [predict()].
+#' @noRd
+prediction_intervals <- function(fit, leaf, value, level) {
+  if (
+    !is.numeric(level) || length(level) != 1L || !isTRUE(level > 0 && level < 1)
+  ) {
+    abort(
+      "argument",
+      "`level` must be a number between 0 and 1, such as 0.9, not ",
+      describe(level),
+      "."
+    )
+  }
+  intervals <- fit$validation$intervals
+  if (is.null(intervals)) {
+    abort(
+      "no_intervals",
+      "Prediction intervals come from cross-validation, and ",
+      if (is.null(fit$path$cv_error)) {
+        "this fit has none. Fit it again with `prune = \"1se\"` or `prune = \"min\"`."
+      } else {
+        paste0(
+          "this tree was pruned after it. Fit it again with `prune = \"min\"` ",
+          "and `cp` or `max_leaves` to limit its size."
+        )
+      }
+    )
+  }
+  at <- match(TRUE, intervals$coverage >= level - 1e-12)
+  if (is.na(at)) {
+    warn(
+      "level",
+      count_of(nobs(fit), "row"),
+      " can calibrate a `level` of at most ",
+      format_number(floor(max(intervals$coverage) * 1e4) / 1e4, 4L),
+      ", so these intervals are infinite. Ask for a lower level."
+    )
+  }
+  half <- if (is.na(at)) {
+    Inf
+  } else {
+    intervals$multiple[at] * intervals$spread[leaf]
+  }
+  least <- if (fit$settings$criterion == "poisson") 0 else -Inf
+  cbind(fit = value, lwr = pmax(value - half, least), upr = value + half)
+}

@@ -1,0 +1,196 @@
+#' Score predictions or a model
+#'
+#' Each metric takes two vectors, as in `rmse(truth, estimate)`, or a model:
+#' `rmse(fit)` scores its training rows and `rmse(fit, newdata)` others. Models
+#' may be trees, lines from [fit_line()], and fits from [lm()] or [glm()]. They are
+#' scored on the scale of the formula's response, so `log(y) ~ x` is scored on
+#' `log(y)`, and rows with a missing response are skipped.
+#'
+#' * `mse()` is the mean squared error, and `rmse()` its root, in the response's
+#'   units. `mae()` is the mean absolute error.
+#' * `rsq()` is 1 - SS_res / SS_tot. It is negative for a model that does worse
+#'   than the mean, and `NA`, with a warning, if the truth is constant.
+#' * `adj_rsq()` is 1 - (1 - R^2) (n - 1) / (n - p - 1), and `NA` when no degrees
+#'   of freedom remain. For a model, `p` is its number of coefficients less one: a
+#'   tree with constant leaves has one for each leaf.
+#'
+#' @section Beside yardstick:
+#' yardstick also has `rmse()`, `mae()` and `rsq()`, for data frames, and the
+#' package attached last masks the other. Write `cartreg::rmse(fit, test)` and
+#' `yardstick::rmse(data, truth, estimate)` to use both. Our `rsq()` is
+#' yardstick's `rsq_trad()` and scikit-learn's `r2_score()`; yardstick's `rsq()`
+#' is the squared correlation, which is never negative.
+#'
+#' @param ... For the generics, the arguments of a method. Otherwise must be empty.
+#' @param truth A numeric vector of observed values. For a model, needed only if
+#'   `newdata` lacks the response.
+#' @param estimate A numeric vector of predictions, as long as `truth`.
+#' @param weights A numeric vector of case weights, or `NULL`. On its training
+#'   rows, a model is scored with its own weights unless others are given.
+#' @param na.rm A flag. If `FALSE`, a missing value makes the result `NA`.
+#' @param p A whole number: how many predictors the estimates used.
+#' @param object A model.
+#' @param newdata A data frame, or `NULL` for the training rows.
+#' @return A number.
+#' @seealso [explain_metrics()] to see the sums.
+#' @examples
+#' truth <- c(1, 2, 3, 6)
+#' estimate <- c(0.5, 3, 3, 5.5)
+#' rmse(truth, estimate)
+#' mse(truth, estimate)
+#' mae(truth, estimate)
+#' rsq(truth, estimate)
+#' adj_rsq(truth, estimate, p = 1)
+#'
+#' train <- mtcars[1:22, ]
+#' test <- mtcars[23:32, ]
+#' rmse(cart_regressor(mpg ~ wt, train, max_depth = 2), test)
+#' rmse(lm(mpg ~ wt, train), test)
+#' @name metrics
+NULL
+
+# nolint start: object_name_linter.
+
+#' Make a metric's methods
+#'
+#' @param metric String: the metric's name.
+#' @noRd
+vector_method <- function(metric) {
+  function(truth, estimate, weights = NULL, na.rm = FALSE, ...) {
+    refuse_table(truth, metric)
+    check_dots(...)
+    score(metric, scored_pairs(truth, estimate, weights, na.rm))
+  }
+}
+
+model_method <- function(metric) {
+  function(
+    object,
+    newdata = NULL,
+    truth = NULL,
+    weights = NULL,
+    na.rm = FALSE,
+    ...
+  ) {
+    check_dots(...)
+    rows <- model_rows(object, newdata, truth)
+    pairs <- scored_pairs(
+      rows$truth,
+      rows$estimate,
+      weights %||% rows$weights,
+      na.rm,
+      skip_unobserved = TRUE
+    )
+    score(metric, pairs, rows$p)
+  }
+}
+
+#' @rdname metrics
+#' @export
+rmse <- function(...) UseMethod("rmse")
+
+#' @rdname metrics
+#' @export
+rmse.default <- vector_method("rmse")
+
+#' @rdname metrics
+#' @export
+rmse.cart_regressor <- model_method("rmse")
+
+#' @export
+rmse.cartreg_line <- rmse.cart_regressor
+
+#' @export
+rmse.lm <- rmse.cart_regressor
+
+#' @rdname metrics
+#' @export
+mse <- function(...) UseMethod("mse")
+
+#' @rdname metrics
+#' @export
+mse.default <- vector_method("mse")
+
+#' @rdname metrics
+#' @export
+mse.cart_regressor <- model_method("mse")
+
+#' @export
+mse.cartreg_line <- mse.cart_regressor
+
+#' @export
+mse.lm <- mse.cart_regressor
+
+#' @rdname metrics
+#' @export
+mae <- function(...) UseMethod("mae")
+
+#' @rdname metrics
+#' @export
+mae.default <- vector_method("mae")
+
+#' @rdname metrics
+#' @export
+mae.cart_regressor <- model_method("mae")
+
+#' @export
+mae.cartreg_line <- mae.cart_regressor
+
+#' @export
+mae.lm <- mae.cart_regressor
+
+#' @rdname metrics
+#' @export
+rsq <- function(...) UseMethod("rsq")
+
+#' @rdname metrics
+#' @export
+rsq.default <- vector_method("rsq")
+
+#' @rdname metrics
+#' @export
+rsq.cart_regressor <- model_method("rsq")
+
+#' @export
+rsq.cartreg_line <- rsq.cart_regressor
+
+#' @export
+rsq.lm <- rsq.cart_regressor
+
+#' @rdname metrics
+#' @export
+adj_rsq <- function(...) UseMethod("adj_rsq")
+
+#' @rdname metrics
+#' @export
+adj_rsq.default <- function(
+  truth,
+  estimate,
+  weights = NULL,
+  na.rm = FALSE,
+  ...,
+  p
+) {
+  refuse_table(truth, "adj_rsq")
+  check_dots(...)
+  if (missing(p)) {
+    abort(
+      "argument",
+      "`adj_rsq()` needs the number of predictors by name, as in `p = 3`."
+    )
+  }
+  p <- check_number(p, "p", whole = TRUE)
+  score("adj_rsq", scored_pairs(truth, estimate, weights, na.rm), p)
+}
+
+#' @rdname metrics
+#' @export
+adj_rsq.cart_regressor <- model_method("adj_rsq")
+
+#' @export
+adj_rsq.cartreg_line <- adj_rsq.cart_regressor
+
+#' @export
+adj_rsq.lm <- adj_rsq.cart_regressor
+
+# nolint end

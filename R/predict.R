@@ -1,0 +1,119 @@
+#' Predict from a regression tree
+#'
+#' Columns are matched by name, and only those that the tree uses are needed.
+#' Every row gets a prediction: see [cartreg-data] for where missing values and
+#' unseen levels go.
+#'
+#' @section Prediction intervals:
+#' Intervals need a cross-validated fit (`prune = "min"`, `prune = "1se"` or
+#' `shrink = "cv"`), and come from its out-of-fold residuals. Each leaf's spread
+#' is the mean absolute residual of its rows, pulled towards its parent's so that
+#' small leaves are steady. An interval is the prediction plus and minus a
+#' multiple of that spread: the least that covers the share `level` of the
+#' residuals, as in conformal prediction. So the width follows the local noise,
+#' and coverage holds on average over rows like the training rows, not in every
+#' leaf. A level above n / (n + 1) cannot be calibrated on n rows, and gives
+#' infinite limits with a warning. Poisson intervals stop at 0.
+#'
+#' @param object A fit from [cart_regressor()].
+#' @param newdata A data frame, matrix or vector. If `NULL`, the training rows.
+#' @param type A string: `"response"` for predicted values, `"leaf"` for the
+#'   leaves' node ids, or `"rule"` for their rules in words.
+#' @param interval A string: `"none"` or `"prediction"`.
+#' @param level A number between 0 and 1: the intervals' coverage.
+#' @param ... Must be empty.
+#' @param threads A whole number of threads.
+#' @return A plain vector with one value for each row or, with intervals, a matrix
+#'   with columns `fit`, `lwr` and `upr`.
+#' @examples
+#' set.seed(1)
+#' fit <- cart_regressor(mpg ~ wt + hp, mtcars, prune = "1se")
+#' cars <- data.frame(wt = c(2, 3.5), hp = c(90, NA))
+#' predict(fit, cars)
+#' predict(fit, cars, type = "rule")
+#' predict(fit, cars, interval = "prediction", level = 0.9)
+#' @export
+predict.cart_regressor <- function(
+  object,
+  newdata = NULL,
+  type = "response",
+  interval = "none",
+  level = 0.95,
+  ...,
+  threads = getOption("cartreg.threads", 2)
+) {
+  check_dots(...)
+  check_fit(object, tree = FALSE)
+  type <- check_choice(type, "type", c("response", "leaf", "rule"))
+  banded <- check_choice(interval, "interval", c("none", "prediction")) !=
+    "none"
+  if (banded && type != "response") {
+    abort(
+      "argument",
+      "Intervals are for `type = \"response\"`, not \"",
+      type,
+      "\"."
+    )
+  }
+  routed <- if (is.null(newdata)) {
+    rows <- training_rows(object)
+    list(leaf = rows$leaf, value = rows$fitted)
+  } else {
+    route_frame(
+      object,
+      new_frame(object, newdata),
+      leaves = banded || type != "response",
+      values = type == "response",
+      threads = check_threads(threads)
+    )
+  }
+  if (banded) {
+    return(prediction_intervals(object, routed$leaf, routed$value, level))
+  }
+  if (type == "rule") {
+    leaves <- sort(unique(routed$leaf))
+    return(rule_text(object, leaves)[match(routed$leaf, leaves)])
+  }
+  if (type == "leaf") routed$leaf else routed$value
+}
+
+#' Send rows down a tree
+#'
+#' @param fit A fit.
+#' @param frame List from `as_frame()`.
+#' @param columns List of encoded columns.
+#' @param rows Number of rows.
+#' @param leaves,values Flags: which results are wanted?
+#' @param threads Number of threads.
+#' @param ... Passed to `route_columns()`.
+#' @return A list of `leaf` and `value`.
+#' @noRd
+route_frame <- function(fit, frame, ...) {
+  if (!is.integer(fit$tree$variable)) {
+    check_fit(fit)
+  }
+  route_columns(fit, encode_frame(fit, frame), frame$rows, ...)
+}
+
+route_columns <- function(
+  fit,
+  columns,
+  rows,
+  leaves = TRUE,
+  values = TRUE,
+  threads = check_threads(getOption("cartreg.threads", 2))
+) {
+  force(columns)
+  with_progress("Predicting", function(progress) {
+    core_predict(
+      fit$tree,
+      lengths(fit$predictors$levels),
+      columns,
+      rows,
+      leaves,
+      values,
+      threads,
+      progress
+    )
+  })
+}

@@ -1,0 +1,167 @@
+#' Prune a tree
+#'
+#' Weakest-link pruning gives a sequence of nested trees. Each has the least loss
+#' plus penalty for a range of penalties per leaf. `pruning_path()` lists them,
+#' and `prune_tree()` picks one without refitting.
+#'
+#' `cp` is the penalty as a share of the root's loss. scikit-learn's `ccp_alpha`
+#' is `cp` times the population variance of the response. A branch that saves
+#' nothing collapses at any positive `cp`, which the path shows as the smallest
+#' positive number.
+#'
+#' Cross-validation follows rpart: a size is scored at the geometric mean of the
+#' penalties that bound it, scaled by the fold's share of the weight, and the
+#' standard error is taken over rows.
+#'
+#' The path of a cross-validated fit also lists the larger trees that were turned
+#' down. The fit does not keep them, so `prune_tree()` can only make it smaller.
+#' Prediction intervals belong to the size that was chosen, and a tree pruned
+#' further has none.
+#'
+#' @param fit A fit from [cart_regressor()].
+#' @param cp A number: collapse the branches whose penalty is at most this.
+#' @param leaves A whole number: take the largest tree on the path with at most
+#'   this many leaves.
+#' @param data A data frame: the training data. Needed only for linear leaves, to
+#'   recompute the fitted values.
+#' @return `pruning_path()` returns a data frame with a row for each tree, from
+#'   the root alone: the least `cp` that gives it, its `leaves`, and `rel_error`,
+#'   its training loss as a share of the root's. After cross-validation, `cv_error`
+#'   and its standard error `cv_se` are on the same scale. With linear leaves, the
+#'   root's loss here is that of its mean.
+#'
+#'   `prune_tree()` returns a fit.
+#' @examples
+#' fit <- cart_regressor(mpg ~ ., mtcars)
+#' head(pruning_path(fit))
+#' prune_tree(fit, leaves = 3)
+#' prune_tree(fit, cp = 0.05)
+#' @export
+pruning_path <- function(fit) {
+  path <- check_fit(fit)$path
+  path$leaves <- as.integer(path$leaves)
+  list2DF(path)
+}
+
+#' @rdname pruning_path
+#' @export
+prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
+  path <- check_fit(fit)$path
+  if (is.null(cp) == is.null(leaves)) {
+    abort("argument", "Give `prune_tree()` either `cp` or `leaves`.")
+  }
+  cp <- if (is.null(cp)) {
+    path$cp[sum(path$leaves <= check_number(leaves, "leaves", 1, whole = TRUE))]
+  } else {
+    min(check_number(cp, "cp"), .Machine$double.xmax)
+  }
+  kept <- surviving(fit$tree, cp)
+  if (all(kept)) {
+    return(fit)
+  }
+  rows <- fit$training
+  fit$tree <- prune_nodes(fit$tree, cp)
+  size <- match(sum(is_leaf(fit$tree)), path$leaves)
+  fit$limits <- "prune_tree"
+  fit$validation <- NULL
+  if (is.null(path$cv_error)) {
+    fit$path <- lapply(path, `[`, seq_len(size))
+  }
+  # So that update() starts from this size, and not the one first asked for.
+  fit$settings$cp <- cp
+  if (!is.null(fit$call)) {
+    fit$call$cp <- cp
+  }
+
+  if (is.null(rows)) {
+    fit$scores <- scores_from_losses(fit)
+    return(fit)
+  }
+  # In preorder, the last survivor before a pruned node is the leaf that took it in.
+  leaf <- cumsum(kept)[rows$leaf]
+  fitted <- if (is.null(fit$tree$linear)) {
+    fit$tree$value[leaf]
+  } else {
+    refitted(fit, data, leaf)
+  }
+  with_training(fit, rows$response, rows$weights, leaf, fitted)
+}
+
+#' Training scores for a pruned fit that has no training rows
+#'
+#' @param fit The pruned fit.
+#' @noRd
+scores_from_losses <- function(fit) {
+  if (fit$settings$criterion != "squared_error") {
+    return(list(rmse = NA_real_, rsq = NA_real_))
+  }
+  tree <- fit$tree
+  loss <- sum(tree$loss[is_leaf(tree)])
+  list(
+    rmse = sqrt(loss / tree$weight[1L]),
+    rsq = 1 - fit$path$rel_error[match(sum(is_leaf(tree)), fit$path$leaves)]
+  )
+}
+
+#' The fitted values of a pruned tree with linear leaves
+#'
+#' @param fit The pruned fit.
+#' @param data The argument of [prune_tree()].
+#' @param leaf Integer vector: the leaf that each training row must reach.
+#' @noRd
+refitted <- function(fit, data, leaf) {
+  if (is.null(data)) {
+    abort(
+      "argument",
+      "Pruning a tree with linear leaves needs its training rows as `data`."
+    )
+  }
+  routed <- route_frame(fit, new_frame(fit, data, "data"))
+  if (
+    length(routed$leaf) != length(leaf) ||
+      any(routed$leaf != leaf, na.rm = TRUE)
+  ) {
+    abort(
+      "data",
+      "`data` must hold the rows that the tree was fitted on, in the same order."
+    )
+  }
+  routed$value
+}
+
+#' Which nodes are left after pruning at `cp`, allowing for rounding as the core does
+#'
+#' @param tree List: a fit's nodes.
+#' @param cp Number.
+#' @noRd
+surviving <- function(tree, cp) {
+  c(TRUE, tree$penalty[tree$parent[-1L]] > cp * (1 + 1e-12))
+}
+
+prune_nodes <- function(tree, cp) {
+  kept <- surviving(tree, cp)
+  if (all(kept)) {
+    return(tree)
+  }
+  collapsed <- !kept[tree$right][kept] & !is.na(tree$right[kept])
+  linear <- tree$linear
+  tree <- lapply(tree, `[`, kept)
+  if (!is.null(linear)) {
+    tree$linear <- lapply(linear, `[`, kept)
+  }
+  for (name in c(
+    "right",
+    "variable",
+    "threshold",
+    "missing_left",
+    "levels_left"
+  )) {
+    tree[[name]][collapsed] <- NA
+  }
+  tree$levels[collapsed] <- list(NULL)
+  tree$gain[collapsed] <- tree$penalty[collapsed] <- 0
+  number <- cumsum(kept)
+  tree$parent <- number[tree$parent]
+  tree$right <- number[tree$right]
+  tree
+}

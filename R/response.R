@@ -1,0 +1,161 @@
+#' A response, or any other vector that must be numbers
+#'
+#' @param x A vector or one-column matrix.
+#' @param name String: its name, for messages.
+#' @param unit String: the units for a duration, or `NA` for its own.
+#' @param infinite Flag: are infinite values allowed?
+#' @return A plain double vector.
+#' @noRd
+as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
+  if (is.null(x) || is.list(x) || NCOL(x) != 1L || !is.atomic(x)) {
+    abort(
+      "type",
+      enumerate(name),
+      " must be one numeric vector, not ",
+      describe(x),
+      "."
+    )
+  }
+  kind <- column_kind(x, name)
+  if (!kind %in% c("number", "duration", "logical")) {
+    abort_not_numbers(x, name, kind)
+  }
+  x <- column_numbers(x, name, unit %||% NA)
+  # A sum is finite for nearly all data, and quicker than a search.
+  if (!infinite && !is.finite(sum(x, na.rm = TRUE)) && any(is.infinite(x))) {
+    abort(
+      "infinite",
+      enumerate(name),
+      " is infinite in row ",
+      which(is.infinite(x))[1L],
+      ". Correct that value, or leave the row out."
+    )
+  }
+  x
+}
+
+abort_not_numbers <- function(x, name, kind) {
+  if (kind %in% c("date", "time")) {
+    abort(
+      "type",
+      enumerate(name),
+      " must be numeric, but holds ",
+      kind,
+      "s. Subtract a starting point from it."
+    )
+  }
+  value <- text_spoiler(x)
+  abort(
+    "type",
+    enumerate(name),
+    " must be numeric, but is ",
+    if (is.factor(x)) "a factor. " else "text. ",
+    if (is.null(value)) {
+      "A regression tree predicts numbers, not classes."
+    } else if (is.na(value)) {
+      "Convert it with `as.numeric(as.character())`."
+    } else {
+      paste0(
+        "Its first value that is not a number is ",
+        enumerate(value, "\""),
+        ", in row ",
+        match(value, as_utf8(as.character(x))),
+        ". ",
+        number_remedy(value),
+        "."
+      )
+    }
+  )
+}
+
+#' Check case weights
+#'
+#' @param weights A numeric vector, or `NULL`.
+#' @param rows Number of rows that they are for.
+#' @param idle Logical vector of rows whose weight may be missing.
+#' @noRd
+check_weights <- function(weights, rows, idle = FALSE) {
+  if (is.null(weights)) {
+    return(NULL)
+  }
+  if (NROW(weights) != rows) {
+    abort(
+      "length",
+      "`weights` has ",
+      count_of(NROW(weights), "value"),
+      ", but there are ",
+      count_of(rows, "row"),
+      ". Give one weight for each row."
+    )
+  }
+  weights <- as_numbers(weights, "weights")
+  weights[is.na(weights) & idle] <- 0
+  bad <- which(is.na(weights) | weights < 0)
+  if (length(bad) > 0L) {
+    abort(
+      "weights",
+      "`weights` is ",
+      if (is.na(weights[bad[1L]])) "missing" else "negative",
+      " in row ",
+      bad[1L],
+      ". Use 0 to leave a row out."
+    )
+  }
+  weights
+}
+
+#' The rows that count: those with a response and a weight above zero
+#'
+#' @param y Double vector.
+#' @param weights Double vector, or `NULL`.
+#' @param name String: the response's name.
+#' @return A logical vector, or `NULL` if all rows count.
+#' @noRd
+rows_in_use <- function(y, weights, name) {
+  if (length(y) == 0L) {
+    abort("empty", "The data has no rows.")
+  }
+  if (is.null(weights) && !anyNA(y)) {
+    return(NULL)
+  }
+  used <- !is.na(y)
+  if (!any(used)) {
+    abort("empty", enumerate(name), " is missing in every row.")
+  }
+  if (!is.null(weights)) {
+    used <- used & weights > 0
+  }
+  if (!any(used)) {
+    abort("empty", "`weights` is 0 in every row that has a response.")
+  }
+  if (!all(used)) used
+}
+
+#' Keep the rows in use
+#'
+#' @param x A vector, or `NULL`.
+#' @param used Result of `rows_in_use()`.
+#' @noRd
+in_use <- function(x, used) if (is.null(used)) x else x[used]
+
+#' @param y Double vector.
+#' @param used Result of `rows_in_use()`.
+#' @param name String: the response's name.
+#' @noRd
+check_counts <- function(y, used, name) {
+  negative <- which(y < 0 & (used %||% TRUE))
+  if (length(negative) > 0L || !any(in_use(y, used) > 0)) {
+    abort(
+      "response",
+      "`criterion = \"poisson\"` needs counts or rates, but ",
+      enumerate(name),
+      " is ",
+      if (length(negative) > 0L) {
+        paste("negative in row", negative[1L])
+      } else {
+        "0 in every row"
+      },
+      ". Use another criterion."
+    )
+  }
+}

@@ -1,0 +1,205 @@
+# The checks and arithmetic behind the metrics.
+
+#' @param truth The first argument of a metric.
+#' @param metric String: the metric's name.
+#' @noRd
+refuse_table <- function(truth, metric) {
+  if (is.data.frame(truth)) {
+    twin <- switch(metric, rsq = "rsq_trad", mae = "mae", "rmse")
+    abort(
+      "argument",
+      "`",
+      metric,
+      "()` takes two vectors or a model, not a data ",
+      "frame. Write `",
+      metric,
+      "(df$truth, df$estimate)`, or use `yardstick::",
+      twin,
+      "()`."
+    )
+  }
+}
+
+#' Check observed and predicted values, and keep the pairs that count
+#'
+#' @param truth,estimate,weights The arguments of a metric.
+#' @param drop Flag: the metric's `na.rm`.
+#' @param skip_unobserved Flag: drop rows with missing truth in any case?
+#' @return A list of the three, and `row`, their positions.
+#' @noRd
+scored_pairs <- function(
+  truth,
+  estimate,
+  weights,
+  drop,
+  skip_unobserved = FALSE
+) {
+  if (missing(estimate)) {
+    abort(
+      "argument",
+      "`estimate` is missing. Give observed and predicted values, or a model."
+    )
+  }
+  unit <- if (inherits(truth, "difftime")) units(truth)
+  truth <- as_numbers(truth, "truth")
+  estimate <- as_numbers(estimate, "estimate", unit, infinite = TRUE)
+  if (length(truth) != length(estimate)) {
+    abort(
+      "length",
+      "`truth` has ",
+      count_of(length(truth), "value"),
+      ", but there ",
+      if (length(estimate) == 1L) "is " else "are ",
+      count_of(length(estimate), "estimate"),
+      ". Give one for each."
+    )
+  }
+  skipped <- if (check_flag(drop, "na.rm")) {
+    is.na(truth) | is.na(estimate)
+  } else {
+    skip_unobserved & is.na(truth)
+  }
+  weights <- check_weights(weights, length(truth), idle = skipped)
+  row <- which(!skipped & (weights %||% 1) > 0)
+  if (length(row) == 0L) {
+    abort(
+      "empty",
+      "There is nothing to score: no row has both values and a weight above zero."
+    )
+  }
+  list(
+    truth = truth[row],
+    estimate = estimate[row],
+    weights = weights[row],
+    row = row
+  )
+}
+
+#' @param metric String: the metric's name.
+#' @param pairs List from `scored_pairs()`.
+#' @param p Number of predictors, for `adj_rsq()`.
+#' @noRd
+score <- function(metric, pairs, p = NULL) {
+  if (anyNA(pairs$truth) || anyNA(pairs$estimate)) {
+    return(NA_real_)
+  }
+  scores <- core(core_metrics(pairs$truth, pairs$estimate, pairs$weights))
+  if (!metric %in% c("rsq", "adj_rsq")) {
+    return(scores[[metric]])
+  }
+  rsq <- scores[["rsq"]]
+  if (is.na(rsq)) {
+    warn(
+      "constant_truth",
+      "R-squared is not defined, because `truth` is constant. Use `rmse()`."
+    )
+  }
+  n <- length(pairs$truth)
+  if (metric == "rsq") {
+    rsq
+  } else if (n - p - 1 > 0) {
+    1 - (1 - rsq) * (n - 1) / (n - p - 1)
+  } else {
+    NA_real_
+  }
+}
+
+#' A model's observed and predicted values
+#'
+#' @param object A tree, line or `lm`.
+#' @param newdata A table, or `NULL` for the training rows.
+#' @param truth A numeric vector, or `NULL` to take it from the data.
+#' @return A list of `truth`, `estimate`, `weights` and `p`, the number of
+#'   coefficients less one.
+#' @noRd
+model_rows <- function(object, newdata = NULL, truth = NULL) {
+  rows <- if (inherits(object, "cart_regressor")) {
+    tree_rows(object, newdata, is.null(truth))
+  } else if (inherits(object, "lm")) {
+    lm_rows(object, newdata, is.null(truth))
+  } else {
+    line_rows(object, newdata, is.null(truth))
+  }
+  if (!is.null(truth)) {
+    rows$truth <- truth
+  }
+  rows
+}
+
+tree_rows <- function(fit, newdata, find_truth) {
+  leaf <- is_leaf(check_fit(fit)$tree)
+  p <- sum(leaf) + sum(lengths(fit$tree$linear$slopes[leaf])) - 1
+  if (is.null(newdata)) {
+    rows <- training_rows(fit)
+    return(list(
+      truth = rows$response,
+      estimate = rows$fitted,
+      weights = rows$weights,
+      p = p
+    ))
+  }
+  frame <- new_frame(fit, newdata)
+  if (find_truth) {
+    require_truth(frame, fit$response$needs %||% NA)
+  }
+  list(
+    truth = if (find_truth) new_response(fit, frame),
+    estimate = route_frame(fit, frame, leaves = FALSE)$value,
+    p = p
+  )
+}
+
+line_rows <- function(line, newdata, find_truth) {
+  truth <- line$y
+  if (!is.null(newdata) && find_truth) {
+    truth <- require_truth(as_frame(newdata, "newdata"), "y")$columns[["y"]]
+  }
+  list(truth = truth, estimate = predict(line, newdata), p = 1)
+}
+
+lm_rows <- function(fit, newdata, find_truth) {
+  p <- fit$rank - 1
+  if (is.null(newdata)) {
+    is_glm <- inherits(fit, "glm")
+    return(list(
+      truth = fit[["y"]] %||% stats::model.response(stats::model.frame(fit)),
+      estimate = fit$fitted.values,
+      weights = if (is_glm) fit$prior.weights else fit[["weights"]],
+      p = p
+    ))
+  }
+  formula <- stats::formula(fit)
+  frame <- as_frame(newdata, "newdata")
+  # A name that is not a column may be a constant, but not a whole variable.
+  is_column <- function(name) {
+    value <- get0(name, environment(formula))
+    !is.atomic(value) || length(value) != 1L
+  }
+  bare <- all.vars(formula[[3L]])
+  check_columns(frame, intersect(bare, names(attr(fit$terms, "dataClasses"))))
+  truth <- if (find_truth) {
+    require_truth(frame, Filter(is_column, all.vars(formula[[2L]])))
+    eval(formula[[2L]], frame$columns, environment(formula))
+  }
+  list(
+    truth = truth,
+    estimate = predict(fit, newdata, type = "response"),
+    p = p
+  )
+}
+
+#' @param frame List from `as_frame()`.
+#' @param needs Character vector of the response's columns; `NA` if it has none.
+#' @noRd
+require_truth <- function(frame, needs) {
+  absent <- setdiff(needs, names(frame$columns))
+  if (length(absent) > 0L) {
+    abort(
+      "absent",
+      "`newdata` lacks the response",
+      if (!anyNA(absent)) paste0(" ", enumerate(absent)),
+      ". Add it, or give the observed values as `truth`."
+    )
+  }
+  frame
+}

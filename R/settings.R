@@ -1,0 +1,157 @@
+#' Check the arguments that say how a tree is fitted
+#'
+#' @param s Named list of the arguments of [cart_regressor()].
+#' @return The list, in the form that the core reads and a fit stores.
+#' @noRd
+check_settings <- function(s) {
+  finite <- .Machine$double.xmax
+  count <- function(name, least, most = Inf) {
+    check_number(s[[name]], name, least, most, whole = TRUE)
+  }
+  settings <- list(
+    min_samples_split = count("min_samples_split", 1),
+    min_samples_leaf = count("min_samples_leaf", 1),
+    max_depth = count("max_depth", 0),
+    max_leaves = count("max_leaves", 1),
+    digits = count("digits", 0),
+    cp = check_number(s$cp, "cp", 0, finite),
+    prune = check_choice(s$prune, "prune", c("none", "min", "1se")),
+    criterion = check_choice(
+      s$criterion,
+      "criterion",
+      c("squared_error", "absolute_error", "poisson")
+    ),
+    monotone = check_monotone(s$monotone),
+    leaf = check_choice(s$leaf, "leaf", c("constant", "linear")),
+    shrink = if (is.character(s$shrink)) {
+      check_choice(s$shrink, "shrink", "cv")
+    } else {
+      check_number(s$shrink, "shrink", 0, finite)
+    },
+    search = check_choice(s$search, "search", c("greedy", "optimal")),
+    time_limit = check_number(s$time_limit, "time_limit")
+  )
+  check_combinations(settings)
+  settings
+}
+
+#' @param monotone The argument of [cart_regressor()].
+#' @return A named integer vector without zeros, or `NULL`.
+#' @noRd
+check_monotone <- function(monotone) {
+  if (length(monotone) == 0L) {
+    return(NULL)
+  }
+  labels <- names(monotone) %||% ""
+  named <- all(nzchar(labels)) && anyDuplicated(labels) == 0L
+  if (!is.numeric(monotone) || !named || !all(monotone %in% -1:1)) {
+    abort(
+      "argument",
+      "`monotone` must name each predictor once, with 1, -1 or 0, ",
+      "as in `c(area = 1, age = -1)`. It is ",
+      describe(monotone),
+      "."
+    )
+  }
+  monotone <- stats::setNames(as.integer(monotone), labels)
+  if (any(monotone != 0L)) monotone[monotone != 0L]
+}
+
+#' Refuse the settings that make no sense together
+#'
+#' @param s List of checked settings.
+#' @noRd
+check_combinations <- function(s) {
+  refuse <- function(applies, first, second, reason) {
+    if (applies) {
+      abort(
+        "combination",
+        "`",
+        first,
+        "` cannot be used with `",
+        second,
+        "`: ",
+        reason,
+        "."
+      )
+    }
+  }
+  other_loss <- s$criterion != "squared_error"
+  criterion <- paste0("criterion = \"", s$criterion, "\"")
+  monotone <- !is.null(s$monotone)
+  linear <- "leaf = \"linear\""
+  optimal <- "search = \"optimal\""
+  refuse(
+    monotone && !identical(s$shrink, 0),
+    "shrink",
+    "monotone",
+    "shrunken values need not keep their order"
+  )
+  if (s$leaf == "linear") {
+    refuse(
+      other_loss,
+      linear,
+      criterion,
+      "equations are fitted by least squares"
+    )
+    refuse(
+      monotone,
+      linear,
+      "monotone",
+      "the leaves' slopes are not constrained"
+    )
+  }
+  if (s$search == "optimal") {
+    plain <- "the search is for constant leaves and squared error, without constraints"
+    refuse(other_loss, optimal, criterion, plain)
+    refuse(monotone, optimal, "monotone", plain)
+    refuse(s$leaf == "linear", optimal, linear, plain)
+    refuse(
+      is.finite(s$max_leaves),
+      optimal,
+      "max_leaves",
+      "limit the size with `max_depth`, or prune the result"
+    )
+    refuse(
+      s$max_depth > 3,
+      optimal,
+      paste("max_depth =", s$max_depth),
+      "set `max_depth` to 3 or less"
+    )
+  }
+}
+
+#' The direction in which each predictor is constrained
+#'
+#' @param monotone Named integer vector, or `NULL`.
+#' @param predictors List: the fit's table of predictors.
+#' @noRd
+monotone_directions <- function(monotone, predictors) {
+  direction <- integer(length(predictors$name))
+  if (is.null(monotone)) {
+    return(direction)
+  }
+  at <- match(names(monotone), predictors$name)
+  if (anyNA(at)) {
+    abort(
+      "argument",
+      "`monotone` names ",
+      enumerate(names(monotone)[is.na(at)]),
+      ", but the predictors are ",
+      enumerate(predictors$name),
+      "."
+    )
+  }
+  unordered <- predictors$kind[at] %in% c("category", "logical")
+  if (any(unordered)) {
+    abort(
+      "argument",
+      "`monotone` cannot constrain ",
+      enumerate(names(monotone)[unordered]),
+      ", whose levels have no order. ",
+      "Make it an ordered factor or a number."
+    )
+  }
+  direction[at] <- monotone
+  direction
+}

@@ -1,0 +1,95 @@
+#' A tree as tables or a nested list
+#'
+#' `tree_nodes()` lists every node, `tree_rules()` gives each leaf's rule, and
+#' `tree_list()` nests the nodes like a textbook's dictionary. Nodes are numbered
+#' from 1 in preorder: a node, then its left branch, then its right.
+#'
+#' A rule merges the conditions on each predictor into one range or set. It says
+#' `or missing` only for predictors that had gaps in training; other missing
+#' values go to the larger child. Its `code` covers every case: evaluated in a
+#' data frame, it is `TRUE` for exactly the rows that [predict()] sends to that
+#' leaf, and `FALSE` for all others, missing values and unseen levels included.
+#'
+#' @param fit A fit from [cart_regressor()].
+#' @return `tree_nodes()` returns a data frame with columns `node`, `parent`,
+#'   `depth`, `is_leaf`, `variable`, `threshold`, `n`, `prediction` and `loss`.
+#'   Rows with `variable <= threshold` go left. The threshold is in days for a
+#'   date, seconds for a time, the training units for a duration and ranks for an
+#'   ordered factor. It is `NA` for a split of categories, and `Inf` where observed
+#'   values go left and missing ones right. `loss` is the weighted sum of the rows'
+#'   squared errors, absolute errors or Poisson deviances.
+#'
+#'   `tree_rules()` returns a data frame with columns `leaf`, `rule` (in words),
+#'   `code` (R source), `prediction` and `n`.
+#'
+#'   `tree_list()` returns a list of `n` and `prediction` and, unless the node is a
+#'   leaf, `variable`, `left` and `right`. Each child is such a list too, and starts
+#'   with its `condition`.
+#'
+#'   For a linear leaf, `prediction` is the mean response: see
+#'   [coef.cart_regressor()] for its equation.
+#' @examples
+#' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_depth = 2)
+#' tree_nodes(fit)
+#'
+#' rules <- tree_rules(fit)
+#' rules[c("leaf", "rule", "prediction")]
+#' airquality[eval(str2lang(rules$code[1]), airquality), ]
+#'
+#' str(tree_list(fit)$left)
+#' @export
+tree_nodes <- function(fit) {
+  tree <- check_fit(fit)$tree
+  list2DF(list(
+    node = seq_along(tree$n),
+    parent = tree$parent,
+    depth = tree$depth,
+    is_leaf = is_leaf(tree),
+    variable = fit$predictors$name[tree$variable],
+    threshold = tree$threshold,
+    n = tree$n,
+    prediction = tree$value,
+    loss = tree$loss
+  ))
+}
+
+#' @rdname tree_nodes
+#' @export
+tree_rules <- function(fit) {
+  tree <- check_fit(fit)$tree
+  leaves <- which(is_leaf(tree))
+  conditions <- node_conditions(fit, leaves)
+  list2DF(list(
+    leaf = leaves,
+    rule = rule_text(fit, leaves, conditions = conditions),
+    code = rule_code(fit, leaves, conditions),
+    prediction = tree$value[leaves],
+    n = tree$n[leaves]
+  ))
+}
+
+#' @rdname tree_nodes
+#' @export
+tree_list <- function(fit) {
+  tree <- check_fit(fit)$tree
+  nodes <- seq_along(tree$n)
+  steps <- condition_text(
+    node_conditions(fit, nodes, merged = FALSE),
+    fit$predictors
+  )
+  built <- vector("list", length(nodes))
+  for (i in rev(nodes)) {
+    built[i] <- list(c(
+      if (i > 1L) list(condition = steps[i - 1L]),
+      list(n = tree$n[i], prediction = tree$value[i]),
+      if (!is.na(tree$right[i])) {
+        list(
+          variable = fit$predictors$name[tree$variable[i]],
+          left = built[[i + 1L]],
+          right = built[[tree$right[i]]]
+        )
+      }
+    ))
+  }
+  built[[1L]]
+}

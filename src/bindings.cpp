@@ -1,0 +1,205 @@
+// The core's entry points from R.
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "convert.h"
+#include "core/candidates.h"
+#include "core/fit.h"
+#include "core/metrics.h"
+#include "core/predict.h"
+
+using cartreg::Index;
+using cartreg::require;
+using Rcpp::_;
+
+namespace {
+
+// `data` holds `columns`, `layout`, `response` and `weights`.
+cartreg::Sample read_sample(SEXP data) {
+  SEXP response = cartreg::element(data, "response");
+  const R_xlen_t rows = Rf_xlength(response);
+  return {cartreg::read_training_table(cartreg::element(data, "columns"),
+                                       cartreg::element(data, "layout"),
+                                       static_cast<double>(rows)),
+          cartreg::read_doubles(response, rows, "response"),
+          cartreg::read_doubles(cartreg::element(data, "weights"), rows,
+                                "weights", true)};
+}
+
+// Every fold from 1 to the last must hold a used row, and there must be two.
+cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
+  if (folds == R_NilValue) return {};
+  require(TYPEOF(folds) == INTSXP && Rf_xlength(folds) == sample.table().rows,
+          "folds");
+  const int* fold = INTEGER(folds);
+  std::vector<bool> held;
+  for (const Index row : sample.rows()) {
+    require(
+        fold[row] >= 1 && static_cast<Index>(fold[row]) <= sample.table().rows,
+        "folds");
+    held.resize(std::max<std::size_t>(held.size(), fold[row]));
+    held[fold[row] - 1] = true;
+  }
+  require(held.size() >= 2 && std::count(held.begin(), held.end(), false) == 0,
+          "folds");
+  return {fold, static_cast<Index>(held.size())};
+}
+
+cartreg::Request read_request(const Rcpp::List& settings) {
+  cartreg::Request request;
+  request.settings = cartreg::read_settings(settings);
+  request.cp = Rcpp::as<double>(settings["cp"]);
+  const auto prune = Rcpp::as<std::string>(settings["prune"]);
+  if (prune == "min") request.rule = cartreg::SizeRule::kLeastError;
+  if (prune == "1se") request.rule = cartreg::SizeRule::kOneStandardError;
+  request.shrink.reset();
+  if (Rf_isReal(settings["shrink"]) != 0)
+    request.shrink = Rcpp::as<double>(settings["shrink"]);
+  if (Rcpp::as<std::string>(settings["search"]) == "optimal") {
+    request.time_limit = Rcpp::as<double>(settings["time_limit"]);
+  }
+  return request;
+}
+
+unsigned read_threads(int threads) {
+  require(threads >= 1, "threads");
+  return threads;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
+                    int buckets, int threads, SEXP progress) {
+  const cartreg::Sample sample = read_sample(data);
+  cartreg::Request request = read_request(settings);
+  request.folds = read_folds(folds, sample);
+  request.settings.buckets = buckets;
+  cartreg::Monitor monitor(cartreg::poll_r(progress));
+  const cartreg::Fit fit =
+      cartreg::fit(sample, request, {monitor, read_threads(threads)});
+
+  Rcpp::RObject validated;
+  if (fit.validated) {
+    validated = Rcpp::List::create(
+        _["size"] = static_cast<double>(fit.validated->size + 1),
+        _["cv_error"] = fit.validated->error,
+        _["cv_se"] = fit.validated->standard_error,
+        _["held_out"] = fit.validated->held_out);
+  }
+  return Rcpp::List::create(
+      _["tree"] = cartreg::write_tree(fit.tree), _["cp"] = fit.cps,
+      _["leaves"] = fit.leaves, _["rel_error"] = fit.errors,
+      _["validated"] = validated, _["shrink"] = fit.shrink,
+      _["proven"] = fit.proven, _["has_missing"] = fit.has_missing);
+}
+
+// [[Rcpp::export(rng = false)]]
+void core_check_tree(SEXP tree, const std::vector<int>& level_counts) {
+  cartreg::read_tree(tree, level_counts);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_predict(SEXP tree, const std::vector<int>& level_counts,
+                        SEXP columns, double rows, bool leaves, bool values,
+                        int threads, SEXP progress) {
+  Rcpp::IntegerVector leaf(
+      Rcpp::no_init(leaves ? static_cast<R_xlen_t>(rows) : 0));
+  Rcpp::NumericVector value(
+      Rcpp::no_init(values ? static_cast<R_xlen_t>(rows) : 0));
+  const cartreg::Table table = cartreg::read_table(columns, rows);
+  const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
+  require(level_counts.size() == table.width(), "predictors");
+  const auto present = [&](Index j) {
+    require(rows == 0 || table.columns[j].values != nullptr, "variable");
+  };
+  for (Index i = 0; i < model.size(); ++i) {
+    if (!model.nodes[i].is_leaf()) {
+      present(model.nodes[i].split.column);
+    } else if (values && !model.equations.empty()) {
+      for (const auto& term : model.equations[i].terms) present(term.column);
+    }
+  }
+  cartreg::Monitor monitor(cartreg::poll_r(progress));
+  cartreg::predict(model, table, leaves ? leaf.begin() : nullptr,
+                   values ? value.begin() : nullptr,
+                   {monitor, read_threads(threads)});
+  return Rcpp::List::create(_["leaf"] = leaf, _["value"] = value);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_conditions(SEXP tree, const std::vector<int>& level_counts,
+                           const std::vector<int>& nodes, bool merged) {
+  const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
+  cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
+  std::vector<cartreg::Condition> conditions;
+  std::vector<int> owners;
+  for (const int node : nodes) {
+    require(node >= 1 && static_cast<Index>(node) <= model.size(), "node");
+    monitor.check();
+    if (merged) {
+      for (auto& condition : cartreg::path_conditions(model, node - 1))
+        conditions.push_back(std::move(condition));
+    } else if (node > 1) {
+      const Index parent = model.nodes[node - 1].parent;
+      conditions.push_back(cartreg::side_condition(
+          model.nodes[parent].split, static_cast<Index>(node) == parent + 2));
+    }
+    owners.resize(conditions.size(), node);
+  }
+  return cartreg::write_conditions(conditions, owners);
+}
+
+// The conditions are those for going left, and their `node` counts the
+// candidates.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_candidates(SEXP data, SEXP settings, double lower,
+                           double upper) {
+  cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
+  std::vector<cartreg::Condition> conditions;
+  std::vector<int> owners;
+  std::vector<double> threshold;
+  std::vector<double> left_loss;
+  std::vector<double> right_loss;
+  for (const auto& candidate : cartreg::candidate_splits(
+           read_sample(data), cartreg::read_settings(settings), {lower, upper},
+           {monitor, 1})) {
+    conditions.push_back(cartreg::side_condition(candidate.split, true));
+    owners.push_back(static_cast<int>(conditions.size()));
+    threshold.push_back(std::isnan(candidate.split.threshold)
+                            ? NA_REAL
+                            : candidate.split.threshold);
+    left_loss.push_back(candidate.left_loss);
+    right_loss.push_back(candidate.right_loss);
+  }
+  return Rcpp::List::create(
+      _["conditions"] = cartreg::write_conditions(conditions, owners),
+      _["threshold"] = threshold, _["left_loss"] = left_loss,
+      _["right_loss"] = right_loss);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_metrics(SEXP truth, SEXP estimate, SEXP weights) {
+  const R_xlen_t n = Rf_xlength(truth);
+  require(n > 0, "truth");
+  const cartreg::Metrics m =
+      cartreg::metrics(cartreg::read_doubles(truth, n, "truth"),
+                       cartreg::read_doubles(estimate, n, "estimate"),
+                       cartreg::read_doubles(weights, n, "weights", true), n);
+  return Rcpp::NumericVector::create(
+      _["mse"] = m.mse, _["rmse"] = m.rmse, _["mae"] = m.mae,
+      _["rsq"] = std::isnan(m.rsq) ? NA_REAL : m.rsq);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_line(SEXP x, SEXP y) {
+  const R_xlen_t n = Rf_xlength(x);
+  require(n > 0, "x");
+  const cartreg::Line line = cartreg::least_squares_line(
+      cartreg::read_doubles(x, n, "x"), cartreg::read_doubles(y, n, "y"), n);
+  return Rcpp::NumericVector::create(
+      _["mean_x"] = line.mean_x, _["mean_y"] = line.mean_y,
+      _["slope"] = line.slope, _["intercept"] = line.intercept);
+}

@@ -1,0 +1,320 @@
+#include "convert.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <stdexcept>
+#include <string>
+
+namespace cartreg {
+namespace {
+
+constexpr double kMostRows = 1 << 30;
+
+SEXP field(SEXP list, const char* name, int type, R_xlen_t n) {
+  SEXP x = element(list, name);
+  require(TYPEOF(x) == type && Rf_xlength(x) == n, name);
+  return x;
+}
+
+Index read_limit(SEXP settings, const char* name, double least) {
+  const double value = REAL(field(settings, name, REALSXP, 1))[0];
+  require(value >= least, name);
+  return value < kUnlimited ? static_cast<Index>(value) : kUnlimited;
+}
+
+std::string read_word(SEXP settings, const char* name) {
+  return CHAR(STRING_ELT(field(settings, name, STRSXP, 1), 0));
+}
+
+std::vector<int> read_codes(SEXP x, const char* what) {
+  if (Rf_xlength(x) == 0) return {};
+  require(TYPEOF(x) == INTSXP, what);
+  return {INTEGER(x), INTEGER(x) + Rf_xlength(x)};
+}
+
+std::vector<Equation> read_equations(SEXP linear, R_xlen_t n, int width) {
+  const double* intercept = REAL(field(linear, "intercept", REALSXP, n));
+  const double* lower = REAL(field(linear, "lower", REALSXP, n));
+  const double* upper = REAL(field(linear, "upper", REALSXP, n));
+  SEXP variables = field(linear, "variables", VECSXP, n);
+  SEXP slopes = field(linear, "slopes", VECSXP, n);
+  SEXP fills = field(linear, "fills", VECSXP, n);
+  SEXP gains = field(linear, "gains", VECSXP, n);
+  std::vector<Equation> equations(n);
+  for (R_xlen_t i = 0; i < n; ++i) {
+    require(!std::isnan(intercept[i]) && lower[i] <= upper[i], "linear");
+    equations[i] = {intercept[i], {}, lower[i], upper[i]};
+    const std::vector<int> columns =
+        read_codes(VECTOR_ELT(variables, i), "variables");
+    const auto terms = static_cast<R_xlen_t>(columns.size());
+    const double* slope = read_doubles(VECTOR_ELT(slopes, i), terms, "slopes");
+    const double* fill = read_doubles(VECTOR_ELT(fills, i), terms, "fills");
+    const double* gain = read_doubles(VECTOR_ELT(gains, i), terms, "gains");
+    for (R_xlen_t k = 0; k < terms; ++k) {
+      require(columns[k] >= 1 && columns[k] <= width, "variables");
+      require(!std::isnan(slope[k]) && !std::isnan(fill[k]), "slopes");
+      equations[i].terms.push_back(
+          {static_cast<Index>(columns[k] - 1), slope[k], fill[k], gain[k]});
+    }
+  }
+  return equations;
+}
+
+// An R vector holding get(item) for each item.
+template <class Vector, class Items, class Get>
+Vector column_of(const Items& items, const Get& get) {
+  Vector column(items.size());
+  R_xlen_t i = 0;
+  for (const auto& item : items) column[i++] = std::invoke(get, item);
+  return column;
+}
+
+Rcpp::RObject write_codes(const std::vector<int>& codes) {
+  return codes.empty() ? Rcpp::RObject() : Rcpp::RObject(Rcpp::wrap(codes));
+}
+
+double or_na(double x) { return std::isnan(x) ? NA_REAL : x; }
+
+Rcpp::RObject write_equations(const std::vector<Equation>& equations) {
+  using Rcpp::_;
+  using Rcpp::NumericVector;
+  if (equations.empty()) return {};
+  const auto by_term = [&](double Equation::Term::*member) {
+    return column_of<Rcpp::List>(equations, [&](const Equation& e) {
+      return column_of<NumericVector>(e.terms, member);
+    });
+  };
+  const auto variables =
+      column_of<Rcpp::List>(equations, [](const Equation& e) {
+        return column_of<Rcpp::IntegerVector>(
+            e.terms, [](const Equation::Term& t) {
+              return static_cast<int>(t.column + 1);
+            });
+      });
+  return Rcpp::List::create(
+      _["intercept"] =
+          column_of<NumericVector>(equations, &Equation::intercept),
+      _["lower"] = column_of<NumericVector>(equations, &Equation::lower),
+      _["upper"] = column_of<NumericVector>(equations, &Equation::upper),
+      _["variables"] = variables, _["slopes"] = by_term(&Equation::Term::slope),
+      _["fills"] = by_term(&Equation::Term::fill),
+      _["gains"] = by_term(&Equation::Term::gain));
+}
+
+}  // namespace
+
+void require(bool holds, const char* what) {
+  if (!holds)
+    throw std::invalid_argument(std::string("`") + what + "` is not valid.");
+}
+
+SEXP element(SEXP list, const char* name) {
+  require(TYPEOF(list) == VECSXP, name);
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
+    if (std::strcmp(CHAR(STRING_ELT(names, i)), name) == 0)
+      return VECTOR_ELT(list, i);
+  }
+  return R_NilValue;
+}
+
+const double* read_doubles(SEXP x, R_xlen_t n, const char* what,
+                           bool optional) {
+  if (optional && x == R_NilValue) return nullptr;
+  require(TYPEOF(x) == REALSXP && Rf_xlength(x) == n, what);
+  // Asking to read only, so that R need not copy a shared vector.
+  return REAL_RO(x);
+}
+
+Table read_table(SEXP columns, double rows) {
+  require(TYPEOF(columns) == VECSXP && rows >= 0 && rows <= kMostRows,
+          "columns");
+  Table table{std::vector<Column>(Rf_xlength(columns)),
+              static_cast<Index>(rows)};
+  for (Index j = 0; j < table.width(); ++j) {
+    table.columns[j].values =
+        read_doubles(VECTOR_ELT(columns, j), table.rows, "columns", true);
+  }
+  return table;
+}
+
+Table read_training_table(SEXP columns, SEXP layout, double rows) {
+  Table table = read_table(columns, rows);
+  const int* whole = LOGICAL(field(layout, "whole", LGLSXP, table.width()));
+  const int* levels = INTEGER(field(layout, "levels", INTSXP, table.width()));
+  const int* direction =
+      INTEGER(field(layout, "direction", INTSXP, table.width()));
+  const int* regressor =
+      LOGICAL(field(layout, "regressor", LGLSXP, table.width()));
+  for (Index j = 0; j < table.width(); ++j) {
+    Column& column = table.columns[j];
+    require(column.values != nullptr && levels[j] >= 0 && direction[j] >= -1 &&
+                direction[j] <= 1,
+            "predictors");
+    column.levels = levels[j];
+    column.direction = direction[j];
+    column.regressor = regressor[j] == 1;
+    if (whole[j] == 1) column.scale = Scale::kWhole;
+    if (levels[j] > 0) column.scale = Scale::kCategory;
+  }
+  return table;
+}
+
+Settings read_settings(SEXP settings) {
+  Settings result;
+  const std::string criterion = read_word(settings, "criterion");
+  if (criterion == "absolute_error") result.criterion = Criterion::kAbsolute;
+  if (criterion == "poisson") result.criterion = Criterion::kPoisson;
+  result.min_split = read_limit(settings, "min_samples_split", 1);
+  result.min_leaf = read_limit(settings, "min_samples_leaf", 1);
+  result.max_depth = read_limit(settings, "max_depth", 0);
+  result.max_leaves = read_limit(settings, "max_leaves", 1);
+  result.digits =
+      static_cast<int>(std::min<Index>(read_limit(settings, "digits", 0), 100));
+  result.linear = read_word(settings, "leaf") == "linear";
+  return result;
+}
+
+Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
+  const auto width = static_cast<int>(level_counts.size());
+  const R_xlen_t n = Rf_xlength(element(tree, "depth"));
+  require(n > 0 && n < 2 * static_cast<R_xlen_t>(kMostRows), "depth");
+  const int* depth = INTEGER(field(tree, "depth", INTSXP, n));
+  const int* parent = INTEGER(field(tree, "parent", INTSXP, n));
+  const int* right = INTEGER(field(tree, "right", INTSXP, n));
+  const int* variable = INTEGER(field(tree, "variable", INTSXP, n));
+  const int* missing_left = LOGICAL(field(tree, "missing_left", LGLSXP, n));
+  const int* levels_left = LOGICAL(field(tree, "levels_left", LGLSXP, n));
+  const double* threshold = REAL(field(tree, "threshold", REALSXP, n));
+  const double* value = REAL(field(tree, "value", REALSXP, n));
+  SEXP levels = field(tree, "levels", VECSXP, n);
+  field(tree, "n", INTSXP, n);
+  for (const char* name : {"weight", "loss", "gain", "penalty"})
+    field(tree, name, REALSXP, n);
+
+  Tree result{std::vector<Node>(n), {}};
+  std::vector<int> due{0};  // the depths of the nodes still to come
+  for (R_xlen_t i = 0; i < n; ++i) {
+    require(!due.empty() && depth[i] == due.back(), "depth");
+    require(std::isfinite(value[i]), "value");
+    due.pop_back();
+    Node& node = result.nodes[i];
+    node.depth = depth[i];
+    node.value = value[i];
+    if (variable[i] == NA_INTEGER) continue;
+    due.insert(due.end(), 2, depth[i] + 1);
+    require(variable[i] >= 1 && variable[i] <= width, "variable");
+    require(missing_left[i] != NA_LOGICAL, "missing_left");
+    node.split = {static_cast<Index>(variable[i] - 1), missing_left[i] != 0,
+                  levels_left[i] == 1, threshold[i],
+                  read_codes(VECTOR_ELT(levels, i), "levels")};
+    const std::vector<int>& codes = node.split.levels;
+    require(codes.empty() != std::isnan(threshold[i]), "threshold");
+    require(codes.empty() || (codes.front() >= 1 &&
+                              codes.back() <= level_counts[node.split.column] &&
+                              levels_left[i] != NA_LOGICAL &&
+                              std::is_sorted(codes.begin(), codes.end())),
+            "levels");
+  }
+  require(due.empty(), "depth");
+  result.link();
+  for (R_xlen_t i = 0; i < n; ++i) {
+    const Node& node = result.nodes[i];
+    require(
+        parent[i] == (i == 0 ? NA_INTEGER : static_cast<int>(node.parent + 1)),
+        "parent");
+    require(right[i] == (node.is_leaf() ? NA_INTEGER
+                                        : static_cast<int>(node.right + 1)),
+            "right");
+  }
+  SEXP linear = element(tree, "linear");
+  if (linear != R_NilValue) result.equations = read_equations(linear, n, width);
+  return result;
+}
+
+Rcpp::List write_tree(const Tree& tree) {
+  using Rcpp::_;
+  using Rcpp::IntegerVector;
+  using Rcpp::LogicalVector;
+  using Rcpp::NumericVector;
+  const std::vector<Node>& nodes = tree.nodes;
+  const auto from_one = [](bool absent, Index i) {
+    return absent ? NA_INTEGER : static_cast<int>(i + 1);
+  };
+  const auto flag = [](bool absent, bool x) {
+    return absent ? NA_LOGICAL : static_cast<int>(x);
+  };
+  return Rcpp::List::create(
+      _["parent"] = column_of<IntegerVector>(
+          nodes,
+          [&](const Node& n) { return from_one(n.depth == 0, n.parent); }),
+      _["right"] = column_of<IntegerVector>(
+          nodes, [&](const Node& n) { return from_one(n.is_leaf(), n.right); }),
+      _["depth"] = column_of<IntegerVector>(
+          nodes, [](const Node& n) { return static_cast<int>(n.depth); }),
+      _["variable"] = column_of<IntegerVector>(
+          nodes,
+          [&](const Node& n) { return from_one(n.is_leaf(), n.split.column); }),
+      _["threshold"] = column_of<NumericVector>(
+          nodes, [](const Node& n) { return or_na(n.split.threshold); }),
+      _["missing_left"] = column_of<LogicalVector>(
+          nodes,
+          [&](const Node& n) {
+            return flag(n.is_leaf(), n.split.missing_left);
+          }),
+      _["levels"] = column_of<Rcpp::List>(
+          nodes, [](const Node& n) { return write_codes(n.split.levels); }),
+      _["levels_left"] = column_of<LogicalVector>(
+          nodes,
+          [&](const Node& n) {
+            return flag(n.split.levels.empty(), n.split.levels_left);
+          }),
+      _["n"] = column_of<IntegerVector>(
+          nodes, [](const Node& n) { return static_cast<int>(n.n); }),
+      _["weight"] = column_of<NumericVector>(nodes, &Node::weight),
+      _["value"] = column_of<NumericVector>(nodes, &Node::value),
+      _["loss"] = column_of<NumericVector>(nodes, &Node::loss),
+      _["gain"] = column_of<NumericVector>(nodes, &Node::gain),
+      _["penalty"] = column_of<NumericVector>(nodes, &Node::penalty),
+      _["linear"] = write_equations(tree.equations));
+}
+
+Rcpp::List write_conditions(const std::vector<Condition>& conditions,
+                            const std::vector<int>& owners) {
+  using Rcpp::_;
+  using Rcpp::LogicalVector;
+  using Rcpp::NumericVector;
+  return Rcpp::List::create(
+      _["node"] = owners,
+      _["variable"] = column_of<Rcpp::IntegerVector>(
+          conditions,
+          [](const Condition& c) { return static_cast<int>(c.column + 1); }),
+      _["lower"] = column_of<NumericVector>(
+          conditions, [](const Condition& c) { return or_na(c.lower); }),
+      _["upper"] = column_of<NumericVector>(
+          conditions, [](const Condition& c) { return or_na(c.upper); }),
+      _["levels"] = column_of<Rcpp::List>(
+          conditions, [](const Condition& c) { return write_codes(c.levels); }),
+      _["negated"] = column_of<LogicalVector>(conditions, &Condition::negated),
+      _["observed"] =
+          column_of<LogicalVector>(conditions, &Condition::observed),
+      _["missing"] = column_of<LogicalVector>(conditions, &Condition::missing));
+}
+
+Monitor::Poll poll_r(SEXP progress) {
+  return [progress](double done) {
+    Rcpp::unwindProtect([&] {
+      R_CheckUserInterrupt();
+      if (progress != R_NilValue) {
+        SEXP share = PROTECT(Rf_ScalarReal(done));
+        Rf_eval(PROTECT(Rf_lang2(progress, share)), R_BaseEnv);
+        UNPROTECT(2);
+      }
+      return R_NilValue;
+    });
+  };
+}
+
+}  // namespace cartreg

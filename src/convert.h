@@ -1,0 +1,46 @@
+// Conversions between R's lists and the core's types. What comes from R is
+// checked here, so that the core may trust it.
+#pragma once
+
+#include <Rcpp/Lightest>
+#include <vector>
+
+#include "core/conditions.h"
+#include "core/settings.h"
+#include "core/table.h"
+#include "core/tree.h"
+#include "core/workers.h"
+
+namespace cartreg {
+
+// Throws std::invalid_argument, naming `what`, unless `holds`.
+void require(bool holds, const char* what);
+
+// The element of that name, or NULL.
+SEXP element(SEXP list, const char* name);
+
+// The values of a double vector of length `n`; null for NULL if `optional`.
+const double* read_doubles(SEXP x, R_xlen_t n, const char* what,
+                           bool optional = false);
+
+// Borrows a list of double vectors, in which an unused column is NULL.
+Table read_table(SEXP columns, double rows);
+
+// The same for a fit, where `layout` describes each column.
+Table read_training_table(SEXP columns, SEXP layout, double rows);
+
+Settings read_settings(SEXP settings);
+
+// Accepts only a whole tree in preorder, over columns with these many levels.
+Tree read_tree(SEXP tree, const std::vector<int>& level_counts);
+Rcpp::List write_tree(const Tree& tree);
+
+// `owners` become the column `node`, unchanged.
+Rcpp::List write_conditions(const std::vector<Condition>& conditions,
+                            const std::vector<int>& owners);
+
+// Lets R handle interrupts, and calls `progress` with the share done unless it
+// is NULL. Either may unwind the core, as an exception.
+Monitor::Poll poll_r(SEXP progress);
+
+}  // namespace cartreg

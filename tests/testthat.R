@@ -1,0 +1,4 @@
+library(testthat)
+library(cartreg)
+
+test_check("cartreg")
