@@ -1,0 +1,137 @@
+# The frame of a view with axes. It keeps the user's margins, so that what the
+# user adds afterwards lands in the right place.
+#
+# An axis is a list of `title`, `limits`, `at` (its ticks) and `labels`, and
+# perhaps `named`, if its ticks are levels.
+
+#' @param title String.
+#' @param values Double vector: what the axis must cover, if finite.
+#' @noRd
+number_axis <- function(title, values) {
+  limits <- padded_range(values)
+  at <- pretty(limits)
+  at <- at[at >= limits[1L] & at <= limits[2L]]
+  labels <- with_thousands(format_values(at, 6L), at)
+  list(title = title, limits = limits, at = at, labels = labels)
+}
+
+padded_range <- function(values) {
+  ends <- range(values, finite = TRUE)
+  pad <- ends[2L] / 20 - ends[1L] / 20
+  if (pad == 0) {
+    pad <- if (ends[1L] == 0) 1 else abs(ends[1L]) / 10
+  }
+  ends + c(-1, 1) * max(pad, abs(ends) * 1e-13)
+}
+
+#' @param predictor List: one predictor.
+#' @param values Double vector: its encoded values.
+#' @noRd
+predictor_axis <- function(predictor, values) {
+  if (predictor$kind %in% labelled_kinds) {
+    at <- seq_along(predictor$levels)
+    return(list(
+      title = predictor$name,
+      limits = c(0.5, length(at) + 0.5),
+      at = at,
+      labels = one_line(predictor$levels),
+      named = TRUE
+    ))
+  }
+  unit <- if (predictor$kind == "duration") predictor$unit else NA
+  axis <- number_axis(with_unit(predictor$name, unit), values)
+  if (predictor$kind %in% c("date", "time")) {
+    ticks <- pretty(switch(
+      predictor$kind,
+      date = .Date(axis$limits),
+      time = .POSIXct(axis$limits, predictor$unit)
+    ))
+    axis$at <- as.double(ticks)
+    axis$labels <- attr(ticks, "labels")
+  }
+  axis
+}
+
+with_unit <- function(name, unit) {
+  if (is.na(unit)) name else sprintf("%s (%s)", name, unit)
+}
+
+response_title <- function(fit) with_unit(fit$response$name, fit$response$unit)
+
+#' Start a figure with two axes, a grid and a heading
+#'
+#' @param x,y Axes.
+#' @param title,note Strings: the heading.
+#' @param titles List from `check_titles()`, which replace the defaults.
+#' @param log String, as for [plot.window()].
+#' @noRd
+plot_axes <- function(x, y, title, note, titles, log = "") {
+  x$title <- titles$xlab %||% x$title
+  y$title <- titles$ylab %||% y$title
+  graphics::plot.new()
+  graphics::plot.window(x$limits, y$limits, log, xaxs = "i", yaxs = "i")
+  graphics::abline(v = x$at, h = y$at, col = inks[["grid"]], lty = 1L)
+  redrawn(draw_axis, x, 1L)
+  redrawn(draw_axis, y, 2L)
+  redrawn(draw_heading, titles$main %||% title, note)
+}
+
+#' Draw an axis, with its labels level if there is room
+#'
+#' @param axis An axis.
+#' @param side Integer: 1 for the bottom, 2 for the left.
+#' @noRd
+draw_axis <- function(axis, side) {
+  labels <- drawable(axis$labels)
+  size <- 0.9 * font_size()
+  line <- 1.2 * font_size() * graphics::par("mex")
+  title_line <- max(1, min(graphics::par("mar")[side] - 1.2, 2.9))
+  out <- (title_line - 0.6) * line
+  along <- 72 * graphics::par("pin")[side] / length(labels)
+  widest <- max(0, text_width(labels, size))
+  across <- side == 2L && widest <= out
+  if (isTRUE(axis$named)) {
+    across <- across || (widest > 0.9 * along && along < 1.2 * out)
+    room <- if (across) out else 0.9 * along
+    size <- min(size * room / widest, size, if (across) along / 1.1)
+    size <- max(size, 0.6 * font_size())
+    labels <- shorten_to(labels, room, size)
+  }
+  graphics::axis(
+    side,
+    axis$at,
+    labels,
+    las = if (across) 2L else 0L,
+    cex.axis = size / font_size(),
+    col.axis = inks[["note"]],
+    col.ticks = inks[["line"]],
+    lwd = 0,
+    lwd.ticks = 1,
+    tcl = -0.25,
+    mgp = c(3, 0.5, 0),
+    gap.axis = if (isTRUE(axis$named)) 0 else NA
+  )
+  graphics::box(bty = "l", col = inks[["line"]])
+  if (side == 1L && !across) {
+    title_line <- min(title_line, 2.1)
+  }
+  margin_text(axis$title, side, title_line, 1, adj = 0.5)
+}
+
+#' Draw rows as dots, smaller and fainter the more there are
+#'
+#' @param x,y Double vectors.
+#' @noRd
+draw_points <- function(x, y) {
+  blends <- grDevices::dev.capabilities("semiTransparency")$semiTransparency
+  alpha <- if (isFALSE(blends)) 1 else min(0.9, max(0.15, 2 / length(x)^0.25))
+  graphics::points(
+    x,
+    y,
+    pch = if (length(x) > 20000L) 15L else 16L,
+    cex = point_size(length(x)),
+    col = grDevices::adjustcolor(inks[["data"]], alpha)
+  )
+}
+
+point_size <- function(count) min(1.5, max(0.3, 2.4 / count^0.17))

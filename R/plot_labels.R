@@ -1,0 +1,174 @@
+# The words in a picture of a tree. Each node has up to three parts:
+#   head   the condition on the branch that leads to it
+#   box    its prediction or equation, and its number of rows
+#   foot   the predictor that splits it, or the size of its folded branch
+
+# How each kind of line is set. Sizes are relative to the picture's font size.
+line_styles <- list2DF(list(
+  role = c("condition", "value", "equation", "rows", "name", "fold"),
+  part = c("head", "box", "box", "box", "foot", "foot"),
+  size = c(1, 1.15, 1, 0.9, 1.05, 0.9),
+  font = c(1L, 2L, 1L, 1L, 2L, 1L)
+))
+
+#' Every line that some nodes may need, whether they are drawn open or folded
+#'
+#' @param fit A `cart_regressor`.
+#' @param nodes Integer vector of node ids, in preorder from the top one.
+#' @param leaves Integer vector: the number of leaves under each.
+#' @param at_most String: the sign for "less than or equal".
+#' @return A function of the columns to wrap at, which returns a list of `node`,
+#'   `text` and the columns of `line_styles`, with an element for each line.
+#' @noRd
+tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
+  tree <- fit$tree
+  inner <- leaves > 1L
+  linear <- !inner & !is.null(tree$linear)
+  values <- value_text(tree$value[nodes], tree$value[nodes[!inner]])
+  equations <- equation_terms(fit, nodes[linear])
+  rows <- paste("n =", format_count(tree$n[nodes]))
+  names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
+  folds <- Map(
+    c,
+    count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))],
+    sprintf("node %d", nodes[inner])
+  )
+  conditions <- node_conditions(fit, nodes[-1L], merged = FALSE)
+  function(columns) {
+    branches <- branch_text(conditions, fit$predictors, columns, at_most)
+    text <- list(
+      condition = strsplit(branches, "\n", fixed = TRUE),
+      value = values[!linear],
+      equation = lapply(equations, function(terms) {
+        unlist(lapply(terms, wrap_text, columns + 10L))
+      }),
+      rows = rows,
+      name = lapply(names, wrap_text, columns),
+      fold = folds
+    )
+    owners <- list(
+      conditions$node,
+      nodes[!linear],
+      nodes[linear],
+      nodes,
+      nodes[inner],
+      nodes[inner]
+    )
+    counts <- lapply(text, lengths)
+    style <- rep(seq_along(text), vapply(counts, sum, 0))
+    c(
+      list(
+        node = rep(unlist(owners), unlist(counts)),
+        text = unlist(text, use.names = FALSE)
+      ),
+      lapply(line_styles, `[`, style)
+    )
+  }
+}
+
+#' The equations of linear leaves, broken before each term and each limit
+#'
+#' @param fit A `cart_regressor`.
+#' @param leaves Integer vector of node ids.
+#' @noRd
+equation_terms <- function(fit, leaves) {
+  breaks <- " (?=[+-] [0-9]\\S* \\* )|, (?=within \\[|missing )"
+  strsplit(outcome_text(fit, leaves), breaks, perl = TRUE)
+}
+
+#' Conditions of one step, without the predictor's name, in lines
+#'
+#' @param conditions List: a table of conditions that are not merged.
+#' @param predictors List: the fit's table of predictors.
+#' @param columns Number of columns to wrap at. A cut point is never broken.
+#' @param at_most String: the sign for "less than or equal".
+#' @noRd
+branch_text <- function(conditions, predictors, columns, at_most) {
+  by_predictor(conditions, predictors, function(conditions, predictor) {
+    text <- if (predictor$kind %in% labelled_kinds) {
+      wrapped_sets(conditions, predictor, columns)
+    } else {
+      below <- is.na(conditions$lower)
+      cuts <- ifelse(below, conditions$upper, conditions$lower)
+      paste(ifelse(below, at_most, ">"), cut_label(cuts, predictor))
+    }
+    gaps <- admits_gaps(conditions, predictor)
+    text[gaps] <- paste0(text[gaps], "\nor missing")
+    text[is_unbounded(conditions)] <- "not missing"
+    text[!conditions$observed] <- "missing"
+    text
+  })
+}
+
+#' @param cuts Double vector of encoded values.
+#' @param predictor List: one predictor that is not labelled.
+#' @noRd
+cut_label <- function(cuts, predictor) {
+  switch(
+    predictor$kind,
+    number = with_thousands(format_exact(cuts), cuts),
+    time = sub(" ", "\n", cut_text(cuts, predictor), fixed = TRUE),
+    cut_text(cuts, predictor)
+  )
+}
+
+#' Sets of levels, each with as many as go in three lines
+#'
+#' @param conditions List: conditions on one labelled predictor.
+#' @param predictor List: that predictor.
+#' @param columns Number of columns to wrap at.
+#' @noRd
+wrapped_sets <- function(conditions, predictor, columns) {
+  text <- character(length(conditions$node))
+  long <- seq_along(text)
+  for (most in c(12L, 8L, 6L, 4L, 3L, 2L, 1L)) {
+    sets <- set_text(lapply(conditions, `[`, long), predictor, most)
+    lines <- lapply(sets, wrap_text, columns + 2L, most = 4L)
+    text[long] <- vapply(lines, paste, "", collapse = "\n")
+    long <- long[lengths(lines) > 3L]
+    if (length(long) == 0L) {
+      break
+    }
+  }
+  text
+}
+
+#' Break text into lines: after punctuation or a space if possible
+#'
+#' @param text String.
+#' @param columns Number of columns in a line. A word may run half as far again
+#'   before it is broken.
+#' @param most Number of lines. Any more are cut from the middle.
+#' @noRd
+wrap_text <- function(text, columns, most = 4L) {
+  if (nchar(text, "width") <= columns) {
+    return(text)
+  }
+  # A word ends at a space, at a mark or small letter that joins it to the next,
+  # or at a Chinese or Japanese character. A count stays with its "more".
+  word <- paste0(
+    "[.]{3} \\S+ more[}]$|.{1,",
+    floor(1.5 * columns),
+    "}?(?: +|$|(?<=[_./])(?=\\pL)|(?<=\\p{Ll})(?=\\p{Lu})|",
+    "(?<=[\u3040-\u9fff])(?![,}]))|.{1,",
+    columns,
+    "}"
+  )
+  words <- regmatches(text, gregexpr(word, text, perl = TRUE))[[1L]]
+  widths <- nchar(words, "width")
+  lines <- character()
+  used <- Inf
+  for (i in seq_along(words)) {
+    if (used + widths[i] - endsWith(words[i], " ") > columns) {
+      lines <- c(lines, "")
+      used <- 0
+    }
+    lines[length(lines)] <- paste0(lines[length(lines)], words[i])
+    used <- used + widths[i]
+  }
+  lines <- sub(" +$", "", lines)
+  if (length(lines) > most) {
+    lines <- c(lines[seq_len(most - 1L)], paste0("...", lines[length(lines)]))
+  }
+  lines
+}

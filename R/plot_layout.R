@@ -1,0 +1,288 @@
+# Where everything goes in a picture of a tree. Nothing here touches a device:
+# text is measured by a function that the caller gives. Results are in points
+# from the top left corner, and working lengths in ems (units of the font size).
+
+spacing <- c(line = 1.2, pad = 0.35, across = 0.45, down = 1.3, stack = 0.4)
+
+# The widths that labels are wrapped at, in order of preference.
+wrap_columns <- c(24L, 14L, 9L)
+
+#' Lay out as much of a branch as is legible
+#'
+#' @param fit A `cart_regressor`.
+#' @param part List of `node` (the top one), `depth` (the levels allowed below
+#'   it) and `path` (ids of nodes to open before any other).
+#' @param room Double vector: the width and height to fill.
+#' @param sizes Double vector: the smallest and largest font size.
+#' @param measure Function of text, one size and one font, that returns widths.
+#' @param at_most String: the sign for "less than or equal".
+#' @return A list of `size` (of the font), `nodes` (see `place_nodes()`), `parts`
+#'   (matrices `top`, `width` and `height`, with a row for each node and a column
+#'   for each part) and `lines` (text, with the `x` and `y` of its centre).
+#' @noRd
+layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
+  tree <- fit$tree
+  ems <- room / sizes[1L]
+  splits <- opening_order(tree, part, most = ems[1L] / 2, levels = ems[2L] / 5)
+  nodes <- shown_nodes(tree, part$node, splits)
+  leaves <- (branch_ends(tree)[nodes] - nodes) %/% 2L + 1L
+  label <- tree_labels(fit, nodes, leaves, at_most)
+  wraps <- unique(lapply(wrap_columns, label))
+  wraps <- lapply(wraps, measure_lines, sizes[1L], measure)
+
+  arrange <- function(count, lines, level) {
+    place_nodes(tree, part$node, splits[seq_len(count)], lines, level)
+  }
+  largest <- function(plan) min(room / plan$extent, sizes[2L])
+  best <- function(count) {
+    plans <- c(
+      lapply(wraps, arrange, count = count, level = TRUE),
+      lapply(wraps, arrange, count = count, level = FALSE)
+    )
+    # Narrow labels and uneven leaves must earn their place with larger text.
+    size <- vapply(plans, largest, 0)
+    merit <- size * outer(0.92^seq_along(wraps), c(1, 0.8))
+    plans[[which.max(merit + sizes[2L] * (size >= sizes[1L]))]]
+  }
+  plan <- if (2L * length(splits) + 1L == 2L * leaves[1L] - 1L) {
+    best(length(splits))
+  }
+  if (is.null(plan) || largest(plan) < sizes[1L]) {
+    # A tree that must be folded anyway gets text a little above the smallest.
+    fits <- function(count) {
+      largest(arrange(count, wraps[[length(wraps)]], TRUE)) >= 1.1 * sizes[1L]
+    }
+    plan <- best(last_true(fits, length(splits)))
+  }
+
+  # Widths are not quite proportional to size, so measure again at the real one.
+  size <- largest(plan)
+  repeat {
+    lines <- measure_lines(plan$lines, size, measure)
+    plan <- arrange(sum(plan$nodes$open), lines, plan$level)
+    if (largest(plan) >= size || size < 1) {
+      return(spread_plan(plan, room, size))
+    }
+    size <- 0.98 * size
+  }
+}
+
+#' The largest count from 0 to `most` that passes a test, by bisection
+#'
+#' @param test Function of a count that returns a flag.
+#' @param most Whole number.
+#' @noRd
+last_true <- function(test, most) {
+  least <- 0L
+  while (least < most) {
+    middle <- (least + most + 1L) %/% 2L
+    if (test(middle)) least <- middle else most <- middle - 1L
+  }
+  least
+}
+
+#' The splits that might be drawn: the path, then level by level, best first
+#'
+#' @param tree List: a fit's nodes.
+#' @param part List, as for `layout_tree()`.
+#' @param most,levels Numbers of splits and of levels that surely cannot fit.
+#' @noRd
+opening_order <- function(tree, part, most, levels) {
+  splitting <- function(nodes) nodes[!is.na(tree$right[nodes])]
+  levels <- min(part$depth, ceiling(levels))
+  splits <- utils::head(splitting(part$path), levels)
+  front <- splitting(part$node)
+  while (length(front) > 0L && levels > 0L && length(splits) < most) {
+    splits <- union(splits, front[order(-tree$penalty[front])])
+    front <- splitting(c(front + 1L, tree$right[front]))
+    levels <- levels - 1L
+  }
+  utils::head(splits, ceiling(most))
+}
+
+shown_nodes <- function(tree, top, splits) {
+  sort(c(top, splits + 1L, tree$right[splits]))
+}
+
+#' @param lines List of lines, from `tree_labels()`.
+#' @param size Number: the font size.
+#' @param measure Function, as for `layout_tree()`.
+#' @return `lines`, with the `width` of each in ems.
+#' @noRd
+measure_lines <- function(lines, size, measure) {
+  lines$width <- double(length(lines$text))
+  for (at in split(seq_along(lines$text), lines$role)) {
+    text <- unique(lines$text[at])
+    width <- measure(text, size * lines$size[at[1L]], lines$font[at[1L]])
+    lines$width[at] <- width[match(lines$text[at], text)] / size
+  }
+  lines
+}
+
+#' Pack some nodes as closely as their labels allow
+#'
+#' @param tree List: a fit's nodes.
+#' @param top Integer: the id of the top node.
+#' @param splits Integer vector: the ids of the nodes whose children are drawn.
+#' @param lines List of measured lines, for these nodes and perhaps others.
+#' @param level Flag: put all leaves and folded branches on the bottom row?
+#' @return A plan, whose `nodes` are a list of `id`, `parent` (an index), `open`,
+#'   `folded`, `head_row`, `row` and `x`, and whose `extent` is its width and
+#'   height.
+#' @noRd
+place_nodes <- function(tree, top, splits, lines, level) {
+  id <- shown_nodes(tree, top, splits)
+  open <- id %in% splits
+  head_row <- tree$depth[id] - tree$depth[top] + 1L
+  nodes <- list(
+    id = id,
+    parent = match(tree$parent[id], id),
+    open = open,
+    folded = !open & !is.na(tree$right[id]),
+    head_row = head_row,
+    row = ifelse(open | !level, head_row, max(head_row))
+  )
+  lines$owner <- match(lines$node, id)
+  unused <- ifelse(open[lines$owner], "fold", "name")
+  lines <- lapply(lines, `[`, which(lines$role != unused))
+  parts <- part_sizes(lines, nodes)
+  width <- parts$width
+  height <- parts$height
+  body <- pmax(width[, "box"] + 2 * parts$stack, width[, "foot"])
+  nodes$x <- pack_across(nodes, width[, "head"], body)
+  nodes$reach <- pmax(width[, "head"], body) / 2
+  rows <- max(nodes$row)
+  heads <- group_max(height[, "head"], head_row, rows)
+  below <- height[, "box"] + parts$stack + height[, "foot"]
+  bodies <- group_max(below, nodes$row, rows)
+  list(
+    nodes = nodes,
+    lines = lines,
+    parts = parts,
+    heads = heads,
+    bodies = bodies,
+    level = level,
+    extent = c(
+      max(nodes$x + nodes$reach) - min(nodes$x - nodes$reach),
+      sum(heads, bodies) + (rows - 1L) * spacing[["down"]]
+    )
+  )
+}
+
+#' @param x Double vector, not negative.
+#' @param group Integer vector of the same length, from 1 to `groups`.
+#' @param groups Number of groups. An empty one gets 0.
+#' @noRd
+group_max <- function(x, group, groups) {
+  rank <- order(x)
+  replace(double(groups), group[rank], x[rank])
+}
+
+#' The width and height of each node's head, box and foot
+#'
+#' @param lines List of measured lines, with the index of their `owner`.
+#' @param nodes List, as in a plan.
+#' @noRd
+part_sizes <- function(lines, nodes) {
+  names <- c("head", "box", "foot")
+  count <- length(nodes$id)
+  cell <- lines$owner + count * (match(lines$part, names) - 1L)
+  width <- height <- matrix(0, count, 3L, dimnames = list(NULL, names))
+  width[] <- group_max(lines$width, cell, 3L * count)
+  height[unique(cell)] <- spacing[["line"]] *
+    rowsum(lines$size, cell, reorder = FALSE)
+  width[, "box"] <- pmax(width[, "box"], 2) + 2 * spacing[["pad"]]
+  height <- height + (height > 0) * rep(c(0.1, 0.45, 0.3), each = count)
+  list(
+    width = width,
+    height = height,
+    cell = cell,
+    stack = nodes$folded * spacing[["stack"]]
+  )
+}
+
+#' Centre each parent over its children, and push sibling branches together
+#'
+#' A branch's outline is how far it reaches to each side in each band, and each
+#' row has two bands: one for heads, and one for boxes with their feet.
+#'
+#' @param nodes List, as in a plan.
+#' @param head,body Double vectors: each node's widths in the two bands.
+#' @return Each node's distance to the right of the top one.
+#' @noRd
+pack_across <- function(nodes, head, body) {
+  count <- length(head)
+  parent <- nodes$parent
+  left <- right <- matrix(-Inf, 2L * max(nodes$row), count)
+  second <- integer(count)
+  second[parent[-1L]] <- seq_len(count)[-1L]
+  x <- double(count)
+  for (i in rev(seq_len(count))) {
+    if (nodes$open[i]) {
+      a <- i + 1L
+      b <- second[i]
+      half <- (max(right[, a] + left[, b]) + spacing[["across"]]) / 2
+      x[c(a, b)] <- c(-half, half)
+      left[, i] <- pmax.int(left[, a] + half, left[, b] - half)
+      right[, i] <- pmax.int(right[, a] - half, right[, b] + half)
+    }
+    bands <- (2L * nodes$head_row[i] - 1L):(2L * nodes$row[i])
+    widths <- c(head[i], rep(0.4, length(bands) - 2L), body[i])
+    left[bands, i] <- right[bands, i] <- widths / 2
+  }
+  for (i in seq_len(count)[-1L]) {
+    x[i] <- x[i] + x[parent[i]]
+  }
+  x
+}
+
+#' Spread a plan over the room, without letting a small tree fall apart
+#'
+#' @param plan List from `place_nodes()`.
+#' @param room Double vector: the width and height to fill.
+#' @param size Number: the font size.
+#' @noRd
+spread_plan <- function(plan, room, size) {
+  nodes <- plan$nodes
+  parts <- plan$parts
+  lines <- plan$lines
+  ems <- room / size
+  apart <- abs(outer(nodes$x, nodes$x, "-"))
+  free <- ems[1L] - outer(nodes$reach, nodes$reach, "+")
+  x <- nodes$x * max(1, min((free / apart)[apart > 0], 2))
+  x <- x + (ems[1L] - max(x + nodes$reach) - min(x - nodes$reach)) / 2
+
+  gaps <- length(plan$heads) - 1L
+  spare <- max(0, ems[2L] - plan$extent[2L])
+  gap <- spacing[["down"]] + min(spare / max(gaps, 1L), 3)
+  # A row is: 35% of the gap, the fork, 40%, heads, 25%, boxes and feet.
+  bottom <- cumsum(plan$heads + plan$bodies + gap) - gap
+  bottom <- bottom + (ems[2L] - bottom[gaps + 1L]) / 2
+  box <- bottom - plan$bodies
+  head <- box - 0.25 * gap - plan$heads
+  top <- cbind(
+    head = head[nodes$head_row] +
+      (plan$heads[nodes$head_row] - parts$height[, "head"]) / 2,
+    box = box[nodes$row],
+    foot = box[nodes$row] + parts$height[, "box"] + parts$stack
+  )
+  nodes$x <- size * x
+  nodes$fork <- size * (head[nodes$head_row] - 0.4 * gap)
+
+  step <- spacing[["line"]] * lines$size
+  within <- stats::ave(step, parts$cell, FUN = function(step) {
+    cumsum(step) - (step + sum(step)) / 2
+  })
+  lines$x <- nodes$x[lines$owner]
+  lines$y <- size * ((top + parts$height / 2)[parts$cell] + within)
+  list(
+    size = size,
+    nodes = nodes,
+    parts = list(
+      top = size * top,
+      width = size * parts$width,
+      height = size * parts$height
+    ),
+    lines = lines
+  )
+}
