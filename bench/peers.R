@@ -1,0 +1,71 @@
+# One tree from each library, with the same limits, starting from a data frame
+# whose response is `y`. Each returns a function that predicts a data frame.
+
+#' @param data A data frame.
+#' @param depth,threads Whole numbers.
+#' @param folds Whole number of folds, or 0 for no cross-validation.
+#' @param method String: XGBoost's `tree_method`.
+fit_cartreg <- function(data, depth, threads, folds = 0) {
+  fit <- cartreg::cart_regressor(
+    y ~ ., data,
+    max_depth = depth, min_samples_split = 20, min_samples_leaf = 7,
+    prune = if (folds > 0) "min" else "none", folds = folds, threads = threads
+  )
+  function(rows) predict(fit, rows, threads = threads)
+}
+
+fit_rpart <- function(data, depth, threads, folds = 0) {
+  fit <- rpart::rpart(
+    y ~ ., data,
+    maxdepth = depth, minsplit = 20, minbucket = 7, cp = 0, xval = folds,
+    maxcompete = 0, maxsurrogate = 0
+  )
+  function(rows) predict(fit, rows)
+}
+
+# The quickest way from a data frame to a matrix; factors become codes from 0.
+predictor_matrix <- function(data) {
+  columns <- lapply(data[names(data) != "y"], function(x) {
+    if (is.factor(x)) as.integer(x) - 1 else x
+  })
+  do.call(cbind, columns)
+}
+
+fit_lightgbm <- function(data, depth, threads) {
+  params <- list(
+    objective = "regression", learning_rate = 1, max_depth = depth,
+    num_leaves = 2^depth, min_data_in_leaf = 7, min_sum_hessian_in_leaf = 0,
+    cat_l2 = 0, cat_smooth = 0, min_data_per_group = 1, max_cat_threshold = 256,
+    num_threads = threads, verbose = -1
+  )
+  factors <- names(Filter(is.factor, data))
+  rows <- lightgbm::lgb.Dataset(
+    predictor_matrix(data), params,
+    label = data$y, categorical_feature = if (length(factors) > 0) factors
+  )
+  fit <- lightgbm::lgb.train(params, rows, nrounds = 1, serializable = FALSE)
+  function(rows) {
+    if (is.data.frame(rows)) rows <- predictor_matrix(rows)
+    predict(fit, rows, params = list(num_threads = threads))
+  }
+}
+
+fit_xgboost <- function(data, depth, threads, method = "hist") {
+  params <- list(
+    eta = 1, lambda = 0, max_depth = depth, min_child_weight = 7,
+    tree_method = method, nthread = threads
+  )
+  make <- if (method == "hist") xgboost::xgb.QuantileDMatrix else xgboost::xgb.DMatrix
+  rows <- make(data[names(data) != "y"], label = data$y, nthread = threads)
+  fit <- xgboost::xgb.train(params, rows, nrounds = 1, verbose = 0)
+  function(rows) {
+    predict(fit, if (is.data.frame(rows)) rows[names(rows) != "y"] else rows)
+  }
+}
+
+fit_xgboost_exact <- function(...) fit_xgboost(..., method = "exact")
+
+libraries <- list(
+  cartreg = fit_cartreg, rpart = fit_rpart, LightGBM = fit_lightgbm,
+  `XGBoost hist` = fit_xgboost, `XGBoost exact` = fit_xgboost_exact
+)
