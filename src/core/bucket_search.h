@@ -39,10 +39,12 @@ class BucketSearch {
       const Histograms<Weighted> sums(node.loss, node.rows.n,
                                       packs[k].data() + begin,
                                       buckets.columns_in(pack));
+      double rival = -kInfinity;
       for (Index slot = 0; slot < buckets.columns_in(pack); ++slot) {
         const Index j = buckets.first_column(pack) + slot;
         columns_[j].histogram = sums.column(slot, buckets.column(j).count);
-        bound(j);
+        columns_[j].reached = best_edge(j, rival);
+        rival = std::max(rival, columns_[j].reached);
       }
     });
     double reached = -kInfinity;
@@ -61,7 +63,7 @@ class BucketSearch {
   }
 
   std::optional<Choice> refine(const Workers& workers) {
-    return choose_split(node_, workers, [&](Index j, auto&& use) {
+    return choose_split(node_, floor_, workers, [&](Index j, auto&& use) {
       Bounded& column = columns_[j];
       if (column.open_rows == 0 && column.reached < floor_) return;
       if (node_.column(j).scale == Scale::kCategory) {
@@ -107,14 +109,14 @@ class BucketSearch {
     }
   };
 
-  void bound(Index j) {
+  double best_edge(Index j, double rival) {
     Bounded& column = columns_[j];
     if (node_.column(j).scale == Scale::kCategory) {
-      column.reached = best_gain(column.levels.emplace(node_, j, levels_of(j)));
-    } else {
-      column.reached =
-          best_gain(NumericCuts<Loss, Histogram>(node_, j, column.histogram));
+      return best_gain(node_, column.levels.emplace(node_, j, levels_of(j)),
+                       rival);
     }
+    return best_gain(
+        node_, NumericCuts<Loss, Histogram>(node_, j, column.histogram), rival);
   }
 
   std::vector<typename LevelCuts<Loss>::Level> levels_of(Index j) const {
@@ -144,37 +146,39 @@ class BucketSearch {
     return levels;
   }
 
-  // The most that sum^2 / weight can be for a child that holds `whole` and any
-  // part of `bin`. No child's mean lies further out than the furthest row.
-  double cap(const Sums& whole, const Histogram::Bin& bin) const {
-    const double sum = std::abs(whole.sum + bin.sum / 2) + bin.absolute / 2;
-    const double reach = node_.loss.reach();
-    return sum < reach * whole.weight ? sum * sum / whole.weight : sum * reach;
-  }
-
+  // A cut in a bucket gains at most S^2 / W_left + S^2 / W_right, where S is
+  // the furthest that the running sum strays there. At the ends, where a weight
+  // is near 0, it helps that no child's mean lies beyond the furthest row.
   void mark_open(Index j) {
     Bounded& column = columns_[j];
     if (node_.column(j).scale == Scale::kCategory) return;
-    const BucketedColumn& range = buckets_.column(j);
-    const auto& bins = column.histogram.bins;
-    const Index observed = column.histogram.observed();
-    const bool gaps = column.histogram.has_missing();
-    std::array<double, kBuckets> right_cap;
-    for (int missing_left = 0; missing_left <= (gaps ? 1 : 0); ++missing_left) {
-      Sums left;
-      Sums right;
-      if (gaps) (missing_left == 1 ? left : right) = bins.back().sums();
-      for (Index i = observed; i-- > 0; right += bins[i].sums()) {
-        right_cap[i] = cap(right, bins[i]);
-      }
-      for (Index i = 0; i < observed; left += bins[i++].sums()) {
-        const Index b = bins[i].bucket;
-        if (cap(left, bins[i]) + right_cap[i] < floor_ || column.open[b] != 0 ||
-            range.lowest[b] == range.highest[b]) {
+    const Loss& loss = node_.loss;
+    const double rounding = sum_rounding(node_.rows.n);
+    const double slack =
+        std::abs(loss.total().sum) + rounding * loss.absolute();
+    const double weight = loss.total().weight * (1 - rounding);
+    const double floor = floor_;
+    const auto cap = [reach = loss.reach()](double sum, double child) {
+      return sum < reach * child ? sum * sum / child : sum * reach;
+    };
+
+    const Histogram& histogram = column.histogram;
+    const auto* const first = histogram.bins.data();
+    const auto* const last = first + histogram.observed();
+    for (int k = 0; k <= (histogram.has_missing() ? 1 : 0); ++k) {
+      Sums left = k == 1 ? last->sums() : Sums();
+      for (const auto* bin = first; bin != last; left += (bin++)->sums()) {
+        const double sum =
+            std::abs(left.sum + bin->sum / 2) + bin->absolute / 2 + slack;
+        const double right = std::max(weight - left.weight - bin->weight, 0.0);
+        if (sum * sum * (left.weight + right) < floor * left.weight * right ||
+            cap(sum, left.weight) + cap(sum, right) < floor ||
+            column.open[bin->bucket] != 0 ||
+            buckets_.column(j).is_single(bin->bucket)) {
           continue;
         }
-        column.open[b] = 1;
-        column.open_rows += bins[i].n;
+        column.open[bin->bucket] = 1;
+        column.open_rows += bin->n;
       }
     }
   }

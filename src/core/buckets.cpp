@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "sort.h"
 
@@ -9,7 +10,7 @@ namespace cartreg {
 namespace {
 
 constexpr std::size_t kProbes = 4096;
-constexpr int kCells = 8192;
+constexpr int kCells = 2048;
 constexpr std::size_t kBlock = 2048;
 
 // The sorted finite values of some rows spread over the sample.
@@ -30,84 +31,114 @@ Buffer<Keyed> probe(const Column& column, const Rows& rows) {
   return values;
 }
 
-// The top value of every bucket but the last. A frequent value gets a bucket to
-// itself, which never needs refining.
+// The top value of each bucket, for at most `most` of them. A frequent value
+// gets a bucket that can hold nothing else, and so never needs refining.
 std::vector<double> quantile_edges(const Buffer<Keyed>& values, Index most) {
-  for (std::size_t size = 1;; size = std::max(size + 1, size * 9 / 8)) {
-    std::vector<double> edges;
+  // Small buckets suit a column of few values; for any other, skip to equal
+  // shares.
+  const std::size_t share = values.size() / most + 1;
+  const auto next_size = [=](std::size_t size) {
+    return std::max(share, size + size / 8 + 1);
+  };
+  std::vector<double> edges;
+  for (std::size_t size = 2; edges.empty() || edges.size() > most;
+       size = next_size(size)) {
+    edges.clear();
     std::size_t opened = 0;
     for (std::size_t first = 0, last = 0;
          first < values.size() && edges.size() < most; first = last) {
-      while (last < values.size() && values[last].key == values[first].key)
-        ++last;
-      if (opened < first && last - first >= size)
-        edges.push_back(values[first - 1].key);
-      if (last - opened >= size && last < values.size()) {
-        edges.push_back(values[last - 1].key);
+      const double x = values[first].key;
+      while (last < values.size() && values[last].key == x) ++last;
+      if (last - first >= size) {
+        const double below = std::nextafter(x, -kInfinity);
+        if (edges.empty() || edges.back() < below) edges.push_back(below);
+      }
+      if (last - opened >= size) {
+        edges.push_back(x);
         opened = last;
       }
     }
-    if (edges.size() < most) return edges;
+    edges.push_back(kInfinity);
   }
+  return edges;
 }
 
-// Finds a value's bucket. A table over equal cells of the range leaves few
-// edges to search among, and usually none.
+// Finds a value's bucket. A table over equal cells of the range gives the first
+// edge that could be its own, and nearly always it is that or the next.
 class BucketFinder {
  public:
-  BucketFinder(const Column& column, const Rows& rows, Index most)
-      : before_(kCells + 1) {
-    if (column.scale != Scale::kCategory) {
-      edges_ = quantile_edges(probe(column, rows), most);
+  BucketFinder(const Column& column, const Rows& rows, Index most,
+               BucketedColumn& target)
+      : values_(column.values), target_(&target), before_(kCells + 1) {
+    const bool category = column.scale == Scale::kCategory;
+    std::vector<double> edges{kInfinity};
+    if (!category) {
+      edges = quantile_edges(probe(column, rows), most);
     } else if (column.levels <= kMissingBucket) {
-      for (Index code = 1; code < column.levels; ++code) edges_.push_back(code);
+      edges.resize(column.levels);
+      std::iota(edges.begin(), edges.end(), 1);
     }
-    if (edges_.size() > 1) {
-      origin_ = edges_.front();
-      stretch_ = (kCells - 3) / (edges_.back() - origin_);
-    } else if (!edges_.empty()) {
-      origin_ = edges_.front();
+    target.count =
+        column.levels > kMissingBucket ? 0 : static_cast<Index>(edges.size());
+    target.highest.fill(kInfinity);
+    for (std::size_t b = 0; b < edges.size(); ++b) {
+      target.highest[b] = edges[b];
+      target.lowest[b] = category ? edges[b]
+                         : b == 0 ? -kInfinity
+                                  : std::nextafter(edges[b - 1], kInfinity);
     }
-    if (!std::isnormal(stretch_)) stretch_ = 1;
-    for (const double edge : edges_) ++before_[cell(edge) + 1];
-    for (int c = 0; c < kCells; ++c) before_[c + 1] += before_[c];
+
+    edges.pop_back();
+    if (edges.empty()) return;
+    const double stretch = (kCells - 1) / (edges.back() - edges.front());
+    if (std::isnormal(stretch)) cells_ = {edges.front(), stretch};
+    for (const double edge : edges) ++before_[cells_.of(edge) + 1];
+    std::partial_sum(before_.begin(), before_.end(), before_.begin());
   }
 
-  Index count() const { return static_cast<Index>(edges_.size()) + 1; }
-
-  void assign(const double* values, const Index* rows, std::size_t n,
-              Pack* packs, Index slot, BucketedColumn& column) const {
+  void assign(const Index* rows, std::size_t n, Pack* packs, Index slot) const {
+    const double* values = values_;
+    const double* edges = target_->highest.data();
     const std::uint8_t* before = before_.data();
-    const double* edges = edges_.data();
+    const Cells cells = cells_;
     for (std::size_t i = 0; i < n; ++i) {
       const double x = values[rows[i]];
-      if (std::isnan(x)) {
-        packs[i][slot] = kMissingBucket;
-        column.has_missing = true;
-        continue;
-      }
-      const int c = cell(x);
-      std::size_t bucket = before[c];
-      if (bucket != before[c + 1]) {
-        bucket =
-            std::lower_bound(edges + bucket, edges + before[c + 1], x) - edges;
-      }
-      column.lowest[bucket] = std::min(column.lowest[bucket], x);
-      column.highest[bucket] = std::max(column.highest[bucket], x);
+      std::size_t bucket = before[cells.of(x)];
+      bucket += static_cast<std::size_t>(x > edges[bucket]);
+      if (!(x <= edges[bucket])) bucket = search(x);
       packs[i][slot] = static_cast<std::uint8_t>(bucket);
     }
   }
 
  private:
-  int cell(double x) const {
-    return static_cast<int>(
-        std::min(std::max((x - origin_) * stretch_ + 1, 0.0), kCells - 1.0));
+  struct Cells {
+    double origin = 0;
+    double stretch = 1;
+
+    int of(double x) const {
+      const double cell = (x - origin) * stretch;
+      const double above = cell > 0 ? cell : 0;  // which takes NaN to 0
+      return static_cast<int>(above < kCells - 1 ? above : kCells - 1);
+    }
+  };
+
+  std::size_t search(double x) const {
+    if (std::isnan(x)) {
+      target_->has_missing = true;
+      return kMissingBucket;
+    }
+    std::size_t bucket = 0;
+    for (std::size_t step = kBuckets / 2; step > 0; step /= 2) {
+      bucket += step * static_cast<std::size_t>(
+                           x > target_->highest[bucket + step - 1]);
+    }
+    return bucket;
   }
 
-  std::vector<double> edges_;
+  const double* values_;
+  BucketedColumn* target_;
   std::vector<std::uint8_t> before_;  // how many edges lie in earlier cells
-  double origin_ = 0;
-  double stretch_ = 1;
+  Cells cells_;
 };
 
 }  // namespace
@@ -126,20 +157,15 @@ Buckets::Buckets(const Sample& sample, Index most, Packs& packs,
     BucketedColumn* target = &columns_[first_column(pack)];
     std::vector<BucketFinder> finders;
     for (Index slot = 0; slot < columns_in(pack); ++slot) {
-      finders.emplace_back(source[slot], rows, most);
-      const bool too_many = source[slot].scale == Scale::kCategory &&
-                            source[slot].levels > kMissingBucket;
-      target[slot].count = too_many ? 0 : finders.back().count();
-      target[slot].lowest.fill(kInfinity);
-      target[slot].highest.fill(-kInfinity);
+      finders.emplace_back(source[slot], rows, most, target[slot]);
     }
     packs[k].resize(rows.size());
     for (std::size_t start = 0; start < rows.size(); start += kBlock) {
       workers.monitor().check();
       for (Index slot = 0; slot < finders.size(); ++slot) {
-        finders[slot].assign(source[slot].values, rows.data() + start,
+        finders[slot].assign(rows.data() + start,
                              std::min(kBlock, rows.size() - start),
-                             packs[k].data() + start, slot, target[slot]);
+                             packs[k].data() + start, slot);
       }
     }
   });

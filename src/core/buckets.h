@@ -23,11 +23,15 @@ using Pack = std::array<std::uint8_t, 8>;
 using Packs = std::vector<Buffer<Pack>>;
 
 struct BucketedColumn {
-  // The range of the values in each bucket, and so whether it holds only one.
+  // The least and greatest value that each bucket could hold.
   std::array<double, kBuckets> lowest;
   std::array<double, kBuckets> highest;
   Index count = 0;  // 0 for a category with more levels than there are buckets
   bool has_missing = false;
+
+  bool is_single(Index bucket) const {
+    return lowest[bucket] == highest[bucket];
+  }
 };
 
 // How the columns are bucketed. The edges affect speed, and never the tree.

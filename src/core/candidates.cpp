@@ -35,7 +35,7 @@ std::vector<CandidateSplit> candidate_splits(const Sample& sample,
       with_sorted_cuts(
           node, j, sorted.column(j, 0, rows.n), [&](const auto& cuts) {
             std::map<std::pair<Index, bool>, CandidateSplit> by_cut;
-            cuts.each([&](const auto& cut, double /*gain*/) {
+            cuts.each(-kInfinity, [&](const auto& cut, double /*gain*/) {
               CandidateSplit candidate{cuts.split(cut), shown(cut.left),
                                        shown(cut.right)};
               if (cuts.mirrors(cut))

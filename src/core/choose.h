@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 #include <vector>
 
@@ -16,11 +17,19 @@ struct Choice {
   double middle;  // of the two children's values
 };
 
-template <class Cuts>
-double best_gain(const Cuts& cuts) {
+// The best gain, if it ties with or beats `rival`, and otherwise anything less.
+template <class Loss, class Cuts>
+double best_gain(const NodeContext<Loss>& node, const Cuts& cuts,
+                 double rival) {
   double best = -kInfinity;
-  cuts.each(
-      [&](const auto& /*cut*/, double gain) { best = std::max(best, gain); });
+  double floor = node.tie_with(rival);
+  cuts.each(floor, [&](const auto& /*cut*/, double gain) {
+    best = std::max(best, gain);
+    if (gain > rival) {
+      rival = gain;
+      floor = node.tie_with(gain);
+    }
+  });
   return best;
 }
 
@@ -29,12 +38,14 @@ double best_gain(const Cuts& cuts) {
 template <class Loss, class Cuts>
 Choice first_reaching(const Loss& loss, const Cuts& cuts, double floor) {
   typename Cuts::Candidate first{kUnlimited, false, {}, {}};
-  cuts.each([&](const auto& cut, double gain) {
+  cuts.each(floor, [&](const auto& cut, double gain) {
     if (gain < floor || cut.after > first.after) return;
     // At one place, missing-right is visited before missing-left, so these two
     // are the weights of the observed rows.
+    const double left = first.left.weight;
+    const double right = cut.right.weight;
     if (cut.after < first.after ||
-        heavier(first.left.weight, cut.right.weight)) {
+        (cuts.mirrors(cut) ? !heavier(right, left) : heavier(left, right))) {
       first = cut;
     }
   });
@@ -44,16 +55,21 @@ Choice first_reaching(const Loss& loss, const Cuts& cuts, double floor) {
 
 // `with_cuts(j, use)` calls use(cuts) on column j's `NumericCuts` or
 // `LevelCuts`, or not at all if the column cannot win. Ties go to the earliest
-// column. Empty if no split is legal.
+// column. Empty if no split is legal. No gain below `reached` is of interest.
 template <class Loss, class WithCuts>
 std::optional<Choice> choose_split(const NodeContext<Loss>& node,
-                                   const Workers& workers,
+                                   double reached, const Workers& workers,
                                    WithCuts&& with_cuts) {
   std::vector<double> gains(node.rows.table->width(), -kInfinity);
+  // Only a hint, which spares the scans work: a lost update does no harm.
+  std::atomic<double> rival{reached};
   workers.for_each(gains.size(), [&](std::size_t j) {
     if (node.rows.n > 1000) workers.monitor().check();
-    with_cuts(static_cast<Index>(j),
-              [&](const auto& cuts) { gains[j] = best_gain(cuts); });
+    with_cuts(static_cast<Index>(j), [&](const auto& cuts) {
+      const double known = rival.load(std::memory_order_relaxed);
+      gains[j] = best_gain(node, cuts, known);
+      if (gains[j] > known) rival.store(gains[j], std::memory_order_relaxed);
+    });
   });
   double best = -kInfinity;
   for (const double gain : gains) best = std::max(best, gain);

@@ -73,8 +73,6 @@ class Histograms {
   }
 
  private:
-  // Both compilers that R supports have vector types, on every processor.
-  typedef double Pair __attribute__((vector_size(16), aligned(8)));
   struct Cell {
     Pair lanes[Weighted ? 2 : 1];  // the second holds the weight
 
@@ -99,9 +97,9 @@ class Histograms {
     const double per_unit = 1 / unit_;
     for (Index i = 0; i < n; ++i) {
       const double sum = loss.weight_of(i) * loss.residual(i);
-      const Pair both = {sum, 1 + std::abs(sum) * per_unit};
+      const Pair update = {sum, 1 + std::abs(sum) * per_unit};
       const auto add = [&](Cell& cell) {
-        cell.lanes[0] += both;
+        cell.lanes[0] += update;
         if constexpr (Weighted) cell.lanes[1] += Pair{loss.weight_of(i), 0};
       };
       (add(cells[Slot * kBuckets + packs[i][Slot]]), ...);

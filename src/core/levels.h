@@ -36,10 +36,11 @@ class LevelCuts {
     rank();
   }
 
-  // Calls visit(cut, gain). Subsets follow the ranked cuts: `after` is then the
-  // number of levels plus a bit mask of those on the left.
+  // Calls visit(cut, gain) on at least those that gain `floor`. Subsets follow
+  // the ranked cuts: `after` is then the number of levels plus a bit mask of
+  // those on the left.
   template <class Visit>
-  void each(Visit&& visit) const {
+  void each(const double& floor, Visit&& visit) const {
     double best = -kInfinity;
     double best_admitted = -kInfinity;
     const auto consider = [&](const Candidate& cut) {
@@ -49,10 +50,10 @@ class LevelCuts {
       best_admitted = std::max(best_admitted, gain);
       visit(cut, gain);
     };
-    scan(node_.loss, column_, *this, consider);
+    scan(node_.loss, column_, *this, floor, consider);
     if (observed_ < 3) return;
     if (observed_ <= Loss::kTrySubsets ||
-        (observed_ <= kMostForSubsets &&
+        (observed_ <= kMostForSubsets && best >= floor &&
          best_admitted < node_.tie_with(best))) {
       each_unranked_subset(consider);
     }

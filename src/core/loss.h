@@ -10,7 +10,8 @@
 //   Part  close(side)  the child as it stands, with members `n` and `weight`
 //   value(part), loss(part), admits(part), gain(left, right)
 //
-//   kSubtracts   rest(side) gives the other child accurately, by subtraction
+//   kSubtracts   rest(side) gives the other child accurately, by subtraction,
+//                and falls_short_of(gain) a quick test of a side
 //   kTrySubsets  up to this many levels, ranking is not trusted
 #pragma once
 

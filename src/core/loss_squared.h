@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "loss.h"
+#include "pair.h"
 
 namespace cartreg {
 
@@ -34,37 +35,44 @@ class SquaredError {
   static constexpr Index kTrySubsets = 0;
 
   SquaredError(const NodeRows& rows, Bounds bounds) : rows_(rows) {
-    double weight = 0;
-    double sum = 0;
-    double lowest = rows.y[0];
-    double highest = lowest;
-    for (Index i = 0; i < rows.n; ++i) {
-      weight += weight_of(i);
-      sum += weight_of(i) * rows.y[i];
-      lowest = std::min(lowest, rows.y[i]);
-      highest = std::max(highest, rows.y[i]);
-    }
+    Pair weights{};
+    Pair sums{};
+    Pair lows{rows.y[0], rows.y[0]};
+    Pair highs = lows;
+    each_pair([&](Pair y, Pair w) {
+      weights += w;
+      sums += w * y;
+      lows = lesser(lows, y);
+      highs = greater(highs, y);
+    });
+    const double weight = both(weights);
+    const double lowest = std::min(lows[0], lows[1]);
+    const double highest = std::max(highs[0], highs[1]);
     const Bounds range{lowest, highest};
-    centre_ = range.clip(sum / weight);
-    Sums total;
-    double absolute = 0;
-    for (Index i = 0; i < rows.n; ++i) {
-      add(total, i);
-      absolute += weight_of(i) * std::abs(residual(i));
-    }
-    total_ = total;
-    absolute_ = absolute;
+    centre_ = range.clip(both(sums) / weight);
+
+    Pair residuals{};
+    Pair squares{};
+    Pair absolutes{};
+    each_pair([&, centre = centre_](Pair y, Pair w) {
+      const Pair weighted = w * (y - centre);
+      residuals += weighted;
+      squares += weighted * (y - centre);
+      absolutes += greater(weighted, -weighted);
+    });
+    total_ = {rows.n, weight, both(residuals), both(squares)};
+    absolute_ = both(absolutes);
     reach_ = std::max(highest - centre_, centre_ - lowest);
 
-    const double mean = range.clip(value(total));
+    const double mean = range.clip(value(total_));
     const double magnitude = std::max(-lowest, highest);
     summary.weight = weight;
     summary.value = bounds.clip(mean);
     summary.loss =
-        loss(total) + weight * (summary.value - mean) * (summary.value - mean);
+        loss(total_) + weight * (summary.value - mean) * (summary.value - mean);
     summary.varies = lowest < highest;
-    summary.gain_slack = sum_rounding(rows.n) * total.spread +
-                         4 * kEpsilon * magnitude * absolute;
+    summary.gain_slack = sum_rounding(rows.n) * total_.spread +
+                         4 * kEpsilon * magnitude * absolute_;
     summary.value_slack =
         sum_rounding(rows.n) * reach_ + 4 * kEpsilon * magnitude;
   }
@@ -99,6 +107,18 @@ class SquaredError {
     return gap * gap / (left.weight * right.weight * total_.weight);
   }
 
+  // A test of a left child, true only if its cut gains less than `floor`. It
+  // needs no division.
+  auto falls_short_of(double floor) const {
+    const double mean = key(total_);
+    const double limit = floor * (1 - 0x1p-20) / total_.weight;
+    return [mean, limit, total = total_.weight](const Side& left) {
+      const double sum = left.sum - mean * left.weight;
+      return sum * sum < limit * left.weight * (total - left.weight);
+    };
+  }
+
+  const Sums& total() const { return total_; }
   double weight_of(Index i) const { return Weighted ? rows_.w[i] : 1.0; }
   double residual(Index i) const { return rows_.y[i] - centre_; }
   double absolute() const { return absolute_; }  // sum of w |residual|
@@ -107,6 +127,18 @@ class SquaredError {
   Summary summary;
 
  private:
+  // Calls visit(y, w) on two rows at a time. An odd row's twin has no weight.
+  template <class Visit>
+  void each_pair(Visit&& visit) const {
+    const double* y = rows_.y;
+    const std::size_t last = rows_.n - 1;
+    for (std::size_t i = 0; i < last; i += 2) {
+      visit(load_pair(y + i), Weighted ? load_pair(rows_.w + i) : Pair{1, 1});
+    }
+    if (last % 2 == 0)
+      visit(Pair{y[last], y[last]}, Pair{weight_of(rows_.n - 1), 0});
+  }
+
   NodeRows rows_;
   Sums total_;
   double centre_ = 0;

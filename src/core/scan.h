@@ -50,10 +50,11 @@ struct NodeContext {
 };
 
 // Visits each cut in ascending order, with the missing atoms on the given side.
-// On the right, the last cut parts them from all the observed atoms.
+// On the right, the last cut parts them from all the observed atoms. Cuts that
+// gain less than `floor` may be skipped, and `visit` may raise it meanwhile.
 template <class Loss, class Sequence, class Visit>
 void sweep(const Loss& loss, Index column, const Sequence& atoms,
-           bool missing_left, Visit&& visit) {
+           bool missing_left, const double& floor, Visit&& visit) {
   using Part = typename Loss::Part;
   const Index observed = atoms.observed();
   const Index cuts =
@@ -69,9 +70,14 @@ void sweep(const Loss& loss, Index column, const Sequence& atoms,
   auto left = start(missing_left);
   if constexpr (Loss::kSubtracts) {
     for (Index i = 0; i < cuts; ++i) {
-      atoms.add(loss, left, i);
-      if (!atoms.separates(i)) continue;
-      visit(Cut<Part>{i, missing_left, loss.close(left), loss.rest(left)});
+      // Nearly all of a scan is this inner loop, which stays in registers.
+      const auto falls_short = loss.falls_short_of(floor);
+      do {
+        atoms.add(loss, left, i);
+      } while (falls_short(left) && ++i < cuts);
+      if (i < cuts && atoms.separates(i)) {
+        visit(Cut<Part>{i, missing_left, loss.close(left), loss.rest(left)});
+      }
     }
   } else {
     Buffer<Part> rights;
@@ -92,10 +98,11 @@ void sweep(const Loss& loss, Index column, const Sequence& atoms,
 
 template <class Loss, class Sequence, class Visit>
 void scan(const Loss& loss, Index column, const Sequence& atoms,
-          Visit&& visit) {
+          const double& floor, Visit&& visit) {
   if (atoms.observed() == 0 || atoms.size() < 2) return;
   const int sweeps = atoms.observed() < atoms.size() ? 2 : 1;
-  for (int k = 0; k < sweeps; ++k) sweep(loss, column, atoms, k == 1, visit);
+  for (int k = 0; k < sweeps; ++k)
+    sweep(loss, column, atoms, k == 1, floor, visit);
 }
 
 // The legal splits on one numeric column. `LevelCuts` is its categorical twin.
@@ -108,11 +115,11 @@ class NumericCuts {
               const Sequence& atoms)
       : node_(node), column_(column), atoms_(atoms) {}
 
-  // Calls visit(cut, gain).
+  // Calls visit(cut, gain) on at least those that gain `floor`.
   template <class Visit>
-  void each(Visit&& visit) const {
+  void each(const double& floor, Visit&& visit) const {
     const int direction = node_.column(column_).direction;
-    scan(node_.loss, column_, atoms_, [&](const Candidate& cut) {
+    scan(node_.loss, column_, atoms_, floor, [&](const Candidate& cut) {
       if (node_.admits(cut) && (direction == 0 || in_order(cut, direction))) {
         visit(cut, node_.loss.gain(cut.left, cut.right));
       }

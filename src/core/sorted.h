@@ -102,7 +102,7 @@ template <class Loss>
 std::optional<Choice> search_sorted(const NodeContext<Loss>& node,
                                     const SortedColumns& sorted, Index begin,
                                     const Workers& workers) {
-  return choose_split(node, workers, [&](Index j, auto&& use) {
+  return choose_split(node, -kInfinity, workers, [&](Index j, auto&& use) {
     with_sorted_cuts(node, j, sorted.column(j, begin, node.rows.n), use);
   });
 }

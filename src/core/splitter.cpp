@@ -25,6 +25,8 @@ bool suits_buckets(const Settings& settings, const Table& table, Index rows,
   // A sort is repaid over the levels below it, so with few left it comes later.
   const Index levels_left = std::min<Index>(settings.max_depth - depth, 4);
   if (rows < Index{64} << levels_left) return false;
+  // At the root the buckets are yet to be made.
+  if (depth == 0 && rows < 4096) return false;
   return std::all_of(table.columns.begin(), table.columns.end(),
                      [=](const Column& column) {
                        return column.levels <= 4 * std::size_t{rows};
