@@ -1,0 +1,102 @@
+# What the explanations share: each is a data frame that prints as a worked
+# exercise for as long as it is whole, and as any data frame after that.
+
+#' Make an explanation
+#'
+#' @param columns Named list of vectors.
+#' @param class String: its class.
+#' @param ... What its methods need besides the columns.
+#' @noRd
+new_explanation <- function(columns, class, ...) {
+  structure(
+    list2DF(columns),
+    work = list(..., fingerprint = fingerprint(columns)),
+    class = c(class, "data.frame")
+  )
+}
+
+#' A few numbers that change when rows or columns are dropped, moved or edited
+#'
+#' @param columns Named list of vectors.
+#' @noRd
+fingerprint <- function(columns) {
+  vapply(
+    columns,
+    function(x) {
+      if (!is.numeric(x) && !is.logical(x)) {
+        return(length(x))
+      }
+      sum(as.double(x) * seq_along(x), na.rm = TRUE)
+    },
+    0
+  )
+}
+
+#' Print an explanation
+#'
+#' @param x An explanation.
+#' @param n The argument of its `print()` method.
+#' @param lines Function of `x`, its `work` and `n` that returns the text.
+#' @param ... Passed on when it prints as a data frame.
+#' @noRd
+print_explanation <- function(x, n, lines, ...) {
+  n <- check_number(n, "n", 1, whole = TRUE)
+  work <- attr(x, "work")
+  if (identical(work$fingerprint, fingerprint(x))) {
+    writeLines(lines(x, work, n))
+  } else {
+    print(as.data.frame(x), ...)
+  }
+  invisible(x)
+}
+
+#' Numbers with the same decimals, so that a column of them can be added up
+#'
+#' @param x Numeric vector.
+#' @param digits Number of significant digits in the largest.
+#' @noRd
+format_addends <- function(x, digits = 4L) {
+  size <- max(abs(x[is.finite(x)]), 0)
+  if (size < 1e-4 || size >= 1e15) {
+    return(format_number(x, digits))
+  }
+  decimals <- max(0, digits - 1 - floor(log10(size)))
+  x <- round(x, decimals) + 0
+  while (decimals > 0 && all(round(x, decimals - 1) == x, na.rm = TRUE)) {
+    decimals <- decimals - 1
+  }
+  sprintf("%.*f", as.integer(decimals), x)
+}
+
+#' Set columns of text side by side
+#'
+#' @param columns List of character vectors, each starting with its heading.
+#' @param left Integer vector: the columns to align on the left.
+#' @noRd
+exercise_lines <- function(columns, left = integer()) {
+  aligned <- lapply(columns, function(text) {
+    width <- nchar(text, "width", keepNA = FALSE)
+    paste0(strrep(" ", max(width) - width), text)
+  })
+  aligned[left] <- lapply(columns[left], pad)
+  sub(" +$", "", do.call(paste, c(list(""), unname(aligned), sep = "  ")))
+}
+
+#' Break sentences into lines as wide as the console
+#'
+#' @param ... Character vectors, joined by spaces into one paragraph.
+#' @noRd
+paragraph <- function(...) {
+  strwrap(paste(c(...), collapse = " "), getOption("width", 80L))
+}
+
+#' Cut short the conditions that would push a table off the console
+#'
+#' @param text Character vector.
+#' @noRd
+shorten_condition <- function(text) {
+  most <- max(40L, getOption("width", 80L) - 30L)
+  long <- nchar(text, "width") > most
+  text[long] <- paste0(strtrim(text[long], most - 4L), " ...")
+  text
+}

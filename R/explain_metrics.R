@@ -1,0 +1,192 @@
+#' Show how the metrics are summed
+#'
+#' Lays out the sums behind [rmse()], [mae()] and [rsq()] row by row, as you
+#' would on paper.
+#'
+#' @param truth A numeric vector of observed values.
+#' @param estimate A numeric vector of predictions, as long as `truth`.
+#' @param weights A numeric vector of case weights, or `NULL`. Rows with zero
+#'   weight are left out.
+#' @param na.rm A flag. If `FALSE`, a missing value makes the sums `NA`.
+#' @param x A result of `explain_metrics()`.
+#' @param n A whole number of rows to show, or `Inf`. The sums cover them all.
+#' @param ... Passed to [print.data.frame()] for a part of the result.
+#' @return A data frame with columns `row`, `truth`, `estimate`, `residual`
+#'   (truth less estimate), `absolute_error`, `squared_error`,
+#'   `squared_deviation` (of the truth from its mean) and, if there are weights,
+#'   `weight`. The three columns of errors are already multiplied by the weight,
+#'   so the last two sum to SS_res and SS_tot.
+#'
+#'   It prints as a worked exercise. A subset or an edited copy prints as a
+#'   plain data frame.
+#' @seealso [explain_split()], [explain_prediction()]
+#' @examples
+#' sums <- explain_metrics(c(1, 2, 3, 6), c(0.5, 3, 3, 5.5))
+#' sums
+#' sqrt(mean(sums$squared_error))
+#'
+#' # The three cars that a tree fits worst
+#' fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
+#' sums <- explain_metrics(mtcars$mpg, fitted(fit))
+#' head(sums[order(-sums$squared_error), ], 3)
+#' @export
+explain_metrics <- function(
+  truth,
+  estimate,
+  weights = NULL,
+  na.rm = FALSE # nolint: object_name_linter.
+) {
+  if (missing(truth) || missing(estimate) || is.list(truth)) {
+    abort(
+      "argument",
+      "`explain_metrics()` takes two vectors, `truth` and `estimate`. ",
+      "For a model, write `explain_metrics(data$y, predict(fit, data))`."
+    )
+  }
+  pairs <- scored_pairs(truth, estimate, weights, na.rm)
+  weight <- pairs$weights %||% rep(1, length(pairs$row))
+  # Measured from the first value, a constant truth has exactly that mean.
+  centre <- pairs$truth[1L] +
+    stats::weighted.mean(pairs$truth - pairs$truth[1L], weight)
+  residual <- pairs$truth - pairs$estimate
+  columns <- c(
+    pairs[c("row", "truth", "estimate")],
+    list(
+      residual = residual,
+      absolute_error = weight * abs(residual),
+      squared_error = weight * residual^2,
+      squared_deviation = weight * (pairs$truth - centre)^2
+    )
+  )
+  columns$weight <- pairs$weights
+  new_explanation(
+    columns,
+    "cartreg_metric_sums",
+    mean = centre,
+    scores = if (!anyNA(residual)) {
+      core(core_metrics(pairs$truth, pairs$estimate, pairs$weights))
+    }
+  )
+}
+
+#' @rdname explain_metrics
+#' @export
+print.cartreg_metric_sums <- function(x, n = 20, ...) {
+  print_explanation(x, n, metric_sum_lines, ...)
+}
+
+#' @param x A result of `explain_metrics()`.
+#' @param work List: its attribute.
+#' @param n Number of rows to show.
+#' @noRd
+metric_sum_lines <- function(x, work, n) {
+  shown <- utils::head(x, n)
+  hidden <- nrow(x) - nrow(shown)
+  weighted <- !is.null(x[["weight"]])
+  column <- function(heading, text, total = "") {
+    c(heading, text, if (hidden > 0L) "...", total)
+  }
+  addends <- function(name, values = shown[[name]]) {
+    format_addends(c(sum(x[[name]]), values), 6L)
+  }
+  summed <- function(heading, name) {
+    text <- addends(name)
+    column(heading, text[-1L], text[1L])
+  }
+  digits <- telling_digits(x$truth, 4L)
+  times <- if (weighted) "w * "
+  lines <- exercise_lines(c(
+    list(column("row", shown$row, "sum")),
+    if (weighted) list(summed("w", "weight")),
+    list(
+      column("truth", format_addends(shown$truth, digits)),
+      column("estimate", format_addends(shown$estimate, digits)),
+      column("residual", addends("absolute_error", shown$residual)[-1L]),
+      summed(
+        paste0(times, if (weighted) "|res|" else "|residual|"),
+        "absolute_error"
+      ),
+      summed(
+        paste0(times, if (weighted) "res^2" else "residual^2"),
+        "squared_error"
+      ),
+      summed(paste0(times, "(truth - mean)^2"), "squared_deviation")
+    )
+  ))
+  last <- length(lines)
+  c(
+    lines[-last],
+    paste0("  ", strrep("-", max(nchar(lines)) - 2L)),
+    lines[last],
+    if (hidden > 0L) {
+      paste0(
+        "The sums include ",
+        count_of(hidden, "more row"),
+        ". See all with print(x, n = Inf)."
+      )
+    },
+    "",
+    metric_formula_lines(x, work, digits + 2L)
+  )
+}
+
+#' From the sums to the metrics
+#'
+#' @param x A result of `explain_metrics()`.
+#' @param work List: its attribute.
+#' @param digits Number of significant digits for the mean.
+#' @noRd
+metric_formula_lines <- function(x, work, digits) {
+  if (is.null(work$scores)) {
+    return(paragraph(
+      paste0("Row ", x$row[is.na(x$residual)][1L], " has a missing value,"),
+      "so every metric is NA. Leave such rows out with na.rm = TRUE."
+    ))
+  }
+  show <- function(value) format_number(value, 6L)
+  score <- function(metric) {
+    paste(" =", format_number(work$scores[[metric]], 4L))
+  }
+  weight <- x[["weight"]] %||% rep(1, nrow(x))
+  over <- function(terms) paste(show(sum(terms)), "/", show(sum(weight)))
+  size <- if (is.null(x[["weight"]])) "n" else "sum of w"
+  ss_res <- show(sum(x$squared_error))
+  ss_tot <- show(sum(x$squared_deviation))
+  c(
+    paste0(
+      "mean      = ",
+      format_number(work$mean, digits),
+      ", the mean of the truth"
+    ),
+    paste0("SS_res    = ", ss_res, ", the sum of squared residuals"),
+    paste0("SS_tot    = ", ss_tot, ", the sum of squares about the mean"),
+    paste0(
+      "MSE       = SS_res / ",
+      size,
+      " = ",
+      over(x$squared_error),
+      score("mse")
+    ),
+    paste0(
+      "RMSE      = sqrt(MSE) = sqrt(",
+      show(work$scores[["mse"]]),
+      ")",
+      score("rmse")
+    ),
+    paste0(
+      "MAE       = absolute errors / ",
+      size,
+      " = ",
+      over(x$absolute_error),
+      score("mae")
+    ),
+    paste0(
+      "R-squared = 1 - SS_res / SS_tot",
+      if (is.na(work$scores[["rsq"]])) {
+        ", which is not defined for a constant truth"
+      } else {
+        paste0(" = 1 - ", ss_res, " / ", ss_tot, score("rsq"))
+      }
+    )
+  )
+}

@@ -1,0 +1,292 @@
+#' Show the steps to a prediction
+#'
+#' Follows each row from the root to its leaf. It starts at the root's value,
+#' and each condition that the row meets moves it to the value of the next node.
+#' The changes add up to what [predict()] gives.
+#'
+#' With `shrink`, the nodes' values are the shrunken ones. With linear leaves
+#' they are the nodes' means, and the leaf's equation follows: a step to its
+#' intercept, a step for each term, and one more if the sum lies beyond the
+#' leaf's limits (see [coef.cart_regressor()]). An equation with an infinite
+#' term takes a single step.
+#'
+#' @param fit A fit from [cart_regressor()].
+#' @param newdata A data frame, matrix or vector, as for [predict()].
+#' @param x A result of `explain_prediction()`.
+#' @param n A whole number of rows of `newdata` to show, or `Inf`.
+#' @param ... Passed to [print.data.frame()] for a part of the result.
+#' @return A data frame with a row for each step: `row` (of `newdata`), `node`
+#'   (the one reached), `variable` (`NA` if the step has none), `condition` (the
+#'   step in words), `change`, and `prediction` (the total so far). A row's
+#'   first step is the root, whose `change` is its whole value.
+#'
+#'   It prints as a worked exercise. A subset or an edited copy prints as a
+#'   plain data frame.
+#' @seealso [explain_split()], [explain_metrics()], and [plot.cart_regressor()],
+#'   whose `highlight` draws the same path.
+#' @examples
+#' fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 3)
+#' steps <- explain_prediction(fit, mtcars["Valiant", ])
+#' steps
+#' sum(steps$change)
+#' predict(fit, mtcars["Valiant", ])
+#'
+#' linear <- update(fit, max_depth = 1, leaf = "linear")
+#' explain_prediction(linear, data.frame(wt = 7, hp = 300))
+#' @export
+explain_prediction <- function(fit, newdata) {
+  check_fit(fit)
+  if (missing(newdata)) {
+    abort("argument", "`newdata` is missing. Give the rows to explain.")
+  }
+  frame <- new_frame(fit, newdata)
+  columns <- encode_frame(fit, frame)
+  routed <- route_columns(fit, columns, frame$rows)
+  steps <- path_steps(fit, columns, routed$leaf)
+  if (!is.null(fit$tree$linear)) {
+    in_leaves <- lapply(
+      split(seq_len(frame$rows), routed$leaf),
+      function(rows) equation_steps(fit, columns, rows, routed)
+    )
+    steps <- bind_steps(c(list(steps), unlist(in_leaves, recursive = FALSE)))
+    steps <- lapply(steps, `[`, order(steps$row))
+  }
+  new_explanation(
+    list(
+      row = steps$row,
+      node = steps$node,
+      variable = fit$predictors$name[steps$variable],
+      condition = steps$condition,
+      change = steps$change,
+      prediction = steps$prediction
+    ),
+    "cartreg_steps",
+    response = fit$response$name,
+    predictors = fit$predictors,
+    values = steps$value
+  )
+}
+
+bind_steps <- function(parts) do.call(Map, c(list(c), unname(parts)))
+
+#' The steps from the root to each row's leaf
+#'
+#' @param fit A `cart_regressor`.
+#' @param columns List of encoded columns.
+#' @param leaf Integer vector: each row's leaf.
+#' @return A list of vectors with an element for each step: the columns of the
+#'   explanation, with `variable` an index, and the row's encoded `value` of it.
+#' @noRd
+path_steps <- function(fit, columns, leaf) {
+  tree <- fit$tree
+  sizes <- tree$depth[leaf] + 1L
+  row <- rep(seq_along(leaf), sizes)
+  node <- integer(length(row))
+  place <- cumsum(as.double(sizes))
+  at <- leaf
+  while (length(at) > 0L) {
+    node[place] <- at
+    place <- place[at > 1L] - 1
+    at <- tree$parent[at[at > 1L]]
+  }
+  parent <- tree$parent[node]
+  variable <- tree$variable[parent]
+  value <- rep(NA_real_, length(row))
+  for (steps in split(seq_along(row), variable)) {
+    value[steps] <- columns[[variable[steps[1L]]]][row[steps]]
+  }
+  before <- tree$value[parent]
+  before[node == 1L] <- 0
+  list(
+    row = row,
+    node = node,
+    variable = variable,
+    condition = step_text(fit, node, is.na(value)),
+    change = tree$value[node] - before,
+    prediction = tree$value[node],
+    value = value
+  )
+}
+
+#' The conditions of steps, in words that are true of the rows that took them
+#'
+#' @param fit A `cart_regressor`.
+#' @param node Integer vector: the node that each step reaches.
+#' @param gap Logical vector: was the row's value missing?
+#' @noRd
+step_text <- function(fit, node, gap) {
+  reached <- setdiff(node, 1L)
+  conditions <- node_conditions(fit, reached, merged = FALSE)
+  predictors <- fit$predictors
+  at <- match(node, reached)
+  text <- condition_text(conditions, predictors)[at]
+  predictors$has_missing[] <- TRUE
+  text[gap] <- condition_text(conditions, predictors)[at[gap]]
+  text[node == 1L] <- "all rows"
+  text
+}
+
+#' The steps from a linear leaf's mean to its predictions
+#'
+#' @param fit A `cart_regressor`.
+#' @param columns List of encoded columns.
+#' @param rows Integer vector of rows that share a leaf.
+#' @param routed List from `route_columns()`.
+#' @return A list of lists like that of `path_steps()`, in the order taken.
+#' @noRd
+equation_steps <- function(fit, columns, rows, routed) {
+  leaf <- routed$leaf[rows[1L]]
+  equation <- lapply(fit$tree$linear, `[[`, leaf)
+  start <- fit$tree$value[leaf]
+  step <- function(text, change, total, variable = NA_integer_, x = NA_real_) {
+    fields <- list(
+      row = rows,
+      node = leaf,
+      variable = variable,
+      condition = text,
+      change = change,
+      prediction = total,
+      value = x
+    )
+    lapply(fields, rep_len, length(rows))
+  }
+  total <- equation$intercept
+  steps <- list(step("intercept of the leaf", total - start, total))
+  for (k in seq_along(equation$variables)) {
+    j <- equation$variables[k]
+    x <- columns[[j]][rows]
+    text <- paste0(
+      format_number(equation$slopes[k], 4L),
+      " * ",
+      one_line(fit$predictors$name[j]),
+      ifelse(
+        is.na(x),
+        paste(", missing as", format_number(equation$fills[k], 4L)),
+        ""
+      )
+    )
+    change <- equation$slopes[k] * replace(x, is.na(x), equation$fills[k])
+    total <- total + change
+    steps <- c(steps, list(step(text, change, total, j, x)))
+  }
+
+  final <- routed$value[rows]
+  finite <- rep_len(is.finite(total), length(rows))
+  below <- total < equation$lower
+  held <- finite & (below | total > equation$upper)
+  limit <- paste("held at the", ifelse(below, "lower", "upper"), "limit")
+  unsummed <- ifelse(
+    is.na(total),
+    "infinite terms cancel",
+    paste("an infinite term,", limit)
+  )
+  only <- function(step, kept) lapply(step, `[`, kept)
+  c(
+    lapply(steps, only, finite),
+    list(
+      only(step(limit, final - total, final), held),
+      only(step(unsummed, final - start, final), !finite)
+    )
+  )
+}
+
+#' @rdname explain_prediction
+#' @export
+print.cartreg_steps <- function(x, n = 5, ...) {
+  print_explanation(x, n, prediction_step_lines, ...)
+}
+
+#' @param x A result of `explain_prediction()`.
+#' @param work List: its attribute.
+#' @param n Number of rows of data to show.
+#' @noRd
+prediction_step_lines <- function(x, work, n) {
+  if (nrow(x) == 0L) {
+    return("There are no rows to explain.")
+  }
+  shown <- which(x$row <= n)
+  blocks <- lapply(split(shown, x$row[shown]), function(at) {
+    c("", one_path_lines(x[at, ], work$values[at], work))
+  })
+  hidden <- max(x$row) - length(blocks)
+  c(
+    unlist(blocks, use.names = FALSE)[-1L],
+    if (hidden > 0L) {
+      c(
+        "",
+        paste0(
+          "... and ",
+          count_of(hidden, "more row"),
+          ". See all with print(x, n = Inf)."
+        )
+      )
+    }
+  )
+}
+
+#' @param steps Data frame: the steps of one row.
+#' @param values Double vector: the row's encoded value at each.
+#' @param work List: the explanation's attribute.
+#' @noRd
+one_path_lines <- function(steps, values, work) {
+  last <- nrow(steps)
+  numbers <- format_addends(
+    c(steps$prediction, abs(steps$change[-1L])),
+    telling_digits(steps$prediction, 4L)
+  )
+  totals <- numbers[seq_len(last)]
+  changes <- paste0(
+    ifelse(steps$change[-1L] < 0, "-", "+"),
+    numbers[-seq_len(last)]
+  )
+  own <- mapply(
+    own_value_text,
+    values,
+    match(steps$variable, work$predictors$name),
+    MoreArgs = list(predictors = work$predictors)
+  )
+  c(
+    paste0(
+      "Row ",
+      steps$row[1L],
+      " reaches leaf ",
+      steps$node[last],
+      ", which predicts ",
+      one_line(work$response),
+      " = ",
+      totals[last]
+    ),
+    exercise_lines(
+      list(
+        c("node", steps$node),
+        c("step", shorten_condition(steps$condition)),
+        c("this row", own),
+        c("change", "", changes),
+        c("prediction", totals)
+      ),
+      left = 2:3
+    )
+  )
+}
+
+#' A row's value of a predictor, as the user knows it
+#'
+#' @param value Number: the encoded value.
+#' @param j Index of the predictor, or `NA` for none.
+#' @param predictors List: the fit's table of predictors.
+#' @noRd
+own_value_text <- function(value, j, predictors) {
+  if (is.na(j)) {
+    return("")
+  }
+  predictor <- lapply(predictors, `[[`, j)
+  if (is.na(value)) {
+    "missing"
+  } else if (!predictor$kind %in% labelled_kinds) {
+    cut_text(value, predictor)
+  } else if (value == 0) {
+    "an unseen level"
+  } else {
+    label_text(predictor$levels[value])
+  }
+}

@@ -1,0 +1,346 @@
+#' Show why a split won
+#'
+#' Lists the splits that the search weighed at one node, with the loss that each
+#' would leave in the two children, and marks the one that the tree took. The
+#' list comes from the same scan that grows trees.
+#'
+#' A loss is the weighted sum of squared errors about the child's mean, of
+#' absolute errors about its median, or of Poisson deviances, as `criterion`
+#' says. It is measured before any shrinkage or monotone clipping, so it can be
+#' less than the `loss` in [tree_nodes()]. With `leaf = "linear"` it is the
+#' squared error about the child's equation, plus a charge for each term.
+#'
+#' Only legal splits are listed: not those that `min_samples_leaf` or `monotone`
+#' forbids. For categories, they are the sets that the search has to try, which
+#' is seldom all of them (see [cartreg-splits]). The least loss wins, except
+#' under `search = "optimal"`, which judges a split by the whole tree below it.
+#' At a leaf, the table lists the splits that the tree could have made, and none
+#' is chosen.
+#'
+#' @section The data:
+#' A fit keeps no copy of its predictors, so `data` must hold the rows that it
+#' was fitted on, with every predictor. Other rows would have another winner,
+#' and are an error. Their order is free, unless the fit has weights or `data`
+#' lacks the response: these are then taken from the fit.
+#'
+#' @param fit A fit from [cart_regressor()].
+#' @param data A data frame, matrix or vector: the training rows.
+#' @param node A whole number: a node's id in [tree_nodes()]. The root is 1, and
+#'   pruning numbers the nodes afresh.
+#' @param x A result of `explain_split()`. `plot()` also takes some of its rows.
+#' @param n A whole number, or `Inf`. If there are more candidates than this,
+#'   only the best of each predictor is shown.
+#' @param ... For `print()`, passed to [print.data.frame()] for a part of the
+#'   result. For `plot()`, must be empty.
+#' @return A data frame with a row for each candidate, by predictor and then by
+#'   cut: `variable`, `threshold` (as in [tree_nodes()]), `condition` (for going
+#'   left), `left_loss`, `right_loss`, their sum `loss`, and `chosen`.
+#'
+#'   It prints as a worked exercise. A subset or an edited copy prints as a
+#'   plain data frame. `plot()` draws the loss against the cut, in a panel for
+#'   each predictor, and returns `x` invisibly.
+#' @seealso [explain_prediction()], [explain_metrics()]
+#' @examples
+#' points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
+#' fit <- cart_regressor(y ~ x, points)
+#' explain_split(fit, points)
+#' explain_split(fit, points, node = 2)
+#'
+#' fit <- cart_regressor(mpg ~ wt + hp + disp + qsec, mtcars, max_depth = 2)
+#' candidates <- explain_split(fit, mtcars)
+#' candidates
+#' plot(candidates)
+#' head(candidates[order(candidates$loss), ])
+#' @export
+explain_split <- function(fit, data, node = 1) {
+  tree <- check_fit(fit)$tree
+  if (missing(data)) {
+    abort(
+      "argument",
+      "`data` is missing. A fit keeps no copy of its predictors, so give the ",
+      "rows that it was fitted on."
+    )
+  }
+  node <- as.integer(check_number(node, "node", 1, length(tree$n), TRUE))
+  rows <- node_sample(fit, new_frame(fit, data, "data"), node)
+  bounds <- node_bounds(fit, node)
+  found <- core(core_candidates(
+    core_data(
+      fit$predictors,
+      rows$columns,
+      rows$y,
+      rows$weights,
+      fit$settings$monotone
+    ),
+    fit$settings,
+    bounds[["lower"]],
+    bounds[["upper"]]
+  ))
+  table <- candidate_table(fit, found, node)
+  unsplit <- unsplit_node(rows$y, rows$weights, fit$settings$criterion)
+  if (!is_leaf(tree)[node]) {
+    table <- confirm_choice(table, fit, node, rows, unsplit$slack)
+  }
+  new_explanation(
+    table,
+    "cartreg_candidates",
+    node = node,
+    rows = tree$n[node],
+    rule = if (node > 1L) rule_text(fit, node, most_levels = 6L),
+    unsplit = unsplit,
+    stopped = if (is_leaf(tree)[node]) why_leaf(fit, node, rows$y, table),
+    settings = fit$settings,
+    shrink = fit$shrink,
+    weighted = !is.null(rows$weights),
+    predictors = fit$predictors
+  )
+}
+
+#' The training rows that reach a node
+#'
+#' @param fit A `cart_regressor`.
+#' @param frame List from `as_frame()`: what should be the training data.
+#' @param node Integer: a node id.
+#' @return A list of `columns`, `y`, `weights` and `leaf`.
+#' @noRd
+node_sample <- function(fit, frame, node) {
+  known <- fit$training
+  if (is.null(known) && any(fit$tree$weight != fit$tree$n)) {
+    abort(
+      "no_training",
+      "This fit has weights, which the file that it was read from does not ",
+      "hold. Explain the original fit, or store it with `saveRDS()`."
+    )
+  }
+  all_predictors <- seq_along(fit$predictors$name)
+  columns <- encode_frame(fit, frame, all_predictors, quiet = TRUE)
+  leaf <- route_columns(fit, columns, frame$rows, values = FALSE)$leaf
+  borrowed <- !is.null(known) &&
+    !all((fit$response$needs %||% NA) %in% names(frame$columns))
+  y <- if (borrowed) known$response else new_response(fit, frame)
+  if (borrowed || !is.null(known$weights)) {
+    check_same_order(known, y, leaf)
+  }
+  used <- which(!is.na(y) & (known$weights %||% 1) > 0)
+  check_same_rows(fit, lapply(columns, `[`, used), y[used], leaf[used])
+  at <- used[leaf[used] >= node & leaf[used] <= branch_ends(fit$tree)[node]]
+  list(
+    columns = lapply(columns, `[`, at),
+    y = y[at],
+    weights = known$weights[at],
+    leaf = leaf[at]
+  )
+}
+
+abort_not_training <- function(...) {
+  abort(
+    "data",
+    "`data` is not what the tree was fitted on: ",
+    ...,
+    ". Only the training rows can show why a split won."
+  )
+}
+
+#' Check that data can take its weights or response from the fit, row by row
+#'
+#' @param known List: the fit's training rows.
+#' @param y,leaf Vectors: the response and leaf of each row of the data.
+#' @noRd
+check_same_order <- function(known, y, leaf) {
+  if (
+    length(leaf) != length(known$leaf) ||
+      any(leaf != known$leaf, y != known$response, na.rm = TRUE)
+  ) {
+    abort_not_training(
+      "to take their ",
+      if (is.null(known$weights)) "response" else "weights",
+      " from the fit, it must hold the same ",
+      count_of(length(known$leaf), "row"),
+      " in the same order"
+    )
+  }
+}
+
+#' Check that rows are the training rows, in any order, as far as a fit can tell
+#'
+#' @param fit A `cart_regressor`.
+#' @param columns List of encoded columns.
+#' @param y,leaf Vectors: the response and leaf of each row that counts.
+#' @noRd
+check_same_rows <- function(fit, columns, y, leaf) {
+  tree <- fit$tree
+  if (length(y) != tree$n[1L]) {
+    abort_not_training(
+      "it has ",
+      count_of(length(y), "row"),
+      " with a response, and the tree had ",
+      format_count(tree$n[1L])
+    )
+  }
+  labelled <- which(fit$predictors$kind %in% labelled_kinds)
+  unseen <- vapply(columns[labelled], function(x) 0 %in% x, NA)
+  if (any(unseen)) {
+    abort_not_training(
+      "the tree never saw some levels of ",
+      enumerate(fit$predictors$name[labelled[unseen]])
+    )
+  }
+  if (any(tabulate(leaf, length(tree$n)) != tree$n * is_leaf(tree))) {
+    abort_not_training("its rows reach other leaves")
+  }
+  known <- fit$training
+  if (!is.null(known)) {
+    used <- rows_in_use(known$response, known$weights, fit$response$name)
+    response <- in_use(known$response, used)
+    response <- response[order(in_use(known$leaf, used), response)]
+    # A response that was written to a text file may have lost its last digit.
+    if (any(abs(y[order(leaf, y)] - response) > 1e-14 * abs(response))) {
+      abort_not_training(enumerate(fit$response$name), " has other values")
+    }
+  }
+}
+
+#' The range that monotone constraints leave for the values below a node
+#'
+#' Each ordered split of a constrained predictor puts a bound half way between
+#' the values of its children.
+#'
+#' @param fit A `cart_regressor`.
+#' @param node Integer: a node id.
+#' @noRd
+node_bounds <- function(fit, node) {
+  tree <- fit$tree
+  above <- which(seq_along(tree$n) < node & branch_ends(tree) >= node)
+  above <- above[is.finite(tree$threshold[above])]
+  direction <- monotone_directions(fit$settings$monotone, fit$predictors)
+  side <- ifelse(node >= tree$right[above], 1L, -1L) *
+    direction[tree$variable[above]]
+  middle <- tree$value[above + 1L] / 2 + tree$value[tree$right[above]] / 2
+  c(lower = max(middle[side > 0], -Inf), upper = min(middle[side < 0], Inf))
+}
+
+#' The columns of an explanation
+#'
+#' @param fit A `cart_regressor`.
+#' @param found List from `core_candidates()`.
+#' @param node Integer: the node that they would split.
+#' @noRd
+candidate_table <- function(fit, found, node) {
+  conditions <- found$conditions
+  chosen <- logical(length(found$threshold))
+  if (!is_leaf(fit$tree)[node]) {
+    taken <- node_conditions(fit, node + 1L, merged = FALSE)
+    chosen <- conditions$variable == taken$variable &
+      conditions$upper %in% taken$upper &
+      conditions$negated == taken$negated &
+      conditions$missing == taken$missing
+    chosen[chosen] <- vapply(
+      conditions$levels[chosen],
+      identical,
+      NA,
+      taken$levels[[1L]]
+    )
+  }
+  list(
+    variable = fit$predictors$name[conditions$variable],
+    threshold = found$threshold,
+    condition = condition_text(conditions, fit$predictors),
+    left_loss = found$left_loss,
+    right_loss = found$right_loss,
+    loss = found$left_loss + found$right_loss,
+    chosen = chosen
+  )
+}
+
+#' What some rows predict and lose as a single leaf
+#'
+#' @param y,weights Double vectors; `weights` may be `NULL`.
+#' @param criterion String: the loss.
+#' @return A list of `value`, `loss` and `slack`, the difference between two
+#'   splits' losses that rounding could explain.
+#' @noRd
+unsplit_node <- function(y, weights, criterion) {
+  leaf <- cart_regressor(
+    numeric(length(y)),
+    y,
+    weights = weights,
+    criterion = criterion
+  )$tree
+  spread <- stats::weighted.mean(abs(y - leaf$value), weights %||% (y * 0 + 1))
+  offset <- if (spread > 0) max(abs(y)) / spread else 0
+  share <- 1e-11 + 16 * .Machine$double.eps * (length(y) + offset)
+  list(value = leaf$value, loss = leaf$loss, slack = share * leaf$loss)
+}
+
+#' Make sure that the candidates account for the tree's split
+#'
+#' @param table List from `candidate_table()`.
+#' @param fit A `cart_regressor`.
+#' @param node Integer: the id of a node that is split.
+#' @param rows List from `node_sample()`.
+#' @param slack Number: the difference in loss that is a tie.
+#' @return The table, with the split of an optimal tree added if the scan had no
+#'   need to try it.
+#' @noRd
+confirm_choice <- function(table, fit, node, rows, slack) {
+  if (fit$settings$search == "greedy") {
+    excess <- table$loss[table$chosen] - min(table$loss, Inf)
+    if (length(excess) == 0L || isTRUE(excess > slack)) {
+      abort_not_training("its rows would split node ", node, " in another way")
+    }
+  }
+  if (any(table$chosen)) {
+    return(table)
+  }
+  left <- rows$leaf < fit$tree$right[node]
+  side_loss <- function(at) {
+    unsplit_node(rows$y[at], rows$weights[at], fit$settings$criterion)$loss
+  }
+  taken <- list(
+    conditions = node_conditions(fit, node + 1L, merged = FALSE),
+    threshold = fit$tree$threshold[node],
+    left_loss = side_loss(left),
+    right_loss = side_loss(!left)
+  )
+  table <- Map(c, table, candidate_table(fit, taken, node))
+  lapply(table, `[`, order(match(table$variable, fit$predictors$name)))
+}
+
+#' Why a leaf was not split, as the end of a sentence
+#'
+#' @param fit A `cart_regressor`.
+#' @param node Integer: the id of a leaf.
+#' @param y Double vector: the responses of its rows.
+#' @param table List from `candidate_table()`.
+#' @noRd
+why_leaf <- function(fit, node, y, table) {
+  s <- fit$settings
+  setting <- function(name) paste(name, "=", format_number(s[[name]]))
+  if (length(y) == 1L) {
+    return("it has only one row")
+  }
+  if (all(y == y[1L])) {
+    return("its rows all have the same response")
+  }
+  if (fit$tree$depth[node] >= s$max_depth) {
+    return(paste("it is at", setting("max_depth")))
+  }
+  if (length(y) < s$min_samples_split) {
+    return(paste("it has fewer rows than", setting("min_samples_split")))
+  }
+  if (length(table$loss) == 0L) {
+    return("no legal split divides its rows")
+  }
+  # A fit does not record which of these applied to which leaf.
+  causes <- c(
+    "its branch was pruned"[any(
+      c("prune", "cp", "prune_tree") %in% fit$limits
+    )],
+    paste("the tree reached", setting("max_leaves"))[is.finite(s$max_leaves)],
+    "no split lowers the loss"[s$leaf == "linear" | s$search == "optimal"]
+  )
+  if (length(causes) == 0L) {
+    abort_not_training("its rows would split node ", node, ", which is a leaf")
+  }
+  paste(causes, collapse = ", or ")
+}

@@ -1,0 +1,165 @@
+#' @rdname explain_split
+#' @export
+print.cartreg_candidates <- function(x, n = 20, ...) {
+  print_explanation(x, n, candidate_lines, ...)
+}
+
+#' @param x A result of `explain_split()`.
+#' @param work List: its attribute.
+#' @param n Number of candidates to show.
+#' @noRd
+candidate_lines <- function(x, work, n) {
+  opening <- c(
+    paste0(
+      "Node ",
+      work$node,
+      ": ",
+      count_of(work$rows, "row"),
+      if (!is.null(work$rule)) paste(" where", work$rule)
+    ),
+    paragraph(loss_sentences(work))
+  )
+  if (nrow(x) == 0L) {
+    return(c(opening, paragraph(verdict_sentences(x, work))))
+  }
+  abridged <- nrow(x) > n
+  at <- seq_len(nrow(x))
+  if (abridged) {
+    at <- union(utils::head(best_candidates(x), n), which(x$chosen))
+  }
+  losses <- c(x$left_loss[at], x$right_loss[at], x$loss[at])
+  text <- matrix(
+    format_addends(losses, telling_digits(x$loss[at], 4L)),
+    ncol = 3L
+  )
+  c(
+    opening,
+    "",
+    if (abridged) {
+      paragraph(
+        count_of(nrow(x), "candidate"),
+        "(see all with print(x, n = Inf)). The best of each",
+        if (length(unique(x$variable)) > n) {
+          paste("of the", format_count(n), "best predictors:")
+        } else {
+          "predictor:"
+        }
+      )
+    },
+    exercise_lines(
+      list(
+        c("goes left if", shorten_condition(x$condition[at])),
+        c("left", text[, 1L]),
+        "+",
+        c("right", text[, 2L]),
+        "=",
+        c("loss", text[, 3L]),
+        c("", ifelse(x$chosen[at], "<- chosen", ""))
+      ),
+      left = 1L
+    ),
+    "",
+    paragraph(verdict_sentences(x, work))
+  )
+}
+
+#' The row of each predictor's best candidate, best first
+#'
+#' @param x Rows of a result of `explain_split()`.
+#' @noRd
+best_candidates <- function(x) {
+  loss <- x$loss
+  tied <- which(x$chosen & loss - min(loss) <= attr(x, "work")$unsplit$slack)
+  ranked <- union(tied, order(loss))
+  ranked[!duplicated(x$variable[ranked])]
+}
+
+#' What the loss is called
+#'
+#' @param work List: the attribute of a result of `explain_split()`.
+#' @noRd
+loss_name <- function(work) {
+  paste0(
+    if (work$weighted) "weighted ",
+    switch(
+      work$settings$criterion,
+      squared_error = "squared error",
+      absolute_error = "absolute error",
+      poisson = "Poisson deviance"
+    )
+  )
+}
+
+loss_sentences <- function(work) {
+  s <- work$settings
+  if (s$leaf == "linear") {
+    return(c(
+      paste0("A child's loss is its ", loss_name(work)),
+      "about its own equation, plus a charge for each term."
+    ))
+  }
+  value <- work$unsplit$value
+  spread <- sqrt(work$unsplit$loss / work$rows)
+  c(
+    paste0(
+      "Unsplit, the loss is ",
+      format_number(work$unsplit$loss, 4L),
+      ": the ",
+      loss_name(work),
+      " about the ",
+      if (s$criterion == "absolute_error") "median, " else "mean, ",
+      format_number(value, telling_digits(value + c(0, spread), 4L)),
+      "."
+    ),
+    if (work$shrink > 0) "Splits are chosen before shrinkage.",
+    if (!is.null(s$monotone)) {
+      "Splits that break the monotone order are left out."
+    }
+  )
+}
+
+#' What the tree did with the candidates, and why
+#'
+#' @param x A result of `explain_split()`.
+#' @param work List: its attribute.
+#' @noRd
+verdict_sentences <- function(x, work) {
+  if (!is.null(work$stopped)) {
+    return(paste0("This node is a leaf: ", work$stopped, "."))
+  }
+  loss <- x$loss[x$chosen]
+  before <- work$unsplit$loss
+  show <- function(value) format_number(value, 4L)
+  slack <- work$unsplit$slack
+  if (!is.finite(before)) {
+    return(
+      "These losses are too large to show. Divide the response by a constant."
+    )
+  }
+  if (loss - min(x$loss) > slack) {
+    return(c(
+      paste0("The chosen split leaves ", show(loss), ", though another leaves"),
+      paste0(show(min(x$loss)), ". An optimal search judges a split by the"),
+      "whole tree below it."
+    ))
+  }
+  ties <- sum(x$loss - min(x$loss) <= slack) - 1L
+  saving <- if (work$settings$leaf == "linear") {
+    NULL
+  } else if (before - loss > slack) {
+    paste0(", down from ", show(before))
+  } else {
+    ", as much as unsplit"
+  }
+  c(
+    paste0("The least loss is ", show(loss), saving, "."),
+    if (ties > 0L) {
+      c(
+        paste0("It ties with ", count_of(ties, "other candidate"), "."),
+        if (work$settings$search == "greedy") {
+          "Ties go to the earliest predictor, then the lowest cut."
+        }
+      )
+    }
+  )
+}

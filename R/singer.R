@@ -1,0 +1,24 @@
+#' A synthetic table: how much people like a pop singer
+#'
+#' A CSV file of 30 made-up rows, small enough to grow a tree on by hand. **The
+#' table is synthetic**: nobody was surveyed, there is no such singer, and it
+#' says nothing about real people. `vignette("tree-by-hand")` works through it.
+#'
+#' Liking starts at 25. Being 30 or younger adds 40, and another 20 for a female
+#' listener. For older people, spending more than 60 adds 20. Normal noise with
+#' a standard deviation of 5 is added last, and the sum is rounded.
+#'
+#' @format A file with a header and four columns:
+#' * `age`: whole years.
+#' * `gender`: text, `female` or `male`.
+#' * `spending`: monthly spending on music, in no particular currency.
+#' * `liking`: a score from 0 to 100.
+#' @source The script `data-raw/singer.R` in the package's repository.
+#' @examples
+#' singer <- read.csv(system.file("extdata", "singer.csv", package = "cartreg"))
+#' head(singer)
+#' cart_regressor(liking ~ ., singer, max_depth = 2)
+#' @name singer.csv
+#' @aliases singer
+#' @keywords datasets
+NULL

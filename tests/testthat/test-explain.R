@@ -1,0 +1,60 @@
+explanations <- function() {
+  fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 2)
+  list(
+    explain_split(fit, mtcars),
+    explain_prediction(fit, mtcars),
+    explain_metrics(mtcars$mpg, fitted(fit))
+  )
+}
+
+printed <- function(x, ...) utils::capture.output(print(x, ...))
+
+test_that("a changed explanation prints as a plain data frame", {
+  for (whole in explanations()) {
+    expect_s3_class(whole, "data.frame")
+    expect_false(identical(printed(whole), printed(as.data.frame(whole))))
+    added <- edited <- whole
+    added$note <- "a"
+    edited[[5]] <- edited[[5]] * 2
+    changed <- list(
+      head(whole, 3),
+      whole[0, ],
+      whole[rev(seq_len(nrow(whole))), ],
+      whole[1:2],
+      whole[c(1, NA), ],
+      rbind(whole, whole),
+      added,
+      edited
+    )
+    for (x in changed) {
+      expect_identical(printed(x), printed(as.data.frame(x)))
+    }
+    expect_identical(whole[, 5], whole[[5]])
+  }
+})
+
+test_that("dplyr's verbs give tables that print plainly", {
+  skip_if_not_installed("dplyr")
+  whole <- explanations()[[1]]
+  for (x in list(dplyr::arrange(whole, loss), dplyr::filter(whole, chosen))) {
+    expect_identical(printed(x), printed(as.data.frame(x)))
+  }
+})
+
+test_that("print() returns its argument, and checks `n`", {
+  for (whole in explanations()) {
+    expect_output(expect_identical(expect_invisible(print(whole)), whole))
+    expect_error(print(whole, n = 0), "`n`", class = "cartreg_argument_error")
+    expect_identical(
+      printed(unserialize(serialize(whole, NULL))),
+      printed(whole)
+    )
+  }
+})
+
+test_that("addends share their decimals", {
+  expect_identical(format_addends(c(2, 26 / 3)), c("2.000", "8.667"))
+  expect_identical(format_addends(c(0.25, 1, NA)), c("0.25", "1.00", "NA"))
+  expect_identical(format_addends(c(123456.7, -0.1)), c("123457", "0"))
+  expect_identical(format_addends(c(1e-12, 2e200)), c("1e-12", "2e+200"))
+})

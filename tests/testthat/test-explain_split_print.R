@@ -1,0 +1,59 @@
+test_that("a split prints as a worked exercise", {
+  points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
+  fit <- cart_regressor(y ~ x, points)
+  expect_snapshot({
+    explain_split(fit, points)
+    explain_split(fit, points, node = 2)
+    explain_split(fit, points, node = 4)
+  })
+})
+
+test_that("a long list shows the best of each predictor", {
+  fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 1)
+  found <- explain_split(fit, airquality)
+  expect_snapshot({
+    found
+    print(found, n = 2)
+  })
+  expect_gt(length(capture.output(print(found, n = Inf))), nrow(found))
+})
+
+test_that("ties are pointed out", {
+  data <- data.frame(a = c(0, 0, 1, 1), b = c(0, 1, 0, 1), y = c(0, 1, 1, 0))
+  expect_snapshot(explain_split(cart_regressor(y ~ ., data), data))
+})
+
+test_that("the loss is named, and is the one before shrinkage", {
+  data <- data.frame(x = 1:4, y = c(1, 3, 10, 12))
+  says <- function(text, node = 1, ...) {
+    found <- explain_split(cart_regressor(y ~ x, data, ...), data, node)
+    expect_output(print(found), text, fixed = TRUE, width = 200)
+  }
+  says("loss is 2: the squared error about the mean, 2.", 2, shrink = 4)
+  says(
+    "18: the absolute error about the median, 6.5",
+    criterion = "absolute_error"
+  )
+  says("weighted Poisson deviance", criterion = "poisson", weights = 1:4)
+  says("a charge for each term", leaf = "linear")
+  says("monotone order", monotone = c(x = 1))
+})
+
+test_that("a leaf says why it is one", {
+  data <- data.frame(x = 1:6, y = c(1, 2, 4, 20, 20, 20))
+  says <- function(text, fit, node = 2) {
+    found <- explain_split(fit, data, node)
+    expect_false(any(found$chosen))
+    expect_output(print(found), text, fixed = TRUE, width = 200)
+  }
+  grow <- function(...) cart_regressor(y ~ x, data, ...)
+  says("it is at max_depth = 1", grow(max_depth = 1))
+  says("the same response", grow(max_depth = 1), node = 3)
+  says("only one row", grow(), node = 4)
+  says("fewer rows than min_samples_split = 4", grow(min_samples_split = 4))
+  says("no legal split", grow(min_samples_leaf = 2))
+  says("no legal split", cart_regressor(y ~ 1, data), node = 1)
+  says("the tree reached max_leaves = 2", grow(max_leaves = 2))
+  says("its branch was pruned", grow(cp = 0.1))
+  says("its branch was pruned", prune_tree(grow(), leaves = 2))
+})
