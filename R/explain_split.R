@@ -23,6 +23,13 @@
 #' and are an error. Their order is free, unless the fit has weights or `data`
 #' lacks the response: these are then taken from the fit.
 #'
+#' @section The plot:
+#' `plot()` draws the loss against the cut, in a panel for each predictor, best
+#' first and as many as the device can hold. Sets of levels stand in the order
+#' of the table, and the split of observed from missing values at `NA`. Where
+#' missing values may go either way, the worse way is a hollow point. Several
+#' panels take a whole page; one fits into `par(mfrow)`.
+#'
 #' @param fit A fit from [cart_regressor()].
 #' @param data A data frame, matrix or vector: the training rows.
 #' @param node A whole number: a node's id in [tree_nodes()]. The root is 1, and
@@ -32,13 +39,13 @@
 #'   only the best of each predictor is shown.
 #' @param ... For `print()`, passed to [print.data.frame()] for a part of the
 #'   result. For `plot()`, must be empty.
+#' @param main A string that replaces the plot's title.
 #' @return A data frame with a row for each candidate, by predictor and then by
 #'   cut: `variable`, `threshold` (as in [tree_nodes()]), `condition` (for going
 #'   left), `left_loss`, `right_loss`, their sum `loss`, and `chosen`.
 #'
 #'   It prints as a worked exercise. A subset or an edited copy prints as a
-#'   plain data frame. `plot()` draws the loss against the cut, in a panel for
-#'   each predictor, and returns `x` invisibly.
+#'   plain data frame. `print()` and `plot()` return `x`, invisibly.
 #' @seealso [explain_prediction()], [explain_metrics()]
 #' @examples
 #' points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))

@@ -17,7 +17,7 @@ candidate_lines <- function(x, work, n) {
       count_of(work$rows, "row"),
       if (!is.null(work$rule)) paste(" where", work$rule)
     ),
-    paragraph(loss_sentences(work))
+    paragraph(loss_sentences(x, work))
   )
   if (nrow(x) == 0L) {
     return(c(opening, paragraph(verdict_sentences(x, work))))
@@ -90,7 +90,17 @@ loss_name <- function(work) {
   )
 }
 
-loss_sentences <- function(work) {
+#' A loss in a sentence, with enough digits to show what the best split saves
+#'
+#' @param loss Number.
+#' @param x A result of `explain_split()`.
+#' @noRd
+loss_text <- function(loss, x) {
+  ends <- signif(c(attr(x, "work")$unsplit$loss, min(x$loss, Inf)), 9L)
+  format_number(loss, max(4L, telling_digits(ends, 2L)))
+}
+
+loss_sentences <- function(x, work) {
   s <- work$settings
   if (s$leaf == "linear") {
     return(c(
@@ -103,7 +113,7 @@ loss_sentences <- function(work) {
   c(
     paste0(
       "Unsplit, the loss is ",
-      format_number(work$unsplit$loss, 4L),
+      loss_text(work$unsplit$loss, x),
       ": the ",
       loss_name(work),
       " about the ",
@@ -129,7 +139,7 @@ verdict_sentences <- function(x, work) {
   }
   loss <- x$loss[x$chosen]
   before <- work$unsplit$loss
-  show <- function(value) format_number(value, 4L)
+  show <- function(value) loss_text(value, x)
   slack <- work$unsplit$slack
   if (!is.finite(before)) {
     return(

@@ -89,9 +89,10 @@ test_that("no rows, many rows and deep trees work", {
   expect_output(print(explain_prediction(fit, mtcars)), "27 more rows")
 
   deep <- cart_regressor(1:3000, rep(0:1, 1500))
-  steps <- explain_prediction(deep, 3000)
+  x <- which.max(tree_nodes(deep)$depth[predict(deep, type = "leaf")])
+  steps <- explain_prediction(deep, x)
   expect_identical(nrow(steps), 3000L)
-  expect_equal(sum(steps$change), 1)
+  expect_equal(sum(steps$change), (x + 1) %% 2)
 })
 
 test_that("bad arguments are refused", {

@@ -1,0 +1,59 @@
+air_candidates <- function() {
+  air <- airquality[1:5]
+  air$Month <- month.abb[air$Month]
+  explain_split(cart_regressor(Ozone ~ ., air, max_depth = 1), air)
+}
+
+test_that("the plot of losses looks as it should", {
+  skip_if_not_installed("vdiffr")
+  points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
+  one <- explain_split(cart_regressor(y ~ x, points), points)
+  vdiffr::expect_doppelganger("one predictor", function() plot(one))
+  several <- air_candidates()
+  vdiffr::expect_doppelganger("several predictors", function() plot(several))
+})
+
+test_that("plot() returns its argument and restores the settings", {
+  withr::local_pdf(NULL)
+  found <- air_candidates()
+  graphics::par(mfrow = c(1, 2), cex = 0.7, mar = rep(3, 4))
+  settings <- c("mfrow", "cex", "mar", "oma")
+  before <- graphics::par(settings)
+  expect_identical(expect_invisible(plot(found)), found)
+  expect_identical(graphics::par(settings), before)
+
+  plot(found[found$variable == "Wind", ])
+  expect_identical(graphics::par("mfg"), c(1L, 1L, 1L, 2L))
+})
+
+test_that("every kind of predictor and node can be drawn", {
+  withr::local_pdf(NULL)
+  data <- data.frame(
+    day = as.Date("2024-01-01") + c(1:11, NA),
+    time = .POSIXct(3600 * 1:12, "UTC"),
+    wait = as.difftime(12:1, units = "mins"),
+    size = ordered(c(rep(1:3, length.out = 11), NA)),
+    flag = c(TRUE, FALSE),
+    gaps = c(1, NA, 1),
+    wild = c(-Inf, 1:9, Inf, NA),
+    y = (1:12)^2
+  )
+  for (s in list(list(), list(max_depth = 0), list(leaf = "linear"))) {
+    fit <- do.call(cart_regressor, c(list(y ~ ., data), s))
+    expect_silent(plot(explain_split(fit, data)))
+  }
+})
+
+test_that("panels fill the device without becoming too small", {
+  expect_equal(panel_grid(4, c(7, 7)), c(2, 2))
+  expect_equal(panel_grid(3, c(7, 3)), c(1, 3))
+  expect_equal(panel_grid(100, c(7, 7)), c(3, 3))
+  expect_equal(panel_grid(2, c(2, 2)), c(1, 1))
+})
+
+test_that("what cannot be drawn is refused", {
+  found <- air_candidates()
+  expect_error(plot(found[0, ]), class = "cartreg_empty_error")
+  expect_error(plot(found[1:3]), "x\\[rows, \\]", class = "cartreg_error")
+  expect_error(plot(found, col = 1), "`col`", class = "cartreg_argument_error")
+})
