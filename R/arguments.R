@@ -31,6 +31,14 @@ check_dots <- function(...) {
   }
   known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
   given <- c(names(substitute(list(...)))[-1L], "")[1L]
+  if (length(known) < 2L) {
+    abort(
+      "argument",
+      "This takes only the fit, but got ",
+      if (nzchar(given)) enumerate(given) else "another argument",
+      ". For new data, use `predict()` or a metric such as `rmse()`."
+    )
+  }
   if (!nzchar(given)) {
     abort(
       "argument",
@@ -102,8 +110,8 @@ check_choice <- function(x, name, choices) {
     "argument",
     "`",
     name,
-    "` must be one of ",
-    enumerate(choices, "\"", Inf),
+    "` must be ",
+    enumerate(choices, "\"", Inf, "or"),
     ", not ",
     describe(x),
     "."

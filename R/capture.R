@@ -62,6 +62,7 @@ map_names <- function(expr, on_value, on_function, bound = "") {
   if (!is.call(expr) || head %in% c("::", ":::")) {
     return(expr)
   }
+  attributes(expr) <- NULL # which may refer to the whole source file
   if (nzchar(head)) {
     on_function(head)
   }
@@ -120,8 +121,11 @@ without_data <- function(expr) {
   if (is.call(expr)) {
     attributes(expr) <- NULL
     # A formula holds only names, and may be nested thousands deep.
-    if (call_name(expr) %in% c("~", "function")) {
+    if (call_name(expr) == "~" && !"function" %in% all.names(expr)) {
       return(expr)
+    }
+    if (call_name(expr) == "function") {
+      return(call("function", expr[[2L]], without_data(expr[[3L]])))
     }
     return(as.call(lapply(as.list(expr), without_data)))
   }

@@ -20,30 +20,24 @@ absence_hint <- function(frame, absent) {
   )
   fields <- trimws(unlist(strsplit(as.character(top), "[;\t]")))
   wanted <- make.names(absent)
-  glued <- length(present) <= 2L &&
-    any(
-      grepl("[;\t]", top),
-      vapply(
-        wanted,
-        function(name) {
-          any(grepl(
-            paste0(".", name, "."),
-            paste0(".", present, "."),
-            fixed = TRUE
-          ))
-        },
-        NA
-      ) &
-        length(present) == 1L
-    )
-  if (any(wanted %in% make.names(fields))) {
+  # read.csv() turns the header "a;b" into the name "a.b".
+  dotted <- paste0(".", c(wanted[1L], present[1L]), ".")
+  glued <- any(grepl("[;\t]", top)) ||
+    (length(present) == 1L && grepl(dotted[1L], dotted[2L], fixed = TRUE))
+  if (!is.null(frame$vector)) {
+    paste0("It is ", frame$vector, ", not a data frame.")
+  } else if (any(wanted %in% make.names(fields))) {
     paste0(
-      "The names stand in a row of the data, as when a file has a title above ",
-      "its header. Read it again with `skip =`",
+      "The names stand in a row of the data. Read the file again with ",
+      if (identical(present[1L], "V1")) {
+        "`header = TRUE`"
+      } else {
+        "`skip =`, to pass over its title"
+      },
       if (glued) ", and with `read.csv2()` if semicolons separate its fields",
       "."
     )
-  } else if (glued) {
+  } else if (glued && length(present) <= 2L) {
     paste0(
       "Its fields seem to have been read as one, ",
       enumerate(present[1L]),
@@ -107,7 +101,9 @@ number_remedy <- function(value) {
 #' @noRd
 check_labels <- function(name, labels, counts, declared) {
   value <- spoiler(labels, counts)
-  if (!is.null(value) && !(declared && is.na(value))) {
+  # A factor of numbers is meant, and so is a top class such as "4+".
+  meant <- declared && (anyNA(value) || any(grepl("^[<>]|[0-9]\\+$", value)))
+  if (!is.null(value) && !meant) {
     return(warn(
       "text_numbers",
       enumerate(name),
@@ -135,6 +131,22 @@ check_labels <- function(name, labels, counts, declared) {
       "it if it holds dates or numbers."
     ))
   }
+  check_similar(name, labels)
+}
+
+check_encoding <- function(name, invalid) {
+  if (length(invalid) > 0L) {
+    abort(
+      "encoding",
+      enumerate(name),
+      " holds text that is not valid in this encoding, such as ",
+      enumerate(invalid[1L], "\""),
+      ". Read the file again with `fileEncoding =`, such as \"latin1\"."
+    )
+  }
+}
+
+check_similar <- function(name, labels) {
   plain <- tolower(gsub("^[\\h\\v]+|[\\h\\v]+$", "", labels, perl = TRUE))
   if (anyDuplicated(plain) > 0L) {
     twins <- labels[plain %in% plain[duplicated(plain)]]
@@ -148,4 +160,10 @@ check_labels <- function(name, labels, counts, declared) {
       "merge them with `trimws()` or `tolower()` if they are the same."
     )
   }
+}
+
+text_spoiler <- function(x) {
+  indexed <- index_labels(as.character(x))
+  known <- !is.na(indexed$labels)
+  spoiler(indexed$labels[known], tabulate(indexed$index, length(known))[known])
 }

@@ -47,8 +47,9 @@ abort_damaged <- function(cause) {
 #' @param x Character vector.
 #' @param quote String put around each value.
 #' @param most Number of values to show.
+#' @param and String put before the last.
 #' @noRd
-enumerate <- function(x, quote = "`", most = 5L) {
+enumerate <- function(x, quote = "`", most = 5L, and = "and") {
   shown <- paste0(quote, one_line(utils::head(x, most)), quote)
   if (length(x) > most) {
     shown <- c(shown, paste(format_count(length(x) - most), "more"))
@@ -57,7 +58,7 @@ enumerate <- function(x, quote = "`", most = 5L) {
   if (last < 2L) {
     return(shown)
   }
-  paste(paste(shown[-last], collapse = ", "), "and", shown[last])
+  paste(paste(shown[-last], collapse = ", "), and, shown[last])
 }
 
 #' Say what arrived, for a message
@@ -67,8 +68,8 @@ enumerate <- function(x, quote = "`", most = 5L) {
 describe <- function(x) {
   if (is.null(x)) {
     "NULL"
-  } else if (is.atomic(x) && length(x) == 1L && !is.object(x)) {
-    deparse(unname(x), control = NULL)
+  } else if (is.atomic(x) && length(x) %in% 1:3 && !is.object(x)) {
+    deparse1(x, control = "niceNames")
   } else if (is.atomic(x) && !is.object(x) && is.null(dim(x))) {
     paste("a", mode(x), "vector of length", format_count(length(x)))
   } else {

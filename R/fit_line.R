@@ -61,17 +61,27 @@ predict.cartreg_line <- function(object, newdata = NULL, ...) {
 
 #' @export
 coef.cartreg_line <- function(object, ...) {
+  check_dots(...)
   c(`(Intercept)` = object$intercept, x = object$slope)
 }
 
 #' @export
-fitted.cartreg_line <- function(object, ...) predict(object)
+fitted.cartreg_line <- function(object, ...) {
+  check_dots(...)
+  predict(object)
+}
 
 #' @export
-residuals.cartreg_line <- function(object, ...) object$y - predict(object)
+residuals.cartreg_line <- function(object, ...) {
+  check_dots(...)
+  object$y - predict(object)
+}
 
 #' @export
-nobs.cartreg_line <- function(object, ...) sum(!is.na(object$y))
+nobs.cartreg_line <- function(object, ...) {
+  check_nobs_dots(...)
+  sum(!is.na(object$y))
+}
 
 #' @export
 print.cartreg_line <- function(x, ...) {

@@ -99,7 +99,7 @@ check_term <- function(term) {
       "in `I()`."
     )
   }
-  if (call_name(term) == "offset") {
+  if (is.call(term) && deparse1(term[[1L]]) %in% c("offset", "stats::offset")) {
     abort(
       "formula",
       "The term `",
@@ -118,11 +118,10 @@ formula.cart_regressor <- function(x, ...) {
     if (is.character(term)) as.name(term) else str2lang(label)
   }
   terms <- Map(as_expr, x$terms$expr, x$terms$label)
-  right <- if (length(terms) == 0L) {
-    1
-  } else {
-    Reduce(function(a, b) call("+", a, b), terms)
-  }
+  add_up <- function(terms) Reduce(function(a, b) call("+", a, b), terms)
+  # In groups, since R cannot walk a sum that is nested thousands deep.
+  groups <- lapply(split(terms, seq_along(terms) %/% 500L), add_up)
+  right <- add_up(groups) %||% 1
   left <- as_expr(x$response$expr, x$response$name)
   stats::as.formula(call("~", left, right), globalenv())
 }

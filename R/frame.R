@@ -3,7 +3,8 @@
 #' @param x A data frame, list, matrix or vector.
 #' @param argument String: the argument's name, for messages.
 #' @param lone String: the name that a vector takes.
-#' @return A list of `columns` (named), `rows` (their length) and `argument`.
+#' @return A list of `columns` (named), `rows` (their length), `argument` and, to
+#'   describe one in messages, `vector`.
 #' @noRd
 as_frame <- function(x, argument, lone = "x") {
   if (is.data.frame(x)) {
@@ -25,8 +26,8 @@ as_frame <- function(x, argument, lone = "x") {
       "data",
       "`",
       argument,
-      "` must be a data frame, a matrix or a vector, ",
-      "not ",
+      "` must be a data frame, a matrix, a vector or a named list of columns ",
+      "of one length, not ",
       describe(x),
       "."
     )
@@ -35,7 +36,12 @@ as_frame <- function(x, argument, lone = "x") {
   if (is.null(names(columns))) {
     names(columns) <- character(length(columns))
   }
-  list(columns = columns, rows = rows, argument = argument)
+  list(
+    columns = columns,
+    rows = rows,
+    argument = argument,
+    vector = if (is_vector(x)) describe(x)
+  )
 }
 
 is_vector <- function(x) {

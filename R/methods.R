@@ -34,6 +34,7 @@ residuals.cart_regressor <- function(object, ...) {
 #' @rdname fitted.cart_regressor
 #' @export
 nobs.cart_regressor <- function(object, ...) {
+  check_nobs_dots(...)
   check_fit(object)$tree$n[1L]
 }
 
@@ -54,7 +55,7 @@ update.cart_regressor <- function(object, formula., ..., evaluate = TRUE) {
         "This fit was made from `x` and `y`, so it has no formula to change."
       )
     }
-    call$formula <- without_data(update(formula(object), formula.))
+    call$formula <- updated_formula(formula(object), formula.)
   }
   changes <- match.call(expand.dots = FALSE)$...
   if (sum(nzchar(names(changes))) < length(changes)) {
@@ -78,4 +79,25 @@ update.cart_regressor <- function(object, formula., ..., evaluate = TRUE) {
     )
   }
   if (evaluate) eval(call, parent.frame()) else call
+}
+
+#' Put an old formula's sides for the dots of a new one
+#'
+#' @param old,new Formulas; `new` may be one-sided.
+#' @noRd
+updated_formula <- function(old, new) {
+  if (!inherits(new, "formula")) {
+    abort("argument", "`formula.` must be a formula, not ", describe(new), ".")
+  }
+  fill <- function(expr, side) do.call(substitute, list(expr, list(. = side)))
+  left <- if (length(new) == 3L) fill(new[[2L]], old[[2L]]) else old[[2L]]
+  call("~", left, fill(new[[length(new)]], old[[3L]]))
+}
+
+#' Some of R's functions pass `use.fallback` to every method of `nobs()`
+#'
+#' @param ... The method's dots.
+#' @noRd
+check_nobs_dots <- function(...) {
+  if (!identical(...names(), "use.fallback")) check_dots(...)
 }

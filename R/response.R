@@ -45,13 +45,14 @@ abort_not_numbers <- function(x, name, kind) {
     )
   }
   value <- text_spoiler(x)
+  row <- match(value, as_utf8(as.character(x)))
   abort(
     "type",
     enumerate(name),
     " must be numeric, but is ",
     if (is.factor(x)) "a factor. " else "text. ",
     if (is.null(value)) {
-      "A regression tree predicts numbers, not classes."
+      "Give numbers, not classes or labels."
     } else if (is.na(value)) {
       "Convert it with `as.numeric(as.character())`."
     } else {
@@ -59,9 +60,12 @@ abort_not_numbers <- function(x, name, kind) {
         "Its first value that is not a number is ",
         enumerate(value, "\""),
         ", in row ",
-        match(value, as_utf8(as.character(x))),
+        row,
         ". ",
         number_remedy(value),
+        if (row <= 3L && !grepl("[0-9]", value)) {
+          "; if it is the column's name, with `skip =` or `header = TRUE`"
+        },
         "."
       )
     }

@@ -11,7 +11,8 @@ rule_code <- function(fit, nodes, conditions) {
     function(conditions, predictor) {
       x <- term_code(fit$terms$expr[[predictor$term]])
       if (predictor$part > 0L) {
-        x <- sprintf("as.matrix(%s)[, %d]", x, predictor$part)
+        label <- fit$terms$label[predictor$term]
+        x <- sprintf("as.matrix(%s)[, %s]", x, part_code(predictor, label))
       }
       if (predictor$kind %in% labelled_kinds) {
         set_code(conditions, predictor, x)
@@ -21,6 +22,16 @@ rule_code <- function(fit, nodes, conditions) {
     }
   )
   join_conditions(code, conditions, nodes, " & ", "TRUE")
+}
+
+#' A matrix's column, by its name if it had one
+#'
+#' @param predictor List: one predictor.
+#' @param label String: its term's label.
+#' @noRd
+part_code <- function(predictor, label) {
+  name <- substr(predictor$name, nchar(label) + 2L, nchar(predictor$name) - 1L)
+  if (name %in% c("", predictor$part)) predictor$part else string_code(name)
 }
 
 #' A term as source that binds tighter than any operator
@@ -100,11 +111,9 @@ set_code <- function(conditions, predictor, x) {
 }
 
 range_code <- function(conditions, predictor, x) {
-  if (predictor$boxed) {
-    x <- paste0("as.numeric(", x, ")")
-  }
   value <- switch(
-    predictor$kind,
+    if (predictor$boxed) "boxed" else predictor$kind,
+    boxed = ,
     time = paste0("as.numeric(", x, ")"),
     duration = sprintf("as.numeric(%s, units = \"%s\")", x, predictor$unit),
     x

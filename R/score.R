@@ -121,7 +121,8 @@ model_rows <- function(object, newdata = NULL, truth = NULL) {
     line_rows(object, newdata, is.null(truth))
   }
   if (!is.null(truth)) {
-    rows$truth <- truth
+    unit <- if (inherits(object, "cart_regressor")) object$response$unit
+    rows$truth <- as_numbers(truth, "truth", unit)
   }
   rows
 }

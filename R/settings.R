@@ -23,16 +23,29 @@ check_settings <- function(s) {
     ),
     monotone = check_monotone(s$monotone),
     leaf = check_choice(s$leaf, "leaf", c("constant", "linear")),
-    shrink = if (is.character(s$shrink)) {
-      check_choice(s$shrink, "shrink", "cv")
-    } else {
-      check_number(s$shrink, "shrink", 0, finite)
-    },
+    shrink = check_shrink(s$shrink),
     search = check_choice(s$search, "search", c("greedy", "optimal")),
     time_limit = check_number(s$time_limit, "time_limit")
   )
   check_combinations(settings)
   settings
+}
+
+#' @param shrink The argument of [cart_regressor()].
+#' @noRd
+check_shrink <- function(shrink) {
+  if (is.numeric(shrink)) {
+    return(check_number(shrink, "shrink", 0, .Machine$double.xmax))
+  }
+  if (!identical(shrink, "cv")) {
+    abort(
+      "argument",
+      "`shrink` must be a number or \"cv\", not ",
+      describe(shrink),
+      "."
+    )
+  }
+  shrink
 }
 
 #' @param monotone The argument of [cart_regressor()].

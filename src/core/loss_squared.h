@@ -39,7 +39,7 @@ class SquaredError {
     Pair sums{};
     Pair lows{rows.y[0], rows.y[0]};
     Pair highs = lows;
-    each_pair([&](Pair y, Pair w) {
+    each_pair(0, rows.n, [&](Pair y, Pair w) {
       weights += w;
       sums += w * y;
       lows = lesser(lows, y);
@@ -51,16 +51,24 @@ class SquaredError {
     const Bounds range{lowest, highest};
     centre_ = range.clip(both(sums) / weight);
 
-    Pair residuals{};
+    // Summed in blocks, since a right child is found by subtraction from this
+    // total, and one long sum of like terms would drift enough to break ties.
+    constexpr Index kBlock = 128;
+    long double residual = 0;
     Pair squares{};
     Pair absolutes{};
-    each_pair([&, centre = centre_](Pair y, Pair w) {
-      const Pair weighted = w * (y - centre);
-      residuals += weighted;
-      squares += weighted * (y - centre);
-      absolutes += greater(weighted, -weighted);
-    });
-    total_ = {rows.n, weight, both(residuals), both(squares)};
+    for (Index first = 0; first < rows.n; first += kBlock) {
+      Pair residuals{};
+      each_pair(first, std::min(first + kBlock, rows.n),
+                [&, centre = centre_](Pair y, Pair w) {
+                  const Pair weighted = w * (y - centre);
+                  residuals += weighted;
+                  squares += weighted * (y - centre);
+                  absolutes += greater(weighted, -weighted);
+                });
+      residual += both(residuals);
+    }
+    total_ = {rows.n, weight, static_cast<double>(residual), both(squares)};
     absolute_ = both(absolutes);
     reach_ = std::max(highest - centre_, centre_ - lowest);
 
@@ -129,14 +137,13 @@ class SquaredError {
  private:
   // Calls visit(y, w) on two rows at a time. An odd row's twin has no weight.
   template <class Visit>
-  void each_pair(Visit&& visit) const {
+  void each_pair(Index begin, Index end, Visit&& visit) const {
     const double* y = rows_.y;
-    const std::size_t last = rows_.n - 1;
-    for (std::size_t i = 0; i < last; i += 2) {
+    std::size_t i = begin;
+    for (; i + 1 < end; i += 2) {
       visit(load_pair(y + i), Weighted ? load_pair(rows_.w + i) : Pair{1, 1});
     }
-    if (last % 2 == 0)
-      visit(Pair{y[last], y[last]}, Pair{weight_of(rows_.n - 1), 0});
+    if (i < end) visit(Pair{y[i], y[i]}, Pair{weight_of(end - 1), 0});
   }
 
   NodeRows rows_;

@@ -1,0 +1,118 @@
+# What kind of column a vector is, and its values as numbers or labels.
+
+labelled_kinds <- c("category", "logical", "ordered")
+
+#' The kind of a column
+#'
+#' @param x A vector.
+#' @param name String: its name, for the error if it has no kind.
+#' @noRd
+column_kind <- function(x, name) {
+  if (is.object(x)) {
+    known <- c(
+      ordered = "ordered",
+      factor = "category",
+      Date = "date",
+      POSIXt = "time",
+      difftime = "duration"
+    )
+    found <- inherits(x, names(known), which = TRUE) > 0L
+    if (any(found)) {
+      return(known[found][[1L]])
+    }
+  }
+  type <- if (isS4(x) || is.data.frame(x)) {
+    class(x)[1L]
+  } else if (length(dim(x)) > 2L) {
+    "array"
+  } else {
+    typeof(x)
+  }
+  switch(
+    type,
+    double = ,
+    integer = "number",
+    character = "category",
+    logical = "logical",
+    abort(
+      "type",
+      enumerate(name),
+      " is a column of type ",
+      type,
+      ". Convert it to ",
+      "numbers, text, a factor, dates or times, or leave it out."
+    )
+  )
+}
+
+#' Text in UTF-8, with bytes that are not valid there written as `<e9>`
+#'
+#' @param x Character vector.
+#' @noRd
+as_utf8 <- function(x) {
+  # Unmarked UTF-8 is what a file gives in the C locale, too.
+  plain <- Encoding(x) == "unknown" & validUTF8(x)
+  if (!l10n_info()[["Latin-1"]] && any(plain)) {
+    Encoding(x)[plain] <- "UTF-8"
+  }
+  iconv(enc2utf8(x), "UTF-8", "UTF-8", sub = "byte")
+}
+
+#' A labelled column as its distinct labels and each row's index among them
+#'
+#' @param x A factor, character or logical vector.
+#' @noRd
+index_labels <- function(x) {
+  if (is.factor(x)) {
+    distinct <- levels(x)
+    index <- as.integer(x)
+  } else {
+    x <- as.vector(unclass(x))
+    distinct <- unique(x)
+    index <- match(x, distinct)
+  }
+  distinct <- as.character(distinct)
+  list(labels = as_utf8(distinct), index = index, valid = validEnc(distinct))
+}
+
+#' The values of a column that is not labelled, as doubles
+#'
+#' @param x A vector.
+#' @param name String: its name.
+#' @param unit String: the units for a duration.
+#' @noRd
+column_numbers <- function(x, name, unit = NA) {
+  if (!is.object(x)) {
+    return(as.double(x))
+  }
+  if (inherits(x, "POSIXt")) {
+    return(as.double(unclass(as.POSIXct(x))))
+  }
+  if (inherits(x, "difftime")) {
+    x <- as.difftime(as.double(unclass(x)), units = units(x))
+    return(as.double(x, units = if (is.na(unit)) "auto" else unit))
+  }
+  if (inherits(x, "integer64")) {
+    return(integer64_numbers(x, name))
+  }
+  values <- as.double(unclass(x))
+  if (inherits(x, "haven_labelled_spss")) {
+    values[is.na(x)] <- NA
+  }
+  values
+}
+
+integer64_numbers <- function(x, name) {
+  beyond <- abs(bit64::as.integer64(x)) > bit64::as.integer64(2^53)
+  if (any(beyond, na.rm = TRUE)) {
+    abort(
+      "type",
+      enumerate(name),
+      " holds an integer beyond 2^53 in row ",
+      which(beyond)[1L],
+      ", which a double cannot keep exactly. Subtract an ",
+      "offset, or convert it to text if it is a code."
+    )
+  }
+  as.vector(suppressWarnings(as.double(x)))
+}

@@ -1,0 +1,157 @@
+#' The lines that print() and summary() share
+#'
+#' @param fit A `cart_regressor`.
+#' @noRd
+header_lines <- function(fit) {
+  tree <- fit$tree
+  dropped <- c(
+    paste(count_of(fit$dropped[["missing"]], "row"), "with a missing response"),
+    paste(count_of(fit$dropped[["zero"]], "row"), "with zero weight")
+  )[fit$dropped > 0L]
+  c(
+    paste0(
+      "Regression tree for ",
+      one_line(fit$response$name),
+      ": ",
+      count_of(tree$n[1L], "row"),
+      ", ",
+      count_of(sum(is_leaf(tree)), "leaf", "leaves"),
+      ", depth ",
+      max(tree$depth)
+    ),
+    if (length(dropped) > 0L) paste("Dropped", enumerate(dropped, "")),
+    method_line(fit),
+    score_line("Training", fit$scores),
+    score_line("Cross-validated", fit$validation),
+    size_line(fit),
+    search_line(fit)
+  )
+}
+
+score_line <- function(label, scores) {
+  if (!is.null(scores) && !is.na(scores$rmse)) {
+    paste0(
+      label,
+      " RMSE ",
+      format_number(scores$rmse),
+      ", R-squared ",
+      sprintf("%.3f", round(scores$rsq, 3L) + 0)
+    )
+  }
+}
+
+method_line <- function(fit) {
+  s <- fit$settings
+  parts <- c(
+    switch(
+      s$criterion,
+      absolute_error = "absolute error",
+      poisson = "Poisson deviance"
+    ),
+    if (s$leaf == "linear") "linear leaves",
+    if (fit$shrink > 0 || is.character(s$shrink)) {
+      paste0(
+        "shrink = ",
+        format_number(fit$shrink),
+        if (is.character(s$shrink)) " (cross-validated)"
+      )
+    },
+    if (!is.null(s$monotone)) {
+      paste(
+        one_line(names(s$monotone)),
+        ifelse(s$monotone > 0L, "rising", "falling")
+      )
+    }
+  )
+  if (length(parts) > 0L) paste("Fitted with", enumerate(parts, "", 8L))
+}
+
+search_line <- function(fit) {
+  if (fit$settings$search == "optimal") {
+    pruned <- any(c("prune", "cp", "prune_tree") %in% fit$limits)
+    paste0(
+      if (pruned) "Pruned from " else "This is ",
+      if (fit$proven) {
+        paste("a tree proven optimal for max_depth =", fit$settings$max_depth)
+      } else {
+        paste0(
+          "the best tree found in time_limit = ",
+          format_number(fit$settings$time_limit),
+          " seconds, not proven optimal"
+        )
+      }
+    )
+  }
+}
+
+#' What decided the tree's size, or a hint if nothing did
+#'
+#' @param fit A `cart_regressor`.
+#' @noRd
+size_line <- function(fit) {
+  s <- fit$settings
+  tree <- fit$tree
+  limits <- setdiff(fit$limits, "prune")
+  named <- vapply(
+    limits,
+    function(limit) {
+      switch(
+        limit,
+        prune_tree = "prune_tree()",
+        monotone = "monotone",
+        paste(limit, "=", format_number(s[[limit]]))
+      )
+    },
+    ""
+  )
+  c(
+    if (s$prune != "none" && !is.null(fit$validation)) {
+      paste0(
+        "Size chosen by ",
+        format_count(fit$validation$folds),
+        "-fold cross-validation (prune = \"",
+        s$prune,
+        "\")"
+      )
+    },
+    if (length(limits) > 0L) {
+      paste("Size limited by", enumerate(named, "", Inf))
+    },
+    if (length(tree$n) == 1L && length(fit$limits) == 0L) {
+      paste("No split:", why_no_split(fit))
+    },
+    if (has_memorised(fit)) {
+      "This tree has memorised its rows: use prune = \"1se\" to predict new ones."
+    }
+  )
+}
+
+why_no_split <- function(fit) {
+  if (fit$tree$n == 1L) {
+    "there is only one row"
+  } else if (is.na(fit$scores$rsq)) {
+    "the response is constant"
+  } else if (length(fit$predictors$name) == 0L) {
+    "there are no predictors"
+  } else if (
+    fit$settings$leaf == "linear" || fit$settings$search == "optimal"
+  ) {
+    "none would lower the error"
+  } else if (fit$settings$criterion == "poisson") {
+    "no predictor divides the rows with a positive response"
+  } else {
+    "no predictor varies"
+  }
+}
+
+has_memorised <- function(fit) {
+  rows <- fit$tree$n[1L]
+  per_leaf <- rows / sum(is_leaf(fit$tree))
+  unchecked <- is.null(fit$path$cv_error) &&
+    fit$shrink == 0 &&
+    !any(c("cp", "prune_tree") %in% fit$limits)
+  unchecked &&
+    rows >= 10L &&
+    (per_leaf <= 2 ||
+      (per_leaf <= 8 && rows >= 100L && isTRUE(fit$scores$rsq > 0.98)))
+}
