@@ -4,8 +4,8 @@
 #' Bind the names in one term
 #'
 #' A name is a column, or a constant or function from the formula's environment.
-#' A variable there with a value for every row counts as a column. Plain constants
-#' are written into the term, and the rest is copied to `store`.
+#' A variable there with a value for every row counts as a column. Plain
+#' constants are written into the term, and the rest is copied to `store`.
 #'
 #' @param term A string or a call.
 #' @param frame List from `as_frame()`.
@@ -81,7 +81,8 @@ map_names <- function(expr, on_value, on_function, bound = "") {
   expr
 }
 
-#' Copy an object into a fit's environment, and a user's function without its own
+#' Copy an object into a fit's environment, and a user's function without its
+#' own
 #'
 #' @param name String.
 #' @param value The object, or `NULL` if there is none.
@@ -118,19 +119,21 @@ detach_function <- function(fun, seen) {
 #' @param expr An expression, as `do.call()` may have filled it.
 #' @noRd
 without_data <- function(expr) {
-  if (is.call(expr)) {
-    attributes(expr) <- NULL
-    # A formula holds only names, and may be nested thousands deep.
-    if (call_name(expr) == "~" && !"function" %in% all.names(expr)) {
-      return(expr)
-    }
-    if (call_name(expr) == "function") {
-      return(call("function", expr[[2L]], without_data(expr[[3L]])))
-    }
-    return(as.call(lapply(as.list(expr), without_data)))
+  if (!is.call(expr)) {
+    return(if (is_small(expr)) expr else as.name("<data>"))
   }
-  small <- is.atomic(expr) && (length(expr) <= 1L || is_named_signs(expr))
-  if (is.name(expr) || is.null(expr) || small) expr else as.name("<data>")
+  attributes(expr) <- NULL
+  if (call_name(expr) == "function") {
+    call("function", expr[[2L]], without_data(expr[[3L]]))
+  } else if (call_name(expr) == "~" && !"function" %in% all.names(expr)) {
+    expr # It holds only names, and may be nested thousands deep.
+  } else {
+    as.call(lapply(as.list(expr), without_data))
+  }
 }
 
-is_named_signs <- function(x) !is.null(names(x)) && all(x %in% -1:1)
+# A name, one value, or named signs such as `monotone` takes.
+is_small <- function(x) {
+  signs <- is.numeric(x) && !is.null(names(x)) && all(x %in% -1:1)
+  signs || is.name(x) || is.null(x) || (is.atomic(x) && length(x) <= 1L)
+}

@@ -10,27 +10,28 @@
 #' [cartreg-splits] says how splits are chosen and ties broken.
 #'
 #' @section Choosing the size:
-#' With `prune`, a tree is grown without each fold in turn, and every size on the
-#' [pruning_path()] is scored on the rows held out. `"min"` takes the size with
-#' the least error, and `"1se"` the smallest within one standard error of that.
-#' Folds are drawn at random, so call [set.seed()] to repeat a fit. With no more
-#' rows than folds, each row is held out alone. A cross-validated fit also gives
-#' prediction intervals: see [predict.cart_regressor()].
+#' With `prune`, a tree is grown without each fold in turn, and every size on
+#' the [pruning_path()] is scored on the rows held out. `"min"` takes the size
+#' with the least error, and `"1se"` the smallest within one standard error of
+#' that. Folds are drawn at random, so call [set.seed()] to repeat a fit. With
+#' no more rows than folds, each row is held out alone. A cross-validated fit
+#' also gives prediction intervals: see [predict.cart_regressor()].
 #'
 #' @section Shrinkage and linear leaves:
 #' `shrink` divides each step from a parent's value to its child's by
-#' `1 + shrink / (the parent's total weight)`. With `"cv"`, eleven strengths from
-#' 0 to 1,000 rows of average weight are tried at every size. The strength with
-#' the least error is kept, and `prune` then chooses the size at that strength.
+#' `1 + shrink / (the parent's total weight)`. With `"cv"`, eleven strengths
+#' from 0 to 1,000 rows of average weight are tried at every size. The strength
+#' with the least error is kept, and `prune` then chooses the size at that
+#' strength.
 #'
 #' `leaf = "linear"` fits a short least-squares equation in each leaf, and
 #' chooses the splits and size for its error: see [coef.cart_regressor()].
 #'
 #' @section Optimal trees:
-#' `search = "optimal"` finds the tree of least squared error within `max_depth`,
-#' which must be 3 or less, and the two size limits. It starts from the greedy
-#' tree, so it is never worse. When `time_limit` runs out it returns the best
-#' tree found, and [print()] says whether that is proven optimal.
+#' `search = "optimal"` finds the tree of least squared error within
+#' `max_depth`, which must be 3 or less, and the two size limits. It starts from
+#' the greedy tree, so it is never worse. When `time_limit` runs out it returns
+#' the best tree found, and [print()] says whether that is proven optimal.
 #'
 #' @param x A data frame, matrix or vector of predictors. An unnamed vector is
 #'   called `x`, and unnamed columns `x1`, `x2` and so on.
@@ -41,19 +42,20 @@
 #' @param weights A numeric vector of case weights or, with a formula, the name
 #'   of a column of `data`, which `.` then leaves out.
 #' @param min_samples_split A whole number. A node with fewer rows is a leaf.
-#' @param min_samples_leaf A whole number: the fewest rows in a child. Both sizes
-#'   count rows, not weight.
+#' @param min_samples_leaf A whole number: the fewest rows in a child. Both
+#'   sizes count rows, not weight.
 #' @param max_depth A whole number or `Inf`. The root has depth 0.
-#' @param max_leaves A whole number or `Inf`. If finite, the split that gains most
-#'   is made first, until the tree has this many leaves.
+#' @param max_leaves A whole number or `Inf`. If finite, the split that gains
+#'   most is made first, until the tree has this many leaves.
 #' @param digits A whole number: the decimals kept in a cut point. More are used
 #'   where the neighbouring values need them.
-#' @param cp A number. Branches that save no more than `cp` times the root's loss
-#'   per added leaf are pruned; 0 prunes nothing.
+#' @param cp A number. Branches that save no more than `cp` times the root's
+#'   loss per added leaf are pruned; 0 prunes nothing.
 #' @param prune A string: `"none"`, or `"min"` or `"1se"` to choose the size by
 #'   cross-validation.
-#' @param folds A whole number of folds, or a vector with one label for each row,
-#'   or the name of such a column. Rows that share a label are held out together.
+#' @param folds A whole number of folds, or a vector with one label for each
+#'   row, or the name of such a column. Rows that share a label are held out
+#'   together.
 #' @param criterion A string: the loss. `"squared_error"` predicts means,
 #'   `"absolute_error"` medians, and `"poisson"` means of counts or rates, by
 #'   Poisson deviance.

@@ -1,7 +1,7 @@
 #' Check that an object is a whole fit, in a format that this version knows
 #'
 #' @param fit Any object.
-#' @param tree Flag: check the nodes too? The core does so whenever it reads them.
+#' @param tree Flag: check the nodes too? The core does when it reads them.
 #' @noRd
 check_fit <- function(fit, tree = TRUE) {
   if (!inherits(fit, "cart_regressor") || !is.list(fit)) {

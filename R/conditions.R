@@ -1,5 +1,5 @@
-# The one table of conditions behind print(), rules, plots, SQL and explanations,
-# and its rendering in words.
+# The one table of conditions behind print(), rules, plots, SQL and
+# explanations, and its rendering in words.
 #
 # It is a list of vectors with an element for each condition:
 #   node           the node that it leads to
@@ -13,9 +13,9 @@
 #'
 #' @param fit A `cart_regressor`.
 #' @param nodes Integer vector of node ids.
-#' @param merged Flag. If `TRUE`, the whole path from the root, with one condition
-#'   for each predictor on it. If `FALSE`, only the step from the parent. The root
-#'   has no condition.
+#' @param merged Flag. If `TRUE`, the whole path from the root, with one
+#'   condition for each predictor on it. If `FALSE`, only the step from the
+#'   parent. The root has no condition.
 #' @noRd
 node_conditions <- function(fit, nodes, merged = TRUE) {
   core(core_conditions(
@@ -68,7 +68,8 @@ join_conditions <- function(text, conditions, nodes, with, none) {
 #'
 #' @param conditions List: conditions on one predictor.
 #' @param predictor List: that predictor.
-#' @return A list of `labels` (a list) and `negated` (whether they fail instead).
+#' @return A list of `labels` (a list) and `negated` (whether they fail
+#'   instead).
 #' @noRd
 condition_labels <- function(conditions, predictor) {
   levels <- predictor$levels
@@ -118,7 +119,8 @@ is_unbounded <- function(conditions) {
 #' Whether a condition's words end in "or missing"
 #'
 #' @param conditions List: a table of conditions.
-#' @param predictor List with `has_missing`, for one predictor or each condition.
+#' @param predictor List with `has_missing`, for one predictor or each
+#'   condition.
 #' @noRd
 admits_gaps <- function(conditions, predictor) {
   predictor$has_missing & conditions$missing & conditions$observed

@@ -163,8 +163,8 @@ evaluate_terms <- function(terms, which, frame) {
 #' New data as a frame
 #'
 #' @param fit A `cart_regressor`.
-#' @param data A data frame, matrix or vector. A vector stands for the only column
-#'   that the fit was given.
+#' @param data A data frame, matrix or vector. A vector stands for the only
+#'   column that the fit was given.
 #' @param argument String: the argument's name.
 #' @noRd
 new_frame <- function(fit, data, argument = "newdata") {

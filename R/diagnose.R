@@ -64,7 +64,8 @@ number_pattern <- paste0(
 spoiler <- function(labels, counts) {
   blank <- !grepl("\\S", labels, perl = TRUE)
   like_number <- grepl(number_pattern, labels, perl = TRUE)
-  # Among few rows a marker such as "N/A" is rare, and among many it is one label.
+  # Among few rows a marker such as "N/A" is rare, and among many it is one
+  # label.
   mostly <- sum(counts[like_number]) > sum(counts[!blank]) / 2 ||
     sum(like_number) > 4 * sum(!like_number)
   if (mostly) {

@@ -14,7 +14,8 @@
 #'
 #' @param values List of the terms' values.
 #' @param labels Character vector of their labels.
-#' @param used Logical vector of the rows to learn levels from, or `NULL` for all.
+#' @param used Logical vector of the rows to learn levels from, or `NULL` for
+#'   all.
 #' @return A list of `predictors` and `columns`.
 #' @noRd
 learn_predictors <- function(values, labels, used) {

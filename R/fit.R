@@ -6,9 +6,10 @@
 #   response     name, expr, needs (its columns) and unit
 #   terms        label, expr and needs for each term, and env (see capture.R)
 #   predictors   see encode.R
-#   tree         one element per node, in preorder; NA or NULL where it has no use:
-#                parent, right (the left child is the next node), depth, variable,
-#                threshold (Inf parts observed from missing), missing_left,
+#   tree         an element per node, in preorder; NA or NULL if it has no use:
+#                parent, right (the left child is the next node), depth,
+#                variable, threshold (Inf parts observed from missing),
+#                missing_left,
 #                levels (codes of the smaller child) and levels_left (its side),
 #                n, weight, value, loss, gain and penalty (shares of the root's
 #                loss), and linear (see linear.R)

@@ -1,13 +1,13 @@
 #' The least-squares line
 #'
 #' Fits `y = intercept + slope * x`. The slope is the sum of
-#' `(x - mean(x)) * (y - mean(y))` over the sum of `(x - mean(x))^2`, and the line
-#' passes through the two means. Pairs with a missing value are left out.
+#' `(x - mean(x)) * (y - mean(y))` over the sum of `(x - mean(x))^2`, and the
+#' line passes through the two means. Pairs with a missing value are left out.
 #'
 #' @param x,y Numeric vectors of the same length.
 #' @param object A line from `fit_line()`.
-#' @param newdata A numeric vector, or a data frame with a column `x`. If `NULL`,
-#'   the training values.
+#' @param newdata A numeric vector, or a data frame with a column `x`. If
+#'   `NULL`, the training values.
 #' @param ... Must be empty.
 #' @return An object of class `cartreg_line`, for [coef()], [predict()],
 #'   [fitted()], [residuals()], [plot()] and the [metrics].

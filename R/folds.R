@@ -44,7 +44,8 @@ assign_folds <- function(folds, rows, used) {
   if (max(fold) < 2L) {
     abort(
       "argument",
-      "`folds` has only one label, so no rows can be held out. Use at least two."
+      "`folds` has only one label, so no rows can be held out. ",
+      "Use at least two."
     )
   }
   fold

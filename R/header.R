@@ -121,7 +121,7 @@ size_line <- function(fit) {
       paste("No split:", why_no_split(fit))
     },
     if (has_memorised(fit)) {
-      "This tree has memorised its rows: use prune = \"1se\" to predict new ones."
+      "This tree has memorised its rows: use prune = \"1se\" for new data."
     }
   )
 }

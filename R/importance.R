@@ -2,13 +2,13 @@
 #'
 #' A predictor's importance is the training loss that its splits remove, as a
 #' share of all that the tree removes, before any shrinkage. In linear leaves,
-#' what each equation removes is shared among its terms by the variance that each
-#' adds to the predictions.
+#' what each equation removes is shared among its terms by the variance that
+#' each adds to the predictions.
 #'
 #' The measure is biased towards predictors with many distinct values or levels:
 #' they offer more splits, so some look good by chance. Pruning lessens the bias
-#' but does not end it. Of two predictors that carry the same information, the one
-#' chosen first takes the credit.
+#' but does not end it. Of two predictors that carry the same information, the
+#' one chosen first takes the credit.
 #'
 #' @param fit A fit from [cart_regressor()].
 #' @return A data frame with a row for each predictor, the most important first:

@@ -9,8 +9,8 @@ spread_prior <- 10
 #' @param leaf Integer vector: each row's leaf.
 #' @param error Double vector: each row's absolute out-of-fold residual.
 #' @param weights Double vector, or `NULL`.
-#' @return A list of each node's `spread`, and of the `multiple` of it that gives
-#'   each `coverage`, at up to 1,000 of them.
+#' @return A list of each node's `spread`, and of the `multiple` of it that
+#'   gives each `coverage`, at up to 1,000 of them.
 #' @noRd
 calibrate_intervals <- function(tree, leaf, error, weights) {
   n <- length(leaf)
@@ -32,7 +32,8 @@ calibrate_intervals <- function(tree, leaf, error, weights) {
       (n / (weight[i] + spread_prior))
   }
 
-  # A new row has no part in its leaf's spread, so each row is scored without its own.
+  # A new row has no part in its leaf's spread, so each row is scored without
+  # its own.
   pooled <- weight[leaf] + spread_prior
   without <- (spread[leaf] - error * (w / pooled)) * (pooled / (pooled - w))
   score <- error / pmax(without, spread[leaf] / 2)
@@ -67,7 +68,7 @@ prediction_intervals <- function(fit, leaf, value, level) {
       "no_intervals",
       "Prediction intervals come from cross-validation, and ",
       if (is.null(fit$path$cv_error)) {
-        "this fit has none. Fit it again with `prune = \"1se\"` or `prune = \"min\"`."
+        "this fit has none. Fit it again with `prune = \"1se\"` or `\"min\"`."
       } else {
         paste0(
           "this tree was pruned after it. Fit it again with `prune = \"min\"` ",

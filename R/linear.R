@@ -13,15 +13,18 @@
 #'
 #' * **Short.** Terms are added one at a time, best first, while each lowers the
 #'   loss by more than twice the residual variance. There are at most five, and
-#'   fewer than a third of the leaf's rows. A predictor that is all but determined
-#'   by those already in, or that has infinite values, is passed over. Of more
-#'   than 24 numeric predictors, those most correlated with the response are tried.
-#' * **Splits** minimise the children's error about their own equations, with the
-#'   same charge for each term. A child needs at least four rows. Levels of a
-#'   factor are ranked by their mean residual, which need not find the best set.
+#'   fewer than a third of the leaf's rows. A predictor that is all but
+#'   determined by those already in, or that has infinite values, is passed
+#'   over. Of more than 24 numeric predictors, those most correlated with the
+#'   response are tried.
+#' * **Splits** minimise the children's error about their own equations, with
+#'   the same charge for each term. A child needs at least four rows. Levels of
+#'   a factor are ranked by their mean residual, which need not find the best
+#'   set.
 #' * **Shrinkage** adds imaginary rows of total weight `shrink` to each node,
 #'   spread like its parent's rows and following its parent's equation.
-#' * **Missing values** are replaced by the predictor's mean in the training rows.
+#' * **Missing values** are replaced by the predictor's mean in the training
+#'   rows.
 #' * **Limits.** A prediction stays within the range of its leaf's responses,
 #'   widened by 15% at each end, and is never negative if no response was.
 #'   Shrinkage moves the limits towards the parent's. If infinite terms cancel,
@@ -34,11 +37,11 @@
 #' @return A data frame with a row for each leaf: its id `leaf`, `(Intercept)`,
 #'   and a column of slopes for each predictor that some leaf uses, 0 where this
 #'   one does not. A constant leaf's intercept is its prediction. The attribute
-#'   `limits` is a data frame of each leaf's `lower` and `upper` limit, and `fill`
-#'   a named vector of the values that replace missing ones.
+#'   `limits` is a data frame of each leaf's `lower` and `upper` limit, and
+#'   `fill` a named vector of the values that replace missing ones.
 #' @examples
-#' line <- cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6), leaf = "linear", max_depth = 0)
-#' coef(line)
+#' points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
+#' coef(cart_regressor(y ~ x, points, leaf = "linear", max_depth = 0))
 #'
 #' coef(cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear", max_depth = 1))
 #' @export
@@ -101,7 +104,8 @@ outcome_text <- function(fit, nodes, limits = TRUE) {
         ))
       }
       names <- one_line(fit$predictors$name[variables])
-      # A slope needs more digits where its term is large beside the leaf's range.
+      # A slope needs more digits where its term is large beside the leaf's
+      # range.
       size <- max(abs(slopes * linear$fills[[i]])) /
         (linear$upper[i] - linear$lower[i])
       precise <- min(15, max(digits, 3 + ceiling(log10(size))), na.rm = TRUE)

@@ -40,8 +40,12 @@ nobs.cart_regressor <- function(object, ...) {
 
 #' @rdname fitted.cart_regressor
 #' @export
-update.cart_regressor <- function(object, formula., ..., evaluate = TRUE) {
-  # nolint: object_name_linter.
+update.cart_regressor <- function(
+  object,
+  formula., # nolint: object_name_linter.
+  ...,
+  evaluate = TRUE
+) {
   call <- check_fit(object)$call %||%
     abort(
       "no_training",

@@ -2,17 +2,17 @@
 #'
 #' Each metric takes two vectors, as in `rmse(truth, estimate)`, or a model:
 #' `rmse(fit)` scores its training rows and `rmse(fit, newdata)` others. Models
-#' may be trees, lines from [fit_line()], and fits from [lm()] or [glm()]. They are
-#' scored on the scale of the formula's response, so `log(y) ~ x` is scored on
-#' `log(y)`, and rows with a missing response are skipped.
+#' may be trees, lines from [fit_line()], and fits from [lm()] or [glm()]. They
+#' are scored on the scale of the formula's response, so `log(y) ~ x` is scored
+#' on `log(y)`, and rows with a missing response are skipped.
 #'
 #' * `mse()` is the mean squared error, and `rmse()` its root, in the response's
 #'   units. `mae()` is the mean absolute error.
 #' * `rsq()` is 1 - SS_res / SS_tot. It is negative for a model that does worse
 #'   than the mean, and `NA`, with a warning, if the truth is constant.
-#' * `adj_rsq()` is 1 - (1 - R^2) (n - 1) / (n - p - 1), and `NA` when no degrees
-#'   of freedom remain. For a model, `p` is its number of coefficients less one: a
-#'   tree with constant leaves has one for each leaf.
+#' * `adj_rsq()` is 1 - (1 - R^2) (n - 1) / (n - p - 1), and `NA` when no
+#'   degrees of freedom remain. For a model, `p` is its number of coefficients
+#'   less one: a tree with constant leaves has one for each leaf.
 #'
 #' @section Beside yardstick:
 #' yardstick also has `rmse()`, `mae()` and `rsq()`, for data frames, and the
@@ -21,7 +21,8 @@
 #' yardstick's `rsq_trad()` and scikit-learn's `r2_score()`; yardstick's `rsq()`
 #' is the squared correlation, which is never negative.
 #'
-#' @param ... For the generics, the arguments of a method. Otherwise must be empty.
+#' @param ... For the generics, the arguments of a method. Otherwise must be
+#'   empty.
 #' @param truth A numeric vector of observed values. For a model, needed only if
 #'   `newdata` lacks the response.
 #' @param estimate A numeric vector of predictions, as long as `truth`.

@@ -7,8 +7,8 @@
 #' @section Prediction intervals:
 #' Intervals need a cross-validated fit (`prune = "min"`, `prune = "1se"` or
 #' `shrink = "cv"`), and come from its out-of-fold residuals. Each leaf's spread
-#' is the mean absolute residual of its rows, pulled towards its parent's so that
-#' small leaves are steady. An interval is the prediction plus and minus a
+#' is the mean absolute residual of its rows, pulled towards its parent's so
+#' that small leaves are steady. An interval is the prediction plus and minus a
 #' multiple of that spread: the least that covers the share `level` of the
 #' residuals, as in conformal prediction. So the width follows the local noise,
 #' and coverage holds on average over rows like the training rows, not in every
@@ -23,8 +23,8 @@
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @param ... Must be empty.
 #' @param threads A whole number of threads.
-#' @return A plain vector with one value for each row or, with intervals, a matrix
-#'   with columns `fit`, `lwr` and `upr`.
+#' @return A plain vector with one value for each row or, with intervals, a
+#'   matrix with columns `fit`, `lwr` and `upr`.
 #' @examples
 #' set.seed(1)
 #' fit <- cart_regressor(mpg ~ wt + hp, mtcars, prune = "1se")

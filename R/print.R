@@ -2,8 +2,8 @@
 #'
 #' `print()` shows a short header and one if-then rule for each leaf. Cut points
 #' are the model's own numbers, and predictions are rounded. `summary()` fits on
-#' one screen: the header, the leaves' sizes, the residuals and the most important
-#' predictors.
+#' one screen: the header, the leaves' sizes, the residuals and the most
+#' important predictors.
 #'
 #' @param x,object A fit from [cart_regressor()].
 #' @param n A whole number of rules to show, or `Inf` for all.

@@ -1,8 +1,8 @@
 #' Prune a tree
 #'
-#' Weakest-link pruning gives a sequence of nested trees. Each has the least loss
-#' plus penalty for a range of penalties per leaf. `pruning_path()` lists them,
-#' and `prune_tree()` picks one without refitting.
+#' Weakest-link pruning gives a sequence of nested trees. Each has the least
+#' loss plus penalty for a range of penalties per leaf. `pruning_path()` lists
+#' them, and `prune_tree()` picks one without refitting.
 #'
 #' `cp` is the penalty as a share of the root's loss. scikit-learn's `ccp_alpha`
 #' is `cp` times the population variance of the response. A branch that saves
@@ -13,22 +13,22 @@
 #' penalties that bound it, scaled by the fold's share of the weight, and the
 #' standard error is taken over rows.
 #'
-#' The path of a cross-validated fit also lists the larger trees that were turned
-#' down. The fit does not keep them, so `prune_tree()` can only make it smaller.
-#' Prediction intervals belong to the size that was chosen, and a tree pruned
-#' further has none.
+#' The path of a cross-validated fit also lists the larger trees that were
+#' turned down. The fit does not keep them, so `prune_tree()` can only make it
+#' smaller. Prediction intervals belong to the size that was chosen, and a tree
+#' pruned further has none.
 #'
 #' @param fit A fit from [cart_regressor()].
 #' @param cp A number: collapse the branches whose penalty is at most this.
 #' @param leaves A whole number: take the largest tree on the path with at most
 #'   this many leaves.
-#' @param data A data frame: the training data. Needed only for linear leaves, to
-#'   recompute the fitted values.
+#' @param data A data frame: the training data. Needed only for linear leaves,
+#'   to recompute the fitted values.
 #' @return `pruning_path()` returns a data frame with a row for each tree, from
-#'   the root alone: the least `cp` that gives it, its `leaves`, and `rel_error`,
-#'   its training loss as a share of the root's. After cross-validation, `cv_error`
-#'   and its standard error `cv_se` are on the same scale. With linear leaves, the
-#'   root's loss here is that of its mean.
+#'   the root alone: the least `cp` that gives it, its `leaves`, and
+#'   `rel_error`, its training loss as a share of the root's. After
+#'   cross-validation, `cv_error` and its standard error `cv_se` are on the same
+#'   scale. With linear leaves, the root's loss here is that of its mean.
 #'
 #'   `prune_tree()` returns a fit.
 #' @examples
@@ -77,7 +77,8 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
     fit$scores <- scores_from_losses(fit)
     return(fit)
   }
-  # In preorder, the last survivor before a pruned node is the leaf that took it in.
+  # In preorder, the last survivor before a pruned node is the leaf that took it
+  # in.
   leaf <- cumsum(kept)[rows$leaf]
   fitted <- if (is.null(fit$tree$linear)) {
     fit$tree$value[leaf]
@@ -123,13 +124,14 @@ refitted <- function(fit, data, leaf) {
   ) {
     abort(
       "data",
-      "`data` must hold the rows that the tree was fitted on, in the same order."
+      "`data` must hold the rows that the tree was fitted on, ",
+      "in the same order."
     )
   }
   routed$value
 }
 
-#' Which nodes are left after pruning at `cp`, allowing for rounding as the core does
+#' The nodes left after pruning at `cp`, allowing for rounding as the core does
 #'
 #' @param tree List: a fit's nodes.
 #' @param cp Number.

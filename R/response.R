@@ -7,7 +7,7 @@
 #' @return A plain double vector.
 #' @noRd
 as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
-  if (is.null(x) || is.list(x) || NCOL(x) != 1L || !is.atomic(x)) {
+  if (any(is.null(x), !is.atomic(x), NCOL(x) != 1L)) {
     abort(
       "type",
       enumerate(name),

@@ -64,7 +64,8 @@ scored_pairs <- function(
   if (length(row) == 0L) {
     abort(
       "empty",
-      "There is nothing to score: no row has both values and a weight above zero."
+      "There is nothing to score: no row has both values ",
+      "and a weight above zero."
     )
   }
   list(

@@ -115,7 +115,7 @@ check_combinations <- function(s) {
     )
   }
   if (s$search == "optimal") {
-    plain <- "the search is for constant leaves and squared error, without constraints"
+    plain <- "the search is for constant leaves and plain squared error"
     refuse(other_loss, optimal, criterion, plain)
     refuse(monotone, optimal, "monotone", plain)
     refuse(s$leaf == "linear", optimal, linear, plain)

@@ -50,7 +50,7 @@ print.summary.cart_regressor <- function(x, ...) {
         )
       )
     },
-    "Missing values go where a rule says \"or missing\", or else to the larger child.",
+    "Missing values follow \"or missing\" in a rule, or else the larger child.",
     if (nrow(top) > 0L) {
       c(
         "",

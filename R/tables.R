@@ -1,8 +1,8 @@
 #' A tree as tables or a nested list
 #'
 #' `tree_nodes()` lists every node, `tree_rules()` gives each leaf's rule, and
-#' `tree_list()` nests the nodes like a textbook's dictionary. Nodes are numbered
-#' from 1 in preorder: a node, then its left branch, then its right.
+#' `tree_list()` nests the nodes like a textbook's dictionary. Nodes are
+#' numbered from 1 in preorder: a node, then its left branch, then its right.
 #'
 #' A rule merges the conditions on each predictor into one range or set. It says
 #' `or missing` only for predictors that had gaps in training; other missing
@@ -14,17 +14,17 @@
 #' @return `tree_nodes()` returns a data frame with columns `node`, `parent`,
 #'   `depth`, `is_leaf`, `variable`, `threshold`, `n`, `prediction` and `loss`.
 #'   Rows with `variable <= threshold` go left. The threshold is in days for a
-#'   date, seconds for a time, the training units for a duration and ranks for an
-#'   ordered factor. It is `NA` for a split of categories, and `Inf` where observed
-#'   values go left and missing ones right. `loss` is the weighted sum of the rows'
-#'   squared errors, absolute errors or Poisson deviances.
+#'   date, seconds for a time, the training units for a duration and ranks for
+#'   an ordered factor. It is `NA` for a split of categories, and `Inf` where
+#'   observed values go left and missing ones right. `loss` is the weighted sum
+#'   of the rows' squared errors, absolute errors or Poisson deviances.
 #'
 #'   `tree_rules()` returns a data frame with columns `leaf`, `rule` (in words),
 #'   `code` (R source), `prediction` and `n`.
 #'
-#'   `tree_list()` returns a list of `n` and `prediction` and, unless the node is a
-#'   leaf, `variable`, `left` and `right`. Each child is such a list too, and starts
-#'   with its `condition`.
+#'   `tree_list()` returns a list of `n` and `prediction` and, unless the node
+#'   is a leaf, `variable`, `left` and `right`. Each child is such a list too,
+#'   and starts with its `condition`.
 #'
 #'   For a linear leaf, `prediction` is the mean response: see
 #'   [coef.cart_regressor()] for its equation.

@@ -1,73 +1,79 @@
 #' How data is treated
 #'
-#' What [cart_regressor()] and [predict()] do with each type of column, with gaps
-#' and with weights. Errors inherit from the class `cartreg_error`, and warnings
-#' from `cartreg_warning`.
+#' What [cart_regressor()] and [predict()] do with each type of column, with
+#' gaps and with weights. Errors inherit from the class `cartreg_error`, and
+#' warnings from `cartreg_warning`.
 #'
 #' @section Columns:
-#' | Column | Treated as |
-#' |---|---|
-#' | Numbers, including `Inf` | Ordered values |
-#' | Text, factors, logicals | Categories, matched by label |
-#' | Ordered factors | Ranks. Every declared level is routed by its rank, and an undeclared label as missing |
-#' | `Date`, `POSIXct`, `POSIXlt`, `difftime` | Ordered values, cut at whole days or seconds where that separates. Time zones and units are converted |
-#' | `integer64` up to 2^53, `haven_labelled`, `I()` | Their values |
-#' | Matrices, such as `poly(x, 2)` | One predictor for each column |
-#' | Lists, complex numbers, raw bytes | An error |
+#' * **Numbers**, including `Inf`, are ordered values.
+#' * **Text, factors and logicals** are categories, matched by label.
+#' * **Ordered factors** route every declared level by its rank, and an
+#'   undeclared label as missing.
+#' * **Dates, times and durations** are ordered values. Dates cut at whole days,
+#'   and times at whole seconds where that separates. Other time zones and units
+#'   in new data are converted.
+#' * **`integer64`** (up to 2^53), **`haven_labelled`** and **`I()`** count by
+#'   their values.
+#' * **A matrix**, such as `poly(x, 2)`, gives one predictor for each column.
+#' * **Lists, complex numbers and raw bytes** are an error, as is text that is
+#'   not valid in its encoding.
 #'
-#' There is a warning for text that is mostly numbers, for a column with nearly a
-#' level per row, and for levels that differ only in case or outer spaces. The
+#' There is a warning for text that is mostly numbers, for a column with nearly
+#' a level per row, and for levels that differ only in case or outer spaces. The
 #' response must be numbers, logicals or durations, and never infinite.
 #'
 #' @section Missing values and unseen levels:
 #' A row with a missing response is dropped, and counted by [print()]. For a
 #' predictor, each split tries sending missing values left, sending them right,
-#' and parting them from all observed values. There are no surrogate splits, which
-#' would make the rules untrue.
+#' and parting them from all observed values. There are no surrogate splits,
+#' which would make the rules untrue.
 #'
-#' Where a node saw no missing value, one goes to the larger child. So does a level
-#' that the node never saw, which is why the larger side reads `not in {...}`.
-#' "Larger" means more total weight, and the right child when they are equal.
+#' Where a node saw no missing value, one goes to the larger child. So does a
+#' level that the node never saw, which is why the larger side reads
+#' `not in {...}`. "Larger" means more total weight, and the right child when
+#' they are equal.
 #'
 #' @section Weights:
-#' A row of weight 2 counts as two rows in every mean and loss, and a row of weight
-#' 0 as none. `min_samples_split` and `min_samples_leaf` count rows, not weight.
-#' Weights cannot be negative or infinite, nor missing in a row with a response.
+#' A row of weight 2 counts as two rows in every mean and loss, and a row of
+#' weight 0 as none. `min_samples_split` and `min_samples_leaf` count rows, not
+#' weight. Weights cannot be negative or infinite, nor missing in a row with a
+#' response.
 #'
 #' @section Formulas:
 #' Terms such as `log(x)` are computed again for new data, and a fit keeps the
 #' constants and functions that they name. Interactions and offsets are errors.
-#' A column that a term needs must be in the new data: a variable of the same name
-#' elsewhere is never used.
+#' A column that a term needs must be in the new data: a variable of the same
+#' name elsewhere is never used.
 #'
 #' @section Limits:
 #' Up to 2^30 (about a billion) rows, a million predictors and 256 threads. A
-#' factor may have as many levels as there are rows, and a tree any depth. Past a
-#' limit, or when the system refuses memory, the call ends in an error and R goes
-#' on.
+#' factor may have as many levels as there are rows, and a tree any depth. Past
+#' a limit, or when the system refuses memory, the call ends in an error and R
+#' goes on.
 #' @name cartreg-data
 NULL
 
 #' How splits are chosen
 #'
-#' Each split minimises the summed loss of the two children, over every predictor
-#' and every cut. Rows with `x <= cut` go left. A node is split whenever its
-#' responses differ and a legal split exists, even if that gains nothing yet.
+#' Each split minimises the summed loss of the two children, over every
+#' predictor and every cut. Rows with `x <= cut` go left. A node is split
+#' whenever its responses differ and a legal split exists, even if that gains
+#' nothing yet.
 #'
 #' @section Cut points:
 #' A cut is the midpoint of the two neighbouring values in the node, rounded to
-#' `digits` decimals, or more if needed to stay strictly between them. If nothing
-#' lies between, or either is infinite, it is the lower value. The model stores
-#' the number that it prints. So `digits` never changes how the training rows are
-#' divided, though it can move a new row that lies near a cut.
+#' `digits` decimals, or more if needed to stay strictly between them. If
+#' nothing lies between, or either is infinite, it is the lower value. The model
+#' stores the number that it prints. So `digits` never changes how the training
+#' rows are divided, though it can move a new row that lies near a cut.
 #'
 #' @section Ties:
 #' Gains within rounding error of the best are ties. They go to the earliest
 #' column, then the lowest cut, then missing values to the larger child. Levels
-#' with equal means rank by their bytes in UTF-8, and with `max_leaves` the first
-#' node in preorder is split first. So the tree does not depend on the order of
-#' the rows, the locale or the threads, nor on scaling the response or (except for
-#' Poisson) shifting it by an amount that keeps its precision.
+#' with equal means rank by their bytes in UTF-8, and with `max_leaves` the
+#' first node in preorder is split first. So the tree does not depend on the
+#' order of the rows, the locale or the threads, nor on scaling the response or
+#' (except for Poisson) shifting it by an amount that keeps its precision.
 #'
 #' @section Categories:
 #' Levels are divided into two sets, and the set with the first label goes left.
@@ -76,18 +82,19 @@ NULL
 #'
 #' * A node has more than 12 levels, and the best set is forbidden: by
 #'   `min_samples_leaf`, or because a Poisson child would hold only zeros.
-#' * With `criterion = "absolute_error"`, a node has more than 8 levels. They are
-#'   ranked by their medians.
+#' * With `criterion = "absolute_error"`, a node has more than 8 levels. They
+#'   are ranked by their medians.
 #' * With `leaf = "linear"`, levels are ranked by their mean residuals.
 #'
 #' @section Other losses and constraints:
-#' With absolute error a node predicts its weighted median, which is the middle of
-#' the gap when exactly half the weight lies on each side. With Poisson deviance
-#' the response cannot be negative, and every child needs a positive response.
+#' With absolute error a node predicts its weighted median, which is the middle
+#' of the gap when exactly half the weight lies on each side. With Poisson
+#' deviance the response cannot be negative, and every child needs a positive
+#' response.
 #'
-#' A split on a `monotone` predictor is legal only if the children's values are in
-#' order and within the node's bounds. The middle of the two values then bounds
-#' everything below, and each node's value is clipped to its bounds. Missing values
-#' have no place in the order. These meanings are scikit-learn's.
+#' A split on a `monotone` predictor is legal only if the children's values are
+#' in order and within the node's bounds. The middle of the two values then
+#' bounds everything below, and each node's value is clipped to its bounds.
+#' Missing values have no place in the order. These meanings are scikit-learn's.
 #' @name cartreg-splits
 NULL

@@ -42,7 +42,10 @@ ours <- function(...) {
 models <- list(
   rpart = function(train, test) {
     fit <- rpart::rpart(y ~ ., train, cp = 0, xval = 10)
-    fit <- rpart::prune(fit, fit$cptable[which.min(fit$cptable[, "xerror"]), "CP"])
+    fit <- rpart::prune(
+      fit,
+      fit$cptable[which.min(fit$cptable[, "xerror"]), "CP"]
+    )
     list(predict(fit, test), sum(fit$frame$var == "<leaf>"))
   },
   pruned = ours(prune = "min"),
@@ -72,7 +75,10 @@ evaluate <- function(data) {
         set.seed(100 * seed + k)
         model(data[fold != k, ], test)
       })
-      errors <- rbind(errors, vapply(fits, function(f) sum((test$y - f[[1]])^2), 0))
+      errors <- rbind(
+        errors,
+        vapply(fits, function(f) sum((test$y - f[[1]])^2), 0)
+      )
       leaves <- rbind(leaves, vapply(fits, function(f) as.double(f[[2]]), 0))
     }
   }

@@ -9,8 +9,12 @@ friedman <- function(rows, columns = 10) {
   set.seed(1)
   x <- lapply(seq_len(columns), function(j) stats::runif(rows))
   names(x) <- paste0("x", seq_len(columns))
-  x$y <- 10 * sin(pi * x$x1 * x$x2) + 20 * (x$x3 - 0.5)^2 + 10 * x$x4 +
-    5 * x$x5 + stats::rnorm(rows)
+  x$y <- 10 *
+    sin(pi * x$x1 * x$x2) +
+    20 * (x$x3 - 0.5)^2 +
+    10 * x$x4 +
+    5 * x$x5 +
+    stats::rnorm(rows)
   list2DF(x)
 }
 
@@ -22,13 +26,20 @@ friedman <- function(rows, columns = 10) {
 #' @return A list of `seconds` per call (a matrix with a row for each round) and
 #'   each function's last `result`.
 time_in_turn <- function(runs, repeats, calls = 1) {
-  seconds <- matrix(0, repeats, length(runs), dimnames = list(NULL, names(runs)))
+  seconds <- matrix(
+    0,
+    repeats,
+    length(runs),
+    dimnames = list(NULL, names(runs))
+  )
   result <- list()
   for (round in seq_len(repeats)) {
     for (name in names(runs)) {
       gc()
       started <- Sys.time()
-      for (k in seq_len(calls)) result[[name]] <- runs[[name]]()
+      for (k in seq_len(calls)) {
+        result[[name]] <- runs[[name]]()
+      }
       seconds[round, name] <- as.double(Sys.time() - started, "secs") / calls
     }
   }

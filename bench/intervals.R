@@ -1,5 +1,6 @@
-# Coverage of 90% prediction intervals on held-out diamonds: overall, and in each
-# fifth of the predictions. Five random splits, with a fifth of the rows held out.
+# Coverage of 90% prediction intervals on held-out diamonds: overall, and in
+# each fifth of the predictions. Five random splits, with a fifth of the rows
+# held out.
 #
 #   Rscript bench/intervals.R
 
@@ -29,4 +30,8 @@ ranges <- lapply(fits, function(arguments) {
   runs <- sapply(1:5, function(seed) do.call(coverage, c(seed, arguments)))
   apply(runs, 1, function(x) sprintf("%.1f to %.1f", min(x), max(x)))
 })
-show_table(data.frame(Fit = names(fits), do.call(rbind, ranges), check.names = FALSE))
+show_table(data.frame(
+  Fit = names(fits),
+  do.call(rbind, ranges),
+  check.names = FALSE
+))

@@ -7,18 +7,29 @@
 #' @param method String: XGBoost's `tree_method`.
 fit_cartreg <- function(data, depth, threads, folds = 0) {
   fit <- cartreg::cart_regressor(
-    y ~ ., data,
-    max_depth = depth, min_samples_split = 20, min_samples_leaf = 7,
-    prune = if (folds > 0) "min" else "none", folds = folds, threads = threads
+    y ~ .,
+    data,
+    max_depth = depth,
+    min_samples_split = 20,
+    min_samples_leaf = 7,
+    prune = if (folds > 0) "min" else "none",
+    folds = folds,
+    threads = threads
   )
   function(rows) predict(fit, rows, threads = threads)
 }
 
 fit_rpart <- function(data, depth, threads, folds = 0) {
   fit <- rpart::rpart(
-    y ~ ., data,
-    maxdepth = depth, minsplit = 20, minbucket = 7, cp = 0, xval = folds,
-    maxcompete = 0, maxsurrogate = 0
+    y ~ .,
+    data,
+    maxdepth = depth,
+    minsplit = 20,
+    minbucket = 7,
+    cp = 0,
+    xval = folds,
+    maxcompete = 0,
+    maxsurrogate = 0
   )
   function(rows) predict(fit, rows)
 }
@@ -33,29 +44,49 @@ predictor_matrix <- function(data) {
 
 fit_lightgbm <- function(data, depth, threads) {
   params <- list(
-    objective = "regression", learning_rate = 1, max_depth = depth,
-    num_leaves = 2^depth, min_data_in_leaf = 7, min_sum_hessian_in_leaf = 0,
-    cat_l2 = 0, cat_smooth = 0, min_data_per_group = 1, max_cat_threshold = 256,
-    num_threads = threads, verbose = -1
+    objective = "regression",
+    learning_rate = 1,
+    max_depth = depth,
+    num_leaves = 2^depth,
+    min_data_in_leaf = 7,
+    min_sum_hessian_in_leaf = 0,
+    cat_l2 = 0,
+    cat_smooth = 0,
+    min_data_per_group = 1,
+    max_cat_threshold = 256,
+    num_threads = threads,
+    verbose = -1
   )
   factors <- names(Filter(is.factor, data))
   rows <- lightgbm::lgb.Dataset(
-    predictor_matrix(data), params,
-    label = data$y, categorical_feature = if (length(factors) > 0) factors
+    predictor_matrix(data),
+    params,
+    label = data$y,
+    categorical_feature = if (length(factors) > 0) factors
   )
   fit <- lightgbm::lgb.train(params, rows, nrounds = 1, serializable = FALSE)
   function(rows) {
-    if (is.data.frame(rows)) rows <- predictor_matrix(rows)
+    if (is.data.frame(rows)) {
+      rows <- predictor_matrix(rows)
+    }
     predict(fit, rows, params = list(num_threads = threads))
   }
 }
 
 fit_xgboost <- function(data, depth, threads, method = "hist") {
   params <- list(
-    eta = 1, lambda = 0, max_depth = depth, min_child_weight = 7,
-    tree_method = method, nthread = threads
+    eta = 1,
+    lambda = 0,
+    max_depth = depth,
+    min_child_weight = 7,
+    tree_method = method,
+    nthread = threads
   )
-  make <- if (method == "hist") xgboost::xgb.QuantileDMatrix else xgboost::xgb.DMatrix
+  make <- if (method == "hist") {
+    xgboost::xgb.QuantileDMatrix
+  } else {
+    xgboost::xgb.DMatrix
+  }
   rows <- make(data[names(data) != "y"], label = data$y, nthread = threads)
   fit <- xgboost::xgb.train(params, rows, nrounds = 1, verbose = 0)
   function(rows) {
@@ -66,6 +97,9 @@ fit_xgboost <- function(data, depth, threads, method = "hist") {
 fit_xgboost_exact <- function(...) fit_xgboost(..., method = "exact")
 
 libraries <- list(
-  cartreg = fit_cartreg, rpart = fit_rpart, LightGBM = fit_lightgbm,
-  `XGBoost hist` = fit_xgboost, `XGBoost exact` = fit_xgboost_exact
+  cartreg = fit_cartreg,
+  rpart = fit_rpart,
+  LightGBM = fit_lightgbm,
+  `XGBoost hist` = fit_xgboost,
+  `XGBoost exact` = fit_xgboost_exact
 )

@@ -17,7 +17,9 @@ ratios <- function(work, seconds, loss = NULL) {
   ours <- seconds[, 1]
   theirs <- seconds[, -1, drop = FALSE]
   data.frame(
-    Work = work, `Our time (s)` = signif(median(ours), 3), Peer = colnames(theirs),
+    Work = work,
+    `Our time (s)` = signif(median(ours), 3),
+    Peer = colnames(theirs),
     `Its time (s)` = signif(apply(theirs, 2, median), 3),
     Ratio = signif(apply(theirs / ours, 2, median), 3),
     `Our MSE` = if (is.null(loss)) "" else signif(loss[[1]], 7),
@@ -33,7 +35,15 @@ ratios <- function(work, seconds, loss = NULL) {
 #' @param peers Character vector of names in `libraries`.
 #' @param depth,threads,calls Whole numbers.
 #' @param ... Passed to each library's function.
-compare_fits <- function(work, data, peers, depth = 10, threads = 2, calls = 1, ...) {
+compare_fits <- function(
+  work,
+  data,
+  peers,
+  depth = 10,
+  threads = 2,
+  calls = 1,
+  ...
+) {
   runs <- lapply(libraries[c("cartreg", peers)], function(fit) {
     function() fit(data, depth, threads, ...)
   })
@@ -70,7 +80,11 @@ boston <- stats::setNames(MASS::Boston, sub("medv", "y", names(MASS::Boston)))
 
 cases <- list(
   million = function() {
-    compare_fits("1,000,000 rows", friedman(1e6), c("rpart", boosters, "XGBoost exact"))
+    compare_fits(
+      "1,000,000 rows",
+      friedman(1e6),
+      c("rpart", boosters, "XGBoost exact")
+    )
   },
   one_thread = function() {
     compare_fits("The same, one thread", friedman(1e6), "rpart", threads = 1)
@@ -88,11 +102,25 @@ cases <- list(
   },
   flights = function() {
     flights <- as.data.frame(nycflights13::flights)
-    data <- flights[!is.na(flights$arr_delay), c(
-      "month", "day", "dep_time", "sched_dep_time", "dep_delay", "sched_arr_time",
-      "distance", "carrier", "origin", "dest", "arr_delay"
-    )]
-    data <- list2DF(lapply(data, function(x) if (is.character(x)) factor(x) else x))
+    data <- flights[
+      !is.na(flights$arr_delay),
+      c(
+        "month",
+        "day",
+        "dep_time",
+        "sched_dep_time",
+        "dep_delay",
+        "sched_arr_time",
+        "distance",
+        "carrier",
+        "origin",
+        "dest",
+        "arr_delay"
+      )
+    ]
+    data <- list2DF(lapply(data, function(x) {
+      if (is.character(x)) factor(x) else x
+    }))
     names(data)[11] <- "y"
     compare_fits("Flights", data, c("rpart", "LightGBM"))
   },
@@ -105,24 +133,34 @@ cases <- list(
     runs <- lapply(models, function(model) function() model(row))
     rbind(
       compare_fits("Boston, one fit", boston, "rpart", calls = 200),
-      ratios("Boston, one row predicted", time_in_turn(runs, rounds, 1000)$seconds)
+      ratios(
+        "Boston, one row predicted",
+        time_in_turn(runs, rounds, 1000)$seconds
+      )
     )
   },
   predict = function() {
     data <- friedman(1e6)
     matrix <- predictor_matrix(data)
-    models <- lapply(libraries[c("cartreg", boosters)], function(fit) fit(data, 10, 2))
+    models <- lapply(libraries[c("cartreg", boosters)], function(fit) {
+      fit(data, 10, 2)
+    })
     runs <- lapply(models, function(model) function() model(data))
     from_matrix <- lapply(models[-1], function(model) function() model(matrix))
     names(from_matrix) <- paste(boosters, "from a matrix")
-    ratios("Predict 1,000,000 rows", time_in_turn(c(runs, from_matrix), rounds, 3)$seconds)
+    ratios(
+      "Predict 1,000,000 rows",
+      time_in_turn(c(runs, from_matrix), rounds, 3)$seconds
+    )
   },
   scale = function() {
     runs <- replicate(rounds, cbind(fit_alone(1e6), fit_alone(1e7)))
     medians <- signif(apply(runs, 1:2, median), 3)
     data.frame(
-      Rows = c("1,000,000", "10,000,000"), `Time (s)` = medians[1, ],
-      `Extra peak memory (MB)` = medians[2, ], `Data (MB)` = medians[3, ],
+      Rows = c("1,000,000", "10,000,000"),
+      `Time (s)` = medians[1, ],
+      `Extra peak memory (MB)` = medians[2, ],
+      `Data (MB)` = medians[3, ],
       check.names = FALSE
     )
   },
@@ -141,10 +179,20 @@ cases <- list(
       }
     )
     seconds <- signif(apply(time_in_turn(runs, rounds)$seconds, 2, median), 3)
-    data.frame(`100,000 leaves` = names(runs), `Time (s)` = seconds, check.names = FALSE)
+    data.frame(
+      `100,000 leaves` = names(runs),
+      `Time (s)` = seconds,
+      check.names = FALSE
+    )
   }
 )
 
 show_versions(c("cartreg", "rpart", "lightgbm", "xgboost"))
-tables <- lapply(cases[if (length(arguments) > 1) arguments[-1] else TRUE], do.call, list())
-for (alike in split(tables, -lengths(tables))) show_table(do.call(rbind, alike))
+tables <- lapply(
+  cases[if (length(arguments) > 1) arguments[-1] else TRUE],
+  do.call,
+  list()
+)
+for (alike in split(tables, -lengths(tables))) {
+  show_table(do.call(rbind, alike))
+}

@@ -45,25 +45,26 @@ of a column of \code{data}, which \code{.} then leaves out.}
 
 \item{min_samples_split}{A whole number. A node with fewer rows is a leaf.}
 
-\item{min_samples_leaf}{A whole number: the fewest rows in a child. Both sizes
-count rows, not weight.}
+\item{min_samples_leaf}{A whole number: the fewest rows in a child. Both
+sizes count rows, not weight.}
 
 \item{max_depth}{A whole number or \code{Inf}. The root has depth 0.}
 
-\item{max_leaves}{A whole number or \code{Inf}. If finite, the split that gains most
-is made first, until the tree has this many leaves.}
+\item{max_leaves}{A whole number or \code{Inf}. If finite, the split that gains
+most is made first, until the tree has this many leaves.}
 
 \item{digits}{A whole number: the decimals kept in a cut point. More are used
 where the neighbouring values need them.}
 
-\item{cp}{A number. Branches that save no more than \code{cp} times the root's loss
-per added leaf are pruned; 0 prunes nothing.}
+\item{cp}{A number. Branches that save no more than \code{cp} times the root's
+loss per added leaf are pruned; 0 prunes nothing.}
 
 \item{prune}{A string: \code{"none"}, or \code{"min"} or \code{"1se"} to choose the size by
 cross-validation.}
 
-\item{folds}{A whole number of folds, or a vector with one label for each row,
-or the name of such a column. Rows that share a label are held out together.}
+\item{folds}{A whole number of folds, or a vector with one label for each
+row, or the name of such a column. Rows that share a label are held out
+together.}
 
 \item{criterion}{A string: the loss. \code{"squared_error"} predicts means,
 \code{"absolute_error"} medians, and \code{"poisson"} means of counts or rates, by
@@ -102,20 +103,21 @@ values and weights are treated, and states the limits on size.
 }
 \section{Choosing the size}{
 
-With \code{prune}, a tree is grown without each fold in turn, and every size on the
-\code{\link[=pruning_path]{pruning_path()}} is scored on the rows held out. \code{"min"} takes the size with
-the least error, and \code{"1se"} the smallest within one standard error of that.
-Folds are drawn at random, so call \code{\link[=set.seed]{set.seed()}} to repeat a fit. With no more
-rows than folds, each row is held out alone. A cross-validated fit also gives
-prediction intervals: see \code{\link[=predict.cart_regressor]{predict.cart_regressor()}}.
+With \code{prune}, a tree is grown without each fold in turn, and every size on
+the \code{\link[=pruning_path]{pruning_path()}} is scored on the rows held out. \code{"min"} takes the size
+with the least error, and \code{"1se"} the smallest within one standard error of
+that. Folds are drawn at random, so call \code{\link[=set.seed]{set.seed()}} to repeat a fit. With
+no more rows than folds, each row is held out alone. A cross-validated fit
+also gives prediction intervals: see \code{\link[=predict.cart_regressor]{predict.cart_regressor()}}.
 }
 
 \section{Shrinkage and linear leaves}{
 
 \code{shrink} divides each step from a parent's value to its child's by
-\verb{1 + shrink / (the parent's total weight)}. With \code{"cv"}, eleven strengths from
-0 to 1,000 rows of average weight are tried at every size. The strength with
-the least error is kept, and \code{prune} then chooses the size at that strength.
+\verb{1 + shrink / (the parent's total weight)}. With \code{"cv"}, eleven strengths
+from 0 to 1,000 rows of average weight are tried at every size. The strength
+with the least error is kept, and \code{prune} then chooses the size at that
+strength.
 
 \code{leaf = "linear"} fits a short least-squares equation in each leaf, and
 chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}.
@@ -123,10 +125,10 @@ chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]
 
 \section{Optimal trees}{
 
-\code{search = "optimal"} finds the tree of least squared error within \code{max_depth},
-which must be 3 or less, and the two size limits. It starts from the greedy
-tree, so it is never worse. When \code{time_limit} runs out it returns the best
-tree found, and \code{\link[=print]{print()}} says whether that is proven optimal.
+\code{search = "optimal"} finds the tree of least squared error within
+\code{max_depth}, which must be 3 or less, and the two size limits. It starts from
+the greedy tree, so it is never worse. When \code{time_limit} runs out it returns
+the best tree found, and \code{\link[=print]{print()}} says whether that is proven optimal.
 }
 
 \examples{

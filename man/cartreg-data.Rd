@@ -4,25 +4,29 @@
 \alias{cartreg-data}
 \title{How data is treated}
 \description{
-What \code{\link[=cart_regressor]{cart_regressor()}} and \code{\link[=predict]{predict()}} do with each type of column, with gaps
-and with weights. Errors inherit from the class \code{cartreg_error}, and warnings
-from \code{cartreg_warning}.
+What \code{\link[=cart_regressor]{cart_regressor()}} and \code{\link[=predict]{predict()}} do with each type of column, with
+gaps and with weights. Errors inherit from the class \code{cartreg_error}, and
+warnings from \code{cartreg_warning}.
 }
 \section{Columns}{
-\tabular{ll}{
-   Column \tab Treated as \cr
-   Numbers, including \code{Inf} \tab Ordered values \cr
-   Text, factors, logicals \tab Categories, matched by label \cr
-   Ordered factors \tab Ranks. Every declared level is routed by its rank, and an undeclared label as missing \cr
-   \code{Date}, \code{POSIXct}, \code{POSIXlt}, \code{difftime} \tab Ordered values, cut at whole days or seconds where that separates. Time zones and units are converted \cr
-   \code{integer64} up to 2^53, \code{haven_labelled}, \code{I()} \tab Their values \cr
-   Matrices, such as \code{poly(x, 2)} \tab One predictor for each column \cr
-   Lists, complex numbers, raw bytes \tab An error \cr
+
+\itemize{
+\item \strong{Numbers}, including \code{Inf}, are ordered values.
+\item \strong{Text, factors and logicals} are categories, matched by label.
+\item \strong{Ordered factors} route every declared level by its rank, and an
+undeclared label as missing.
+\item \strong{Dates, times and durations} are ordered values. Dates cut at whole days,
+and times at whole seconds where that separates. Other time zones and units
+in new data are converted.
+\item \strong{\code{integer64}} (up to 2^53), \strong{\code{haven_labelled}} and \strong{\code{I()}} count by
+their values.
+\item \strong{A matrix}, such as \code{poly(x, 2)}, gives one predictor for each column.
+\item \strong{Lists, complex numbers and raw bytes} are an error, as is text that is
+not valid in its encoding.
 }
 
-
-There is a warning for text that is mostly numbers, for a column with nearly a
-level per row, and for levels that differ only in case or outer spaces. The
+There is a warning for text that is mostly numbers, for a column with nearly
+a level per row, and for levels that differ only in case or outer spaces. The
 response must be numbers, logicals or durations, and never infinite.
 }
 
@@ -30,34 +34,36 @@ response must be numbers, logicals or durations, and never infinite.
 
 A row with a missing response is dropped, and counted by \code{\link[=print]{print()}}. For a
 predictor, each split tries sending missing values left, sending them right,
-and parting them from all observed values. There are no surrogate splits, which
-would make the rules untrue.
+and parting them from all observed values. There are no surrogate splits,
+which would make the rules untrue.
 
-Where a node saw no missing value, one goes to the larger child. So does a level
-that the node never saw, which is why the larger side reads \verb{not in \{...\}}.
-"Larger" means more total weight, and the right child when they are equal.
+Where a node saw no missing value, one goes to the larger child. So does a
+level that the node never saw, which is why the larger side reads
+\verb{not in \{...\}}. "Larger" means more total weight, and the right child when
+they are equal.
 }
 
 \section{Weights}{
 
-A row of weight 2 counts as two rows in every mean and loss, and a row of weight
-0 as none. \code{min_samples_split} and \code{min_samples_leaf} count rows, not weight.
-Weights cannot be negative or infinite, nor missing in a row with a response.
+A row of weight 2 counts as two rows in every mean and loss, and a row of
+weight 0 as none. \code{min_samples_split} and \code{min_samples_leaf} count rows, not
+weight. Weights cannot be negative or infinite, nor missing in a row with a
+response.
 }
 
 \section{Formulas}{
 
 Terms such as \code{log(x)} are computed again for new data, and a fit keeps the
 constants and functions that they name. Interactions and offsets are errors.
-A column that a term needs must be in the new data: a variable of the same name
-elsewhere is never used.
+A column that a term needs must be in the new data: a variable of the same
+name elsewhere is never used.
 }
 
 \section{Limits}{
 
 Up to 2^30 (about a billion) rows, a million predictors and 256 threads. A
-factor may have as many levels as there are rows, and a tree any depth. Past a
-limit, or when the system refuses memory, the call ends in an error and R goes
-on.
+factor may have as many levels as there are rows, and a tree any depth. Past
+a limit, or when the system refuses memory, the call ends in an error and R
+goes on.
 }
 

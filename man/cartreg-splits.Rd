@@ -4,27 +4,28 @@
 \alias{cartreg-splits}
 \title{How splits are chosen}
 \description{
-Each split minimises the summed loss of the two children, over every predictor
-and every cut. Rows with \code{x <= cut} go left. A node is split whenever its
-responses differ and a legal split exists, even if that gains nothing yet.
+Each split minimises the summed loss of the two children, over every
+predictor and every cut. Rows with \code{x <= cut} go left. A node is split
+whenever its responses differ and a legal split exists, even if that gains
+nothing yet.
 }
 \section{Cut points}{
 
 A cut is the midpoint of the two neighbouring values in the node, rounded to
-\code{digits} decimals, or more if needed to stay strictly between them. If nothing
-lies between, or either is infinite, it is the lower value. The model stores
-the number that it prints. So \code{digits} never changes how the training rows are
-divided, though it can move a new row that lies near a cut.
+\code{digits} decimals, or more if needed to stay strictly between them. If
+nothing lies between, or either is infinite, it is the lower value. The model
+stores the number that it prints. So \code{digits} never changes how the training
+rows are divided, though it can move a new row that lies near a cut.
 }
 
 \section{Ties}{
 
 Gains within rounding error of the best are ties. They go to the earliest
 column, then the lowest cut, then missing values to the larger child. Levels
-with equal means rank by their bytes in UTF-8, and with \code{max_leaves} the first
-node in preorder is split first. So the tree does not depend on the order of
-the rows, the locale or the threads, nor on scaling the response or (except for
-Poisson) shifting it by an amount that keeps its precision.
+with equal means rank by their bytes in UTF-8, and with \code{max_leaves} the
+first node in preorder is split first. So the tree does not depend on the
+order of the rows, the locale or the threads, nor on scaling the response or
+(except for Poisson) shifting it by an amount that keeps its precision.
 }
 
 \section{Categories}{
@@ -35,21 +36,22 @@ the ranked levels:
 \itemize{
 \item A node has more than 12 levels, and the best set is forbidden: by
 \code{min_samples_leaf}, or because a Poisson child would hold only zeros.
-\item With \code{criterion = "absolute_error"}, a node has more than 8 levels. They are
-ranked by their medians.
+\item With \code{criterion = "absolute_error"}, a node has more than 8 levels. They
+are ranked by their medians.
 \item With \code{leaf = "linear"}, levels are ranked by their mean residuals.
 }
 }
 
 \section{Other losses and constraints}{
 
-With absolute error a node predicts its weighted median, which is the middle of
-the gap when exactly half the weight lies on each side. With Poisson deviance
-the response cannot be negative, and every child needs a positive response.
+With absolute error a node predicts its weighted median, which is the middle
+of the gap when exactly half the weight lies on each side. With Poisson
+deviance the response cannot be negative, and every child needs a positive
+response.
 
-A split on a \code{monotone} predictor is legal only if the children's values are in
-order and within the node's bounds. The middle of the two values then bounds
-everything below, and each node's value is clipped to its bounds. Missing values
-have no place in the order. These meanings are scikit-learn's.
+A split on a \code{monotone} predictor is legal only if the children's values are
+in order and within the node's bounds. The middle of the two values then
+bounds everything below, and each node's value is clipped to its bounds.
+Missing values have no place in the order. These meanings are scikit-learn's.
 }
 

@@ -15,8 +15,8 @@
 A data frame with a row for each leaf: its id \code{leaf}, \code{(Intercept)},
 and a column of slopes for each predictor that some leaf uses, 0 where this
 one does not. A constant leaf's intercept is its prediction. The attribute
-\code{limits} is a data frame of each leaf's \code{lower} and \code{upper} limit, and \code{fill}
-a named vector of the values that replace missing ones.
+\code{limits} is a data frame of each leaf's \code{lower} and \code{upper} limit, and
+\code{fill} a named vector of the values that replace missing ones.
 }
 \description{
 With \code{leaf = "linear"}, each leaf predicts by a least-squares equation in the
@@ -26,15 +26,18 @@ numeric predictors. Factors, dates and times act through the splits alone.
 \itemize{
 \item \strong{Short.} Terms are added one at a time, best first, while each lowers the
 loss by more than twice the residual variance. There are at most five, and
-fewer than a third of the leaf's rows. A predictor that is all but determined
-by those already in, or that has infinite values, is passed over. Of more
-than 24 numeric predictors, those most correlated with the response are tried.
-\item \strong{Splits} minimise the children's error about their own equations, with the
-same charge for each term. A child needs at least four rows. Levels of a
-factor are ranked by their mean residual, which need not find the best set.
+fewer than a third of the leaf's rows. A predictor that is all but
+determined by those already in, or that has infinite values, is passed
+over. Of more than 24 numeric predictors, those most correlated with the
+response are tried.
+\item \strong{Splits} minimise the children's error about their own equations, with
+the same charge for each term. A child needs at least four rows. Levels of
+a factor are ranked by their mean residual, which need not find the best
+set.
 \item \strong{Shrinkage} adds imaginary rows of total weight \code{shrink} to each node,
 spread like its parent's rows and following its parent's equation.
-\item \strong{Missing values} are replaced by the predictor's mean in the training rows.
+\item \strong{Missing values} are replaced by the predictor's mean in the training
+rows.
 \item \strong{Limits.} A prediction stays within the range of its leaf's responses,
 widened by 15\% at each end, and is never negative if no response was.
 Shrinkage moves the limits towards the parent's. If infinite terms cancel,
@@ -44,8 +47,8 @@ the prediction is the leaf's mean.
 \code{\link[=print]{print()}} shows each equation with its limits, rounded.
 }
 \examples{
-line <- cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6), leaf = "linear", max_depth = 0)
-coef(line)
+points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
+coef(cart_regressor(y ~ x, points, leaf = "linear", max_depth = 0))
 
 coef(cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear", max_depth = 1))
 }

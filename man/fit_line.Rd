@@ -14,8 +14,8 @@ fit_line(x, y)
 
 \item{object}{A line from \code{fit_line()}.}
 
-\item{newdata}{A numeric vector, or a data frame with a column \code{x}. If \code{NULL},
-the training values.}
+\item{newdata}{A numeric vector, or a data frame with a column \code{x}. If
+\code{NULL}, the training values.}
 
 \item{...}{Must be empty.}
 }
@@ -25,8 +25,8 @@ An object of class \code{cartreg_line}, for \code{\link[=coef]{coef()}}, \code{\
 }
 \description{
 Fits \code{y = intercept + slope * x}. The slope is the sum of
-\code{(x - mean(x)) * (y - mean(y))} over the sum of \code{(x - mean(x))^2}, and the line
-passes through the two means. Pairs with a missing value are left out.
+\code{(x - mean(x)) * (y - mean(y))} over the sum of \code{(x - mean(x))^2}, and the
+line passes through the two means. Pairs with a missing value are left out.
 }
 \examples{
 line <- fit_line(c(1, 2, 2, 3), c(1, 2, 3, 6))

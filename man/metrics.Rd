@@ -57,7 +57,8 @@ adj_rsq(...)
 )
 }
 \arguments{
-\item{...}{For the generics, the arguments of a method. Otherwise must be empty.}
+\item{...}{For the generics, the arguments of a method. Otherwise must be
+empty.}
 
 \item{truth}{A numeric vector of observed values. For a model, needed only if
 \code{newdata} lacks the response.}
@@ -81,9 +82,9 @@ A number.
 \description{
 Each metric takes two vectors, as in \code{rmse(truth, estimate)}, or a model:
 \code{rmse(fit)} scores its training rows and \code{rmse(fit, newdata)} others. Models
-may be trees, lines from \code{\link[=fit_line]{fit_line()}}, and fits from \code{\link[=lm]{lm()}} or \code{\link[=glm]{glm()}}. They are
-scored on the scale of the formula's response, so \code{log(y) ~ x} is scored on
-\code{log(y)}, and rows with a missing response are skipped.
+may be trees, lines from \code{\link[=fit_line]{fit_line()}}, and fits from \code{\link[=lm]{lm()}} or \code{\link[=glm]{glm()}}. They
+are scored on the scale of the formula's response, so \code{log(y) ~ x} is scored
+on \code{log(y)}, and rows with a missing response are skipped.
 }
 \details{
 \itemize{
@@ -91,9 +92,9 @@ scored on the scale of the formula's response, so \code{log(y) ~ x} is scored on
 units. \code{mae()} is the mean absolute error.
 \item \code{rsq()} is 1 - SS_res / SS_tot. It is negative for a model that does worse
 than the mean, and \code{NA}, with a warning, if the truth is constant.
-\item \code{adj_rsq()} is 1 - (1 - R^2) (n - 1) / (n - p - 1), and \code{NA} when no degrees
-of freedom remain. For a model, \code{p} is its number of coefficients less one: a
-tree with constant leaves has one for each leaf.
+\item \code{adj_rsq()} is 1 - (1 - R^2) (n - 1) / (n - p - 1), and \code{NA} when no
+degrees of freedom remain. For a model, \code{p} is its number of coefficients
+less one: a tree with constant leaves has one for each leaf.
 }
 }
 \section{Beside yardstick}{

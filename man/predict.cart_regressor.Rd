@@ -31,8 +31,8 @@ leaves' node ids, or \code{"rule"} for their rules in words.}
 \item{threads}{A whole number of threads.}
 }
 \value{
-A plain vector with one value for each row or, with intervals, a matrix
-with columns \code{fit}, \code{lwr} and \code{upr}.
+A plain vector with one value for each row or, with intervals, a
+matrix with columns \code{fit}, \code{lwr} and \code{upr}.
 }
 \description{
 Columns are matched by name, and only those that the tree uses are needed.
@@ -43,8 +43,8 @@ unseen levels go.
 
 Intervals need a cross-validated fit (\code{prune = "min"}, \code{prune = "1se"} or
 \code{shrink = "cv"}), and come from its out-of-fold residuals. Each leaf's spread
-is the mean absolute residual of its rows, pulled towards its parent's so that
-small leaves are steady. An interval is the prediction plus and minus a
+is the mean absolute residual of its rows, pulled towards its parent's so
+that small leaves are steady. An interval is the prediction plus and minus a
 multiple of that spread: the least that covers the share \code{level} of the
 residuals, as in conformal prediction. So the width follows the local noise,
 and coverage holds on average over rows like the training rows, not in every

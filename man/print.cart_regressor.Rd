@@ -23,8 +23,8 @@ prints.
 \description{
 \code{print()} shows a short header and one if-then rule for each leaf. Cut points
 are the model's own numbers, and predictions are rounded. \code{summary()} fits on
-one screen: the header, the leaves' sizes, the residuals and the most important
-predictors.
+one screen: the header, the leaves' sizes, the residuals and the most
+important predictors.
 }
 \examples{
 fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)

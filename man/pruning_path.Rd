@@ -17,22 +17,22 @@ prune_tree(fit, cp = NULL, leaves = NULL, data = NULL)
 \item{leaves}{A whole number: take the largest tree on the path with at most
 this many leaves.}
 
-\item{data}{A data frame: the training data. Needed only for linear leaves, to
-recompute the fitted values.}
+\item{data}{A data frame: the training data. Needed only for linear leaves,
+to recompute the fitted values.}
 }
 \value{
 \code{pruning_path()} returns a data frame with a row for each tree, from
-the root alone: the least \code{cp} that gives it, its \code{leaves}, and \code{rel_error},
-its training loss as a share of the root's. After cross-validation, \code{cv_error}
-and its standard error \code{cv_se} are on the same scale. With linear leaves, the
-root's loss here is that of its mean.
+the root alone: the least \code{cp} that gives it, its \code{leaves}, and
+\code{rel_error}, its training loss as a share of the root's. After
+cross-validation, \code{cv_error} and its standard error \code{cv_se} are on the same
+scale. With linear leaves, the root's loss here is that of its mean.
 
 \code{prune_tree()} returns a fit.
 }
 \description{
-Weakest-link pruning gives a sequence of nested trees. Each has the least loss
-plus penalty for a range of penalties per leaf. \code{pruning_path()} lists them,
-and \code{prune_tree()} picks one without refitting.
+Weakest-link pruning gives a sequence of nested trees. Each has the least
+loss plus penalty for a range of penalties per leaf. \code{pruning_path()} lists
+them, and \code{prune_tree()} picks one without refitting.
 }
 \details{
 \code{cp} is the penalty as a share of the root's loss. scikit-learn's \code{ccp_alpha}
@@ -44,10 +44,10 @@ Cross-validation follows rpart: a size is scored at the geometric mean of the
 penalties that bound it, scaled by the fold's share of the weight, and the
 standard error is taken over rows.
 
-The path of a cross-validated fit also lists the larger trees that were turned
-down. The fit does not keep them, so \code{prune_tree()} can only make it smaller.
-Prediction intervals belong to the size that was chosen, and a tree pruned
-further has none.
+The path of a cross-validated fit also lists the larger trees that were
+turned down. The fit does not keep them, so \code{prune_tree()} can only make it
+smaller. Prediction intervals belong to the size that was chosen, and a tree
+pruned further has none.
 }
 \examples{
 fit <- cart_regressor(mpg ~ ., mtcars)

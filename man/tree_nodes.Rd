@@ -19,25 +19,25 @@ tree_list(fit)
 \code{tree_nodes()} returns a data frame with columns \code{node}, \code{parent},
 \code{depth}, \code{is_leaf}, \code{variable}, \code{threshold}, \code{n}, \code{prediction} and \code{loss}.
 Rows with \code{variable <= threshold} go left. The threshold is in days for a
-date, seconds for a time, the training units for a duration and ranks for an
-ordered factor. It is \code{NA} for a split of categories, and \code{Inf} where observed
-values go left and missing ones right. \code{loss} is the weighted sum of the rows'
-squared errors, absolute errors or Poisson deviances.
+date, seconds for a time, the training units for a duration and ranks for
+an ordered factor. It is \code{NA} for a split of categories, and \code{Inf} where
+observed values go left and missing ones right. \code{loss} is the weighted sum
+of the rows' squared errors, absolute errors or Poisson deviances.
 
 \code{tree_rules()} returns a data frame with columns \code{leaf}, \code{rule} (in words),
 \code{code} (R source), \code{prediction} and \code{n}.
 
-\code{tree_list()} returns a list of \code{n} and \code{prediction} and, unless the node is a
-leaf, \code{variable}, \code{left} and \code{right}. Each child is such a list too, and starts
-with its \code{condition}.
+\code{tree_list()} returns a list of \code{n} and \code{prediction} and, unless the node
+is a leaf, \code{variable}, \code{left} and \code{right}. Each child is such a list too,
+and starts with its \code{condition}.
 
 For a linear leaf, \code{prediction} is the mean response: see
 \code{\link[=coef.cart_regressor]{coef.cart_regressor()}} for its equation.
 }
 \description{
 \code{tree_nodes()} lists every node, \code{tree_rules()} gives each leaf's rule, and
-\code{tree_list()} nests the nodes like a textbook's dictionary. Nodes are numbered
-from 1 in preorder: a node, then its left branch, then its right.
+\code{tree_list()} nests the nodes like a textbook's dictionary. Nodes are
+numbered from 1 in preorder: a node, then its left branch, then its right.
 }
 \details{
 A rule merges the conditions on each predictor into one range or set. It says

@@ -17,14 +17,14 @@ tree removes no loss.
 \description{
 A predictor's importance is the training loss that its splits remove, as a
 share of all that the tree removes, before any shrinkage. In linear leaves,
-what each equation removes is shared among its terms by the variance that each
-adds to the predictions.
+what each equation removes is shared among its terms by the variance that
+each adds to the predictions.
 }
 \details{
 The measure is biased towards predictors with many distinct values or levels:
 they offer more splits, so some look good by chance. Pruning lessens the bias
-but does not end it. Of two predictors that carry the same information, the one
-chosen first takes the credit.
+but does not end it. Of two predictors that carry the same information, the
+one chosen first takes the credit.
 }
 \examples{
 variable_importance(cart_regressor(mpg ~ ., mtcars, max_depth = 3))
