@@ -63,7 +63,8 @@ explain_prediction <- function(fit, newdata) {
     "cartreg_steps",
     response = fit$response$name,
     predictors = fit$predictors,
-    values = steps$value
+    values = steps$value,
+    cuts = fit$tree$threshold[fit$tree$parent]
   )
 }
 
@@ -242,6 +243,7 @@ one_path_lines <- function(steps, values, work) {
   own <- mapply(
     own_value_text,
     values,
+    work$cuts[steps$node],
     match(steps$variable, work$predictors$name),
     MoreArgs = list(predictors = work$predictors)
   )
@@ -272,16 +274,21 @@ one_path_lines <- function(steps, values, work) {
 #' A row's value of a predictor, as the user knows it
 #'
 #' @param value Number: the encoded value.
+#' @param cut Number that rounding must not take it across, or `NA`.
 #' @param j Index of the predictor, or `NA` for none.
 #' @param predictors List: the fit's table of predictors.
 #' @noRd
-own_value_text <- function(value, j, predictors) {
+own_value_text <- function(value, cut, j, predictors) {
   if (is.na(j)) {
     return("")
   }
   predictor <- lapply(predictors, `[[`, j)
   if (is.na(value)) {
     "missing"
+  } else if (predictor$kind == "number") {
+    text <- format_number(value, 7L)
+    crosses <- isTRUE((as.double(text) <= cut) != (value <= cut))
+    if (crosses) format_exact(value) else text
   } else if (!predictor$kind %in% labelled_kinds) {
     cut_text(value, predictor)
   } else if (value == 0) {

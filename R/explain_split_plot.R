@@ -107,7 +107,7 @@ draw_page_heading <- function(title, note) {
 #' @param x Rows of a result of `explain_split()`.
 #' @noRd
 is_second_way <- function(x) {
-  ranked <- order(x$variable, x$threshold, !x$chosen, x$loss, method = "radix")
+  ranked <- order(match(x$variable, x$variable), x$threshold, !x$chosen, x$loss)
   later <- ranked[-1L]
   earlier <- ranked[-length(ranked)]
   twin <- x$variable[later] == x$variable[earlier] &

@@ -141,9 +141,9 @@ verdict_sentences <- function(x, work) {
   before <- work$unsplit$loss
   show <- function(value) loss_text(value, x)
   slack <- work$unsplit$slack
-  if (!is.finite(before)) {
+  if (before %in% c(0, Inf)) {
     return(
-      "These losses are too large to show. Divide the response by a constant."
+      "These losses do not fit in a double. Rescale the response to see them."
     )
   }
   if (loss - min(x$loss) > slack) {

@@ -44,6 +44,14 @@ test_that("every kind of predictor and node can be drawn", {
   }
 })
 
+test_that("names that the device cannot draw give one message", {
+  withr::local_pdf(NULL)
+  data <- data.frame(a = 1:4, b = c(2, 1, 4, 3), y = c(1, 2, 7, 9))
+  names(data)[1:2] <- c("\u9762\u79ef", "\u5e74\u9f84")
+  found <- explain_split(cart_regressor(y ~ ., data), data)
+  expect_message(plot(found), class = "cartreg_font_message")
+})
+
 test_that("panels fill the device without becoming too small", {
   expect_equal(panel_grid(4, c(7, 7)), c(2, 2))
   expect_equal(panel_grid(3, c(7, 3)), c(1, 3))

@@ -39,6 +39,13 @@ test_that("the loss is named, and is the one before shrinkage", {
   says("monotone order", monotone = c(x = 1))
 })
 
+test_that("losses beyond the range of doubles are not called ties", {
+  for (size in c(1e-200, 1e200)) {
+    fit <- cart_regressor(1:3, size * c(1, 2, 9))
+    expect_output(print(explain_split(fit, 1:3)), "Rescale the response")
+  }
+})
+
 test_that("a leaf says why it is one", {
   data <- data.frame(x = 1:6, y = c(1, 2, 4, 20, 20, 20))
   says <- function(text, fit, node = 2) {
