@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
 #include "scan.h"
@@ -49,6 +50,8 @@ Choice first_reaching(const Loss& loss, const Cuts& cuts, double floor) {
       first = cut;
     }
   });
+  if (first.after == kUnlimited)
+    throw std::logic_error("The best split was not found again.");
   return {cuts.split(first), loss.gain(first.left, first.right),
           (loss.value(first.left) + loss.value(first.right)) / 2};
 }

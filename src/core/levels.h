@@ -52,8 +52,10 @@ class LevelCuts {
     };
     scan(node_.loss, column_, *this, floor, consider);
     if (observed_ < 3) return;
+    // An exact ranking's best set, admitted or not, bounds every other.
+    if (Loss::kRanksExactly && best < floor) return;
     if (observed_ <= Loss::kTrySubsets ||
-        (observed_ <= kMostForSubsets && best >= floor &&
+        (observed_ <= kMostForSubsets &&
          best_admitted < node_.tie_with(best))) {
       each_unranked_subset(consider);
     }

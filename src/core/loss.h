@@ -10,9 +10,10 @@
 //   Part  close(side)  the child as it stands, with members `n` and `weight`
 //   value(part), loss(part), admits(part), gain(left, right)
 //
-//   kSubtracts   rest(side) gives the other child accurately, by subtraction,
-//                and falls_short_of(gain) a quick test of a side
-//   kTrySubsets  up to this many levels, ranking is not trusted
+//   kSubtracts     rest(side) gives the other child accurately, by subtraction,
+//                  and falls_short_of(gain) a quick test of a side
+//   kRanksExactly  the best set of levels is always a prefix of their ranking
+//   kTrySubsets    if not, up to this many levels every subset is tried
 #pragma once
 
 #include <algorithm>

@@ -32,6 +32,7 @@ class AbsoluteError {
   using Group = Run;
   static constexpr bool kSubtracts = false;
   // Ranking levels by their medians need not find the best set.
+  static constexpr bool kRanksExactly = false;
   static constexpr Index kTrySubsets = 8;
 
   AbsoluteError(const NodeRows& rows, Bounds bounds);

@@ -64,6 +64,7 @@ class LinearError {
   };
   using Group = Run;
   static constexpr bool kSubtracts = false;
+  static constexpr bool kRanksExactly = false;
   static constexpr Index kTrySubsets = 0;
   static constexpr Index kFewestRows = 4;
 

@@ -17,6 +17,7 @@ class PoissonDeviance {
   using Part = Side;
   using Group = Side;
   static constexpr bool kSubtracts = false;
+  static constexpr bool kRanksExactly = true;
   static constexpr Index kTrySubsets = 0;
 
   PoissonDeviance(const NodeRows& rows, Bounds bounds)

@@ -32,6 +32,7 @@ class SquaredError {
   using Group = Sums;
   // A difference of weights could lose the light rows beside heavy ones.
   static constexpr bool kSubtracts = !Weighted;
+  static constexpr bool kRanksExactly = true;
   static constexpr Index kTrySubsets = 0;
 
   SquaredError(const NodeRows& rows, Bounds bounds) : rows_(rows) {
