@@ -1,0 +1,140 @@
+# Each way to spoil one element of a list of vectors.
+spoiled_copies <- function(parts) {
+  edits <- list(
+    function(x) NULL,
+    function(x) x[-length(x)],
+    function(x) c(x, x),
+    function(x) rev(x),
+    function(x) as.character(x),
+    function(x) replace(x, TRUE, NA),
+    function(x) replace(x, TRUE, 1L),
+    function(x) replace(x, 1, -5L),
+    function(x) replace(x, 2, 0L),
+    function(x) replace(x, 2, .Machine$integer.max)
+  )
+  plan <- expand.grid(name = names(parts), edit = seq_along(edits))
+  copies <- Map(
+    function(name, k) {
+      parts[[name]] <- edits[[k]](parts[[name]])
+      parts
+    },
+    as.character(plan$name),
+    plan$edit
+  )
+  stats::setNames(copies, paste(plan$name, plan$edit))
+}
+
+d <- transform(airquality, Month = month.abb[Month])
+d$Ozone <- d$Ozone + 60 * (d$Month %in% c("Jun", "Sep"))
+
+uses <- list(
+  predict = function(fit) predict(fit, d),
+  rule = function(fit) predict(fit, d, type = "rule"),
+  band = function(fit) predict(fit, d, interval = "prediction"),
+  print = function(fit) utils::capture.output(print(fit)),
+  summary = summary,
+  nodes = tree_nodes,
+  rules = tree_rules,
+  list = tree_list,
+  prune = function(fit) prune_tree(fit, leaves = 2, data = d),
+  importance = variable_importance,
+  coef = coef,
+  rmse = function(fit) rmse(fit, d)
+)
+
+# For each use of a fit: "works", "refused" by us, or the text of another error.
+outcomes_of <- function(fit) {
+  vapply(
+    uses,
+    function(use) {
+      tryCatch(
+        {
+          suppressWarnings(use(fit))
+          "works"
+        },
+        cartreg_error = function(e) "refused",
+        error = conditionMessage
+      )
+    },
+    ""
+  )
+}
+
+grow <- function(...) {
+  cart_regressor(
+    Ozone ~ .,
+    d,
+    max_depth = 2,
+    shrink = "cv",
+    folds = rep_len(1:3, 153),
+    ...
+  )
+}
+
+test_that("damaged nodes give our error or an answer, never a crash", {
+  constant <- grow()
+  linear <- grow(leaf = "linear")
+  damaged <- c(
+    lapply(spoiled_copies(constant$tree), function(tree) {
+      constant$tree <- tree
+      constant
+    }),
+    lapply(spoiled_copies(linear$tree$linear), function(equations) {
+      linear$tree$linear <- equations
+      linear
+    })
+  )
+  outcomes <- unlist(lapply(damaged, outcomes_of))
+  expect_identical(
+    names(outcomes)[!outcomes %in% c("works", "refused")],
+    character()
+  )
+})
+
+test_that("other damaged parts give an R error or an answer, never a crash", {
+  fit <- grow()
+  with_parts <- function(whole, names) {
+    lapply(spoiled_copies(whole[names]), function(parts) {
+      c(parts, whole[setdiff(names(whole), names)])
+    })
+  }
+  damaged <- c(
+    lapply(
+      with_parts(unclass(fit), c("tree", "predictors", "terms")),
+      `class<-`,
+      class(fit)
+    ),
+    lapply(
+      with_parts(fit$predictors, c("kind", "levels")),
+      function(parts) replace(fit, "predictors", list(parts))
+    )
+  )
+  outcomes <- sapply(damaged, outcomes_of)
+  expect_true(all(
+    outcomes[, c("tree 1", "predictors 1", "levels 2")] == "refused"
+  ))
+})
+
+test_that("a tree whose links are broken is refused by every method", {
+  fit <- grow()
+  broken <- list(
+    lapply(fit$tree, utils::head, -1),
+    lapply(fit$tree, `[`, 0),
+    within(fit$tree, right[1] <- 1L),
+    within(fit$tree, right[1] <- 99L),
+    within(fit$tree, parent[2] <- 2L),
+    within(fit$tree, variable[1] <- 99L),
+    within(fit$tree, levels[lengths(levels) > 0] <- list(99L))
+  )
+  for (tree in broken) {
+    fit$tree <- tree
+    expect_setequal(outcomes_of(fit), "refused")
+  }
+  expect_refusal(predict(fit, d), "damaged")
+})
+
+test_that("a fit from a newer version is refused", {
+  fit <- grow()
+  fit$format <- fit$format + 1L
+  expect_refusal(print(fit), "newer")
+})

@@ -1,0 +1,60 @@
+steps <- c(0, 0, 10, 10)
+
+test_that("a bare NA in new data is missing, in any type", {
+  for (kind in column_kinds) {
+    set.seed(1)
+    fit <- cart_regressor(random_column(kind, 2)[c(1, 2, NA, NA)], steps)
+    new <- data.frame(x = c(NA, NA))
+    expect_identical(expect_silent(predict(fit, new)), c(10, 10), info = kind)
+    expect_true_rules(fit, new)
+  }
+})
+
+test_that("declared levels go by rank, and undeclared ones as missing", {
+  ranks <- c("none", "low", "good", "top")
+  fit <- cart_regressor(ordered(c("low", "good", NA), ranks), c(1, 2, 9))
+  expect_identical(expect_silent(predict(fit, ranks)), c(1, 1, 2, 2))
+  expect_identical(predict(fit, ordered(ranks, rev(ranks))), c(1, 1, 2, 2))
+  expect_identical(expect_one_warning(predict(fit, "odd"), "odd"), 9)
+})
+
+test_that("unseen levels are predicted, with one warning", {
+  d <- data.frame(g = c("a", "b", "b", "b"), h = c("u", "u", "u", "v"), k = "k")
+  fit <- cart_regressor(d, c(0, 10, 10, 12))
+  new <- data.frame(g = c("new", "newer"), h = c("v", "w"), k = "other")
+  expect_identical(expect_one_warning(predict(fit, new), "newer"), c(12, 10))
+  expect_silent(predict(fit, transform(d, k = "other")))
+})
+
+test_that("a level seen only in dropped rows is unseen", {
+  x <- c("a", "b", "b", "c", "d")
+  fit <- cart_regressor(x, c(1, 5, 5, NA, 7), weights = c(1, 1, 1, 1, 0))
+  expect_identical(expect_one_warning(predict(fit, x[4:5]), "\"d\""), c(5, 5))
+})
+
+test_that("other time zones and units are converted", {
+  times <- as.POSIXct("2024-07-01 12:00:00", tz = "UTC") + 3600 * 0:3
+  fit <- cart_regressor(times, 1:4)
+  for (new in list(.POSIXct(times, "JST-9"), as.POSIXlt(times, "EST5"))) {
+    expect_identical(predict(fit, new), c(1, 2, 3, 4))
+    expect_true_rules(fit, data.frame(x = new))
+  }
+  fit <- cart_regressor(as.difftime(1:4, units = "hours"), 1:4)
+  new <- data.frame(x = as.difftime(c(60, 90, 91, 600), units = "mins"))
+  expect_identical(predict(fit, new), c(1, 1, 2, 4))
+  expect_true_rules(fit, new)
+})
+
+test_that("a change of type between fit and predict is refused", {
+  numbers <- cart_regressor(1:4, steps)
+  expect_refusal(predict(numbers, c("1", "2")), "`x` was numeric.*text")
+  expect_refusal(predict(numbers, factor(c("1", "2", "N/A"))), "N/A")
+  expect_refusal(predict(numbers, .Date(1)), "numeric.*Date")
+  expect_refusal(predict(numbers, TRUE), "numeric.*logical")
+  dates <- cart_regressor(.Date(1:4), steps)
+  expect_refusal(predict(dates, .POSIXct(1)), "Date.*POSIXct")
+  expect_refusal(predict(dates, "1970-01-02"), "Date.*text")
+  expect_refusal(predict(cart_regressor(factor(1:4), steps), 1), "numeric")
+  hours <- cart_regressor(as.difftime(1:4, units = "hours"), steps)
+  expect_refusal(predict(hours, 1), "difftime.*numeric")
+})

@@ -1,0 +1,19 @@
+test_that("running out of memory is an error, and R goes on", {
+  skip_on_cran()
+  skip_if_not(Sys.info()[["sysname"]] == "Linux")
+  skip_if(any(grepl("asan", readLines("/proc/self/maps"))), "sanitizer")
+  outcome <- in_new_process(
+    function(input) {
+      # The columns share one vector in R, but each needs its own index.
+      y <- as.numeric(seq_len(1e6))
+      x <- list2DF(stats::setNames(rep(list(y), 5000), paste0("x", 1:5000)))
+      list(
+        tryCatch(cart_regressor(x, y), cartreg_error = conditionMessage),
+        fitted(cart_regressor(1:2, c(3, 4)))
+      )
+    },
+    before = "ulimit -v 2000000; OPENBLAS_NUM_THREADS=1"
+  )
+  expect_text_snapshot(outcome[[1]])
+  expect_identical(outcome[[2]], c(3, 4))
+})

@@ -1,0 +1,195 @@
+variants <- list(
+  "squared error" = list(criterion = "squared_error"),
+  "absolute error" = list(criterion = "absolute_error"),
+  "Poisson deviance" = list(criterion = "poisson"),
+  "shrinkage" = list(criterion = "squared_error", shrink = 7),
+  "monotone fits" = list(criterion = "squared_error", monotone = c(x1 = 1)),
+  "max_leaves" = list(criterion = "squared_error", max_leaves = 6),
+  "linear leaves" = list(
+    criterion = "squared_error",
+    leaf = "linear",
+    shrink = 3
+  )
+)
+
+for (name in names(variants)) {
+  test_that(paste("cross-validation equals a loop over folds for", name), {
+    expect_for_seeds(1:4, function(seed) {
+      set.seed(seed)
+      x <- random_predictors(
+        c("continuous", "factor", "tied"),
+        50,
+        c(0, 0.1, 0.1)
+      )
+      y <- 4 * (x$x1 > 0) + 2 * x$x2 %in% c("a", "d") + rexp(50)
+      w <- if (seed %% 2 == 0) runif(50, 0.2, 3) else rep(1, 50)
+      folds <- sample(c("a", "b", "c"), 50, replace = TRUE)
+      settings <- c(variants[[name]], max_depth = 4)
+      fits <- lapply(c("min", "1se"), function(prune) {
+        case <- list(x = x, y = y, weights = w)
+        fit_case(case, settings, list(prune = prune, folds = folds))
+      })
+      path <- pruning_path(fits[[1]])
+      loop <- do.call(
+        looped_validation,
+        c(list(x, y, w, folds, path$cp), settings)
+      )
+      best <- which.min(signif(loop$cv_error, 11))
+      near <- which(loop$cv_error <= loop$cv_error[best] + loop$cv_se[best])[1]
+      printed <- grep(
+        "^Cross-validated",
+        printed_lines(fits[[2]]),
+        value = TRUE
+      )
+      error <- sqrt(weighted.mean((y - loop$held_out[, near])^2, w))
+      all.equal(
+        list(
+          loop$cv_error,
+          loop$cv_se,
+          path$leaves[c(best, near)],
+          signif(error, 3)
+        ),
+        list(
+          path$cv_error,
+          path$cv_se,
+          sapply(fits, count_leaves),
+          as.numeric(sub(".*RMSE ([0-9.]+),.*", "\\1", printed))
+        )
+      )
+    })
+  })
+}
+
+test_that("cross-validated error follows rpart's convention", {
+  skip_if_not_installed("rpart")
+  set.seed(1)
+  d <- friedman_table(300)
+  folds <- rep_len(1:5, 300)
+  peer <- rpart::rpart(
+    y ~ .,
+    d,
+    cp = 0,
+    xval = folds,
+    maxdepth = 2,
+    maxsurrogate = 0
+  )
+  fit <- cart_regressor(
+    y ~ .,
+    d,
+    prune = "min",
+    folds = folds,
+    max_depth = 2,
+    digits = 15,
+    min_samples_split = 20,
+    min_samples_leaf = 7
+  )
+  expect_equal(
+    unname(as.matrix(pruning_path(fit)[c("rel_error", "cv_error", "cv_se")])),
+    unname(peer$cptable[, c("rel error", "xerror", "xstd")])
+  )
+})
+
+test_that("set.seed() repeats a fit, for any number of threads", {
+  path_for <- function(seed, threads) {
+    set.seed(seed)
+    pruning_path(cart_regressor(
+      Ozone ~ .,
+      airquality,
+      prune = "1se",
+      threads = threads
+    ))
+  }
+  expect_identical(path_for(1, 1), path_for(1, 2))
+  expect_false(identical(path_for(1, 1), path_for(2, 1)))
+})
+
+test_that("fewer rows than folds means leave-one-out", {
+  y <- c(1, 2, 4, 8, 16, 32)
+  path <- pruning_path(cart_regressor(1:6, y, prune = "min"))
+  expect_identical(
+    path,
+    pruning_path(cart_regressor(1:6, y, prune = "min", folds = 6:1))
+  )
+  # Leaving a row out of a mean stretches its residual by n / (n - 1).
+  expect_equal(path$cv_error[1], (6 / 5)^2)
+})
+
+test_that("rows that are not in use take no part in cross-validation", {
+  d <- cbind(airquality, w = rep_len(c(1, 1, 0), 153))
+  paths <- lapply(list(d, subset(d, w > 0 & !is.na(Ozone))), function(d) {
+    set.seed(1)
+    pruning_path(cart_regressor(Ozone ~ ., d, weights = w, prune = "min"))
+  })
+  expect_equal(paths[[1]], paths[[2]])
+})
+
+test_that("cross-validation chooses among the trees that cp leaves", {
+  fit <- cart_regressor(
+    Ozone ~ .,
+    airquality,
+    cp = 0.05,
+    prune = "min",
+    folds = Month
+  )
+  plain <- cart_regressor(Ozone ~ . - Month, airquality, cp = 0.05)
+  expect_identical(pruning_path(fit)[1:3], pruning_path(plain))
+})
+
+test_that("the choice does not depend on the response's units", {
+  path_for <- function(y) {
+    pruning_path(cart_regressor(
+      mtcars[-1],
+      y,
+      prune = "1se",
+      folds = rep(1:4, 8)
+    ))
+  }
+  for (scale in c(1e-200, 1e200)) {
+    expect_equal(path_for(mtcars$mpg * scale), path_for(mtcars$mpg))
+  }
+})
+
+test_that("degenerate data can be cross-validated", {
+  set.seed(1)
+  for (y in list(5, c(5, 5, 5), c(1, 2), c(0, 0, 0, 3))) {
+    for (criterion in c("squared_error", "absolute_error", "poisson")) {
+      fit <- cart_regressor(
+        seq_along(y),
+        y,
+        prune = "1se",
+        shrink = "cv",
+        criterion = criterion
+      )
+      expect_true(all(is.finite(fitted(fit))))
+      expect_false(anyNA(pruning_path(fit)))
+      expect_output(print(summary(fit)), "Regression tree")
+    }
+  }
+})
+
+test_that("fold labels of any type group the rows", {
+  block <- rep(1:4, 8)
+  path_for <- function(folds) {
+    pruning_path(cart_regressor(mpg ~ wt, mtcars, prune = "min", folds = folds))
+  }
+  for (labels in list(
+    letters[block],
+    factor(block, 0:9),
+    .Date(block),
+    1e15 + block
+  )) {
+    expect_equal(path_for(labels), path_for(block))
+  }
+})
+
+test_that("bad folds are refused", {
+  with_folds <- function(folds) {
+    cart_regressor(1:4, 1:4, prune = "min", folds = folds)
+  }
+  expect_refusal(with_folds(1), "`folds`")
+  expect_refusal(with_folds(2.5), "`folds`")
+  expect_refusal(with_folds(1:3), "4 rows")
+  expect_refusal(with_folds(c(1, 2, NA, 1)), "row 3")
+  expect_refusal(with_folds(rep("a", 4)), "one label")
+  expect_error(cart_regressor(1:4, 1:4, folds = -1), class = "cartreg_error")
+})

@@ -1,0 +1,65 @@
+cars <- mtcars[c("mpg", "wt", "hp", "cyl")]
+
+expect_as_data_frame <- function(table) {
+  expected <- cart_regressor(mpg ~ ., cars)
+  fit <- cart_regressor(mpg ~ ., table)
+  testthat::expect_identical(tree_rules(fit), tree_rules(expected))
+  testthat::expect_identical(predict(expected, table), fitted(expected))
+  testthat::expect_identical(rmse(expected, table), rmse(expected))
+}
+
+test_that("matrices and lists are taken as data frames", {
+  expect_as_data_frame(as.matrix(cars))
+  expect_as_data_frame(as.list(cars))
+})
+
+test_that("tibbles, grouped or not, are taken as data frames", {
+  skip_if_not_installed("dplyr")
+  expect_as_data_frame(dplyr::as_tibble(cars))
+  expect_as_data_frame(dplyr::group_by(cars, cyl))
+})
+
+test_that("a data.table is taken as a data frame", {
+  skip_if_not_installed("data.table")
+  expect_as_data_frame(data.table::as.data.table(cars))
+  days <- data.table::as.IDate("2024-01-01") + 0:1
+  expect_identical(predict(cart_regressor(days, 1:2), as.Date(days)), c(1, 2))
+})
+
+test_that("duplicate and empty names are refused", {
+  named <- function(...) setNames(cars, c(...))
+  expect_refusal(cart_regressor(mpg ~ ., named("mpg", "a", "a", "b")), "`a`")
+  expect_refusal(
+    cart_regressor(mpg ~ ., named("mpg", "a", "mpg", "b")),
+    "`mpg`"
+  )
+  expect_refusal(cart_regressor(mpg ~ ., named("mpg", "a", "", "b")), "3")
+  expect_refusal(cart_regressor(mpg ~ ., named("mpg", NA, "a", "b")), "2")
+  expect_refusal(cart_regressor(cbind(a = 1:3, 3:1), 1:3), "no name")
+  expect_refusal(cart_regressor(cbind(a = 1:3, a = 3:1), 1:3), "`a`")
+  fit <- cart_regressor(mpg ~ wt, cars)
+  expect_refusal(predict(fit, cbind(cars, wt = 1)), "`wt`")
+})
+
+test_that("new columns are matched by name, and only if the tree uses them", {
+  fit <- cart_regressor(mpg ~ ., cars, max_depth = 1)
+  expect_identical(predict(fit, cbind(extra = "a", rev(cars))), fitted(fit))
+  expect_identical(predict(fit, cars["wt"]), fitted(fit))
+  expect_identical(predict(fit, transform(cars, hp = "text")), fitted(fit))
+  expect_refusal(predict(fit, unname(as.matrix(cars))), "`wt`")
+  expect_refusal(predict(fit, cars$wt), "`wt`")
+})
+
+test_that("what is not a table is refused", {
+  expect_refusal(cart_regressor(mpg ~ ., mean), "`data`")
+  expect_refusal(cart_regressor(mpg ~ ., "cars.csv"), "`data`")
+  expect_refusal(cart_regressor(list(a = 1:2, b = 1:3), 1:2), "`x`")
+  expect_refusal(cart_regressor(array(1:8, c(2, 2, 2)), 1:2), "`x`")
+  expect_refusal(cart_regressor(cars, 1:3), "32 rows.*3")
+})
+
+test_that("data past the limits is refused at once", {
+  expect_refusal(cart_regressor(seq_len(2^30 + 1), 1), "limit")
+  expect_refusal(cart_regressor(matrix(0L, 1, 1e6 + 1), 1), "limit")
+  expect_refusal(predict(cart_regressor(1:2, 1:2), 1:2^31), "limit")
+})

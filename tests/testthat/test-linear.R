@@ -1,0 +1,195 @@
+linear_tree <- function(...) cart_regressor(..., leaf = "linear")
+
+# Predictions from the table of coefficients alone.
+predict_by_coef <- function(fit, data, leaf) {
+  table <- coef(fit)
+  at <- match(leaf, table$leaf)
+  value <- table[["(Intercept)"]][at]
+  for (name in names(table)[-(1:2)]) {
+    x <- replace(data[[name]], is.na(data[[name]]), attr(table, "fill")[[name]])
+    slope <- table[[name]][at]
+    value <- value + ifelse(slope == 0, 0, slope * x)
+  }
+  limits <- attr(table, "limits")
+  pmin(pmax(value, limits$lower[at]), limits$upper[at])
+}
+
+test_that("at depth 0 the four points give the line y = 2.5x - 2", {
+  fit <- linear_tree(c(1, 2, 2, 3), c(1, 2, 3, 6), max_depth = 0)
+  expect_equal(unlist(coef(fit)), c(leaf = 1, `(Intercept)` = -2, x = 2.5))
+  expect_equal(fitted(fit), c(0.5, 3, 3, 5.5))
+  expect_output(print(fit), "y = -2 + 2.5 * x, within [", fixed = TRUE)
+  expect_equal(adj_rsq(fit), 1 - (1.5 / 14) * 3 / 2)
+})
+
+test_that("each leaf's equation is least squares in its own terms", {
+  expect_for_seeds(1:10, function(seed) {
+    set.seed(seed)
+    d <- friedman_table(200)
+    w <- if (seed %% 2 == 0) runif(200) else rep(1, 200)
+    fit <- linear_tree(y ~ ., d, weights = w, max_depth = 3)
+    table <- as.matrix(coef(fit))
+    leaf <- predict(fit, type = "leaf")
+    expected <- table
+    for (i in seq_len(nrow(table))) {
+      rows <- leaf == table[i, "leaf"]
+      terms <- names(which(table[i, -(1:2)] != 0))
+      x <- cbind(1, as.matrix(d[rows, terms, drop = FALSE]))
+      solved <- lm.wfit(x, d$y[rows], w[rows])
+      expected[i, c("(Intercept)", terms)] <- solved$coefficients
+    }
+    all.equal(expected, table, tolerance = 1e-6)
+  })
+})
+
+test_that("predictions, losses and means follow from the tables", {
+  expect_for_seeds(1:40, function(seed) {
+    case <- random_case(seed, 30:120, c(column_kinds, rep("continuous", 6)))
+    trend <- Reduce(`+`, Filter(is.numeric, case$x), 0)
+    case$y <- case$y + 3 * abs(ifelse(is.finite(trend), trend, 1))
+    fit <- fit_case(case, leaf = "linear", shrink = c(0, 0, 10)[seed %% 3 + 1])
+    rows <- rbind(case$x, case$fresh)
+    by_coef <- predict_by_coef(fit, rows, leaves_by_code(tree_rules(fit), rows))
+    defined <- !is.nan(by_coef)
+    nodes <- tree_nodes(fit)
+    w <- if (is.null(case$weights)) rep(1, nrow(case$x)) else case$weights
+    members <- rows_by_node(nodes, predict(fit, type = "leaf"))
+    all.equal(
+      list(
+        by_coef[defined],
+        sum(w * residuals(fit)^2),
+        sapply(members, function(i) weighted.mean(case$y[i], w[i]))
+      ),
+      list(
+        suppressWarnings(predict(fit, rows))[defined],
+        sum(nodes$loss[nodes$is_leaf]),
+        nodes$prediction
+      )
+    )
+  })
+})
+
+test_that("splits are chosen for the equations' error, not the mean's", {
+  set.seed(1)
+  d <- data.frame(a = runif(200), b = runif(200), g = c("u", "v"))
+  d$y <- 100 * d$a + ifelse(d$b > 0.5, 1, -1)
+  expect_identical(tree_nodes(cart_regressor(y ~ ., d))$variable[1], "a")
+  expect_identical(tree_nodes(linear_tree(y ~ ., d))$variable, c("b", NA, NA))
+  d$y <- ifelse(d$g == "u", 1, -1) * (d$a - 0.5)
+  fit <- linear_tree(y ~ ., d)
+  expect_identical(tree_nodes(fit)$variable, c("g", NA, NA))
+  expect_equal(coef(fit)$a, c(1, -1))
+  expect_equal(
+    predict(linear_tree(1:40, abs(1:40 - 10.5)), c(3, 30)),
+    c(7.5, 19.5)
+  )
+})
+
+test_that("an exact plane needs no split, and only its own terms", {
+  set.seed(1)
+  d <- transform(friedman_table(100, 8), y = 3 + 2 * x2 - 5 * x7)
+  expect_equal(
+    unlist(coef(linear_tree(y ~ ., d))),
+    c(leaf = 1, `(Intercept)` = 3, x2 = 2, x7 = -5)
+  )
+})
+
+test_that("equations stay short, and steady under collinear columns", {
+  set.seed(1)
+  d <- friedman_table(300, 40)
+  d$y <- rowSums(d[1:40])
+  expect_lt(ncol(coef(linear_tree(y ~ ., d, max_depth = 0))), 15)
+  d <- transform(d["x1"], copy = x1, near = x1 + rnorm(300, sd = 1e-7), one = 1)
+  fit <- linear_tree(
+    d,
+    2 * d$x1 + rnorm(300, sd = 0.1),
+    max_depth = 2,
+    min_samples_leaf = 40
+  )
+  slopes <- as.matrix(coef(fit)[-(1:2)])
+  expect_true(all(rowSums(slopes != 0) <= 1))
+  expect_lt(max(abs(slopes)), 4)
+})
+
+test_that("far or missing values never give wild predictions", {
+  fit <- linear_tree(mpg ~ wt + hp + qsec, mtcars)
+  far <- c(-Inf, -1e308, -50, NA, 3, 1e6, 1e308, Inf)
+  value <- predict(fit, expand.grid(wt = far, hp = far, qsec = far))
+  expect_true(all(value >= 0 & value < 2 * max(mtcars$mpg)))
+  fit <- linear_tree(c(1:20, NA), c(1:20, 10.5), max_depth = 0)
+  expect_equal(predict(fit, NA), 10.5)
+  expect_output(print(fit), "missing x as 10.5")
+})
+
+test_that("shrinkage pulls equations towards their ancestors", {
+  set.seed(1)
+  d <- friedman_table(300)
+  grow <- function(...) linear_tree(y ~ ., d, ...)
+  root <- fitted(grow(max_depth = 0))
+  distance <- sapply(c(0, 10, 300, 1e9), function(shrink) {
+    sqrt(mean((fitted(grow(max_depth = 3, shrink = shrink)) - root)^2))
+  })
+  expect_true(all(diff(distance) < 0))
+  expect_lt(distance[4], distance[1] / 3)
+})
+
+test_that("row order and units do not change a linear tree", {
+  expect_for_seeds(1:10, function(seed) {
+    set.seed(seed)
+    d <- friedman_table(120)
+    d$x1[1:10] <- NA
+    d$x2 <- round(d$x2, 1)
+    grow <- function(d, ...) {
+      predict(linear_tree(y ~ ., d, max_depth = 3, ...), type = "leaf")
+    }
+    variants <- list(
+      reversed = rev(grow(d[120:1, ])),
+      tiny = grow(transform(d, y = y * 1e-200)),
+      huge = grow(transform(d, y = y * 1e200)),
+      shifted = grow(transform(d, y = y + 1e6)),
+      predictors = grow(transform(
+        d,
+        x3 = x3 + 1e6,
+        x4 = x4 * 1e200,
+        x5 = x5 * 1e-200
+      )),
+      weights = grow(d, weights = rep(1e-9, 120))
+    )
+    same <- vapply(variants, identical, NA, grow(d))
+    if (all(same)) TRUE else names(which(!same))
+  })
+})
+
+test_that("printed equations reproduce the predictions", {
+  set.seed(1)
+  for (offset in c(0, 2000, 1e9)) {
+    x <- offset + runif(50)
+    y <- 3 * (x - offset) + rnorm(50, sd = 0.1)
+    fit <- linear_tree(x, y, max_depth = 0)
+    rule <- grep("within", printed_lines(fit), value = TRUE)
+    equation <- sub(".*y = (.*), within.*", "\\1", rule)
+    expect_equal(eval(str2lang(equation)), fitted(fit), tolerance = 0.01)
+  }
+})
+
+test_that("only the columns in splits or equations are needed", {
+  set.seed(1)
+  d <- data.frame(a = runif(60), b = runif(60), unused = runif(60))
+  fit <- linear_tree(d, d$a + 9 * (d$b > 0.5))
+  expect_identical(predict(fit, d[1:2]), fitted(fit))
+  expect_error(predict(fit, d[2:3]), "`a`", class = "cartreg_error")
+})
+
+test_that("linear leaves beat constant ones on a smooth surface", {
+  set.seed(1)
+  train <- friedman_table(400)
+  test <- friedman_table(1000)
+  linear <- linear_tree(y ~ ., train, shrink = "cv", prune = "min")
+  constant <- cart_regressor(y ~ ., train, prune = "min")
+  expect_lt(rmse(linear, test), 0.75 * rmse(constant, test))
+})
+
+test_that("coef() of constant leaves gives their predictions", {
+  table <- coef(cart_regressor(1:2, c(5, 7)))
+  expect_identical(as.list(table), list(leaf = 2:3, `(Intercept)` = c(5, 7)))
+})

@@ -1,0 +1,66 @@
+test_that("a long fit can be interrupted, and R goes on", {
+  outcomes <- in_new_process(function(input) {
+    set.seed(1)
+    n <- 2e5
+    x <- matrix(runif(n * 4), n)
+    y <- rnorm(n)
+    # Left alone, each of these takes minutes.
+    jobs <- list(
+      quote(cart_regressor(1:1e6, 1:1e6 %% 2)),
+      quote(cart_regressor(x, y, prune = "min", folds = 5000)),
+      quote(cart_regressor(
+        1:n,
+        1:n %% 2 + y / 99,
+        criterion = "absolute_error"
+      )),
+      quote(cart_regressor(x, y, leaf = "linear", shrink = "cv", folds = 500))
+    )
+    stopped <- vapply(
+      jobs,
+      function(job) {
+        on.exit(setTimeLimit())
+        tryCatch(
+          {
+            setTimeLimit(elapsed = 0.4)
+            class(eval(job))
+          },
+          error = function(e) {
+            if (inherits(e, "cartreg_error")) "ours" else "stopped"
+          },
+          interrupt = function(e) "stopped"
+        )
+      },
+      ""
+    )
+    list(stopped, fitted(cart_regressor(1:2, c(3, 4))))
+  })
+  expect_identical(outcomes, list(rep("stopped", 4), c(3, 4)))
+})
+
+test_that("progress shows only after a delay, and is wiped at the end", {
+  work <- function(progress) {
+    progress(0.25)
+    progress(0.5)
+    "result"
+  }
+  expect_silent(with_progress("Fitting", work, show = TRUE, delay = 1e6))
+  run <- evaluate_promise(with_progress(
+    "Fitting",
+    work,
+    show = TRUE,
+    delay = 0
+  ))
+  expect_identical(run$result, "result")
+  expect_match(run$messages[1], "Fitting: 25%")
+  expect_match(run$messages[2], "Fitting: 50%")
+  expect_match(run$messages[3], "^\r +\r$")
+})
+
+test_that("scripts and knitr see no progress", {
+  skip_if_not_installed("withr")
+  expect_null(in_new_process(function(input) {
+    asNamespace("cartreg")$with_progress("Fitting", identity, delay = 0)
+  }))
+  withr::local_options(knitr.in.progress = TRUE)
+  expect_null(with_progress("Fitting", identity, delay = 0))
+})

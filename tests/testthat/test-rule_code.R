@@ -1,0 +1,139 @@
+skip_if_not_installed("withr")
+
+test_that("each row satisfies the code of its own leaf alone", {
+  expect_for_seeds(1:150, function(seed) {
+    case <- random_case(seed, 4:80)
+    fit <- fit_case(case, random_limits(), digits = seed %% 4)
+    rows <- rbind(case$x, case$fresh)
+    all.equal(leaves_of(fit, rows), leaves_by_code(tree_rules(fit), rows))
+  })
+})
+
+test_that("code and words are the same under any options, locale or zone", {
+  set.seed(1)
+  x <- random_predictors(column_kinds, 150, gaps = 0.1)
+  x$x1 <- x$x1 * 1e-7
+  x$x2 <- x$x2 * 1e15
+  y <- rnorm(150) * 1e4
+  fresh <- rbind(x, random_predictors(column_kinds, 200, 0.1, fresh = TRUE))
+  plain <- cart_regressor(x, y)
+  expected <- list(tree_rules(plain), printed_lines(plain, n = Inf))
+  leaves <- leaves_of(plain, fresh)
+  expect_unchanged <- function() {
+    fit <- expect_silent(cart_regressor(x, y))
+    expect_identical(
+      list(tree_rules(fit), printed_lines(fit, n = Inf)),
+      expected
+    )
+    expect_identical(printed_lines(summary(fit)), summarised)
+    expect_identical(leaves_of(plain, fresh), leaves)
+    expect_identical(leaves_by_code(expected[[1]], fresh), leaves)
+  }
+  summarised <- printed_lines(summary(plain))
+  withr::with_options(list(OutDec = ","), expect_unchanged())
+  withr::with_options(list(scipen = 100, digits = 22), expect_unchanged())
+  withr::with_options(list(scipen = -9, digits = 1), expect_unchanged())
+  withr::with_options(list(digits.secs = 6), expect_unchanged())
+  withr::with_timezone("NPT-5:45", expect_unchanged())
+  for (locale in c("C", "C.UTF-8", "en_US.UTF-8", "tr_TR.UTF-8")) {
+    suppressWarnings(
+      withr::with_locale(
+        c(LC_COLLATE = locale, LC_CTYPE = locale),
+        expect_unchanged()
+      )
+    )
+  }
+})
+
+test_that("R reads each printed cut back as the stored number", {
+  set.seed(1)
+  columns <- list(
+    rnorm(400),
+    rnorm(400) * 10^runif(400, -320, 307),
+    1 + 1:200 * 2^-52,
+    1e15 + runif(200) * 1000,
+    0.1 + runif(400) * 1e-11,
+    c(0, 1e-7, 1.6e308, 1.7e308, 5e-324, -Inf, Inf)
+  )
+  for (x in columns) {
+    x <- sort(unique(x))
+    fit <- cart_regressor(x, seq_along(x))
+    expect_identical(predict(fit, x), as.numeric(seq_along(x)))
+    rules <- grep("<=", printed_lines(fit, n = Inf), value = TRUE)
+    cuts <- as.numeric(sub(".*<= (\\S+).*", "\\1", rules))
+    expect_identical(cuts, sort(tree_nodes(fit)$threshold))
+    expect_identical(predict(fit, cuts), as.numeric(seq_along(cuts)))
+    expect_true_rules(fit, data.frame(x = c(x, cuts, NA)))
+  }
+})
+
+test_that("code is true of odd dates and times", {
+  columns <- list(
+    .Date(c(-800000, -1, 0, 0.25, 0.5, 3e6, 4e6, Inf)),
+    .POSIXct(c(-1e11, -0.75, -0.25, 0, 1e-3, 1.7e9, 1.7e9 + 1e-4, 1e12), "UTC"),
+    # The hour that comes twice when the clocks go back.
+    .POSIXct(1730610000 + 900 * 0:8, "EST5EDT")
+  )
+  for (x in columns) {
+    fit <- cart_regressor(x, seq_along(x))
+    expect_identical(predict(fit, x), as.numeric(seq_along(x)))
+    expect_true_rules(fit, data.frame(x = c(x, x + 0.5, x + 1)))
+    expect_identical(anyDuplicated(tree_rules(fit)$rule), 0L)
+  }
+})
+
+awkward <- c(
+  "two words",
+  "it's \"so\"",
+  "back`tick",
+  "100%s %d",
+  "a, b",
+  "line\nbreak",
+  "back\\slash",
+  "\u4ef7\u683c",
+  "stop(\"run\")",
+  "\"); stop(\"run",
+  "if",
+  "NA",
+  "TRUE",
+  "c",
+  "1st",
+  "{x}"
+)
+
+test_that("awkward names stay text", {
+  for (name in awkward) {
+    d <- setNames(data.frame(1:4, c(0, 0, 1, 1)), c(name, "y"))
+    fit <- cart_regressor(y ~ ., d)
+    expect_identical(tree_nodes(fit)$variable[1], name)
+    expect_identical(predict(fit, d), d$y)
+    expect_true_rules(fit, d)
+    expect_length(printed_lines(fit), 5)
+    expect_identical(fitted(update(fit, . ~ .)), d$y)
+  }
+})
+
+test_that("awkward levels stay text, in the C locale too", {
+  d <- data.frame(g = c(awkward, "", NA))
+  y <- as.numeric(seq_len(nrow(d)))
+  expect_kept <- function() {
+    fit <- cart_regressor(d, y)
+    expect_identical(predict(fit, d), y)
+    expect_true_rules(fit, d)
+    expect_length(grep("^if ", printed_lines(fit)), nrow(d))
+  }
+  expect_kept()
+  withr::with_locale(c(LC_CTYPE = "C"), expect_kept())
+})
+
+test_that("code is true of terms that are calls", {
+  third <- 1 / 3
+  formulas <- list(
+    mpg ~ I(wt * third) + log(hp),
+    mpg ~ (wt > 3) + (!am),
+    mpg ~ ifelse(am == 1, "manual", "auto") + cut(hp, c(0, 100, 400))
+  )
+  for (formula in formulas) {
+    expect_true_rules(cart_regressor(formula, mtcars), mtcars)
+  }
+})
