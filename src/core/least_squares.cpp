@@ -56,7 +56,7 @@ Selection select_terms(const Moments& moments) {
     const arma::vec column = rest.col(best);
     pivots.col(step) = column / column[best];
     for (arma::uword k = 0; k <= y; ++k)
-      rest.col(k) -= pivots.at(k, step) * column;
+      rest.unsafe_col(k) -= pivots.at(k, step) * column;
 
     const double loss = std::max(rest.at(y, y), 0.0);
     if (result.used == step && has_rows_for(step + 1, moments.n) &&

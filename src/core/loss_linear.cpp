@@ -1,6 +1,7 @@
 #include "loss_linear.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "least_squares.h"
@@ -60,16 +61,14 @@ LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
       others_.push_back(regressors[k]);
   }
 
-  terms_ = static_cast<Index>(ranked.size());
-  values_.resize(std::size_t{rows.n} * (terms_ + 1));
-  double* value = values_.data();
-  for (Index i = 0; i < rows.n; ++i) {
-    *(value + terms_) = rows.y[i] - summary.value;
-    for (const Index k : ranked) *value++ = regressors[k].at(rows, i);
-    ++value;
+  values_.assign(rows.n, Row{1});
+  for (Index i = 0; i < rows.n; ++i)
+    values_[i][kResponse] = rows.y[i] - summary.value;
+  for (Index k = 0; k < ranked.size(); ++k) {
+    slopes_[k + 1] = selection.slopes[ranked[k]];
+    for (Index i = 0; i < rows.n; ++i)
+      values_[i][k + 1] = regressors[ranked[k]].at(rows, i);
   }
-  // Levels rank by what the node's equation leaves unexplained.
-  for (const Index k : ranked) slopes_.push_back(selection.slopes[k]);
 
   charge_ = kTermCharge * selection.loss / (rows.n - selection.used - 1);
   own_loss_ = selection.loss + charge_ * selection.used;
@@ -87,31 +86,28 @@ LinearError::Side LinearError::side(Index column) const {
 }
 
 void LinearError::add(Side& side, Index i) const {
-  const double* value = values_.data() + std::size_t{i} * (terms_ + 1);
-  const Index width = terms_ + (side.extra != nullptr ? 3 : 2);
-  std::array<double, kWidth> z{};
-  std::copy_n(value, terms_, z.begin() + 1);
-  if (side.extra != nullptr) z[terms_ + 1] = side.extra->at(rows_, i);
-  z[width - 1] = value[terms_];
+  Row z = values_[i];
+  if (side.extra != nullptr) z[kExtra] = side.extra->at(rows_, i);
   // Measured from the child's first row, sums keep their precision.
-  if (side.n++ == 0) side.origin = z;
-  for (Index a = 1; a < width; ++a) z[a] -= side.origin[a];
-  z[0] = 1;
-  for (Index a = 0; a < width; ++a) {
-    const double weighted = rows_.weight(i) * z[a];
-    for (Index b = 0; b <= a; ++b) side.products[a][b] += weighted * z[b];
+  if (side.n++ == 0) std::copy(z.begin() + 1, z.end(), side.origin.begin() + 1);
+  const double weight = rows_.weight(i);
+#pragma GCC unroll 8
+  for (Index a = 0; a < kWidth; ++a) {
+    z[a] -= side.origin[a];
+#pragma GCC unroll 8
+    for (Index b = 0; b <= a; ++b) side.products[a][b] += weight * z[a] * z[b];
   }
 }
 
+// Levels rank by what the node's equation leaves unexplained.
 double LinearError::key(const Group& group) const {
   double sum = 0;
   double weight = 0;
   for (const Entry& entry : group) {
-    const double* value =
-        values_.data() + std::size_t{entry.position} * (terms_ + 1);
-    double residual = value[terms_];
-    for (Index k = 0; k < terms_; ++k) residual -= slopes_[k] * value[k];
-    sum += rows_.weight(entry.position) * residual;
+    const Row& z = values_[entry.position];
+    const double fitted =
+        std::inner_product(z.begin(), z.end(), slopes_.begin(), 0.0);
+    sum += rows_.weight(entry.position) * (z[kResponse] - fitted);
     weight += rows_.weight(entry.position);
   }
   return sum / weight;
@@ -119,32 +115,30 @@ double LinearError::key(const Group& group) const {
 
 // Sweeps out the intercept, and then each regressor that is worth its charge.
 LinearError::Part LinearError::close(const Side& side) const {
-  const Index y = terms_ + (side.extra != nullptr ? 2 : 1);
   Products rest = side.products;
-  const auto sweep_out = [&](Index k, Index from) {
-    const double inverse = 1 / rest[k][k];
-    std::array<double, kWidth> column;
-    for (Index a = from; a <= y; ++a)
-      column[a] = a < k ? rest[k][a] : rest[a][k];
-    for (Index a = from; a <= y; ++a) {
-      const double factor = column[a] * inverse;
-      for (Index b = from; b <= a; ++b) rest[a][b] -= factor * column[b];
-    }
-  };
-  sweep_out(0, 1);
-  std::array<double, kWidth> spread;
-  for (Index k = 1; k < y; ++k) spread[k] = rest[k][k];
+  Row spread{};
   Index used = 0;
-  for (Index k = 1;
-       k < y && used < kMostTerms && has_rows_for(used + 1, side.n); ++k) {
-    if (is_informative(rest[k][k], spread[k]) &&
-        rest[y][k] / rest[k][k] * rest[y][k] > charge_) {
-      sweep_out(k, k + 1);
+#pragma GCC unroll 8
+  for (Index k = 0; k < kResponse; ++k) {
+    if (k > 0) {
+      if (used == kMostTerms || !has_rows_for(used + 1, side.n) ||
+          !is_informative(rest[k][k], spread[k]) ||
+          rest[kResponse][k] * rest[kResponse][k] <= charge_ * rest[k][k]) {
+        continue;
+      }
       ++used;
+    }
+    const double inverse = 1 / rest[k][k];
+#pragma GCC unroll 8
+    for (Index a = k + 1; a < kWidth; ++a) {
+#pragma GCC unroll 8
+      for (Index b = k + 1; b <= a; ++b)
+        rest[a][b] -= rest[a][k] * inverse * rest[b][k];
+      if (k == 0) spread[a] = rest[a][a];
     }
   }
   return {side.n, side.products[0][0],
-          std::max(rest[y][y], 0.0) + charge_ * used};
+          std::max(rest[kResponse][kResponse], 0.0) + charge_ * used};
 }
 
 }  // namespace cartreg

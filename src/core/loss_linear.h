@@ -47,15 +47,19 @@ std::vector<Regressor> find_regressors(const NodeRows& rows, double mean);
 
 class LinearError {
  public:
-  // The intercept, the regressors, the column being split and the response.
+  // A row is 1, the terms (padded with 0), the column being split and the
+  // response.
   static constexpr Index kWidth = kMostTerms + 3;
-  using Products = std::array<std::array<double, kWidth>, kWidth>;
+  static constexpr Index kExtra = kWidth - 2;
+  static constexpr Index kResponse = kWidth - 1;
+  using Row = std::array<double, kWidth>;
+  using Products = std::array<Row, kWidth>;
 
   struct Side {
     Products products{};  // the lower triangle
     Index n = 0;
     const Regressor* extra = nullptr;
-    std::array<double, kWidth> origin{};
+    Row origin{};
   };
   struct Part {
     Index n;
@@ -91,9 +95,8 @@ class LinearError {
  private:
   NodeRows rows_;
   std::vector<Regressor> others_;  // regressors that are not among the terms
-  Index terms_ = 0;
-  Buffer<double> values_;  // each row's terms and then its response
-  std::vector<double> slopes_;
+  Buffer<Row> values_;
+  Row slopes_{};  // of the node's own equation
   double charge_ = 0;
   double own_loss_ = 0;
 };
