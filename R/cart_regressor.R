@@ -165,5 +165,6 @@ column_argument <- function(expr, value, frame, caller) {
     column <- value
     value <- frame$columns[[column]]
   }
-  list(value = value, column = column)
+  is_column <- !is.null(column) && identical(value, frame$columns[[column]])
+  list(value = value, column = if (is_column) column)
 }

@@ -13,6 +13,15 @@ argument_roles <- function(given) {
   if (sum(is_formula) == 1L && length(given) <= 2L) {
     return(c("data", "formula")[is_formula + 1L])
   }
+  is_quoted <- function(x) {
+    is.character(x) && length(x) == 1L && grepl("~", x, fixed = TRUE)
+  }
+  if (any(vapply(given, is_quoted, NA))) {
+    abort(
+      "argument",
+      "The formula is a string. Drop the quotes, or use `as.formula()`."
+    )
+  }
   if (any(is_formula) || !identical(roles, c("x", "y"))) {
     abort(
       "argument",
@@ -63,9 +72,7 @@ formula_design <- function(formula, frame, reserved) {
   check_columns(frame, unlist(needs))
   terms <- list(label = labels, expr = exprs, needs = needs, env = store)
   for (i in which(!vapply(exprs, is.character, NA))) {
-    # Fixes what a term such as poly() or scale() learns from the training rows.
-    value <- evaluate_terms(terms, i, frame)[[1L]]
-    terms$expr[[i]] <- stats::makepredictcall(value, exprs[[i]])
+    terms$expr[[i]] <- fixed_term(terms, i, frame)
   }
   list(
     frame = frame,
@@ -84,7 +91,56 @@ formula_design <- function(formula, frame, reserved) {
   )
 }
 
-#' The same for predictors and a response given apart
+#' Fix what a term such as `poly()` or `scale()` learns from the training rows
+#'
+#' Warns if the term still depends on other rows, since new data would then be
+#' put on another scale.
+#'
+#' @param terms List of `label`, `expr`, `needs` and `env`.
+#' @param i Index of a term that is a call.
+#' @param frame List from `as_frame()`.
+#' @noRd
+fixed_term <- function(terms, i, frame) {
+  expr <- terms$expr[[i]]
+  if (is.call(expr) && identical(expr[[1L]], quote(base::scale))) {
+    expr[[1L]] <- quote(scale)
+  }
+  value <- evaluate_terms(terms, i, frame)[[1L]]
+  expr <- stats::makepredictcall(value, expr)
+
+  rows <- seq_len(min(frame$rows %/% 2L, 20L))
+  first <- function(x) {
+    if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
+  }
+  plain <- function(x) {
+    if (is.factor(x)) as.character(x) else as.vector(unclass(x))
+  }
+  # A term that fails on a few rows will say so itself when predicting.
+  same <- tryCatch(
+    suppressWarnings({
+      alone <- eval(
+        expr,
+        lapply(frame$columns[terms$needs[[i]]], first),
+        terms$env
+      )
+      isTRUE(all.equal(plain(alone), plain(first(value))))
+    }),
+    error = function(e) TRUE
+  )
+  if (!same && length(rows) > 0L) {
+    warn(
+      "term",
+      "The term `",
+      terms$label[i],
+      "` depends on the other rows, so it will ",
+      "mean something else on new data. Write its constants into the formula, ",
+      "or make it a column."
+    )
+  }
+  expr
+}
+
+#' The design of predictors and a response that are given apart
 #'
 #' @param frame List from `as_frame()`.
 #' @param y The response: a vector, or a table of one column.

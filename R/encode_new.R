@@ -56,10 +56,10 @@ encode_column <- function(x, predictors, j, argument) {
   kind <- predictors$kind[j]
   x <- column_part(x, predictors, j, argument)
   arrived <- column_kind(x, name)
-  if (arrived == "logical" && all(is.na(x))) {
-    return(list(values = rep(NA_real_, length(x))))
-  }
   if (arrived != kind && !all(c(arrived, kind) %in% labelled_kinds)) {
+    if (all(is.na(x))) {
+      return(list(values = rep(NA_real_, length(x))))
+    }
     abort_kind(x, name, kind, arrived, argument)
   }
   if (!kind %in% labelled_kinds) {

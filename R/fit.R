@@ -34,11 +34,7 @@ fit_format <- 1L
 fit_design <- function(design, weights, folds, settings, threads) {
   frame <- design$frame
   response <- design$response
-  response$unit <- if (inherits(design$y, "difftime")) {
-    units(design$y)
-  } else {
-    NA_character_
-  }
+  response$unit <- unit_of(design$y)
   y <- as_numbers(design$y, response$name)
   weights <- check_weights(weights, frame$rows, idle = is.na(y))
   used <- rows_in_use(y, weights, response$name)
@@ -57,6 +53,9 @@ fit_design <- function(design, weights, folds, settings, threads) {
     settings$monotone
   )
   validates <- settings$prune != "none" || is.character(settings$shrink)
+  if (length(folds) == 1L) {
+    check_number(folds, "folds", 2, whole = TRUE)
+  }
   fold <- if (validates) assign_folds(folds, frame$rows, used)
   grown <- with_progress("Fitting", function(progress) {
     core_fit(

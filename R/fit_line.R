@@ -19,6 +19,7 @@
 #' rmse(line)
 #' @export
 fit_line <- function(x, y) {
+  unit <- unit_of(x)
   x <- as_numbers(x, "x")
   y <- as_numbers(y, "y")
   if (length(x) != length(y)) {
@@ -41,7 +42,7 @@ fit_line <- function(x, y) {
     )
   }
   structure(
-    c(list(format = 1L, x = x, y = y), as.list(line)),
+    c(list(format = 1L, x = x, y = y, unit = unit), as.list(line)),
     class = "cartreg_line"
   )
 }
@@ -54,7 +55,7 @@ predict.cartreg_line <- function(object, newdata = NULL, ...) {
   if (!is.null(newdata)) {
     frame <- as_frame(newdata, "newdata")
     check_columns(frame, "x")
-    x <- as_numbers(frame$columns[["x"]], "x", infinite = TRUE)
+    x <- as_numbers(frame$columns[["x"]], "x", object$unit, infinite = TRUE)
   }
   object$mean_y + object$slope * (x - object$mean_x)
 }
@@ -68,7 +69,7 @@ coef.cartreg_line <- function(object, ...) {
 #' @export
 fitted.cartreg_line <- function(object, ...) {
   check_dots(...)
-  predict(object)
+  replace(predict(object), is.na(object$y), NA)
 }
 
 #' @export

@@ -10,7 +10,7 @@ assign_folds <- function(folds, rows, used) {
   n <- sum(used)
   fold <- integer(rows)
   if (length(folds) == 1L) {
-    count <- min(check_number(folds, "folds", 2, whole = TRUE), n)
+    count <- min(folds, n)
     if (n == 1L) {
       return(NULL)
     }
@@ -39,7 +39,14 @@ assign_folds <- function(folds, rows, used) {
       ". Give every row a label."
     )
   }
-  labels <- as.character(folds[used])
+  labels <- folds[used]
+  if (inherits(labels, "POSIXt")) {
+    labels <- as.double(labels)
+  }
+  if (inherits(labels, "integer64")) {
+    labels <- as.character(labels)
+  }
+  labels <- unclass(labels)
   fold[used] <- match(labels, unique(labels))
   if (max(fold) < 2L) {
     abort(

@@ -61,6 +61,7 @@ is_column_list <- function(x) {
 #' @param wanted Character vector of column names.
 #' @noRd
 check_columns <- function(frame, wanted) {
+  wanted <- as.character(wanted)
   present <- names(frame$columns)
   if (anyNA(wanted) || !all(nzchar(wanted))) {
     abort(
@@ -70,6 +71,15 @@ check_columns <- function(frame, wanted) {
       " of `",
       frame$argument,
       "` has no name. Name it, or leave it out."
+    )
+  }
+  dots <- wanted[startsWith(wanted, "..")]
+  if (length(dots) > 0L && any(grepl("^[.][.]([.]|[0-9]+)$", dots))) {
+    abort(
+      "names",
+      "R reserves names such as `...` and `..1`. Rename ",
+      enumerate(dots),
+      "."
     )
   }
   absent <- unique(wanted[!wanted %in% present])

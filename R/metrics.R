@@ -58,7 +58,6 @@ NULL
 #' @noRd
 vector_method <- function(metric) {
   function(truth, estimate, weights = NULL, na.rm = FALSE, ...) {
-    refuse_table(truth, metric)
     check_dots(...)
     score(metric, scored_pairs(truth, estimate, weights, na.rm))
   }
@@ -88,7 +87,9 @@ model_method <- function(metric) {
 
 #' @rdname metrics
 #' @export
-rmse <- function(...) UseMethod("rmse")
+rmse <- function(...) {
+  UseMethod("rmse", metric_subject(..., metric = "rmse"))
+}
 
 #' @rdname metrics
 #' @export
@@ -106,7 +107,9 @@ rmse.lm <- rmse.cart_regressor
 
 #' @rdname metrics
 #' @export
-mse <- function(...) UseMethod("mse")
+mse <- function(...) {
+  UseMethod("mse", metric_subject(..., metric = "mse"))
+}
 
 #' @rdname metrics
 #' @export
@@ -124,7 +127,9 @@ mse.lm <- mse.cart_regressor
 
 #' @rdname metrics
 #' @export
-mae <- function(...) UseMethod("mae")
+mae <- function(...) {
+  UseMethod("mae", metric_subject(..., metric = "mae"))
+}
 
 #' @rdname metrics
 #' @export
@@ -142,7 +147,9 @@ mae.lm <- mae.cart_regressor
 
 #' @rdname metrics
 #' @export
-rsq <- function(...) UseMethod("rsq")
+rsq <- function(...) {
+  UseMethod("rsq", metric_subject(..., metric = "rsq"))
+}
 
 #' @rdname metrics
 #' @export
@@ -160,7 +167,9 @@ rsq.lm <- rsq.cart_regressor
 
 #' @rdname metrics
 #' @export
-adj_rsq <- function(...) UseMethod("adj_rsq")
+adj_rsq <- function(...) {
+  UseMethod("adj_rsq", metric_subject(..., metric = "adj_rsq"))
+}
 
 #' @rdname metrics
 #' @export
@@ -172,7 +181,6 @@ adj_rsq.default <- function(
   ...,
   p
 ) {
-  refuse_table(truth, "adj_rsq")
   check_dots(...)
   if (missing(p)) {
     abort(

@@ -89,7 +89,7 @@ predict.cart_regressor <- function(
 #' @return A list of `leaf` and `value`.
 #' @noRd
 route_frame <- function(fit, frame, ...) {
-  if (!is.integer(fit$tree$variable)) {
+  if (!is.integer(fit$tree$variable) || !is.null(fit$tree$linear)) {
     check_fit(fit)
   }
   route_columns(fit, encode_frame(fit, frame), frame$rows, ...)

@@ -25,10 +25,11 @@
 #' @param data A data frame: the training data. Needed only for linear leaves,
 #'   to recompute the fitted values.
 #' @return `pruning_path()` returns a data frame with a row for each tree, from
-#'   the root alone: the least `cp` that gives it, its `leaves`, and
-#'   `rel_error`, its training loss as a share of the root's. After
-#'   cross-validation, `cv_error` and its standard error `cv_se` are on the same
-#'   scale. With linear leaves, the root's loss here is that of its mean.
+#'   the root alone: the least `cp` that gives it (but no less than the `cp` it
+#'   was fitted with), its `leaves`, and `rel_error`, its training loss as a
+#'   share of the root's. After cross-validation, `cv_error` and its standard
+#'   error `cv_se` are on the same scale. With linear leaves, the root's loss
+#'   here is that of its mean.
 #'
 #'   `prune_tree()` returns a fit.
 #' @examples
@@ -60,6 +61,9 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
     return(fit)
   }
   rows <- fit$training
+  if (!is.null(rows) && !is.null(fit$tree$linear)) {
+    check_training_data(fit, data)
+  }
   fit$tree <- prune_nodes(fit$tree, cp)
   size <- match(sum(is_leaf(fit$tree)), path$leaves)
   fit$limits <- "prune_tree"
@@ -83,7 +87,7 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
   fitted <- if (is.null(fit$tree$linear)) {
     fit$tree$value[leaf]
   } else {
-    refitted(fit, data, leaf)
+    route_frame(fit, new_frame(fit, data, "data"))$value
   }
   with_training(fit, rows$response, rows$weights, leaf, fitted)
 }
@@ -104,23 +108,23 @@ scores_from_losses <- function(fit) {
   )
 }
 
-#' The fitted values of a pruned tree with linear leaves
+#' Check that `data` gives the fitted values of a tree with linear leaves
 #'
-#' @param fit The pruned fit.
+#' @param fit A `cart_regressor`, before pruning.
 #' @param data The argument of [prune_tree()].
-#' @param leaf Integer vector: the leaf that each training row must reach.
 #' @noRd
-refitted <- function(fit, data, leaf) {
+check_training_data <- function(fit, data) {
   if (is.null(data)) {
     abort(
       "argument",
       "Pruning a tree with linear leaves needs its training rows as `data`."
     )
   }
-  routed <- route_frame(fit, new_frame(fit, data, "data"))
+  values <- route_frame(fit, new_frame(fit, data, "data"))$value
+  fitted <- fit$training$fitted
   if (
-    length(routed$leaf) != length(leaf) ||
-      any(routed$leaf != leaf, na.rm = TRUE)
+    length(values) != length(fitted) ||
+      any(abs(values - fitted) > 1e-9 * abs(fitted), na.rm = TRUE)
   ) {
     abort(
       "data",
@@ -128,7 +132,6 @@ refitted <- function(fit, data, leaf) {
       "in the same order."
     )
   }
-  routed$value
 }
 
 #' The nodes left after pruning at `cp`, allowing for rounding as the core does

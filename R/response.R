@@ -34,6 +34,8 @@ as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
   x
 }
 
+unit_of <- function(x) if (inherits(x, "difftime")) units(x) else NA_character_
+
 abort_not_numbers <- function(x, name, kind) {
   if (kind %in% c("date", "time")) {
     abort(

@@ -1,10 +1,16 @@
 # The checks and arithmetic behind the metrics.
 
-#' @param truth The first argument of a metric.
-#' @param metric String: the metric's name.
+#' What a metric dispatches on: its `object`, or else its first argument
+#'
+#' @param ... The metric's arguments.
+#' @param metric String: its name.
 #' @noRd
-refuse_table <- function(truth, metric) {
-  if (is.data.frame(truth)) {
+metric_subject <- function(..., metric) {
+  if (...length() == 0L) {
+    abort("argument", "`", metric, "()` needs two vectors or a model.")
+  }
+  subject <- ...elt(match("object", ...names(), 1L))
+  if (is.data.frame(subject)) {
     twin <- switch(metric, rsq = "rsq_trad", mae = "mae", "rmse")
     abort(
       "argument",
@@ -18,6 +24,7 @@ refuse_table <- function(truth, metric) {
       "()`."
     )
   }
+  subject
 }
 
 #' Check observed and predicted values, and keep the pairs that count
@@ -34,13 +41,23 @@ scored_pairs <- function(
   drop,
   skip_unobserved = FALSE
 ) {
-  if (missing(estimate)) {
+  if (!missing(truth) && is.list(truth) && is.object(truth)) {
     abort(
       "argument",
-      "`estimate` is missing. Give observed and predicted values, or a model."
+      "A model of class <",
+      class(truth)[1L],
+      "> cannot be scored directly. ",
+      "Give its observed and predicted values."
     )
   }
-  unit <- if (inherits(truth, "difftime")) units(truth)
+  if (missing(truth) || missing(estimate)) {
+    abort(
+      "argument",
+      if (missing(truth)) "`truth`" else "`estimate`",
+      " is missing. Give observed and predicted values, or a model."
+    )
+  }
+  unit <- unit_of(truth)
   truth <- as_numbers(truth, "truth")
   estimate <- as_numbers(estimate, "estimate", unit, infinite = TRUE)
   if (length(truth) != length(estimate)) {
@@ -170,18 +187,26 @@ lm_rows <- function(fit, newdata, find_truth) {
       p = p
     ))
   }
-  formula <- stats::formula(fit)
   frame <- as_frame(newdata, "newdata")
+  env <- environment(fit$terms)
+  exprs <- as.list(attr(fit$terms, "predvars"))[-1L]
   # A name that is not a column may be a constant, but not a whole variable.
-  is_column <- function(name) {
-    value <- get0(name, environment(formula))
-    !is.atomic(value) || length(value) != 1L
+  columns_of <- function(exprs) {
+    is_column <- function(name) {
+      value <- get0(name, env)
+      is.null(value) ||
+        is.function(value) ||
+        has_rows(value, frame$rows) ||
+        NROW(value) >= length(fit$residuals)
+    }
+    bare <- as.character(Filter(is.name, exprs))
+    union(bare, Filter(is_column, unlist(lapply(exprs, all.vars))))
   }
-  bare <- all.vars(formula[[3L]])
-  check_columns(frame, intersect(bare, names(attr(fit$terms, "dataClasses"))))
+  check_columns(frame, columns_of(exprs[-1L]))
   truth <- if (find_truth) {
-    require_truth(frame, Filter(is_column, all.vars(formula[[2L]])))
-    eval(formula[[2L]], frame$columns, environment(formula))
+    require_truth(frame, columns_of(exprs[1L]))
+    values <- eval(exprs[[1L]], frame$columns, env)
+    as_numbers(values, deparse1(stats::formula(fit)[[2L]]))
   }
   list(
     truth = truth,

@@ -22,10 +22,11 @@ to recompute the fitted values.}
 }
 \value{
 \code{pruning_path()} returns a data frame with a row for each tree, from
-the root alone: the least \code{cp} that gives it, its \code{leaves}, and
-\code{rel_error}, its training loss as a share of the root's. After
-cross-validation, \code{cv_error} and its standard error \code{cv_se} are on the same
-scale. With linear leaves, the root's loss here is that of its mean.
+the root alone: the least \code{cp} that gives it (but no less than the \code{cp} it
+was fitted with), its \code{leaves}, and \code{rel_error}, its training loss as a
+share of the root's. After cross-validation, \code{cv_error} and its standard
+error \code{cv_se} are on the same scale. With linear leaves, the root's loss
+here is that of its mean.
 
 \code{prune_tree()} returns a fit.
 }

@@ -136,12 +136,13 @@ Rcpp::List core_conditions(SEXP tree, const std::vector<int>& level_counts,
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
   std::vector<cartreg::Condition> conditions;
   std::vector<int> owners;
+  cartreg::PathConditions paths(model);
   for (const int node : nodes) {
     require(node >= 1 && static_cast<Index>(node) <= model.size(), "node");
     monitor.check();
     if (merged) {
-      for (auto& condition : cartreg::path_conditions(model, node - 1))
-        conditions.push_back(std::move(condition));
+      const auto& path = paths.to(node - 1);
+      conditions.insert(conditions.end(), path.begin(), path.end());
     } else if (node > 1) {
       const Index parent = model.nodes[node - 1].parent;
       conditions.push_back(cartreg::side_condition(

@@ -190,15 +190,18 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
   const double* threshold = REAL(field(tree, "threshold", REALSXP, n));
   const double* value = REAL(field(tree, "value", REALSXP, n));
   SEXP levels = field(tree, "levels", VECSXP, n);
-  field(tree, "n", INTSXP, n);
-  for (const char* name : {"weight", "loss", "gain", "penalty"})
-    field(tree, name, REALSXP, n);
+  const int* rows = INTEGER(field(tree, "n", INTSXP, n));
+  for (const char* name : {"weight", "loss", "gain", "penalty"}) {
+    const double* x = REAL(field(tree, name, REALSXP, n));
+    require(std::all_of(x, x + n, [](double v) { return v >= 0; }), name);
+  }
 
   Tree result{std::vector<Node>(n), {}};
   std::vector<int> due{0};  // the depths of the nodes still to come
   for (R_xlen_t i = 0; i < n; ++i) {
     require(!due.empty() && depth[i] == due.back(), "depth");
     require(std::isfinite(value[i]), "value");
+    require(rows[i] >= 1, "n");
     due.pop_back();
     Node& node = result.nodes[i];
     node.depth = depth[i];

@@ -47,23 +47,26 @@ Condition side_condition(const Split& split, bool left) {
   return condition;
 }
 
-std::vector<Condition> path_conditions(const Tree& tree, Index node) {
-  std::vector<Index> path(tree.nodes[node].depth);
-  for (auto step = path.rbegin(); step != path.rend(); ++step) {
-    *step = node;
-    node = tree.nodes[node].parent;
+const std::vector<Condition>& PathConditions::to(Index node) {
+  std::size_t shared = tree_.nodes[node].depth;
+  const std::size_t known = path_.size();
+  path_.resize(shared + 1);
+  for (; shared >= known || path_[shared].node != node; --shared) {
+    path_[shared].node = node;
+    node = tree_.nodes[node].parent;
   }
-  std::vector<Condition> conditions;
-  for (const Index step : path) {
-    const Index parent = tree.nodes[step].parent;
-    const Split& split = tree.nodes[parent].split;
+  for (std::size_t depth = shared + 1; depth < path_.size(); ++depth) {
+    const Stop& above = path_[depth - 1];
+    const Split& split = tree_.nodes[above.node].split;
+    std::vector<Condition>& conditions = path_[depth].conditions =
+        above.conditions;
     const auto found = std::find_if(
         conditions.begin(), conditions.end(),
         [&](const Condition& c) { return c.column == split.column; });
     narrow(found == conditions.end() ? conditions.emplace_back() : *found,
-           split, step == parent + 1);
+           split, path_[depth].node == above.node + 1);
   }
-  return conditions;
+  return path_.back().conditions;
 }
 
 }  // namespace cartreg

@@ -21,8 +21,23 @@ struct Condition {
 // The condition for taking one side of a split.
 Condition side_condition(const Split& split, bool left);
 
-// The conditions from the root to `node`, merged to one per column, in the
-// order in which the columns are first met.
-std::vector<Condition> path_conditions(const Tree& tree, Index node);
+// The conditions from the root to a node, merged to one per column, in the
+// order in which the columns are first met. It remembers the last path, so
+// nodes asked for in preorder cost one step each, however deep the tree.
+class PathConditions {
+ public:
+  explicit PathConditions(const Tree& tree) : tree_(tree), path_(1) {}
+
+  const std::vector<Condition>& to(Index node);
+
+ private:
+  struct Stop {
+    Index node = 0;
+    std::vector<Condition> conditions;
+  };
+
+  const Tree& tree_;
+  std::vector<Stop> path_;  // by depth
+};
 
 }  // namespace cartreg

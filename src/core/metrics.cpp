@@ -21,11 +21,15 @@ double unit_for(double largest) {
   return std::ldexp(1.0, std::clamp(-std::ilogb(largest), -1022, 1022));
 }
 
-// A vector, scaled and centred: (values * unit - mean).
+// A vector, scaled and centred: values * unit - origin - offset. The mean is in
+// two parts, since their sum may round away what the values differ by.
 struct Centred {
   double unit;
-  double mean;
+  double origin;
+  double offset;
   bool constant;
+
+  double mean() const { return origin + offset; }
 };
 
 // `total` sums a vector expression with the weights.
@@ -35,7 +39,7 @@ Centred centre(const arma::vec& values, double weight, const Total& total) {
   const double highest = values.max();
   const double unit = unit_for(std::max(-lowest, highest));
   const double origin = values[0] * unit;
-  return {unit, origin + total(values * unit - origin) / weight,
+  return {unit, origin, total(values * unit - origin) / weight,
           lowest == highest};
 }
 
@@ -54,7 +58,8 @@ Metrics score(const arma::vec& truth, const arma::vec& estimate, double weight,
       total(arma::square((truth * half - estimate * half) * unit)) / weight;
   const double absolute =
       total(arma::abs((truth * half - estimate * half) * unit)) / weight;
-  const double variance = total(arma::square(truth * y.unit - y.mean)) / weight;
+  const double variance =
+      total(arma::square(truth * y.unit - y.origin - y.offset)) / weight;
 
   const int exponent = -std::ilogb(unit) - std::ilogb(half);
   const double unexplained =
@@ -81,13 +86,13 @@ Metrics metrics(const double* truth, const double* estimate,
 Line least_squares_line(const double* x, const double* y, std::size_t n) {
   const Centred cx = centre(view(x, n), static_cast<double>(n), kPlainSum);
   const Centred cy = centre(view(y, n), static_cast<double>(n), kPlainSum);
-  const arma::vec dx = view(x, n) * cx.unit - cx.mean;
-  const arma::vec dy = view(y, n) * cy.unit - cy.mean;
+  const arma::vec dx = view(x, n) * cx.unit - cx.origin - cx.offset;
+  const arma::vec dy = view(y, n) * cy.unit - cy.origin - cy.offset;
   const double slope =
       cx.constant ? kNaN : arma::dot(dx, dy) / arma::dot(dx, dx);
-  return {cx.mean / cx.unit, cy.mean / cy.unit,
+  return {cx.mean() / cx.unit, cy.mean() / cy.unit,
           std::ldexp(slope, std::ilogb(cx.unit) - std::ilogb(cy.unit)),
-          (cy.mean - slope * cx.mean) / cy.unit};
+          (cy.mean() - slope * cx.mean()) / cy.unit};
 }
 
 }  // namespace cartreg
