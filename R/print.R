@@ -53,12 +53,13 @@ rule_lines <- function(fit, leaves) {
     return(paste0("always ", outcome, "  ", size))
   }
   rule <- rule_text(fit, leaves, most_levels = 6L)
-  aligned <- paste0("if ", pad(rule), "  then ", pad(outcome), "  ", size)
-  if (nchar(aligned[1L], "width") <= getOption("width", 80L)) {
-    aligned
-  } else if (is.null(fit$tree$linear)) {
-    paste0("if ", rule, "  then ", outcome, "  ", size)
-  } else {
-    paste0("if ", rule, "\n  then ", outcome, "  ", size)
+  # Rules are aligned as far as the console is wide; longer ones stick out.
+  ending <- paste0("  then ", pad(outcome), "  ", size)
+  room <- getOption("width", 80L) - 3L - max(nchar(ending, "width"))
+  fits <- nchar(rule, "width") <= room
+  if (!is.null(fit$tree$linear) && !all(fits)) {
+    return(paste0("if ", rule, "\n  then ", outcome, "  ", size))
   }
+  rule[fits] <- pad(rule[fits])
+  paste0("if ", rule, ending)
 }

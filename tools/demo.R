@@ -9,7 +9,7 @@ held_out <- sample(nrow(MASS::Boston), 100)
 train <- MASS::Boston[-held_out, ]
 test <- MASS::Boston[held_out, ]
 
-fit <- cart_regressor(medv ~ ., train, prune = "1se")
+fit <- cart_regressor(medv ~ ., train, prune = "1se", min_samples_leaf = 10)
 print(fit)
 cat(sprintf(
   "\nTest RMSE %.2f, R-squared %.3f\n",
