@@ -13,7 +13,7 @@ fit_cartreg <- function(data, depth, threads, folds = 0) {
     min_samples_split = 20,
     min_samples_leaf = 7,
     prune = if (folds > 0) "min" else "none",
-    folds = folds,
+    folds = max(folds, 2),
     threads = threads
   )
   function(rows) predict(fit, rows, threads = threads)

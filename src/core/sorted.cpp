@@ -65,6 +65,33 @@ SortedColumns::SortedColumns(const SortedColumns& all, const Rows& all_rows,
   }
 }
 
+// A value is read only where the side may change: once for each level, or a few
+// times to find a cut.
+Sides SortedColumns::sides(const Split& split, const NodeRows& rows,
+                           Index begin) const {
+  const Run run = column(split.column, begin, rows.n);
+  const auto goes_left = [&](const Entry& entry) {
+    return split.goes_left(rows.x(split.column, entry.position));
+  };
+  Sides sides{Buffer<std::uint8_t>(rows.n, 0)};
+  for (const Entry* first = run.first; first != run.last;) {
+    const bool left = goes_left(*first);
+    const Entry* last =
+        std::partition_point(first + 1, run.last, [&](const Entry& entry) {
+          return entry.rank == first->rank ||
+                 (split.levels.empty() && entry.rank != kMissingRank &&
+                  goes_left(entry) == left);
+        });
+    if (left) {
+      for (const Entry& entry : Run{first, last})
+        sides.left[entry.position] = 1;
+      sides.left_count += static_cast<Index>(last - first);
+    }
+    first = last;
+  }
+  return sides;
+}
+
 void SortedColumns::partition(Index begin, const Sides& sides,
                               const Workers& workers) {
   // Each row's position in its child, doubled, plus 1 if that is the left one.

@@ -30,6 +30,9 @@ class SortedColumns {
     return {first, first + n};
   }
 
+  // Applies a split to the node that starts at `begin`.
+  Sides sides(const Split& split, const NodeRows& rows, Index begin) const;
+
   void partition(Index begin, const Sides& sides, const Workers& workers);
 
  private:

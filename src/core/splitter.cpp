@@ -91,13 +91,7 @@ Sides Splitter::sides(const Bud& bud, const Split& split) const {
         split, rows,
         packs_[buckets_->pack_of(split.column)].data() + bud.begin);
   }
-  Sides sides{Buffer<std::uint8_t>(rows.n)};
-  for (Index i = 0; i < rows.n; ++i) {
-    const std::uint8_t side = split.goes_left(rows.x(split.column, i)) ? 1 : 0;
-    sides.left[i] = side;
-    sides.left_count += side;
-  }
-  return sides;
+  return bud.sorted->sides(split, rows, bud.begin);
 }
 
 std::array<Bud, 2> Splitter::divide(const Bud& bud, const Choice& choice,
