@@ -49,6 +49,8 @@ test_that("lm() fits are scored as summary() scores them", {
     rmse(fit, test),
     root_mean_square(log(test$mpg) - predict(fit, test))
   )
+  fit <- lm(scale(mpg) ~ wt, mtcars)
+  expect_equal(rmse(fit, test), root_mean_square(residuals(fit)[23:32]))
   fit <- lm(Ozone ~ Wind, airquality)
   expect_equal(rmse(fit, airquality), root_mean_square(residuals(fit)))
 })
