@@ -64,3 +64,20 @@ test_that("scripts and knitr see no progress", {
   withr::local_options(knitr.in.progress = TRUE)
   expect_null(with_progress("Fitting", identity, delay = 0))
 })
+
+test_that("a long fit reports its progress to someone watching", {
+  shown <- in_new_process(function(input) {
+    watched <- asNamespace("cartreg")$with_progress
+    formals(watched)[c("show", "delay")] <- list(TRUE, 0)
+    utils::assignInNamespace("with_progress", watched, "cartreg")
+    shown <- character()
+    record <- function(m) shown <<- c(shown, conditionMessage(m))
+    tryCatch(
+      withCallingHandlers(cart_regressor(1:1e6, 1:1e6 %% 2), message = record),
+      message = function(m) NULL
+    )
+    shown
+  })
+  expect_match(shown[1], "Fitting: +[0-9]+%")
+  expect_match(shown[2], "^\r +\r$")
+})
