@@ -5,7 +5,8 @@
 #'
 #' @section The tree:
 #' A box holds a node's prediction and its number of rows, and is darker for a
-#' higher prediction. A linear leaf holds its equation. Under a box is the
+#' higher prediction. A linear leaf holds its equation and the limits on its result
+#' (see [coef.cart_regressor()]). Under a box is the
 #' predictor that splits it, and each branch carries its condition on that
 #' predictor, with `or missing` where gaps went in training. Cut points are the
 #' model's own numbers, and predictions are rounded. Thicker branches carry more

@@ -85,8 +85,8 @@ draw_axis <- function(axis, side) {
   labels <- drawable(axis$labels)
   size <- 0.9 * font_size()
   line <- 1.2 * font_size() * graphics::par("mex")
-  title_line <- max(1, min(graphics::par("mar")[side] - 1.2, 2.9))
-  out <- (title_line - 0.6) * line
+  title_line <- max(1, graphics::par("mar")[side] - 1.2)
+  out <- (title_line - 0.7) * line
   along <- 72 * graphics::par("pin")[side] / length(labels)
   widest <- max(0, text_width(labels, size))
   across <- side == 2L && widest <= out
@@ -112,9 +112,8 @@ draw_axis <- function(axis, side) {
     gap.axis = if (isTRUE(axis$named)) 0 else NA
   )
   graphics::box(bty = "l", col = inks[["line"]])
-  if (side == 1L && !across) {
-    title_line <- min(title_line, 2.1)
-  }
+  taken <- if (across) max(text_width(labels, size)) / line else 1
+  title_line <- min(title_line, taken + 1.2)
   margin_text(axis$title, side, title_line, 1, adj = 0.5)
 }
 
@@ -134,4 +133,4 @@ draw_points <- function(x, y) {
   )
 }
 
-point_size <- function(count) min(1.5, max(0.3, 2.4 / count^0.17))
+point_size <- function(count) min(1.6, max(0.3, 2.8 / count^0.17))

@@ -37,11 +37,10 @@ plot_fit <- function(fit, frame, titles) {
   })
   note <- paste0(
     count_of(sum(is_leaf(fit$tree)), "leaf", "leaves"),
-    ", ",
-    count_of(sum(shown), "row"),
-    if (!all(shown)) {
-      sprintf(" (%s incomplete, not drawn)", format_count(sum(!shown)))
-    }
+    ". Dots are the ",
+    count_of(sum(shown), if (all(shown)) "row" else "complete row"),
+    if (!all(shown)) paste(" of", format_count(length(shown))),
+    "."
   )
   draw <- if (length(axes) == 1L) plot_steps else plot_partition
   draw(fit, axes, y[shown], note, titles)
@@ -177,12 +176,13 @@ plot_partition <- function(fit, axes, y, note, titles) {
   up <- axes[[2L]]
   cells <- merge(leaf_spans(fit, across), leaf_spans(fit, up), by = "leaf")
   cells$value <- fit$tree$value[cells$leaf]
-  key <- number_axis("", c(y, cells$value))
+  # A few extreme rows must not use up the scale.
+  key <- number_axis("", c(stats::quantile(y, c(0.05, 0.95)), cells$value))
   plot_axes(
     across,
     up,
-    paste("Predicted", response_title(fit)),
-    paste0(note, ". Dots are shaded by observed value."),
+    paste("Predicted and observed", response_title(fit)),
+    note,
     titles
   )
   linear <- !is.null(fit$tree$linear)

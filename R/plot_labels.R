@@ -5,7 +5,7 @@
 
 # How each kind of line is set. Sizes are relative to the picture's font size.
 line_styles <- list2DF(list(
-  role = c("condition", "value", "equation", "rows", "name", "fold"),
+  role = c("condition", "value", "equation", "detail", "name", "fold"),
   part = c("head", "box", "box", "box", "foot", "foot"),
   size = c(1, 1.15, 1, 0.9, 1.05, 0.9),
   font = c(1L, 2L, 1L, 1L, 2L, 1L)
@@ -25,8 +25,13 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
   inner <- leaves > 1L
   linear <- !inner & !is.null(tree$linear)
   values <- value_text(tree$value[nodes], tree$value[nodes[!inner]])
-  equations <- equation_terms(fit, nodes[linear])
-  rows <- paste("n =", format_count(tree$n[nodes]))
+  equations <- lapply(nodes[linear], equation_lines, fit = fit)
+  details <- as.list(paste("n =", format_count(tree$n[nodes])))
+  details[linear] <- Map(
+    c,
+    lapply(nodes[linear], limits_line, linear = tree$linear),
+    details[linear]
+  )
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
   folds <- Map(
     c,
@@ -40,9 +45,9 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
       condition = strsplit(branches, "\n", fixed = TRUE),
       value = values[!linear],
       equation = lapply(equations, function(terms) {
-        unlist(lapply(terms, wrap_text, columns + 10L))
+        unlist(lapply(terms, wrap_text, columns + 12L))
       }),
-      rows = rows,
+      detail = details,
       name = lapply(names, wrap_text, columns),
       fold = folds
     )
@@ -66,14 +71,28 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
   }
 }
 
-#' The equations of linear leaves, broken before each term and each limit
+#' The equation of a linear leaf, with a line for each term
 #'
 #' @param fit A `cart_regressor`.
-#' @param leaves Integer vector of node ids.
+#' @param leaf Integer: a node id.
 #' @noRd
-equation_terms <- function(fit, leaves) {
-  breaks <- " (?=[+-] [0-9]\\S* \\* )|, (?=within \\[|missing )"
-  strsplit(outcome_text(fit, leaves), breaks, perl = TRUE)
+equation_lines <- function(fit, leaf) {
+  text <- outcome_text(fit, leaf, limits = FALSE)
+  terms <- strsplit(text, " (?=[+-] [0-9]\\S* \\* )", perl = TRUE)[[1L]]
+  long <- regexpr("^[-+ ]*\\K[0-9]{5,}", terms, perl = TRUE)
+  regmatches(terms, long) <- with_commas(regmatches(terms, long))
+  terms
+}
+
+#' @param linear List: a tree's equations.
+#' @param leaf Integer: a node id.
+#' @return A string, or `NULL` if the leaf's equation is a constant.
+#' @noRd
+limits_line <- function(linear, leaf) {
+  if (length(linear$slopes[[leaf]]) > 0L) {
+    ends <- value_text(c(linear$lower[leaf], linear$upper[leaf]))
+    paste("limits", ends[1L], "to", ends[2L])
+  }
 }
 
 #' Conditions of one step, without the predictor's name, in lines
@@ -123,7 +142,7 @@ wrapped_sets <- function(conditions, predictor, columns) {
   long <- seq_along(text)
   for (most in c(12L, 8L, 6L, 4L, 3L, 2L, 1L)) {
     sets <- set_text(lapply(conditions, `[`, long), predictor, most)
-    lines <- lapply(sets, wrap_text, columns + 2L, most = 4L)
+    lines <- lapply(sets, wrap_text, columns + 5L)
     text[long] <- vapply(lines, paste, "", collapse = "\n")
     long <- long[lengths(lines) > 3L]
     if (length(long) == 0L) {

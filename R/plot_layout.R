@@ -23,7 +23,8 @@ wrap_columns <- c(24L, 14L, 9L)
 layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
   tree <- fit$tree
   ems <- room / sizes[1L]
-  splits <- opening_order(tree, part, most = ems[1L] / 2, levels = ems[2L] / 5)
+  most <- ceiling(ems[1L] / 2.5)
+  splits <- opening_order(tree, part, most, levels = ceiling(ems[2L] / 6))
   nodes <- shown_nodes(tree, part$node, splits)
   leaves <- (branch_ends(tree)[nodes] - nodes) %/% 2L + 1L
   label <- tree_labels(fit, nodes, leaves, at_most)
@@ -44,15 +45,18 @@ layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
     merit <- size * outer(0.92^seq_along(wraps), c(1, 0.8))
     plans[[which.max(merit + sizes[2L] * (size >= sizes[1L]))]]
   }
-  plan <- if (2L * length(splits) + 1L == 2L * leaves[1L] - 1L) {
+  plan <- if (length(splits) < most) {
     best(length(splits))
   }
   if (is.null(plan) || largest(plan) < sizes[1L]) {
     # A tree that must be folded anyway gets text a little above the smallest.
     fits <- function(count) {
-      largest(arrange(count, wraps[[length(wraps)]], TRUE)) >= 1.1 * sizes[1L]
+      legible <- function(lines) {
+        largest(arrange(count, lines, TRUE)) >= 1.15 * sizes[1L]
+      }
+      !is.null(Find(legible, wraps))
     }
-    plan <- best(last_true(fits, length(splits)))
+    plan <- best(last_true(fits, min(1L, length(splits)), length(splits)))
   }
 
   # Widths are not quite proportional to size, so measure again at the real one.
@@ -67,13 +71,12 @@ layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
   }
 }
 
-#' The largest count from 0 to `most` that passes a test, by bisection
+#' The largest count that passes a test, by bisection, or else the least
 #'
 #' @param test Function of a count that returns a flag.
-#' @param most Whole number.
+#' @param least,most Whole numbers.
 #' @noRd
-last_true <- function(test, most) {
-  least <- 0L
+last_true <- function(test, least, most) {
   while (least < most) {
     middle <- (least + most + 1L) %/% 2L
     if (test(middle)) least <- middle else most <- middle - 1L
@@ -89,7 +92,7 @@ last_true <- function(test, most) {
 #' @noRd
 opening_order <- function(tree, part, most, levels) {
   splitting <- function(nodes) nodes[!is.na(tree$right[nodes])]
-  levels <- min(part$depth, ceiling(levels))
+  levels <- min(part$depth, levels)
   splits <- utils::head(splitting(part$path), levels)
   front <- splitting(part$node)
   while (length(front) > 0L && levels > 0L && length(splits) < most) {
@@ -97,7 +100,7 @@ opening_order <- function(tree, part, most, levels) {
     front <- splitting(c(front + 1L, tree$right[front]))
     levels <- levels - 1L
   }
-  utils::head(splits, ceiling(most))
+  utils::head(splits, most)
 }
 
 shown_nodes <- function(tree, top, splits) {
@@ -191,7 +194,8 @@ part_sizes <- function(lines, nodes) {
   width[] <- group_max(lines$width, cell, 3L * count)
   height[unique(cell)] <- spacing[["line"]] *
     rowsum(lines$size, cell, reorder = FALSE)
-  width[, "box"] <- pmax(width[, "box"], 2) + 2 * spacing[["pad"]]
+  width[, "box"] <- pmax(width[, "box"], 2)
+  width <- width + rep(c(0.3, 2 * spacing[["pad"]], 0.2), each = count)
   height <- height + (height > 0) * rep(c(0.1, 0.45, 0.3), each = count)
   list(
     width = width,
@@ -254,7 +258,7 @@ spread_plan <- function(plan, room, size) {
 
   gaps <- length(plan$heads) - 1L
   spare <- max(0, ems[2L] - plan$extent[2L])
-  gap <- spacing[["down"]] + min(spare / max(gaps, 1L), 3)
+  gap <- spacing[["down"]] + min(spare / max(gaps, 1L), 4)
   # A row is: 35% of the gap, the fork, 40%, heads, 25%, boxes and feet.
   bottom <- cumsum(plan$heads + plan$bodies + gap) - gap
   bottom <- bottom + (ems[2L] - bottom[gaps + 1L]) / 2
@@ -273,7 +277,10 @@ spread_plan <- function(plan, room, size) {
   within <- stats::ave(step, parts$cell, FUN = function(step) {
     cumsum(step) - (step + sum(step)) / 2
   })
-  lines$x <- nodes$x[lines$owner]
+  # The terms of an equation line up on the left.
+  term <- lines$role == "equation"
+  block <- group_max(term * lines$width, lines$owner, length(x))[lines$owner]
+  lines$x <- size * (x[lines$owner] - term * (block - lines$width) / 2)
   lines$y <- size * ((top + parts$height / 2)[parts$cell] + within)
   list(
     size = size,

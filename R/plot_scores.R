@@ -62,7 +62,7 @@ plot_observed <- function(fit, frame, titles) {
 plot_residuals <- function(fit, frame, titles) {
   rows <- view_rows(fit, frame)
   residuals <- rows$truth - rows$estimate
-  bins <- min(40, max(5, 2 * length(residuals)^(1 / 3)))
+  bins <- min(50, max(6, 4 * length(residuals)^(1 / 3)))
   breaks <- pretty(padded_range(c(0, residuals)), bins)
   counts <- tabulate(findInterval(residuals, breaks), length(breaks) - 1L)
   filled <- which(counts > 0L)
@@ -81,8 +81,9 @@ plot_residuals <- function(fit, frame, titles) {
     breaks[filled],
     edge + 0.95 * strip * (counts[filled] / max(counts)),
     breaks[filled + 1L],
-    col = lighten(inks[["data"]], 0.45),
-    border = "white"
+    col = lighten(inks[["data"]], 0.6),
+    border = inks[["data"]],
+    lwd = 0.5
   )
   graphics::abline(v = edge, col = inks[["line"]])
   graphics::abline(h = 0, col = inks[["model"]], lwd = 2)
@@ -180,7 +181,7 @@ draw_pruning_key <- function(validated) {
 
 plot_importance <- function(fit, titles) {
   plot_canvas(
-    titles$main %||% paste("What predicts", fit$response$name),
+    titles$main %||% paste("Variable importance for", fit$response$name),
     "Each predictor's share of the training loss that the tree removes",
     draw_importance,
     variable_importance(fit)

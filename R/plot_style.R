@@ -9,7 +9,10 @@ inks <- c(
   model = "#D55E00"
 )
 
-#' Colours for values: light to dark, so their order survives colour blindness
+#' Colours for values
+#'
+#' They darken steadily, so their order survives colour blindness and grey print,
+#' and all are light enough for dark text.
 #'
 #' @param values Double vector.
 #' @param limits Double vector: the values at the two ends of the scale.
@@ -17,18 +20,9 @@ inks <- c(
 shade <- function(values, limits = range(values)) {
   share <- (values / 2 - limits[1L] / 2) / (limits[2L] / 2 - limits[1L] / 2)
   share[is.na(share)] <- 0.25
-  scale <- grDevices::hcl.colors(121L, "YlGnBu", rev = TRUE)[6:106]
+  stops <- c("#FFFBD1", "#D2EDB9", "#96D6C4", "#6BB8DC", "#5B93DB")
+  scale <- grDevices::colorRampPalette(stops, space = "Lab")(101L)
   scale[1L + round(100 * pmin(pmax(share, 0), 1))]
-}
-
-#' Black or white, whichever has more contrast with each fill
-#'
-#' @param fills Character vector of colours.
-#' @noRd
-ink_on <- function(fills) {
-  light <- ((grDevices::col2rgb(fills) / 255 + 0.055) / 1.055)^2.4
-  luminance <- colSums(light * c(0.2126, 0.7152, 0.0722))
-  ifelse(luminance > 0.179, "black", "white")
 }
 
 #' @param colours Character vector.
@@ -78,16 +72,22 @@ redrawn <- function(draw, ...) {
 #' @param ... Passed to `draw`.
 #' @noRd
 plot_canvas <- function(title, notes, draw, ...) {
-  old <- graphics::par(c("mar", "xpd", "usr"))
+  old <- graphics::par(c("mar", "usr"))
   on.exit(graphics::par(old))
-  top <- length(notes) + if (nzchar(title)) 2.3 else 0.8
-  graphics::par(mar = c(1.4, 0.6, top, 0.6), xpd = TRUE)
+  graphics::par(mar = double(4L))
   graphics::plot.new()
-  redrawn(draw_heading, title, notes)
-  redrawn(fill_canvas, draw, ...)
+  redrawn(fill_canvas, title, notes, draw, ...)
 }
 
-fill_canvas <- function(draw, ...) {
+fill_canvas <- function(title, notes, draw, ...) {
+  old <- graphics::par(c("cex", "mar", "xpd"))
+  on.exit(graphics::par(old))
+  # Text grows with a figure of more than 42 lines, as on a slide.
+  zoom <- max(1, 72 * min(graphics::par("fin")) / font_size() / 42)
+  top <- length(notes) + if (nzchar(title)) 2.3 else 0.8
+  graphics::par(cex = zoom * old$cex, xpd = TRUE)
+  graphics::par(mar = c(1.4, 0.6, top, 0.6))
+  draw_heading(title, notes)
   room <- 72 * graphics::par("pin")
   graphics::par(usr = c(0, room[1L], room[2L], 0))
   footnote <- draw(room, ...)

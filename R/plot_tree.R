@@ -89,7 +89,7 @@ draw_tree <- function(room, fit, part, smallest) {
     fit,
     part,
     room,
-    c(smallest, max(1.2 * smallest, 1.3 * font_size(), min(room) / 36)),
+    c(smallest, max(1.25 * smallest, 1.3 * font_size())),
     function(text, size, font) text_width(drawable(text), size, font),
     if (can_draw("\u2264")) "\u2264" else "<="
   )
@@ -101,10 +101,7 @@ draw_tree <- function(room, fit, part, smallest) {
   draw_boxes(layout, fills, traced, faded)
 
   lines <- layout$lines
-  ink <- ifelse(lines$role == "fold", inks[["note"]], inks[["text"]])
-  boxed <- lines$part == "box"
-  ink[boxed] <- ink_on(fills)[lines$owner[boxed]]
-  ink[faded[lines$owner]] <- inks[["note"]]
+  quiet <- lines$role == "fold" | faded[lines$owner]
   size <- layout$size * lines$size
   graphics::text(
     lines$x,
@@ -113,7 +110,7 @@ draw_tree <- function(room, fit, part, smallest) {
     adj = c(0.5, 0),
     cex = size / font_size(),
     font = lines$font,
-    col = ink
+    col = ifelse(quiet, inks[["note"]], inks[["text"]])
   )
   if (any(nodes$folded)) {
     folded <- nodes$id[nodes$folded]
