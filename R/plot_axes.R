@@ -21,7 +21,11 @@ padded_range <- function(values) {
   if (pad == 0) {
     pad <- if (ends[1L] == 0) 1 else abs(ends[1L]) / 10
   }
-  ends + c(-1, 1) * max(pad, abs(ends) * 1e-13)
+  ends <- ends + c(-1, 1) * max(pad, abs(ends) * 1e-13)
+  if (!is.finite(diff(ends))) {
+    abort("limit", "These values are too large for an axis. Rescale them.")
+  }
+  ends
 }
 
 #' @param predictor List: one predictor.
@@ -83,7 +87,7 @@ plot_axes <- function(x, y, title, note, titles, log = "") {
 #' @noRd
 draw_axis <- function(axis, side) {
   labels <- drawable(axis$labels)
-  size <- 0.9 * font_size()
+  size <- 0.9 * zoom() * font_size()
   line <- 1.2 * font_size() * graphics::par("mex")
   title_line <- max(1, graphics::par("mar")[side] - 1.2)
   out <- (title_line - 0.7) * line
@@ -112,7 +116,7 @@ draw_axis <- function(axis, side) {
     gap.axis = if (isTRUE(axis$named)) 0 else NA
   )
   graphics::box(bty = "l", col = inks[["line"]])
-  taken <- if (across) max(text_width(labels, size)) / line else 1
+  taken <- if (across) max(text_width(labels, size)) / line else zoom()
   title_line <- min(title_line, taken + 1.2)
   margin_text(axis$title, side, title_line, 1, adj = 0.5)
 }
@@ -133,4 +137,4 @@ draw_points <- function(x, y) {
   )
 }
 
-point_size <- function(count) min(1.6, max(0.3, 2.8 / count^0.17))
+point_size <- function(count) zoom() * min(1.6, max(0.3, 2.8 / count^0.17))

@@ -233,10 +233,11 @@ plot_partition <- function(fit, axes, y, note, titles) {
 #' @noRd
 label_cells <- function(cells) {
   text <- value_text(cells$value)
-  half_x <- graphics::strwidth(text, cex = 0.9, font = 2L) /
+  cex <- 0.9 * zoom(Inf)
+  half_x <- graphics::strwidth(text, cex = cex, font = 2L) /
     2 +
-    graphics::strwidth("0", cex = 0.3)
-  half_y <- graphics::strheight("0", cex = 0.9) * 0.85
+    graphics::strwidth("0", cex = cex / 3)
+  half_y <- graphics::strheight("0", cex = cex) * 0.85
   roomy <- cells$to.x - cells$from.x > 2 * half_x &
     cells$to.y - cells$from.y > 2 * half_y
   x <- cells$from.x / 2 + cells$to.x / 2
@@ -250,7 +251,7 @@ label_cells <- function(cells) {
     col = "white",
     border = NA
   )
-  graphics::text(x, y, text, cex = 0.9, font = 2L, col = inks[["text"]])
+  graphics::text(x, y, text, cex = cex, font = 2L, col = inks[["text"]])
 }
 
 #' Draw the scale of shades in the right margin
@@ -281,7 +282,7 @@ draw_shade_key <- function(key) {
     tick = FALSE,
     las = 0L,
     mgp = c(3, 0.8, 0),
-    cex.axis = 0.8,
+    cex.axis = 0.8 * zoom(1.15),
     col.axis = inks[["note"]]
   )
 }

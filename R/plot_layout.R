@@ -13,7 +13,8 @@ wrap_columns <- c(24L, 14L, 9L)
 #' @param part List of `node` (the top one), `depth` (the levels allowed below
 #'   it) and `path` (ids of nodes to open before any other).
 #' @param room Double vector: the width and height to fill.
-#' @param sizes Double vector: the smallest and largest font size.
+#' @param sizes Double vector: font sizes. The smallest, the smallest once
+#'   branches are folded, and the largest.
 #' @param measure Function of text, one size and one font, that returns widths.
 #' @param at_most String: the sign for "less than or equal".
 #' @return A list of `size` (of the font), `nodes` (see `place_nodes()`), `parts`
@@ -22,9 +23,13 @@ wrap_columns <- c(24L, 14L, 9L)
 #' @noRd
 layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
   tree <- fit$tree
-  ems <- room / sizes[1L]
-  most <- ceiling(ems[1L] / 2.5)
-  splits <- opening_order(tree, part, most, levels = ceiling(ems[2L] / 6))
+  # No more than this could fit, so the rest of the tree is never looked at.
+  most <- ceiling(room / sizes[1L] / c(2.5, 6))
+  splits <- opening_order(tree, part, most[1L], most[2L])
+  crowded <- length(splits) == most[1L]
+  if (crowded) {
+    splits <- utils::head(splits, ceiling(room[1L] / sizes[2L] / 3))
+  }
   nodes <- shown_nodes(tree, part$node, splits)
   leaves <- (branch_ends(tree)[nodes] - nodes) %/% 2L + 1L
   label <- tree_labels(fit, nodes, leaves, at_most)
@@ -34,7 +39,7 @@ layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
   arrange <- function(count, lines, level) {
     place_nodes(tree, part$node, splits[seq_len(count)], lines, level)
   }
-  largest <- function(plan) min(room / plan$extent, sizes[2L])
+  largest <- function(plan) min(room / plan$extent, sizes[3L])
   best <- function(count) {
     plans <- c(
       lapply(wraps, arrange, count = count, level = TRUE),
@@ -43,19 +48,17 @@ layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
     # Narrow labels and uneven leaves must earn their place with larger text.
     size <- vapply(plans, largest, 0)
     merit <- size * outer(0.92^seq_along(wraps), c(1, 0.8))
-    plans[[which.max(merit + sizes[2L] * (size >= sizes[1L]))]]
+    plans[[which.max(merit + sizes[3L] * (size >= sizes[1L]))]]
   }
-  plan <- if (length(splits) < most) {
-    best(length(splits))
-  }
-  if (is.null(plan) || largest(plan) < sizes[1L]) {
-    # A tree that must be folded anyway gets text a little above the smallest.
-    fits <- function(count) {
-      legible <- function(lines) {
-        largest(arrange(count, lines, TRUE)) >= 1.15 * sizes[1L]
-      }
-      !is.null(Find(legible, wraps))
+  fits <- function(count) {
+    level <- count >= length(part$path)
+    legible <- function(lines) {
+      largest(arrange(count, lines, level)) >= sizes[2L]
     }
+    !is.null(Find(legible, wraps))
+  }
+  plan <- if (!crowded) best(length(splits))
+  if (crowded || largest(plan) < sizes[1L]) {
     plan <- best(last_true(fits, min(1L, length(splits)), length(splits)))
   }
 

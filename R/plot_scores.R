@@ -64,6 +64,9 @@ plot_residuals <- function(fit, frame, titles) {
   residuals <- rows$truth - rows$estimate
   bins <- min(50, max(6, 4 * length(residuals)^(1 / 3)))
   breaks <- pretty(padded_range(c(0, residuals)), bins)
+  # One bar is centred on zero, so that exact predictions lean to neither side.
+  half <- (breaks[2L] - breaks[1L]) / 2
+  breaks <- c(breaks[1L] - half, breaks + half)
   counts <- tabulate(findInterval(residuals, breaks), length(breaks) - 1L)
   filled <- which(counts > 0L)
   x <- number_axis(paste("Predicted", response_title(fit)), rows$estimate)
@@ -173,7 +176,7 @@ draw_pruning_key <- function(validated) {
     lty = c(1L, 3L, 1L, NA)[shown],
     lwd = c(2, 1, 2, 1)[shown],
     pch = c(NA, NA, NA, 19L)[shown],
-    cex = min(0.85, 72 * graphics::par("pin")[1L] / 28 / font_size()),
+    cex = min(0.85 * zoom(), 72 * graphics::par("pin")[1L] / 28 / font_size()),
     text.col = inks[["text"]],
     bty = "n"
   )
@@ -200,7 +203,7 @@ draw_importance <- function(room, table) {
   count <- min(nrow(table), max(1, room[2L] %/% (1.3 * font_size())))
   share <- table$importance[seq_len(count)]
   step <- min(room[2L] / count, 4 * font_size())
-  size <- min(max(font_size(), min(room) / 45), step / 1.4)
+  size <- min(font_size(), step / 1.4)
   names <- drawable(one_line(table$variable[seq_len(count)]))
   names <- shorten_to(names, 0.48 * room[1L], size)
   start <- max(text_width(names, size)) + size / 2

@@ -82,14 +82,12 @@ plot_canvas <- function(title, notes, draw, ...) {
 fill_canvas <- function(title, notes, draw, ...) {
   old <- graphics::par(c("cex", "mar", "xpd"))
   on.exit(graphics::par(old))
-  # Text grows with a figure of more than 42 lines, as on a slide.
-  zoom <- max(1, 72 * min(graphics::par("fin")) / font_size() / 42)
   top <- length(notes) + if (nzchar(title)) 2.3 else 0.8
-  graphics::par(cex = zoom * old$cex, xpd = TRUE)
+  graphics::par(cex = zoom(Inf) * old$cex, xpd = TRUE)
   graphics::par(mar = c(1.4, 0.6, top, 0.6))
-  draw_heading(title, notes)
   room <- 72 * graphics::par("pin")
   graphics::par(usr = c(0, room[1L], room[2L], 0))
+  draw_heading(title, notes)
   footnote <- draw(room, ...)
   if (!is.null(footnote)) {
     margin_text(footnote, 1L, 0.2, 0.8, col = inks[["note"]])
@@ -101,7 +99,7 @@ fill_canvas <- function(title, notes, draw, ...) {
 #' @noRd
 draw_heading <- function(title, notes) {
   lines <- rev(seq_along(notes)) - 0.4
-  margin_text(title, 3L, length(notes) + 0.7, 1.2, font = 2L)
+  margin_text(title, 3L, length(notes) * zoom() + 0.7, 1.2, font = 2L)
   for (i in seq_along(notes)) {
     margin_text(notes[i], 3L, lines[i], 0.9, col = inks[["note"]])
   }
@@ -124,7 +122,7 @@ margin_text <- function(
 ) {
   text <- drawable(one_line(text))
   room <- 72 * graphics::par("pin")[2L - side %% 2L]
-  sizes <- font_size() * cex * seq(1, 0.7, by = -0.05)
+  sizes <- font_size() * zoom() * cex * seq(1, 0.7, by = -0.05)
   size <- Find(function(size) text_width(text, size, font) <= room, sizes) %||%
     min(sizes)
   graphics::mtext(
@@ -140,6 +138,14 @@ margin_text <- function(
 }
 
 font_size <- function() graphics::par("ps") * graphics::par("cex")
+
+#' How much to enlarge text and dots in a large figure, such as a slide
+#'
+#' @param most Number. The default suits R's usual margins.
+#' @noRd
+zoom <- function(most = 1.3) {
+  min(most, max(1, 72 * min(graphics::par("fin")) / font_size() / 42))
+}
 
 #' The width of text on the device, in points
 #'

@@ -85,11 +85,14 @@ path_between <- function(tree, top, leaf) {
 #' @noRd
 draw_tree <- function(room, fit, part, smallest) {
   smallest <- smallest * graphics::par("ps") / 12
+  # A tree that is folded anyway gets easier text, unless a part was asked for.
+  free <- is.null(part$path) && is.infinite(part$depth)
+  folded <- max(1.15 * smallest, free * 0.6 * font_size())
   layout <- layout_tree(
     fit,
     part,
     room,
-    c(smallest, max(1.25 * smallest, 1.3 * font_size())),
+    c(smallest, folded, max(1.1 * folded, 1.3 * font_size())),
     function(text, size, font) text_width(drawable(text), size, font),
     if (can_draw("\u2264")) "\u2264" else "<="
   )
@@ -113,10 +116,10 @@ draw_tree <- function(room, fit, part, smallest) {
     col = ifelse(quiet, inks[["note"]], inks[["text"]])
   )
   if (any(nodes$folded)) {
-    folded <- nodes$id[nodes$folded]
+    stacks <- nodes$id[nodes$folded]
     sprintf(
       "Stacks are folded branches. Open one with plot(fit, node = %d).",
-      folded[which.max(fit$tree$n[folded])]
+      stacks[which.max(fit$tree$n[stacks])]
     )
   }
 }

@@ -52,7 +52,8 @@ figure in base graphics, so it works inside \code{par(mfrow = )}.
 \section{The tree}{
 
 A box holds a node's prediction and its number of rows, and is darker for a
-higher prediction. A linear leaf holds its equation. Under a box is the
+higher prediction. A linear leaf holds its equation and the limits on its result
+(see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). Under a box is the
 predictor that splits it, and each branch carries its condition on that
 predictor, with \verb{or missing} where gaps went in training. Cut points are the
 model's own numbers, and predictions are rounded. Thicker branches carry more

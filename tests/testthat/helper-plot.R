@@ -1,0 +1,49 @@
+# Evaluates `code` with a device open that writes no file.
+on_device <- function(code, width = 7, height = 7) {
+  grDevices::pdf(NULL, width, height)
+  on.exit(grDevices::dev.off())
+  code
+}
+
+# The strings that `code` draws, read back from an uncompressed PDF.
+drawn_text <- function(code, width = 7, height = 7) {
+  path <- tempfile(fileext = ".pdf")
+  on.exit(unlink(path))
+  grDevices::pdf(path, width, height, compress = FALSE, useKerning = FALSE)
+  tryCatch(code, finally = grDevices::dev.off())
+  shown <- grep(
+    "[)] Tj$",
+    readLines(path, warn = FALSE),
+    value = TRUE,
+    useBytes = TRUE
+  )
+  gsub("\\\\(.)", "\\1", sub("^[^(]*[(](.*)[)] Tj$", "\\1", shown))
+}
+
+expect_picture <- function(title, code) {
+  testthat::skip_if_not_installed("vdiffr")
+  vdiffr::expect_doppelganger(title, function() code)
+}
+
+ozone_tree <- function(...) {
+  cart_regressor(Ozone ~ Wind + Temp, datasets::airquality, ...)
+}
+
+# Long names, 40 levels, dates, gaps and large numbers, with no random numbers.
+awkward_houses <- function() {
+  i <- seq_len(600L)
+  houses <- data.frame(
+    average_household_income_euros = 20000 + (i * 7919) %% 60000,
+    distanceToNearestRailwayStation = (i * 37) %% 101 / 5,
+    region = datasets::state.name[1L + (i * 7L) %% 40L],
+    sold = as.Date("2020-01-01") + (i * 331L) %% 997L
+  )
+  houses$price <- 150000 +
+    houses[[1L]] -
+    4000 * houses[[2L]] +
+    60000 * (nchar(houses$region) %% 2L) +
+    50000 * (houses$sold > as.Date("2021-03-01")) +
+    9000 * sin(i)
+  houses[i %% 11L == 0L, 2L] <- NA
+  houses
+}

@@ -1,0 +1,38 @@
+four <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
+
+test_that("the scores are those of the rows shown", {
+  fit <- cart_regressor(y ~ x, four)
+  expect_true(
+    "4 training rows: RMSE 0.354, R-squared 0.964" %in%
+      drawn_text(plot(fit, "observed"))
+  )
+  # Predictions 1 and 6: squared errors sum to 2, and deviations to 24.5.
+  new <- data.frame(x = c(1, 3, 3), y = c(0, 7, NA))
+  text <- drawn_text(plot(fit, "residuals", data = new))
+  expect_true("2 rows: RMSE 1, R-squared 0.918" %in% text)
+  expect_identical(drawn_text(plot(fit, "residuals", newdata = new)), text)
+})
+
+test_that("coordinates are left in place for more drawing", {
+  on_device({
+    plot(fit_line(four$x, four$y))
+    expect_equal(par("usr")[1:2], c(0.9, 3.1))
+  })
+})
+
+test_that("importance counts the predictors that it has no room for", {
+  x <- as.data.frame(diag(100))
+  text <- drawn_text(plot(cart_regressor(x, c(1, double(99))), "importance"))
+  expect_true("100.0%" %in% text)
+  hidden <- 100L - sum(text %in% names(x))
+  expect_match(text, sprintf("^Not shown: %d predictors", hidden), all = FALSE)
+})
+
+test_that("the views of scores look as they did", {
+  fit <- cart_regressor(mpg ~ ., mtcars, prune = "1se", folds = rep(1:4, 8L))
+  expect_picture("observed", plot(fit, "observed"))
+  expect_picture("residuals", plot(fit, "residuals"))
+  expect_picture("pruning", plot(fit, "pruning"))
+  expect_picture("importance", plot(fit, "importance"))
+  expect_picture("line", plot(fit_line(four$x, four$y)))
+})

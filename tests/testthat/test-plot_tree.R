@@ -1,0 +1,54 @@
+test_that("the picture has the response, cuts, values and sizes", {
+  text <- drawn_text(plot(cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))))
+  expect_identical(text[1L], "Regression tree for y")
+  expect_identical(
+    sort(text[-(1:2)]),
+    sort(c(
+      c("<= 2.5", "> 2.5", "<= 1.5", "> 1.5", "x", "x"),
+      c("3", "2", "1", "2.5", "6"),
+      paste("n =", c(4, 3, 1, 2, 1))
+    ))
+  )
+})
+
+test_that("a highlighted row is traced to its leaf", {
+  fit <- cart_regressor(1:16, 1:16)
+  expect_identical(path_between(fit$tree, 1L, 31L), c(1L, 17L, 25L, 29L, 31L))
+  expect_identical(path_between(fit$tree, 3L, 6L), c(3L, 4L, 6L))
+  text <- drawn_text(plot(fit, highlight = data.frame(x = 2)))
+  expect_true("The traced row ends in node 6: y = 2" %in% text)
+})
+
+test_that("a recorded tree is laid out again for a device of another size", {
+  fit <- cart_regressor(1:16, 1:16)
+  recorded <- on_device(width = 3, height = 3, {
+    dev.control("enable")
+    plot(fit)
+    recordPlot()
+  })
+  is_folded <- function(text) any(endsWith(text, " leaves"))
+  expect_true(is_folded(drawn_text(replayPlot(recorded), 3, 3)))
+  wide <- drawn_text(replayPlot(recorded), 14, 7)
+  expect_false(is_folded(wide))
+  expect_identical(wide, drawn_text(plot(fit), 14, 7))
+})
+
+test_that("a very deep tree is drawn from any node", {
+  fit <- cart_regressor(1:6000, rep(0:1, 3000L))
+  expect_match(drawn_text(plot(fit)), "^5,99[0-9] leaves$", all = FALSE)
+  last <- which.max(tree_nodes(fit)$depth)
+  expect_true("> 5999.5" %in% drawn_text(plot(fit, node = last - 1L)))
+})
+
+test_that("trees look as they did", {
+  houses <- awkward_houses()
+  fit <- ozone_tree(max_leaves = 6)
+  expect_picture("tree", plot(fit))
+  expect_picture("traced", plot(fit, highlight = airquality[1L, ]))
+  expect_picture("folded", plot(ozone_tree(), node = 2, depth = 2))
+  expect_picture("linear", plot(ozone_tree(max_depth = 1, leaf = "linear")))
+  expect_picture(
+    "long labels",
+    plot(cart_regressor(price ~ ., houses, max_leaves = 8))
+  )
+})
