@@ -1,0 +1,261 @@
+# The fields of a tree file and their types: one table for writing and reading.
+#
+# A type is "string", "boolean", "integer", "number" or "expression". A "?"
+# allows null, and "[]" makes it an array of those. In a table, each field is an
+# array with one such value for each row.
+
+json_sections <- list(
+  response = c(name = "string", expression = "expression", unit = "string?"),
+  terms = c(label = "string", expression = "expression"),
+  predictors = c(
+    name = "string",
+    term = "integer",
+    part = "integer",
+    kind = "string",
+    levels = "string[]",
+    unit = "string?",
+    boxed = "boolean",
+    has_missing = "boolean"
+  ),
+  nodes = c(
+    parent = "integer?",
+    right = "integer?",
+    depth = "integer",
+    variable = "integer?",
+    threshold = "number?",
+    missing_left = "boolean?",
+    levels = "integer[]",
+    levels_left = "boolean?",
+    n = "integer",
+    weight = "number",
+    value = "number",
+    loss = "number",
+    gain = "number",
+    penalty = "number"
+  ),
+  equations = c(
+    intercept = "number",
+    lower = "number",
+    upper = "number",
+    variables = "integer[]",
+    slopes = "number[]",
+    fills = "number[]",
+    gains = "number[]"
+  ),
+  settings = c(
+    min_samples_split = "number",
+    min_samples_leaf = "number",
+    max_depth = "number",
+    max_leaves = "number",
+    digits = "number",
+    cp = "number",
+    prune = "string",
+    criterion = "string",
+    leaf = "string",
+    shrink = "number?",
+    search = "string",
+    time_limit = "number"
+  ),
+  monotone = c(name = "string", direction = "integer"),
+  training = c(
+    rmse = "number?",
+    rsq = "number?",
+    dropped_missing = "integer",
+    dropped_zero = "integer",
+    limits = "string[]",
+    shrink = "number",
+    proven = "boolean"
+  ),
+  path = c(cp = "number", leaves = "integer", rel_error = "number?"),
+  path_errors = c(cv_error = "number?", cv_se = "number?"),
+  validation = c(
+    folds = "integer",
+    rmse = "number?",
+    rsq = "number?",
+    spread = "number[]",
+    coverage = "number[]",
+    multiple = "number[]"
+  )
+)
+
+json_records <- c("response", "settings", "training", "validation")
+
+json_optional <- c("equations", "monotone", "path_errors", "validation")
+
+#' The shortest decimals that R and C's `strtod()` both read back exactly
+#'
+#' The two differ now and then, since R rounds twice.
+#'
+#' @param x Double vector.
+#' @noRd
+format_portable <- function(x) {
+  text <- sprintf("%.17g", x)
+  finite <- which(is.finite(x))
+  for (form in c("%.16g", "%.15g")) {
+    short <- sprintf(form, x[finite])
+    read <- jsonlite::parse_json(paste0("[", toString(short), "]"))
+    exact <- unlist(read) == x[finite] & as.double(short) == x[finite]
+    text[finite[exact]] <- short[exact]
+  }
+  text
+}
+
+#' Values as JSON, which jsonlite is to leave as it is
+#'
+#' Numbers are written here because jsonlite before 1.8.5 stops at 15 digits.
+#'
+#' @param x A vector: for `json_value()` of one element, and for
+#'   `json_arrays()` a list of vectors.
+#' @param type String: its type, without marks.
+#' @noRd
+json_value <- function(x, type) {
+  if (type == "string") {
+    return(jsonlite::unbox(as_utf8(x)))
+  }
+  structure(json_scalars(x, type), class = "json")
+}
+
+json_array <- function(x, type) {
+  if (type == "string") {
+    return(as_utf8(as.character(x)))
+  }
+  structure(paste0("[", toString(json_scalars(x, type)), "]"), class = "json")
+}
+
+json_arrays <- function(x, type) {
+  if (type == "string") {
+    return(lapply(x, json_array, type))
+  }
+  owner <- factor(rep(seq_along(x), lengths(x)), seq_along(x))
+  items <- vapply(split(json_scalars(unlist(x), type), owner), toString, "")
+  structure(paste0("[", toString(sprintf("[%s]", items)), "]"), class = "json")
+}
+
+json_scalars <- function(x, type) {
+  x <- as.double(x)
+  text <- switch(
+    type,
+    boolean = ifelse(x == 1, "true", "false"),
+    integer = sprintf("%.0f", x),
+    number = format_portable(x)
+  )
+  text[!is.finite(x)] <- sprintf("\"%s\"", x[!is.finite(x)])
+  text[is.na(x) & !is.nan(x)] <- "null"
+  text
+}
+
+#' One section as a list for JSON
+#'
+#' @param values List with the section's fields, or `NULL`.
+#' @param section String: its name.
+#' @noRd
+pack_section <- function(values, section) {
+  if (is.null(values)) {
+    return(NULL)
+  }
+  record <- section %in% json_records
+  pack_term <- function(term) if (is.call(term)) pack_expression(term)
+  pack <- function(type, x) {
+    if (type == "expression") {
+      return(if (record) pack_term(x) else lapply(x, pack_term))
+    }
+    depth <- 1L + endsWith(type, "[]") + !record
+    list(json_value, json_array, json_arrays)[[depth]](x, bare_type(type))
+  }
+  types <- json_sections[[section]]
+  Map(pack, types, values[names(types)])
+}
+
+bare_type <- function(type) sub("[?[].*", "", type)
+
+#' One section from parsed JSON, with each field of its type
+#'
+#' @param x The parsed value.
+#' @param section String: its name.
+#' @noRd
+unpack_section <- function(x, section) {
+  if (is.null(x) && section %in% json_optional) {
+    return(NULL)
+  }
+  types <- json_sections[[section]]
+  require_field(is_json_object(x), section)
+  require_keys(x, names(types), paste0(section, "."))
+  record <- section %in% json_records
+  unpack <- function(type, values, field) {
+    if (record) {
+      return(read_values(list(values), type, field)[[1L]])
+    }
+    require_field(length(values) == length(x[[names(types)[1L]]]), field)
+    read_array(values, type, field)
+  }
+  Map(unpack, types, x[names(types)], paste0(section, ".", names(types)))
+}
+
+#' Parsed values as a vector, or as a list of vectors or terms
+#'
+#' @param x List of parsed values.
+#' @param type String: the type of each.
+#' @param field String: where they are in the file.
+#' @noRd
+read_values <- function(x, type, field) {
+  if (type == "expression") {
+    return(lapply(x, function(e) if (!is.null(e)) unpack_expression(e, field)))
+  }
+  if (endsWith(type, "[]")) {
+    require_field(all(vapply(x, is_json_array, NA)), field)
+    values <- read_values(do.call(c, x), bare_type(type), field)
+    owner <- factor(rep(seq_along(x), lengths(x)), seq_along(x))
+    return(unname(split(values, owner)))
+  }
+  found <- vapply(x, typeof, "")
+  present <- found != "NULL"
+  wanted <- switch(
+    bare_type(type),
+    string = "character",
+    boolean = "logical",
+    integer = "integer",
+    number = c("double", "integer", "character")
+  )
+  require_field(all(found[present] %in% wanted), field)
+  values <- rep(as.vector(NA, wanted[1L]), length(x))
+  words <- found == "character" & is.double(values)
+  require_field(all(unlist(x[words]) %in% c("Inf", "-Inf", "NaN")), field)
+  x[words] <- lapply(x[words], as.double)
+  values[present] <- as.vector(unlist(x), wanted[1L])
+  require_field(endsWith(type, "?") || !anyNA(values), field)
+  values
+}
+
+read_array <- function(x, type, field) {
+  require_field(is_json_array(x), field)
+  read_values(x, type, field)
+}
+
+is_json_array <- function(x) is.list(x) && is.null(names(x))
+
+is_json_object <- function(x) {
+  is.list(x) && !is.null(names(x)) && anyDuplicated(names(x)) == 0L
+}
+
+#' Stop unless a field is valid. `read_tree()` adds the file's name and a class.
+#'
+#' @param holds Logical vector, which must be all true.
+#' @param field String: where it is in the file.
+#' @noRd
+require_field <- function(holds, field) {
+  if (!isTRUE(all(holds))) {
+    stop("`", field, "` is not valid.", call. = FALSE)
+  }
+}
+
+require_keys <- function(x, keys, prefix) {
+  absent <- setdiff(keys, names(x))
+  unknown <- setdiff(names(x), keys)
+  if (length(absent) + length(unknown) > 0L) {
+    stop(
+      enumerate(paste0(prefix, c(absent, unknown)[1L])),
+      if (length(absent) > 0L) " is absent." else " is not a known field.",
+      call. = FALSE
+    )
+  }
+}

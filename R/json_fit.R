@@ -1,0 +1,226 @@
+# Between a fit and the sections of a tree file. A change in the layout of a fit
+# is absorbed here, so that the file's does not change.
+
+#' @param fit A `cart_regressor`.
+#' @return A list with an element for each of `json_sections`.
+#' @noRd
+fit_sections <- function(fit) {
+  settings <- fit$settings
+  if (is.character(settings$shrink)) {
+    settings$shrink <- NA_real_
+  }
+  validation <- fit$validation
+  list(
+    response = c(fit$response, list(expression = fit$response$expr)),
+    terms = list(label = fit$terms$label, expression = fit$terms$expr),
+    predictors = fit$predictors,
+    nodes = fit$tree,
+    equations = fit$tree$linear,
+    settings = settings,
+    monotone = if (!is.null(settings$monotone)) {
+      list(name = names(settings$monotone), direction = settings$monotone)
+    },
+    training = c(
+      fit$scores,
+      dropped_missing = fit$dropped[["missing"]],
+      dropped_zero = fit$dropped[["zero"]],
+      fit[c("limits", "shrink", "proven")]
+    ),
+    path = fit$path,
+    path_errors = if (!is.null(fit$path$cv_error)) fit$path,
+    validation = c(validation, validation$intervals)
+  )
+}
+
+#' @param s List of sections, each field of the right type.
+#' @return A `cart_regressor` that has passed every check.
+#' @noRd
+sections_fit <- function(s) {
+  settings <- s$settings
+  if (is.na(settings$shrink)) {
+    settings$shrink <- "cv"
+  }
+  settings$monotone <- stats::setNames(s$monotone$direction, s$monotone$name)
+  predictors <- s$predictors
+  check_stored_predictors(predictors, length(s$terms$label))
+  predictors$levels[!predictors$kind %in% labelled_kinds] <- list(NULL)
+  tree <- c(s$nodes, list(linear = s$equations))
+  tree$levels[lengths(tree$levels) == 0L] <- list(NULL)
+  training <- s$training
+  s$path$leaves <- as.double(s$path$leaves)
+  fit <- list(
+    format = fit_format,
+    call = NULL,
+    settings = check_settings(settings),
+    response = stored_response(s$response, s$terms$label),
+    terms = stored_terms(s$terms$label, s$terms$expression),
+    predictors = predictors,
+    tree = tree,
+    path = c(s$path, s$path_errors),
+    limits = training$limits,
+    shrink = training$shrink,
+    proven = training$proven,
+    dropped = c(
+      missing = training$dropped_missing,
+      zero = training$dropped_zero
+    ),
+    scores = training[c("rmse", "rsq")]
+  )
+  if (!is.null(s$validation)) {
+    fit$validation <- c(
+      s$validation[c("folds", "rmse", "rsq")],
+      list(intervals = s$validation[c("spread", "coverage", "multiple")])
+    )
+  }
+  core_check_tree(tree, lengths(predictors$levels))
+  monotone_directions(fit$settings$monotone, predictors)
+  check_stored_nodes(fit)
+  check_stored_results(fit)
+  structure(fit, class = "cart_regressor")
+}
+
+#' @param labels Character vector.
+#' @param expressions List of calls, with `NULL` for a column named by its
+#'   label.
+#' @noRd
+stored_terms <- function(labels, expressions) {
+  computed <- !vapply(expressions, is.null, NA)
+  require_field(vapply(expressions[computed], is.call, NA), "expression")
+  require_field(nzchar(labels) & !duplicated(labels), "label")
+  lapply(labels[computed], check_stored_label)
+  expr <- needs <- as.list(labels)
+  expr[computed] <- expressions[computed]
+  needs[computed] <- lapply(expressions[computed], all.vars)
+  list(label = labels, expr = expr, needs = needs, env = plain_env())
+}
+
+stored_response <- function(response, labels) {
+  require_field(response$unit %in% c(NA, duration_units), "response.unit")
+  term <- stored_terms(response$name, list(response$expression))
+  list(
+    name = response$name,
+    expr = term$expr[[1L]],
+    needs = if (!response$name %in% labels) term$needs[[1L]],
+    unit = response$unit
+  )
+}
+
+duration_units <- c("secs", "mins", "hours", "days", "weeks")
+
+check_stored_predictors <- function(p, terms) {
+  kinds <- c("number", "date", "time", "duration", labelled_kinds)
+  require_field(nzchar(p$name) & !duplicated(p$name), "predictors.name")
+  require_field(p$kind %in% kinds, "predictors.kind")
+  runs <- rle(p$term)
+  require_field(identical(runs$values, seq_len(terms)), "predictors.term")
+  alone <- rep(runs$lengths == 1L, runs$lengths)
+  require_field(
+    p$part == sequence(runs$lengths) | (alone & p$part == 0L),
+    "predictors.part"
+  )
+  require_field(
+    c(
+      lengths(p$levels[!p$kind %in% labelled_kinds]) == 0L,
+      vapply(p$levels, anyDuplicated, 0L) == 0L,
+      unlist(p$levels[p$kind == "logical"]) %in% c("FALSE", "TRUE")
+    ),
+    "predictors.levels"
+  )
+  require_field(
+    c(
+      is.na(p$unit) != p$kind %in% c("time", "duration"),
+      p$unit[p$kind == "duration"] %in% duration_units
+    ),
+    "predictors.unit"
+  )
+}
+
+#' What the core's own check leaves open, since routing does not depend on it
+#'
+#' @param fit A list laid out as a fit.
+#' @noRd
+check_stored_nodes <- function(fit) {
+  tree <- fit$tree
+  kind <- fit$predictors$kind
+  leaf <- is_leaf(tree)
+  inner <- which(!leaf)
+  by_set <- lengths(tree$levels) > 0L
+  unordered <- kind[tree$variable] %in% c("category", "logical")
+  require_field(unordered | !by_set, "nodes.levels")
+  require_field(is.na(tree$levels_left) != by_set, "nodes.levels_left")
+  require_field(is.na(tree$missing_left) == leaf, "nodes.missing_left")
+  require_field(
+    c(
+      is.na(tree$threshold[leaf]),
+      tree$threshold[unordered & !by_set] == Inf,
+      !tree$missing_left[tree$threshold %in% Inf]
+    ),
+    "nodes.threshold"
+  )
+  children <- as.double(tree$n[inner + 1L]) + tree$n[tree$right[inner]]
+  require_field(c(tree$n >= 1L, tree$n[inner] == children), "nodes.n")
+  require_field(tree$weight >= 0, "nodes.weight")
+  require_field(tree$loss >= 0, "nodes.loss")
+  require_field(is.finite(tree$gain), "nodes.gain")
+  require_field(
+    c(
+      tree$penalty[leaf] == 0,
+      tree$penalty[inner] > 0,
+      tree$penalty[-1L] <= tree$penalty[tree$parent[-1L]]
+    ),
+    "nodes.penalty"
+  )
+  require_field(
+    c(
+      is.null(tree$linear) == (fit$settings$leaf == "constant"),
+      kind[unlist(tree$linear$variables)] == "number"
+    ),
+    "equations"
+  )
+}
+
+check_stored_results <- function(fit) {
+  limits <- c(
+    c("prune", "prune_tree", "cp", "max_depth", "max_leaves"),
+    c("min_samples_split", "min_samples_leaf", "monotone")
+  )
+  require_field(fit$limits %in% limits, "training.limits")
+  require_field(c(fit$dropped >= 0L, fit$shrink >= 0), "training")
+  check_stored_scores(fit$scores, "training")
+  path <- fit$path
+  require_field(lengths(path) == length(path$cp), "path_errors")
+  require_field(c(path$cp >= 0, diff(path$cp) <= 0), "path.cp")
+  require_field(
+    c(
+      path$leaves[1L] == 1L,
+      diff(path$leaves) > 0L,
+      sum(is_leaf(fit$tree)) %in% path$leaves
+    ),
+    "path.leaves"
+  )
+  if (!is.null(fit$validation)) {
+    check_stored_scores(fit$validation, "validation")
+    require_field(fit$validation$folds >= 1L, "validation.folds")
+    check_stored_intervals(fit$validation$intervals, length(fit$tree$n))
+  }
+}
+
+check_stored_scores <- function(scores, section) {
+  require_field(!isTRUE(scores$rmse < 0), paste0(section, ".rmse"))
+  require_field(!isTRUE(scores$rsq > 1), paste0(section, ".rsq"))
+}
+
+check_stored_intervals <- function(intervals, nodes) {
+  spread <- intervals$spread
+  coverage <- intervals$coverage
+  multiple <- intervals$multiple
+  require_field(c(length(spread) == nodes, spread >= 0), "validation.spread")
+  require_field(
+    c(length(coverage) > 0L, !is.unsorted(c(0, coverage, 1))),
+    "validation.coverage"
+  )
+  require_field(
+    c(length(multiple) == length(coverage), !is.unsorted(c(0, multiple))),
+    "validation.multiple"
+  )
+}

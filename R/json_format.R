@@ -1,0 +1,107 @@
+#' The JSON format of a tree
+#'
+#' Version 1 of the file that [write_tree()] writes and [read_tree()] reads.
+#' This page has all that is needed to predict from it in another language.
+#'
+#' @section Conventions:
+#' The file is one JSON object in UTF-8. `format` is `"cartreg-tree"` and
+#' `version` is `1`. Every field below is present, and no other. Any change to
+#' the fields will raise `version`, and older versions will stay readable.
+#'
+#' A *table* is an object of arrays with one element for each row. Positions
+#' count from 1. Numbers are doubles with as many digits as they need to be read
+#' back exactly, or the strings `"Inf"`, `"-Inf"` and `"NaN"`. `null` means that
+#' there is no value.
+#'
+#' @section The data:
+#' `response` has the response's `name`, its `expression`, and its `unit` if it
+#' was a duration. `terms` is a table of each formula term's `label` and
+#' `expression`. An expression of `null` means the column of that name or label.
+#' Any other is an object of one of these forms:
+#'
+#' * `{"call": "log", "arguments": [...]}`: a call to an R function. Each
+#'   argument is an expression, with a `name` if it has one.
+#' * `{"column": "x"}`: a column.
+#' * `{"number": [2]}`: a constant vector; likewise `integer`, `string` and
+#'   `boolean`.
+#'
+#' Calls nest at most 40 deep, and only these functions can be called:
+#'
+#' * `(`, `I`, `+`, `-`, `*`, `/`, `^`, `%%`, `%/%`
+#' * `<`, `<=`, `>`, `>=`, `==`, `!=`, `!`, `&`, `|`, `%in%`, `is.na`, `ifelse`
+#' * `abs`, `sign`, `sqrt`, `exp`, `expm1`, `log`, `log2`, `log10`, `log1p`
+#' * `floor`, `ceiling`, `trunc`, `round`, `signif`, `pmin`, `pmax`
+#' * `sin`, `cos`, `tan`, `asin`, `acos`, `atan`, `atan2`, `sinh`, `cosh`,
+#'   `tanh`, `asinh`, `acosh`, `atanh`
+#' * `as.numeric`, `as.double`, `as.integer`, `as.character`
+#' * `factor`, `as.factor`, `ordered`, `cut`, `scale`, `poly`, `c`, `:`, `list`
+#'
+#' `predictors` is a table:
+#'
+#' * `name`: its name in rules.
+#' * `term`, `part`: the position of its term, and its column in a term that is
+#'   a matrix, or else 0.
+#' * `kind`: `number`, `category`, `logical`, `ordered`, `date`, `time` or
+#'   `duration`.
+#' * `levels`: the labels of a category, logical or ordered factor; otherwise
+#'   empty.
+#' * `unit`: the zone that a time prints in, or a duration's `secs`, `mins`,
+#'   `hours`, `days` or `weeks`.
+#' * `boxed`: whether R held it in a class such as `integer64`. Only rule code
+#'   depends on this.
+#' * `has_missing`: whether it had gaps in training.
+#'
+#' A predictor's *value* is a number: days since 1970 for a date, seconds since
+#' 1970 in UTC for a time, `unit`s for a duration, and for a label its position
+#' in `levels`. A label that is not there is missing if the kind is `ordered`,
+#' and otherwise 0. `NaN` is missing.
+#'
+#' @section The tree:
+#' `nodes` is a table in preorder, so a node's left child is the next node.
+#'
+#' * `parent`, `right`, `depth`: the positions of its parent and right child,
+#'   and its depth from 0.
+#' * `variable`: the position of the predictor that it splits; `null` in a leaf.
+#' * `threshold`, `missing_left`, `levels`, `levels_left`: the split: see below.
+#' * `n`, `weight`, `loss`: its training rows, their weight and their loss.
+#' * `value`: its prediction, after any shrinkage.
+#' * `gain`, `penalty`: the loss that its split removes, and the `cp` at which
+#'   it is pruned, as shares of the root's loss.
+#'
+#' To predict, start at node 1, and until a leaf is reached take the first of
+#' these that applies to the value of `variable`:
+#'
+#' 1. If it is missing, go left if `missing_left` is true, and otherwise right.
+#' 2. If `levels` is empty, go left if it is at most `threshold`.
+#' 3. If it is in `levels`, go left if `levels_left` is true.
+#' 4. Go left if `levels_left` is false.
+#'
+#' If `equations` is `null`, the prediction is the leaf's `value`. Otherwise it
+#' is a table with a row for each node. Start from `intercept`, and add each of
+#' `slopes` times the value of the predictor in `variables`, taken from `fills`
+#' if it is missing. Hold the sum between `lower` and `upper`. If it is `NaN`,
+#' use the leaf's `value`. `gains` is each term's share of the root's loss.
+#'
+#' @section How it was fitted:
+#' The other fields serve printing, pruning and intervals.
+#'
+#' * `settings`: the arguments `min_samples_split`, `min_samples_leaf`,
+#'   `max_depth`, `max_leaves`, `digits`, `cp`, `prune`, `criterion`, `leaf`,
+#'   `shrink` (`null` for `"cv"`), `search` and `time_limit`.
+#' * `monotone`: `null`, or a table of each constrained predictor's `name` and
+#'   `direction`.
+#' * `training`: `rmse` and `rsq`; the counts of rows `dropped_missing` and
+#'   `dropped_zero`; the `limits` that kept the tree small; the `shrink` used;
+#'   whether it is `proven` optimal.
+#' * `path`: a table of `cp`, `leaves` and `rel_error`, as from
+#'   [pruning_path()].
+#' * `path_errors`: `null`, or a table of `cv_error` and `cv_se` for the same
+#'   rows.
+#' * `validation`: `null`, or the count of `folds`, the cross-validated `rmse`
+#'   and `rsq`, and the arrays `spread`, `coverage` and `multiple`.
+#'
+#' A prediction interval is the prediction plus and minus the leaf's `spread`
+#' times the first `multiple` whose `coverage` reaches the level. With the
+#' Poisson criterion it stops at 0.
+#' @name cartreg-json
+NULL

@@ -1,0 +1,101 @@
+#' Use cartreg in tidymodels
+#'
+#' Loading cartreg and parsnip, in either order, adds the engine `"cartreg"` to
+#' `parsnip::decision_tree()` in regression mode. It works in workflows, with
+#' case weights, and with `tune::tune_grid()`.
+#'
+#' | `decision_tree()` | [cart_regressor()] | Default |
+#' |---|---|---|
+#' | `tree_depth` | `max_depth` | `Inf` |
+#' | `min_n` | `min_samples_split` | `2` |
+#' | `cost_complexity` | `cp` | `0` |
+#'
+#' The defaults grow the full tree. Give any other argument, such as
+#' `prune = "1se"` or `leaf = "linear"`, to `set_engine()`. Factors and missing
+#' values need no preprocessing. `predict()` takes `type = "numeric"`, `"raw"`
+#' and, for a cross-validated fit, `"pred_int"`. `extract_fit_engine()` returns
+#' the tree.
+#'
+#' @section Metrics with the same names:
+#' cartreg and yardstick both have `rmse()`, `mae()` and `rsq()`, and the
+#' package attached last masks the other. Name the one you mean:
+#' `cartreg::rmse(fit, test)` or
+#' `yardstick::metric_set(yardstick::rmse, yardstick::rsq_trad)`. Our [rsq()] is
+#' yardstick's `rsq_trad()`.
+#'
+#' @examplesIf requireNamespace("parsnip", quietly = TRUE)
+#' model <- parsnip::decision_tree(mode = "regression", tree_depth = 2) |>
+#'   parsnip::set_engine("cartreg", min_samples_leaf = 5) |>
+#'   parsnip::fit(mpg ~ wt + hp, mtcars)
+#' predict(model, mtcars[1:3, ])
+#' parsnip::extract_fit_engine(model)
+#' @name cartreg-parsnip
+NULL
+
+#' Tell parsnip about the engine, unless it knows already
+#'
+#' @param ... What a package hook is given. Not used.
+#' @noRd
+register_engine <- function(...) {
+  model <- "decision_tree"
+  engine <- "cartreg"
+  mode <- "regression"
+  if (engine %in% parsnip::get_from_env(model)$engine) {
+    return(invisible())
+  }
+  parsnip::set_model_engine(model, mode, engine)
+  parsnip::set_dependency(model, engine, "cartreg", mode)
+  for (name in c("tree_depth", "min_n", "cost_complexity")) {
+    parsnip::set_model_arg(
+      model,
+      engine,
+      parsnip = name,
+      original = other_names[[name]],
+      func = list(pkg = "dials", fun = name),
+      has_submodel = FALSE
+    )
+  }
+  fitting <- list(
+    interface = "formula",
+    protect = c("formula", "data", "weights"),
+    func = c(pkg = "cartreg", fun = "cart_regressor"),
+    defaults = list()
+  )
+  parsnip::set_fit(model, mode, engine, fitting)
+  encoding <- list(
+    predictor_indicators = "none",
+    compute_intercept = FALSE,
+    remove_intercept = FALSE,
+    allow_sparse_x = FALSE
+  )
+  parsnip::set_encoding(model, mode, engine, encoding)
+
+  add_type <- function(type, post = NULL, ...) {
+    arguments <- list(
+      object = quote(object$fit),
+      newdata = quote(new_data),
+      ...
+    )
+    value <- list(
+      pre = NULL,
+      post = post,
+      func = c(fun = "predict"),
+      args = arguments
+    )
+    parsnip::set_pred(model, mode, engine, type, value)
+  }
+  add_type("numeric")
+  add_type("raw")
+  add_type(
+    "pred_int",
+    post = function(limits, object) {
+      columns <- list(
+        .pred_lower = unname(limits[, "lwr"]),
+        .pred_upper = unname(limits[, "upr"])
+      )
+      tidy_table(columns, nrow(limits))
+    },
+    interval = "prediction",
+    level = quote(level)
+  )
+}

@@ -1,0 +1,222 @@
+# partykit recurses over a tree's depth, and deeper trees can exhaust the stack.
+deepest_party <- 50L
+
+#' Convert a tree for partykit
+#'
+#' Makes a `party` object, for partykit's printing, plotting and tools. Its
+#' nodes have the fit's ids, and it predicts what the fit predicts, also for
+#' missing values and unseen levels.
+#'
+#' Where leaves are the means of training rows, it is a `constparty`, whose plot
+#' shows each leaf's responses. With shrinkage, medians or constraints, or from
+#' [read_tree()], it is a `simpleparty` of the leaves' values. With linear
+#' leaves, it is a plain `party` that shows their equations.
+#'
+#' partykit's labels round the cuts, give dates, times and durations as numbers,
+#' and do not say where a missing number goes. A category that had gaps gains
+#' the levels `(other)` and `(missing)`. Trees deeper than 50 are refused.
+#'
+#' @param obj A fit from [cart_regressor()].
+#' @param ... Must be empty.
+#' @return An object that inherits from `party`. Its `predict()` method takes
+#'   `newdata` as the fit's does, and partykit's `type`.
+#' @examplesIf requireNamespace("partykit", quietly = TRUE)
+#' fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)
+#' party <- partykit::as.party(fit)
+#' party
+#' plot(party)
+#' predict(party, airquality[1:3, ])
+#' @exportS3Method partykit::as.party
+# nolint start: object_name_linter.
+as.party.cart_regressor <- function(obj, ...) {
+  # nolint end
+  check_dots(...)
+  tree <- check_fit(obj)$tree
+  if (max(tree$depth) > deepest_party) {
+    abort(
+      "limit",
+      "This tree has depth ",
+      format_count(max(tree$depth)),
+      ", and partykit can take ",
+      deepest_party,
+      ". Make it smaller with `prune_tree()` or `max_depth`."
+    )
+  }
+  used <- used_predictors(obj)
+  none <- rep(list(double()), length(obj$predictors$name))
+  data <- party_data(obj, none, 0L)
+  info <- party_info(obj)
+  nodes <- vector("list", length(tree$n))
+  for (i in rev(seq_along(nodes))) {
+    inner <- !is.na(tree$right[i])
+    nodes[[i]] <- partykit::partynode(
+      i,
+      split = if (inner) party_split(obj, i, used, data),
+      kids = if (inner) nodes[c(i + 1L, tree$right[i])],
+      info = info[[i]]
+    )
+  }
+  fitted <- party_fitted(obj)
+  type <- party_class(obj)
+  obj$training <- NULL
+  party <- partykit::party(
+    nodes[[1L]],
+    data,
+    fitted,
+    party_terms(obj, used),
+    info = list(fit = obj)
+  )
+  class(party) <- c("cartreg_party", type, "party")
+  party
+}
+
+# Only the terms in use, since terms() is slow for thousands.
+party_terms <- function(fit, used) {
+  kept <- unique(fit$predictors$term[used])
+  fit$terms <- lapply(fit$terms[c("label", "expr")], `[`, kept)
+  stats::terms(formula(fit))
+}
+
+party_class <- function(fit) {
+  s <- fit$settings
+  means <- s$criterion != "absolute_error" &&
+    is.null(s$monotone) &&
+    fit$shrink == 0
+  if (s$leaf == "constant") {
+    if (means && !is.null(fit$training)) "constparty" else "simpleparty"
+  }
+}
+
+party_fitted <- function(fit) {
+  rows <- fit$training
+  if (is.null(rows)) {
+    return(NULL)
+  }
+  used <- rows_in_use(rows$response, rows$weights, fit$response$name)
+  columns <- list(`(fitted)` = rows$leaf, `(response)` = rows$response)
+  columns$`(weights)` <- rows$weights
+  list2DF(lapply(columns, in_use, used))
+}
+
+#' What each node holds: its equation and id, or else what a simpleparty prints
+#'
+#' @param fit A `cart_regressor`.
+#' @noRd
+party_info <- function(fit) {
+  tree <- fit$tree
+  nodes <- seq_along(tree$n)
+  if (!is.null(tree$linear)) {
+    return(Map(structure, outcome_text(fit, nodes), node = nodes))
+  }
+  lapply(nodes, function(i) {
+    list(prediction = tree$value[i], n = tree$n[i], error = tree$loss[i])
+  })
+}
+
+#' The predictors that a tree uses, as partykit splits them
+#'
+#' @param fit A `cart_regressor`.
+#' @param columns List of encoded columns.
+#' @param rows Number of rows.
+#' @noRd
+party_data <- function(fit, columns, rows) {
+  used <- used_predictors(fit)
+  data <- lapply(used, function(j) {
+    x <- columns[[j]]
+    kind <- fit$predictors$kind[j]
+    levels <- fit$predictors$levels[[j]]
+    if (!kind %in% labelled_kinds) {
+      return(party_numbers(x))
+    }
+    # Without gaps in training, unseen and missing values go the same way.
+    if (kind != "ordered" && fit$predictors$has_missing[j]) {
+      x[x %in% 0] <- length(levels) + 1L
+      x[is.na(x)] <- length(levels) + 2L
+      levels <- make.unique(c(levels, "(other)", "(missing)"))
+    }
+    factor(x, seq_along(levels), levels, ordered = kind == "ordered")
+  })
+  list2DF(stats::setNames(data, fit$predictors$name[used]), rows)
+}
+
+# partykit takes -Inf for a missing value.
+party_numbers <- function(x) pmax(x, -.Machine$double.xmax)
+
+#' @param fit A `cart_regressor`.
+#' @param i Integer: a node that is not a leaf.
+#' @param used Integer vector: the predictors in `data`.
+#' @param data Data frame from `party_data()`.
+#' @noRd
+party_split <- function(fit, i, used, data) {
+  tree <- fit$tree
+  id <- match(tree$variable[i], used)
+  x <- data[[id]]
+  # partykit draws a missing value's child with these probabilities.
+  prob <- as.double(c(tree$missing_left[i], !tree$missing_left[i]))
+  if (!is.factor(x) || is.ordered(x)) {
+    cut <- min(tree$threshold[i], if (is.ordered(x)) nlevels(x))
+    return(partykit::partysplit(id, party_numbers(cut), prob = prob))
+  }
+  codes <- seq_len(nlevels(x))
+  left <- is.null(tree$levels[[i]]) |
+    (codes %in% tree$levels[[i]]) == tree$levels_left[i]
+  if (fit$predictors$has_missing[used[id]]) {
+    left[nlevels(x)] <- tree$missing_left[i]
+  }
+  partykit::partysplit(id, index = 2L - left, prob = prob)
+}
+
+#' @export
+predict.cartreg_party <- function(
+  object,
+  newdata = NULL,
+  type = "response",
+  ...
+) {
+  fit <- object$info$fit
+  class(object) <- class(object)[-1L]
+  linear <- !is.null(fit$tree$linear) && identical(type, "response")
+  if (is.null(newdata)) {
+    if (linear || is.null(object$fitted)) {
+      abort("no_training", "This party needs `newdata` to predict.")
+    }
+    return(party_predictions(object, NULL, type, ...))
+  }
+  frame <- new_frame(fit, newdata)
+  data <- party_data(fit, encode_frame(fit, frame), frame$rows)
+  if (!linear) {
+    return(party_predictions(object, data, type, ...))
+  }
+  party_equations(object, fit, frame, party_predictions(object, data, "node"))
+}
+
+party_predictions <- function(party, data, type, ...) {
+  if (inherits(party, c("constparty", "simpleparty"))) {
+    return(predict(party, data, type = type, ...))
+  }
+  check_choice(type, "type", c("response", "node"))
+  predict(party, data, ...)
+}
+
+#' The equations' values at a party's leaves, which partykit may have pruned
+#'
+#' @param party A `party`.
+#' @param fit The `cart_regressor` that it came from.
+#' @param frame List from `as_frame()`.
+#' @param ids Integer vector: the node of `party` that each row reaches.
+#' @noRd
+party_equations <- function(party, fit, frame, ids) {
+  values <- stats::setNames(double(length(ids)), names(ids))
+  tree <- fit$tree
+  fit$tree <- prune_nodes(tree, Inf)
+  for (id in unique(ids)) {
+    info <- partykit::nodeapply(party, id, partykit::info_node)[[1L]]
+    node <- attr(info, "node")
+    fit$tree$value <- tree$value[node]
+    fit$tree$linear <- lapply(tree$linear, `[`, node)
+    rows <- ids == id
+    columns <- lapply(encode_frame(fit, frame), `[`, rows)
+    values[rows] <- route_columns(fit, columns, sum(rows))$value
+  }
+  values
+}

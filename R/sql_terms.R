@@ -1,0 +1,340 @@
+# Formula terms as SQL. A missing value or NaN is NULL, and an argument outside
+# a function's domain, where a database would stop, gives what it gives in R.
+
+#' The value of one predictor
+#'
+#' @param j Integer: the predictor's index.
+#' @param fit A `cart_regressor`.
+#' @param db List from `sql_dialect()`.
+#' @noRd
+sql_predictor <- function(j, fit, db) {
+  predictor <- lapply(fit$predictors, `[[`, j)
+  term <- fit$terms$expr[[predictor$term]]
+  db$refuse <- function(...) {
+    abort(
+      "sql",
+      "The term ",
+      enumerate(fit$terms$label[predictor$term]),
+      " cannot be written in SQL: ",
+      ...,
+      ". Make it a column of its own, and fit again. ",
+      "`?as_sql` lists what is translated."
+    )
+  }
+  if (call_name(term) != "poly" && predictor$part > 0L) {
+    if (sum(fit$predictors$term == predictor$term) > 1L) {
+      db$refuse("it has several columns")
+    }
+  }
+  if (is.character(term)) {
+    return(sql_column(term, db, predictor$kind, predictor$unit))
+  }
+  check_plain_term(
+    term,
+    fit$terms$needs[[predictor$term]],
+    fit$terms$env,
+    db$refuse
+  )
+  if (
+    call_name(term) %in% c("factor", "as.factor", "ordered", "as.character")
+  ) {
+    return(sql_labels(term, predictor$levels, db))
+  }
+  if (!predictor$kind %in% c("number", "logical")) {
+    db$refuse("it computes neither numbers nor logicals")
+  }
+  term <- switch(
+    call_name(term),
+    scale = scale_arithmetic(term, db),
+    poly = poly_arithmetic(term, predictor$part, db),
+    term
+  )
+  if (predictor$kind == "logical") sql_test(term, db) else sql_value(term, db)
+}
+
+#' A column that was made a factor. Databases read a quoted number as the
+#' column's type, so its labels serve for numbers and text alike.
+#'
+#' @param term A call.
+#' @param levels Character vector: the labels that it gave.
+#' @param db List from `sql_dialect()`, with a function `refuse`.
+#' @noRd
+sql_labels <- function(term, levels, db) {
+  if (length(term) != 2L || !is.name(term[[2L]])) {
+    db$refuse("`", call_name(term), "()` must be given one column and no more")
+  }
+  check_sql_labels(levels, db)
+  sql_column(as.character(term[[2L]]), db)
+}
+
+check_sql_labels <- function(labels, db) {
+  converted <- "^(TRUE|FALSE)$|^[0-9]{4}-[0-9]{2}-[0-9]{2}|^-?[0-9.]{16}"
+  if (any(grepl(converted, labels))) {
+    db$refuse(
+      "a database does not spell logicals, dates or long numbers as R does"
+    )
+  }
+}
+
+#' What `scale()` and `poly()` compute for new rows, step for step
+#'
+#' @param term A call, with what it learned from the training rows.
+#' @param degree Integer: the column of the polynomial.
+#' @param db List from `sql_dialect()`, with a function `refuse`.
+#' @noRd
+scale_arithmetic <- function(term, db) {
+  given <- match.call(scale, term)
+  x <- given$x
+  for (step in list(list("-", given$center), list("/", given$scale))) {
+    if (is.numeric(step[[2L]])) {
+      x <- call(step[[1L]], x, step[[2L]])
+    } else if (!isFALSE(step[[2L]])) {
+      db$refuse("`scale()` depends on the other rows")
+    }
+  }
+  x
+}
+
+poly_arithmetic <- function(term, degree, db) {
+  given <- match.call(stats::poly, term, expand.dots = FALSE)
+  if (!all(vapply(given$..., is.numeric, NA))) {
+    db$refuse("`poly()` must have one variable and a constant degree")
+  }
+  if (isTRUE(given$raw)) {
+    return(call("^", given$x, as.double(degree)))
+  }
+  # A fit holds these as a list, and one read from a file as a call to list().
+  coefs <- as.list(given$coefs)
+  norm <- coefs$norm2
+  if (!is.numeric(norm) || !is.numeric(coefs$alpha)) {
+    db$refuse("`poly()` depends on the other rows")
+  }
+  before <- 1
+  now <- call("-", given$x, coefs$alpha[1L])
+  for (i in seq_len(degree)[-1L]) {
+    after <- bquote(
+      (.(given$x) - .(coefs$alpha[i])) *
+        .(now) -
+        .(norm[i + 1L] / norm[i]) * .(before)
+    )
+    before <- now
+    now <- after
+  }
+  call("/", now, sqrt(norm[degree + 2L]))
+}
+
+sql_comparisons <- c(
+  `<` = "<",
+  `<=` = "<=",
+  `>` = ">",
+  `>=` = ">=",
+  `==` = "=",
+  `!=` = "<>"
+)
+
+#' Templates for `sprintf()`, by function and number of arguments
+#'
+#' @param db List from `sql_dialect()`.
+#' @noRd
+sql_templates <- function(db) {
+  inf <- db$infinity
+  logarithm <- function(body) {
+    paste0(
+      "CASE WHEN %1$s > 0 THEN ",
+      body,
+      " WHEN %1$s = 0 THEN -",
+      inf,
+      " END"
+    )
+  }
+  extreme <- function(first, second) {
+    paste(
+      "CASE WHEN %1$s",
+      first,
+      "%2$s THEN %1$s WHEN %1$s",
+      second,
+      "%2$s THEN %2$s END"
+    )
+  }
+  c(
+    `+ 1` = "%1$s",
+    `- 1` = "(- %1$s)",
+    `+ 2` = sql_known("(%1$s + %2$s)", db),
+    `- 2` = sql_known("(%1$s - %2$s)", db),
+    `* 2` = sql_known("(%1$s * %2$s)", db),
+    `/ 2` = paste0(
+      "CASE WHEN %2$s <> 0 THEN ",
+      sql_known("%1$s / %2$s", db),
+      " WHEN %2$s = 0 AND %1$s <> 0 THEN SIGN(%1$s) * ",
+      inf,
+      " END"
+    ),
+    `abs 1` = "ABS(%1$s)",
+    `sqrt 1` = "CASE WHEN %1$s >= 0 THEN SQRT(%1$s) END",
+    `exp 1` = paste0(
+      "CASE WHEN %1$s > 709.782712893384e0 THEN ",
+      inf,
+      " WHEN %1$s < -745.133219101941e0 THEN 0e0 ELSE EXP(%1$s) END"
+    ),
+    `log 1` = logarithm(sprintf(db$ln, "%1$s")),
+    `log10 1` = logarithm("LOG10(%1$s)"),
+    # Doubles from 2^52 up are whole, and RSQLite rounds to 64-bit integers.
+    stats::setNames(
+      paste0(
+        "CASE WHEN ABS(%1$s) < 5e15 THEN ",
+        sql_double(c("FLOOR(%1$s)", "CEIL(%1$s)"), db),
+        " ELSE %1$s END"
+      ),
+      c("floor 1", "ceiling 1")
+    ),
+    `pmin 2` = extreme("<=", ">"),
+    `pmax 2` = extreme(">=", "<")
+  )
+}
+
+#' An expression as a double (`sql_value()`) or a truth value (`sql_test()`)
+#'
+#' @param expr An expression that has passed `check_plain_term()`.
+#' @param db List from `sql_dialect()`, with a function `refuse`.
+#' @noRd
+sql_value <- function(expr, db) {
+  expr <- simpler_call(expr)
+  head <- call_name(expr)
+  sql <- if (is.name(expr)) {
+    sql_known(sql_double(sql_column(as.character(expr), db), db), db)
+  } else if (!is.call(expr)) {
+    if (is.character(expr) || length(expr) != 1L) {
+      db$refuse("it computes with ", describe(expr))
+    }
+    sql_number(expr, db)
+  } else if (head %in% c(names(sql_comparisons), "!", "&", "|")) {
+    sql_choice(expr, 1, 0, db)
+  } else if (head == "ifelse" && is_positional(expr, 3L)) {
+    sql_choice(expr[[2L]], expr[[3L]], expr[[4L]], db)
+  } else {
+    sql_function(expr, db)
+  }
+  # Guards repeat their arguments, so the text can double at each level.
+  if (nchar(sql, "bytes") > 1e5) {
+    db$refuse("it is too long")
+  }
+  sql
+}
+
+sql_test <- function(expr, db) {
+  expr <- simpler_call(expr)
+  head <- call_name(expr)
+  if (is.name(expr)) {
+    sql_column(as.character(expr), db)
+  } else if (head == "!") {
+    paste0("(NOT ", sql_test(expr[[2L]], db), ")")
+  } else if (head %in% c("&", "|")) {
+    sides <- vapply(as.list(expr)[-1L], sql_test, "", db = db)
+    joint <- if (head == "&") " AND " else " OR "
+    paste0("(", paste(sides, collapse = joint), ")")
+  } else if (head %in% names(sql_comparisons)) {
+    sql_comparison(expr, db)
+  } else {
+    paste0("(", sql_value(expr, db), " <> 0)")
+  }
+}
+
+sql_comparison <- function(expr, db) {
+  sides <- lapply(as.list(expr)[-1L], simpler_call)
+  column <- vapply(sides, is.name, NA)
+  string <- vapply(sides, is.character, NA) & lengths(sides) == 1L
+  matching <- call_name(expr) %in% c("==", "!=")
+  if (matching && all(column)) {
+    db$refuse("the fit does not know the types of the columns that it compares")
+  }
+  sql <- if (matching && any(column) && any(string)) {
+    label <- as_utf8(sides[string][[1L]])
+    check_sql_labels(label, db)
+    c(
+      sql_column(as.character(sides[column][[1L]]), db),
+      as.character(DBI::dbQuoteString(db$con, label))
+    )
+  } else {
+    vapply(sides, sql_value, "", db = db)
+  }
+  sprintf("(%s %s %s)", sql[1L], sql_comparisons[[call_name(expr)]], sql[2L])
+}
+
+sql_choice <- function(test, yes, no, db) {
+  sql_double(
+    sprintf(
+      "CASE WHEN %1$s THEN %2$s WHEN NOT %1$s THEN %3$s END",
+      sql_test(test, db),
+      sql_value(yes, db),
+      sql_value(no, db)
+    ),
+    db
+  )
+}
+
+sql_function <- function(expr, db) {
+  head <- call_name(expr)
+  arguments <- as.list(expr)[-1L]
+  template <- sql_templates(db)[paste(head, length(arguments))]
+  by <- if (length(arguments) == 2L) simpler_call(arguments[[2L]])
+  if (is.numeric(by) && length(by) == 1L && is.finite(by) && by != 0) {
+    template <- switch(
+      head,
+      `/` = "(%1$s / %2$s)",
+      `^` = power_template(by, db),
+      template
+    )
+  }
+  if (is.na(template) || !is_positional(expr, length(arguments))) {
+    db$refuse("`", head, "()` has no translation with these arguments")
+  }
+  sql <- lapply(arguments, sql_value, db = db)
+  do.call(sprintf, c(list(template), sql))
+}
+
+power_template <- function(exponent, db) {
+  paste0(
+    "CASE WHEN %1$s = 0 THEN ",
+    if (exponent < 0) db$infinity else "0e0",
+    " WHEN %1$s ",
+    if (exponent == trunc(exponent)) "<>" else ">",
+    " 0 THEN POWER(%1$s, %2$s) END"
+  )
+}
+
+is_positional <- function(expr, count) {
+  length(expr) == count + 1L && !any(nzchar(names(expr)))
+}
+
+#' An expression without its outer brackets, and in terms of fewer functions
+#'
+#' @param expr An expression.
+#' @noRd
+simpler_call <- function(expr) {
+  while (call_name(expr) %in% c("(", "I") && length(expr) == 2L) {
+    expr <- expr[[2L]]
+  }
+  if (!is.call(expr) || length(expr) < 2L) {
+    return(expr)
+  }
+  x <- expr[[2L]]
+  switch(
+    paste(call_name(expr), length(expr) - 1L),
+    `- 1` = if (is.numeric(x)) -x else expr,
+    `^ 2` = if (identical(expr[[3L]], 2)) call("*", x, x) else expr,
+    `log1p 1` = bquote(log(1 + .(x))),
+    `log2 1` = bquote(log(.(x)) / .(log(2))),
+    `log 2` = log_in_base(match.call(function(x, base) NULL, expr)),
+    expr
+  )
+}
+
+log_in_base <- function(given) {
+  if (!is.numeric(given$base)) {
+    bquote(log(.(given$x)) / log(.(given$base)))
+  } else if (identical(as.double(given$base), 10)) {
+    call("log10", given$x)
+  } else {
+    bquote(log(.(given$x)) / .(log(given$base)))
+  }
+}

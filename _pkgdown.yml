@@ -1,0 +1,53 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Fit and predict
+    contents:
+      - cart_regressor
+      - predict.cart_regressor
+      - fitted.cart_regressor
+      - pruning_path
+  - title: Read a tree
+    contents:
+      - print.cart_regressor
+      - plot.cart_regressor
+      - tree_nodes
+      - coef.cart_regressor
+      - variable_importance
+  - title: See the working
+    contents:
+      - starts_with("explain_")
+  - title: Score a model
+    contents:
+      - metrics
+      - fit_line
+      - plot.cartreg_line
+  - title: Deploy
+    contents:
+      - as_sql
+      - write_tree
+      - cartreg-json
+  - title: Use with other packages
+    contents:
+      - cartreg-parsnip
+      - tidy.cart_regressor
+      - as.party.cart_regressor
+  - title: Background and data
+    contents:
+      - cartreg-data
+      - cartreg-splits
+      - singer.csv
+
+articles:
+  - title: Use
+    navbar: ~
+    contents:
+      - cartreg
+      - matches("accuracy")
+      - deploying
+  - title: Learn
+    navbar: Learn
+    contents:
+      - metrics-by-hand
+      - tree-by-hand

@@ -1,0 +1,123 @@
+test_that("every kind of fit comes back the same, less its rows and call", {
+  set.seed(1)
+  fits <- export_fits(export_table(200))
+  new <- export_table(300, fresh = TRUE)
+  for (fit in fits) {
+    copy <- through_json(fit)
+    expect_identical(predict_unseen(copy, new), predict_unseen(fit, new))
+    expect_identical(capture.output(copy), capture.output(fit))
+    expect_identical(tree_rules(copy), tree_rules(fit))
+    expect_null(copy$training)
+    expect_null(copy$call)
+    kept <- setdiff(names(fit), c("call", "training", "terms"))
+    expect_identical(unclass(copy)[kept], unclass(fit)[kept])
+  }
+})
+
+test_that("a fit that was read gives intervals, prunes, plots and scores", {
+  set.seed(1)
+  fit <- cart_regressor(log(mpg) ~ ., mtcars, prune = "min")
+  copy <- through_json(fit)
+  expect_identical(
+    predict(copy, mtcars, interval = "prediction"),
+    predict(fit, mtcars, interval = "prediction")
+  )
+  expect_identical(rmse(copy, mtcars), rmse(fit, mtcars))
+  expect_identical(
+    tree_nodes(through_json(prune_tree(copy, leaves = 2))),
+    tree_nodes(prune_tree(fit, leaves = 2))
+  )
+  expect_error(fitted(copy), class = "cartreg_no_training_error")
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  for (type in c("tree", "pruning", "importance")) {
+    expect_silent(plot(copy, type = type))
+  }
+})
+
+test_that("extreme and degenerate fits come back exactly", {
+  set.seed(2)
+  x <- c(stats::rnorm(400) * 10^stats::runif(400, -300, 300), -Inf, Inf, NA)
+  xor <- expand.grid(a = 0:1, b = 0:1)
+  fits <- list(
+    cart_regressor(x, stats::rnorm(403) * 1e200),
+    cart_regressor(x, stats::rnorm(403) * 1e-200, prune = "min"),
+    cart_regressor(x, stats::rnorm(403), weights = rep(1e308, 403)),
+    cart_regressor(x, rep(0.1, 403), prune = "min"),
+    cart_regressor(xor, c(0, 1, 1, 0)),
+    cart_regressor(1, 1),
+    cart_regressor(1:3000, rep(0:1, 1500)),
+    cart_regressor(mpg ~ 1, mtcars),
+    cart_regressor(data.frame(y = 1:3, gap = NA), 1:3),
+    cart_regressor(1:3, as.difftime(1:3, units = "days"))
+  )
+  for (fit in fits) {
+    kept <- setdiff(names(fit), c("call", "training", "terms"))
+    expect_identical(unclass(through_json(fit))[kept], unclass(fit)[kept])
+  }
+})
+
+test_that("the stored file of version 1 predicts as it did", {
+  fit <- read_tree(test_path("fixtures", "tree-v1.json"))
+  air <- transform(airquality, Month = month.abb[Month])
+  expect_equal(
+    predict(fit, air, interval = "prediction", level = 0.8),
+    as.matrix(utils::read.csv(test_path("fixtures", "tree-v1-predictions.csv")))
+  )
+})
+
+test_that("the documented steps predict from the file alone", {
+  fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 4)
+  path <- tempfile()
+  on.exit(unlink(path))
+  write_tree(fit, path)
+  file <- jsonlite::fromJSON(path)
+  nodes <- file$nodes
+  walk <- function(row) {
+    at <- 1
+    while (!is.na(nodes$variable[at])) {
+      x <- row[[file$predictors$name[nodes$variable[at]]]]
+      cut <- as.numeric(nodes$threshold[at])
+      left <- if (is.na(x)) nodes$missing_left[at] else x <= cut
+      at <- if (left) at + 1 else nodes$right[at]
+    }
+    nodes$value[at]
+  }
+  expect_identical(unname(apply(airquality, 1, walk)), predict(fit, airquality))
+})
+
+test_that("files that are absent, cut short, foreign or newer are refused", {
+  path <- tempfile()
+  on.exit(unlink(path))
+  expect_error(read_tree(path), "no file", class = "cartreg_file_error")
+  expect_error(read_tree(NA_character_), class = "cartreg_argument_error")
+  lines <- readLines(test_path("fixtures", "tree-v1.json"))
+  for (text in list(character(), lines[1:40], "[1]", "null", "{\"a\": 1}")) {
+    writeLines(text, path)
+    expect_error(read_tree(path), "cannot be read", class = "cartreg_error")
+  }
+  writeLines(sub("\"version\": 1", "\"version\": 2", lines), path)
+  expect_error(read_tree(path), "newer", class = "cartreg_version_error")
+})
+
+test_that("a failed write leaves the old file whole, and nothing beside it", {
+  folder <- tempfile()
+  dir.create(file.path(folder, "taken"), recursive = TRUE)
+  on.exit(unlink(folder, recursive = TRUE))
+  path <- file.path(folder, "tree.json")
+  fit <- cart_regressor(mpg ~ wt, mtcars)
+  write_tree(fit, path)
+  before <- readLines(path)
+  expect_error(
+    write_tree(cart_regressor(mpg ~ rank(wt), mtcars), path),
+    class = "cartreg_json_error"
+  )
+  for (bad in file.path(folder, c("taken", "absent/tree.json"))) {
+    expect_error(write_tree(fit, bad), class = "cartreg_file_error")
+  }
+  expect_identical(readLines(path), before)
+  expect_setequal(
+    list.files(folder, all.files = TRUE, no.. = TRUE),
+    c("taken", "tree.json")
+  )
+})

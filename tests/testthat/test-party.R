@@ -1,0 +1,60 @@
+skip_if_not_installed("partykit")
+
+test_that("a party predicts as every kind of fit does, and prints", {
+  for (gaps in c(0, 0.15)) {
+    set.seed(1)
+    fits <- export_fits(export_table(100, gaps = gaps))
+    fits$read <- through_json(fits$weighted)
+    new <- export_table(300, fresh = TRUE)
+    for (fit in fits) {
+      party <- partykit::as.party(fit)
+      expect_equal(unname(predict_unseen(party, new)), predict_unseen(fit, new))
+      expect_equal(
+        unname(predict_unseen(party, new, type = "node")),
+        predict_unseen(fit, new, type = "leaf")
+      )
+      expect_output(print(party), "root")
+    }
+  }
+})
+
+test_that("the class follows the leaves, and each one plots", {
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  convert <- function(...) {
+    partykit::as.party(cart_regressor(
+      Ozone ~ .,
+      airquality,
+      max_depth = 2,
+      ...
+    ))
+  }
+  expect_s3_class(convert(), "constparty")
+  expect_s3_class(convert(shrink = 3), "simpleparty")
+  for (party in list(
+    convert(),
+    convert(shrink = 3),
+    convert(leaf = "linear")
+  )) {
+    expect_silent(plot(party))
+  }
+  expect_length(predict(convert()), 116)
+})
+
+test_that("a party pruned by partykit predicts from the nodes that remain", {
+  for (leaf in c("constant", "linear")) {
+    fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2, leaf = leaf)
+    root <- cart_regressor(Ozone ~ ., airquality, max_depth = 0, leaf = leaf)
+    pruned <- partykit::nodeprune(partykit::as.party(fit), 1)
+    expect_equal(unname(predict(pruned, airquality)), predict(root, airquality))
+  }
+})
+
+test_that("a tree too deep for partykit is refused", {
+  chain <- function(n) cart_regressor(seq_len(n), seq_len(n) %% 2)
+  expect_equal(
+    unname(predict(partykit::as.party(chain(51)), 1:4)),
+    c(1, 0, 1, 0)
+  )
+  expect_error(partykit::as.party(chain(52)), class = "cartreg_limit_error")
+})

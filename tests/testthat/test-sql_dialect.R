@@ -1,0 +1,51 @@
+skip_if_not_installed("DBI")
+
+test_that("standard SQL has typed dates and times, to the microsecond", {
+  days <- cart_regressor(as.Date("2024-01-01") + c(0, 2), 1:2)
+  expect_match(as_sql(days), "<= DATE '2024-01-02'", fixed = TRUE)
+  start <- as.POSIXct("2024-01-01 09:00:00", "Asia/Tokyo")
+  expect_match(
+    as_sql(cart_regressor(start + c(0.25, 0.75), 1:2)),
+    "<= TIMESTAMP '2024-01-01 00:00:00.500000+00:00'",
+    fixed = TRUE
+  )
+  expect_error(
+    as_sql(cart_regressor(.Date(c(1e7, 2e7)), 1:2)),
+    "years 1000 to 9999",
+    class = "cartreg_sql_error"
+  )
+})
+
+test_that("Spark gets its own name for doubles", {
+  spark <- methods::setClass(
+    "Spark SQL",
+    contains = "AnsiConnection",
+    where = environment()
+  )
+  expect_match(
+    as_sql(cart_regressor(1:2, 1:2), spark()),
+    "NULLIF(CAST(\"x\" AS DOUBLE), CAST('NaN' AS DOUBLE)) <= 1.5e0",
+    fixed = TRUE
+  )
+})
+
+test_on_databases("dates and times may be written in ISO 8601", function(con) {
+  table <- data.frame(
+    day = as.Date("2024-01-01") + rep(0:4, 5),
+    time = as.POSIXct("2024-01-01", "UTC") + rep(0:4 / 2, each = 5)
+  )
+  fit <- cart_regressor(table[c(1, 3, 5, 11, 13, 15, 16, 21, 25), ], 1:9)
+  store_rows(
+    con,
+    data.frame(day = format(table$day), time = format(table$time, "%F %R:%OS3"))
+  )
+  if (inherits(con, "PqConnection")) {
+    DBI::dbExecute(con, "SET TIME ZONE 'Asia/Tokyo'")
+    DBI::dbExecute(
+      con,
+      "ALTER TABLE scored ALTER day TYPE date USING day::date,
+       ALTER time TYPE timestamp USING time::timestamp"
+    )
+  }
+  expect_sql_predicts(con, fit, table)
+})
