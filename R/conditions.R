@@ -88,6 +88,27 @@ condition_labels <- function(conditions, predictor) {
   list(labels = labels, negated = logical(length(labels)))
 }
 
+#' As `condition_labels()`, but true of labels that the fit never saw as well
+#'
+#' @param conditions List: conditions on one predictor.
+#' @param predictor List: that predictor.
+#' @noRd
+passing_labels <- function(conditions, predictor) {
+  sets <- condition_labels(conditions, predictor)
+  sets$labels[!conditions$observed] <- list(character())
+  sets$negated[!conditions$observed] <- FALSE
+  if (predictor$kind == "ordered") {
+    # An undeclared label goes where missing values go, so list the rest.
+    flip <- sets$negated <- conditions$missing
+    sets$labels[flip] <- lapply(
+      sets$labels[flip],
+      setdiff,
+      x = predictor$levels
+    )
+  }
+  sets
+}
+
 #' Conditions in words
 #'
 #' @param conditions List: a table of conditions.

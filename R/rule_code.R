@@ -84,16 +84,7 @@ set_code <- function(conditions, predictor, x) {
   if (predictor$boxed) {
     x <- paste0("unclass(", x, ")")
   }
-  sets <- condition_labels(conditions, predictor)
-  labels <- sets$labels
-  negated <- sets$negated
-  labels[!conditions$observed] <- list(character())
-  negated[!conditions$observed] <- FALSE
-  if (predictor$kind == "ordered") {
-    # An undeclared label goes where missing values go, so list the rest.
-    negated <- conditions$missing
-    labels[negated] <- lapply(labels[negated], setdiff, x = predictor$levels)
-  }
+  sets <- passing_labels(conditions, predictor)
   listed <- unlist(Map(
     function(labels, lists_missing) {
       items <- if (predictor$kind == "logical") labels else string_code(labels)
@@ -104,10 +95,10 @@ set_code <- function(conditions, predictor, x) {
         paste0("c(", paste(items, collapse = ", "), ")")
       }
     },
-    labels,
-    conditions$missing != negated
+    sets$labels,
+    conditions$missing != sets$negated
   ))
-  paste0(ifelse(negated, "!", ""), x, " %in% ", listed)
+  paste0(ifelse(sets$negated, "!", ""), x, " %in% ", listed)
 }
 
 range_code <- function(conditions, predictor, x) {
