@@ -31,7 +31,13 @@
 #' `search = "optimal"` finds the tree of least squared error within
 #' `max_depth`, which must be 3 or less, and the two size limits. It starts from
 #' the greedy tree, so it is never worse. When `time_limit` runs out it returns
-#' the best tree found, and [print()] says whether that is proven optimal.
+#' the best tree found, and [print()] says whether that is proven optimal. Only
+#' then can the result depend on the machine's speed and on `threads`. With
+#' cross-validation the folds share the second half of the time.
+#'
+#' Every cut of a number is covered, and every subset of up to 12 levels. A
+#' factor with more has its levels ranked by mean above the last split, so the
+#' tree is not called proven.
 #'
 #' @param x A data frame, matrix or vector of predictors. An unnamed vector is
 #'   called `x`, and unnamed columns `x1`, `x2` and so on.

@@ -16,7 +16,8 @@
 #   path         cp, leaves and rel_error, and perhaps cv_error and cv_se
 #   limits       names of the settings that kept the tree from growing
 #   shrink       the strength used
-#   proven       whether an optimal search finished
+#   proven       whether an optimal search showed that no tree is better
+#   timed_out    whether it was stopped by `time_limit`
 #   dropped      counts of rows with a `missing` response and with `zero` weight
 #   scores       training rmse and rsq
 #   validation   NULL, or folds, rmse, rsq and intervals (see intervals.R)
@@ -86,6 +87,7 @@ fit_design <- function(design, weights, folds, settings, threads) {
     limits = size_limited_by(grown$tree, cp, settings),
     shrink = grown$shrink,
     proven = grown$proven,
+    timed_out = grown$timed_out,
     dropped = c(
       missing = unobserved,
       zero = sum(!(used %||% TRUE)) - unobserved

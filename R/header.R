@@ -73,12 +73,14 @@ search_line <- function(fit) {
       if (pruned) "Pruned from " else "This is ",
       if (fit$proven) {
         paste("a tree proven optimal for max_depth =", fit$settings$max_depth)
-      } else {
+      } else if (fit$timed_out) {
         paste0(
           "the best tree found in time_limit = ",
           format_number(fit$settings$time_limit),
           " seconds, not proven optimal"
         )
+      } else {
+        "a tree not proven optimal, as a factor has more than 12 levels"
       }
     )
   }

@@ -64,7 +64,8 @@ json_sections <- list(
     dropped_zero = "integer",
     limits = "string[]",
     shrink = "number",
-    proven = "boolean"
+    proven = "boolean",
+    timed_out = "boolean"
   ),
   path = c(cp = "number", leaves = "integer", rel_error = "number?"),
   path_errors = c(cv_error = "number?", cv_se = "number?"),

@@ -24,7 +24,7 @@ fit_sections <- function(fit) {
       fit$scores,
       dropped_missing = fit$dropped[["missing"]],
       dropped_zero = fit$dropped[["zero"]],
-      fit[c("limits", "shrink", "proven")]
+      fit[c("limits", "shrink", "proven", "timed_out")]
     ),
     path = fit$path,
     path_errors = if (!is.null(fit$path$cv_error)) fit$path,
@@ -60,6 +60,7 @@ sections_fit <- function(s) {
     limits = training$limits,
     shrink = training$shrink,
     proven = training$proven,
+    timed_out = training$timed_out,
     dropped = c(
       missing = training$dropped_missing,
       zero = training$dropped_zero

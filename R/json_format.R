@@ -92,7 +92,7 @@
 #'   `direction`.
 #' * `training`: `rmse` and `rsq`; the counts of rows `dropped_missing` and
 #'   `dropped_zero`; the `limits` that kept the tree small; the `shrink` used;
-#'   whether it is `proven` optimal.
+#'   whether it is `proven` optimal, and whether that search `timed_out`.
 #' * `path`: a table of `cp`, `leaves` and `rel_error`, as from
 #'   [pruning_path()].
 #' * `path_errors`: `null`, or a table of `cv_error` and `cv_se` for the same

@@ -2,6 +2,8 @@
 
 library(cartreg)
 
+boston <- stats::setNames(MASS::Boston, sub("medv", "y", names(MASS::Boston)))
+
 #' Friedman's first function of ten or more uniform predictors, with unit noise
 #'
 #' @param rows,columns Whole numbers.

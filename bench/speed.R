@@ -76,7 +76,6 @@ fit_alone <- function(rows) {
 }
 
 boosters <- c("LightGBM", "XGBoost hist")
-boston <- stats::setNames(MASS::Boston, sub("medv", "y", names(MASS::Boston)))
 
 cases <- list(
   million = function() {

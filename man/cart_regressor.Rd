@@ -128,7 +128,13 @@ chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]
 \code{search = "optimal"} finds the tree of least squared error within
 \code{max_depth}, which must be 3 or less, and the two size limits. It starts from
 the greedy tree, so it is never worse. When \code{time_limit} runs out it returns
-the best tree found, and \code{\link[=print]{print()}} says whether that is proven optimal.
+the best tree found, and \code{\link[=print]{print()}} says whether that is proven optimal. Only
+then can the result depend on the machine's speed and on \code{threads}. With
+cross-validation the folds share the second half of the time.
+
+Every cut of a number is covered, and every subset of up to 12 levels. A
+factor with more has its levels ranked by mean above the last split, so the
+tree is not called proven.
 }
 
 \examples{

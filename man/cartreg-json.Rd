@@ -108,7 +108,7 @@ The other fields serve printing, pruning and intervals.
 \code{direction}.
 \item \code{training}: \code{rmse} and \code{rsq}; the counts of rows \code{dropped_missing} and
 \code{dropped_zero}; the \code{limits} that kept the tree small; the \code{shrink} used;
-whether it is \code{proven} optimal.
+whether it is \code{proven} optimal, and whether that search \code{timed_out}.
 \item \code{path}: a table of \code{cp}, \code{leaves} and \code{rel_error}, as from
 \code{\link[=pruning_path]{pruning_path()}}.
 \item \code{path_errors}: \code{null}, or a table of \code{cv_error} and \code{cv_se} for the same

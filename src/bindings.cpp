@@ -93,7 +93,8 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
       _["tree"] = cartreg::write_tree(fit.tree), _["cp"] = fit.cps,
       _["leaves"] = fit.leaves, _["rel_error"] = fit.errors,
       _["validated"] = validated, _["shrink"] = fit.shrink,
-      _["proven"] = fit.proven, _["has_missing"] = fit.has_missing);
+      _["proven"] = fit.proven, _["timed_out"] = fit.timed_out,
+      _["has_missing"] = fit.has_missing);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -1,9 +1,11 @@
 #include "fit.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "grow.h"
 #include "loss_squared.h"
+#include "optimal.h"
 #include "prune.h"
 #include "shrink.h"
 
@@ -64,16 +66,28 @@ Fit fit(const Sample& sample, const Request& request, const Workers& workers) {
   workers.monitor().expect(sample.rows().size() *
                            std::max<std::uint64_t>(folds, 1));
 
+  std::optional<Optimiser> optimiser;
+  if (request.time_limit)
+    optimiser.emplace(sample, settings, *request.time_limit, folds, workers);
+
   Fit fit;
   Forester forester(sample, settings, workers);
   for (Index j = 0; j < sample.table().width(); ++j)
     fit.has_missing.push_back(forester.has_missing(j));
   const auto grow = [&](const Rows& rows, const Workers& team) {
-    return forester.grow(rows, team);
+    return optimiser ? optimiser->grow_fold(forester, rows, team)
+                     : forester.grow(rows, team);
   };
   Tree& tree = fit.tree;
-  tree = folds > 0 ? forester.grow(sample.rows(), workers)
-                   : forester.grow_last(workers);
+  if (optimiser) {
+    Optimised optimised = optimiser->grow(forester, workers);
+    tree = std::move(optimised.tree);
+    fit.proven = optimised.proven;
+    fit.timed_out = optimised.timed_out;
+  } else {
+    tree = folds > 0 ? forester.grow(sample.rows(), workers)
+                     : forester.grow_last(workers);
+  }
 
   double unit = settings.linear
                     ? squared_summary(Cases(sample, sample.rows()).all()).loss

@@ -14,8 +14,8 @@ struct Request {
   SizeRule rule = SizeRule::kLargest;
   Folds folds;                      // none, unless something is to be chosen
   std::optional<double> shrink{0};  // empty to have it chosen
-  std::optional<double>
-      time_limit;  // seconds; given only for an optimal search
+  // In seconds, and given only for an optimal search.
+  std::optional<double> time_limit;
 };
 
 // All in the user's units. Gains, like penalties and the path's errors, are
@@ -27,7 +27,8 @@ struct Fit {
   std::vector<double> errors;
   std::optional<Validated> validated;
   double shrink = 0;
-  bool proven = false;            // an optimal search ran to its end
+  bool proven = false;            // no tree within the limits is better
+  bool timed_out = false;         // the optimal search for it was cut short
   std::vector<bool> has_missing;  // by column
 };
 
