@@ -109,7 +109,7 @@ test_that("a failed write leaves the old file whole, and nothing beside it", {
   write_tree(fit, path)
   before <- readLines(path)
   expect_error(
-    write_tree(cart_regressor(mpg ~ rank(wt), mtcars), path),
+    write_tree(cart_regressor(mpg ~ gamma(wt), mtcars), path),
     class = "cartreg_json_error"
   )
   for (bad in file.path(folder, c("taken", "absent/tree.json"))) {

@@ -26,7 +26,7 @@ test_that("other terms are refused when writing", {
   log <- function(x) x
   options <- list(k = 2)
   deep <- Reduce(function(x, i) call("abs", x), 1:41, quote(wt))
-  terms <- c(expression(rank(wt), log(wt), I(wt * options$k)), deep)
+  terms <- c(expression(gamma(wt), log(wt), I(wt * options$k)), deep)
   for (term in terms) {
     fit <- cart_regressor(
       stats::as.formula(call("~", quote(mpg), term)),
@@ -34,7 +34,7 @@ test_that("other terms are refused when writing", {
     )
     expect_error(through_json(fit), "saveRDS", class = "cartreg_json_error")
   }
-  expect_error(through_json(cart_regressor(rank(mpg) ~ wt, mtcars)), "rank")
+  expect_error(through_json(cart_regressor(gamma(mpg) ~ wt, mtcars)), "gamma")
   deepest <- stats::as.formula(call("~", quote(mpg), deep[[2]]))
   expect_s3_class(
     through_json(cart_regressor(deepest, mtcars)),
