@@ -189,16 +189,17 @@ elide <- function(text, keep) {
   )
 }
 
-#' Whether the device has a character. One that does not complains on measuring.
+#' Whether the device has a character
+#'
+#' `pdf()` and `postscript()` have Latin-1 alone, unless they were given an East
+#' Asian font, whose characters are square.
 #'
 #' @param character String.
 #' @noRd
 can_draw <- function(character) {
-  tryCatch(
-    is.numeric(graphics::strwidth(character, "inches")),
-    warning = function(w) FALSE,
-    error = function(e) FALSE
-  )
+  !names(grDevices::dev.cur()) %in% c("pdf", "postscript") ||
+    utf8ToInt(character) < 256L ||
+    abs(suppressWarnings(text_width(character, 10)) - 10) < 0.01
 }
 
 #' Text with `?` for what the device cannot draw, which `with_device()` reports

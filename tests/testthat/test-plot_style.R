@@ -33,6 +33,8 @@ test_that("a device without Chinese gives one message and no warning", {
     expect_true("??" %in% result$result)
   }
 
+  withr::with_pdf(tempfile(), expect_silent(plot(fit)), family = "GB1")
+
   skip_if_not(capabilities("cairo"))
   skip_on_os("mac")
   path <- tempfile()
