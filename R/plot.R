@@ -5,22 +5,23 @@
 #'
 #' @section The tree:
 #' A box holds a node's prediction and its number of rows, and is darker for a
-#' higher prediction. A linear leaf holds its equation and the limits on its result
-#' (see [coef.cart_regressor()]). Under a box is the
+#' higher prediction. A linear leaf holds its equation and the limits on its
+#' result (see [coef.cart_regressor()]). Under a box is the
 #' predictor that splits it, and each branch carries its condition on that
 #' predictor, with `or missing` where gaps went in training. Cut points are the
 #' model's own numbers, and predictions are rounded. Thicker branches carry more
 #' rows.
 #'
 #' Text is fitted to the device, and again when the device is resized. If the
-#' whole tree would not be legible, its top is drawn, and each folded branch is a
-#' stack of boxes with its number of leaves and its node id. To see more, enlarge
-#' the device, give that id as `node`, or give `depth`. Long names and sets of
-#' levels are wrapped or shortened: [tree_rules()] has them in full.
+#' whole tree would not be legible, its top is drawn, and each folded branch is
+#' a stack of boxes with its number of leaves and its node id. To see more,
+#' enlarge the device, give that id as `node`, or give `depth`. Long names and
+#' sets of levels are wrapped or shortened: [tree_rules()] has them in full.
 #'
 #' @section The other views:
-#' * `"fit"`: the predictions over the rows of `data`, as steps for one predictor
-#'   or a shaded partition for two. The tree must use no more than two.
+#' * `"fit"`: the predictions over the rows of `data`, as steps for one
+#'   predictor or a shaded partition for two. The tree must use no more than
+#'   two.
 #' * `"observed"`: predicted against observed values.
 #' * `"residuals"`: residuals against predictions, beside their histogram.
 #' * `"pruning"`: the errors of [pruning_path()] by size, with this tree marked.
@@ -30,16 +31,16 @@
 #' [abline()] can add to them.
 #'
 #' @section Chinese and other scripts:
-#' [png()], [svg()] and [cairo_pdf()] draw any text that an installed font covers.
-#' [pdf()] by default draws only Latin letters: others appear as `?`, with a
-#' message.
+#' [png()], [svg()] and [cairo_pdf()] draw any text that an installed font
+#' covers. [pdf()] by default draws only Latin letters: others appear as `?`,
+#' with a message.
 #'
 #' @param x A fit from [cart_regressor()].
 #' @param type A string: `"tree"`, `"fit"`, `"observed"`, `"residuals"`,
 #'   `"pruning"` or `"importance"`.
 #' @param data,newdata A data frame with the predictors and the response, under
-#'   either name. `"fit"` needs it. Without it, `"observed"` and `"residuals"` show
-#'   the training rows.
+#'   either name. `"fit"` needs it. Without it, `"observed"` and `"residuals"`
+#'   show the training rows.
 #' @param ... Must be empty.
 #' @param depth A whole number: how many levels of splits to draw below `node`.
 #'   Text then shrinks to as little as 4 points before a branch is folded. If

@@ -1,7 +1,7 @@
 # The view of a tree's predictions over its one or two predictors.
 #
-# Here an axis (see plot_axes.R) also has `variable`, the index of its predictor,
-# and `values`, the places of the rows along it.
+# Here an axis (see plot_axes.R) also has `variable`, the index of its
+# predictor, and `values`, the places of the rows along it.
 
 #' @param fit A `cart_regressor`.
 #' @param frame List from `as_frame()`, or `NULL`.
@@ -82,8 +82,9 @@ fit_axis <- function(fit, variable, values, side) {
 #'
 #' @param fit A `cart_regressor`.
 #' @param axis An axis.
-#' @return A data frame of `leaf`, `from` and `to`. A leaf has a row for each run
-#'   of adjacent levels, and none if it is out of view or only for missing values.
+#' @return A data frame of `leaf`, `from` and `to`. A leaf has a row for each
+#'   run of adjacent levels, and none if it is out of view or only for missing
+#'   values.
 #' @noRd
 leaf_spans <- function(fit, axis) {
   leaf <- which(is_leaf(fit$tree))

@@ -17,9 +17,10 @@ wrap_columns <- c(24L, 14L, 9L)
 #'   branches are folded, and the largest.
 #' @param measure Function of text, one size and one font, that returns widths.
 #' @param at_most String: the sign for "less than or equal".
-#' @return A list of `size` (of the font), `nodes` (see `place_nodes()`), `parts`
-#'   (matrices `top`, `width` and `height`, with a row for each node and a column
-#'   for each part) and `lines` (text, with the `x` and `y` of its centre).
+#' @return A list of `size` (of the font), `nodes` (see `place_nodes()`),
+#'   `parts` (matrices `top`, `width` and `height`, with a row for each node and
+#'   a column for each part) and `lines` (text, with the `x` and `y` of its
+#'   centre).
 #' @noRd
 layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
   tree <- fit$tree
@@ -132,9 +133,9 @@ measure_lines <- function(lines, size, measure) {
 #' @param splits Integer vector: the ids of the nodes whose children are drawn.
 #' @param lines List of measured lines, for these nodes and perhaps others.
 #' @param level Flag: put all leaves and folded branches on the bottom row?
-#' @return A plan, whose `nodes` are a list of `id`, `parent` (an index), `open`,
-#'   `folded`, `head_row`, `row` and `x`, and whose `extent` is its width and
-#'   height.
+#' @return A plan, whose `nodes` are a list of `id`, `parent` (an index),
+#'   `open`, `folded`, `head_row`, `row` and `x`, and whose `extent` is its
+#'   width and height.
 #' @noRd
 place_nodes <- function(tree, top, splits, lines, level) {
   id <- shown_nodes(tree, top, splits)

@@ -11,8 +11,8 @@ inks <- c(
 
 #' Colours for values
 #'
-#' They darken steadily, so their order survives colour blindness and grey print,
-#' and all are light enough for dark text.
+#' They darken steadily, so their order survives colour blindness and grey
+#' print, and all are light enough for dark text.
 #'
 #' @param values Double vector.
 #' @param limits Double vector: the values at the two ends of the scale.
@@ -56,9 +56,10 @@ with_device <- function(draw) {
 #' @param ... Its arguments.
 #' @noRd
 redrawn <- function(draw, ...) {
+  arguments <- list(...)
   grDevices::recordGraphics(
     do.call(draw, arguments),
-    list(draw = draw, arguments = list(...)),
+    list(draw = draw, arguments = arguments),
     baseenv()
   )
 }

@@ -128,7 +128,8 @@ draw_tree <- function(room, fit, part, smallest) {
 #'
 #' @param layout List from `layout_tree()`.
 #' @param rows Integer vector: each node's number of rows.
-#' @param traced,faded Logical vectors: is it on the highlighted path, or off it?
+#' @param traced,faded Logical vectors: is it on the highlighted path, or off
+#'   it?
 #' @noRd
 draw_branches <- function(layout, rows, traced, faded) {
   nodes <- layout$nodes

@@ -28,6 +28,8 @@ ratios <- function(work, seconds, loss = NULL) {
   )
 }
 
+# nolint start: object_usage_linter. It does not follow source().
+
 #' Fit with each library in turn
 #'
 #' @param work String: a name for the case.
@@ -74,6 +76,8 @@ fit_alone <- function(rows) {
     c(seconds, megabytes("VmHWM") - before, object.size(data) / 1e6)
   })
 }
+
+# nolint end
 
 boosters <- c("LightGBM", "XGBoost hist")
 

@@ -25,8 +25,8 @@
 \code{"pruning"} or \code{"importance"}.}
 
 \item{data, newdata}{A data frame with the predictors and the response, under
-either name. \code{"fit"} needs it. Without it, \code{"observed"} and \code{"residuals"} show
-the training rows.}
+either name. \code{"fit"} needs it. Without it, \code{"observed"} and \code{"residuals"}
+show the training rows.}
 
 \item{...}{Must be empty.}
 
@@ -52,25 +52,26 @@ figure in base graphics, so it works inside \code{par(mfrow = )}.
 \section{The tree}{
 
 A box holds a node's prediction and its number of rows, and is darker for a
-higher prediction. A linear leaf holds its equation and the limits on its result
-(see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). Under a box is the
+higher prediction. A linear leaf holds its equation and the limits on its
+result (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). Under a box is the
 predictor that splits it, and each branch carries its condition on that
 predictor, with \verb{or missing} where gaps went in training. Cut points are the
 model's own numbers, and predictions are rounded. Thicker branches carry more
 rows.
 
 Text is fitted to the device, and again when the device is resized. If the
-whole tree would not be legible, its top is drawn, and each folded branch is a
-stack of boxes with its number of leaves and its node id. To see more, enlarge
-the device, give that id as \code{node}, or give \code{depth}. Long names and sets of
-levels are wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
+whole tree would not be legible, its top is drawn, and each folded branch is
+a stack of boxes with its number of leaves and its node id. To see more,
+enlarge the device, give that id as \code{node}, or give \code{depth}. Long names and
+sets of levels are wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
 }
 
 \section{The other views}{
 
 \itemize{
-\item \code{"fit"}: the predictions over the rows of \code{data}, as steps for one predictor
-or a shaded partition for two. The tree must use no more than two.
+\item \code{"fit"}: the predictions over the rows of \code{data}, as steps for one
+predictor or a shaded partition for two. The tree must use no more than
+two.
 \item \code{"observed"}: predicted against observed values.
 \item \code{"residuals"}: residuals against predictions, beside their histogram.
 \item \code{"pruning"}: the errors of \code{\link[=pruning_path]{pruning_path()}} by size, with this tree marked.
@@ -83,9 +84,9 @@ All but the last leave their coordinates in place, so \code{\link[=points]{point
 
 \section{Chinese and other scripts}{
 
-\code{\link[=png]{png()}}, \code{\link[=svg]{svg()}} and \code{\link[=cairo_pdf]{cairo_pdf()}} draw any text that an installed font covers.
-\code{\link[=pdf]{pdf()}} by default draws only Latin letters: others appear as \verb{?}, with a
-message.
+\code{\link[=png]{png()}}, \code{\link[=svg]{svg()}} and \code{\link[=cairo_pdf]{cairo_pdf()}} draw any text that an installed font
+covers. \code{\link[=pdf]{pdf()}} by default draws only Latin letters: others appear as \verb{?},
+with a message.
 }
 
 \examples{
