@@ -12,7 +12,7 @@
 
 using cartreg::Index;
 using cartreg::require;
-using Rcpp::_;
+using Rcpp::Named;
 
 namespace {
 
@@ -84,17 +84,17 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
   Rcpp::RObject validated;
   if (fit.validated) {
     validated = Rcpp::List::create(
-        _["size"] = static_cast<double>(fit.validated->size + 1),
-        _["cv_error"] = fit.validated->error,
-        _["cv_se"] = fit.validated->standard_error,
-        _["held_out"] = fit.validated->held_out);
+        Named("size") = static_cast<double>(fit.validated->size + 1),
+        Named("cv_error") = fit.validated->error,
+        Named("cv_se") = fit.validated->standard_error,
+        Named("held_out") = fit.validated->held_out);
   }
   return Rcpp::List::create(
-      _["tree"] = cartreg::write_tree(fit.tree), _["cp"] = fit.cps,
-      _["leaves"] = fit.leaves, _["rel_error"] = fit.errors,
-      _["validated"] = validated, _["shrink"] = fit.shrink,
-      _["proven"] = fit.proven, _["timed_out"] = fit.timed_out,
-      _["has_missing"] = fit.has_missing);
+      Named("tree") = cartreg::write_tree(fit.tree), Named("cp") = fit.cps,
+      Named("leaves") = fit.leaves, Named("rel_error") = fit.errors,
+      Named("validated") = validated, Named("shrink") = fit.shrink,
+      Named("proven") = fit.proven, Named("timed_out") = fit.timed_out,
+      Named("has_missing") = fit.has_missing);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -127,7 +127,7 @@ Rcpp::List core_predict(SEXP tree, const std::vector<int>& level_counts,
   cartreg::predict(model, table, leaves ? leaf.begin() : nullptr,
                    values ? value.begin() : nullptr,
                    {monitor, read_threads(threads)});
-  return Rcpp::List::create(_["leaf"] = leaf, _["value"] = value);
+  return Rcpp::List::create(Named("leaf") = leaf, Named("value") = value);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -177,9 +177,9 @@ Rcpp::List core_candidates(SEXP data, SEXP settings, double lower,
     right_loss.push_back(candidate.right_loss);
   }
   return Rcpp::List::create(
-      _["conditions"] = cartreg::write_conditions(conditions, owners),
-      _["threshold"] = threshold, _["left_loss"] = left_loss,
-      _["right_loss"] = right_loss);
+      Named("conditions") = cartreg::write_conditions(conditions, owners),
+      Named("threshold") = threshold, Named("left_loss") = left_loss,
+      Named("right_loss") = right_loss);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -191,8 +191,8 @@ Rcpp::NumericVector core_metrics(SEXP truth, SEXP estimate, SEXP weights) {
                        cartreg::read_doubles(estimate, n, "estimate"),
                        cartreg::read_doubles(weights, n, "weights", true), n);
   return Rcpp::NumericVector::create(
-      _["mse"] = m.mse, _["rmse"] = m.rmse, _["mae"] = m.mae,
-      _["rsq"] = std::isnan(m.rsq) ? NA_REAL : m.rsq);
+      Named("mse") = m.mse, Named("rmse") = m.rmse, Named("mae") = m.mae,
+      Named("rsq") = std::isnan(m.rsq) ? NA_REAL : m.rsq);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -202,6 +202,6 @@ Rcpp::NumericVector core_line(SEXP x, SEXP y) {
   const cartreg::Line line = cartreg::least_squares_line(
       cartreg::read_doubles(x, n, "x"), cartreg::read_doubles(y, n, "y"), n);
   return Rcpp::NumericVector::create(
-      _["mean_x"] = line.mean_x, _["mean_y"] = line.mean_y,
-      _["slope"] = line.slope, _["intercept"] = line.intercept);
+      Named("mean_x") = line.mean_x, Named("mean_y") = line.mean_y,
+      Named("slope") = line.slope, Named("intercept") = line.intercept);
 }

@@ -10,6 +10,7 @@ namespace cartreg {
 
 // The means and centred cross-products of the regressors and, last, the
 // response.
+// NOLINTNEXTLINE(bugprone-exception-escape): an Armadillo move may allocate.
 struct Moments {
   double n = 0;
   double weight = 0;
@@ -23,6 +24,7 @@ struct Moments {
   void operator+=(const Moments& other);
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): an Armadillo move may allocate.
 struct Selection {
   std::vector<Index> ranked;  // the best regressors, in the order found
   Index used = 0;             // how many of them earn a place
