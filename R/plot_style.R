@@ -200,7 +200,11 @@ elide <- function(text, keep) {
 can_draw <- function(character) {
   !names(grDevices::dev.cur()) %in% c("pdf", "postscript") ||
     utf8ToInt(character) < 256L ||
-    abs(suppressWarnings(text_width(character, 10)) - 10) < 0.01
+    tryCatch(
+      abs(text_width(character, 10) - 10) < 0.01,
+      warning = function(w) FALSE,
+      error = function(e) FALSE
+    )
 }
 
 #' Text with `?` for what the device cannot draw, which `with_device()` reports
