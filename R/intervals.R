@@ -3,6 +3,10 @@
 # A node's spread counts its parent's as this many rows.
 spread_prior <- 10
 
+# A node with fewer rows takes its parent's spread. Deep splits sort rows by
+# their noise, so there a row's neighbours tell more of it than of a new row.
+spread_rows <- 30
+
 #' Calibrate intervals on out-of-fold residuals
 #'
 #' @param tree List: a fit's nodes.
@@ -26,16 +30,24 @@ calibrate_intervals <- function(tree, leaf, error, weights) {
     weight[parent[i]] <- weight[parent[i]] + weight[i]
     total[parent[i]] <- total[parent[i]] + total[i]
   }
+  # A spread is a weighted mean of errors. `pull` is the part in it of one unit
+  # of weight in the node.
   spread <- rep(total[1L], length(parent))
+  pull <- rep(1 / n, length(parent))
   for (i in below_root) {
-    spread[i] <- (total[i] + spread[parent[i]] * (spread_prior / n)) *
-      (n / (weight[i] + spread_prior))
+    spread[i] <- spread[parent[i]]
+    pull[i] <- pull[parent[i]]
+    if (tree$n[i] >= spread_rows) {
+      pooled <- weight[i] + spread_prior
+      spread[i] <- (total[i] + spread[i] * (spread_prior / n)) * (n / pooled)
+      pull[i] <- (1 + pull[i] * spread_prior) / pooled
+    }
   }
 
   # A new row has no part in its leaf's spread, so each row is scored without
   # its own.
-  pooled <- weight[leaf] + spread_prior
-  without <- (spread[leaf] - error * (w / pooled)) * (pooled / (pooled - w))
+  own <- pmin(w * pull[leaf], 0.5)
+  without <- (spread[leaf] - error * own) / (1 - own)
   score <- error / pmax(without, spread[leaf] / 2)
   score[error == 0] <- 0
   rank <- order(score)

@@ -7,13 +7,13 @@
 #' @section Prediction intervals:
 #' Intervals need a cross-validated fit (`prune = "min"`, `prune = "1se"` or
 #' `shrink = "cv"`), and come from its out-of-fold residuals. Each leaf's spread
-#' is the mean absolute residual of its rows, pulled towards its parent's so
-#' that small leaves are steady. An interval is the prediction plus and minus a
-#' multiple of that spread: the least that covers the share `level` of the
-#' residuals, as in conformal prediction. So the width follows the local noise,
-#' and coverage holds on average over rows like the training rows, not in every
-#' leaf. A level above n / (n + 1) cannot be calibrated on n rows, and gives
-#' infinite limits with a warning. Poisson intervals stop at 0.
+#' is the mean absolute residual of its rows, pulled towards its parent's; with
+#' fewer than 30 rows it is the parent's. An interval is the prediction plus and
+#' minus a multiple of that spread: the least that covers the share `level` of
+#' the residuals, as in conformal prediction. So the width follows the local
+#' noise, and coverage holds on average over rows like the training rows, not in
+#' every leaf. A level above n / (n + 1) cannot be calibrated on n rows, and
+#' gives infinite limits with a warning. Poisson intervals stop at 0.
 #'
 #' @param object A fit from [cart_regressor()].
 #' @param newdata A data frame, matrix or vector. If `NULL`, the training rows.

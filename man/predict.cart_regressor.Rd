@@ -43,13 +43,13 @@ unseen levels go.
 
 Intervals need a cross-validated fit (\code{prune = "min"}, \code{prune = "1se"} or
 \code{shrink = "cv"}), and come from its out-of-fold residuals. Each leaf's spread
-is the mean absolute residual of its rows, pulled towards its parent's so
-that small leaves are steady. An interval is the prediction plus and minus a
-multiple of that spread: the least that covers the share \code{level} of the
-residuals, as in conformal prediction. So the width follows the local noise,
-and coverage holds on average over rows like the training rows, not in every
-leaf. A level above n / (n + 1) cannot be calibrated on n rows, and gives
-infinite limits with a warning. Poisson intervals stop at 0.
+is the mean absolute residual of its rows, pulled towards its parent's; with
+fewer than 30 rows it is the parent's. An interval is the prediction plus and
+minus a multiple of that spread: the least that covers the share \code{level} of
+the residuals, as in conformal prediction. So the width follows the local
+noise, and coverage holds on average over rows like the training rows, not in
+every leaf. A level above n / (n + 1) cannot be calibrated on n rows, and
+gives infinite limits with a warning. Poisson intervals stop at 0.
 }
 
 \examples{

@@ -33,6 +33,16 @@ test_that("intervals cover at their level, and follow the local spread", {
   }
 })
 
+test_that("intervals hold for leaves of one row", {
+  set.seed(1)
+  d <- data.frame(a = runif(8000), b = runif(8000))
+  d$y <- 5 * d$a + rnorm(8000)
+  fit <- cart_regressor(y ~ ., d[1:3000, ], shrink = "cv")
+  test <- d[-(1:3000), ]
+  band <- predict(fit, test, interval = "prediction", level = 0.9)
+  expect_lt(abs(mean(covered(band, test$y)) - 0.9), 0.03)
+})
+
 test_that("intervals hold on small samples, on average", {
   set.seed(1)
   coverage <- replicate(40, {
