@@ -23,7 +23,8 @@ std::vector<CandidateSplit> candidate_splits(const Sample& sample,
     using Loss = typename decltype(tag)::Type;
     const Loss loss(rows, bounds);
     if (!loss.summary.varies) return;
-    const NodeContext<Loss> node{loss, rows, settings, bounds};
+    const NodeContext<Loss> node{loss, rows, settings, bounds,
+                                 workers.monitor()};
     const auto shown = [&](const auto& part) {
       const double value = loss.loss(part);
       return value > loss.summary.gain_slack

@@ -13,6 +13,7 @@
 #include "cut_point.h"
 #include "loss.h"
 #include "tree.h"
+#include "workers.h"
 
 namespace cartreg {
 
@@ -31,6 +32,7 @@ struct NodeContext {
   const NodeRows& rows;
   const Settings& settings;
   Bounds bounds;
+  Monitor& monitor;
 
   const Column& column(Index j) const { return rows.table->columns[j]; }
 

@@ -76,9 +76,9 @@ Examined Splitter::examine(Bud& bud, const Workers& workers) const {
     result.node.loss = loss.summary.loss;
     result.node.slack = loss.summary.gain_slack;
     if (loss.summary.varies && settings_.may_split(rows.n, bud.depth)) {
-      result.choice =
-          search(NodeContext<Loss>{loss, rows, settings_, bud.bounds}, bud,
-                 workers.for_values(values));
+      result.choice = search(NodeContext<Loss>{loss, rows, settings_,
+                                               bud.bounds, workers.monitor()},
+                             bud, workers.for_values(values));
     }
     return result;
   });
