@@ -10,8 +10,9 @@ absence_hint <- function(frame, absent) {
   if (length(present) == 0L) {
     return("It has no columns at all.")
   }
+  columns <- c(list(frame$row_names), utils::head(frame$columns, 50L))
   top <- unlist(
-    lapply(utils::head(frame$columns, 50L), function(column) {
+    lapply(columns, function(column) {
       if (is.character(column) || is.factor(column)) {
         as_utf8(as.character(utils::head(column, 10L)))
       }
@@ -54,22 +55,25 @@ number_pattern <- paste0(
   "([eE][-+]?[0-9]+)?[%\\p{Sc})\\h]*$"
 )
 
+marker_pattern <- "^ *(#?n/?a|n[.]a[.]|null|missing|[-.?]+) *$"
+
 #' Whether text is mostly numbers, and which value kept it from being numeric
 #'
 #' @param labels Character vector of distinct values, in order of appearance.
 #' @param counts Numeric vector: how often each occurs.
 #' @return `NULL` if it is not mostly numbers, `NA` if all are numbers, and
-#'   otherwise the first label that is not.
+#'   otherwise a label that is not, if possible one that marks a missing value.
 #' @noRd
 spoiler <- function(labels, counts) {
   blank <- !grepl("\\S", labels, perl = TRUE)
   like_number <- grepl(number_pattern, labels, perl = TRUE)
-  # Among few rows a marker such as "N/A" is rare, and among many it is one
-  # label.
-  mostly <- sum(counts[like_number]) > sum(counts[!blank]) / 2 ||
+  marker <- grepl(marker_pattern, labels, ignore.case = TRUE)
+  # Among few rows a stray word is rare, and among many it is one label.
+  mostly <- sum(counts[like_number]) > sum(counts[!blank & !marker]) / 2 ||
     sum(like_number) > 4 * sum(!like_number)
   if (mostly) {
-    labels[!blank & is.na(suppressWarnings(as.numeric(labels)))][1L]
+    odd <- !blank & is.na(suppressWarnings(as.numeric(labels)))
+    c(labels[odd & marker], labels[odd])[1L]
   }
 }
 
@@ -82,6 +86,8 @@ number_remedy <- function(value) {
     "Convert it with `as.numeric()`"
   } else if (grepl("^\\s*[-+]?[0-9]*,[0-9]+\\s*$", value)) {
     "If the comma is a decimal mark, read the file with `dec = \",\"`"
+  } else if (grepl("^[0-9]{1,2}[.][0-9]{1,2}[.][0-9]{4}$", value)) {
+    "If these are dates, convert them with `as.Date()` and a `format`"
   } else if (grepl("[0-9]", value)) {
     "Remove what is not part of the number, and convert it with `as.numeric()`"
   } else {

@@ -3,8 +3,8 @@
 #' @param x A data frame, list, matrix or vector.
 #' @param argument String: the argument's name, for messages.
 #' @param lone String: the name that a vector takes.
-#' @return A list of `columns` (named), `rows` (their length), `argument` and,
-#'   to describe one in messages, `vector`.
+#' @return A list of `columns` (named), `rows` (their length), `argument`, any
+#'   `row_names` and, to describe one in messages, `vector`.
 #' @noRd
 as_frame <- function(x, argument, lone = "x") {
   if (is.data.frame(x)) {
@@ -40,6 +40,9 @@ as_frame <- function(x, argument, lone = "x") {
     columns = columns,
     rows = rows,
     argument = argument,
+    row_names = if (is.data.frame(x) && is.character(.row_names_info(x, 0L))) {
+      row.names(x)
+    },
     vector = if (is_vector(x)) describe(x)
   )
 }

@@ -89,3 +89,20 @@ test_that("a stray marker is named, with its remedy", {
   expect_one_warning(fit_text(stray), "`area`.*na.strings")
   expect_silent(fit_text(stray, na.strings = "N/A"))
 })
+
+test_that("a missing-value marker is named however few numbers it is among", {
+  flags <- c(rep(c("0", "1"), 4), rep("N/A", 12))
+  expect_one_warning(cart_regressor(flags, 1:20), "na.strings")
+  classes <- factor(c("<1", rep(1:6, 3), "N/A"))
+  expect_one_warning(cart_regressor(classes, 1:20), "na.strings")
+})
+
+test_that("dates with dots are not taken for spoiled numbers", {
+  days <- rep(c("05.01.2020", "06.01.2020"), 3)
+  expect_one_warning(cart_regressor(days, 1:6), "as.Date")
+})
+
+test_that("a header that became a row name is found", {
+  houses <- read.csv(text = c("Houses", "area,price", "1,2", "3,4"))
+  expect_refusal(cart_regressor(area ~ ., houses), "skip")
+})
