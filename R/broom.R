@@ -33,7 +33,7 @@ generics::augment
 #'   and `nobs`.
 #'
 #'   `augment()` adds `.fitted`, with intervals `.lower` and `.upper`, `.resid`
-#'   if the table has the response, and `.leaf`.
+#'   if the table has the response, and `.leaf`. Row names become `.rownames`.
 #' @examples
 #' fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 2)
 #' tidy(fit)
@@ -102,6 +102,9 @@ augment.cart_regressor <- function(
     argument <- if (is.null(data)) "newdata" else "data"
     frame <- new_frame(x, data %||% newdata, argument)
     columns <- frame$columns
+    if (!is.null(frame$row_names) && !".rownames" %in% names(columns)) {
+      columns <- c(list(.rownames = frame$row_names), columns)
+    }
     routed <- route_frame(x, frame)
     has_truth <- all((x$response$needs %||% NA) %in% names(columns))
     truth <- if (has_truth) new_response(x, frame)

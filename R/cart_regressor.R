@@ -31,8 +31,7 @@
 #' `search = "optimal"` finds the tree of least squared error within
 #' `max_depth`, which must be 3 or less, and the two size limits. It starts from
 #' the greedy tree, so it is never worse. When `time_limit` runs out it returns
-#' the best tree found, and [print()] says whether that is proven optimal. Only
-#' then can the result depend on the machine's speed and on `threads`. With
+#' the best tree found, and [print()] says whether that is proven optimal. With
 #' cross-validation the folds share the second half of the time.
 #'
 #' Every cut of a number is covered, and every subset of up to 12 levels. A
@@ -72,7 +71,8 @@
 #'   Or `"cv"` to choose it by cross-validation.
 #' @param search A string: `"greedy"` or `"optimal"`.
 #' @param time_limit A number: the seconds that an optimal search may take.
-#' @param threads A whole number of threads. It never changes the result.
+#' @param threads A whole number of threads. It never changes the result, unless
+#'   an optimal search runs out of time.
 #'
 #' @return An object of class `cart_regressor`. It is a plain list that
 #'   [saveRDS()] can store, and holds the training responses but no predictors.
@@ -137,6 +137,9 @@ cart_regressor <- function(
   }
 
   fit <- fit_design(design, weights$value, folds$value, settings, threads)
+  if ("folds" %in% names(call) && !cross_validates(settings)) {
+    warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")
+  }
   call[[1L]] <- if (is.language(call[[1L]])) {
     call[[1L]]
   } else {
@@ -158,6 +161,15 @@ column_argument <- function(expr, value, frame, caller) {
   present <- names(frame$columns)
   if (any(all.vars(expr) %in% present)) {
     value <- eval(expr, frame$columns[nzchar(present)], caller)
+    # parsnip passes its case weights under this name.
+    other <- if (identical(expr, quote(weights))) get0("weights", caller)
+    if (is.numeric(other) && !identical(other, value)) {
+      warn(
+        "names",
+        "`weights` is both a column and another variable, and the column is ",
+        "used. Rename the column if it is a predictor."
+      )
+    }
   }
   if (call_name(expr) %in% c("$", "[[")) {
     expr <- expr[[3L]]

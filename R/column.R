@@ -45,6 +45,20 @@ column_kind <- function(x, name) {
   )
 }
 
+#' A time's zone or a duration's units, and otherwise `NA`
+#'
+#' @param x A vector.
+#' @noRd
+column_unit <- function(x) {
+  if (inherits(x, "POSIXt")) {
+    c(attr(x, "tzone"), "")[1L]
+  } else if (inherits(x, "difftime")) {
+    units(x)
+  } else {
+    NA_character_
+  }
+}
+
 #' Text in UTF-8, with bytes that are not valid there written as `<e9>`
 #'
 #' @param x Character vector.

@@ -80,7 +80,8 @@ formula_design <- function(formula, frame, reserved) {
       label = labels[-1L],
       expr = terms$expr[-1L],
       needs = needs[-1L],
-      env = store
+      env = store,
+      inputs = if (all(plain)) no_inputs else learn_inputs(exprs, needs, frame)
     ),
     response = list(
       name = labels[1L],
@@ -89,55 +90,6 @@ formula_design <- function(formula, frame, reserved) {
     ),
     y = evaluate_terms(terms, 1L, frame)[[1L]]
   )
-}
-
-#' Fix what a term such as `poly()` or `scale()` learns from the training rows
-#'
-#' Warns if the term still depends on other rows, since new data would then be
-#' put on another scale.
-#'
-#' @param terms List of `label`, `expr`, `needs` and `env`.
-#' @param i Index of a term that is a call.
-#' @param frame List from `as_frame()`.
-#' @noRd
-fixed_term <- function(terms, i, frame) {
-  expr <- terms$expr[[i]]
-  if (is.call(expr) && identical(expr[[1L]], quote(base::scale))) {
-    expr[[1L]] <- quote(scale)
-  }
-  value <- evaluate_terms(terms, i, frame)[[1L]]
-  expr <- stats::makepredictcall(value, expr)
-
-  rows <- seq_len(min(frame$rows %/% 2L, 20L))
-  first <- function(x) {
-    if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
-  }
-  plain <- function(x) {
-    if (is.factor(x)) as.character(x) else as.vector(unclass(x))
-  }
-  # A term that fails on a few rows will say so itself when predicting.
-  same <- tryCatch(
-    suppressWarnings({
-      alone <- eval(
-        expr,
-        lapply(frame$columns[terms$needs[[i]]], first),
-        terms$env
-      )
-      isTRUE(all.equal(plain(alone), plain(first(value))))
-    }),
-    error = function(e) TRUE
-  )
-  if (!same && length(rows) > 0L) {
-    warn(
-      "term",
-      "The term `",
-      terms$label[i],
-      "` depends on the other rows, so it will ",
-      "mean something else on new data. Write its constants into the formula, ",
-      "or make it a column."
-    )
-  }
-  expr
 }
 
 #' The design of predictors and a response that are given apart
@@ -164,70 +116,51 @@ xy_design <- function(frame, y) {
   terms <- as.list(labels)
   list(
     frame = frame,
-    terms = list(label = labels, expr = terms, needs = terms, env = baseenv()),
+    terms = list(
+      label = labels,
+      expr = terms,
+      needs = terms,
+      env = baseenv(),
+      inputs = no_inputs
+    ),
     # A predictor called `y` must not be taken for the response in new data.
     response = list(name = "y", expr = "y", needs = if (!"y" %in% labels) "y"),
     y = y
   )
 }
 
-#' The values of some terms
-#'
-#' @param terms List of `label`, `expr`, `needs` and `env`.
-#' @param which Integer vector: which terms.
-#' @param frame List from `as_frame()`, with the columns that they need.
-#' @noRd
-evaluate_terms <- function(terms, which, frame) {
-  values <- terms$expr[which]
-  plain <- vapply(values, is.character, NA)
-  values[plain] <- frame$columns[unlist(values[plain])]
-  for (k in which(!plain)) {
-    columns <- frame$columns[terms$needs[[which[k]]]]
-    values[k] <- list(tryCatch(
-      eval(values[[k]], columns, terms$env),
-      error = function(e) {
-        abort(
-          "term",
-          "The term `",
-          terms$label[which[k]],
-          "` cannot be computed ",
-          "from `",
-          frame$argument,
-          "`: ",
-          conditionMessage(e)
-        )
-      }
-    ))
-  }
-  for (k in which(lengths(values) != frame$rows)) {
-    if (NROW(values[[k]]) != frame$rows) {
-      abort(
-        "length",
-        "`",
-        terms$label[which[k]],
-        "` has ",
-        count_of(NROW(values[[k]]), "value"),
-        ", but there are ",
-        count_of(frame$rows, "row"),
-        "."
-      )
-    }
-  }
-  values
-}
-
 #' New data as a frame
 #'
 #' @param fit A `cart_regressor`.
 #' @param data A data frame, matrix or vector. A vector stands for the only
-#'   column that the fit was given.
+#'   column that the fit was given, or is one row if it names the columns.
 #' @param argument String: the argument's name.
 #' @noRd
 new_frame <- function(fit, data, argument = "newdata") {
-  as_frame(data, argument, lone = {
-    needs <- unique(unlist(fit$terms$needs))
-    if (length(needs) == 1L) needs else "x"
-  })
+  if (is.data.frame(data)) {
+    return(as_frame(data, argument))
+  }
+  needs <- unique(unlist(fit$terms$needs))
+  if (is_vector(data) && length(needs) > 0L && all(needs %in% names(data))) {
+    data <- as.list(data)
+  }
+  frame <- as_frame(data, argument, if (length(needs) == 1L) needs else "x")
+  by_place <- is.matrix(data) &&
+    is.null(colnames(data)) &&
+    identical(needs, sprintf("x%d", seq_along(needs)))
+  if (by_place && ncol(data) > length(needs)) {
+    abort(
+      "length",
+      "The tree was fitted on ",
+      count_of(length(needs), "column"),
+      ", but `",
+      argument,
+      "` has ",
+      ncol(data),
+      " without names. Give the same columns, in the same order."
+    )
+  }
+  frame
 }
 
 #' The response of new data, as numbers
@@ -250,7 +183,8 @@ new_response <- function(fit, frame) {
     label = response$name,
     expr = list(response$expr),
     needs = list(response$needs),
-    env = fit$terms$env
+    env = fit$terms$env,
+    inputs = fit$terms$inputs
   )
   as_numbers(
     evaluate_terms(terms, 1L, frame)[[1L]],

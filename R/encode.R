@@ -86,13 +86,8 @@ part_name <- function(label, x, part) {
 learn_column <- function(x, name, used) {
   kind <- column_kind(x, name)
   if (!kind %in% labelled_kinds) {
-    unit <- switch(
-      kind,
-      time = c(attr(x, "tzone"), "")[1L],
-      duration = units(x),
-      NA_character_
-    )
-    return(list(kind = kind, unit = unit, values = column_numbers(x, name)))
+    values <- column_numbers(x, name)
+    return(list(kind = kind, unit = column_unit(x), values = values))
   }
   indexed <- index_labels(x)
   labels <- indexed$labels

@@ -4,7 +4,8 @@
 # `fit_format`, a migration in `check_fit()` and a new stored fixture.
 #   format, call, settings
 #   response     name, expr, needs (its columns) and unit
-#   terms        label, expr and needs for each term, and env (see capture.R)
+#   terms        label, expr and needs for each term, env (see capture.R) and
+#                inputs (see inputs.R)
 #   predictors   see encode.R
 #   tree         an element per node, in preorder; NA or NULL if it has no use:
 #                parent, right (the left child is the next node), depth,
@@ -53,11 +54,10 @@ fit_design <- function(design, weights, folds, settings, threads) {
     weights,
     settings$monotone
   )
-  validates <- settings$prune != "none" || is.character(settings$shrink)
   if (length(folds) == 1L) {
     check_number(folds, "folds", 2, whole = TRUE)
   }
-  fold <- if (validates) assign_folds(folds, frame$rows, used)
+  fold <- if (cross_validates(settings)) assign_folds(folds, frame$rows, used)
   grown <- with_progress("Fitting", function(progress) {
     core_fit(
       data,
@@ -84,7 +84,7 @@ fit_design <- function(design, weights, folds, settings, threads) {
       grown[c("cp", "leaves", "rel_error")],
       validated[c("cv_error", "cv_se")]
     ),
-    limits = size_limited_by(grown$tree, cp, settings),
+    limits = NULL,
     shrink = grown$shrink,
     proven = grown$proven,
     timed_out = grown$timed_out,
@@ -94,6 +94,10 @@ fit_design <- function(design, weights, folds, settings, threads) {
     )
   )
   routed <- route_columns(fit, data$columns, frame$rows, threads = threads)
+  fit$limits <- size_limited_by(grown$tree, cp, settings, function(leaves) {
+    leaf <- replace(routed$leaf, which(!(used %||% TRUE)), NA)
+    varies_in(leaves, leaf, data$columns)
+  })
   fit <- with_training(fit, y, weights, routed$leaf, routed$value)
   if (!is.null(validated)) {
     fit$validation <- validation_of(fit, validated$held_out, max(fold), used)
@@ -150,30 +154,4 @@ validation_of <- function(fit, held_out, folds, used) {
       )
     )
   )
-}
-
-#' The settings that made leaves of nodes that could have been split
-#'
-#' @param tree List: the tree as grown.
-#' @param cp Number: the penalty that it is pruned at.
-#' @param s List of settings.
-#' @noRd
-size_limited_by <- function(tree, cp, s) {
-  leaf <- is.na(tree$variable)
-  kept <- surviving(tree, cp)
-  stopped <- which(leaf & kept & tree$n > 1L & tree$loss > 0)
-  deep <- tree$depth[stopped] >= s$max_depth
-  small <- !deep & tree$n[stopped] < s$min_samples_split
-  other <- any(!deep & !small)
-  full <- sum(leaf) >= s$max_leaves
-  applies <- c(
-    prune = cp > s$cp,
-    cp = cp == s$cp && !all(kept),
-    max_depth = any(deep),
-    max_leaves = other && full,
-    min_samples_split = any(small),
-    min_samples_leaf = other && !full && s$min_samples_leaf > 1,
-    monotone = other && !full && !is.null(s$monotone)
-  )
-  names(applies)[applies]
 }

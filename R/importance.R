@@ -8,7 +8,8 @@
 #' The measure is biased towards predictors with many distinct values or levels:
 #' they offer more splits, so some look good by chance. Pruning lessens the bias
 #' but does not end it. Of two predictors that carry the same information, the
-#' one chosen first takes the credit.
+#' one chosen first takes the credit. A split that only prepares for later ones,
+#' as in an optimal tree, gets little.
 #'
 #' @param fit A fit from [cart_regressor()].
 #' @return A data frame with a row for each predictor, the most important first:

@@ -7,6 +7,12 @@
 json_sections <- list(
   response = c(name = "string", expression = "expression", unit = "string?"),
   terms = c(label = "string", expression = "expression"),
+  inputs = c(
+    name = "string",
+    kind = "string",
+    levels = "string[]",
+    unit = "string?"
+  ),
   predictors = c(
     name = "string",
     term = "integer",

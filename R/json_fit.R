@@ -13,6 +13,7 @@ fit_sections <- function(fit) {
   list(
     response = c(fit$response, list(expression = fit$response$expr)),
     terms = list(label = fit$terms$label, expression = fit$terms$expr),
+    inputs = fit$terms$inputs,
     predictors = fit$predictors,
     nodes = fit$tree,
     equations = fit$tree$linear,
@@ -42,6 +43,7 @@ sections_fit <- function(s) {
   }
   settings$monotone <- stats::setNames(s$monotone$direction, s$monotone$name)
   predictors <- s$predictors
+  check_stored_columns(s$inputs, "inputs")
   check_stored_predictors(predictors, length(s$terms$label))
   predictors$levels[!predictors$kind %in% labelled_kinds] <- list(NULL)
   tree <- c(s$nodes, list(linear = s$equations))
@@ -53,7 +55,10 @@ sections_fit <- function(s) {
     call = NULL,
     settings = check_settings(settings),
     response = stored_response(s$response, s$terms$label),
-    terms = stored_terms(s$terms$label, s$terms$expression),
+    terms = c(
+      stored_terms(s$terms$label, s$terms$expression),
+      s["inputs"]
+    ),
     predictors = predictors,
     tree = tree,
     path = c(s$path, s$path_errors),
@@ -109,9 +114,7 @@ stored_response <- function(response, labels) {
 duration_units <- c("secs", "mins", "hours", "days", "weeks")
 
 check_stored_predictors <- function(p, terms) {
-  kinds <- c("number", "date", "time", "duration", labelled_kinds)
-  require_field(nzchar(p$name) & !duplicated(p$name), "predictors.name")
-  require_field(p$kind %in% kinds, "predictors.kind")
+  check_stored_columns(p, "predictors")
   runs <- rle(p$term)
   require_field(identical(runs$values, seq_len(terms)), "predictors.term")
   alone <- rep(runs$lengths == 1L, runs$lengths)
@@ -119,20 +122,28 @@ check_stored_predictors <- function(p, terms) {
     p$part == sequence(runs$lengths) | (alone & p$part == 0L),
     "predictors.part"
   )
-  require_field(
-    c(
-      lengths(p$levels[!p$kind %in% labelled_kinds]) == 0L,
-      vapply(p$levels, anyDuplicated, 0L) == 0L,
-      unlist(p$levels[p$kind == "logical"]) %in% c("FALSE", "TRUE")
-    ),
-    "predictors.levels"
+}
+
+#' @param p List of `name`, `kind`, `levels` and `unit`.
+#' @param section String: its name in the file.
+#' @noRd
+check_stored_columns <- function(p, section) {
+  need <- function(field, ...) {
+    require_field(c(...), paste0(section, ".", field))
+  }
+  kinds <- c("number", "date", "time", "duration", labelled_kinds)
+  need("name", nzchar(p$name), !duplicated(p$name))
+  need("kind", p$kind %in% kinds)
+  need(
+    "levels",
+    lengths(p$levels[!p$kind %in% labelled_kinds]) == 0L,
+    vapply(p$levels, anyDuplicated, 0L) == 0L,
+    unlist(p$levels[p$kind == "logical"]) %in% c("FALSE", "TRUE")
   )
-  require_field(
-    c(
-      is.na(p$unit) != p$kind %in% c("time", "duration"),
-      p$unit[p$kind == "duration"] %in% duration_units
-    ),
-    "predictors.unit"
+  need(
+    "unit",
+    is.na(p$unit) != p$kind %in% c("time", "duration"),
+    p$unit[p$kind == "duration"] %in% duration_units
   )
 }
 

@@ -36,6 +36,10 @@
 #' * `as.numeric`, `as.double`, `as.integer`, `as.character`
 #' * `factor`, `as.factor`, `ordered`, `cut`, `scale`, `poly`, `c`, `:`, `list`
 #'
+#' `inputs` is a table of the columns that expressions compute with, so that new
+#' data can be checked. It has `name`, `kind` and `unit` as below, and `levels`
+#' if the column was a factor.
+#'
 #' `predictors` is a table:
 #'
 #' * `name`: its name in rules.

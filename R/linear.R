@@ -38,7 +38,8 @@
 #'   and a column of slopes for each predictor that some leaf uses, 0 where this
 #'   one does not. A constant leaf's intercept is its prediction. The attribute
 #'   `limits` is a data frame of each leaf's `lower` and `upper` limit, and
-#'   `fill` a named vector of the values that replace missing ones.
+#'   `fill` a named vector of the values that replace missing ones. A predictor
+#'   called `leaf` has the column `leaf.1`.
 #' @examples
 #' points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
 #' coef(cart_regressor(y ~ x, points, leaf = "linear", max_depth = 0))
@@ -66,6 +67,7 @@ coef.cart_regressor <- function(object, ...) {
     ),
     stats::setNames(lapply(seq_along(used), function(k) slopes[, k]), names)
   ))
+  names(table) <- make.unique(names(table))
   if (!is.null(tree$linear)) {
     attr(table, "limits") <- list2DF(c(
       list(leaf = leaves),

@@ -65,6 +65,14 @@ update.cart_regressor <- function(
   if (sum(nzchar(names(changes))) < length(changes)) {
     abort("argument", "Name each argument that `update()` is to change.")
   }
+  if (!missing(formula.) && "." %in% all.vars(object$call$formula)) {
+    # The dot is now spelled out, so it no longer leaves these out by itself.
+    for (column in changes[intersect(names(changes), c("weights", "folds"))]) {
+      if (isTRUE(term_label(as_term(column)) %in% object$terms$label)) {
+        call$formula[[3L]] <- call("-", call$formula[[3L]], term_expr(column))
+      }
+    }
+  }
   call <- as.list(call)
   call[names(changes)] <- changes
   call <- as.call(Filter(Negate(is.null), call))

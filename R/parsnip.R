@@ -16,6 +16,10 @@
 #' and, for a cross-validated fit, `"pred_int"`. `extract_fit_engine()` returns
 #' the tree.
 #'
+#' A workflow prepares the columns itself. Its tree calls the response `..y`, so
+#' give [rmse()] `truth`, and expects a term such as `log(x)` as a column of
+#' that name. Rename any predictor called `weights` before using case weights.
+#'
 #' @section Metrics with the same names:
 #' cartreg and yardstick both have `rmse()`, `mae()` and `rsq()`, and the
 #' package attached last masks the other. Name the one you mean:

@@ -106,7 +106,9 @@ party_info <- function(fit) {
   tree <- fit$tree
   nodes <- seq_along(tree$n)
   if (!is.null(tree$linear)) {
-    return(Map(structure, outcome_text(fit, nodes), node = nodes))
+    # In short lines, since partykit's boxes do not wrap.
+    lines <- lapply(outcome_text(fit, nodes), strwrap, 22L)
+    return(Map(structure, lines, node = nodes))
   }
   lapply(nodes, function(i) {
     list(prediction = tree$value[i], n = tree$n[i], error = tree$loss[i])

@@ -31,6 +31,8 @@ check_settings <- function(s) {
   settings
 }
 
+cross_validates <- function(s) s$prune != "none" || is.character(s$shrink)
+
 #' @param shrink The argument of [cart_regressor()].
 #' @noRd
 check_shrink <- function(shrink) {

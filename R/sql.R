@@ -26,6 +26,10 @@
 #' names, and any other database standard SQL. Levels are compared by the
 #' column's collation, so one that ignores case cannot tell `"a"` from `"A"`.
 #'
+#' With dbplyr, give the score a `mutate()` of its own, and filter on its column
+#' afterwards. dbplyr cannot see which columns raw SQL reads, so inside another
+#' step it may get a column's value from before a change.
+#'
 #' @section Formula terms:
 #' These are translated, and any other term that the tree uses is an error:
 #'
@@ -38,11 +42,11 @@
 #'   `as.factor()`, `ordered()` or `as.character()` of a column of text or short
 #'   numbers.
 #'
-#' Columns in arithmetic must be numeric, and are cast to doubles. Division by
-#' zero, `log(0)` and `sqrt(-1)` act as in R. A database's logarithms and powers
-#' may differ from R's in the last digit, and PostgreSQL stops at an overflow.
-#' With RSQLite, call `RSQLite::initExtension()` to get the mathematical
-#' functions.
+#' Columns in arithmetic must be numeric or logical, and are cast to doubles.
+#' Division by zero (never a negative one), `log(0)` and `sqrt(-1)` act as in R.
+#' A database's logarithms and powers may differ from R's in the last digit, and
+#' PostgreSQL stops at an overflow. With RSQLite, call
+#' `RSQLite::initExtension()` to get the mathematical functions.
 #'
 #' The result is on the scale of the formula's left side: a fit of `log(y)`
 #' predicts `log(y)`.
@@ -137,7 +141,7 @@ sql_set <- function(conditions, predictor, db) {
   sets <- passing_labels(conditions, predictor)
   literals <- predictor$levels
   if (predictor$kind != "logical") {
-    literals <- as.character(DBI::dbQuoteString(db$con, literals))
+    literals <- sql_literals(literals, db)
   }
   listed <- vapply(
     sets$labels,

@@ -6,6 +6,7 @@
 #   double          the name of the type
 #   infinity        an expression for it, or the largest double if there is none
 #   has_nan         whether doubles can be NaN, which then compares as a number
+#   converts        whether a quoted number always takes its column's type
 #   ln              the natural logarithm, as a template
 #   date, time      templates for literals, or NULL where they are numbers
 #   read            templates that turn a column of some kind into a number
@@ -14,6 +15,7 @@ standard_sql <- list(
   double = "DOUBLE PRECISION",
   infinity = "1.7976931348623157e308",
   has_nan = FALSE,
+  converts = TRUE,
   ln = "LN(%s)",
   date = "DATE '%s'",
   time = "TIMESTAMP '%s+00:00'",
@@ -23,6 +25,8 @@ standard_sql <- list(
 sqlite_sql <- list(
   double = "REAL",
   infinity = "9e999",
+  # A computed column has no type.
+  converts = FALSE,
   # LOG has base e in RSQLite, which may lack LN, and base 10 in SQLite itself.
   ln = "(LOG(%s) / LOG(EXP(1)))",
   date = NULL,
@@ -88,6 +92,23 @@ sql_number <- function(x, db) {
   text[x %in% -Inf] <- paste0("-", db$infinity)
   text[is.na(x)] <- sql_double("NULL", db)
   text
+}
+
+#' Labels as items of an `IN` list, matching a column of text or of numbers
+#'
+#' @param labels Character vector.
+#' @param db List from `sql_dialect()`.
+#' @noRd
+sql_literals <- function(labels, db) {
+  sql <- as.character(DBI::dbQuoteString(db$con, labels))
+  # As R writes a number, so "01" and "1.0" stay text.
+  number <- "^-?(0|[1-9][0-9]*)([.][0-9]*[1-9])?(e[-+][0-9]+)?$"
+  bare <- !db$converts &
+    grepl(number, labels) &
+    labels != "-0" &
+    nchar(labels) < 16L
+  sql[bare] <- paste0(sql[bare], ", ", labels[bare])
+  sql
 }
 
 #' Cast to a double, or turn NaN into NULL

@@ -21,23 +21,19 @@ sql_predictor <- function(j, fit, db) {
       "`?as_sql` lists what is translated."
     )
   }
-  if (call_name(term) != "poly" && predictor$part > 0L) {
-    if (sum(fit$predictors$term == predictor$term) > 1L) {
-      db$refuse("it has several columns")
-    }
+  db$kinds <- stats::setNames(fit$terms$inputs$kind, fit$terms$inputs$name)
+  if (is.call(term)) {
+    needs <- fit$terms$needs[[predictor$term]]
+    check_plain_term(term, needs, fit$terms$env, db$refuse)
+  }
+  parts <- sum(fit$predictors$term == predictor$term)
+  if (call_name(term) != "poly" && parts > 1L) {
+    db$refuse("it has several columns")
   }
   if (is.character(term)) {
     return(sql_column(term, db, predictor$kind, predictor$unit))
   }
-  check_plain_term(
-    term,
-    fit$terms$needs[[predictor$term]],
-    fit$terms$env,
-    db$refuse
-  )
-  if (
-    call_name(term) %in% c("factor", "as.factor", "ordered", "as.character")
-  ) {
+  if (call_name(term) %in% labelling_functions) {
     return(sql_labels(term, predictor$levels, db))
   }
   if (!predictor$kind %in% c("number", "logical")) {
@@ -52,15 +48,14 @@ sql_predictor <- function(j, fit, db) {
   if (predictor$kind == "logical") sql_test(term, db) else sql_value(term, db)
 }
 
-#' A column that was made a factor. Databases read a quoted number as the
-#' column's type, so its labels serve for numbers and text alike.
+#' A column that was made a factor, of numbers or of text
 #'
 #' @param term A call.
 #' @param levels Character vector: the labels that it gave.
 #' @param db List from `sql_dialect()`, with a function `refuse`.
 #' @noRd
 sql_labels <- function(term, levels, db) {
-  if (length(term) != 2L || !is.name(term[[2L]])) {
+  if (!only_labels(term)) {
     db$refuse("`", call_name(term), "()` must be given one column and no more")
   }
   check_sql_labels(levels, db)
@@ -195,13 +190,18 @@ sql_templates <- function(db) {
 #' An expression as a double (`sql_value()`) or a truth value (`sql_test()`)
 #'
 #' @param expr An expression that has passed `check_plain_term()`.
-#' @param db List from `sql_dialect()`, with a function `refuse`.
+#' @param db List from `sql_dialect()`, with a function `refuse` and the
+#'   columns' `kinds`.
 #' @noRd
 sql_value <- function(expr, db) {
   expr <- simpler_call(expr)
   head <- call_name(expr)
-  sql <- if (is.name(expr)) {
+  sql <- if (is_kind(expr, "logical", db)) {
+    sql_choice(expr, 1, 0, db)
+  } else if (is_kind(expr, "number", db)) {
     sql_known(sql_double(sql_column(as.character(expr), db), db), db)
+  } else if (is.name(expr)) {
+    db$refuse(enumerate(as.character(expr)), " is not numeric or logical")
   } else if (!is.call(expr)) {
     if (is.character(expr) || length(expr) != 1L) {
       db$refuse("it computes with ", describe(expr))
@@ -224,7 +224,7 @@ sql_value <- function(expr, db) {
 sql_test <- function(expr, db) {
   expr <- simpler_call(expr)
   head <- call_name(expr)
-  if (is.name(expr)) {
+  if (is_kind(expr, "logical", db)) {
     sql_column(as.character(expr), db)
   } else if (head == "!") {
     paste0("(NOT ", sql_test(expr[[2L]], db), ")")
@@ -239,25 +239,27 @@ sql_test <- function(expr, db) {
   }
 }
 
+is_kind <- function(expr, kinds, db) {
+  is.name(expr) && db$kinds[as.character(expr)] %in% kinds
+}
+
 sql_comparison <- function(expr, db) {
+  head <- call_name(expr)
   sides <- lapply(as.list(expr)[-1L], simpler_call)
-  column <- vapply(sides, is.name, NA)
+  text <- vapply(sides, is_kind, NA, c("category", "ordered"), db)
   string <- vapply(sides, is.character, NA) & lengths(sides) == 1L
-  matching <- call_name(expr) %in% c("==", "!=")
-  if (matching && all(column)) {
-    db$refuse("the fit does not know the types of the columns that it compares")
-  }
-  sql <- if (matching && any(column) && any(string)) {
+  if (head %in% c("==", "!=") && any(text) && any(string)) {
     label <- as_utf8(sides[string][[1L]])
     check_sql_labels(label, db)
-    c(
-      sql_column(as.character(sides[column][[1L]]), db),
-      as.character(DBI::dbQuoteString(db$con, label))
-    )
-  } else {
-    vapply(sides, sql_value, "", db = db)
+    return(sprintf(
+      "(%s %s (%s))",
+      sql_column(as.character(sides[text][[1L]]), db),
+      if (head == "==") "IN" else "NOT IN",
+      sql_literals(label, db)
+    ))
   }
-  sprintf("(%s %s %s)", sql[1L], sql_comparisons[[call_name(expr)]], sql[2L])
+  sql <- vapply(sides, sql_value, "", db = db)
+  sprintf("(%s %s %s)", sql[1L], sql_comparisons[[head]], sql[2L])
 }
 
 sql_choice <- function(test, yes, no, db) {

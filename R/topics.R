@@ -42,8 +42,10 @@
 #' @section Formulas:
 #' Terms such as `log(x)` are computed again for new data, and a fit keeps the
 #' constants and functions that they name. Interactions and offsets are errors.
-#' A column that a term needs must be in the new data: a variable of the same
-#' name elsewhere is never used.
+#' A column that a term needs must be in the new data, with the same type: a
+#' variable of the same name elsewhere is never used. It is given the training
+#' levels, time zone or units first. A term that depends on other rows, such as
+#' `I(x - min(x))`, gets a warning.
 #'
 #' @section Limits:
 #' Up to 2^30 (about a billion) rows, a million predictors and 256 threads. A

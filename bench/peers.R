@@ -3,7 +3,7 @@
 
 #' @param data A data frame.
 #' @param depth,threads Whole numbers.
-#' @param folds Whole number of folds, or 0 for no cross-validation.
+#' @param folds Whole number of folds: 10, or 0 for no cross-validation.
 #' @param method String: XGBoost's `tree_method`.
 fit_cartreg <- function(data, depth, threads, folds = 0) {
   fit <- cartreg::cart_regressor(
@@ -13,7 +13,6 @@ fit_cartreg <- function(data, depth, threads, folds = 0) {
     min_samples_split = 20,
     min_samples_leaf = 7,
     prune = if (folds > 0) "min" else "none",
-    folds = max(folds, 2),
     threads = threads
   )
   function(rows) predict(fit, rows, threads = threads)

@@ -44,6 +44,10 @@ store it as \code{NULL}.
 The package is tested on SQLite and PostgreSQL. Spark gets its own type
 names, and any other database standard SQL. Levels are compared by the
 column's collation, so one that ignores case cannot tell \code{"a"} from \code{"A"}.
+
+With dbplyr, give the score a \code{mutate()} of its own, and filter on its column
+afterwards. dbplyr cannot see which columns raw SQL reads, so inside another
+step it may get a column's value from before a change.
 }
 
 \section{Formula terms}{
@@ -60,11 +64,11 @@ These are translated, and any other term that the tree uses is an error:
 numbers.
 }
 
-Columns in arithmetic must be numeric, and are cast to doubles. Division by
-zero, \code{log(0)} and \code{sqrt(-1)} act as in R. A database's logarithms and powers
-may differ from R's in the last digit, and PostgreSQL stops at an overflow.
-With RSQLite, call \code{RSQLite::initExtension()} to get the mathematical
-functions.
+Columns in arithmetic must be numeric or logical, and are cast to doubles.
+Division by zero (never a negative one), \code{log(0)} and \code{sqrt(-1)} act as in R.
+A database's logarithms and powers may differ from R's in the last digit, and
+PostgreSQL stops at an overflow. With RSQLite, call
+\code{RSQLite::initExtension()} to get the mathematical functions.
 
 The result is on the scale of the formula's left side: a fit of \code{log(y)}
 predicts \code{log(y)}.

@@ -82,7 +82,8 @@ Or \code{"cv"} to choose it by cross-validation.}
 
 \item{time_limit}{A number: the seconds that an optimal search may take.}
 
-\item{threads}{A whole number of threads. It never changes the result.}
+\item{threads}{A whole number of threads. It never changes the result, unless
+an optimal search runs out of time.}
 }
 \value{
 An object of class \code{cart_regressor}. It is a plain list that
@@ -128,8 +129,7 @@ chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]
 \code{search = "optimal"} finds the tree of least squared error within
 \code{max_depth}, which must be 3 or less, and the two size limits. It starts from
 the greedy tree, so it is never worse. When \code{time_limit} runs out it returns
-the best tree found, and \code{\link[=print]{print()}} says whether that is proven optimal. Only
-then can the result depend on the machine's speed and on \code{threads}. With
+the best tree found, and \code{\link[=print]{print()}} says whether that is proven optimal. With
 cross-validation the folds share the second half of the time.
 
 Every cut of a number is covered, and every subset of up to 12 levels. A

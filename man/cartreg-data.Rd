@@ -55,8 +55,10 @@ response.
 
 Terms such as \code{log(x)} are computed again for new data, and a fit keeps the
 constants and functions that they name. Interactions and offsets are errors.
-A column that a term needs must be in the new data: a variable of the same
-name elsewhere is never used.
+A column that a term needs must be in the new data, with the same type: a
+variable of the same name elsewhere is never used. It is given the training
+levels, time zone or units first. A term that depends on other rows, such as
+\code{I(x - min(x))}, gets a warning.
 }
 
 \section{Limits}{

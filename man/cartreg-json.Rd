@@ -45,6 +45,10 @@ Calls nest at most 40 deep, and only these functions can be called:
 \item \code{factor}, \code{as.factor}, \code{ordered}, \code{cut}, \code{scale}, \code{poly}, \code{c}, \code{:}, \code{list}
 }
 
+\code{inputs} is a table of the columns that expressions compute with, so that new
+data can be checked. It has \code{name}, \code{kind} and \code{unit} as below, and \code{levels}
+if the column was a factor.
+
 \code{predictors} is a table:
 \itemize{
 \item \code{name}: its name in rules.

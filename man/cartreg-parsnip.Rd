@@ -22,6 +22,10 @@ The defaults grow the full tree. Give any other argument, such as
 values need no preprocessing. \code{predict()} takes \code{type = "numeric"}, \code{"raw"}
 and, for a cross-validated fit, \code{"pred_int"}. \code{extract_fit_engine()} returns
 the tree.
+
+A workflow prepares the columns itself. Its tree calls the response \code{..y}, so
+give \code{\link[=rmse]{rmse()}} \code{truth}, and expects a term such as \code{log(x)} as a column of
+that name. Rename any predictor called \code{weights} before using case weights.
 }
 \section{Metrics with the same names}{
 

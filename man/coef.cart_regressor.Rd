@@ -16,7 +16,8 @@ A data frame with a row for each leaf: its id \code{leaf}, \code{(Intercept)},
 and a column of slopes for each predictor that some leaf uses, 0 where this
 one does not. A constant leaf's intercept is its prediction. The attribute
 \code{limits} is a data frame of each leaf's \code{lower} and \code{upper} limit, and
-\code{fill} a named vector of the values that replace missing ones.
+\code{fill} a named vector of the values that replace missing ones. A predictor
+called \code{leaf} has the column \code{leaf.1}.
 }
 \description{
 With \code{leaf = "linear"}, each leaf predicts by a least-squares equation in the

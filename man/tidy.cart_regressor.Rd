@@ -37,7 +37,7 @@ shows it; \code{\link[=coef]{coef()}} has the exact numbers.
 and \code{nobs}.
 
 \code{augment()} adds \code{.fitted}, with intervals \code{.lower} and \code{.upper}, \code{.resid}
-if the table has the response, and \code{.leaf}.
+if the table has the response, and \code{.leaf}. Row names become \code{.rownames}.
 }
 \description{
 The broom verbs. \code{tidy()} gives a row for each leaf, \code{glance()} one row for

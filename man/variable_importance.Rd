@@ -24,7 +24,8 @@ each adds to the predictions.
 The measure is biased towards predictors with many distinct values or levels:
 they offer more splits, so some look good by chance. Pruning lessens the bias
 but does not end it. Of two predictors that carry the same information, the
-one chosen first takes the credit.
+one chosen first takes the credit. A split that only prepares for later ones,
+as in an optimal tree, gets little.
 }
 \examples{
 variable_importance(cart_regressor(mpg ~ ., mtcars, max_depth = 3))

@@ -39,7 +39,13 @@ uses <- list(
   prune = function(fit) prune_tree(fit, leaves = 2, data = d),
   importance = variable_importance,
   coef = coef,
-  rmse = function(fit) rmse(fit, d)
+  rmse = function(fit) rmse(fit, d),
+  split = function(fit) explain_split(fit, d),
+  steps = function(fit) explain_prediction(fit, d[1, ]),
+  plot = function(fit) on_device(plot(fit, highlight = d[1, ], depth = 1)),
+  tidy = tidy,
+  json = through_json,
+  sql = if (requireNamespace("DBI", quietly = TRUE)) as_sql else tree_rules
 )
 
 # For each use of a fit: "works", "refused" by us, or the text of another error.

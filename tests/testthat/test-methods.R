@@ -46,3 +46,10 @@ test_that("update() refuses what it cannot do", {
   expect_refusal(update(inlined, max_depth = 1), "`data`")
   expect_identical(nobs(update(inlined, data = mtcars[1:5, ])), 5L)
 })
+
+test_that("update() leaves new weights and folds out of an old dot", {
+  d <- data.frame(a = 1:8, b = 8:1, w = 1:2, fold = rep(1:2, each = 4), y = 1:8)
+  fit <- cart_regressor(y ~ ., d)
+  fit <- update(fit, . ~ . - a, weights = w, folds = "fold", prune = "min")
+  expect_identical(variable_importance(fit)$variable, "b")
+})

@@ -42,3 +42,13 @@ test_that("many rows are routed as few are, on any number of threads", {
     expect_identical(predict(fit, many, threads = threads), fitted(fit)[rows])
   }
 })
+
+test_that("a vector that names the columns is one row", {
+  fit <- cart_regressor(mpg ~ wt, mtcars)
+  expect_identical(predict(fit, unlist(mtcars[1, ])), predict(fit, mtcars[1, ]))
+})
+
+test_that("a matrix without names must have the fit's width", {
+  m <- cbind(1:4, c(2, 1, 4, 3))
+  expect_refusal(predict(cart_regressor(m, 1:4), cbind(1, m)), "2 columns")
+})

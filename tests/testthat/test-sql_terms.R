@@ -38,6 +38,11 @@ test_on_databases("terms are computed as in R", function(con) {
     pmin(a, b),
     pmax(a, 2),
     I(a > b),
+    I(a == b),
+    I(z * flag),
+    I(!a | flag),
+    ifelse(b, z, 0),
+    I(g != "u"),
     I(log(a) > 0.5),
     I(g == "v'" | !flag & b != 2),
     I((a >= 1) * z),
@@ -68,13 +73,19 @@ test_on_databases("a linear leaf's logarithm is natural", function(con) {
 test_that("a term that cannot be translated is named, if the tree uses it", {
   table <- term_table()
   table$m <- cbind(table$z, table$a)
+  table$day <- as.Date("2020-01-01") + seq_len(nrow(table))
+  table$g[1:9] <- "1"
   sqrt <- function(x) -x
   terms <- expression(
     sin(z),
     sqrt(z),
     I(z - mean(z)),
     I(a^z),
-    I(a == b),
+    I(g > "u"),
+    I(g == 1),
+    I(a == "1"),
+    I(day > 18300),
+    stats::poly(z, 2),
     cut(z, c(0, 3, 20)),
     factor(flag),
     factor(z > 2),
@@ -91,4 +102,20 @@ test_that("a term that cannot be translated is named, if the tree uses it", {
   }
   unused <- cart_regressor(y ~ z + sin(0 * z), table, max_depth = 1)
   expect_match(as_sql(unused), "\"z\" <=", fixed = TRUE)
+})
+
+test_on_databases("numeric levels match a computed column", function(con) {
+  cars <- data.frame(cyl = mtcars$cyl, code = paste(mtcars$gear), y = mtcars$hp)
+  store_rows(con, cars)
+  fit <- cart_regressor(
+    y ~ factor(cyl) + code,
+    transform(cars, code = factor(code))
+  )
+  query <- paste(
+    "SELECT",
+    as_sql(fit, con),
+    "AS p FROM (SELECT id, cyl + 0 AS cyl, code || '' AS code FROM scored) t",
+    "ORDER BY id"
+  )
+  expect_equal(DBI::dbGetQuery(con, query)$p, ave(cars$y, cars$cyl, cars$code))
 })

@@ -1,0 +1,92 @@
+# The columns that computed terms read. A term such as `x > 3` or
+# `as.numeric(f)` would run on a column of another type, or on other levels, and
+# mean something else.
+#
+# A fit's `terms$inputs` are a list of vectors with an element for each column:
+#   name, kind, unit   as for a predictor (see encode.R)
+#   levels             a factor's levels, in its own order, or else empty
+
+no_inputs <- list(
+  name = character(),
+  kind = character(),
+  levels = list(),
+  unit = character()
+)
+
+# These keep a column's labels whatever its type.
+labelling_functions <- c("factor", "as.factor", "ordered", "as.character")
+
+#' Describe the columns that some terms compute with
+#'
+#' @param exprs List of terms.
+#' @param needs List of the names of each one's columns.
+#' @param frame List from `as_frame()`.
+#' @noRd
+learn_inputs <- function(exprs, needs, frame) {
+  computed <- which(!vapply(exprs, is.character, NA))
+  computed <- computed[!vapply(exprs[computed], only_labels, NA)]
+  columns <- Filter(
+    function(x) typeof(x) %in% names(constant_types),
+    frame$columns[unique(unlist(needs[computed]))]
+  )
+  names <- as.character(names(columns))
+  columns <- unname(columns)
+  list(
+    name = names,
+    kind = vapply(columns, column_kind, "", name = ""),
+    levels = lapply(columns, function(x) {
+      as_utf8(setdiff(as.character(levels(x)), NA))
+    }),
+    unit = vapply(columns, column_unit, "")
+  )
+}
+
+only_labels <- function(term) {
+  call_name(term) %in%
+    labelling_functions &&
+    length(term) == 2L &&
+    is.name(term[[2L]])
+}
+
+#' Give new columns the levels and units of the training rows, or refuse them
+#'
+#' @param columns Named list.
+#' @param inputs List from `learn_inputs()`.
+#' @param argument String: the name of the argument that holds the columns.
+#' @noRd
+match_inputs <- function(columns, inputs, argument) {
+  for (i in which(inputs$name %in% names(columns))) {
+    input <- lapply(inputs, `[[`, i)
+    columns[[input$name]] <- match_input(columns[[input$name]], input, argument)
+  }
+  columns
+}
+
+match_input <- function(x, input, argument) {
+  kinds <- c(input$kind, column_kind(x, input$name))
+  if (all(kinds %in% c("category", "ordered"))) {
+    return(with_levels(x, input$levels, input$kind == "ordered"))
+  }
+  if (kinds[1L] != kinds[2L]) {
+    if (!all(is.na(x))) {
+      abort_kind(x, input$name, kinds[1L], kinds[2L], argument)
+    }
+  } else if (inherits(x, "difftime")) {
+    units(x) <- input$unit
+  } else if (inherits(x, "POSIXct")) {
+    attr(x, "tzone") <- input$unit
+  }
+  x
+}
+
+#' @param x A factor or character vector.
+#' @param levels Character vector, empty if the column was text.
+#' @param ordered Flag. If `TRUE`, any other label is missing.
+#' @noRd
+with_levels <- function(x, levels, ordered) {
+  if (length(levels) == 0L) {
+    return(if (is.factor(x)) as.character(x) else x)
+  }
+  labels <- as_utf8(as.character(x))
+  factor(labels, union(levels, if (!ordered) labels), ordered = ordered)
+}
