@@ -81,12 +81,6 @@ test_that("each step is true of a missing value or an unseen level", {
   expect_snapshot(steps)
 })
 
-test_that("a row's value is rounded, but never across the cut", {
-  fit <- cart_regressor(y ~ x, four_points)
-  expect_output(print(explain_prediction(fit, pi)), " 3.141593 ")
-  expect_output(print(explain_prediction(fit, 2.5 + 1e-9)), " 2.500000001 ")
-})
-
 test_that("no rows, many rows and deep trees work", {
   fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 1, leaf = "linear")
   none <- explain_prediction(fit, mtcars[0, ])

@@ -1,0 +1,106 @@
+#' @rdname explain_prediction
+#' @export
+print.cartreg_steps <- function(x, n = 5, ...) {
+  print_explanation(x, n, prediction_step_lines, ...)
+}
+
+#' @param x A result of `explain_prediction()`.
+#' @param work List: its attribute.
+#' @param n Number of rows of data to show.
+#' @noRd
+prediction_step_lines <- function(x, work, n) {
+  if (nrow(x) == 0L) {
+    return("There are no rows to explain.")
+  }
+  shown <- which(x$row <= n)
+  blocks <- lapply(split(shown, x$row[shown]), function(at) {
+    c("", one_path_lines(x[at, ], work$values[at], work))
+  })
+  hidden <- max(x$row) - length(blocks)
+  c(
+    unlist(blocks, use.names = FALSE)[-1L],
+    if (hidden > 0L) {
+      c(
+        "",
+        paste0(
+          "... and ",
+          count_of(hidden, "more row"),
+          ". See all with print(x, n = Inf)."
+        )
+      )
+    }
+  )
+}
+
+#' @param steps Data frame: the steps of one row.
+#' @param values Double vector: the row's encoded value at each.
+#' @param work List: the explanation's attribute.
+#' @noRd
+one_path_lines <- function(steps, values, work) {
+  last <- nrow(steps)
+  numbers <- format_addends(
+    c(steps$prediction, abs(steps$change[-1L])),
+    telling_digits(steps$prediction, 4L)
+  )
+  totals <- numbers[seq_len(last)]
+  changes <- paste0(
+    ifelse(steps$change[-1L] < 0, "-", "+"),
+    numbers[-seq_len(last)]
+  )
+  own <- mapply(
+    own_value_text,
+    values,
+    work$cuts[steps$node],
+    match(steps$variable, work$predictors$name),
+    MoreArgs = list(predictors = work$predictors)
+  )
+  c(
+    paste0(
+      "Row ",
+      steps$row[1L],
+      " reaches leaf ",
+      steps$node[last],
+      ", which predicts ",
+      one_line(work$response),
+      " = ",
+      totals[last]
+    ),
+    exercise_lines(
+      list(
+        c("node", steps$node),
+        c("step", shorten_condition(steps$condition)),
+        c("this row", own),
+        c("change", "", changes),
+        c("prediction", totals)
+      ),
+      left = 2:3
+    )
+  )
+}
+
+#' A row's value of a predictor, as the user knows it
+#'
+#' @param value Number: the encoded value.
+#' @param cut Number that rounding must not take it across, or `NA`.
+#' @param j Index of the predictor, or `NA` for none.
+#' @param predictors List: the fit's table of predictors.
+#' @noRd
+own_value_text <- function(value, cut, j, predictors) {
+  if (is.na(j)) {
+    return("")
+  }
+  predictor <- lapply(predictors, `[[`, j)
+  if (is.na(value)) {
+    "missing"
+  } else if (predictor$kind == "number") {
+    text <- format_number(value, 7L)
+    crosses <- isTRUE((as.double(text) <= cut) != (value <= cut))
+    if (crosses) format_exact(value) else text
+  } else if (!predictor$kind %in% labelled_kinds) {
+    cut_text(value, predictor)
+  } else if (value == 0) {
+    "an unseen level"
+  } else {
+    label_text(predictor$levels[value])
+  }
+}
