@@ -59,7 +59,7 @@ plot_candidates <- function(x, work, title) {
   graphics::par(cex = 0.9, mar = c(3.4, 0.6, 2, 0.6))
   # The panels share one axis of losses, which stands in the outer margin.
   indent <- 0.8 + max(text_width(y$labels, font_size())) / font_size() / 1.2
-  graphics::par(oma = c(0, indent + 1.3, 3.2, 0.4))
+  graphics::par(oma = c(0, indent + 1.3, 3.4, 0.4))
   bare <- utils::modifyList(y, list(title = "", labels = rep("", length(y$at))))
   for (row in best) {
     plot_candidate_panel(x, row, bare, unsplit, "", NULL)
@@ -77,29 +77,7 @@ plot_candidates <- function(x, work, title) {
     }
   }
   graphics::mtext(y$title, 2L, indent - 0.1, TRUE, cex = 0.9, las = 0L)
-  redrawn(draw_page_heading, title, paste(key, collapse = " "))
-}
-
-#' Write a title and a note above all the panels
-#'
-#' @param title,note Strings.
-#' @noRd
-draw_page_heading <- function(title, note) {
-  room <- 72 * (grDevices::dev.size()[1L] - graphics::par("omi")[2L])
-  write <- function(text, line, cex, font, ink) {
-    text <- drawable(one_line(text))
-    graphics::mtext(
-      shorten_to(text, room, cex * graphics::par("ps"), font),
-      line = line,
-      outer = TRUE,
-      adj = 0,
-      cex = cex,
-      font = font,
-      col = inks[[ink]]
-    )
-  }
-  write(title, 1.4, 1.1, 2L, "text")
-  write(note, 0.2, 0.8, 1L, "note")
+  redrawn(draw_heading, title, paste(key, collapse = " "), outer = TRUE)
 }
 
 #' Which candidates are the worse of the two ways to send a cut's missing values

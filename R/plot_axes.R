@@ -88,7 +88,7 @@ plot_axes <- function(x, y, title, note, titles, log = "") {
 draw_axis <- function(axis, side) {
   labels <- drawable(axis$labels)
   size <- 0.9 * zoom() * font_size()
-  line <- 1.2 * font_size() * graphics::par("mex")
+  line <- margin_line()
   title_line <- max(1, graphics::par("mar")[side] - 1.2)
   out <- (title_line - 0.7) * line
   along <- 72 * graphics::par("pin")[side] / length(labels)
@@ -118,7 +118,7 @@ draw_axis <- function(axis, side) {
   graphics::box(bty = "l", col = inks[["line"]])
   taken <- if (across) max(text_width(labels, size)) / line else zoom()
   title_line <- min(title_line, taken + 1.2)
-  margin_text(axis$title, side, title_line, 1, adj = 0.5)
+  margin_text(axis$title, side, title_line, 1, 0.5, inks[["text"]])
 }
 
 #' Draw rows as dots, smaller and fainter the more there are
