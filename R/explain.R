@@ -90,13 +90,35 @@ paragraph <- function(...) {
   strwrap(paste(c(...), collapse = " "), getOption("width", 80L))
 }
 
-#' Cut short the conditions that would push a table off the console
+#' Conditions in words, with long names and sets of levels shortened
 #'
-#' @param text Character vector.
+#' Operators, cuts and "or missing" are kept, even if they then run over.
+#'
+#' @param conditions List: a table of conditions.
+#' @param predictors List: the fit's table of predictors.
+#' @param most Number of columns to aim for.
 #' @noRd
-shorten_condition <- function(text) {
-  most <- max(40L, getOption("width", 80L) - 30L)
-  long <- nchar(text, "width") > most
-  text[long] <- paste0(strtrim(text[long], most - 4L), " ...")
+short_conditions <- function(
+  conditions,
+  predictors,
+  most = max(40L, getOption("width", 80L) - 30L)
+) {
+  brief <- function(names) {
+    short <- shorten(names, max(12L, most - 22L))
+    ifelse(short %in% short[duplicated(short)], names, short)
+  }
+  text <- condition_text(conditions, predictors)
+  wordy <- unique(conditions$variable[nchar(text, "width") > most])
+  predictors$name[wordy] <- brief(predictors$name[wordy])
+  long <- which(conditions$variable %in% wordy)
+  for (levels in c(12L, 8L, 6L, 4L, 3L, 2L, 1L, 0L)) {
+    if (levels == 0L) {
+      listed <- wordy[lengths(predictors$levels[wordy]) > 0L]
+      predictors$levels[listed] <- lapply(predictors$levels[listed], brief)
+    }
+    part <- lapply(conditions, `[`, long)
+    text[long] <- condition_text(part, predictors, max(1L, levels))
+    long <- long[nchar(text[long], "width") > most]
+  }
   text
 }

@@ -43,6 +43,8 @@ explain_prediction <- function(fit, newdata) {
   columns <- encode_frame(fit, frame)
   routed <- route_columns(fit, columns, frame$rows)
   steps <- path_steps(fit, columns, routed$leaf)
+  conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
+  steps$condition <- step_text(steps, conditions, fit$predictors)
   if (!is.null(fit$tree$linear)) {
     in_leaves <- lapply(
       split(seq_len(frame$rows), routed$leaf),
@@ -63,6 +65,7 @@ explain_prediction <- function(fit, newdata) {
     "cartreg_steps",
     response = fit$response$name,
     predictors = fit$predictors,
+    conditions = conditions,
     values = steps$value,
     cuts = fit$tree$threshold[fit$tree$parent]
   )
@@ -76,7 +79,8 @@ bind_steps <- function(parts) do.call(Map, c(list(c), unname(parts)))
 #' @param columns List of encoded columns.
 #' @param leaf Integer vector: each row's leaf.
 #' @return A list of vectors with an element for each step: the columns of the
-#'   explanation, with `variable` an index, and the row's encoded `value` of it.
+#'   explanation but `condition`, with `variable` an index, and the row's
+#'   encoded `value` of it.
 #' @noRd
 path_steps <- function(fit, columns, leaf) {
   tree <- fit$tree
@@ -102,7 +106,6 @@ path_steps <- function(fit, columns, leaf) {
     row = row,
     node = node,
     variable = variable,
-    condition = step_text(fit, node, is.na(value)),
     change = tree$value[node] - before,
     prediction = tree$value[node],
     value = value
@@ -111,19 +114,20 @@ path_steps <- function(fit, columns, leaf) {
 
 #' The conditions of steps, in words that are true of the rows that took them
 #'
-#' @param fit A `cart_regressor`.
-#' @param node Integer vector: the node that each step reaches.
-#' @param gap Logical vector: was the row's value missing?
+#' @param steps List of the `node` that each step reaches, and the row's encoded
+#'   `value` at it.
+#' @param conditions List: a table of conditions, not merged, with those nodes.
+#' @param predictors List: the fit's table of predictors.
+#' @param words Function like `condition_text()`.
 #' @noRd
-step_text <- function(fit, node, gap) {
-  reached <- setdiff(node, 1L)
-  conditions <- node_conditions(fit, reached, merged = FALSE)
-  predictors <- fit$predictors
-  at <- match(node, reached)
-  text <- condition_text(conditions, predictors)[at]
+step_text <- function(steps, conditions, predictors, words = condition_text) {
+  conditions <- lapply(conditions, `[`, conditions$node %in% steps$node)
+  at <- match(steps$node, conditions$node)
+  text <- words(conditions, predictors)[at]
+  gap <- is.na(steps$value)
   predictors$has_missing[] <- TRUE
-  text[gap] <- condition_text(conditions, predictors)[at[gap]]
-  text[node == 1L] <- "all rows"
+  text[gap] <- words(conditions, predictors)[at[gap]]
+  text[steps$node == 1L] <- "all rows"
   text
 }
 
@@ -144,10 +148,10 @@ equation_steps <- function(fit, columns, rows, routed) {
       row = rows,
       node = leaf,
       variable = variable,
-      condition = text,
       change = change,
       prediction = total,
-      value = x
+      value = x,
+      condition = text
     )
     lapply(fields, rep_len, length(rows))
   }

@@ -47,6 +47,14 @@ one_path_lines <- function(steps, values, work) {
     ifelse(steps$change[-1L] < 0, "-", "+"),
     numbers[-seq_len(last)]
   )
+  # The steps of a leaf's equation repeat its node.
+  path <- !duplicated(steps$node)
+  steps$condition[path] <- step_text(
+    list(node = steps$node[path], value = values[path]),
+    work$conditions,
+    work$predictors,
+    short_conditions
+  )
   own <- mapply(
     own_value_text,
     values,
@@ -68,7 +76,7 @@ one_path_lines <- function(steps, values, work) {
     exercise_lines(
       list(
         c("node", steps$node),
-        c("step", shorten_condition(steps$condition)),
+        c("step", steps$condition),
         c("this row", own),
         c("change", "", changes),
         c("prediction", totals)

@@ -89,8 +89,13 @@ explain_split <- function(fit, data, node = 1) {
     table <- confirm_choice(table, fit, node, rows, unsplit$slack)
   }
   new_explanation(
-    table,
+    c(
+      list(variable = fit$predictors$name[table$variable]),
+      table[c("threshold", "condition", "left_loss", "right_loss")],
+      table[c("loss", "chosen")]
+    ),
     "cartreg_candidates",
+    conditions = table[c(names(found$conditions), "condition")],
     node = node,
     rows = tree$n[node],
     rule = if (node > 1L) rule_text(fit, node, most_levels = 6L),
@@ -122,7 +127,7 @@ node_bounds <- function(fit, node) {
   c(lower = max(middle[side > 0], -Inf), upper = min(middle[side < 0], Inf))
 }
 
-#' The columns of an explanation
+#' The candidates' table of conditions, with their words and losses
 #'
 #' @param fit A `cart_regressor`.
 #' @param found List from `core_candidates()`.
@@ -144,8 +149,7 @@ candidate_table <- function(fit, found, node) {
       taken$levels[[1L]]
     )
   }
-  list(
-    variable = fit$predictors$name[conditions$variable],
+  scores <- list(
     threshold = found$threshold,
     condition = condition_text(conditions, fit$predictors),
     left_loss = found$left_loss,
@@ -153,6 +157,7 @@ candidate_table <- function(fit, found, node) {
     loss = found$left_loss + found$right_loss,
     chosen = chosen
   )
+  c(conditions, scores)
 }
 
 #' What some rows predict and lose as a single leaf
@@ -206,7 +211,7 @@ confirm_choice <- function(table, fit, node, rows, slack) {
     right_loss = side_loss(!left)
   )
   table <- Map(c, table, candidate_table(fit, taken, node))
-  lapply(table, `[`, order(match(table$variable, fit$predictors$name)))
+  lapply(table, `[`, order(table$variable))
 }
 
 #' Why a leaf was not split, as the end of a sentence

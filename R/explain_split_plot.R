@@ -5,14 +5,18 @@ plot.cartreg_candidates <- function(x, ..., main = NULL) {
   title <- check_titles(main, NULL, NULL)$main
   work <- attr(x, "work")
   drawn <- c("variable", "threshold", "condition", "loss", "chosen")
-  if (is.null(work) || !all(drawn %in% names(x))) {
+  # Where each row is in the table of conditions.
+  entry <- match(x[["condition"]], work$conditions$condition)
+  if (is.null(work) || !all(drawn %in% names(x)) || anyNA(entry)) {
     abort(
       "argument",
       "`x` has lost a part of what `explain_split()` returned. To draw some ",
       "of its rows, choose them with `x[rows, ]`."
     )
   }
-  shown <- x[is.finite(x$loss), ]
+  shown <- x
+  shown$entry <- entry
+  shown <- shown[is.finite(x$loss), ]
   if (nrow(shown) == 0L) {
     abort("empty", "There are no candidate splits with a finite loss to draw.")
   }
@@ -117,15 +121,17 @@ panel_grid <- function(count, size) {
 #' @param key Character vector: what to add to the note under the title.
 #' @noRd
 plot_candidate_panel <- function(x, best, y, unsplit, title, key) {
-  predictors <- attr(x, "work")$predictors
-  predictor <- lapply(
-    predictors,
-    `[[`,
-    match(x$variable[best], predictors$name)
-  )
+  work <- attr(x, "work")
+  variable <- work$conditions$variable[x$entry[best]]
+  predictor <- lapply(work$predictors, `[[`, variable)
   own <- x[x$variable == x$variable[best], ]
   places <- candidate_places(predictor, own$threshold)
-  note <- paste(c(paste("Best:", x$condition[best]), key), collapse = "   ")
+  condition <- short_conditions(
+    lapply(work$conditions, `[`, x$entry[best]),
+    work$predictors,
+    most = floor(72 * graphics::par("fin")[1L] / font_size() / 0.4) - 6
+  )
+  note <- paste(c(paste("Best:", condition), key), collapse = "   ")
   plot_axes(places$axis, y, title, note, list())
   graphics::abline(h = unsplit, col = inks[["line"]], lty = 2L)
   graphics::abline(h = x$loss[x$chosen], col = inks[["model"]], lty = 3L)

@@ -27,6 +27,7 @@ candidate_lines <- function(x, work, n) {
   if (abridged) {
     at <- union(utils::head(best_candidates(x), n), which(x$chosen))
   }
+  conditions <- lapply(work$conditions, `[`, at)
   losses <- c(x$left_loss[at], x$right_loss[at], x$loss[at])
   text <- matrix(
     format_addends(losses, telling_digits(x$loss[at], 4L)),
@@ -48,7 +49,7 @@ candidate_lines <- function(x, work, n) {
     },
     exercise_lines(
       list(
-        c("goes left if", shorten_condition(x$condition[at])),
+        c("goes left if", short_conditions(conditions, work$predictors)),
         c("left", text[, 1L]),
         "+",
         c("right", text[, 2L]),

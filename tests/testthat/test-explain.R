@@ -58,3 +58,22 @@ test_that("addends share their decimals", {
   expect_identical(format_addends(c(123456.7, -0.1)), c("123457", "0"))
   expect_identical(format_addends(c(1e-12, 2e200)), c("1e-12", "2e+200"))
 })
+
+test_that("a long name is shortened, and its condition is not", {
+  data <- data.frame(c(1234.5, 2345.5, 3456, 15000, NA), c(1, 2, 8, 9, 1))
+  names(data) <- c("average_monthly_household_spending_in_dollars", "y")
+  fit <- cart_regressor(y ~ ., data)
+  whole <- "average_\\w*[.]{3}\\w*dollars <= 2900.75 or missing "
+  expect_match(printed(explain_split(fit, data)), whole, all = FALSE)
+  expect_match(printed(explain_prediction(fit, data[1, ])), whole, all = FALSE)
+})
+
+test_that("a long set of levels is counted, and keeps its end", {
+  data <- data.frame(x = c(state.name[1:40], NA), y = rep(0:1, c(30, 11)))
+  fit <- cart_regressor(y ~ x, data)
+  counted <- "x in [{]\\w.*, [.]{3} [0-9] more[}] or missing "
+  expect_match(printed(explain_split(fit, data)), counted, all = FALSE)
+  steps <- explain_prediction(fit, data[41, ])
+  expect_match(printed(steps), counted, all = FALSE)
+  expect_match(steps$condition[2], toString(state.name[31:40]), fixed = TRUE)
+})
