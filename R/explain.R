@@ -65,7 +65,7 @@ format_addends <- function(x, digits = 4L) {
   while (decimals > 0 && all(round(x, decimals - 1) == x, na.rm = TRUE)) {
     decimals <- decimals - 1
   }
-  sprintf("%.*f", as.integer(decimals), x)
+  with_commas(sprintf("%.*f", as.integer(decimals), x))
 }
 
 #' Set columns of text side by side

@@ -143,21 +143,17 @@ metric_formula_lines <- function(x, work, digits) {
       "so every metric is NA. Leave such rows out with na.rm = TRUE."
     ))
   }
-  show <- function(value) format_number(value, 6L)
-  score <- function(metric) {
-    paste(" =", format_number(work$scores[[metric]], 4L))
+  show <- function(value, digits = 6L) {
+    with_commas(format_number(value, digits))
   }
+  score <- function(metric) paste(" =", show(work$scores[[metric]], 4L))
   weight <- x[["weight"]] %||% rep(1, nrow(x))
   over <- function(terms) paste(show(sum(terms)), "/", show(sum(weight)))
   size <- if (is.null(x[["weight"]])) "n" else "sum of w"
   ss_res <- show(sum(x$squared_error))
   ss_tot <- show(sum(x$squared_deviation))
   c(
-    paste0(
-      "mean      = ",
-      format_number(work$mean, digits),
-      ", the mean of the truth"
-    ),
+    paste0("mean      = ", show(work$mean, digits), ", the mean of the truth"),
     paste0("SS_res    = ", ss_res, ", the sum of squared residuals"),
     paste0("SS_tot    = ", ss_tot, ", the sum of squares about the mean"),
     paste0(

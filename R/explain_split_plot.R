@@ -35,7 +35,7 @@ plot_candidates <- function(x, work, title) {
   best <- best_candidates(x)
   # A linear node's own loss has no charges, so cannot be set beside these.
   unsplit <- if (work$settings$leaf != "linear") work$unsplit$loss
-  y <- number_axis(paste0("Loss (", loss_name(work), ")"), c(x$loss, unsplit))
+  y <- loss_axis(loss_name(work), c(x$loss, unsplit))
   key <- c(
     if (any(x$chosen)) "Orange: chosen.",
     if (!is.null(unsplit)) "Dashed: no split.",
@@ -82,6 +82,22 @@ plot_candidates <- function(x, work, title) {
   }
   graphics::mtext(y$title, 2L, indent - 0.1, TRUE, cex = 0.9, las = 0L)
   redrawn(draw_heading, title, paste(key, collapse = " "), outer = TRUE)
+}
+
+#' An axis of losses, in millions or more if that shortens its ticks
+#'
+#' @param name String: what the loss is called.
+#' @param losses Double vector.
+#' @noRd
+loss_axis <- function(name, losses) {
+  axis <- number_axis(paste0("Loss (", name, ")"), losses)
+  units <- c(millions = 1e6, billions = 1e9, trillions = 1e12)
+  unit <- utils::tail(units[units <= max(axis$at)], 1L)
+  if (length(unit) == 1L && max(axis$at) < 1e18) {
+    axis$title <- paste0(axis$title, ", in ", names(unit))
+    axis$labels <- with_commas(format_values(axis$at / unname(unit), 6L))
+  }
+  axis
 }
 
 #' Which candidates are the worse of the two ways to send a cut's missing values

@@ -98,7 +98,7 @@ loss_name <- function(work) {
 #' @noRd
 loss_text <- function(loss, x) {
   ends <- signif(c(attr(x, "work")$unsplit$loss, min(x$loss, Inf)), 9L)
-  format_number(loss, max(4L, telling_digits(ends, 2L)))
+  with_commas(format_number(loss, max(4L, telling_digits(ends, 2L))))
 }
 
 loss_sentences <- function(x, work) {
@@ -111,15 +111,17 @@ loss_sentences <- function(x, work) {
   }
   value <- work$unsplit$value
   spread <- sqrt(work$unsplit$loss / work$rows)
+  digits <- telling_digits(value + c(0, spread), 4L)
   c(
     paste0(
-      "Unsplit, the loss is ",
-      loss_text(work$unsplit$loss, x),
-      ": the ",
+      "Unsplit, the ",
+      if (s$criterion == "absolute_error") "median" else "mean",
+      " is ",
+      with_commas(format_number(value, digits)),
+      " and the loss (",
       loss_name(work),
-      " about the ",
-      if (s$criterion == "absolute_error") "median, " else "mean, ",
-      format_number(value, telling_digits(value + c(0, spread), 4L)),
+      " about it) is ",
+      loss_text(work$unsplit$loss, x),
       "."
     ),
     if (work$shrink > 0) "Splits are chosen before shrinkage.",

@@ -79,7 +79,7 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
 equation_lines <- function(fit, leaf) {
   text <- outcome_text(fit, leaf, limits = FALSE)
   terms <- strsplit(text, " (?=[+-] [0-9]\\S* \\* )", perl = TRUE)[[1L]]
-  long <- regexpr("^[-+ ]*\\K[0-9]{5,}", terms, perl = TRUE)
+  long <- regexpr("^[-+ ]*\\K[0-9]{4,}", terms, perl = TRUE)
   regmatches(terms, long) <- with_commas(regmatches(terms, long))
   terms
 }

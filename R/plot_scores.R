@@ -38,7 +38,7 @@ score_note <- function(pairs, noun) {
     ": ",
     if (!is.null(pairs$weights)) "weighted ",
     "RMSE ",
-    with_thousands(format_number(scores$rmse), scores$rmse),
+    with_commas(format_number(scores$rmse)),
     if (!is.na(scores$rsq)) {
       sprintf(", R-squared %.3f", round(scores$rsq, 3L) + 0)
     }

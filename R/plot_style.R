@@ -114,5 +114,5 @@ with_thousands <- function(text, values) {
 value_text <- function(values, apart = values) {
   least <- telling_digits(range(values))
   digits <- min(telling_digits(c(range(values), apart)), least + 1L)
-  with_thousands(format_number(values, digits), values)
+  with_commas(format_number(values, digits))
 }

@@ -55,7 +55,7 @@ test_that("print() returns its argument, and checks `n`", {
 test_that("addends share their decimals", {
   expect_identical(format_addends(c(2, 26 / 3)), c("2.000", "8.667"))
   expect_identical(format_addends(c(0.25, 1, NA)), c("0.25", "1.00", "NA"))
-  expect_identical(format_addends(c(123456.7, -0.1)), c("123457", "0"))
+  expect_identical(format_addends(c(123456.7, -0.1)), c("123,457", "0"))
   expect_identical(format_addends(c(1e-12, 2e200)), c("1e-12", "2e+200"))
 })
 

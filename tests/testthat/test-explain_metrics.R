@@ -52,7 +52,7 @@ test_that("gaps and a constant truth are explained", {
 test_that("extreme values keep their digits", {
   offset <- explain_metrics(1e9 + 0:2, 1e9 + c(0.5, 1, 2))
   expect_identical(offset$squared_deviation, c(1, 0, 1))
-  expect_output(print(offset), "1000000000.5", fixed = TRUE)
+  expect_output(print(offset), "1,000,000,000.5", fixed = TRUE)
   expect_output(print(explain_metrics(c(0, 1), c(1e200, -1e200))), "= 1e\\+200")
   expect_output(print(explain_metrics(c(0, 1), c(Inf, 1))), "RMSE .* = Inf")
 })

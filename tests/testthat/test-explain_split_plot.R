@@ -65,3 +65,9 @@ test_that("what cannot be drawn is refused", {
   expect_error(plot(found[1:3]), "x\\[rows, \\]", class = "cartreg_error")
   expect_error(plot(found, col = 1), "`col`", class = "cartreg_argument_error")
 })
+
+test_that("large losses are drawn in a unit that keeps the ticks short", {
+  found <- explain_split(cart_regressor(1:4, 1e6 * c(1, 2, 8, 9)), 1:4)
+  text <- drawn_text(plot(found))
+  expect_in(c("Loss (squared error), in trillions", "10", "50"), text)
+})

@@ -29,9 +29,9 @@ test_that("the loss is named, and is the one before shrinkage", {
     found <- explain_split(cart_regressor(y ~ x, data, ...), data, node)
     expect_output(print(found), text, fixed = TRUE, width = 200)
   }
-  says("loss is 2: the squared error about the mean, 2.", 2, shrink = 4)
+  says("mean is 2 and the loss (squared error about it) is 2.", 2, shrink = 4)
   says(
-    "18: the absolute error about the median, 6.5",
+    "median is 6.5 and the loss (absolute error about it) is 18.",
     criterion = "absolute_error"
   )
   says("weighted Poisson deviance", criterion = "poisson", weights = 1:4)
@@ -63,4 +63,10 @@ test_that("a leaf says why it is one", {
   says("the tree reached max_leaves = 2", grow(max_leaves = 2))
   says("its branch was pruned", grow(cp = 0.1))
   says("its branch was pruned", prune_tree(grow(), leaves = 2))
+})
+
+test_that("large losses have separators", {
+  found <- explain_split(cart_regressor(1:4, 1e6 * c(1, 2, 8, 9)), 1:4)
+  expect_output(print(found), "500,000,000,000  =   1,000,000,000,000")
+  expect_output(print(found), "down from 50,000,000,000,000.", fixed = TRUE)
 })

@@ -52,3 +52,8 @@ test_that("trees look as they did", {
     plot(cart_regressor(price ~ ., houses, max_leaves = 8))
   )
 })
+
+test_that("predictions mark their thousands, and a cut at a year does not", {
+  text <- drawn_text(plot(cart_regressor(c(2004, 2006), c(3000, 4866))))
+  expect_in(c("3,933", "> 2005"), text)
+})
