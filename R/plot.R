@@ -10,13 +10,14 @@
 #' predictor that splits it, and each branch carries its condition on that
 #' predictor, with `or missing` where gaps went in training. Cut points are the
 #' model's own numbers, and predictions are rounded. Thicker branches carry more
-#' rows.
+#' rows. The small number above a box is the node's id, as in [tree_nodes()],
+#' [explain_split()] and [explain_prediction()].
 #'
 #' Text is fitted to the device, and again when the device is resized. If the
 #' whole tree would not be legible, its top is drawn, and each folded branch is
-#' a stack of boxes with its number of leaves and its node id. To see more,
-#' enlarge the device, give that id as `node`, or give `depth`. Long names and
-#' sets of levels are wrapped or shortened: [tree_rules()] has them in full.
+#' a stack of boxes with its number of leaves. To see more, enlarge the device,
+#' give its id as `node`, or give `depth`. Long names and sets of levels are
+#' wrapped or shortened: [tree_rules()] has them in full.
 #'
 #' @section The other views:
 #' * `"fit"`: the predictions over the rows of `data`, as steps for one

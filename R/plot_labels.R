@@ -1,14 +1,15 @@
-# The words in a picture of a tree. Each node has up to three parts:
+# The words in a picture of a tree. Each node has up to four parts:
 #   head   the condition on the branch that leads to it
+#   tag    its id, above the left corner of the box
 #   box    its prediction or equation, and its number of rows
 #   foot   the predictor that splits it, or the size of its folded branch
 
 # How each kind of line is set. Sizes are relative to the picture's font size.
 line_styles <- list2DF(list(
-  role = c("condition", "value", "equation", "detail", "name", "fold"),
-  part = c("head", "box", "box", "box", "foot", "foot"),
-  size = c(1, 1.15, 1, 0.9, 1.05, 0.9),
-  font = c(1L, 2L, 1L, 1L, 2L, 1L)
+  role = c("condition", "id", "value", "equation", "detail", "name", "fold"),
+  part = c("head", "tag", "box", "box", "box", "foot", "foot"),
+  size = c(1, 0.72, 1.15, 1, 0.9, 1.05, 0.9),
+  font = c(1L, 1L, 2L, 1L, 1L, 2L, 1L)
 ))
 
 #' Every line that some nodes may need, whether they are drawn open or folded
@@ -33,16 +34,13 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
     details[linear]
   )
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
-  folds <- Map(
-    c,
-    count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))],
-    sprintf("node %d", nodes[inner])
-  )
+  folds <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]
   conditions <- node_conditions(fit, nodes[-1L], merged = FALSE)
   function(columns) {
     branches <- branch_text(conditions, fit$predictors, columns, at_most)
     text <- list(
       condition = strsplit(branches, "\n", fixed = TRUE),
+      id = as.character(nodes),
       value = values[!linear],
       equation = lapply(equations, function(terms) {
         unlist(lapply(terms, wrap_text, columns + 12L))
@@ -53,6 +51,7 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
     )
     owners <- list(
       conditions$node,
+      nodes,
       nodes[!linear],
       nodes[linear],
       nodes,

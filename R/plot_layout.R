@@ -2,7 +2,7 @@
 # text is measured by a function that the caller gives. Results are in points
 # from the top left corner, and working lengths in ems (units of the font size).
 
-spacing <- c(line = 1.2, pad = 0.35, across = 0.45, down = 1.3, stack = 0.4)
+spacing <- c(line = 1.2, pad = 0.35, across = 0.45, down = 0.95, stack = 0.4)
 
 # The widths that labels are wrapped at, in order of preference.
 wrap_columns <- c(24L, 14L, 9L)
@@ -155,12 +155,16 @@ place_nodes <- function(tree, top, splits, lines, level) {
   parts <- part_sizes(lines, nodes)
   width <- parts$width
   height <- parts$height
-  body <- pmax(width[, "box"] + 2 * parts$stack, width[, "foot"])
+  body <- pmax(
+    width[, "box"] + 2 * parts$stack,
+    width[, "foot"],
+    width[, "tag"]
+  )
   nodes$x <- pack_across(nodes, width[, "head"], body)
   nodes$reach <- pmax(width[, "head"], body) / 2
   rows <- max(nodes$row)
   heads <- group_max(height[, "head"], head_row, rows)
-  below <- height[, "box"] + parts$stack + height[, "foot"]
+  below <- height[, "tag"] + height[, "box"] + parts$stack + height[, "foot"]
   bodies <- group_max(below, nodes$row, rows)
   list(
     nodes = nodes,
@@ -185,22 +189,24 @@ group_max <- function(x, group, groups) {
   replace(double(groups), group[rank], x[rank])
 }
 
-#' The width and height of each node's head, box and foot
+#' The width and height of each node's head, tag, box and foot
 #'
 #' @param lines List of measured lines, with the index of their `owner`.
 #' @param nodes List, as in a plan.
 #' @noRd
 part_sizes <- function(lines, nodes) {
-  names <- c("head", "box", "foot")
+  names <- c("head", "tag", "box", "foot")
   count <- length(nodes$id)
   cell <- lines$owner + count * (match(lines$part, names) - 1L)
-  width <- height <- matrix(0, count, 3L, dimnames = list(NULL, names))
-  width[] <- group_max(lines$width, cell, 3L * count)
+  width <- height <- matrix(0, count, 4L, dimnames = list(NULL, names))
+  width[] <- group_max(lines$width, cell, 4L * count)
   height[unique(cell)] <- spacing[["line"]] *
     rowsum(lines$size, cell, reorder = FALSE)
   width[, "box"] <- pmax(width[, "box"], 2)
-  width <- width + rep(c(0.3, 2 * spacing[["pad"]], 0.2), each = count)
-  height <- height + (height > 0) * rep(c(0.1, 0.45, 0.3), each = count)
+  width <- width + rep(c(0.3, 0.3, 2 * spacing[["pad"]], 0.2), each = count)
+  # The branch runs down the middle of a tag, whose id keeps to the left half.
+  width[, "tag"] <- pmax(2 * width[, "tag"], width[, "box"] - 0.2)
+  height <- height + (height > 0) * rep(c(0.1, 0, 0.45, 0.3), each = count)
   list(
     width = width,
     height = height,
@@ -212,7 +218,7 @@ part_sizes <- function(lines, nodes) {
 #' Centre each parent over its children, and push sibling branches together
 #'
 #' A branch's outline is how far it reaches to each side in each band, and each
-#' row has two bands: one for heads, and one for boxes with their feet.
+#' row has two bands: one for heads, and one for tags, boxes and feet.
 #'
 #' @param nodes List, as in a plan.
 #' @param head,body Double vectors: each node's widths in the two bands.
@@ -263,28 +269,32 @@ spread_plan <- function(plan, room, size) {
   gaps <- length(plan$heads) - 1L
   spare <- max(0, ems[2L] - plan$extent[2L])
   gap <- spacing[["down"]] + min(spare / max(gaps, 1L), 4)
-  # A row is: 35% of the gap, the fork, 40%, heads, 25%, boxes and feet.
+  # A row is: 45% of the gap, the fork, 50%, heads, 5%, tags, boxes and feet.
   bottom <- cumsum(plan$heads + plan$bodies + gap) - gap
   bottom <- bottom + (ems[2L] - bottom[gaps + 1L]) / 2
-  box <- bottom - plan$bodies
-  head <- box - 0.25 * gap - plan$heads
+  tag <- bottom - plan$bodies
+  head <- tag - 0.05 * gap - plan$heads
+  box <- tag[nodes$row] + parts$height[, "tag"]
   top <- cbind(
     head = head[nodes$head_row] +
       (plan$heads[nodes$head_row] - parts$height[, "head"]) / 2,
-    box = box[nodes$row],
-    foot = box[nodes$row] + parts$height[, "box"] + parts$stack
+    tag = tag[nodes$row],
+    box = box,
+    foot = box + parts$height[, "box"] + parts$stack
   )
   nodes$x <- size * x
-  nodes$fork <- size * (head[nodes$head_row] - 0.4 * gap)
+  nodes$fork <- size * (head[nodes$head_row] - 0.5 * gap)
 
   step <- spacing[["line"]] * lines$size
   within <- stats::ave(step, parts$cell, FUN = function(step) {
     cumsum(step) - (step + sum(step)) / 2
   })
-  # The terms of an equation line up on the left.
+  # Ids, and the terms of an equation, line up on the left.
   term <- lines$role == "equation"
   block <- group_max(term * lines$width, lines$owner, length(x))[lines$owner]
-  lines$x <- size * (x[lines$owner] - term * (block - lines$width) / 2)
+  id <- lines$role == "id"
+  block[id] <- parts$width[lines$owner[id], "tag"]
+  lines$x <- size * (x[lines$owner] - (term | id) * (block - lines$width) / 2)
   lines$y <- size * ((top + parts$height / 2)[parts$cell] + within)
   list(
     size = size,

@@ -16,10 +16,10 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
     count_of(tree$n[1L], "row"),
     ", ",
     count_of((length(tree$n) + 1) / 2, "leaf", "leaves"),
-    ". Boxes show the ",
-    if (is.null(tree$linear)) "prediction" else "mean or the equation,",
+    ". Under each node's id: its ",
+    if (is.null(tree$linear)) "prediction" else "mean or equation,",
     if (!is.na(fit$response$unit)) paste(" in", fit$response$unit),
-    " and the number of rows."
+    " and number of rows."
   )
   if (node > 1) {
     rule <- rule_text(fit, part$node, most_levels = 4L)
@@ -104,7 +104,7 @@ draw_tree <- function(room, fit, part, smallest) {
   draw_boxes(layout, fills, traced, faded)
 
   lines <- layout$lines
-  quiet <- lines$role == "fold" | faded[lines$owner]
+  quiet <- lines$role %in% c("id", "fold") | faded[lines$owner]
   size <- layout$size * lines$size
   graphics::text(
     lines$x,

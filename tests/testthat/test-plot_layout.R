@@ -11,13 +11,14 @@ rectangles <- function(layout) {
   nodes <- layout$nodes
   parts <- layout$parts
   bottom <- parts$top + parts$height
-  stack <- cbind(0, nodes$folded * spacing[["stack"]] * layout$size, 0)
+  stack <- cbind(0, 0, nodes$folded * spacing[["stack"]] * layout$size, 0)
   from <- nodes$x[nodes$parent]
   x <- nodes$x
   all <- rbind(
     cbind(
       c(x - parts$width / 2),
-      c(x + parts$width / 2 + stack),
+      # An id takes the left half of its tag.
+      c(x + parts$width %*% diag(c(0.5, 0, 0.5, 0.5)) + stack),
       c(parts$top),
       c(bottom + stack)
     )[c(parts$height) > 0, , drop = FALSE],
@@ -43,12 +44,15 @@ expect_tidy <- function(layout, room) {
   testthat::expect_lte(max(r$right - room[1L], r$bottom - room[2L]), slack)
 
   lines <- layout$lines
-  cell <- cbind(lines$owner, match(lines$part, c("head", "box", "foot")))
+  cell <- cbind(lines$owner, match(lines$part, colnames(layout$parts$top)))
   parts <- lapply(layout$parts, `[`, cell)
   size <- layout$size * lines$size
   reach <- abs(lines$x - layout$nodes$x[lines$owner]) +
     measure(lines$text, size) / 2
-  testthat::expect_true(all(reach <= parts$width / 2))
+  testthat::expect_true(all(reach <= parts$width / 2 + slack))
+  right <- lines$x + measure(lines$text, size) / 2
+  id <- lines$role == "id"
+  testthat::expect_true(all(right[id] < layout$nodes$x[lines$owner[id]]))
   testthat::expect_true(all(lines$y - size / 2 >= parts$top))
   testthat::expect_true(all(lines$y + size / 2 <= parts$top + parts$height))
 }

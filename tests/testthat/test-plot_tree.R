@@ -1,10 +1,11 @@
-test_that("the picture has the response, cuts, values and sizes", {
+test_that("the picture has the response, cuts, ids, values and sizes", {
   text <- drawn_text(plot(cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))))
   expect_identical(text[1L], "Regression tree for y")
   expect_identical(
     sort(text[-(1:2)]),
     sort(c(
       c("<= 2.5", "> 2.5", "<= 1.5", "> 1.5", "x", "x"),
+      1:5,
       c("3", "2", "1", "2.5", "6"),
       paste("n =", c(4, 3, 1, 2, 1))
     ))
@@ -34,10 +35,10 @@ test_that("a recorded tree is laid out again for a device of another size", {
 })
 
 test_that("a very deep tree is drawn from any node", {
-  fit <- cart_regressor(1:6000, rep(0:1, 3000L))
-  expect_match(drawn_text(plot(fit)), "^5,99[0-9] leaves$", all = FALSE)
+  fit <- cart_regressor(1:20000, rep(0:1, 10000L))
+  expect_match(drawn_text(plot(fit)), "^19,99[0-9] leaves$", all = FALSE)
   last <- which.max(tree_nodes(fit)$depth)
-  expect_true("> 5999.5" %in% drawn_text(plot(fit, node = last - 1L)))
+  expect_true("> 19,999.5" %in% drawn_text(plot(fit, node = last - 1L)))
 })
 
 test_that("trees look as they did", {
