@@ -14,7 +14,7 @@ wrap_columns <- c(24L, 14L, 9L)
 #'   it) and `path` (ids of nodes to open before any other).
 #' @param room Double vector: the width and height to fill.
 #' @param sizes Double vector: font sizes. The smallest, the smallest once
-#'   branches are folded, and the largest.
+#'   branches are folded or a path is traced, and the largest.
 #' @param measure Function of text, one size and one font, that returns widths.
 #' @param at_most String: the sign for "less than or equal".
 #' @return A list of `size` (of the font), `nodes` (see `place_nodes()`),
@@ -51,15 +51,16 @@ layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
     merit <- size * outer(0.92^seq_along(wraps), c(1, 0.8))
     plans[[which.max(merit + sizes[3L] * (size >= sizes[1L]))]]
   }
+  # A path may have the smallest text, but no branch beside it may cause that.
   fits <- function(count) {
-    level <- count >= length(part$path)
+    beyond <- count >= length(part$path)
     legible <- function(lines) {
-      largest(arrange(count, lines, level)) >= sizes[2L]
+      largest(arrange(count, lines, beyond)) >= sizes[1L + beyond]
     }
     !is.null(Find(legible, wraps))
   }
   plan <- if (!crowded) best(length(splits))
-  if (crowded || largest(plan) < sizes[1L]) {
+  if (crowded || largest(plan) < sizes[1L + !is.null(part$path)]) {
     plan <- best(last_true(fits, min(1L, length(splits)), length(splits)))
   }
 

@@ -85,8 +85,8 @@ path_between <- function(tree, top, leaf) {
 #' @noRd
 draw_tree <- function(room, fit, part, smallest) {
   smallest <- smallest * graphics::par("ps") / 12
-  # A tree that is folded anyway gets easier text, unless a part was asked for.
-  free <- is.null(part$path) && is.infinite(part$depth)
+  # A tree that is folded anyway gets easier text, unless a depth was asked for.
+  free <- is.infinite(part$depth)
   folded <- max(1.15 * smallest, free * 0.6 * font_size())
   layout <- layout_tree(
     fit,

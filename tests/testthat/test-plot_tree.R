@@ -58,3 +58,12 @@ test_that("predictions mark their thousands, and a cut at a year does not", {
   text <- drawn_text(plot(cart_regressor(c(2004, 2006), c(3000, 4866))))
   expect_in(c("3,933", "> 2005"), text)
 })
+
+test_that("branches beside a long traced path stay folded", {
+  fit <- cart_regressor(mag ~ ., quakes, max_leaves = 400)
+  depth <- tree_nodes(fit)$depth[predict(fit, type = "leaf")]
+  row <- quakes[match(11L, depth), ]
+  text <- drawn_text(plot(fit, highlight = row), 1200 / 72, 800 / 72)
+  # The root, and two children for each of the 11 splits.
+  expect_identical(sum(startsWith(text, "n = ")), 23L)
+})
