@@ -169,11 +169,21 @@ check_titles <- function(main, xlab, ylab) {
 #' @return A list from `as_frame()`, or `NULL` if there is no data.
 #' @noRd
 view_frame <- function(fit, data, newdata) {
-  if (is.null(newdata)) {
-    return(if (!is.null(data)) new_frame(fit, data, "data"))
+  if (is.null(data) && is.null(newdata)) {
+    return(NULL)
   }
-  if (!is.null(data)) {
+  if (!is.null(data) && !is.null(newdata)) {
     abort("argument", "Give `plot()` either `data` or `newdata`, not both.")
   }
-  new_frame(fit, newdata)
+  argument <- if (is.null(data)) "newdata" else "data"
+  frame <- new_frame(fit, data %||% newdata, argument)
+  absent <- setdiff(fit$response$needs, names(frame$columns))
+  if (length(absent) > 0L) {
+    abort(
+      "absent",
+      sprintf("`%s` lacks the response %s, ", argument, enumerate(absent)),
+      "which this view draws. Add it, or use `predict()` for predictions alone."
+    )
+  }
+  frame
 }

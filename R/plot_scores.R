@@ -62,6 +62,16 @@ plot_observed <- function(fit, frame, titles) {
 plot_residuals <- function(fit, frame, titles) {
   rows <- view_rows(fit, frame)
   residuals <- rows$truth - rows$estimate
+  rounding <- 8 * .Machine$double.eps * abs(rows$truth)
+  exact <- all(is.finite(residuals) & abs(residuals) <= rounding)
+  if (exact) {
+    residuals[] <- 0
+    rows$note <- if (is.null(frame)) {
+      "Every training row is fitted exactly. Pass new rows as `data`, or prune."
+    } else {
+      "Every row is predicted exactly. Pass rows that the tree has not seen."
+    }
+  }
   bins <- min(50, max(6, 4 * length(residuals)^(1 / 3)))
   breaks <- pretty(padded_range(c(0, residuals)), bins)
   # One bar is centred on zero, so that exact predictions lean to neither side.
@@ -72,7 +82,7 @@ plot_residuals <- function(fit, frame, titles) {
   x <- number_axis(paste("Predicted", response_title(fit)), rows$estimate)
   y <- number_axis(
     "Residual (observed - predicted)",
-    c(0, breaks[c(filled, filled + 1L)])
+    if (exact) breaks else c(0, breaks[c(filled, filled + 1L)])
   )
   # The histogram lies on its side, in a strip to the right of the points.
   edge <- x$limits[2L]
@@ -104,7 +114,7 @@ plot_pruning <- function(fit, titles) {
   # The top is left free for the key.
   top <- max(1, path$rel_error, high[is.finite(high)])
   y <- number_axis(
-    "Error, as a share of the root's",
+    "Error, as a share of a constant's",
     c(0, top * if (validated) 1.15 else 1)
   )
   note <- paste("This tree has", count_of(chosen, "leaf", "leaves"))
