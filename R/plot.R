@@ -22,7 +22,7 @@
 #' @section The other views:
 #' * `"fit"`: the predictions over the rows of `data`, as steps for one
 #'   predictor or a shaded partition for two. The tree must use no more than
-#'   two.
+#'   two. Unordered levels stand in the order of their predictions.
 #' * `"observed"`: predicted against observed values.
 #' * `"residuals"`: residuals against predictions, beside their histogram.
 #' * `"pruning"`: the errors of [pruning_path()] by size, with this tree marked.

@@ -1,8 +1,9 @@
-# The frame of a view with axes. It keeps the user's margins, so that what the
-# user adds afterwards lands in the right place.
+# The frame of a view with axes. It leaves the user's margins and its own
+# coordinates in place, so that what the user adds afterwards lands rightly.
 #
 # An axis is a list of `title`, `limits`, `at` (its ticks) and `labels`, and
-# perhaps `named`, if its ticks are levels.
+# perhaps `named`, if its ticks are levels, and `optional`, if these are better
+# left out than shortened.
 
 #' @param title String.
 #' @param values Double vector: what the axis must cover, if finite.
@@ -80,6 +81,39 @@ plot_axes <- function(x, y, title, note, titles, log = "") {
   redrawn(draw_heading, titles$main %||% title, note)
 }
 
+#' Draw a view with margins widened for levels that do not fit along their axis
+#'
+#' @param axes List of one or two axes: the bottom one, then the left.
+#' @param draw An expression that draws one figure.
+#' @noRd
+with_room_for_levels <- function(axes, draw) {
+  graphics::plot.new()
+  old <- mar <- graphics::par("mar")
+  for (side in seq_along(axes)) {
+    labels <- drawable(axes[[side]]$labels)
+    along <- 72 * graphics::par("pin")[side] / length(labels)
+    size <- min(0.9 * zoom() * font_size(), along / 1.1)
+    widest <- max(0, text_width(labels, max(size, 0.6 * font_size())))
+    if (isTRUE(axes[[side]]$named) && widest > 1.1 * along) {
+      most <- 0.35 * 72 * graphics::par("fin")[3L - side] / margin_line()
+      mar[side] <- max(mar[side], min(1.05 * widest / margin_line() + 2, most))
+    }
+  }
+  graphics::par(new = TRUE)
+  if (!identical(mar, old)) {
+    plain <- graphics::par("plt")
+    graphics::par(mar = mar)
+    # The old margins come back with coordinates that still match the picture.
+    on.exit({
+      x <- graphics::grconvertX(plain[1:2], "nfc")
+      y <- graphics::grconvertY(plain[3:4], "nfc")
+      graphics::par(mar = old)
+      graphics::par(usr = c(x, y))
+    })
+  }
+  draw
+}
+
 #' Draw an axis, with its labels level if there is room
 #'
 #' @param axis An axis.
@@ -99,7 +133,13 @@ draw_axis <- function(axis, side) {
     room <- if (across) out else 0.9 * along
     size <- min(size * room / widest, size, if (across) along / 1.1)
     size <- max(size, 0.6 * font_size())
-    labels <- shorten_to(labels, room, size)
+    short <- shorten_to(labels, room, size)
+    cramped <- any(short != labels) || size > along
+    labels <- if (cramped && isTRUE(axis$optional)) {
+      character(length(labels))
+    } else {
+      short
+    }
   }
   graphics::axis(
     side,

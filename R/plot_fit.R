@@ -1,7 +1,8 @@
 # The view of a tree's predictions over its one or two predictors.
 #
 # Here an axis (see plot_axes.R) also has `variable`, the index of its
-# predictor, and `values`, the places of the rows along it.
+# predictor, and `values`, the places of the rows along it. If its ticks are
+# levels, it has their `codes`.
 
 #' @param fit A `cart_regressor`.
 #' @param frame List from `as_frame()`, or `NULL`.
@@ -32,18 +33,25 @@ plot_fit <- function(fit, frame, titles) {
       "."
     )
   }
+  columns <- lapply(columns, `[`, shown)
   axes <- lapply(seq_along(variables), function(k) {
-    fit_axis(fit, variables[k], columns[[variables[k]]][shown], k)
+    fit_axis(fit, variables[k], columns, k)
   })
+  leaves <- which(is_leaf(fit$tree))
+  conditions <- node_conditions(fit, leaves)
+  gaps <- length(unique(conditions$node[!conditions$observed]))
   note <- paste0(
-    count_of(sum(is_leaf(fit$tree)), "leaf", "leaves"),
+    count_of(length(leaves), "leaf", "leaves"),
+    if (gaps > 0L) {
+      sprintf(" (%s for missing values, not drawn)", format_count(gaps))
+    },
     ". Dots are the ",
     count_of(sum(shown), if (all(shown)) "row" else "complete row"),
     if (!all(shown)) paste(" of", format_count(length(shown))),
     "."
   )
   draw <- if (length(axes) == 1L) plot_steps else plot_partition
-  draw(fit, axes, y[shown], note, titles)
+  with_room_for_levels(axes, draw(fit, axes, y[shown], note, titles))
 }
 
 plotted_predictors <- function(fit) {
@@ -65,17 +73,42 @@ plotted_predictors <- function(fit) {
 
 #' @param fit A `cart_regressor`.
 #' @param variable Integer: the index of a predictor.
-#' @param values Double vector: its encoded values.
+#' @param columns List of the encoded columns of the rows to draw.
 #' @param side Integer: 1 for the bottom, 2 for the left.
 #' @noRd
-fit_axis <- function(fit, variable, values, side) {
-  axis <- predictor_axis(lapply(fit$predictors, `[[`, variable), values)
+fit_axis <- function(fit, variable, columns, side) {
+  predictor <- lapply(fit$predictors, `[[`, variable)
+  values <- columns[[variable]]
+  axis <- predictor_axis(predictor, values)
   if (isTRUE(axis$named)) {
+    axis$codes <- if (predictor$kind == "category") {
+      levels_by_prediction(fit, variable, columns)
+    } else {
+      axis$at
+    }
+    axis$labels <- axis$labels[axis$codes]
+    values <- match(values, axis$codes)
     # Multiples of an irrational number scatter rows without random numbers.
     turn <- c(0.7548776662, 0.5698402910)[side]
     values <- values + 0.6 * ((seq_along(values) * turn + 0.5) %% 1 - 0.5)
   }
   c(axis, list(variable = variable, values = values))
+}
+
+#' A predictor's level codes, from the lowest mean prediction to the highest
+#'
+#' Each level is tried in the same rows, so those that the tree treats alike end
+#' up side by side.
+#'
+#' @inheritParams fit_axis
+#' @noRd
+levels_by_prediction <- function(fit, variable, columns) {
+  codes <- seq_along(fit$predictors$levels[[variable]])
+  rows <- round(seq(1, length(columns[[variable]]), length.out = 100L))
+  grid <- lapply(columns, function(x) rep(x[rows], length(codes)))
+  grid[[variable]] <- rep(as.double(codes), each = 100L)
+  value <- route_columns(fit, grid, 100L * length(codes), leaves = FALSE)$value
+  order(colMeans(matrix(value, 100L)))
 }
 
 #' The stretches of an axis that each leaf covers
@@ -101,7 +134,7 @@ leaf_spans <- function(fit, axis) {
   observed <- !rule$observed %in% FALSE
   listed <- lengths(rule$levels) > 0L
   runs <- lapply(which(listed & observed), function(i) {
-    inside <- xor(axis$at %in% rule$levels[[i]], rule$negated[i])
+    inside <- xor(axis$codes %in% rule$levels[[i]], rule$negated[i])
     change <- diff(c(FALSE, inside, FALSE))
     from <- which(change > 0L) - shift
     to <- which(change < 0L) - shift
@@ -122,7 +155,7 @@ predict_at <- function(fit, axes, places) {
   for (k in seq_along(axes)) {
     named <- isTRUE(axes[[k]]$named)
     columns[[axes[[k]]$variable]] <- if (named) {
-      round(places[[k]])
+      as.double(axes[[k]]$codes[round(places[[k]])])
     } else {
       places[[k]]
     }

@@ -7,7 +7,7 @@ test_that("each row lies in just one cell: that of its leaf", {
     fit <- cart_regressor(houses[pair], houses$price, max_leaves = 30)
     rows <- na.omit(houses[pair])
     columns <- encode_frame(fit, new_frame(fit, rows), 1:2)
-    axes <- lapply(1:2, function(j) fit_axis(fit, j, columns[[j]], j))
+    axes <- lapply(1:2, function(j) fit_axis(fit, j, columns, j))
     spans <- lapply(axes, leaf_spans, fit = fit)
     found <- lapply(seq_len(nrow(rows)), function(i) {
       within <- function(j) {
@@ -41,4 +41,26 @@ test_that("steps and partitions look as they did", {
   expect_picture("steps", plot(steps, "fit", cars))
   cells <- cart_regressor(mpg ~ wt + factor(cyl), mtcars, max_leaves = 4)
   expect_picture("partition", plot(cells, "fit", mtcars))
+})
+
+test_that("levels are whole, and in the order of their predictions", {
+  data <- data.frame(x = paste("District", state.name[1:40]), y = 1:40 %% 4)
+  fit <- cart_regressor(y ~ x, data)
+  text <- drawn_text(plot(fit, "fit", data))
+  expect_identical(text[text %in% data$x], data$x[order(data$y)])
+
+  on_device({
+    before <- par("mar")
+    plot(fit, "fit", data)
+    expect_identical(par("mar"), before)
+    # The axis is at -0.15, above the labels that took some of the plot region.
+    expect_gt(grconvertY(-0.15, to = "npc"), 0.05)
+    expect_equal(par("usr")[c(1, 2, 4)], c(0.5, 40.5, 3.15))
+  })
+})
+
+test_that("a leaf that has no place on the axis is accounted for", {
+  data <- data.frame(x = c(1, 2, NA), y = c(1, 2, 50))
+  text <- drawn_text(plot(cart_regressor(y ~ x, data), "fit", data))
+  expect_match(text, "^3 leaves .1 for missing values, not drawn", all = FALSE)
 })
