@@ -20,15 +20,61 @@ plot.cartreg_candidates <- function(x, ..., main = NULL) {
   if (nrow(shown) == 0L) {
     abort("empty", "There are no candidate splits with a finite loss to draw.")
   }
+  work$ranked <- work$predictors$levels
+  for (variable in unique(work$conditions$variable[shown$entry])) {
+    ranking <- level_ranking(work, variable)
+    if (!is.null(ranking)) {
+      own <- match(shown$entry, ranking$entry)
+      shown$threshold[!is.na(own)] <- ranking$cut[own[!is.na(own)]]
+      work$ranked[[variable]] <- ranking$levels
+    }
+  }
   title <- title %||% paste("Candidate splits of node", work$node)
   with_device(plot_candidates(shown, work, title))
   invisible(x)
 }
 
+#' The order of unordered levels in which each candidate is one cut
+#'
+#' @param work List: the attribute of a result of `explain_split()`.
+#' @param variable Integer: the index of a predictor.
+#' @return A list of the node's `levels` in that order, and each candidate's
+#'   `entry` in the table of conditions and its `cut`. `NULL` if there is no
+#'   such order, or too many levels to name.
+#' @noRd
+level_ranking <- function(work, variable) {
+  conditions <- work$conditions
+  codes <- work$seen[[variable]]
+  entry <- which(conditions$variable == variable)
+  listed <- lengths(conditions$levels[entry]) > 0L
+  if (!any(listed) || length(codes) > 100L) {
+    return(NULL)
+  }
+  sets <- conditions$levels[entry[listed]]
+  inside <- vapply(sets, function(set) codes %in% set, logical(length(codes)))
+  # The further apart two levels are, the more candidates part them.
+  apart <- function(from) colSums(t(inside) != inside[from, ])
+  rank <- order(apart(which.max(apart(1L))))
+  changes <- diff(inside[rank, , drop = FALSE]) != 0
+  if (any(colSums(changes) != 1L)) {
+    return(NULL)
+  }
+  cuts <- row(changes)[changes] + 0.5
+  if (cuts[1L] > cuts[length(cuts)]) {
+    rank <- rev(rank)
+    cuts <- length(codes) + 1 - cuts
+  }
+  list(
+    levels = work$predictors$levels[[variable]][codes[rank]],
+    entry = entry,
+    cut = replace(rep(Inf, length(entry)), listed, cuts)
+  )
+}
+
 #' Draw a panel for each predictor, best first, as many as the device can hold
 #'
-#' @param x Rows of a result of `explain_split()`.
-#' @param work List: its attribute.
+#' @param x Rows of a result of `explain_split()`, with their `entry`.
+#' @param work List: its attribute, with each predictor's levels as `ranked`.
 #' @param title String.
 #' @noRd
 plot_candidates <- function(x, work, title) {
@@ -42,7 +88,7 @@ plot_candidates <- function(x, work, title) {
     if (any(is_second_way(x))) "Hollow: missing values sent the other way."
   )
   if (length(best) == 1L) {
-    return(plot_candidate_panel(x, best, y, unsplit, title, key))
+    return(plot_candidate_panel(x, work, best, y, unsplit, title, key))
   }
 
   grid <- panel_grid(length(best), grDevices::dev.size())
@@ -66,7 +112,7 @@ plot_candidates <- function(x, work, title) {
   graphics::par(oma = c(0, indent + 1.3, 3.4, 0.4))
   bare <- utils::modifyList(y, list(title = "", labels = rep("", length(y$at))))
   for (row in best) {
-    plot_candidate_panel(x, row, bare, unsplit, "", NULL)
+    plot_candidate_panel(x, work, row, bare, unsplit, "", NULL)
     if (graphics::par("mfg")[2L] == 1L) {
       graphics::axis(
         2L,
@@ -130,16 +176,17 @@ panel_grid <- function(count, size) {
 #' Draw the candidates of one predictor
 #'
 #' @param x Rows of a result of `explain_split()`.
+#' @param work List, as for `plot_candidates()`.
 #' @param best Integer: the row of that predictor's best candidate.
 #' @param y The axis of losses.
 #' @param unsplit Number: the node's own loss, or `NULL`.
 #' @param title String.
 #' @param key Character vector: what to add to the note under the title.
 #' @noRd
-plot_candidate_panel <- function(x, best, y, unsplit, title, key) {
-  work <- attr(x, "work")
+plot_candidate_panel <- function(x, work, best, y, unsplit, title, key) {
   variable <- work$conditions$variable[x$entry[best]]
   predictor <- lapply(work$predictors, `[[`, variable)
+  predictor$levels <- work$ranked[[variable]]
   own <- x[x$variable == x$variable[best], ]
   places <- candidate_places(predictor, own$threshold)
   condition <- short_conditions(
@@ -196,8 +243,9 @@ candidate_places <- function(predictor, threshold) {
     return(list(axis = axis, at = seq_along(cuts)))
   }
   axis <- predictor_axis(predictor, threshold[cuts])
+  axis$optional <- predictor$kind == "category"
   only <- unique(threshold[cuts])
-  if (length(only) == 1L && predictor$kind != "ordered") {
+  if (length(only) == 1L && !isTRUE(axis$named)) {
     axis[c("at", "labels")] <- list(only, cut_text(only, predictor))
   }
   # A cut at -Inf stands at the left edge.

@@ -71,3 +71,25 @@ test_that("large losses are drawn in a unit that keeps the ticks short", {
   text <- drawn_text(plot(found))
   expect_in(c("Loss (squared error), in trillions", "10", "50"), text)
 })
+
+test_that("levels are named in the order of their means, if they fit", {
+  found <- explain_split(cart_regressor(weight ~ feed, chickwts), chickwts)
+  ranked <- names(sort(tapply(chickwts$weight, chickwts$feed, mean)))
+  text <- drawn_text(plot(found))
+  expect_identical(text[text %in% ranked], ranked)
+  # Horsebean alone is the first cut, and so on.
+  expect_identical(level_ranking(attr(found, "work"), 1L)$cut, 1:5 + 0.5)
+
+  houses <- awkward_houses()
+  found <- explain_split(cart_regressor(price ~ ., houses), houses)
+  expect_false(any(state.name %in% drawn_text(plot(found))))
+})
+
+test_that("sets that follow no one ranking are drawn unnamed", {
+  sets <- list(1:2, c(1L, 3L), c(1L, 4L))
+  work <- list(
+    conditions = list(variable = rep(1L, 3L), levels = sets),
+    seen = list(1:4)
+  )
+  expect_null(level_ranking(work, 1L))
+})
