@@ -121,7 +121,7 @@ plot_candidates <- function(x, work, title) {
         tick = FALSE,
         las = 1L,
         cex.axis = 0.9,
-        col.axis = inks[["note"]],
+        col.axis = page_ink("note"),
         mgp = c(3, 0.5, 0)
       )
     }
@@ -196,7 +196,7 @@ plot_candidate_panel <- function(x, work, best, y, unsplit, title, key) {
   )
   note <- paste(c(paste("Best:", condition), key), collapse = "   ")
   plot_axes(places$axis, y, title, note, list())
-  graphics::abline(h = unsplit, col = inks[["line"]], lty = 2L)
+  graphics::abline(h = unsplit, col = page_ink("line"), lty = 2L)
   graphics::abline(h = x$loss[x$chosen], col = inks[["model"]], lty = 3L)
 
   second <- is_second_way(own)
@@ -204,7 +204,7 @@ plot_candidate_panel <- function(x, work, best, y, unsplit, title, key) {
     places$at[second],
     own$loss[second],
     cex = 0.9 * point_size(sum(!second)),
-    col = lighten(inks[["data"]], 0.4)
+    col = fade(inks[["data"]], 0.4)
   )
   path <- which(is.finite(own$threshold) & !second)
   path <- path[order(places$at[path])]

@@ -75,7 +75,7 @@ plot_axes <- function(x, y, title, note, titles, log = "") {
   y$title <- titles$ylab %||% y$title
   graphics::plot.new()
   graphics::plot.window(x$limits, y$limits, log, xaxs = "i", yaxs = "i")
-  graphics::abline(v = x$at, h = y$at, col = inks[["grid"]], lty = 1L)
+  graphics::abline(v = x$at, h = y$at, col = page_ink("grid"), lty = 1L)
   redrawn(draw_axis, x, 1L)
   redrawn(draw_axis, y, 2L)
   redrawn(draw_heading, titles$main %||% title, note)
@@ -147,18 +147,18 @@ draw_axis <- function(axis, side) {
     labels,
     las = if (across) 2L else 0L,
     cex.axis = size / font_size(),
-    col.axis = inks[["note"]],
-    col.ticks = inks[["line"]],
+    col.axis = page_ink("note"),
+    col.ticks = page_ink("line"),
     lwd = 0,
     lwd.ticks = 1,
     tcl = -0.25,
     mgp = c(3, 0.5, 0),
     gap.axis = if (isTRUE(axis$named)) 0 else NA
   )
-  graphics::box(bty = "l", col = inks[["line"]])
+  graphics::box(bty = "l", col = page_ink("line"))
   taken <- if (across) max(text_width(labels, size)) / line else zoom()
   title_line <- min(title_line, taken + 1.2)
-  margin_text(axis$title, side, title_line, 1, 0.5, inks[["text"]])
+  margin_text(axis$title, side, title_line, 1, 0.5, page_ink("text"))
 }
 
 #' Draw rows as dots, smaller and fainter the more there are

@@ -252,7 +252,7 @@ plot_partition <- function(fit, axes, y, note, titles) {
     pch = 21L,
     cex = point_size(length(y)),
     bg = shade(y, key$limits),
-    col = if (length(y) <= 2000L) inks[["text"]] else NA,
+    col = if (length(y) <= 2000L) inks[["dark"]] else NA,
     lwd = 0.6
   )
   if (!linear && nrow(cells) <= 50L) {
@@ -285,7 +285,7 @@ label_cells <- function(cells) {
     col = "white",
     border = NA
   )
-  graphics::text(x, y, text, cex = cex, font = 2L, col = inks[["text"]])
+  graphics::text(x, y, text, cex = cex, font = 2L, col = inks[["dark"]])
 }
 
 #' Draw the scale of shades in the right margin
@@ -317,6 +317,6 @@ draw_shade_key <- function(key) {
     las = 0L,
     mgp = c(3, 0.8, 0),
     cex.axis = 0.8 * zoom(1.15),
-    col.axis = inks[["note"]]
+    col.axis = page_ink("note")
   )
 }

@@ -94,11 +94,11 @@ plot_residuals <- function(fit, frame, titles) {
     breaks[filled],
     edge + 0.95 * strip * (counts[filled] / max(counts)),
     breaks[filled + 1L],
-    col = lighten(inks[["data"]], 0.6),
+    col = fade(inks[["data"]], 0.6),
     border = inks[["data"]],
     lwd = 0.5
   )
-  graphics::abline(v = edge, col = inks[["line"]])
+  graphics::abline(v = edge, col = page_ink("line"))
   graphics::abline(h = 0, col = inks[["model"]], lwd = 2)
   draw_points(rows$estimate, residuals)
 }
@@ -130,7 +130,7 @@ plot_pruning <- function(fit, titles) {
     graphics::polygon(
       c(sizes, rev(sizes)),
       pmin(c(low, rev(high)), y$limits[2L]),
-      col = lighten(inks[["data"]], 0.8),
+      col = fade(inks[["data"]], 0.8),
       border = NA
     )
     graphics::abline(
@@ -140,7 +140,7 @@ plot_pruning <- function(fit, titles) {
     )
     curve(path$cv_error, inks[["data"]])
   }
-  curve(path$rel_error, inks[["note"]])
+  curve(path$rel_error, page_ink("note"))
   error <- (path$cv_error %||% path$rel_error)[match(chosen, sizes)]
   mark <- inks[["model"]]
   graphics::segments(chosen, y$limits[1L], chosen, error, col = mark, lty = 2L)
@@ -182,12 +182,12 @@ draw_pruning_key <- function(validated) {
       "Training",
       "This tree"
     )[shown],
-    col = inks[c("data", "data", "note", "model")][shown],
+    col = c(inks[c("data", "data")], page_ink("note"), inks["model"])[shown],
     lty = c(1L, 3L, 1L, NA)[shown],
     lwd = c(2, 1, 2, 1)[shown],
     pch = c(NA, NA, NA, 19L)[shown],
     cex = min(0.85 * zoom(), 72 * graphics::par("pin")[1L] / 28 / font_size()),
-    text.col = inks[["text"]],
+    text.col = page_ink("text"),
     bty = "n"
   )
 }
@@ -227,7 +227,7 @@ draw_importance <- function(room, table) {
     col = inks[["data"]],
     border = NA
   )
-  graphics::segments(start, 0, start, step * count, col = inks[["line"]])
+  graphics::segments(start, 0, start, step * count, col = page_ink("line"))
   write <- function(x, text, adj, ink) {
     cex <- size / font_size()
     graphics::text(x, y + 0.35 * size, text, c(adj, 0), cex = cex, col = ink)
@@ -235,8 +235,8 @@ draw_importance <- function(room, table) {
   percent <- sprintf("%.1f%%", 100 * share)
   percent[share < 0.0005] <- "<0.1%"
   percent[share == 0] <- "0%"
-  write(start - size / 2, names, 1, inks[["text"]])
-  write(end + size / 3, percent, 0, inks[["note"]])
+  write(start - size / 2, names, 1, page_ink("text"))
+  write(end + size / 3, percent, 0, page_ink("note"))
   if (count < nrow(table)) {
     sprintf(
       "Not shown: %s, with %.1f%% in all.",
@@ -265,7 +265,7 @@ plot_line <- function(line, titles) {
     pairs$truth,
     x,
     pairs$estimate,
-    col = inks[["line"]],
+    col = page_ink("line"),
     lwd = point_size(length(x))^2
   )
   ends <- across$limits

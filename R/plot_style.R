@@ -1,13 +1,16 @@
 # What all views share: colours, the device, and numbers as text.
 
-inks <- c(
-  text = "#1A1A1A",
-  note = "#595959",
-  line = "#8C8C8C",
-  grid = "#EBEBEB",
-  data = "#1F6FA8",
-  model = "#D55E00"
-)
+# The colours that do not depend on the page. `dark` is for text on a shade.
+inks <- c(dark = "#1A1A1A", data = "#1F6FA8", model = "#D55E00")
+
+#' Colours between the foreground and the background of [par()]
+#'
+#' @param role String: `"text"`, `"note"`, `"line"` or `"grid"`.
+#' @noRd
+page_ink <- function(role) {
+  shares <- c(text = 0.1, note = 0.35, line = 0.55, grid = 0.92)
+  fade(graphics::par("col"), shares[[role]])
+}
 
 #' Colours for values
 #'
@@ -26,11 +29,17 @@ shade <- function(values, limits = range(values)) {
 }
 
 #' @param colours Character vector.
-#' @param share Double vector: how far to move each towards white.
+#' @param share Double vector: how far to move each towards the background.
 #' @noRd
-lighten <- function(colours, share) {
+fade <- function(colours, share) {
+  page <- grDevices::col2rgb(graphics::par("bg"), alpha = TRUE) / 255
+  if (page[4L] == 0) {
+    # Light text on a transparent page is meant for a dark slide.
+    page[] <- mean(grDevices::col2rgb(graphics::par("col"))) < 128
+  }
   channels <- t(grDevices::col2rgb(colours)) / 255
-  grDevices::rgb(channels + (1 - channels) * share)
+  towards <- rep(page[1:3], each = length(colours))
+  grDevices::rgb(channels + (towards - channels) * share)
 }
 
 #' Draw a view in one go, and say once if the device lacked some characters
@@ -93,7 +102,7 @@ fill_canvas <- function(title, notes, draw, ...) {
   write_heading(heading, 0)
   footnote <- draw(room, ...)
   if (!is.null(footnote)) {
-    margin_text(footnote, 1L, 0.2, 0.8, 0, inks[["note"]])
+    margin_text(footnote, 1L, 0.2, 0.8, 0, page_ink("note"))
   }
 }
 

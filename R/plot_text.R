@@ -158,7 +158,7 @@ write_heading <- function(heading, at, outer = FALSE) {
       adj = 0,
       cex = heading$size / graphics::par("ps"),
       font = heading$font,
-      col = ifelse(heading$font == 2L, inks[["text"]], inks[["note"]]),
+      col = ifelse(heading$font == 2L, page_ink("text"), page_ink("note")),
       las = 0L
     )
   }

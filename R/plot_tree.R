@@ -99,12 +99,13 @@ draw_tree <- function(room, fit, part, smallest) {
   nodes <- layout$nodes
   traced <- nodes$id %in% part$path
   faded <- !traced & any(traced)
-  fills <- lighten(shade(fit$tree$value[nodes$id]), 0.7 * faded)
+  fills <- fade(shade(fit$tree$value[nodes$id]), 0.7 * faded)
   draw_branches(layout, fit$tree$n[nodes$id], traced, faded)
   draw_boxes(layout, fills, traced, faded)
 
   lines <- layout$lines
   quiet <- lines$role %in% c("id", "fold") | faded[lines$owner]
+  colour <- ifelse(lines$part == "box", inks[["dark"]], page_ink("text"))
   size <- layout$size * lines$size
   graphics::text(
     lines$x,
@@ -113,7 +114,7 @@ draw_tree <- function(room, fit, part, smallest) {
     adj = c(0.5, 0),
     cex = size / font_size(),
     font = lines$font,
-    col = ifelse(quiet, inks[["note"]], inks[["text"]])
+    col = replace(colour, quiet, page_ink("note"))
   )
   if (any(nodes$folded)) {
     stacks <- nodes$id[nodes$folded]
@@ -135,7 +136,7 @@ draw_branches <- function(layout, rows, traced, faded) {
   nodes <- layout$nodes
   top <- layout$parts$top
   bottom <- top + layout$parts$height
-  colour <- lighten(ifelse(traced, inks[["model"]], inks[["line"]]), faded / 2)
+  colour <- fade(ifelse(traced, inks[["model"]], page_ink("line")), faded / 2)
   width <- layout$size / 12 * ifelse(traced, 3.5, 1.2 + 3 * rows / rows[1L])
   turn <- seq(0, pi / 2, length.out = 7L)
   for (i in setdiff(order(traced, rows), 1L)) {
@@ -173,8 +174,8 @@ draw_boxes <- function(layout, fills, traced, faded) {
   width <- layout$parts$width[, "box"]
   height <- layout$parts$height[, "box"]
   y <- layout$parts$top[, "box"] + height / 2
-  border <- ifelse(traced, inks[["model"]], lighten(inks[["note"]], 0.2))
-  border <- lighten(border, 0.6 * faded)
+  border <- ifelse(traced, inks[["model"]], fade(page_ink("note"), 0.2))
+  border <- fade(border, 0.6 * faded)
   radius <- 0.35 * layout$size
   angle <- rep(0:3, each = 5L) * pi / 2 + seq(0, pi / 2, length.out = 5L)
   across <- rep(c(1, -1, -1, 1), each = 5L)
