@@ -25,12 +25,12 @@
 #'
 #' @section The plot:
 #' `plot()` draws the loss against the cut, in a panel for each predictor, best
-#' first and as many as the device can hold. Levels stand in the order that the
-#' search ranked them, named if there is room, and each point lies between the
-#' two sets that it parts. Sets that follow no one ranking stand in the order of
-#' the table. The split of observed from missing values is at `NA`. Where missing
-#' values may go either way, the worse way is a hollow point. Several panels take
-#' a whole page; one fits into `par(mfrow)`.
+#' first and as many as the device can hold. Levels are lined up so that each
+#' point lies between the two sets that it parts, and are named if there is
+#' room. Sets that cannot be lined up stand in the order of the table. The split
+#' of observed from missing values is at `NA`. Where missing values may go
+#' either way, the worse way is a hollow point. Several panels take a whole
+#' page; one fits into `par(mfrow)`.
 #'
 #' @param fit A fit from [cart_regressor()].
 #' @param data A data frame, matrix or vector: the training rows.

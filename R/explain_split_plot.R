@@ -253,7 +253,7 @@ candidate_places <- function(predictor, threshold) {
   parts_gaps <- threshold == Inf
   if (any(parts_gaps)) {
     step <- diff(axis$limits / 10)
-    inside <- axis$at < axis$limits[2L] - step
+    inside <- isTRUE(axis$named) | axis$at < axis$limits[2L] - step
     at[parts_gaps] <- axis$limits[2L] + step
     axis$at <- c(axis$at[inside], axis$limits[2L] + step)
     axis$labels <- c(axis$labels[inside], "NA")

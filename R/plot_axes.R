@@ -131,8 +131,8 @@ draw_axis <- function(axis, side) {
   if (isTRUE(axis$named)) {
     across <- across || (widest > 0.9 * along && along < 1.2 * out)
     room <- if (across) out else 0.9 * along
-    size <- min(size * room / widest, size, if (across) along / 1.1)
-    size <- max(size, 0.6 * font_size())
+    size <- fitting_size(labels, room, size, 1L, 0.5)
+    size <- max(min(size, if (across) along / 1.1), 0.6 * font_size())
     short <- shorten_to(labels, room, size)
     cramped <- any(short != labels) || size > along
     labels <- if (cramped && isTRUE(axis$optional)) {

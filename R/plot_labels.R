@@ -8,7 +8,7 @@
 line_styles <- list2DF(list(
   role = c("condition", "id", "value", "equation", "detail", "name", "fold"),
   part = c("head", "tag", "box", "box", "box", "foot", "foot"),
-  size = c(1, 0.72, 1.15, 1, 0.9, 1.05, 0.9),
+  size = c(1, 0.8, 1.15, 1, 0.9, 1.05, 0.9),
   font = c(1L, 1L, 2L, 1L, 1L, 2L, 1L)
 ))
 

@@ -114,7 +114,7 @@ plot_pruning <- function(fit, titles) {
   # The top is left free for the key.
   top <- max(1, path$rel_error, high[is.finite(high)])
   y <- number_axis(
-    "Error, as a share of a constant's",
+    "Error relative to a constant",
     c(0, top * if (validated) 1.15 else 1)
   )
   note <- paste("This tree has", count_of(chosen, "leaf", "leaves"))

@@ -96,7 +96,7 @@ fill_canvas <- function(title, notes, draw, ...) {
   line <- margin_line()
   figure <- 72 * graphics::par("fin")
   heading <- fit_heading(title, notes, figure * c(1, 0.3) - c(1.2 * line, 0))
-  graphics::par(mar = c(1.4, 0.6, heading$height / line + 0.4, 0.6))
+  graphics::par(mar = c(1.4, 0.6, heading$height / line + 0.3, 0.6))
   room <- 72 * graphics::par("pin")
   graphics::par(usr = c(0, room[1L], room[2L], 0))
   write_heading(heading, 0)

@@ -22,14 +22,14 @@ text_width <- function(text, size, font = 1L) {
 
 #' The largest size, down to a share of the one wanted, at which text fits
 #'
-#' @param text String.
+#' @param text Character vector.
 #' @param room Number: the width allowed, in points.
 #' @param size,font As for `text_width()`.
 #' @param least Number: the share.
 #' @noRd
 fitting_size <- function(text, room, size, font, least) {
   sizes <- size * seq(1, least, by = -0.05)
-  Find(function(size) text_width(text, size, font) <= room, sizes) %||%
+  Find(function(size) all(text_width(text, size, font) <= room), sizes) %||%
     min(sizes)
 }
 
@@ -59,7 +59,7 @@ shorten <- function(text, room, measure = function(x) nchar(x, "width")) {
       paste(c(first, "...", last), collapse = "")
     }
     fits <- function(count) measure(keeping(count)) <= room
-    text[i] <- keeping(last_true(fits, 1L, length(pieces) - 1L))
+    text[i] <- keeping(last_true(fits, 0L, length(pieces) - 1L))
   }
   text
 }
@@ -107,9 +107,10 @@ fit_heading <- function(title, notes, room) {
   for (try in 1:4) {
     least <- c(0.8, 0.8, 0.7, 0.7)[try]
     size <- unlist(Map(fitting_size, text, room[1L], wanted, font, least))
+    size[-1L] <- min(size[-1L], Inf)
     lines <- Map(wrap_to, text, room[1L], size, font, c(3L, 2L, 2L, 1L)[try])
     size <- rep(unname(size), lengths(lines))
-    height <- 1.25 * sum(size) + 0.4 * font_size()
+    height <- 1.25 * sum(size) + 0.55 * font_size()
     if (height <= room[2L]) {
       break
     }
@@ -152,7 +153,7 @@ write_heading <- function(heading, at, outer = FALSE) {
     below <- 1.25 * (sum(heading$size) - cumsum(heading$size))
     graphics::mtext(
       heading$text,
-      line = 0.3 + below / margin_line(),
+      line = 0.45 + below / margin_line(),
       outer = outer,
       at = at,
       adj = 0,

@@ -16,7 +16,7 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
     count_of(tree$n[1L], "row"),
     ", ",
     count_of((length(tree$n) + 1) / 2, "leaf", "leaves"),
-    ". Under each node's id: its ",
+    ". Each node shows its id, ",
     if (is.null(tree$linear)) "prediction" else "mean or equation,",
     if (!is.na(fit$response$unit)) paste(" in", fit$response$unit),
     " and number of rows."
@@ -118,9 +118,10 @@ draw_tree <- function(room, fit, part, smallest) {
   )
   if (any(nodes$folded)) {
     stacks <- nodes$id[nodes$folded]
+    stacks <- stacks[order(!stacks %in% part$path, -fit$tree$n[stacks])]
     sprintf(
       "Stacks are folded branches. Open one with plot(fit, node = %d).",
-      stacks[which.max(fit$tree$n[stacks])]
+      stacks[1L]
     )
   }
 }

@@ -69,10 +69,12 @@ lacks the response: these are then taken from the fit.
 \section{The plot}{
 
 \code{plot()} draws the loss against the cut, in a panel for each predictor, best
-first and as many as the device can hold. Sets of levels stand in the order
-of the table, and the split of observed from missing values at \code{NA}. Where
-missing values may go either way, the worse way is a hollow point. Several
-panels take a whole page; one fits into \code{par(mfrow)}.
+first and as many as the device can hold. Levels are lined up so that each
+point lies between the two sets that it parts, and are named if there is
+room. Sets that cannot be lined up stand in the order of the table. The split
+of observed from missing values is at \code{NA}. Where missing values may go
+either way, the worse way is a hollow point. Several panels take a whole
+page; one fits into \code{par(mfrow)}.
 }
 
 \examples{

@@ -57,13 +57,14 @@ result (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). Under a 
 predictor that splits it, and each branch carries its condition on that
 predictor, with \verb{or missing} where gaps went in training. Cut points are the
 model's own numbers, and predictions are rounded. Thicker branches carry more
-rows.
+rows. The small number above a box is the node's id, as in \code{\link[=tree_nodes]{tree_nodes()}},
+\code{\link[=explain_split]{explain_split()}} and \code{\link[=explain_prediction]{explain_prediction()}}.
 
 Text is fitted to the device, and again when the device is resized. If the
 whole tree would not be legible, its top is drawn, and each folded branch is
-a stack of boxes with its number of leaves and its node id. To see more,
-enlarge the device, give that id as \code{node}, or give \code{depth}. Long names and
-sets of levels are wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
+a stack of boxes with its number of leaves. To see more, enlarge the device,
+give its id as \code{node}, or give \code{depth}. Long names and sets of levels are
+wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
 }
 
 \section{The other views}{
@@ -71,7 +72,7 @@ sets of levels are wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}}
 \itemize{
 \item \code{"fit"}: the predictions over the rows of \code{data}, as steps for one
 predictor or a shaded partition for two. The tree must use no more than
-two.
+two. Unordered levels stand in the order of their predictions.
 \item \code{"observed"}: predicted against observed values.
 \item \code{"residuals"}: residuals against predictions, beside their histogram.
 \item \code{"pruning"}: the errors of \code{\link[=pruning_path]{pruning_path()}} by size, with this tree marked.

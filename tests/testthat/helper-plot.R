@@ -20,6 +20,10 @@ drawn_text <- function(code, width = 7, height = 7) {
   gsub("\\\\(.)", "\\1", sub("^[^(]*[(](.*)[)] Tj$", "\\1", shown))
 }
 
+expect_among <- function(values, all) {
+  testthat::expect_identical(setdiff(values, all), character())
+}
+
 expect_picture <- function(title, code) {
   testthat::skip_if_not_installed("vdiffr")
   vdiffr::expect_doppelganger(title, function() code)

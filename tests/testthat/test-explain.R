@@ -69,11 +69,13 @@ test_that("a long name is shortened, and its condition is not", {
 })
 
 test_that("a long set of levels is counted, and keeps its end", {
-  data <- data.frame(x = c(state.name[1:40], NA), y = rep(0:1, c(30, 11)))
+  data <- data.frame(x = c(state.name[1:40], NA), y = 0)
+  data$y[c(1:10, 41)] <- 1
+  data <- data[rep(1:41, 3), ]
   fit <- cart_regressor(y ~ x, data)
   counted <- "x in [{]\\w.*, [.]{3} [0-9] more[}] or missing "
   expect_match(printed(explain_split(fit, data)), counted, all = FALSE)
   steps <- explain_prediction(fit, data[41, ])
   expect_match(printed(steps), counted, all = FALSE)
-  expect_match(steps$condition[2], toString(state.name[31:40]), fixed = TRUE)
+  expect_match(steps$condition[2], toString(state.name[1:10]), fixed = TRUE)
 })

@@ -69,7 +69,7 @@ test_that("what cannot be drawn is refused", {
 test_that("large losses are drawn in a unit that keeps the ticks short", {
   found <- explain_split(cart_regressor(1:4, 1e6 * c(1, 2, 8, 9)), 1:4)
   text <- drawn_text(plot(found))
-  expect_in(c("Loss (squared error), in trillions", "10", "50"), text)
+  expect_among(c("Loss (squared error), in trillions", "10", "50"), text)
 })
 
 test_that("levels are named in the order of their means, if they fit", {
@@ -79,6 +79,10 @@ test_that("levels are named in the order of their means, if they fit", {
   expect_identical(text[text %in% ranked], ranked)
   # Horsebean alone is the first cut, and so on.
   expect_identical(level_ranking(attr(found, "work"), 1L)$cut, 1:5 + 0.5)
+
+  gappy <- transform(chickwts, feed = replace(feed, 1:5, NA))
+  found <- explain_split(cart_regressor(weight ~ feed, gappy), gappy)
+  expect_among(c(ranked, "NA"), drawn_text(plot(found)))
 
   houses <- awkward_houses()
   found <- explain_split(cart_regressor(price ~ ., houses), houses)

@@ -45,7 +45,7 @@ test_that("steps and partitions look as they did", {
 
 test_that("levels are whole, and in the order of their predictions", {
   data <- data.frame(x = paste("District", state.name[1:40]), y = 1:40 %% 4)
-  fit <- cart_regressor(y ~ x, data)
+  fit <- cart_regressor(y ~ x, rbind(data, data, data))
   text <- drawn_text(plot(fit, "fit", data))
   expect_identical(text[text %in% data$x], data$x[order(data$y)])
 

@@ -41,7 +41,7 @@ test_that("residuals that are all zero are explained, on an axis with room", {
   fit <- cart_regressor(1:9, sqrt(1:9))
   text <- drawn_text(plot(fit, "residuals"))
   expect_match(text, "^Every training row is fitted exactly", all = FALSE)
-  expect_in(c("-1", "1"), text)
+  expect_among(c("-1", "1"), text)
   text <- drawn_text(plot(fit, "residuals", data.frame(x = 4, y = 2)))
   expect_match(text, "^Every row is predicted exactly", all = FALSE)
 })

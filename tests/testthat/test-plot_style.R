@@ -17,7 +17,7 @@ test_that("text outside the boxes follows par()", {
       par(bg = bg, fg = "white")
       light <- luminance(c(page_ink("text"), page_ink("note")))
       expect_gte((min(light) + 0.05) / 0.05, 4.5)
-      expect_lt(luminance(c(page_ink("grid"), "black"))[1L], 0.05)
+      expect_lt(luminance(page_ink("grid")), 0.05)
     })
   }
   expect_picture("dark", {

@@ -38,7 +38,10 @@ test_that("shortening keeps a number whole or leaves it out", {
     short <- shorten("from -12,345.67 to 8.9e+10", room)
     numbers <- regmatches(short, gregexpr("[^ ]*[0-9][^ ]*", short))[[1L]]
     numbers <- unlist(strsplit(numbers, "...", fixed = TRUE))
-    expect_in(grep("[0-9]", numbers, value = TRUE), c("-12,345.67", "8.9e+10"))
+    expect_among(
+      grep("[0-9]", numbers, value = TRUE),
+      c("-12,345.67", "8.9e+10")
+    )
     expect_lte(nchar(short), room)
   }
 })

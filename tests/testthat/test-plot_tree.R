@@ -56,7 +56,7 @@ test_that("trees look as they did", {
 
 test_that("predictions mark their thousands, and a cut at a year does not", {
   text <- drawn_text(plot(cart_regressor(c(2004, 2006), c(3000, 4866))))
-  expect_in(c("3,933", "> 2005"), text)
+  expect_among(c("3,933", "> 2005"), text)
 })
 
 test_that("branches beside a long traced path stay folded", {
