@@ -43,6 +43,8 @@ explain_prediction <- function(fit, newdata) {
   columns <- encode_frame(fit, frame)
   routed <- route_columns(fit, columns, frame$rows)
   steps <- path_steps(fit, columns, routed$leaf)
+  conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
+  steps$condition <- step_text(steps, conditions, fit$predictors)
   if (!is.null(fit$tree$linear)) {
     in_leaves <- lapply(
       split(seq_len(frame$rows), routed$leaf),
@@ -63,6 +65,7 @@ explain_prediction <- function(fit, newdata) {
     "cartreg_steps",
     response = fit$response$name,
     predictors = fit$predictors,
+    conditions = conditions,
     values = steps$value,
     cuts = fit$tree$threshold[fit$tree$parent]
   )
@@ -76,7 +79,8 @@ bind_steps <- function(parts) do.call(Map, c(list(c), unname(parts)))
 #' @param columns List of encoded columns.
 #' @param leaf Integer vector: each row's leaf.
 #' @return A list of vectors with an element for each step: the columns of the
-#'   explanation, with `variable` an index, and the row's encoded `value` of it.
+#'   explanation but `condition`, with `variable` an index, and the row's
+#'   encoded `value` of it.
 #' @noRd
 path_steps <- function(fit, columns, leaf) {
   tree <- fit$tree
@@ -102,7 +106,6 @@ path_steps <- function(fit, columns, leaf) {
     row = row,
     node = node,
     variable = variable,
-    condition = step_text(fit, node, is.na(value)),
     change = tree$value[node] - before,
     prediction = tree$value[node],
     value = value
@@ -111,19 +114,20 @@ path_steps <- function(fit, columns, leaf) {
 
 #' The conditions of steps, in words that are true of the rows that took them
 #'
-#' @param fit A `cart_regressor`.
-#' @param node Integer vector: the node that each step reaches.
-#' @param gap Logical vector: was the row's value missing?
+#' @param steps List of the `node` that each step reaches, and the row's encoded
+#'   `value` at it.
+#' @param conditions List: a table of conditions, not merged, with those nodes.
+#' @param predictors List: the fit's table of predictors.
+#' @param words Function like `condition_text()`.
 #' @noRd
-step_text <- function(fit, node, gap) {
-  reached <- setdiff(node, 1L)
-  conditions <- node_conditions(fit, reached, merged = FALSE)
-  predictors <- fit$predictors
-  at <- match(node, reached)
-  text <- condition_text(conditions, predictors)[at]
+step_text <- function(steps, conditions, predictors, words = condition_text) {
+  conditions <- lapply(conditions, `[`, conditions$node %in% steps$node)
+  at <- match(steps$node, conditions$node)
+  text <- words(conditions, predictors)[at]
+  gap <- is.na(steps$value)
   predictors$has_missing[] <- TRUE
-  text[gap] <- condition_text(conditions, predictors)[at[gap]]
-  text[node == 1L] <- "all rows"
+  text[gap] <- words(conditions, predictors)[at[gap]]
+  text[steps$node == 1L] <- "all rows"
   text
 }
 
@@ -144,10 +148,10 @@ equation_steps <- function(fit, columns, rows, routed) {
       row = rows,
       node = leaf,
       variable = variable,
-      condition = text,
       change = change,
       prediction = total,
-      value = x
+      value = x,
+      condition = text
     )
     lapply(fields, rep_len, length(rows))
   }
@@ -189,111 +193,4 @@ equation_steps <- function(fit, columns, rows, routed) {
       only(step(unsummed, final - start, final), !finite)
     )
   )
-}
-
-#' @rdname explain_prediction
-#' @export
-print.cartreg_steps <- function(x, n = 5, ...) {
-  print_explanation(x, n, prediction_step_lines, ...)
-}
-
-#' @param x A result of `explain_prediction()`.
-#' @param work List: its attribute.
-#' @param n Number of rows of data to show.
-#' @noRd
-prediction_step_lines <- function(x, work, n) {
-  if (nrow(x) == 0L) {
-    return("There are no rows to explain.")
-  }
-  shown <- which(x$row <= n)
-  blocks <- lapply(split(shown, x$row[shown]), function(at) {
-    c("", one_path_lines(x[at, ], work$values[at], work))
-  })
-  hidden <- max(x$row) - length(blocks)
-  c(
-    unlist(blocks, use.names = FALSE)[-1L],
-    if (hidden > 0L) {
-      c(
-        "",
-        paste0(
-          "... and ",
-          count_of(hidden, "more row"),
-          ". See all with print(x, n = Inf)."
-        )
-      )
-    }
-  )
-}
-
-#' @param steps Data frame: the steps of one row.
-#' @param values Double vector: the row's encoded value at each.
-#' @param work List: the explanation's attribute.
-#' @noRd
-one_path_lines <- function(steps, values, work) {
-  last <- nrow(steps)
-  numbers <- format_addends(
-    c(steps$prediction, abs(steps$change[-1L])),
-    telling_digits(steps$prediction, 4L)
-  )
-  totals <- numbers[seq_len(last)]
-  changes <- paste0(
-    ifelse(steps$change[-1L] < 0, "-", "+"),
-    numbers[-seq_len(last)]
-  )
-  own <- mapply(
-    own_value_text,
-    values,
-    work$cuts[steps$node],
-    match(steps$variable, work$predictors$name),
-    MoreArgs = list(predictors = work$predictors)
-  )
-  c(
-    paste0(
-      "Row ",
-      steps$row[1L],
-      " reaches leaf ",
-      steps$node[last],
-      ", which predicts ",
-      one_line(work$response),
-      " = ",
-      totals[last]
-    ),
-    exercise_lines(
-      list(
-        c("node", steps$node),
-        c("step", shorten_condition(steps$condition)),
-        c("this row", own),
-        c("change", "", changes),
-        c("prediction", totals)
-      ),
-      left = 2:3
-    )
-  )
-}
-
-#' A row's value of a predictor, as the user knows it
-#'
-#' @param value Number: the encoded value.
-#' @param cut Number that rounding must not take it across, or `NA`.
-#' @param j Index of the predictor, or `NA` for none.
-#' @param predictors List: the fit's table of predictors.
-#' @noRd
-own_value_text <- function(value, cut, j, predictors) {
-  if (is.na(j)) {
-    return("")
-  }
-  predictor <- lapply(predictors, `[[`, j)
-  if (is.na(value)) {
-    "missing"
-  } else if (predictor$kind == "number") {
-    text <- format_number(value, 7L)
-    crosses <- isTRUE((as.double(text) <= cut) != (value <= cut))
-    if (crosses) format_exact(value) else text
-  } else if (!predictor$kind %in% labelled_kinds) {
-    cut_text(value, predictor)
-  } else if (value == 0) {
-    "an unseen level"
-  } else {
-    label_text(predictor$levels[value])
-  }
 }

@@ -27,6 +27,7 @@ candidate_lines <- function(x, work, n) {
   if (abridged) {
     at <- union(utils::head(best_candidates(x), n), which(x$chosen))
   }
+  conditions <- lapply(work$conditions, `[`, at)
   losses <- c(x$left_loss[at], x$right_loss[at], x$loss[at])
   text <- matrix(
     format_addends(losses, telling_digits(x$loss[at], 4L)),
@@ -48,7 +49,7 @@ candidate_lines <- function(x, work, n) {
     },
     exercise_lines(
       list(
-        c("goes left if", shorten_condition(x$condition[at])),
+        c("goes left if", short_conditions(conditions, work$predictors)),
         c("left", text[, 1L]),
         "+",
         c("right", text[, 2L]),
@@ -97,7 +98,7 @@ loss_name <- function(work) {
 #' @noRd
 loss_text <- function(loss, x) {
   ends <- signif(c(attr(x, "work")$unsplit$loss, min(x$loss, Inf)), 9L)
-  format_number(loss, max(4L, telling_digits(ends, 2L)))
+  with_commas(format_number(loss, max(4L, telling_digits(ends, 2L))))
 }
 
 loss_sentences <- function(x, work) {
@@ -110,15 +111,17 @@ loss_sentences <- function(x, work) {
   }
   value <- work$unsplit$value
   spread <- sqrt(work$unsplit$loss / work$rows)
+  digits <- telling_digits(value + c(0, spread), 4L)
   c(
     paste0(
-      "Unsplit, the loss is ",
-      loss_text(work$unsplit$loss, x),
-      ": the ",
+      "Unsplit, the ",
+      if (s$criterion == "absolute_error") "median" else "mean",
+      " is ",
+      with_commas(format_number(value, digits)),
+      " and the loss (",
       loss_name(work),
-      " about the ",
-      if (s$criterion == "absolute_error") "median, " else "mean, ",
-      format_number(value, telling_digits(value + c(0, spread), 4L)),
+      " about it) is ",
+      loss_text(work$unsplit$loss, x),
       "."
     ),
     if (work$shrink > 0) "Splits are chosen before shrinkage.",

@@ -10,18 +10,19 @@
 #' predictor that splits it, and each branch carries its condition on that
 #' predictor, with `or missing` where gaps went in training. Cut points are the
 #' model's own numbers, and predictions are rounded. Thicker branches carry more
-#' rows.
+#' rows. The small number above a box is the node's id, as in [tree_nodes()],
+#' [explain_split()] and [explain_prediction()].
 #'
 #' Text is fitted to the device, and again when the device is resized. If the
 #' whole tree would not be legible, its top is drawn, and each folded branch is
-#' a stack of boxes with its number of leaves and its node id. To see more,
-#' enlarge the device, give that id as `node`, or give `depth`. Long names and
-#' sets of levels are wrapped or shortened: [tree_rules()] has them in full.
+#' a stack of boxes with its number of leaves. To see more, enlarge the device,
+#' give its id as `node`, or give `depth`. Long names and sets of levels are
+#' wrapped or shortened: [tree_rules()] has them in full.
 #'
 #' @section The other views:
 #' * `"fit"`: the predictions over the rows of `data`, as steps for one
 #'   predictor or a shaded partition for two. The tree must use no more than
-#'   two.
+#'   two. Unordered levels stand in the order of their predictions.
 #' * `"observed"`: predicted against observed values.
 #' * `"residuals"`: residuals against predictions, beside their histogram.
 #' * `"pruning"`: the errors of [pruning_path()] by size, with this tree marked.
@@ -168,11 +169,21 @@ check_titles <- function(main, xlab, ylab) {
 #' @return A list from `as_frame()`, or `NULL` if there is no data.
 #' @noRd
 view_frame <- function(fit, data, newdata) {
-  if (is.null(newdata)) {
-    return(if (!is.null(data)) new_frame(fit, data, "data"))
+  if (is.null(data) && is.null(newdata)) {
+    return(NULL)
   }
-  if (!is.null(data)) {
+  if (!is.null(data) && !is.null(newdata)) {
     abort("argument", "Give `plot()` either `data` or `newdata`, not both.")
   }
-  new_frame(fit, newdata)
+  argument <- if (is.null(data)) "newdata" else "data"
+  frame <- new_frame(fit, data %||% newdata, argument)
+  absent <- setdiff(fit$response$needs, names(frame$columns))
+  if (length(absent) > 0L) {
+    abort(
+      "absent",
+      sprintf("`%s` lacks the response %s, ", argument, enumerate(absent)),
+      "which this view draws. Add it, or use `predict()` for predictions alone."
+    )
+  }
+  frame
 }

@@ -1,8 +1,9 @@
-# The frame of a view with axes. It keeps the user's margins, so that what the
-# user adds afterwards lands in the right place.
+# The frame of a view with axes. It leaves the user's margins and its own
+# coordinates in place, so that what the user adds afterwards lands rightly.
 #
 # An axis is a list of `title`, `limits`, `at` (its ticks) and `labels`, and
-# perhaps `named`, if its ticks are levels.
+# perhaps `named`, if its ticks are levels, and `optional`, if these are better
+# left out than shortened.
 
 #' @param title String.
 #' @param values Double vector: what the axis must cover, if finite.
@@ -74,10 +75,43 @@ plot_axes <- function(x, y, title, note, titles, log = "") {
   y$title <- titles$ylab %||% y$title
   graphics::plot.new()
   graphics::plot.window(x$limits, y$limits, log, xaxs = "i", yaxs = "i")
-  graphics::abline(v = x$at, h = y$at, col = inks[["grid"]], lty = 1L)
+  graphics::abline(v = x$at, h = y$at, col = page_ink("grid"), lty = 1L)
   redrawn(draw_axis, x, 1L)
   redrawn(draw_axis, y, 2L)
   redrawn(draw_heading, titles$main %||% title, note)
+}
+
+#' Draw a view with margins widened for levels that do not fit along their axis
+#'
+#' @param axes List of one or two axes: the bottom one, then the left.
+#' @param draw An expression that draws one figure.
+#' @noRd
+with_room_for_levels <- function(axes, draw) {
+  graphics::plot.new()
+  old <- mar <- graphics::par("mar")
+  for (side in seq_along(axes)) {
+    labels <- drawable(axes[[side]]$labels)
+    along <- 72 * graphics::par("pin")[side] / length(labels)
+    size <- min(0.9 * zoom() * font_size(), along / 1.1)
+    widest <- max(0, text_width(labels, max(size, 0.6 * font_size())))
+    if (isTRUE(axes[[side]]$named) && widest > 1.1 * along) {
+      most <- 0.35 * 72 * graphics::par("fin")[3L - side] / margin_line()
+      mar[side] <- max(mar[side], min(1.05 * widest / margin_line() + 2, most))
+    }
+  }
+  graphics::par(new = TRUE)
+  if (!identical(mar, old)) {
+    plain <- graphics::par("plt")
+    graphics::par(mar = mar)
+    # The old margins come back with coordinates that still match the picture.
+    on.exit({
+      x <- graphics::grconvertX(plain[1:2], "nfc")
+      y <- graphics::grconvertY(plain[3:4], "nfc")
+      graphics::par(mar = old)
+      graphics::par(usr = c(x, y))
+    })
+  }
+  draw
 }
 
 #' Draw an axis, with its labels level if there is room
@@ -88,7 +122,7 @@ plot_axes <- function(x, y, title, note, titles, log = "") {
 draw_axis <- function(axis, side) {
   labels <- drawable(axis$labels)
   size <- 0.9 * zoom() * font_size()
-  line <- 1.2 * font_size() * graphics::par("mex")
+  line <- margin_line()
   title_line <- max(1, graphics::par("mar")[side] - 1.2)
   out <- (title_line - 0.7) * line
   along <- 72 * graphics::par("pin")[side] / length(labels)
@@ -97,9 +131,15 @@ draw_axis <- function(axis, side) {
   if (isTRUE(axis$named)) {
     across <- across || (widest > 0.9 * along && along < 1.2 * out)
     room <- if (across) out else 0.9 * along
-    size <- min(size * room / widest, size, if (across) along / 1.1)
-    size <- max(size, 0.6 * font_size())
-    labels <- shorten_to(labels, room, size)
+    size <- fitting_size(labels, room, size, 1L, 0.5)
+    size <- max(min(size, if (across) along / 1.1), 0.6 * font_size())
+    short <- shorten_to(labels, room, size)
+    cramped <- any(short != labels) || size > along
+    labels <- if (cramped && isTRUE(axis$optional)) {
+      character(length(labels))
+    } else {
+      short
+    }
   }
   graphics::axis(
     side,
@@ -107,18 +147,18 @@ draw_axis <- function(axis, side) {
     labels,
     las = if (across) 2L else 0L,
     cex.axis = size / font_size(),
-    col.axis = inks[["note"]],
-    col.ticks = inks[["line"]],
+    col.axis = page_ink("note"),
+    col.ticks = page_ink("line"),
     lwd = 0,
     lwd.ticks = 1,
     tcl = -0.25,
     mgp = c(3, 0.5, 0),
     gap.axis = if (isTRUE(axis$named)) 0 else NA
   )
-  graphics::box(bty = "l", col = inks[["line"]])
+  graphics::box(bty = "l", col = page_ink("line"))
   taken <- if (across) max(text_width(labels, size)) / line else zoom()
   title_line <- min(title_line, taken + 1.2)
-  margin_text(axis$title, side, title_line, 1, adj = 0.5)
+  margin_text(axis$title, side, title_line, 1, 0.5, page_ink("text"))
 }
 
 #' Draw rows as dots, smaller and fainter the more there are

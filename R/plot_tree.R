@@ -16,10 +16,10 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
     count_of(tree$n[1L], "row"),
     ", ",
     count_of((length(tree$n) + 1) / 2, "leaf", "leaves"),
-    ". Boxes show the ",
-    if (is.null(tree$linear)) "prediction" else "mean or the equation,",
+    ". Each node shows its id, ",
+    if (is.null(tree$linear)) "prediction" else "mean or equation,",
     if (!is.na(fit$response$unit)) paste(" in", fit$response$unit),
-    " and the number of rows."
+    " and number of rows."
   )
   if (node > 1) {
     rule <- rule_text(fit, part$node, most_levels = 4L)
@@ -85,8 +85,8 @@ path_between <- function(tree, top, leaf) {
 #' @noRd
 draw_tree <- function(room, fit, part, smallest) {
   smallest <- smallest * graphics::par("ps") / 12
-  # A tree that is folded anyway gets easier text, unless a part was asked for.
-  free <- is.null(part$path) && is.infinite(part$depth)
+  # A tree that is folded anyway gets easier text, unless a depth was asked for.
+  free <- is.infinite(part$depth)
   folded <- max(1.15 * smallest, free * 0.6 * font_size())
   layout <- layout_tree(
     fit,
@@ -99,12 +99,13 @@ draw_tree <- function(room, fit, part, smallest) {
   nodes <- layout$nodes
   traced <- nodes$id %in% part$path
   faded <- !traced & any(traced)
-  fills <- lighten(shade(fit$tree$value[nodes$id]), 0.7 * faded)
+  fills <- fade(shade(fit$tree$value[nodes$id]), 0.7 * faded)
   draw_branches(layout, fit$tree$n[nodes$id], traced, faded)
   draw_boxes(layout, fills, traced, faded)
 
   lines <- layout$lines
-  quiet <- lines$role == "fold" | faded[lines$owner]
+  quiet <- lines$role %in% c("id", "fold") | faded[lines$owner]
+  colour <- ifelse(lines$part == "box", inks[["dark"]], page_ink("text"))
   size <- layout$size * lines$size
   graphics::text(
     lines$x,
@@ -113,13 +114,14 @@ draw_tree <- function(room, fit, part, smallest) {
     adj = c(0.5, 0),
     cex = size / font_size(),
     font = lines$font,
-    col = ifelse(quiet, inks[["note"]], inks[["text"]])
+    col = replace(colour, quiet, page_ink("note"))
   )
   if (any(nodes$folded)) {
     stacks <- nodes$id[nodes$folded]
+    stacks <- stacks[order(!stacks %in% part$path, -fit$tree$n[stacks])]
     sprintf(
       "Stacks are folded branches. Open one with plot(fit, node = %d).",
-      stacks[which.max(fit$tree$n[stacks])]
+      stacks[1L]
     )
   }
 }
@@ -135,7 +137,7 @@ draw_branches <- function(layout, rows, traced, faded) {
   nodes <- layout$nodes
   top <- layout$parts$top
   bottom <- top + layout$parts$height
-  colour <- lighten(ifelse(traced, inks[["model"]], inks[["line"]]), faded / 2)
+  colour <- fade(ifelse(traced, inks[["model"]], page_ink("line")), faded / 2)
   width <- layout$size / 12 * ifelse(traced, 3.5, 1.2 + 3 * rows / rows[1L])
   turn <- seq(0, pi / 2, length.out = 7L)
   for (i in setdiff(order(traced, rows), 1L)) {
@@ -173,8 +175,8 @@ draw_boxes <- function(layout, fills, traced, faded) {
   width <- layout$parts$width[, "box"]
   height <- layout$parts$height[, "box"]
   y <- layout$parts$top[, "box"] + height / 2
-  border <- ifelse(traced, inks[["model"]], lighten(inks[["note"]], 0.2))
-  border <- lighten(border, 0.6 * faded)
+  border <- ifelse(traced, inks[["model"]], fade(page_ink("note"), 0.2))
+  border <- fade(border, 0.6 * faded)
   radius <- 0.35 * layout$size
   angle <- rep(0:3, each = 5L) * pi / 2 + seq(0, pi / 2, length.out = 5L)
   across <- rep(c(1, -1, -1, 1), each = 5L)

@@ -65,3 +65,35 @@ test_that("what cannot be drawn is refused", {
   expect_error(plot(found[1:3]), "x\\[rows, \\]", class = "cartreg_error")
   expect_error(plot(found, col = 1), "`col`", class = "cartreg_argument_error")
 })
+
+test_that("large losses are drawn in a unit that keeps the ticks short", {
+  found <- explain_split(cart_regressor(1:4, 1e6 * c(1, 2, 8, 9)), 1:4)
+  text <- drawn_text(plot(found))
+  expect_among(c("Loss (squared error), in trillions", "10", "50"), text)
+})
+
+test_that("levels are named in the order of their means, if they fit", {
+  found <- explain_split(cart_regressor(weight ~ feed, chickwts), chickwts)
+  ranked <- names(sort(tapply(chickwts$weight, chickwts$feed, mean)))
+  text <- drawn_text(plot(found))
+  expect_identical(text[text %in% ranked], ranked)
+  # Horsebean alone is the first cut, and so on.
+  expect_identical(level_ranking(attr(found, "work"), 1L)$cut, 1:5 + 0.5)
+
+  gappy <- transform(chickwts, feed = replace(feed, 1:5, NA))
+  found <- explain_split(cart_regressor(weight ~ feed, gappy), gappy)
+  expect_among(c(ranked, "NA"), drawn_text(plot(found)))
+
+  houses <- awkward_houses()
+  found <- explain_split(cart_regressor(price ~ ., houses), houses)
+  expect_false(any(state.name %in% drawn_text(plot(found))))
+})
+
+test_that("sets that follow no one ranking are drawn unnamed", {
+  sets <- list(1:2, c(1L, 3L), c(1L, 4L))
+  work <- list(
+    conditions = list(variable = rep(1L, 3L), levels = sets),
+    seen = list(1:4)
+  )
+  expect_null(level_ranking(work, 1L))
+})

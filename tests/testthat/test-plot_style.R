@@ -7,41 +7,21 @@ test_that("shades darken steadily and keep text readable", {
   light <- luminance(shade(0:20))
   expect_true(all(diff(light) < 0))
   # The contrast ratio that WCAG asks of text.
-  expect_gte((min(light) + 0.05) / (luminance(inks[["text"]]) + 0.05), 4.5)
+  expect_gte((min(light) + 0.05) / (luminance(inks[["dark"]]) + 0.05), 4.5)
   expect_identical(shade(c(-1.7e308, 1.7e308)), shade(0:1))
 })
 
-test_that("text is shortened from the middle to fit", {
-  on_device({
-    short <- shorten_to(c("area", "average_household_income"), 70, 12)
-    expect_identical(short[1L], "area")
-    expect_match(short[2L], "^av.*[.]{3}.*e$")
-    expect_lte(text_width(short[2L], 12), 70)
+test_that("text outside the boxes follows par()", {
+  for (bg in c("black", "transparent")) {
+    on_device({
+      par(bg = bg, fg = "white")
+      light <- luminance(c(page_ink("text"), page_ink("note")))
+      expect_gte((min(light) + 0.05) / 0.05, 4.5)
+      expect_lt(luminance(page_ink("grid")), 0.05)
+    })
+  }
+  expect_picture("dark", {
+    par(bg = "black", fg = "white")
+    plot(ozone_tree(max_leaves = 4), highlight = airquality[1L, ])
   })
-})
-
-test_that("a device without Chinese gives one message and no warning", {
-  people <- data.frame(c("\u7537", "\u5973"), 1:2)
-  names(people) <- c("\u6027\u522b", "y")
-  fit <- cart_regressor(people[1L], people$y)
-  for (type in c("tree", "importance", "fit")) {
-    data <- if (type == "fit") people
-    result <- evaluate_promise(drawn_text(plot(fit, type, data)))
-    expect_length(result$messages, 1L)
-    expect_match(result$messages, "png() or cairo_pdf()", fixed = TRUE)
-    expect_length(result$warnings, 0L)
-    expect_true("??" %in% result$result)
-  }
-
-  withr::with_pdf(tempfile(), expect_silent(plot(fit)), family = "GB1")
-
-  skip_if_not(capabilities("cairo"))
-  skip_on_os("mac")
-  path <- tempfile()
-  for (device in list(png, cairo_pdf)) {
-    device(path)
-    expect_silent(plot(fit))
-    dev.off()
-  }
-  unlink(path)
 })
