@@ -25,7 +25,13 @@ expect_among <- function(values, all) {
 }
 
 expect_picture <- function(title, code) {
-  testthat::skip_if_not_installed("vdiffr")
+  if (!requireNamespace("vdiffr", quietly = TRUE)) {
+    # testthat deletes the snapshots that a run has not mentioned.
+    for (path in list.files("_snaps", "[.]svg$", recursive = TRUE)) {
+      testthat::announce_snapshot_file(path)
+    }
+    testthat::skip("vdiffr is not installed")
+  }
   vdiffr::expect_doppelganger(title, function() code)
 }
 

@@ -5,12 +5,10 @@ air_candidates <- function() {
 }
 
 test_that("the plot of losses looks as it should", {
-  skip_if_not_installed("vdiffr")
   points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
   one <- explain_split(cart_regressor(y ~ x, points), points)
-  vdiffr::expect_doppelganger("one predictor", function() plot(one))
-  several <- air_candidates()
-  vdiffr::expect_doppelganger("several predictors", function() plot(several))
+  expect_picture("one predictor", plot(one))
+  expect_picture("several predictors", plot(air_candidates()))
 })
 
 test_that("plot() returns its argument and restores the settings", {
