@@ -24,6 +24,7 @@ coverage <- function(seed, ...) {
 fits <- list(
   `prune = "1se"` = list(prune = "1se"),
   `prune = "min"` = list(prune = "min"),
+  `shrink = "cv"` = list(shrink = "cv"),
   `linear, shrunk, "min"` = list(leaf = "linear", shrink = "cv", prune = "min")
 )
 ranges <- lapply(fits, function(arguments) {
