@@ -171,13 +171,7 @@ column_argument <- function(expr, value, frame, caller) {
       )
     }
   }
-  if (call_name(expr) %in% c("$", "[[")) {
-    expr <- expr[[3L]]
-  }
-  column <- if (is.name(expr)) as.character(expr)
-  if (is.character(expr) && length(expr) == 1L) {
-    column <- expr
-  }
+  column <- column_named(expr)
   if (is.character(value) && length(value) == 1L && !is.null(frame)) {
     check_columns(frame, value)
     column <- value
@@ -185,4 +179,17 @@ column_argument <- function(expr, value, frame, caller) {
   }
   is_column <- !is.null(column) && identical(value, frame$columns[[column]])
   list(value = value, column = if (is_column) column)
+}
+
+#' The name in `w`, `"w"`, `d$w` or `d[["w"]]`, or else `NULL`
+#'
+#' @param expr An expression.
+#' @noRd
+column_named <- function(expr) {
+  if (call_name(expr) %in% c("$", "[[")) {
+    expr <- expr[[3L]]
+  }
+  if (is.name(expr) || (is.character(expr) && length(expr) == 1L)) {
+    as.character(expr)
+  }
 }

@@ -145,10 +145,21 @@ new_frame <- function(fit, data, argument = "newdata") {
     data <- as.list(data)
   }
   frame <- as_frame(data, argument, if (length(needs) == 1L) needs else "x")
-  by_place <- is.matrix(data) &&
-    is.null(colnames(data)) &&
-    identical(needs, sprintf("x%d", seq_along(needs)))
-  if (by_place && ncol(data) > length(needs)) {
+  if (is.matrix(data) && is.null(colnames(data))) {
+    check_width(ncol(data), needs, argument)
+  }
+  frame
+}
+
+#' Refuse extra columns where they are matched by place
+#'
+#' @param width Whole number: how many unnamed columns the new data has.
+#' @param needs Character vector: the columns that the fit was given.
+#' @param argument String: the argument's name.
+#' @noRd
+check_width <- function(width, needs, argument) {
+  by_place <- identical(needs, sprintf("x%d", seq_along(needs)))
+  if (by_place && width > length(needs)) {
     abort(
       "length",
       "The tree was fitted on ",
@@ -156,11 +167,10 @@ new_frame <- function(fit, data, argument = "newdata") {
       ", but `",
       argument,
       "` has ",
-      ncol(data),
+      width,
       " without names. Give the same columns, in the same order."
     )
   }
-  frame
 }
 
 #' The response of new data, as numbers

@@ -13,19 +13,20 @@ size_limited_by <- function(tree, cp, s, divisible) {
   deep <- tree$depth[stopped] >= s$max_depth
   small <- !deep & tree$n[stopped] < s$min_samples_split
   others <- cumsum(kept)[stopped[!deep & !small]]
-  other <- length(others) > 0L
   full <- sum(leaf) >= s$max_leaves
-  if (other && (full || s$min_samples_leaf > 1 || !is.null(s$monotone))) {
-    other <- divisible(others)
-  }
+  suspects <- c(
+    max_leaves = full,
+    min_samples_leaf = !full && s$min_samples_leaf > 1,
+    monotone = !full && !is.null(s$monotone)
+  )
+  other <- length(others) > 0L && any(suspects) && divisible(others)
   applies <- c(
     prune = cp > s$cp,
     cp = cp == s$cp && !all(kept),
     max_depth = any(deep),
-    max_leaves = other && full,
+    other & suspects["max_leaves"],
     min_samples_split = any(small),
-    min_samples_leaf = other && !full && s$min_samples_leaf > 1,
-    monotone = other && !full && !is.null(s$monotone)
+    other & suspects[c("min_samples_leaf", "monotone")]
   )
   names(applies)[applies]
 }

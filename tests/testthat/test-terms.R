@@ -1,4 +1,4 @@
-test_that("a term that depends on other rows gets a warning, in any row order", {
+test_that("a term that depends on other rows warns, in any row order", {
   d <- data.frame(t = 1:100, g = rep_len(c(4, 6, 8), 100), y = 1:100)
   terms <- expression(I(t - min(t)), I(t / max(t)), as.numeric(factor(g)))
   for (term in c(terms, quote(seq_along(t)))) {
