@@ -137,7 +137,7 @@ void Bounder::tighten(Fork& fork, const Subset& rows, double cutoff) {
     for (Stump& stump : child.options) {
       if (stump.floor > room) continue;
       spend(rows.size());
-      stump.floor = scanner_.least_loss(stump.column);
+      stump.floor = scanner_.least_loss(stump.column, room);
     }
     child.floor = least_floor(child.options, kInfinity);
     child.listed = true;

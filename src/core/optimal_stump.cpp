@@ -6,6 +6,7 @@
 #include "optimal_stump.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 namespace cartreg::optimal {
@@ -16,6 +17,9 @@ constexpr double kNoWeight = 0x1p-400;
 
 // Over a half, so that rounding cannot hide an even split from both ends.
 constexpr double kLighterShare = 0.501;
+
+// How many entries are passed over at once, where no cut can be the best.
+constexpr int kStride = 16;
 
 }  // namespace
 
@@ -49,11 +53,14 @@ void StumpScanner::load(const Subset& rows, const SplitSet& splits, Way way) {
   has_ghosts_ = weighted < total.n;
 }
 
-double StumpScanner::least_loss(Index j) {
+double StumpScanner::least_loss(Index j, double cutoff) {
   if (loss_ == 0 || !settings_.may_split(total_.n, 0)) return loss_;
   const Run run = rows_->column(j);
-  const double best =
-      rows_->is_category(j) ? best_of_levels(run) : best_in_order(run);
+  // A little less than the gain that is needed, to allow for rounding.
+  const double useless = (loss_ - cutoff) * (1 - 0x1p-20) - loss_ * 0x1p-40;
+  const double best = rows_->is_category(j)
+                          ? best_of_levels(run)
+                          : best_in_order(run, std::max(0.0, useless));
   return std::max(0.0, loss_ - best);
 }
 
@@ -64,10 +71,34 @@ double StumpScanner::gain(const Mass& part) const {
   return part.sum * part.sum / (w * (total_.weight - w)) * total_.weight;
 }
 
-// The best gain of `part` joined by the entries up to some change of rank.
+// Adds a stride of entries to `part`, unless a cut among them might gain more
+// than `best` times the total weight.
 template <class Iterator>
-double StumpScanner::best_from_end(Mass part, Iterator first,
-                                   Iterator last) const {
+inline bool StumpScanner::pass_over(Mass& part, Iterator first,
+                                    double best) const {
+  Mass end;
+  double travel = 0;
+  for (int k = 0; k < kStride; ++k) {
+    const Mass& cell = cells_[first[k].position];
+    end += cell;
+    travel += std::abs(cell.sum);
+  }
+  end += part;
+  // The sum strays no further than this, and w (W - w) rises up to the middle.
+  const double reach = (std::abs(part.sum + end.sum) + travel) / 2;
+  if (2 * end.weight > total_.weight ||
+      reach * reach > best * part.weight * (total_.weight - part.weight)) {
+    return false;
+  }
+  part = end;
+  return true;
+}
+
+// The best gain of `part` joined by the entries up to some change of rank, or
+// `least` if that is more.
+template <class Iterator>
+double StumpScanner::best_from_end(Mass part, Iterator first, Iterator last,
+                                   double least) const {
   const Mass* cells = cells_.data();
   const double total = total_.weight;
   const double heaviest = kLighterShare * total;
@@ -78,27 +109,36 @@ double StumpScanner::best_from_end(Mass part, Iterator first,
     rank = first->rank;
   }
   part.weight += kNoWeight;
-  double best = 0;
-  for (; part.weight <= heaviest && part.n <= most; ++first) {
-    const double share =
-        part.sum * part.sum / (part.weight * (total - part.weight));
-    if (first == last) return admits(part) ? std::max(best, share) * total : 0;
-    best = std::max(best, share * static_cast<double>(first->rank != rank));
-    part += cells[first->position];
-    rank = first->rank;
+  double best = least / total;
+  for (;;) {
+    for (; last - first > kStride && pass_over(part, first, best);
+         first += kStride) {
+      rank = first[kStride - 1].rank;
+    }
+    for (int k = 0; k < kStride; ++k, ++first) {
+      if (part.weight > heaviest || part.n > most) return best * total;
+      const double share =
+          part.sum * part.sum / (part.weight * (total - part.weight));
+      if (first == last) {
+        return total * (admits(part) ? std::max(best, share) : best);
+      }
+      best = std::max(best, share * static_cast<double>(first->rank != rank));
+      part += cells[first->position];
+      rank = first->rank;
+    }
   }
-  return best * total;
 }
 
-double StumpScanner::best_in_order(Run run) const {
+double StumpScanner::best_in_order(Run run, double least) const {
   Mass missing;
   while (run.last != run.first && (run.last - 1)->rank == kMissing) {
     missing += cells_[(--run.last)->position];
   }
   const auto from_both_ends = [&](const Mass& start) {
-    return std::max(best_from_end(start, run.first, run.last),
-                    best_from_end(start, std::make_reverse_iterator(run.last),
-                                  std::make_reverse_iterator(run.first)));
+    return std::max(
+        best_from_end(start, run.first, run.last, least),
+        best_from_end(start, std::make_reverse_iterator(run.last),
+                      std::make_reverse_iterator(run.first), least));
   };
   const double best = from_both_ends({});
   return missing.n > 0 ? std::max(best, from_both_ends(missing)) : best;

@@ -18,8 +18,9 @@ class StumpScanner {
 
   double leaf_loss() const { return loss_; }
 
-  // The least loss of those rows as a leaf, or split once on column j.
-  double least_loss(Index j);
+  // The least loss of those rows as a leaf, or split once on column j. Above
+  // `cutoff`, it may be only a lower bound that is also above it.
+  double least_loss(Index j, double cutoff);
 
  private:
   // Of some rows. The sum is of weighted residuals from the child's mean.
@@ -41,8 +42,11 @@ class StumpScanner {
   }
   double gain(const Mass& part) const;
   template <class Iterator>
-  double best_from_end(Mass part, Iterator first, Iterator last) const;
-  double best_in_order(Run run) const;
+  bool pass_over(Mass& part, Iterator first, double best) const;
+  template <class Iterator>
+  double best_from_end(Mass part, Iterator first, Iterator last,
+                       double least) const;
+  double best_in_order(Run run, double least) const;
   double best_of_levels(Run run);
   double best_subset(Mass part, std::size_t next) const;
 

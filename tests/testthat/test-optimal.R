@@ -46,6 +46,25 @@ test_that("on more rows, a tree equals the best subtrees under every root", {
   }
 })
 
+test_that("passing over long stretches of a column loses no cut", {
+  for (seed in 1:12) {
+    case <- optimal_case(seed, 100:160)
+    case$min_leaf <- 1
+    stump <- function(rows) {
+      part <- case
+      part[c("x", "y", "w")] <- list(case$x[rows, ], case$y[rows], case$w[rows])
+      leaf_loss(fit_optimal_case(part, 1, search = "greedy"))
+    }
+    roots <- unlist(lapply(case$x, every_division), recursive = FALSE)
+    losses <- vapply(
+      Filter(Negate(all), roots),
+      function(left) stump(left) + stump(!left),
+      0
+    )
+    expect_equal(leaf_loss(fit_optimal_case(case, 2)), min(losses), info = seed)
+  }
+})
+
 test_that("the search finds a split that gains nothing by itself", {
   board <- expand.grid(a = 1:6, b = 1:6)
   board$y <- as.numeric(xor(board$a > 3, board$b > 3))
