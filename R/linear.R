@@ -9,14 +9,15 @@
 #' The equations of a tree's leaves
 #'
 #' With `leaf = "linear"`, each leaf predicts by a least-squares equation in the
-#' numeric predictors. Factors, dates and times act through the splits alone.
+#' numeric predictors. Factors, dates, times and durations act through the
+#' splits alone.
 #'
 #' * **Short.** Terms are added one at a time, best first, while each lowers the
 #'   loss by more than twice the residual variance. There are at most five, and
-#'   fewer than a third of the leaf's rows. A predictor that is all but
-#'   determined by those already in, or that has infinite values, is passed
-#'   over. Of more than 24 numeric predictors, those most correlated with the
-#'   response are tried.
+#'   without shrinkage fewer than a third of the leaf's rows. A predictor that
+#'   is all but determined by those already in, or that has infinite values, is
+#'   passed over. Of more than 24 numeric predictors, those most correlated with
+#'   the response are tried.
 #' * **Splits** minimise the children's error about their own equations, with
 #'   the same charge for each term. A child needs at least four rows. Levels of
 #'   a factor are ranked by their mean residual, which need not find the best

@@ -2,7 +2,7 @@
 #'
 #' Writes a fit as one `CASE` expression, so that a database can score rows
 #' where they are. It gives what [predict()] gives, also for `NULL`, unseen
-#' levels and values that lie on a cut.
+#' levels and values that lie on a cut. It needs the DBI package.
 #'
 #' Each leaf is one `WHEN`, so a deep tree nests no more than a shallow one. A
 #' database tries them in turn: prune a tree that is to score many rows. Numbers

@@ -39,15 +39,19 @@ ours <- function(...) {
     list(suppressWarnings(predict(fit, test)), sum(tree_nodes(fit)$is_leaf))
   }
 }
-models <- list(
-  rpart = function(train, test) {
-    fit <- rpart::rpart(y ~ ., train, cp = 0, xval = 10)
+pruned_rpart <- function(...) {
+  function(train, test) {
+    fit <- rpart::rpart(y ~ ., train, cp = 0, xval = 10, ...)
     fit <- rpart::prune(
       fit,
       fit$cptable[which.min(fit$cptable[, "xerror"]), "CP"]
     )
     list(predict(fit, test), sum(fit$frame$var == "<leaf>"))
-  },
+  }
+}
+models <- list(
+  rpart = pruned_rpart(),
+  matched = pruned_rpart(minsplit = 2, minbucket = 1),
   pruned = ours(prune = "min"),
   shrunk = ours(shrink = "cv"),
   linear = ours(leaf = "linear", shrink = "cv", prune = "min"),

@@ -95,7 +95,7 @@ cases <- list(
   noise = function() {
     data <- friedman(1e6)
     data$y <- rnorm(1e6)
-    compare_fits("The same, pure noise", data, "rpart")
+    compare_fits("1,000,000 rows, pure noise", data, "rpart")
   },
   deep = function() {
     compare_fits("100,000 rows, depth 30", friedman(1e5), "rpart", depth = 30)

@@ -18,7 +18,7 @@ A \code{\link[DBI:SQL]{DBI::SQL()}} string: an expression to put in a \code{SELE
 \description{
 Writes a fit as one \code{CASE} expression, so that a database can score rows
 where they are. It gives what \code{\link[=predict]{predict()}} gives, also for \code{NULL}, unseen
-levels and values that lie on a cut.
+levels and values that lie on a cut. It needs the DBI package.
 }
 \details{
 Each leaf is one \code{WHEN}, so a deep tree nests no more than a shallow one. A

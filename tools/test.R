@@ -19,10 +19,5 @@ results <- as.data.frame(testthat::test_dir(
   stop_on_failure = FALSE
 ))
 failed <- sum(results$failed) + sum(results$error)
-cat(sprintf(
-  "%d passed, %d failed, %d skipped\n",
-  sum(results$passed),
-  failed,
-  sum(results$skipped)
-))
+cat(sprintf("%d passed, %d failed\n", sum(results$passed), failed))
 quit(status = as.integer(failed > 0))

@@ -49,15 +49,18 @@ test_that("on more rows, a tree equals the best subtrees under every root", {
 test_that("passing over long stretches of a column loses no cut", {
   for (seed in 1:12) {
     case <- optimal_case(seed, 100:160)
-    case$min_leaf <- 1
+    # With a least leaf size, a greedy stump on a factor need not be the best.
+    numbers <- !any(vapply(case$x, is.factor, NA))
+    case$min_leaf <- if (numbers) 20 else 1
     stump <- function(rows) {
       part <- case
       part[c("x", "y", "w")] <- list(case$x[rows, ], case$y[rows], case$w[rows])
       leaf_loss(fit_optimal_case(part, 1, search = "greedy"))
     }
     roots <- unlist(lapply(case$x, every_division), recursive = FALSE)
+    legal <- function(left) min(sum(left), sum(!left)) >= case$min_leaf
     losses <- vapply(
-      Filter(Negate(all), roots),
+      Filter(legal, roots),
       function(left) stump(left) + stump(!left),
       0
     )
