@@ -41,6 +41,15 @@ exhaustive_loss <- function(x, y, w, depth, min_leaf = 1, min_split = 2) {
   least(seq_along(y), depth)
 }
 
+# The least loss over every legal root split, where `below(rows)` is the loss of
+# the subtree on one side.
+best_root_loss <- function(case, below) {
+  roots <- unlist(lapply(case$x, every_division), recursive = FALSE)
+  legal <- function(left) min(sum(left), sum(!left)) >= case$min_leaf
+  both <- function(left) below(left) + below(!left)
+  min(vapply(Filter(legal, roots), both, 0))
+}
+
 # A small table with a random mix of column types, ties, gaps and weights, and
 # random size limits.
 optimal_case <- function(seed, rows = 8:22) {

@@ -26,7 +26,6 @@ test_that("optimal trees equal exhaustive search", {
 
 test_that("on more rows, a tree equals the best subtrees under every root", {
   case <- friedman_case(80)
-  roots <- unlist(lapply(case$x, every_division), recursive = FALSE)
   for (depth in 2:3) {
     # A greedy stump is optimal, and the first round checks depth 2.
     below <- function(rows) {
@@ -37,12 +36,8 @@ test_that("on more rows, a tree equals the best subtrees under every root", {
         search = if (depth == 2) "greedy" else "optimal"
       ))
     }
-    losses <- vapply(
-      Filter(Negate(all), roots),
-      function(left) below(left) + below(!left),
-      0
-    )
-    expect_equal(leaf_loss(fit_optimal_case(case, depth)), min(losses))
+    least <- best_root_loss(case, below)
+    expect_equal(leaf_loss(fit_optimal_case(case, depth)), least)
   }
 })
 
@@ -57,14 +52,8 @@ test_that("passing over long stretches of a column loses no cut", {
       part[c("x", "y", "w")] <- list(case$x[rows, ], case$y[rows], case$w[rows])
       leaf_loss(fit_optimal_case(part, 1, search = "greedy"))
     }
-    roots <- unlist(lapply(case$x, every_division), recursive = FALSE)
-    legal <- function(left) min(sum(left), sum(!left)) >= case$min_leaf
-    losses <- vapply(
-      Filter(legal, roots),
-      function(left) stump(left) + stump(!left),
-      0
-    )
-    expect_equal(leaf_loss(fit_optimal_case(case, 2)), min(losses), info = seed)
+    least <- best_root_loss(case, stump)
+    expect_equal(leaf_loss(fit_optimal_case(case, 2)), least, info = seed)
   }
 })
 
