@@ -1,0 +1,51 @@
+# Stores a fit of each criterion, leaf kind and search, as RDS and as JSON, with
+# the results that every later version must give for it. Run it from the
+# package's root with the release that made the format; its files never change.
+
+library(cartreg)
+source("tests/testthat/helper-random.R")
+source("tests/testthat/helper-stored.R")
+
+set.seed(2)
+kinds <- c("continuous", "continuous", column_kinds[-(1:3)])
+labels <- c("size", "age", kinds[-(1:2)])
+data <- setNames(random_predictors(kinds, 150, c(0, rep(0.1, 8))), labels)
+fresh <- setNames(random_predictors(kinds, 25, 0.15, fresh = TRUE), labels)
+data$y <- with(data, {
+  rexp(150) + 3 * abs(size) + 2 * factor %in% c("a", "c") + is.na(age)
+})
+data$y[3] <- NA
+data$w <- c(0, runif(149, 0.5, 2))
+data$fold <- rep_len(1:3, 150)
+
+plain <- y ~ . - w - fold
+computed <- log(y) ~ poly(size, 2) + I(age * 2) + factor(logical) + factor
+validated <- function(...) list(..., prune = "min", folds = "fold")
+calls <- list(
+  squared = list(plain, max_depth = 4),
+  weighted = validated(plain, weights = "w", max_leaves = 8),
+  shrunk = validated(plain, shrink = "cv", max_depth = 4),
+  monotone = list(plain, monotone = c(size = 1), max_depth = 3),
+  absolute = validated(plain, criterion = "absolute_error", max_depth = 3),
+  poisson = validated(plain, criterion = "poisson", weights = "w", cp = 0.02),
+  linear = list(plain, leaf = "linear", max_depth = 2),
+  linear_shrunk = validated(plain, leaf = "linear", shrink = 5, max_depth = 2),
+  optimal = validated(plain, search = "optimal", max_depth = 2),
+  terms = validated(computed, max_depth = 3),
+  linear_terms = list(computed, leaf = "linear", max_leaves = 3)
+)
+fits <- lapply(calls, function(arguments) {
+  do.call("cart_regressor", c(arguments, data = quote(data)))
+})
+
+folder <- sprintf("tests/testthat/fixtures/results-%d", fits[[1]]$format)
+dir.create(folder)
+for (name in names(fits)) {
+  write_tree(fits[[name]], file.path(folder, paste0(name, ".json")))
+}
+results <- lapply(fits, stored_results, data, fresh)
+saveRDS(
+  list(data = data, fresh = fresh, fits = fits, results = results),
+  file.path(folder, "fits.rds"),
+  compress = "xz"
+)
