@@ -4,16 +4,16 @@
 # `fit_format`, a migration in `check_fit()` and a new stored fixture.
 #   format, call, settings
 #   response     name, expr, needs (its columns) and unit
-#   terms        label, expr and needs for each term, env (see capture.R) and
-#                inputs (see inputs.R)
-#   predictors   see encode.R
+#   terms        label, expr and needs for each term, env (see formula_capture.R) and
+#                inputs (see formula_inputs.R)
+#   predictors   see data_encode.R
 #   tree         an element per node, in preorder; NA or NULL if it has no use:
 #                parent, right (the left child is the next node), depth,
 #                variable, threshold (Inf parts observed from missing),
 #                missing_left,
 #                levels (codes of the smaller child) and levels_left (its side),
 #                n, weight, value, loss, gain and penalty (shares of the root's
-#                loss), and linear (see linear.R)
+#                loss), and linear (see leaf_equation.R)
 #   path         cp, leaves and rel_error, and perhaps cv_error and cv_se
 #   limits       names of the settings that kept the tree from growing
 #   shrink       the strength used
@@ -21,7 +21,7 @@
 #   timed_out    whether it was stopped by `time_limit`
 #   dropped      counts of rows with a `missing` response and with `zero` weight
 #   scores       training rmse and rsq
-#   validation   NULL, or folds, rmse, rsq and intervals (see intervals.R)
+#   validation   NULL, or folds, rmse, rsq and intervals (see fit_intervals.R)
 #   training     NULL, or response, weights, leaf and fitted for each row
 
 fit_format <- 1L

@@ -3,7 +3,7 @@
 # mean something else.
 #
 # A fit's `terms$inputs` are a list of vectors with an element for each column:
-#   name, kind, unit   as for a predictor (see encode.R)
+#   name, kind, unit   as for a predictor (see data_encode.R)
 #   levels             a factor's levels, in its own order, or else empty
 
 no_inputs <- list(

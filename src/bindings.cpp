@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "convert.h"
-#include "core/candidates.h"
-#include "core/fit.h"
-#include "core/metrics.h"
-#include "core/predict.h"
+#include "core/fit/fit.h"
+#include "core/fit/metrics.h"
+#include "core/search/candidates.h"
+#include "core/tree/predict.h"
 
 using cartreg::Index;
 using cartreg::require;

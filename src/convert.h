@@ -5,11 +5,11 @@
 #include <Rcpp/Lightest>
 #include <vector>
 
-#include "core/conditions.h"
-#include "core/settings.h"
-#include "core/table.h"
-#include "core/tree.h"
-#include "core/workers.h"
+#include "core/data/table.h"
+#include "core/search/settings.h"
+#include "core/tree/conditions.h"
+#include "core/tree/tree.h"
+#include "core/util/workers.h"
 
 namespace cartreg {
 

@@ -1,0 +1,67 @@
+// Each value's bucket: one byte that places it roughly in its column's order.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/data/partition.h"
+#include "core/data/sample.h"
+#include "core/tree/tree.h"
+#include "core/util/workers.h"
+
+namespace cartreg {
+
+inline constexpr Index kBuckets = 256;
+inline constexpr Index kMissingBucket = kBuckets - 1;
+
+// A row's buckets in up to eight neighbouring columns. It moves as one word,
+// and the histograms of one pack fit in the processor's first cache.
+using Pack = std::array<std::uint8_t, 8>;
+
+// The packs of a tree's rows, by pack and then by position.
+using Packs = std::vector<Buffer<Pack>>;
+
+struct BucketedColumn {
+  // The least and greatest value that each bucket could hold.
+  std::array<double, kBuckets> lowest;
+  std::array<double, kBuckets> highest;
+  Index count = 0;  // 0 for a category with more levels than there are buckets
+  bool has_missing = false;
+
+  bool is_single(Index bucket) const {
+    return lowest[bucket] == highest[bucket];
+  }
+};
+
+// How the columns are bucketed. The edges affect speed, and never the tree.
+class Buckets {
+ public:
+  // Numeric columns get at most `most` buckets of about equal size, and each
+  // level its own. Fills `packs` for the sample's rows.
+  Buckets(const Sample& sample, Index most, Packs& packs,
+          const Workers& workers);
+
+  const BucketedColumn& column(Index j) const { return columns_[j]; }
+  Index pack_of(Index j) const { return j / per_pack_; }
+  Index slot_of(Index j) const { return j % per_pack_; }
+  Index first_column(Index pack) const { return pack * per_pack_; }
+  Index columns_in(Index pack) const {
+    return std::min(per_pack_,
+                    static_cast<Index>(columns_.size()) - first_column(pack));
+  }
+
+  // Applies a split to a node, reading values only where a bucket is divided.
+  // `packs` are the node's, for the split's column.
+  Sides sides(const Split& split, const NodeRows& rows,
+              const Pack* packs) const;
+
+ private:
+  std::vector<BucketedColumn> columns_;
+  Index per_pack_;
+};
+
+// The packs of a subset of `all_rows`.
+Packs subset_packs(const Packs& all, const Rows& all_rows, const Rows& subset);
+
+}  // namespace cartreg

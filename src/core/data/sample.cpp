@@ -1,0 +1,66 @@
+#include "core/data/sample.h"
+
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+namespace cartreg {
+namespace {
+
+// The power of two that takes `largest` to about 2^target.
+double unit_for(double largest, int target) {
+  if (largest == 0) return 1;
+  return std::ldexp(1.0, std::clamp(target - std::ilogb(largest), -1000, 1000));
+}
+
+}  // namespace
+
+Sample::Sample(Table table, const double* response, const double* weights)
+    : table_(std::move(table)),
+      response_(response),
+      weights_(weights),
+      rows_(table_.rows) {
+  double largest = 0;
+  double heaviest = 0;
+  Index used = 0;
+  for (Index row = 0; row < table_.rows; ++row) {
+    if (std::isnan(response[row])) continue;
+    if (weights != nullptr) {
+      if (!(weights[row] > 0)) continue;
+      heaviest = std::max(heaviest, weights[row]);
+    }
+    largest = std::max(largest, std::abs(response[row]));
+    rows_[used++] = row;
+  }
+  rows_.resize(used);
+  if (used == 0 || std::isinf(largest) || std::isinf(heaviest)) {
+    throw std::invalid_argument("The rows need finite responses and weights.");
+  }
+  for (const Column& column : table_.columns) {
+    const auto unknown = [&](Index row) {
+      return column.values[row] < 1 || column.values[row] > column.levels;
+    };
+    if (column.scale == Scale::kCategory &&
+        std::any_of(rows_.begin(), rows_.end(), unknown)) {
+      throw std::invalid_argument("The rows have a level without a code.");
+    }
+  }
+  response_unit_ = unit_for(largest, 400);
+  weight_unit_ = unit_for(heaviest, 0);
+}
+
+double Sample::user_loss(double loss, int power) const {
+  return std::ldexp(
+      loss, -power * std::ilogb(response_unit_) - std::ilogb(weight_unit_));
+}
+
+Cases::Cases(const Sample& sample, Rows rows)
+    : table(&sample.table()),
+      row(std::move(rows)),
+      y(row.size()),
+      w(sample.weighted() ? row.size() : 0) {
+  for (std::size_t i = 0; i < y.size(); ++i) y[i] = sample.y(row[i]);
+  for (std::size_t i = 0; i < w.size(); ++i) w[i] = sample.weight(row[i]);
+}
+
+}  // namespace cartreg

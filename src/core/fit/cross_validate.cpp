@@ -1,0 +1,216 @@
+#include "core/fit/cross_validate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/fit/leaves.h"
+#include "core/loss/loss.h"
+#include "core/tree/prune.h"
+
+namespace cartreg {
+namespace {
+
+// Sums over held-out rows with weight w and loss e. Tallies are added and later
+// taken away again, hence the extra precision.
+template <class Number>
+struct Tally {
+  Number we = 0;
+  Number wwe = 0;
+  Number wwee = 0;
+
+  template <class Other>
+  void add(const Tally<Other>& other, int sign) {
+    we += sign * other.we;
+    wwe += sign * other.wwe;
+    wwee += sign * other.wwee;
+  }
+};
+
+class Fold {
+ public:
+  // Grows the tree without fold `label`, and scores that fold at every node.
+  void run(const CrossValidation& plan, int label, const Workers& workers) {
+    const Sample& sample = plan.sample;
+    const Rows rows = training_rows(plan, label);
+    for (const Index row : sample.rows()) {
+      if (plan.folds.of_row[row] == label) held_out_.push_back(row);
+    }
+    tree_ = plan.grow(rows, workers);
+    double weight = tree_.nodes[0].weight;
+    for (const Index row : held_out_) weight += sample.weight(row);
+    set_penalties(tree_, plan.unit * (tree_.nodes[0].weight / weight));
+
+    // Shrinkage starts from the values as grown, which `predict` needs again.
+    Tree scratch;
+    if (shrinks(plan)) scratch = tree_;
+    Tree& tree = shrinks(plan) ? scratch : tree_;
+    Shrinker shrinker(tree, sample, rows, plan.settings);
+    for (const double strength : plan.strengths) {
+      shrinker.apply(strength, workers.monitor());
+      score(plan, tree, workers.monitor());
+    }
+  }
+
+  // Adds each node's tally to the run of sizes in which it is a leaf, as a step
+  // up at the first and a step down after the last.
+  void report(const std::vector<double>& probes,
+              std::vector<std::vector<Tally<long double>>>& steps) {
+    std::vector<std::size_t> split_from(tree_.size(), probes.size());
+    for (Index i = 0; i < tree_.size(); ++i) {
+      const Node& node = tree_.nodes[i];
+      if (!node.is_leaf()) {
+        split_from[i] =
+            std::partition_point(
+                probes.begin(), probes.end(),
+                [&](double cp) { return collapses(node.penalty, cp); }) -
+            probes.begin();
+      }
+      const std::size_t first = i == 0 ? 0 : split_from[node.parent];
+      for (std::size_t s = 0; first < split_from[i] && s < steps.size(); ++s) {
+        steps[s][first].add(tallies_[s][i], 1);
+        steps[s][split_from[i]].add(tallies_[s][i], -1);
+      }
+    }
+    tallies_.clear();
+  }
+
+  void predict(const CrossValidation& plan, int label, double cp,
+               Validated& result, Monitor& monitor) {
+    if (shrinks(plan)) {
+      Shrinker(tree_, plan.sample, training_rows(plan, label), plan.settings)
+          .apply(result.strength, monitor);
+    }
+    const Table& table = plan.sample.table();
+    for (const Index row : held_out_) {
+      Index leaf = 0;
+      tree_.descend(table, row, [&](Index node) {
+        if (!collapses(tree_.nodes[tree_.nodes[node].parent].penalty, cp))
+          leaf = node;
+      });
+      result.held_out[row] = tree_.predict(leaf, table, row);
+    }
+  }
+
+ private:
+  static bool shrinks(const CrossValidation& plan) {
+    return plan.settings.linear || plan.strengths.back() > 0;
+  }
+
+  static Rows training_rows(const CrossValidation& plan, int label) {
+    Rows rows;
+    rows.reserve(plan.sample.rows().size());
+    for (const Index row : plan.sample.rows()) {
+      if (plan.folds.of_row[row] != label) rows.push_back(row);
+    }
+    return rows;
+  }
+
+  void score(const CrossValidation& plan, const Tree& tree, Monitor& monitor) {
+    const Sample& sample = plan.sample;
+    const double per_unit = 1 / plan.unit;
+    std::vector<Tally<double>>& tallies = tallies_.emplace_back(tree.size());
+    monitor.check();
+    for (const Index row : held_out_) {
+      const double w = sample.weight(row);
+      const double y = sample.y(row);
+      tree.descend(sample.table(), row, [&](Index node) {
+        const double we = w * per_unit *
+                          row_loss(plan.settings.criterion, y,
+                                   tree.predict(node, sample.table(), row));
+        tallies[node].add(Tally<double>{we, w * we, we * we}, 1);
+      });
+    }
+  }
+
+  Tree tree_;
+  Rows held_out_;
+  std::vector<std::vector<Tally<double>>> tallies_;  // by strength and node
+};
+
+// Errors this close are equal, so that the simpler model wins.
+bool no_worse(double error, double than) { return error <= than * (1 + 1e-12); }
+
+std::size_t least(const std::vector<double>& errors) {
+  const double lowest = *std::min_element(errors.begin(), errors.end());
+  std::size_t size = 0;
+  while (size + 1 < errors.size() && !no_worse(errors[size], lowest)) ++size;
+  return size;
+}
+
+// The standard error is that of a weighted sum over rows, sqrt(sum w^2 (e -
+// m)^2) with m the mean loss, so it does not depend on the unit of the weights.
+Validated read_curve(const std::vector<Tally<long double>>& steps,
+                     const Sample& sample, SizeRule rule) {
+  double weight = 0;
+  double squares = 0;
+  for (const Index row : sample.rows()) {
+    weight += sample.weight(row);
+    squares += sample.weight(row) * sample.weight(row);
+  }
+  Validated curve;
+  Tally<long double> total;
+  for (std::size_t k = 0; k + 1 < steps.size(); ++k) {
+    total.add(steps[k], 1);
+    const long double mean = total.we / weight;
+    const long double variance =
+        total.wwee - 2 * mean * total.wwe + mean * mean * squares;
+    curve.error.push_back(std::max(0.0, static_cast<double>(total.we)));
+    curve.standard_error.push_back(
+        std::sqrt(std::max(0.0, static_cast<double>(variance))));
+  }
+  curve.size =
+      rule == SizeRule::kLargest ? curve.error.size() - 1 : least(curve.error);
+  return curve;
+}
+
+}  // namespace
+
+Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
+  std::vector<double> probes(plan.cps.size(), kInfinity);
+  for (std::size_t k = 1; k < probes.size(); ++k) {
+    probes[k] = std::sqrt(plan.cps[k - 1]) * std::sqrt(plan.cps[k]);
+  }
+  // A tree that is not to be pruned is scored as each fold grows it.
+  if (plan.rule == SizeRule::kLargest) probes.back() = plan.cps.back();
+
+  // Folds report in order, a few at a time, so sums do not depend on the
+  // threads.
+  std::vector<Fold> folds(plan.folds.count);
+  std::vector<std::vector<Tally<long double>>> steps(plan.strengths.size());
+  for (auto& by_size : steps) by_size.resize(probes.size() + 1);
+  for (std::size_t first = 0; first < folds.size();
+       first += workers.threads()) {
+    const std::size_t count =
+        std::min<std::size_t>(workers.threads(), folds.size() - first);
+    workers.for_each(count, [&](std::size_t k) {
+      folds[first + k].run(plan, static_cast<int>(first + k + 1),
+                           count == 1 ? workers : workers.alone());
+    });
+    for (std::size_t k = 0; k < count; ++k)
+      folds[first + k].report(probes, steps);
+  }
+
+  Validated best;
+  for (std::size_t s = 0; s < steps.size(); ++s) {
+    Validated curve = read_curve(steps[s], plan.sample, plan.rule);
+    curve.strength = plan.strengths[s];
+    if (s == 0 || !no_worse(best.error[best.size], curve.error[curve.size]))
+      best = std::move(curve);
+  }
+  if (plan.rule == SizeRule::kOneStandardError) {
+    const double limit = best.error[best.size] + best.standard_error[best.size];
+    std::size_t size = 0;
+    while (size < best.size && !no_worse(best.error[size], limit)) ++size;
+    best.size = size;
+  }
+
+  best.held_out.assign(plan.sample.table().rows, kNaN);
+  workers.for_values(plan.sample.rows().size() * 8)
+      .for_each(folds.size(), [&](std::size_t k) {
+        folds[k].predict(plan, static_cast<int>(k + 1), probes[best.size], best,
+                         workers.monitor());
+      });
+  return best;
+}
+
+}  // namespace cartreg

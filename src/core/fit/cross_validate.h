@@ -1,0 +1,49 @@
+// Chooses a tree's size and shrinkage by cross-validation, with rpart's
+// conventions: a size is scored at the geometric mean of the penalties that
+// bound it, scaled by the fold's share of the weight.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "core/data/sample.h"
+#include "core/search/settings.h"
+#include "core/tree/tree.h"
+#include "core/util/workers.h"
+
+namespace cartreg {
+
+enum class SizeRule : std::uint8_t { kLargest, kLeastError, kOneStandardError };
+
+struct Folds {
+  const int* of_row = nullptr;  // 1..count for each used row of the table
+  Index count = 0;
+};
+
+struct Validated {
+  std::size_t size = 0;  // index of the chosen tree on the path
+  double strength = 0;
+  // By size, at the chosen strength, as shares of `unit`.
+  std::vector<double> error;
+  std::vector<double> standard_error;
+  // By table row: the chosen model's prediction when fitted without its fold.
+  std::vector<double> held_out;
+};
+
+struct CrossValidation {
+  const Sample& sample;
+  const Settings& settings;
+  Folds folds;
+  std::function<Tree(const Rows&, const Workers&)> grow;
+  const std::vector<double>& cps;  // of the whole sample's path
+  double unit;                     // the loss that penalties are shares of
+  std::vector<double> strengths;
+  SizeRule rule;
+};
+
+// The strength is that of the least error at any size that the rule may choose.
+// Everything is in working units.
+Validated cross_validate(const CrossValidation& plan, const Workers& workers);
+
+}  // namespace cartreg

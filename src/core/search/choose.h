@@ -1,0 +1,97 @@
+// Picks a node's split from the candidates of all its columns.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <optional>
+#include <stdexcept>
+#include <vector>
+
+#include "core/search/scan.h"
+#include "core/util/workers.h"
+
+namespace cartreg {
+
+struct Choice {
+  Split split;
+  double gain;
+  double middle;  // of the two children's values
+};
+
+// The best gain, if it ties with or beats `rival`, and otherwise anything less.
+template <class Loss, class Cuts>
+double best_gain(const NodeContext<Loss>& node, const Cuts& cuts,
+                 double rival) {
+  double best = -kInfinity;
+  double floor = node.tie_with(rival);
+  cuts.each(floor, [&](const auto& /*cut*/, double gain) {
+    best = std::max(best, gain);
+    if (gain > rival) {
+      rival = gain;
+      floor = node.tie_with(gain);
+    }
+  });
+  return best;
+}
+
+// Of the cuts that gain at least `floor`: the lowest, and then the one that
+// sends missing values to the larger child.
+template <class Loss, class Cuts>
+Choice first_reaching(const Loss& loss, const Cuts& cuts, double floor) {
+  typename Cuts::Candidate first{kUnlimited, false, {}, {}};
+  cuts.each(floor, [&](const auto& cut, double gain) {
+    if (gain < floor || cut.after > first.after) return;
+    // At one place, missing-right is visited before missing-left, so these two
+    // are the weights of the observed rows.
+    const double left = first.left.weight;
+    const double right = cut.right.weight;
+    if (cut.after < first.after ||
+        (cuts.mirrors(cut) ? !heavier(right, left) : heavier(left, right))) {
+      first = cut;
+    }
+  });
+  if (first.after == kUnlimited)
+    throw std::logic_error("The best split was not found again.");
+  return {cuts.split(first), loss.gain(first.left, first.right),
+          (loss.value(first.left) + loss.value(first.right)) / 2};
+}
+
+// `with_cuts(j, use)` calls use(cuts) on column j's `NumericCuts` or
+// `LevelCuts`, or not at all if the column cannot win. Ties go to the earliest
+// column. Empty if no split is legal. No gain below `reached` is of interest.
+template <class Loss, class WithCuts>
+std::optional<Choice> choose_split(const NodeContext<Loss>& node,
+                                   double reached, const Workers& workers,
+                                   WithCuts&& with_cuts) {
+  std::vector<double> gains(node.rows.table->width(), -kInfinity);
+  // Only a hint, which spares the scans work: a lost update does no harm.
+  std::atomic<double> rival{reached};
+  workers.for_each(gains.size(), [&](std::size_t j) {
+    if (node.rows.n > 1000) workers.monitor().check();
+    with_cuts(static_cast<Index>(j), [&](const auto& cuts) {
+      const double known = rival.load(std::memory_order_relaxed);
+      gains[j] = best_gain(node, cuts, known);
+      if (gains[j] > known) rival.store(gains[j], std::memory_order_relaxed);
+    });
+  });
+  double best = -kInfinity;
+  for (const double gain : gains) best = std::max(best, gain);
+  // Only the charges of linear leaves can make a split worse than none.
+  if (!std::isfinite(best) || best < -node.loss.summary.gain_slack)
+    return std::nullopt;
+
+  const double floor = node.tie_with(best);
+  Index winner = 0;
+  while (gains[winner] < floor) ++winner;
+  std::optional<Choice> choice;
+  with_cuts(winner, [&](const auto& cuts) {
+    // The second scan may round differently from the first.
+    choice =
+        first_reaching(node.loss, cuts,
+                       std::min(floor, gains[winner] - std::abs(gains[winner]) *
+                                                           8 * kEpsilon));
+  });
+  return choice;
+}
+
+}  // namespace cartreg

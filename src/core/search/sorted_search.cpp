@@ -1,0 +1,127 @@
+#include "core/search/sorted_search.h"
+
+#include <cmath>
+
+#include "core/util/sort_by_key.h"
+
+namespace cartreg {
+namespace {
+
+void sort_column(const NodeRows& rows, Index j, Entry* entries) {
+  const Column& column = rows.table->columns[j];
+  Buffer<Keyed> items(2 * std::size_t{rows.n});
+  Index observed = 0;
+  Index missing = rows.n;
+  for (Index i = 0; i < rows.n; ++i) {
+    const double x = column.values[rows.row[i]];
+    if (std::isnan(x)) {
+      entries[--missing] = {i, SortedColumns::kMissingRank};
+    } else {
+      items[observed++] = {x, i};
+    }
+  }
+  sort_by_key(items.data(), items.data() + rows.n, observed);
+  if (column.scale == Scale::kCategory) {
+    for (Index i = 0; i < observed; ++i) {
+      entries[i] = {items[i].id, static_cast<Index>(items[i].key)};
+    }
+    return;
+  }
+  Index rank = 0;
+  for (Index i = 0; i < observed; ++i) {
+    rank += static_cast<Index>(i > 0 && items[i - 1].key < items[i].key);
+    entries[i] = {items[i].id, rank};
+  }
+}
+
+}  // namespace
+
+SortedColumns::SortedColumns(const NodeRows& rows, Index begin,
+                             const Workers& workers)
+    : begin_(begin),
+      height_(rows.n),
+      width_(rows.table->width()),
+      entries_(std::size_t{height_} * width_) {
+  workers.for_each(width_, [&](std::size_t j) {
+    workers.monitor().check();
+    sort_column(rows, static_cast<Index>(j), entries_.data() + j * height_);
+  });
+}
+
+SortedColumns::SortedColumns(const SortedColumns& all, const Rows& all_rows,
+                             const Rows& subset)
+    : begin_(0),
+      height_(static_cast<Index>(subset.size())),
+      width_(all.width_) {
+  std::vector<Index> moved(all_rows.size(), kUnlimited);
+  Index kept = 0;
+  for (Index i = 0; i < all_rows.size() && kept < height_; ++i) {
+    if (all_rows[i] == subset[kept]) moved[i] = kept++;
+  }
+  entries_.reserve(std::size_t{height_} * width_);
+  for (const Entry& entry : all.entries_) {
+    const Index position = moved[entry.position];
+    if (position != kUnlimited) entries_.push_back({position, entry.rank});
+  }
+}
+
+// A value is read only where the side may change: once for each level, or a few
+// times to find a cut.
+Sides SortedColumns::sides(const Split& split, const NodeRows& rows,
+                           Index begin) const {
+  const Run run = column(split.column, begin, rows.n);
+  const auto goes_left = [&](const Entry& entry) {
+    return split.goes_left(rows.x(split.column, entry.position));
+  };
+  Sides sides{Buffer<std::uint8_t>(rows.n, 0)};
+  for (const Entry* first = run.first; first != run.last;) {
+    const bool left = goes_left(*first);
+    const Entry* last =
+        std::partition_point(first + 1, run.last, [&](const Entry& entry) {
+          return entry.rank == first->rank ||
+                 (split.levels.empty() && entry.rank != kMissingRank &&
+                  goes_left(entry) == left);
+        });
+    if (left) {
+      for (const Entry& entry : Run{first, last})
+        sides.left[entry.position] = 1;
+      sides.left_count += static_cast<Index>(last - first);
+    }
+    first = last;
+  }
+  return sides;
+}
+
+void SortedColumns::partition(Index begin, const Sides& sides,
+                              const Workers& workers) {
+  // Each row's position in its child, doubled, plus 1 if that is the left one.
+  const Index n = sides.size();
+  Buffer<Index> moves(n);
+  Index lefts = 0;
+  for (Index i = 0; i < n; ++i) {
+    const Index side = sides.left[i];
+    moves[i] = 2 * (side * lefts + (1 - side) * (i - lefts)) + side;
+    lefts += side;
+  }
+
+  const std::size_t batches = std::min<std::size_t>(width_, workers.threads());
+  workers.for_each(batches, [&](std::size_t batch) {
+    Buffer<Entry> spare(n - sides.left_count + 1);
+    const Index* move = moves.data();
+    for (std::size_t j = batch; j < width_; j += batches) {
+      Entry* to_left = entries_.data() + offset(static_cast<Index>(j), begin);
+      Entry* to_right = spare.data();
+      for (const Entry& entry : Run{to_left, to_left + n}) {
+        const std::size_t side = move[entry.position] & 1U;
+        const Entry moved{move[entry.position] / 2, entry.rank};
+        *to_left = moved;
+        *to_right = moved;
+        to_left += side;
+        to_right += 1 - side;
+      }
+      std::copy(spare.data(), to_right, to_left);
+    }
+  });
+}
+
+}  // namespace cartreg

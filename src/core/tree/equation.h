@@ -1,0 +1,36 @@
+// The linear model of one node.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/data/table.h"
+
+namespace cartreg {
+
+struct Equation {
+  struct Term {
+    Index column;
+    double slope;
+    double fill;  // stands in for a missing value
+    double gain;  // its part of the loss that the equation removes
+  };
+
+  double intercept = 0;
+  std::vector<Term> terms;
+  double lower = -kInfinity;
+  double upper = kInfinity;
+
+  // The sum, held within its limits; `otherwise` if infinite terms cancel.
+  double evaluate(const Table& table, Index row, double otherwise) const {
+    double sum = intercept;
+    for (const Term& term : terms) {
+      const double x = table.columns[term.column].values[row];
+      sum += term.slope * (std::isnan(x) ? term.fill : x);
+    }
+    return std::isnan(sum) ? otherwise : std::min(std::max(sum, lower), upper);
+  }
+};
+
+}  // namespace cartreg

@@ -1,0 +1,129 @@
+#include "core/tree/prune.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/search/settings.h"
+#include "core/util/buffer.h"
+#include "core/util/sort_by_key.h"
+
+namespace cartreg {
+namespace {
+
+constexpr Index kNone = kUnlimited;
+
+// Splits that collapse together, named by the top one. It is also an item of a
+// skew heap, with the highest penalty on top.
+struct Block {
+  double gain = 0;
+  double splits = 1;
+  Index left = kNone;
+  Index right = kNone;
+
+  double penalty() const { return gain / splits; }
+};
+
+Index merge(std::vector<Block>& blocks, Index a, Index b) {
+  Index top = kNone;
+  Index* slot = &top;
+  while (a != kNone && b != kNone) {
+    if (blocks[a].penalty() < blocks[b].penalty()) std::swap(a, b);
+    *slot = a;
+    slot = &blocks[a].left;
+    a = std::exchange(blocks[a].right, blocks[a].left);
+  }
+  *slot = a != kNone ? a : b;
+  return top;
+}
+
+// The splits, by rising penalty.
+Buffer<Keyed> by_penalty(const Tree& tree) {
+  Buffer<Keyed> splits;
+  splits.reserve(tree.size() / 2);
+  for (Index i = 0; i < tree.size(); ++i) {
+    if (!tree.nodes[i].is_leaf()) splits.push_back({tree.nodes[i].penalty, i});
+  }
+  // Penalties span many orders of magnitude, which suits a comparison sort.
+  std::sort(splits.begin(), splits.end(),
+            [](const Keyed& a, const Keyed& b) { return a.key < b.key; });
+  return splits;
+}
+
+}  // namespace
+
+// From the leaves up, a split absorbs the blocks below it that would outlast
+// it, since they must collapse when it does. Each block is absorbed at most
+// once.
+void set_penalties(Tree& tree, double unit) {
+  std::vector<Node>& nodes = tree.nodes;
+  std::vector<Block> blocks(tree.size());
+  const auto heap_at = [&](Index i) { return nodes[i].is_leaf() ? kNone : i; };
+  for (Index i = tree.size(); i-- > 0;) {
+    Node& node = nodes[i];
+    if (node.is_leaf()) continue;
+    node.gain = node.loss - nodes[i + 1].loss - nodes[node.right].loss;
+    Block& block = blocks[i];
+    block.gain = node.gain;
+    Index below = merge(blocks, heap_at(i + 1), heap_at(node.right));
+    while (below != kNone && blocks[below].penalty() >= block.penalty()) {
+      block.gain += blocks[below].gain;
+      block.splits += blocks[below].splits;
+      below = merge(blocks, blocks[below].left, blocks[below].right);
+    }
+    block.left = below;
+    node.penalty = block.gain > node.slack ? block.penalty() : 0;
+  }
+
+  const auto slack = [&](Index i) { return nodes[i].slack / blocks[i].splits; };
+  double shared = 0;
+  double reach = 0;
+  for (const Keyed& split : by_penalty(tree)) {
+    if (split.key - slack(split.id) > reach || (shared == 0 && split.key > 0)) {
+      shared = split.key;
+      reach = shared * (1 + 4e-12) + slack(split.id);
+    }
+    nodes[split.id].penalty =
+        std::max(std::numeric_limits<double>::min(), shared / unit);
+  }
+  for (Node& node : nodes)
+    node.penalty = std::min(node.penalty, nodes[node.parent].penalty);
+}
+
+Path::Path(const Tree& tree, double cp) : first_tree_(tree.size(), kNone) {
+  const Buffer<Keyed> splits = by_penalty(tree);
+  for (auto split = splits.rbegin();
+       split != splits.rend() && !collapses(split->key, cp); ++split) {
+    if (cps_.empty() || split->key < cps_.back()) cps_.push_back(split->key);
+    first_tree_[split->id] = static_cast<Index>(cps_.size());
+  }
+  cps_.push_back(cp);
+}
+
+std::vector<double> Path::leaves(const Tree& tree) const {
+  std::vector<double> leaves(size());
+  leaves[0] = 1;
+  for (Index i = 0; i < tree.size(); ++i) {
+    if (first_tree_[i] != kNone) ++leaves[first_tree_[i]];
+  }
+  std::partial_sum(leaves.begin(), leaves.end(), leaves.begin());
+  return leaves;
+}
+
+// Summed from the largest tree back, so that small losses keep their precision.
+std::vector<double> Path::losses(const Tree& tree) const {
+  std::vector<double> losses(size());
+  for (Index i = 0; i < tree.size(); ++i) {
+    const Node& node = tree.nodes[i];
+    if (first_tree_[i] != kNone) {
+      losses[first_tree_[i] - 1] +=
+          node.loss - tree.nodes[i + 1].loss - tree.nodes[node.right].loss;
+    } else if (i == 0 || first_tree_[node.parent] != kNone) {
+      losses.back() += node.loss;
+    }
+  }
+  std::partial_sum(losses.rbegin(), losses.rend(), losses.rbegin());
+  return losses;
+}
+
+}  // namespace cartreg

@@ -1,0 +1,79 @@
+// A tree: its nodes in preorder, and the one rule that routes a value.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "core/data/table.h"
+#include "core/tree/equation.h"
+
+namespace cartreg {
+
+struct Split {
+  Index column = 0;
+  bool missing_left = false;
+  bool levels_left = false;
+  // Infinity parts observed values from missing ones, whatever the column.
+  double threshold = kNaN;
+  // For categories, the ascending codes of the smaller child, which is the left
+  // one if `levels_left`. Every other code goes to the larger child.
+  std::vector<int> levels;
+
+  bool goes_left(double x) const {
+    if (std::isnan(x)) return missing_left;
+    if (levels.empty()) return x <= threshold;
+    return std::binary_search(levels.begin(), levels.end(), x) == levels_left;
+  }
+};
+
+struct Node {
+  Index parent = 0;  // the root is its own parent
+  Index right = 0;   // 0 in a leaf; the left child is the next node
+  Index depth = 0;
+  Index n = 0;
+  double weight = 0;
+  double value = 0;
+  double loss = 0;
+  // The loss that the split removed as it was grown, and how far rounding may
+  // have moved that.
+  double gain = 0;
+  double slack = 0;
+  // The cost per leaf, as a share of the root's loss, at which this branch
+  // collapses: 0 in a leaf, and never more than the parent's.
+  double penalty = 0;
+  Split split;
+
+  bool is_leaf() const { return right == 0; }
+};
+
+struct Tree {
+  std::vector<Node> nodes;
+  std::vector<Equation> equations;  // one per node, or none
+
+  Index size() const { return static_cast<Index>(nodes.size()); }
+
+  // Sets `parent` and `right` from the nodes' depths, in preorder.
+  void link();
+
+  // Calls visit(node) from the root down to the leaf that holds `row`.
+  template <class Visit>
+  void descend(const Table& table, Index row, Visit&& visit) const {
+    for (Index at = 0;;) {
+      visit(at);
+      const Node& node = nodes[at];
+      if (node.is_leaf()) return;
+      const double x = table.columns[node.split.column].values[row];
+      at = node.split.goes_left(x) ? at + 1 : node.right;
+    }
+  }
+
+  // What `node` would predict for `row` if it were a leaf.
+  double predict(Index node, const Table& table, Index row) const {
+    const double value = nodes[node].value;
+    return equations.empty() ? value
+                             : equations[node].evaluate(table, row, value);
+  }
+};
+
+}  // namespace cartreg
