@@ -36,10 +36,7 @@ column_kind <- function(x, name) {
     logical = "logical",
     abort(
       "type",
-      enumerate(name),
-      " is a column of type ",
-      type,
-      ". Convert it to ",
+      enumerate(name), " is a column of type ", type, ". Convert it to ",
       "numbers, text, a factor, dates or times, or leave it out."
     )
   )
@@ -121,10 +118,8 @@ integer64_numbers <- function(x, name) {
   if (any(beyond, na.rm = TRUE)) {
     abort(
       "type",
-      enumerate(name),
-      " holds an integer beyond 2^53 in row ",
-      which(beyond)[1L],
-      ", which a double cannot keep exactly. Subtract an ",
+      enumerate(name), " holds an integer beyond 2^53 in row ",
+      which(beyond)[1L], ", which a double cannot keep exactly. Subtract an ",
       "offset, or convert it to text if it is a code."
     )
   }

@@ -40,8 +40,7 @@ absence_hint <- function(frame, absent) {
     )
   } else if (glued && length(present) <= 2L) {
     paste0(
-      "Its fields seem to have been read as one, ",
-      enumerate(present[1L]),
+      "Its fields seem to have been read as one, ", enumerate(present[1L]),
       ". Read the file again with the right `sep =`, or with `read.csv2()` ",
       "for semicolons and decimal commas."
     )
@@ -93,8 +92,7 @@ number_remedy <- function(value) {
   } else {
     paste0(
       "If that marks a missing value, read the file with `na.strings = ",
-      encodeString(value, quote = "\""),
-      "`"
+      encodeString(value, quote = "\""), "`"
     )
   }
 }
@@ -113,27 +111,21 @@ check_labels <- function(name, labels, counts, declared) {
   if (!is.null(value) && !meant) {
     return(warn(
       "text_numbers",
-      enumerate(name),
-      " is used as categories, but holds ",
+      enumerate(name), " is used as categories, but holds ",
       if (is.na(value)) {
         "numbers as text. "
       } else {
         paste0("mostly numbers: ", enumerate(value, "\""), " is not one. ")
       },
       number_remedy(value),
-      if (is.na(value)) ", or to a factor if it is a code",
-      "."
+      if (is.na(value)) ", or to a factor if it is a code", "."
     ))
   }
   if (length(labels) >= 20L && length(labels) > sum(counts) / 2) {
     return(warn(
       "identifier",
-      enumerate(name),
-      " has ",
-      format_count(length(labels)),
-      " different values in ",
-      format_count(sum(counts)),
-      " rows, like an ",
+      enumerate(name), " has ", format_count(length(labels)),
+      " different values in ", format_count(sum(counts)), " rows, like an ",
       "identifier. A tree can memorise rows by it: leave it out, or convert ",
       "it if it holds dates or numbers."
     ))
@@ -145,10 +137,9 @@ check_encoding <- function(name, invalid) {
   if (length(invalid) > 0L) {
     abort(
       "encoding",
-      enumerate(name),
-      " holds text that is not valid in this encoding, such as ",
-      enumerate(invalid[1L], "\""),
-      ". Read the file again with `fileEncoding =`, such as \"latin1\"."
+      enumerate(name), " holds text that is not valid in this encoding, such ",
+      "as ", enumerate(invalid[1L], "\""), ". Read the file again with ",
+      "`fileEncoding =`, such as \"latin1\"."
     )
   }
 }
@@ -159,12 +150,9 @@ check_similar <- function(name, labels) {
     twins <- labels[plain %in% plain[duplicated(plain)]]
     warn(
       "similar_levels",
-      enumerate(name),
-      " has levels that differ only in case ",
-      "or outer spaces: ",
-      enumerate(twins, "\"", 6L),
-      ". They are kept apart; ",
-      "merge them with `trimws()` or `tolower()` if they are the same."
+      enumerate(name), " has levels that differ only in case or outer spaces: ",
+      enumerate(twins, "\"", 6L), ". They are kept apart; merge them with ",
+      "`trimws()` or `tolower()` if they are the same."
     )
   }
 }

@@ -63,8 +63,7 @@ learn_predictors <- function(values, labels, used) {
   if (length(twice) > 0L) {
     abort(
       "names",
-      "More than one predictor is named ",
-      enumerate(unique(twice)),
+      "More than one predictor is named ", enumerate(unique(twice)),
       ". Give each column its own name."
     )
   }
@@ -76,10 +75,7 @@ matrix_width <- function(x) if (is.matrix(x) && is.atomic(x)) ncol(x) else 0L
 part_name <- function(label, x, part) {
   name <- colnames(x)[part]
   paste0(
-    label,
-    "[",
-    if (isTRUE(nzchar(name, keepNA = TRUE))) name else part,
-    "]"
+    label, "[", if (isTRUE(nzchar(name, keepNA = TRUE))) name else part, "]"
   )
 }
 

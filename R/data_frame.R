@@ -24,12 +24,8 @@ as_frame <- function(x, argument, lone = "x") {
   } else {
     abort(
       "data",
-      "`",
-      argument,
-      "` must be a data frame, a matrix, a vector or a named list of columns ",
-      "of one length, not ",
-      describe(x),
-      "."
+      "`", argument, "` must be a data frame, a matrix, a vector or a named ",
+      "list of columns of one length, not ", describe(x), "."
     )
   }
   check_size(rows, "rows")
@@ -69,34 +65,23 @@ check_columns <- function(frame, wanted) {
   if (anyNA(wanted) || !all(nzchar(wanted))) {
     abort(
       "names",
-      "Column ",
-      which(is.na(present) | !nzchar(present))[1L],
-      " of `",
-      frame$argument,
-      "` has no name. Name it, or leave it out."
+      "Column ", which(is.na(present) | !nzchar(present))[1L], " of `",
+      frame$argument, "` has no name. Name it, or leave it out."
     )
   }
   dots <- wanted[startsWith(wanted, "..")]
   if (length(dots) > 0L && any(grepl("^[.][.]([.]|[0-9]+)$", dots))) {
     abort(
       "names",
-      "R reserves names such as `...` and `..1`. Rename ",
-      enumerate(dots),
-      "."
+      "R reserves names such as `...` and `..1`. Rename ", enumerate(dots), "."
     )
   }
   absent <- unique(wanted[!wanted %in% present])
   if (length(absent) > 0L) {
     abort(
       "absent",
-      "`",
-      frame$argument,
-      "` has no column",
-      plural(length(absent)),
-      " ",
-      enumerate(absent, most = 20L),
-      ". ",
-      absence_hint(frame, absent)
+      "`", frame$argument, "` has no column", plural(length(absent)), " ",
+      enumerate(absent, most = 20L), ". ", absence_hint(frame, absent)
     )
   }
   if (anyDuplicated(present) > 0L) {
@@ -104,11 +89,8 @@ check_columns <- function(frame, wanted) {
     if (length(twice) > 0L) {
       abort(
         "names",
-        "`",
-        frame$argument,
-        "` has more than one column named ",
-        enumerate(twice),
-        ". Give each column its own name."
+        "`", frame$argument, "` has more than one column named ",
+        enumerate(twice), ". Give each column its own name."
       )
     }
   }

@@ -120,8 +120,7 @@ metric_sum_lines <- function(x, work, n) {
     lines[last],
     if (hidden > 0L) {
       paste0(
-        "The sums include ",
-        count_of(hidden, "more row"),
+        "The sums include ", count_of(hidden, "more row"),
         ". See all with print(x, n = Inf)."
       )
     },
@@ -157,23 +156,14 @@ metric_formula_lines <- function(x, work, digits) {
     paste0("SS_res    = ", ss_res, ", the sum of squared residuals"),
     paste0("SS_tot    = ", ss_tot, ", the sum of squares about the mean"),
     paste0(
-      "MSE       = SS_res / ",
-      size,
-      " = ",
-      over(x$squared_error),
-      score("mse")
+      "MSE       = SS_res / ", size, " = ", over(x$squared_error), score("mse")
     ),
     paste0(
-      "RMSE      = sqrt(MSE) = sqrt(",
-      show(work$scores[["mse"]]),
-      ")",
+      "RMSE      = sqrt(MSE) = sqrt(", show(work$scores[["mse"]]), ")",
       score("rmse")
     ),
     paste0(
-      "MAE       = absolute errors / ",
-      size,
-      " = ",
-      over(x$absolute_error),
+      "MAE       = absolute errors / ", size, " = ", over(x$absolute_error),
       score("mae")
     ),
     paste0(

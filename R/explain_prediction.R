@@ -161,8 +161,7 @@ equation_steps <- function(fit, columns, rows, routed) {
     j <- equation$variables[k]
     x <- columns[[j]][rows]
     text <- paste0(
-      format_number(equation$slopes[k], 4L),
-      " * ",
+      format_number(equation$slopes[k], 4L), " * ",
       one_line(fit$predictors$name[j]),
       ifelse(
         is.na(x),

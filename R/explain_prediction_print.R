@@ -23,8 +23,7 @@ prediction_step_lines <- function(x, work, n) {
       c(
         "",
         paste0(
-          "... and ",
-          count_of(hidden, "more row"),
+          "... and ", count_of(hidden, "more row"),
           ". See all with print(x, n = Inf)."
         )
       )
@@ -44,8 +43,7 @@ one_path_lines <- function(steps, values, work) {
   )
   totals <- numbers[seq_len(last)]
   changes <- paste0(
-    ifelse(steps$change[-1L] < 0, "-", "+"),
-    numbers[-seq_len(last)]
+    ifelse(steps$change[-1L] < 0, "-", "+"), numbers[-seq_len(last)]
   )
   # The steps of a leaf's equation repeat its node.
   path <- !duplicated(steps$node)
@@ -64,14 +62,8 @@ one_path_lines <- function(steps, values, work) {
   )
   c(
     paste0(
-      "Row ",
-      steps$row[1L],
-      " reaches leaf ",
-      steps$node[last],
-      ", which predicts ",
-      one_line(work$response),
-      " = ",
-      totals[last]
+      "Row ", steps$row[1L], " reaches leaf ", steps$node[last],
+      ", which predicts ", one_line(work$response), " = ", totals[last]
     ),
     exercise_lines(
       list(

@@ -11,10 +11,7 @@ print.cartreg_candidates <- function(x, n = 20, ...) {
 candidate_lines <- function(x, work, n) {
   opening <- c(
     paste0(
-      "Node ",
-      work$node,
-      ": ",
-      count_of(work$rows, "row"),
+      "Node ", work$node, ": ", count_of(work$rows, "row"),
       if (!is.null(work$rule)) paste(" where", work$rule)
     ),
     paragraph(loss_sentences(x, work))
@@ -115,14 +112,9 @@ loss_sentences <- function(x, work) {
   c(
     paste0(
       "Unsplit, the ",
-      if (s$criterion == "absolute_error") "median" else "mean",
-      " is ",
-      with_commas(format_number(value, digits)),
-      " and the loss (",
-      loss_name(work),
-      " about it) is ",
-      loss_text(work$unsplit$loss, x),
-      "."
+      if (s$criterion == "absolute_error") "median" else "mean", " is ",
+      with_commas(format_number(value, digits)), " and the loss (",
+      loss_name(work), " about it) is ", loss_text(work$unsplit$loss, x), "."
     ),
     if (work$shrink > 0) "Splits are chosen before shrinkage.",
     if (!is.null(s$monotone)) {

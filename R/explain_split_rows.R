@@ -39,8 +39,7 @@ node_sample <- function(fit, frame, node) {
 abort_not_training <- function(...) {
   abort(
     "data",
-    "`data` is not what the tree was fitted on: ",
-    ...,
+    "`data` is not what the tree was fitted on: ", ...,
     ". Only the training rows can show why a split won."
   )
 }

@@ -25,17 +25,13 @@ assign_folds <- function(folds, rows, used) {
     abort(
       "argument",
       "`folds` must be a count, or one label for each of the ",
-      count_of(rows, "row"),
-      ", not ",
-      describe(folds),
-      "."
+      count_of(rows, "row"), ", not ", describe(folds), "."
     )
   }
   if (anyNA(folds[used])) {
     abort(
       "argument",
-      "`folds` is missing in row ",
-      which(is.na(folds) & used)[1L],
+      "`folds` is missing in row ", which(is.na(folds) & used)[1L],
       ". Give every row a label."
     )
   }

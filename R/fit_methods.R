@@ -84,10 +84,8 @@ update.cart_regressor <- function(
   if (any(lost)) {
     abort(
       "no_training",
-      "A fit does not keep data that was written into its call. ",
-      "Give `update()` ",
-      enumerate(names(call)[lost]),
-      " again."
+      "A fit does not keep data that was written into its call. Give ",
+      "`update()` ", enumerate(names(call)[lost]), " again."
     )
   }
   if (evaluate) eval(call, parent.frame()) else call

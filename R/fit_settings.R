@@ -42,9 +42,7 @@ check_shrink <- function(shrink) {
   if (!identical(shrink, "cv")) {
     abort(
       "argument",
-      "`shrink` must be a number or \"cv\", not ",
-      describe(shrink),
-      "."
+      "`shrink` must be a number or \"cv\", not ", describe(shrink), "."
     )
   }
   shrink
@@ -62,10 +60,8 @@ check_monotone <- function(monotone) {
   if (!is.numeric(monotone) || !named || !all(monotone %in% -1:1)) {
     abort(
       "argument",
-      "`monotone` must name each predictor once, with 1, -1 or 0, ",
-      "as in `c(area = 1, age = -1)`. It is ",
-      describe(monotone),
-      "."
+      "`monotone` must name each predictor once, with 1, -1 or 0, as in ",
+      "`c(area = 1, age = -1)`. It is ", describe(monotone), "."
     )
   }
   monotone <- stats::setNames(as.integer(monotone), labels)
@@ -81,13 +77,7 @@ check_combinations <- function(s) {
     if (applies) {
       abort(
         "combination",
-        "`",
-        first,
-        "` cannot be used with `",
-        second,
-        "`: ",
-        reason,
-        "."
+        "`", first, "` cannot be used with `", second, "`: ", reason, "."
       )
     }
   }
@@ -150,21 +140,16 @@ monotone_directions <- function(monotone, predictors) {
   if (anyNA(at)) {
     abort(
       "argument",
-      "`monotone` names ",
-      enumerate(names(monotone)[is.na(at)]),
-      ", but the predictors are ",
-      enumerate(predictors$name),
-      "."
+      "`monotone` names ", enumerate(names(monotone)[is.na(at)]),
+      ", but the predictors are ", enumerate(predictors$name), "."
     )
   }
   unordered <- predictors$kind[at] %in% c("category", "logical")
   if (any(unordered)) {
     abort(
       "argument",
-      "`monotone` cannot constrain ",
-      enumerate(names(monotone)[unordered]),
-      ", whose levels have no order. ",
-      "Make it an ordered factor or a number."
+      "`monotone` cannot constrain ", enumerate(names(monotone)[unordered]),
+      ", whose levels have no order. Make it an ordered factor or a number."
     )
   }
   direction[at] <- monotone

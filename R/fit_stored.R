@@ -7,9 +7,7 @@ check_fit <- function(fit, tree = TRUE) {
   if (!inherits(fit, "cart_regressor") || !is.list(fit)) {
     abort(
       "argument",
-      "`fit` must come from `cart_regressor()`, but is ",
-      describe(fit),
-      "."
+      "`fit` must come from `cart_regressor()`, but is ", describe(fit), "."
     )
   }
   format <- fit[["format"]]
@@ -19,10 +17,8 @@ check_fit <- function(fit, tree = TRUE) {
     }
     abort(
       "version",
-      "This fit has format ",
-      format,
-      ", from a newer cartreg. ",
-      "Update the package to use it."
+      "This fit has format ", format, ", from a newer cartreg. Update the ",
+      "package to use it."
     )
   }
   if (!is.list(fit$tree) || !has_predictors(fit)) {

@@ -106,11 +106,8 @@ xy_design <- function(frame, y) {
   if (NROW(y) != frame$rows) {
     abort(
       "length",
-      "`x` has ",
-      count_of(frame$rows, "row"),
-      ", but `y` has ",
-      format_count(NROW(y)),
-      ". Give one response for each row."
+      "`x` has ", count_of(frame$rows, "row"), ", but `y` has ",
+      format_count(NROW(y)), ". Give one response for each row."
     )
   }
   terms <- as.list(labels)
@@ -162,13 +159,9 @@ check_width <- function(width, needs, argument) {
   if (by_place && width > length(needs)) {
     abort(
       "length",
-      "The tree was fitted on ",
-      count_of(length(needs), "column"),
-      ", but `",
-      argument,
-      "` has ",
-      width,
-      " without names. Give the same columns, in the same order."
+      "The tree was fitted on ", count_of(length(needs), "column"), ", but `",
+      argument, "` has ", width, " without names. Give the same columns, in ",
+      "the same order."
     )
   }
 }
@@ -183,8 +176,7 @@ new_response <- function(fit, frame) {
   if (is.null(response$needs)) {
     abort(
       "absent",
-      "The response cannot be found in `",
-      frame$argument,
+      "The response cannot be found in `", frame$argument,
       "`, because a predictor is called `y` too. Fit with a formula."
     )
   }

@@ -21,13 +21,8 @@ evaluate_terms <- function(terms, which, frame) {
       error = function(e) {
         abort(
           "term",
-          "The term `",
-          terms$label[which[k]],
-          "` cannot be computed ",
-          "from `",
-          frame$argument,
-          "`: ",
-          conditionMessage(e)
+          "The term `", terms$label[which[k]], "` cannot be computed from `",
+          frame$argument, "`: ", conditionMessage(e)
         )
       }
     ))
@@ -36,13 +31,9 @@ evaluate_terms <- function(terms, which, frame) {
     if (NROW(values[[k]]) != frame$rows) {
       abort(
         "length",
-        "`",
-        terms$label[which[k]],
-        "` has ",
-        count_of(NROW(values[[k]]), "value"),
-        ", but there are ",
-        count_of(frame$rows, "row"),
-        "."
+        "`", terms$label[which[k]], "` has ",
+        count_of(NROW(values[[k]]), "value"), ", but there are ",
+        count_of(frame$rows, "row"), "."
       )
     }
   }
@@ -77,9 +68,7 @@ fixed_term <- function(terms, i, frame) {
   if (n > 1L && !all(vapply(probes, agrees, NA))) {
     warn(
       "term",
-      "The term `",
-      terms$label[i],
-      "` depends on the other rows, so it will ",
+      "The term `", terms$label[i], "` depends on the other rows, so it will ",
       "mean something else on new data. Write its constants into the formula, ",
       "or make it a column."
     )

@@ -66,8 +66,7 @@ read_tree <- function(path) {
   damaged <- function(cause) {
     abort(
       "file",
-      enumerate(path),
-      " cannot be read as a tree: ",
+      enumerate(path), " cannot be read as a tree: ",
       sub("[.]?\n.*|[.]$", "", conditionMessage(cause)),
       ". Use an unedited file from `write_tree()`."
     )
@@ -82,9 +81,7 @@ read_tree <- function(path) {
   if (version > json_version) {
     abort(
       "version",
-      enumerate(path),
-      " has version ",
-      version,
+      enumerate(path), " has version ", version,
       " of the format, from a newer cartreg. Update the package to read it."
     )
   }
@@ -118,10 +115,7 @@ check_storable_terms <- function(fit) {
     check_plain_term(terms[[i]], needs[[i]], fit$terms$env, function(...) {
       abort(
         "json",
-        "The term ",
-        enumerate(labels[i]),
-        " cannot be written to JSON: ",
-        ...,
+        "The term ", enumerate(labels[i]), " cannot be written to JSON: ", ...,
         ". Make it a column of its own and fit again, or use `saveRDS()`. ",
         "`?\"cartreg-json\"` lists the functions that a file can hold."
       )
@@ -154,9 +148,7 @@ replace_file <- function(path, text) {
   if (inherits(failure, "condition")) {
     abort(
       "file",
-      enumerate(path),
-      " cannot be written: ",
-      conditionMessage(failure),
+      enumerate(path), " cannot be written: ", conditionMessage(failure),
       ". Check that its folder exists, can be written to and has room."
     )
   }

@@ -115,11 +115,8 @@ outcome_text <- function(fit, nodes, limits = TRUE) {
       text <- paste0(
         format_number(linear$intercept[i], precise),
         paste0(
-          ifelse(slopes < 0, " - ", " + "),
-          format_number(abs(slopes), precise),
-          " * ",
-          names,
-          collapse = ""
+          ifelse(slopes < 0, " - ", " + "), format_number(abs(slopes), precise),
+          " * ", names, collapse = ""
         )
       )
       if (!limits) {
@@ -127,18 +124,11 @@ outcome_text <- function(fit, nodes, limits = TRUE) {
       }
       gaps <- fit$predictors$has_missing[variables]
       fills <- paste0(
-        ", missing ",
-        names,
-        " as ",
-        format_number(linear$fills[[i]], 4L)
+        ", missing ", names, " as ", format_number(linear$fills[[i]], 4L)
       )
       paste0(
-        text,
-        ", within [",
-        format_number(linear$lower[i], digits - 1L),
-        ", ",
-        format_number(linear$upper[i], digits - 1L),
-        "]",
+        text, ", within [", format_number(linear$lower[i], digits - 1L), ", ",
+        format_number(linear$upper[i], digits - 1L), "]",
         paste(fills[gaps], collapse = "")
       )
     },

@@ -25,11 +25,8 @@ fit_line <- function(x, y) {
   if (length(x) != length(y)) {
     abort(
       "length",
-      "`x` has ",
-      count_of(length(x), "value"),
-      ", but `y` has ",
-      format_count(length(y)),
-      ". Give one of each for every point."
+      "`x` has ", count_of(length(x), "value"), ", but `y` has ",
+      format_count(length(y)), ". Give one of each for every point."
     )
   }
   y[is.na(x)] <- NA
@@ -89,9 +86,7 @@ print.cartreg_line <- function(x, ...) {
   show <- function(value) format_number(value, 6L)
   writeLines(c(
     paste0(
-      "Least-squares line through ",
-      count_of(nobs(x), "point"),
-      ": ",
+      "Least-squares line through ", count_of(nobs(x), "point"), ": ",
       line_text(x)
     ),
     paste0("Mean of x ", show(x$mean_x), ", mean of y ", show(x$mean_y)),
@@ -104,9 +99,7 @@ print.cartreg_line <- function(x, ...) {
 #' @noRd
 line_text <- function(line) {
   paste0(
-    "y = ",
-    format_number(line$slope, 4L),
-    "x ",
+    "y = ", format_number(line$slope, 4L), "x ",
     if (line$intercept < 0) "- " else "+ ",
     format_number(abs(line$intercept), 4L)
   )

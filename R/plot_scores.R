@@ -34,10 +34,8 @@ view_rows <- function(fit, frame) {
 score_note <- function(pairs, noun) {
   scores <- headline_scores(pairs$truth, pairs$estimate, pairs$weights, NULL)
   paste0(
-    count_of(length(pairs$row), noun),
-    ": ",
-    if (!is.null(pairs$weights)) "weighted ",
-    "RMSE ",
+    count_of(length(pairs$row), noun), ": ",
+    if (!is.null(pairs$weights)) "weighted ", "RMSE ",
     with_commas(format_number(scores$rmse)),
     if (!is.na(scores$rsq)) {
       sprintf(", R-squared %.3f", round(scores$rsq, 3L) + 0)

@@ -13,8 +13,7 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
   )
   name <- fit$response$name
   notes <- paste0(
-    count_of(tree$n[1L], "row"),
-    ", ",
+    count_of(tree$n[1L], "row"), ", ",
     count_of((length(tree$n) + 1) / 2, "leaf", "leaves"),
     ". Each node shows its id, ",
     if (is.null(tree$linear)) "prediction" else "mean or equation,",
@@ -53,8 +52,7 @@ route_one <- function(fit, highlight) {
     abort(
       "argument",
       "`highlight` must be one row of data, such as `data[1, ]`, but has ",
-      count_of(frame$rows, "row"),
-      "."
+      count_of(frame$rows, "row"), "."
     )
   }
   route_frame(fit, frame)

@@ -10,13 +10,9 @@ header_lines <- function(fit) {
   )[fit$dropped > 0L]
   c(
     paste0(
-      "Regression tree for ",
-      one_line(fit$response$name),
-      ": ",
-      count_of(tree$n[1L], "row"),
-      ", ",
-      count_of(sum(is_leaf(tree)), "leaf", "leaves"),
-      ", depth ",
+      "Regression tree for ", one_line(fit$response$name), ": ",
+      count_of(tree$n[1L], "row"), ", ",
+      count_of(sum(is_leaf(tree)), "leaf", "leaves"), ", depth ",
       max(tree$depth)
     ),
     if (length(dropped) > 0L) paste("Dropped", enumerate(dropped, "")),
@@ -31,10 +27,7 @@ header_lines <- function(fit) {
 score_line <- function(label, scores) {
   if (!is.null(scores) && !is.na(scores$rmse)) {
     paste0(
-      label,
-      " RMSE ",
-      format_number(scores$rmse),
-      ", R-squared ",
+      label, " RMSE ", format_number(scores$rmse), ", R-squared ",
       sprintf("%.3f", round(scores$rsq, 3L) + 0)
     )
   }
@@ -51,8 +44,7 @@ method_line <- function(fit) {
     if (s$leaf == "linear") "linear leaves",
     if (fit$shrink > 0 || is.character(s$shrink)) {
       paste0(
-        "shrink = ",
-        format_number(fit$shrink),
+        "shrink = ", format_number(fit$shrink),
         if (is.character(s$shrink)) " (cross-validated)"
       )
     },
@@ -109,11 +101,8 @@ size_line <- function(fit) {
   c(
     if (s$prune != "none" && !is.null(fit$validation)) {
       paste0(
-        "Size chosen by ",
-        format_count(fit$validation$folds),
-        "-fold cross-validation (prune = \"",
-        s$prune,
-        "\")"
+        "Size chosen by ", format_count(fit$validation$folds),
+        "-fold cross-validation (prune = \"", s$prune, "\")"
       )
     },
     if (length(limits) > 0L) {

@@ -70,9 +70,7 @@ string_code <- function(x) {
     x[wide],
     function(label) {
       paste0(
-        "\"",
-        paste(sprintf("\\U{%x}", utf8ToInt(label)), collapse = ""),
-        "\""
+        "\"", paste(sprintf("\\U{%x}", utf8ToInt(label)), collapse = ""), "\""
       )
     },
     ""
@@ -118,11 +116,7 @@ range_code <- function(conditions, predictor, x) {
   absent <- paste0("is.na(", x, ")")
   code <- paste0("!", absent, " & ", range)
   code[conditions$missing] <- paste0(
-    "(",
-    absent,
-    " | ",
-    range[conditions$missing],
-    ")"
+    "(", absent, " | ", range[conditions$missing], ")"
   )
   code[is_unbounded(conditions)] <- paste0("!", absent)
   code[!conditions$observed] <- absent

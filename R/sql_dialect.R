@@ -60,8 +60,7 @@ sql_dialect <- function(con) {
   if (!inherits(con, "DBIConnection")) {
     abort(
       "argument",
-      "`con` must be a connection from `DBI::dbConnect()`, not ",
-      describe(con),
+      "`con` must be a connection from `DBI::dbConnect()`, not ", describe(con),
       "."
     )
   }

@@ -13,12 +13,9 @@ sql_predictor <- function(j, fit, db) {
   db$refuse <- function(...) {
     abort(
       "sql",
-      "The term ",
-      enumerate(fit$terms$label[predictor$term]),
-      " cannot be written in SQL: ",
-      ...,
-      ". Make it a column of its own, and fit again. ",
-      "`?as_sql` lists what is translated."
+      "The term ", enumerate(fit$terms$label[predictor$term]),
+      " cannot be written in SQL: ", ..., ". Make it a column of its own, and ",
+      "fit again. `?as_sql` lists what is translated."
     )
   }
   db$kinds <- stats::setNames(fit$terms$inputs$kind, fit$terms$inputs$name)
@@ -135,11 +132,7 @@ sql_templates <- function(db) {
   inf <- db$infinity
   logarithm <- function(body) {
     paste0(
-      "CASE WHEN %1$s > 0 THEN ",
-      body,
-      " WHEN %1$s = 0 THEN -",
-      inf,
-      " END"
+      "CASE WHEN %1$s > 0 THEN ", body, " WHEN %1$s = 0 THEN -", inf, " END"
     )
   }
   extreme <- function(first, second) {
@@ -158,17 +151,13 @@ sql_templates <- function(db) {
     `- 2` = sql_known("(%1$s - %2$s)", db),
     `* 2` = sql_known("(%1$s * %2$s)", db),
     `/ 2` = paste0(
-      "CASE WHEN %2$s <> 0 THEN ",
-      sql_known("%1$s / %2$s", db),
-      " WHEN %2$s = 0 AND %1$s <> 0 THEN SIGN(%1$s) * ",
-      inf,
-      " END"
+      "CASE WHEN %2$s <> 0 THEN ", sql_known("%1$s / %2$s", db),
+      " WHEN %2$s = 0 AND %1$s <> 0 THEN SIGN(%1$s) * ", inf, " END"
     ),
     `abs 1` = "ABS(%1$s)",
     `sqrt 1` = "CASE WHEN %1$s >= 0 THEN SQRT(%1$s) END",
     `exp 1` = paste0(
-      "CASE WHEN %1$s > 709.782712893384e0 THEN ",
-      inf,
+      "CASE WHEN %1$s > 709.782712893384e0 THEN ", inf,
       " WHEN %1$s < -745.133219101941e0 THEN 0e0 ELSE EXP(%1$s) END"
     ),
     `log 1` = logarithm(sprintf(db$ln, "%1$s")),
@@ -177,8 +166,7 @@ sql_templates <- function(db) {
     stats::setNames(
       paste0(
         "CASE WHEN ABS(%1$s) < 5e15 THEN ",
-        sql_double(c("FLOOR(%1$s)", "CEIL(%1$s)"), db),
-        " ELSE %1$s END"
+        sql_double(c("FLOOR(%1$s)", "CEIL(%1$s)"), db), " ELSE %1$s END"
       ),
       c("floor 1", "ceiling 1")
     ),
@@ -296,10 +284,8 @@ sql_function <- function(expr, db) {
 
 power_template <- function(exponent, db) {
   paste0(
-    "CASE WHEN %1$s = 0 THEN ",
-    if (exponent < 0) db$infinity else "0e0",
-    " WHEN %1$s ",
-    if (exponent == trunc(exponent)) "<>" else ">",
+    "CASE WHEN %1$s = 0 THEN ", if (exponent < 0) db$infinity else "0e0",
+    " WHEN %1$s ", if (exponent == trunc(exponent)) "<>" else ">",
     " 0 THEN POWER(%1$s, %2$s) END"
   )
 }

@@ -89,9 +89,7 @@ as_sql <- function(fit, con = DBI::ANSI()) {
   DBI::SQL(paste0(
     "CASE\n",
     paste0("  WHEN ", rules, " THEN ", outcomes[-last], "\n", collapse = ""),
-    "  ELSE ",
-    outcomes[last],
-    "\nEND"
+    "  ELSE ", outcomes[last], "\nEND"
   ))
 }
 

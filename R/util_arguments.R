@@ -42,10 +42,8 @@ check_dots <- function(...) {
   if (!nzchar(given)) {
     abort(
       "argument",
-      "There is an unnamed argument too many. Name it: the ",
-      "arguments are ",
-      enumerate(known, most = Inf),
-      "."
+      "There is an unnamed argument too many. Name it: the arguments are ",
+      enumerate(known, most = Inf), "."
     )
   }
   distance <- utils::adist(given, known, ignore.case = TRUE)[1L, ]
@@ -56,9 +54,7 @@ check_dots <- function(...) {
   )
   abort(
     "argument",
-    "There is no argument `",
-    given,
-    "`. ",
+    "There is no argument `", given, "`. ",
     if (length(guesses) > 0L) {
       paste0("Did you mean `", guesses[1L], "`?")
     } else {
@@ -89,16 +85,9 @@ check_number <- function(x, name, least = 0, most = Inf, whole = FALSE) {
   }
   abort(
     "argument",
-    "`",
-    name,
-    "` must be a ",
-    if (whole) "whole ",
-    if (most == .Machine$double.xmax) "finite ",
-    "number ",
-    range,
-    ", not ",
-    describe(x),
-    "."
+    "`", name, "` must be a ", if (whole) "whole ",
+    if (most == .Machine$double.xmax) "finite ", "number ", range, ", not ",
+    describe(x), "."
   )
 }
 
@@ -108,13 +97,8 @@ check_choice <- function(x, name, choices) {
   }
   abort(
     "argument",
-    "`",
-    name,
-    "` must be ",
-    enumerate(choices, "\"", Inf, "or"),
-    ", not ",
-    describe(x),
-    "."
+    "`", name, "` must be ", enumerate(choices, "\"", Inf, "or"), ", not ",
+    describe(x), "."
   )
 }
 
@@ -124,11 +108,7 @@ check_flag <- function(x, name) {
   }
   abort(
     "argument",
-    "`",
-    name,
-    "` must be TRUE or FALSE, not ",
-    describe(x),
-    "."
+    "`", name, "` must be TRUE or FALSE, not ", describe(x), "."
   )
 }
 
@@ -145,13 +125,8 @@ check_size <- function(count, what) {
   if (count > size_limits[[what]]) {
     abort(
       "limit",
-      "The data has ",
-      format_count(count),
-      " ",
-      what,
-      ", and the limit is ",
-      format_count(size_limits[[what]]),
-      ". Use a part of it."
+      "The data has ", format_count(count), " ", what, ", and the limit is ",
+      format_count(size_limits[[what]]), ". Use a part of it."
     )
   }
 }

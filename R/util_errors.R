@@ -36,9 +36,7 @@ core <- function(call) {
 abort_damaged <- function(cause) {
   abort(
     "damaged",
-    "This fit is damaged: ",
-    cause,
-    " Fit it again, or load an unedited copy."
+    "This fit is damaged: ", cause, " Fit it again, or load an unedited copy."
   )
 }
 
