@@ -21,6 +21,11 @@ install_cartreg <- function(extra = character(), into = NULL) {
     if ("@CRAN@" %in% getOption("repos")) {
       utils::chooseCRANmirror(ind = 1, local.only = TRUE)
     }
+    # testthat needs fs, which needs libuv's headers unless it is told to build
+    # its own copy with cmake.
+    if (nzchar(Sys.which("cmake"))) {
+      Sys.setenv(USE_BUNDLED_LIBUV = "1")
+    }
     utils::install.packages(absent())
   }
   if (length(absent()) > 0) {

@@ -61,8 +61,12 @@ test_that("scripts and knitr see no progress", {
   expect_null(in_new_process(function(input) {
     asNamespace("cartreg")$with_progress("Fitting", identity, delay = 0)
   }))
-  withr::local_options(knitr.in.progress = TRUE)
-  expect_null(with_progress("Fitting", identity, delay = 0))
+  # An expectation that runs under this option would itself load knitr.
+  progress <- withr::with_options(
+    list(knitr.in.progress = TRUE),
+    with_progress("Fitting", identity, delay = 0)
+  )
+  expect_null(progress)
 })
 
 test_that("a long fit reports its progress to someone watching", {
