@@ -51,10 +51,8 @@ tidy.cart_regressor <- function(x, ...) {
     estimate = tree$value[leaves],
     n = tree$n[leaves]
   )
-  if (!is.null(tree$linear)) {
-    columns$equation <- outcome_text(x, leaves)
-  }
-  tidy_table(columns, length(leaves))
+  more <- leaf_model(x$settings)$columns(x, leaves)
+  tidy_table(c(columns, more), length(leaves))
 }
 
 #' @rdname tidy.cart_regressor

@@ -35,15 +35,17 @@ as.party.cart_regressor <- function(obj, ...) {
   if (max(tree$depth) > deepest_party) {
     abort(
       "limit",
-      "This tree has depth ", format_count(max(tree$depth)),
-      ", and partykit can take ", deepest_party,
+      "This tree has depth ",
+      format_count(max(tree$depth)),
+      ", and partykit can take ",
+      deepest_party,
       ". Make it smaller with `prune_tree()` or `max_depth`."
     )
   }
   used <- used_predictors(obj)
   none <- rep(list(double()), length(obj$predictors$name))
   data <- party_data(obj, none, 0L)
-  info <- party_info(obj)
+  info <- leaf_model(obj$settings)$party_info(obj, seq_along(tree$n))
   nodes <- vector("list", length(tree$n))
   for (i in rev(seq_along(nodes))) {
     inner <- !is.na(tree$right[i])
@@ -77,10 +79,10 @@ party_terms <- function(fit, used) {
 
 party_class <- function(fit) {
   s <- fit$settings
-  means <- s$criterion != "absolute_error" &&
+  means <- criterion_of(s)$value == "mean" &&
     is.null(s$monotone) &&
     fit$shrink == 0
-  if (s$leaf == "constant") {
+  if (leaf_model(s)$flat) {
     if (means && !is.null(fit$training)) "constparty" else "simpleparty"
   }
 }
@@ -94,23 +96,6 @@ party_fitted <- function(fit) {
   columns <- list(`(fitted)` = rows$leaf, `(response)` = rows$response)
   columns$`(weights)` <- rows$weights
   list2DF(lapply(columns, in_use, used))
-}
-
-#' What each node holds: its equation and id, or else what a simpleparty prints
-#'
-#' @param fit A `cart_regressor`.
-#' @noRd
-party_info <- function(fit) {
-  tree <- fit$tree
-  nodes <- seq_along(tree$n)
-  if (!is.null(tree$linear)) {
-    # In short lines, since partykit's boxes do not wrap.
-    lines <- lapply(outcome_text(fit, nodes), strwrap, 22L)
-    return(Map(structure, lines, node = nodes))
-  }
-  lapply(nodes, function(i) {
-    list(prediction = tree$value[i], n = tree$n[i], error = tree$loss[i])
-  })
 }
 
 #' The predictors that a tree uses, as partykit splits them
@@ -175,16 +160,16 @@ predict.cartreg_party <- function(
 ) {
   fit <- object$info$fit
   class(object) <- class(object)[-1L]
-  linear <- !is.null(fit$tree$linear) && identical(type, "response")
+  computed <- !leaf_model(fit$settings)$flat && identical(type, "response")
   if (is.null(newdata)) {
-    if (linear || is.null(object$fitted)) {
+    if (computed || is.null(object$fitted)) {
       abort("no_training", "This party needs `newdata` to predict.")
     }
     return(party_predictions(object, NULL, type, ...))
   }
   frame <- new_frame(fit, newdata)
   data <- party_data(fit, encode_frame(fit, frame), frame$rows)
-  if (!linear) {
+  if (!computed) {
     return(party_predictions(object, data, type, ...))
   }
   party_equations(object, fit, frame, party_predictions(object, data, "node"))
@@ -213,7 +198,7 @@ party_equations <- function(party, fit, frame, ids) {
     info <- partykit::nodeapply(party, id, partykit::info_node)[[1L]]
     node <- attr(info, "node")
     fit$tree$value <- tree$value[node]
-    fit$tree$linear <- lapply(tree$linear, `[`, node)
+    fit$tree[leaf_sections] <- lapply(tree[leaf_sections], lapply, `[`, node)
     rows <- ids == id
     columns <- lapply(encode_frame(fit, frame), `[`, rows)
     values[rows] <- route_columns(fit, columns, sum(rows))$value

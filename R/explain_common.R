@@ -87,7 +87,7 @@ exercise_lines <- function(columns, left = integer()) {
 #' @param ... Character vectors, joined by spaces into one paragraph.
 #' @noRd
 paragraph <- function(...) {
-  strwrap(paste(c(...), collapse = " "), getOption("width", 80L))
+  wrap_text(paste(c(...), collapse = " "), getOption("width", 80L) - 1L)
 }
 
 #' Conditions in words, with long names and sets of levels shortened

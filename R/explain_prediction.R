@@ -45,12 +45,9 @@ explain_prediction <- function(fit, newdata) {
   steps <- path_steps(fit, columns, routed$leaf)
   conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
   steps$condition <- step_text(steps, conditions, fit$predictors)
-  if (!is.null(fit$tree$linear)) {
-    in_leaves <- lapply(
-      split(seq_len(frame$rows), routed$leaf),
-      function(rows) equation_steps(fit, columns, rows, routed)
-    )
-    steps <- bind_steps(c(list(steps), unlist(in_leaves, recursive = FALSE)))
+  in_leaves <- leaf_model(fit$settings)$steps(fit, columns, routed)
+  if (length(in_leaves) > 0L) {
+    steps <- do.call(Map, c(list(c, steps), unname(in_leaves)))
     steps <- lapply(steps, `[`, order(steps$row))
   }
   new_explanation(
@@ -70,8 +67,6 @@ explain_prediction <- function(fit, newdata) {
     cuts = fit$tree$threshold[fit$tree$parent]
   )
 }
-
-bind_steps <- function(parts) do.call(Map, c(list(c), unname(parts)))
 
 #' The steps from the root to each row's leaf
 #'
@@ -129,67 +124,4 @@ step_text <- function(steps, conditions, predictors, words = condition_text) {
   text[gap] <- words(conditions, predictors)[at[gap]]
   text[steps$node == 1L] <- "all rows"
   text
-}
-
-#' The steps from a linear leaf's mean to its predictions
-#'
-#' @param fit A `cart_regressor`.
-#' @param columns List of encoded columns.
-#' @param rows Integer vector of rows that share a leaf.
-#' @param routed List from `route_columns()`.
-#' @return A list of lists like that of `path_steps()`, in the order taken.
-#' @noRd
-equation_steps <- function(fit, columns, rows, routed) {
-  leaf <- routed$leaf[rows[1L]]
-  equation <- lapply(fit$tree$linear, `[[`, leaf)
-  start <- fit$tree$value[leaf]
-  step <- function(text, change, total, variable = NA_integer_, x = NA_real_) {
-    fields <- list(
-      row = rows,
-      node = leaf,
-      variable = variable,
-      change = change,
-      prediction = total,
-      value = x,
-      condition = text
-    )
-    lapply(fields, rep_len, length(rows))
-  }
-  total <- equation$intercept
-  steps <- list(step("intercept of the leaf", total - start, total))
-  for (k in seq_along(equation$variables)) {
-    j <- equation$variables[k]
-    x <- columns[[j]][rows]
-    text <- paste0(
-      format_number(equation$slopes[k], 4L), " * ",
-      one_line(fit$predictors$name[j]),
-      ifelse(
-        is.na(x),
-        paste(", missing as", format_number(equation$fills[k], 4L)),
-        ""
-      )
-    )
-    change <- equation$slopes[k] * replace(x, is.na(x), equation$fills[k])
-    total <- total + change
-    steps <- c(steps, list(step(text, change, total, j, x)))
-  }
-
-  final <- routed$value[rows]
-  finite <- rep_len(is.finite(total), length(rows))
-  below <- total < equation$lower
-  held <- finite & (below | total > equation$upper)
-  limit <- paste("held at the", ifelse(below, "lower", "upper"), "limit")
-  unsummed <- ifelse(
-    is.na(total),
-    "infinite terms cancel",
-    paste("an infinite term,", limit)
-  )
-  only <- function(step, kept) lapply(step, `[`, kept)
-  c(
-    lapply(steps, only, finite),
-    list(
-      only(step(limit, final - total, final), held),
-      only(step(unsummed, final - start, final), !finite)
-    )
-  )
 }

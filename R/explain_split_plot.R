@@ -79,8 +79,8 @@ level_ranking <- function(work, variable) {
 #' @noRd
 plot_candidates <- function(x, work, title) {
   best <- best_candidates(x)
-  # A linear node's own loss has no charges, so cannot be set beside these.
-  unsplit <- if (work$settings$leaf != "linear") work$unsplit$loss
+  # A node's own loss has no charges, so cannot be set beside these.
+  unsplit <- if (!leaf_model(work$settings)$charged) work$unsplit$loss
   y <- loss_axis(loss_name(work), c(x$loss, unsplit))
   key <- c(
     if (any(x$chosen)) "Orange: chosen.",
@@ -94,7 +94,12 @@ plot_candidates <- function(x, work, title) {
   grid <- panel_grid(length(best), grDevices::dev.size())
   if (prod(grid) < length(best)) {
     title <- paste0(
-      title, " (", prod(grid), " of ", count_of(length(best), "predictor"), ")"
+      title,
+      " (",
+      prod(grid),
+      " of ",
+      count_of(length(best), "predictor"),
+      ")"
     )
     best <- best[seq_len(prod(grid))]
   }
@@ -226,7 +231,10 @@ candidate_places <- function(predictor, threshold) {
   if (!any(cuts)) {
     axis <- list(
       title = paste0(
-        predictor$name, " (", count_of(length(cuts), "split"), ")"
+        predictor$name,
+        " (",
+        count_of(length(cuts), "split"),
+        ")"
       ),
       limits = padded_range(c(0.5, length(cuts) + 0.5)),
       at = double(),

@@ -11,7 +11,10 @@ print.cartreg_candidates <- function(x, n = 20, ...) {
 candidate_lines <- function(x, work, n) {
   opening <- c(
     paste0(
-      "Node ", work$node, ": ", count_of(work$rows, "row"),
+      "Node ",
+      work$node,
+      ": ",
+      count_of(work$rows, "row"),
       if (!is.null(work$rule)) paste(" where", work$rule)
     ),
     paragraph(loss_sentences(x, work))
@@ -77,15 +80,7 @@ best_candidates <- function(x) {
 #' @param work List: the attribute of a result of `explain_split()`.
 #' @noRd
 loss_name <- function(work) {
-  paste0(
-    if (work$weighted) "weighted ",
-    switch(
-      work$settings$criterion,
-      squared_error = "squared error",
-      absolute_error = "absolute error",
-      poisson = "Poisson deviance"
-    )
-  )
+  paste0(if (work$weighted) "weighted ", criterion_of(work$settings)$label)
 }
 
 #' A loss in a sentence, with enough digits to show what the best split saves
@@ -100,7 +95,7 @@ loss_text <- function(loss, x) {
 
 loss_sentences <- function(x, work) {
   s <- work$settings
-  if (s$leaf == "linear") {
+  if (leaf_model(s)$charged) {
     return(c(
       paste0("A child's loss is its ", loss_name(work)),
       "about its own equation, plus a charge for each term."
@@ -112,9 +107,14 @@ loss_sentences <- function(x, work) {
   c(
     paste0(
       "Unsplit, the ",
-      if (s$criterion == "absolute_error") "median" else "mean", " is ",
-      with_commas(format_number(value, digits)), " and the loss (",
-      loss_name(work), " about it) is ", loss_text(work$unsplit$loss, x), "."
+      criterion_of(s)$value,
+      " is ",
+      with_commas(format_number(value, digits)),
+      " and the loss (",
+      loss_name(work),
+      " about it) is ",
+      loss_text(work$unsplit$loss, x),
+      "."
     ),
     if (work$shrink > 0) "Splits are chosen before shrinkage.",
     if (!is.null(s$monotone)) {
@@ -149,7 +149,7 @@ verdict_sentences <- function(x, work) {
     ))
   }
   ties <- sum(x$loss - min(x$loss) <= slack) - 1L
-  saving <- if (work$settings$leaf == "linear") {
+  saving <- if (leaf_model(work$settings)$charged) {
     NULL
   } else if (before - loss > slack) {
     paste0(", down from ", show(before))

@@ -70,7 +70,8 @@ prediction_intervals <- function(fit, leaf, value, level) {
     abort(
       "argument",
       "`level` must be a number between 0 and 1, such as 0.9, not ",
-      describe(level), "."
+      describe(level),
+      "."
     )
   }
   intervals <- fit$validation$intervals
@@ -92,7 +93,8 @@ prediction_intervals <- function(fit, leaf, value, level) {
   if (is.na(at)) {
     warn(
       "level",
-      count_of(nobs(fit), "row"), " can calibrate a `level` of at most ",
+      count_of(nobs(fit), "row"),
+      " can calibrate a `level` of at most ",
       format_number(floor(max(intervals$coverage) * 1e4) / 1e4, 4L),
       ", so these intervals are infinite. Ask for a lower level."
     )
@@ -102,6 +104,6 @@ prediction_intervals <- function(fit, leaf, value, level) {
   } else {
     intervals$multiple[at] * intervals$spread[leaf]
   }
-  least <- if (fit$settings$criterion == "poisson") 0 else -Inf
+  least <- criterion_of(fit$settings)$least
   cbind(fit = value, lwr = pmax(value - half, least), upr = value + half)
 }

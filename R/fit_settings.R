@@ -16,19 +16,16 @@ check_settings <- function(s) {
     digits = count("digits", 0),
     cp = check_number(s$cp, "cp", 0, finite),
     prune = check_choice(s$prune, "prune", c("none", "min", "1se")),
-    criterion = check_choice(
-      s$criterion,
-      "criterion",
-      c("squared_error", "absolute_error", "poisson")
-    ),
+    criterion = check_choice(s$criterion, "criterion", names(criteria)),
     monotone = check_monotone(s$monotone),
-    leaf = check_choice(s$leaf, "leaf", c("constant", "linear")),
+    leaf = check_choice(s$leaf, "leaf", names(leaf_models())),
     shrink = check_shrink(s$shrink),
     search = check_choice(s$search, "search", c("greedy", "optimal")),
     time_limit = check_number(s$time_limit, "time_limit")
   )
-  check_combinations(settings)
-  settings
+  criterion <- criterion_of(s)
+  check_combinations(settings, criterion)
+  c(settings, criterion$parameters)
 }
 
 cross_validates <- function(s) s$prune != "none" || is.character(s$shrink)
@@ -42,7 +39,9 @@ check_shrink <- function(shrink) {
   if (!identical(shrink, "cv")) {
     abort(
       "argument",
-      "`shrink` must be a number or \"cv\", not ", describe(shrink), "."
+      "`shrink` must be a number or \"cv\", not ",
+      describe(shrink),
+      "."
     )
   }
   shrink
@@ -61,7 +60,9 @@ check_monotone <- function(monotone) {
     abort(
       "argument",
       "`monotone` must name each predictor once, with 1, -1 or 0, as in ",
-      "`c(area = 1, age = -1)`. It is ", describe(monotone), "."
+      "`c(area = 1, age = -1)`. It is ",
+      describe(monotone),
+      "."
     )
   }
   monotone <- stats::setNames(as.integer(monotone), labels)
@@ -71,20 +72,27 @@ check_monotone <- function(monotone) {
 #' Refuse the settings that make no sense together
 #'
 #' @param s List of checked settings.
+#' @param loss List: their row of `criteria`.
 #' @noRd
-check_combinations <- function(s) {
+check_combinations <- function(s, loss) {
   refuse <- function(applies, first, second, reason) {
     if (applies) {
       abort(
         "combination",
-        "`", first, "` cannot be used with `", second, "`: ", reason, "."
+        "`",
+        first,
+        "` cannot be used with `",
+        second,
+        "`: ",
+        reason,
+        "."
       )
     }
   }
-  other_loss <- s$criterion != "squared_error"
   criterion <- paste0("criterion = \"", s$criterion, "\"")
   monotone <- !is.null(s$monotone)
-  linear <- "leaf = \"linear\""
+  leaf <- paste0("leaf = \"", s$leaf, "\"")
+  model <- leaf_model(s)
   optimal <- "search = \"optimal\""
   refuse(
     monotone && !identical(s$shrink, 0),
@@ -92,25 +100,16 @@ check_combinations <- function(s) {
     "monotone",
     "shrunken values need not keep their order"
   )
-  if (s$leaf == "linear") {
-    refuse(
-      other_loss,
-      linear,
-      criterion,
-      "equations are fitted by least squares"
-    )
-    refuse(
-      monotone,
-      linear,
-      "monotone",
-      "the leaves' slopes are not constrained"
-    )
+  asked <- c(squares = !loss$squares, monotone = monotone)
+  other <- c(squares = criterion, monotone = "monotone")
+  for (name in names(model$refuses)) {
+    refuse(asked[[name]], leaf, other[[name]], model$refuses[[name]])
   }
   if (s$search == "optimal") {
     plain <- "the search is for constant leaves and plain squared error"
-    refuse(other_loss, optimal, criterion, plain)
+    refuse(!loss$squares, optimal, criterion, plain)
     refuse(monotone, optimal, "monotone", plain)
-    refuse(s$leaf == "linear", optimal, linear, plain)
+    refuse(!model$flat, optimal, leaf, plain)
     refuse(
       is.finite(s$max_leaves),
       optimal,
@@ -140,15 +139,19 @@ monotone_directions <- function(monotone, predictors) {
   if (anyNA(at)) {
     abort(
       "argument",
-      "`monotone` names ", enumerate(names(monotone)[is.na(at)]),
-      ", but the predictors are ", enumerate(predictors$name), "."
+      "`monotone` names ",
+      enumerate(names(monotone)[is.na(at)]),
+      ", but the predictors are ",
+      enumerate(predictors$name),
+      "."
     )
   }
   unordered <- predictors$kind[at] %in% c("category", "logical")
   if (any(unordered)) {
     abort(
       "argument",
-      "`monotone` cannot constrain ", enumerate(names(monotone)[unordered]),
+      "`monotone` cannot constrain ",
+      enumerate(names(monotone)[unordered]),
       ", whose levels have no order. Make it an ordered factor or a number."
     )
   }

@@ -14,8 +14,13 @@ metric_subject <- function(..., metric) {
     twin <- switch(metric, rsq = "rsq_trad", mae = "mae", "rmse")
     abort(
       "argument",
-      "`", metric, "()` takes two vectors or a model, not a data frame. ",
-      "Write `", metric, "(df$truth, df$estimate)`, or use `yardstick::", twin,
+      "`",
+      metric,
+      "()` takes two vectors or a model, not a data frame. ",
+      "Write `",
+      metric,
+      "(df$truth, df$estimate)`, or use `yardstick::",
+      twin,
       "()`."
     )
   }
@@ -39,7 +44,8 @@ scored_pairs <- function(
   if (!missing(truth) && is.list(truth) && is.object(truth)) {
     abort(
       "argument",
-      "A model of class <", class(truth)[1L],
+      "A model of class <",
+      class(truth)[1L],
       "> cannot be scored directly. Give its observed and predicted values."
     )
   }
@@ -56,9 +62,12 @@ scored_pairs <- function(
   if (length(truth) != length(estimate)) {
     abort(
       "length",
-      "`truth` has ", count_of(length(truth), "value"), ", but there ",
+      "`truth` has ",
+      count_of(length(truth), "value"),
+      ", but there ",
       if (length(estimate) == 1L) "is " else "are ",
-      count_of(length(estimate), "estimate"), ". Give one for each."
+      count_of(length(estimate), "estimate"),
+      ". Give one for each."
     )
   }
   skipped <- if (check_flag(drop, "na.rm")) {
@@ -136,8 +145,9 @@ model_rows <- function(object, newdata = NULL, truth = NULL) {
 }
 
 tree_rows <- function(fit, newdata, find_truth) {
-  leaf <- is_leaf(check_fit(fit)$tree)
-  p <- sum(leaf) + sum(lengths(fit$tree$linear$slopes[leaf])) - 1
+  check_fit(fit)
+  leaves <- which(is_leaf(fit$tree))
+  p <- leaf_model(fit$settings)$parameters(fit$tree, leaves) - 1
   if (is.null(newdata)) {
     rows <- training_rows(fit)
     return(list(

@@ -29,7 +29,8 @@ plot_fit <- function(fit, frame, titles) {
       "empty",
       sprintf("There is nothing to draw: no row of `%s` ", frame$argument),
       "has both a response and known, finite values of ",
-      enumerate(fit$predictors$name[variables]), "."
+      enumerate(fit$predictors$name[variables]),
+      "."
     )
   }
   columns <- lapply(columns, `[`, shown)
@@ -46,7 +47,8 @@ plot_fit <- function(fit, frame, titles) {
     },
     ". Dots are the ",
     count_of(sum(shown), if (all(shown)) "row" else "complete row"),
-    if (!all(shown)) paste(" of", format_count(length(shown))), "."
+    if (!all(shown)) paste(" of", format_count(length(shown))),
+    "."
   )
   draw <- if (length(axes) == 1L) plot_steps else plot_partition
   with_room_for_levels(axes, draw(fit, axes, y[shown], note, titles))
@@ -171,7 +173,7 @@ plot_steps <- function(fit, axes, y, note, titles) {
   axis <- axes[[1L]]
   spans <- leaf_spans(fit, axis)
   spans <- spans[order(spans$from), ]
-  if (is.null(fit$tree$linear) || isTRUE(axis$named)) {
+  if (leaf_model(fit$settings)$flat || isTRUE(axis$named)) {
     x <- rbind(spans$from, spans$to)
     value <- rep(predict_at(fit, axes, list(colMeans(x))), each = 2L)
   } else {
@@ -217,8 +219,8 @@ plot_partition <- function(fit, axes, y, note, titles) {
     note,
     titles
   )
-  linear <- !is.null(fit$tree$linear)
-  if (linear) {
+  flat <- leaf_model(fit$settings)$flat
+  if (!flat) {
     share <- (seq_len(300L) - 0.5) / 300
     grid <- expand.grid(
       across$limits[1L] + share * diff(across$limits),
@@ -240,7 +242,7 @@ plot_partition <- function(fit, axes, y, note, titles) {
     cells$from.y,
     cells$to.x,
     cells$to.y,
-    col = if (linear) NA else cells$fill,
+    col = if (flat) cells$fill else NA,
     border = if (nrow(cells) <= 1000L) "white" else NA,
     lwd = if (nrow(cells) <= 50L) 2 else 0.5
   )
@@ -253,7 +255,7 @@ plot_partition <- function(fit, axes, y, note, titles) {
     col = if (length(y) <= 2000L) inks[["dark"]] else NA,
     lwd = 0.6
   )
-  if (!linear && nrow(cells) <= 50L) {
+  if (flat && nrow(cells) <= 50L) {
     redrawn(label_cells, cells)
   }
   redrawn(draw_shade_key, key)

@@ -24,15 +24,17 @@ line_styles <- list2DF(list(
 tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
   tree <- fit$tree
   inner <- leaves > 1L
-  linear <- !inner & !is.null(tree$linear)
   values <- value_text(tree$value[nodes], tree$value[nodes[!inner]])
-  equations <- lapply(nodes[linear], equation_lines, fit = fit)
-  details <- as.list(paste("n =", format_count(tree$n[nodes])))
-  details[linear] <- Map(
-    c,
-    lapply(nodes[linear], limits_line, linear = tree$linear),
-    details[linear]
+  boxes <- vector("list", length(nodes))
+  boxes[!inner] <- lapply(
+    nodes[!inner],
+    leaf_model(fit$settings)$box,
+    fit = fit
   )
+  equations <- lapply(boxes, `[[`, "equation")
+  valued <- lengths(equations) == 0L
+  sizes <- paste("n =", format_count(tree$n[nodes]))
+  details <- Map(function(box, size) c(box$detail, size), boxes, sizes)
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
   folds <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]
   conditions <- node_conditions(fit, nodes[-1L], merged = FALSE)
@@ -41,19 +43,19 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
     text <- list(
       condition = strsplit(branches, "\n", fixed = TRUE),
       id = as.character(nodes),
-      value = values[!linear],
-      equation = lapply(equations, function(terms) {
-        unlist(lapply(terms, wrap_text, columns + 12L))
+      value = values[valued],
+      equation = lapply(equations[!valued], function(terms) {
+        unlist(lapply(terms, wrap_label, columns + 12L))
       }),
       detail = details,
-      name = lapply(names, wrap_text, columns),
+      name = lapply(names, wrap_label, columns),
       fold = folds
     )
     owners <- list(
       conditions$node,
       nodes,
-      nodes[!linear],
-      nodes[linear],
+      nodes[valued],
+      nodes[!valued],
       nodes,
       nodes[inner],
       nodes[inner]
@@ -67,30 +69,6 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
       ),
       lapply(line_styles, `[`, style)
     )
-  }
-}
-
-#' The equation of a linear leaf, with a line for each term
-#'
-#' @param fit A `cart_regressor`.
-#' @param leaf Integer: a node id.
-#' @noRd
-equation_lines <- function(fit, leaf) {
-  text <- outcome_text(fit, leaf, limits = FALSE)
-  terms <- strsplit(text, " (?=[+-] [0-9]\\S* \\* )", perl = TRUE)[[1L]]
-  long <- regexpr("^[-+ ]*\\K[0-9]{4,}", terms, perl = TRUE)
-  regmatches(terms, long) <- with_commas(regmatches(terms, long))
-  terms
-}
-
-#' @param linear List: a tree's equations.
-#' @param leaf Integer: a node id.
-#' @return A string, or `NULL` if the leaf's equation is a constant.
-#' @noRd
-limits_line <- function(linear, leaf) {
-  if (length(linear$slopes[[leaf]]) > 0L) {
-    ends <- value_text(c(linear$lower[leaf], linear$upper[leaf]))
-    paste("limits", ends[1L], "to", ends[2L])
   }
 }
 
@@ -110,11 +88,8 @@ branch_text <- function(conditions, predictors, columns, at_most) {
       cuts <- ifelse(below, conditions$upper, conditions$lower)
       paste(ifelse(below, at_most, ">"), cut_label(cuts, predictor))
     }
-    gaps <- admits_gaps(conditions, predictor)
-    text[gaps] <- paste0(text[gaps], "\nor missing")
-    text[is_unbounded(conditions)] <- "not missing"
-    text[!conditions$observed] <- "missing"
-    text
+    with <- if (predictor$has_missing) paste0(text, "\nor missing") else text
+    by_gaps(conditions, text, with, "not missing", "missing")
   })
 }
 
@@ -141,7 +116,7 @@ wrapped_sets <- function(conditions, predictor, columns) {
   long <- seq_along(text)
   for (most in c(12L, 8L, 6L, 4L, 3L, 2L, 1L)) {
     sets <- set_text(lapply(conditions, `[`, long), predictor, most)
-    lines <- lapply(sets, wrap_text, columns + 5L)
+    lines <- lapply(sets, wrap_label, columns + 5L)
     text[long] <- vapply(lines, paste, "", collapse = "\n")
     long <- long[lengths(lines) > 3L]
     if (length(long) == 0L) {
@@ -158,7 +133,7 @@ wrapped_sets <- function(conditions, predictor, columns) {
 #'   before it is broken.
 #' @param most Number of lines. Any more are cut from the middle.
 #' @noRd
-wrap_text <- function(text, columns, most = 4L) {
+wrap_label <- function(text, columns, most = 4L) {
   if (nchar(text, "width") <= columns) {
     return(text)
   }
@@ -172,19 +147,7 @@ wrap_text <- function(text, columns, most = 4L) {
     columns,
     "}"
   )
-  words <- regmatches(text, gregexpr(word, text, perl = TRUE))[[1L]]
-  widths <- nchar(words, "width")
-  lines <- character()
-  used <- Inf
-  for (i in seq_along(words)) {
-    if (used + widths[i] - endsWith(words[i], " ") > columns) {
-      lines <- c(lines, "")
-      used <- 0
-    }
-    lines[length(lines)] <- paste0(lines[length(lines)], words[i])
-    used <- used + widths[i]
-  }
-  lines <- sub(" +$", "", lines)
+  lines <- wrap_text(text, columns, word)
   if (length(lines) > most) {
     lines <- c(lines[seq_len(most - 1L)], paste0("...", lines[length(lines)]))
   }

@@ -49,10 +49,10 @@ shorten_to <- function(text, room, size, font = 1L) {
 #' @param room Number: the width allowed.
 #' @param measure Function of text that returns its widths.
 #' @noRd
-shorten <- function(text, room, measure = function(x) nchar(x, "width")) {
+shorten <- function(text, room, measure = text_columns) {
   for (i in which(measure(text) > room)) {
     piece <- "(?s)-?[0-9]+(?:[.,:-][0-9]+|e[+-][0-9]+)*|."
-    pieces <- regmatches(text[i], gregexpr(piece, text[i], perl = TRUE))[[1L]]
+    pieces <- matches_of(piece, text[i])
     keeping <- function(count) {
       last <- utils::tail(pieces, count %/% 3L)
       first <- utils::head(pieces, count - length(last))
@@ -74,22 +74,20 @@ shorten <- function(text, room, measure = function(x) nchar(x, "width")) {
 wrap_to <- function(text, room, size, font, most) {
   # An operator stays with the word or number after it.
   word <- "(?:\\S+ = )?(?:[-+<>=]+ )*\\S+ *"
-  words <- regmatches(text, gregexpr(word, text, perl = TRUE))[[1L]]
-  lines <- character()
-  while (length(words) > 0L && length(lines) < most) {
+  measure <- function(text) text_width(text, size, font)
+  lines <- wrap_text(text, room, word, measure)
+  if (length(lines) > most) {
+    words <- matches_of(word, paste0(lines[most], " "))
     line <- function(count) {
-      dropping <- length(lines) + 1L == most && count < length(words)
-      trimws(paste(c(words[seq_len(count)], "..."[dropping]), collapse = ""))
+      paste(c(words[seq_len(count)], "..."), collapse = "")
     }
-    fits <- function(count) text_width(line(count), size, font) <= room
-    count <- length(words)
-    if (!fits(count)) {
-      count <- last_true(fits, 1L, count)
-    }
-    lines <- c(lines, shorten_to(line(count), room, size, font))
-    words <- words[-seq_len(count)]
+    fits <- function(count) measure(line(count)) <= room
+    lines <- c(
+      lines[seq_len(most - 1L)],
+      line(last_true(fits, 1L, length(words)))
+    )
   }
-  lines
+  shorten(lines, room, measure)
 }
 
 #' Fit a heading to its room: smaller, then wrapped, then with fewer words

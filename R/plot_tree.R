@@ -13,10 +13,11 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
   )
   name <- fit$response$name
   notes <- paste0(
-    count_of(tree$n[1L], "row"), ", ",
+    count_of(tree$n[1L], "row"),
+    ", ",
     count_of((length(tree$n) + 1) / 2, "leaf", "leaves"),
     ". Each node shows its id, ",
-    if (is.null(tree$linear)) "prediction" else "mean or equation,",
+    leaf_model(fit$settings)$box_name,
     if (!is.na(fit$response$unit)) paste(" in", fit$response$unit),
     " and number of rows."
   )
@@ -37,7 +38,7 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
     titles$main %||% paste("Regression tree for", name),
     notes,
     draw_tree,
-    fit[c("tree", "predictors")],
+    fit[c("tree", "predictors", "settings")],
     part,
     smallest = if (is.null(depth)) 7.5 else 4
   )
@@ -52,7 +53,8 @@ route_one <- function(fit, highlight) {
     abort(
       "argument",
       "`highlight` must be one row of data, such as `data[1, ]`, but has ",
-      count_of(frame$rows, "row"), "."
+      count_of(frame$rows, "row"),
+      "."
     )
   }
   route_frame(fit, frame)

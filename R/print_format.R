@@ -99,3 +99,29 @@ pad <- function(x) {
   width <- nchar(x, "width")
   paste0(x, strrep(" ", max(width, 0L) - width))
 }
+
+#' Break text into lines, each with as many words as fit
+#'
+#' @param text String.
+#' @param room Number: the width of a line. A wider word has a line to itself.
+#' @param word String: a pattern for a word and the spaces after it.
+#' @param measure Function of text that returns its width.
+#' @noRd
+wrap_text <- function(text, room, word = "\\S+ *", measure = text_columns) {
+  lines <- character()
+  for (piece in matches_of(word, text)) {
+    longer <- paste0(lines[length(lines)], piece)
+    if (length(lines) > 0L && measure(sub(" +$", "", longer)) <= room) {
+      lines[length(lines)] <- longer
+    } else {
+      lines <- c(lines, piece)
+    }
+  }
+  sub(" +$", "", lines)
+}
+
+text_columns <- function(text) nchar(text, "width")
+
+matches_of <- function(pattern, text) {
+  regmatches(text, gregexpr(pattern, text, perl = TRUE))[[1L]]
+}

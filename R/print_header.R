@@ -4,47 +4,41 @@
 #' @noRd
 header_lines <- function(fit) {
   tree <- fit$tree
+  score_text <- criterion_of(fit$settings)$score_text
   dropped <- c(
     paste(count_of(fit$dropped[["missing"]], "row"), "with a missing response"),
     paste(count_of(fit$dropped[["zero"]], "row"), "with zero weight")
   )[fit$dropped > 0L]
   c(
     paste0(
-      "Regression tree for ", one_line(fit$response$name), ": ",
-      count_of(tree$n[1L], "row"), ", ",
-      count_of(sum(is_leaf(tree)), "leaf", "leaves"), ", depth ",
+      "Regression tree for ",
+      one_line(fit$response$name),
+      ": ",
+      count_of(tree$n[1L], "row"),
+      ", ",
+      count_of(sum(is_leaf(tree)), "leaf", "leaves"),
+      ", depth ",
       max(tree$depth)
     ),
     if (length(dropped) > 0L) paste("Dropped", enumerate(dropped, "")),
     method_line(fit),
-    score_line("Training", fit$scores),
-    score_line("Cross-validated", fit$validation),
+    sprintf("Training %s", score_text(fit$scores)),
+    sprintf("Cross-validated %s", score_text(fit$validation)),
     size_line(fit),
     search_line(fit)
   )
 }
 
-score_line <- function(label, scores) {
-  if (!is.null(scores) && !is.na(scores$rmse)) {
-    paste0(
-      label, " RMSE ", format_number(scores$rmse), ", R-squared ",
-      sprintf("%.3f", round(scores$rsq, 3L) + 0)
-    )
-  }
-}
-
 method_line <- function(fit) {
   s <- fit$settings
+  criterion <- criterion_of(s)
   parts <- c(
-    switch(
-      s$criterion,
-      absolute_error = "absolute error",
-      poisson = "Poisson deviance"
-    ),
-    if (s$leaf == "linear") "linear leaves",
+    if (!criterion$usual) criterion$label,
+    leaf_model(s)$label,
     if (fit$shrink > 0 || is.character(s$shrink)) {
       paste0(
-        "shrink = ", format_number(fit$shrink),
+        "shrink = ",
+        format_number(fit$shrink),
         if (is.character(s$shrink)) " (cross-validated)"
       )
     },
@@ -101,8 +95,11 @@ size_line <- function(fit) {
   c(
     if (s$prune != "none" && !is.null(fit$validation)) {
       paste0(
-        "Size chosen by ", format_count(fit$validation$folds),
-        "-fold cross-validation (prune = \"", s$prune, "\")"
+        "Size chosen by ",
+        format_count(fit$validation$folds),
+        "-fold cross-validation (prune = \"",
+        s$prune,
+        "\")"
       )
     },
     if (length(limits) > 0L) {
@@ -125,13 +122,11 @@ why_no_split <- function(fit) {
   } else if (length(fit$predictors$name) == 0L) {
     "there are no predictors"
   } else if (
-    fit$settings$leaf == "linear" || fit$settings$search == "optimal"
+    leaf_model(fit$settings)$charged || fit$settings$search == "optimal"
   ) {
     "none would lower the error"
-  } else if (fit$settings$criterion == "poisson") {
-    "no predictor divides the rows with a positive response"
   } else {
-    "no predictor varies"
+    criterion_of(fit$settings)$no_split
   }
 }
 

@@ -29,7 +29,8 @@ print.cart_regressor <- function(x, n = 25, ...) {
     if (hidden > 0L) {
       c(
         paste0(
-          "... and ", count_of(hidden, "more rule"),
+          "... and ",
+          count_of(hidden, "more rule"),
           ". See all with print(fit, n = Inf) or tree_rules(fit),"
         ),
         "or get a smaller tree with prune = \"1se\", max_depth or prune_tree()."
@@ -46,7 +47,7 @@ rule_lines <- function(fit, leaves) {
   if (length(leaves) == 0L) {
     return(character())
   }
-  outcome <- paste(one_line(fit$response$name), "=", outcome_text(fit, leaves))
+  outcome <- paste(one_line(fit$response$name), "=", leaf_text(fit, leaves))
   size <- paste0("(n = ", format_count(fit$tree$n[leaves]), ")")
   if (identical(leaves, 1L)) {
     return(paste0("always ", outcome, "  ", size))
@@ -56,7 +57,7 @@ rule_lines <- function(fit, leaves) {
   ending <- paste0("  then ", pad(outcome), "  ", size)
   room <- getOption("width", 80L) - 3L - max(nchar(ending, "width"))
   fits <- nchar(rule, "width") <= room
-  if (!is.null(fit$tree$linear) && !all(fits)) {
+  if (!leaf_model(fit$settings)$flat && !all(fits)) {
     return(paste0("if ", rule, "\n  then ", outcome, "  ", size))
   }
   rule[fits] <- pad(rule[fits])

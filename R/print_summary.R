@@ -19,7 +19,7 @@ summary.cart_regressor <- function(object, ...) {
       },
       importance = importance[importance$importance > 0, ],
       predictors = nrow(importance),
-      linear = !is.null(tree$linear)
+      value_name = leaf_model(object$settings)$value_name
     ),
     class = "summary.cart_regressor"
   )
@@ -34,12 +34,7 @@ print.summary.cart_regressor <- function(x, ...) {
     x$header,
     "",
     sprintf("Rows per leaf: %s to %s, median %s", rows[1L], rows[3L], rows[2L]),
-    sprintf(
-      "Leaf %s: %s to %s",
-      if (x$linear) "means" else "predictions",
-      values[1L],
-      values[2L]
-    ),
+    sprintf("Leaf %s: %s to %s", x$value_name, values[1L], values[2L]),
     if (!is.null(x$residuals)) {
       paste0(
         "Residuals: ",

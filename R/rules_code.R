@@ -70,7 +70,9 @@ string_code <- function(x) {
     x[wide],
     function(label) {
       paste0(
-        "\"", paste(sprintf("\\U{%x}", utf8ToInt(label)), collapse = ""), "\""
+        "\"",
+        paste(sprintf("\\U{%x}", utf8ToInt(label)), collapse = ""),
+        "\""
       )
     },
     ""
@@ -109,18 +111,11 @@ range_code <- function(conditions, predictor, x) {
   )
   above <- paste(value, ">", cut_code(conditions$lower, predictor))
   below <- paste(value, "<=", cut_code(conditions$upper, predictor))
-  range <- paste(above, "&", below)
-  range[is.na(conditions$lower)] <- below[is.na(conditions$lower)]
-  range[is.na(conditions$upper)] <- above[is.na(conditions$upper)]
-
+  range <- by_bounds(conditions, above, below, paste(above, "&", below))
   absent <- paste0("is.na(", x, ")")
-  code <- paste0("!", absent, " & ", range)
-  code[conditions$missing] <- paste0(
-    "(", absent, " | ", range[conditions$missing], ")"
-  )
-  code[is_unbounded(conditions)] <- paste0("!", absent)
-  code[!conditions$observed] <- absent
-  code
+  present <- paste0("!", absent)
+  with <- paste0("(", absent, " | ", range, ")")
+  by_gaps(conditions, paste(present, "&", range), with, present, absent)
 }
 
 #' Cuts as source: dates and times as such where that is exact, or else numbers

@@ -109,6 +109,42 @@ passing_labels <- function(conditions, predictor) {
   sets
 }
 
+#' Render ranges, of which one end may be open
+#'
+#' @param conditions List: conditions on one predictor.
+#' @param above,below,between Character vectors: each condition as it reads with
+#'   only a lower bound, only an upper one, and both.
+#' @noRd
+by_bounds <- function(conditions, above, below, between) {
+  between[is.na(conditions$lower)] <- below[is.na(conditions$lower)]
+  between[is.na(conditions$upper)] <- above[is.na(conditions$upper)]
+  between
+}
+
+#' Render what conditions say of missing values
+#'
+#' @param conditions List: conditions on one predictor.
+#' @param without,with Character vectors: each condition as it reads if missing
+#'   values fail, and if they pass.
+#' @param present,absent Strings: that a value is not missing, and that it is.
+#' @param open Logical vector: the conditions that every observed value passes.
+#' @noRd
+by_gaps <- function(
+  conditions,
+  without,
+  with,
+  present,
+  absent,
+  open = is.na(conditions$lower) &
+    is.na(conditions$upper) &
+    lengths(conditions$levels) == 0L
+) {
+  text <- ifelse(conditions$missing, with, without)
+  text[open] <- present
+  text[!conditions$observed] <- absent
+  text
+}
+
 #' Conditions in words
 #'
 #' @param conditions List: a table of conditions.
@@ -123,39 +159,21 @@ condition_text <- function(conditions, predictors, most_levels = Inf) {
     } else {
       range_text(conditions, predictor, name)
     }
-    gaps <- admits_gaps(conditions, predictor)
-    text[gaps] <- paste(text[gaps], "or missing")
-    text[is_unbounded(conditions)] <- paste(name, "is not missing")
-    text[!conditions$observed] <- paste(name, "is missing")
-    text
+    with <- if (predictor$has_missing) paste(text, "or missing") else text
+    states <- paste(name, c("is not missing", "is missing"))
+    by_gaps(conditions, text, with, states[1L], states[2L])
   })
-}
-
-is_unbounded <- function(conditions) {
-  is.na(conditions$lower) &
-    is.na(conditions$upper) &
-    lengths(conditions$levels) == 0L
-}
-
-#' Whether a condition's words end in "or missing"
-#'
-#' @param conditions List: a table of conditions.
-#' @param predictor List with `has_missing`, for one predictor or each
-#'   condition.
-#' @noRd
-admits_gaps <- function(conditions, predictor) {
-  predictor$has_missing & conditions$missing & conditions$observed
 }
 
 range_text <- function(conditions, predictor, name) {
   lower <- cut_text(conditions$lower, predictor)
-  upper <- cut_text(conditions$upper, predictor)
-  text <- paste(name, "<=", upper)
-  both <- !is.na(conditions$lower)
-  text[both] <- paste(lower[both], "<", text[both])
-  above <- is.na(conditions$upper)
-  text[above] <- paste(name, ">", lower[above])
-  text
+  below <- paste(name, "<=", cut_text(conditions$upper, predictor))
+  by_bounds(
+    conditions,
+    paste(name, ">", lower),
+    below,
+    paste(lower, "<", below)
+  )
 }
 
 set_text <- function(conditions, predictor, most_levels) {
@@ -173,7 +191,10 @@ set_text <- function(conditions, predictor, most_levels) {
       }
       shown <- label_text(labels[seq_len(most_levels)])
       paste0(
-        paste(shown, collapse = ", "), ", ... ", format_count(hidden), " more"
+        paste(shown, collapse = ", "),
+        ", ... ",
+        format_count(hidden),
+        " more"
       )
     },
     ""
@@ -239,9 +260,9 @@ rule_text <- function(
   conditions = node_conditions(fit, nodes)
 ) {
   text <- condition_text(conditions, fit$predictors, most_levels)
-  gaps <- list(has_missing = fit$predictors$has_missing[conditions$variable])
+  gaps <- fit$predictors$has_missing[conditions$variable]
   several <- conditions$node %in% conditions$node[duplicated(conditions$node)]
-  bracket <- admits_gaps(conditions, gaps) & several
+  bracket <- several & gaps & conditions$missing & conditions$observed
   text[bracket] <- paste0("(", text[bracket], ")")
   join_conditions(text, conditions, nodes, " and ", "always")
 }

@@ -77,7 +77,7 @@ as_sql <- function(fit, con = DBI::ANSI()) {
 
   leaves <- which(is_leaf(tree))
   last <- length(leaves)
-  outcomes <- sql_outcomes(fit, leaves, values, db)
+  outcomes <- leaf_model(fit$settings)$sql(fit, leaves, values, db)
   if (db$has_nan) {
     # PostgreSQL takes every literal as a decimal. One double sets the type.
     outcomes[last] <- sql_double(outcomes[last], db)
@@ -89,7 +89,9 @@ as_sql <- function(fit, con = DBI::ANSI()) {
   DBI::SQL(paste0(
     "CASE\n",
     paste0("  WHEN ", rules, " THEN ", outcomes[-last], "\n", collapse = ""),
-    "  ELSE ", outcomes[last], "\nEND"
+    "  ELSE ",
+    outcomes[last],
+    "\nEND"
   ))
 }
 
@@ -125,13 +127,8 @@ sql_range <- function(conditions, predictor, db) {
   x <- predictor$sql
   above <- paste(x, ">", sql_cuts(conditions$lower, predictor, db))
   below <- paste(x, "<=", sql_cuts(conditions$upper, predictor, db))
-  text <- paste(above, "AND", below)
-  text[is.na(conditions$lower)] <- below[is.na(conditions$lower)]
-  text[is.na(conditions$upper)] <- above[is.na(conditions$upper)]
-  text <- sql_or_null(text, x, conditions$missing)
-  text[is_unbounded(conditions)] <- paste(x, "IS NOT NULL")
-  text[!conditions$observed] <- paste(x, "IS NULL")
-  text
+  text <- by_bounds(conditions, above, below, paste(above, "AND", below))
+  sql_gaps(conditions, text, x)
 }
 
 sql_set <- function(conditions, predictor, db) {
@@ -147,45 +144,14 @@ sql_set <- function(conditions, predictor, db) {
     ""
   )
   text <- paste0(x, ifelse(sets$negated, " NOT IN (", " IN ("), listed, ")")
-  text <- sql_or_null(text, x, conditions$missing)
+  # A set says which labels pass, also where a new one counts as missing.
   empty <- lengths(sets$labels) == 0L
-  text[empty] <- paste(x, ifelse(sets$negated[empty], "IS NOT NULL", "IS NULL"))
-  text
+  conditions$observed <- !empty | sets$negated
+  sql_gaps(conditions, text, x, open = empty)
 }
 
-sql_or_null <- function(text, x, missing) {
-  ifelse(missing, paste0("(", text, " OR ", x, " IS NULL)"), text)
-}
-
-#' What some leaves predict
-#'
-#' @inheritParams sql_rules
-#' @noRd
-sql_outcomes <- function(fit, leaves, values, db) {
-  means <- sql_number(fit$tree$value[leaves], db)
-  if (is.null(fit$tree$linear)) {
-    return(means)
-  }
-  linear <- lapply(fit$tree$linear, `[`, leaves)
-  terms <- sprintf(
-    " + %s * COALESCE(%s, %s)",
-    sql_number(unlist(linear$slopes), db),
-    sql_double(values[unlist(linear$variables)], db),
-    sql_number(unlist(linear$fills), db)
-  )
-  counts <- lengths(linear$slopes)
-  owner <- factor(rep(seq_along(leaves), counts), seq_along(leaves))
-  sums <- paste0(
-    sql_number(linear$intercept, db),
-    vapply(split(terms, owner), paste, "", collapse = "")
-  )
-  limited <- sprintf(
-    "CASE WHEN %1$s < %2$s THEN %2$s WHEN %1$s > %3$s THEN %3$s %4$s END",
-    sql_known(sums, db),
-    sql_number(linear$lower, db),
-    sql_number(linear$upper, db),
-    sprintf("ELSE COALESCE(%s, %s)", sql_known(sums, db), means)
-  )
-  constant <- pmin(pmax(linear$intercept, linear$lower), linear$upper)
-  ifelse(counts == 0L, sql_number(constant, db), limited)
+sql_gaps <- function(conditions, text, x, ...) {
+  absent <- paste(x, "IS NULL")
+  with <- paste0("(", text, " OR ", absent, ")")
+  by_gaps(conditions, text, with, paste(x, "IS NOT NULL"), absent, ...)
 }

@@ -21,8 +21,9 @@
 variable_importance <- function(fit) {
   tree <- check_fit(fit)$tree
   leaf <- is_leaf(tree)
-  variable <- c(tree$variable[!leaf], unlist(tree$linear$variables[leaf]))
-  gain <- c(tree$gain[!leaf], unlist(tree$linear$gains[leaf]))
+  terms <- leaf_terms(fit)
+  variable <- c(tree$variable[!leaf], terms$variable)
+  gain <- c(tree$gain[!leaf], terms$gain)
   names <- fit$predictors$name
   importance <- double(length(names))
   if (sum(gain) > 0) {

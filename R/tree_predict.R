@@ -50,7 +50,9 @@ predict.cart_regressor <- function(
   if (banded && type != "response") {
     abort(
       "argument",
-      "Intervals are for `type = \"response\"`, not \"", type, "\"."
+      "Intervals are for `type = \"response\"`, not \"",
+      type,
+      "\"."
     )
   }
   routed <- if (is.null(newdata)) {
@@ -87,7 +89,7 @@ predict.cart_regressor <- function(
 #' @return A list of `leaf` and `value`.
 #' @noRd
 route_frame <- function(fit, frame, ...) {
-  if (!is.integer(fit$tree$variable) || !is.null(fit$tree$linear)) {
+  if (!is.integer(fit$tree$variable) || !leaf_model(fit$settings)$flat) {
     check_fit(fit)
   }
   route_columns(fit, encode_frame(fit, frame), frame$rows, ...)

@@ -41,22 +41,22 @@ test_that("sets of levels are whole if short, and counted if long", {
 
 test_that("text breaks between words, and is cut only when very long", {
   expect_identical(
-    wrap_text("net_income_euros", 11L),
+    wrap_label("net_income_euros", 11L),
     c("net_income_", "euros")
   )
-  expect_identical(wrap_text("netIncomeEuros", 9L), c("netIncome", "Euros"))
-  expect_identical(wrap_text("floor area", 6L), c("floor", "area"))
+  expect_identical(wrap_label("netIncomeEuros", 9L), c("netIncome", "Euros"))
+  expect_identical(wrap_label("floor area", 6L), c("floor", "area"))
   expect_identical(
-    wrap_text(strrep("\u5e74", 5L), 6L),
+    wrap_label(strrep("\u5e74", 5L), 6L),
     strrep("\u5e74", 3:2)
   )
   expect_identical(
-    wrap_text(strrep("w", 400L), 4L),
+    wrap_label(strrep("w", 400L), 4L),
     c("wwww", "wwww", "wwww", "...wwww")
   )
 })
 
 test_that("a linear leaf shows its equation", {
   fit <- cart_regressor(1:9, 20000 - 3 * 1:9, leaf = "linear", max_depth = 0)
-  expect_identical(equation_lines(fit, 1L), c("20,000", "- 3 * x"))
+  expect_identical(equation_box(fit, 1L)$equation, c("20,000", "- 3 * x"))
 })

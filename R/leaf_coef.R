@@ -1,0 +1,46 @@
+#' The equations of a tree's leaves
+#'
+#' With `leaf = "linear"`, each leaf predicts by a least-squares equation in the
+#' numeric predictors. Factors, dates, times and durations act through the
+#' splits alone.
+#'
+#' * **Short.** Terms are added one at a time, best first, while each lowers the
+#'   loss by more than twice the residual variance. There are at most five, and
+#'   without shrinkage fewer than a third of the leaf's rows. A predictor that
+#'   is all but determined by those already in, or that has infinite values, is
+#'   passed over. Of more than 24 numeric predictors, those most correlated with
+#'   the response are tried.
+#' * **Splits** minimise the children's error about their own equations, with
+#'   the same charge for each term. A child needs at least four rows. Levels of
+#'   a factor are ranked by their mean residual, which need not find the best
+#'   set.
+#' * **Shrinkage** adds imaginary rows of total weight `shrink` to each node,
+#'   spread like its parent's rows and following its parent's equation.
+#' * **Missing values** are replaced by the predictor's mean in the training
+#'   rows.
+#' * **Limits.** A prediction stays within the range of its leaf's responses,
+#'   widened by 15% at each end, and is never negative if no response was.
+#'   Shrinkage moves the limits towards the parent's. If infinite terms cancel,
+#'   the prediction is the leaf's mean.
+#'
+#' [print()] shows each equation with its limits, rounded.
+#'
+#' @param object A fit from [cart_regressor()].
+#' @param ... Must be empty.
+#' @return A data frame with a row for each leaf: its id `leaf`, `(Intercept)`,
+#'   and a column of slopes for each predictor that some leaf uses, 0 where this
+#'   one does not. A constant leaf's intercept is its prediction. The attribute
+#'   `limits` is a data frame of each leaf's `lower` and `upper` limit, and
+#'   `fill` a named vector of the values that replace missing ones. A predictor
+#'   called `leaf` has the column `leaf.1`.
+#' @examples
+#' points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
+#' coef(cart_regressor(y ~ x, points, leaf = "linear", max_depth = 0))
+#'
+#' coef(cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear", max_depth = 1))
+#' @export
+coef.cart_regressor <- function(object, ...) {
+  check_dots(...)
+  check_fit(object)
+  leaf_model(object$settings)$coef(object, which(is_leaf(object$tree)))
+}

@@ -1,0 +1,63 @@
+#' The steps from a linear leaf's mean to its predictions
+#'
+#' @param fit A `cart_regressor`.
+#' @param columns List of encoded columns.
+#' @param rows Integer vector of rows that share a leaf.
+#' @param routed List from `route_columns()`.
+#' @return A list of lists like that of `path_steps()`, in the order taken.
+#' @noRd
+equation_steps <- function(rows, fit, columns, routed) {
+  leaf <- routed$leaf[rows[1L]]
+  equation <- lapply(fit$tree$linear, `[[`, leaf)
+  start <- fit$tree$value[leaf]
+  step <- function(text, change, total, variable = NA_integer_, x = NA_real_) {
+    fields <- list(
+      row = rows,
+      node = leaf,
+      variable = variable,
+      change = change,
+      prediction = total,
+      value = x,
+      condition = text
+    )
+    lapply(fields, rep_len, length(rows))
+  }
+  total <- equation$intercept
+  steps <- list(step("intercept of the leaf", total - start, total))
+  for (k in seq_along(equation$variables)) {
+    j <- equation$variables[k]
+    x <- columns[[j]][rows]
+    text <- paste0(
+      format_number(equation$slopes[k], 4L),
+      " * ",
+      one_line(fit$predictors$name[j]),
+      ifelse(
+        is.na(x),
+        paste(", missing as", format_number(equation$fills[k], 4L)),
+        ""
+      )
+    )
+    change <- equation$slopes[k] * replace(x, is.na(x), equation$fills[k])
+    total <- total + change
+    steps <- c(steps, list(step(text, change, total, j, x)))
+  }
+
+  final <- routed$value[rows]
+  finite <- rep_len(is.finite(total), length(rows))
+  below <- total < equation$lower
+  held <- finite & (below | total > equation$upper)
+  limit <- paste("held at the", ifelse(below, "lower", "upper"), "limit")
+  unsummed <- ifelse(
+    is.na(total),
+    "infinite terms cancel",
+    paste("an infinite term,", limit)
+  )
+  only <- function(step, kept) lapply(step, `[`, kept)
+  c(
+    lapply(steps, only, finite),
+    list(
+      only(step(limit, final - total, final), held),
+      only(step(unsummed, final - start, final), !finite)
+    )
+  )
+}
