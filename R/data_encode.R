@@ -117,3 +117,25 @@ level_codes <- function(labels, levels, kind) {
   codes[is.na(labels)] <- NA
   codes
 }
+
+#' What the core needs to search for splits
+#'
+#' @param predictors List: the table of predictors.
+#' @param columns List of encoded columns.
+#' @param y,weights Double vectors; `weights` may be `NULL`.
+#' @param monotone Named integer vector, or `NULL`.
+#' @noRd
+core_data <- function(predictors, columns, y, weights, monotone) {
+  kind <- predictors$kind
+  list(
+    columns = columns,
+    response = y,
+    weights = weights,
+    layout = list(
+      whole = kind %in% c("ordered", "date", "time"),
+      levels = lengths(predictors$levels) * (kind != "ordered"),
+      direction = monotone_directions(monotone, predictors),
+      regressor = kind == "number"
+    )
+  )
+}

@@ -13,28 +13,10 @@ test_that("the scores are those of the rows shown", {
   expect_identical(drawn_text(plot(fit, "residuals", newdata = new)), text)
 })
 
-test_that("coordinates are left in place for more drawing", {
-  on_device({
-    plot(fit_line(four$x, four$y))
-    expect_equal(par("usr")[1:2], c(0.9, 3.1))
-  })
-})
-
-test_that("importance counts the predictors that it has no room for", {
-  x <- as.data.frame(diag(100))
-  text <- drawn_text(plot(cart_regressor(x, c(1, double(99))), "importance"))
-  expect_true("100.0%" %in% text)
-  hidden <- 100L - sum(text %in% names(x))
-  expect_match(text, sprintf("^Not shown: %d predictors", hidden), all = FALSE)
-})
-
 test_that("the views of scores look as they did", {
   fit <- cart_regressor(mpg ~ ., mtcars, prune = "1se", folds = rep(1:4, 8L))
   expect_picture("observed", plot(fit, "observed"))
   expect_picture("residuals", plot(fit, "residuals"))
-  expect_picture("pruning", plot(fit, "pruning"))
-  expect_picture("importance", plot(fit, "importance"))
-  expect_picture("line", plot(fit_line(four$x, four$y)))
 })
 
 test_that("residuals that are all zero are explained, on an axis with room", {

@@ -1,0 +1,26 @@
+#' @param line A `cartreg_line`.
+#' @param titles List from `check_titles()`.
+#' @noRd
+plot_line <- function(line, titles) {
+  pairs <- scored_pairs(line$y, predict(line), NULL, drop = TRUE)
+  x <- line$x[pairs$row]
+  across <- number_axis("x", x)
+  plot_axes(
+    across,
+    number_axis("y", c(pairs$truth, pairs$estimate)),
+    paste("Least-squares line:", line_text(line)),
+    paste0(score_note(pairs, "point"), ". Grey segments are residuals."),
+    titles
+  )
+  graphics::segments(
+    x,
+    pairs$truth,
+    x,
+    pairs$estimate,
+    col = page_ink("line"),
+    lwd = point_size(length(x))^2
+  )
+  ends <- across$limits
+  graphics::lines(ends, predict(line, ends), col = inks[["model"]], lwd = 2.5)
+  draw_points(x, pairs$truth)
+}

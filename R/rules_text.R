@@ -1,0 +1,123 @@
+# Conditions in words.
+
+#' The rules of some nodes, in words
+#'
+#' @param fit A `cart_regressor`.
+#' @param nodes Integer vector of distinct node ids.
+#' @param most_levels Number of levels to show of a long set.
+#' @param conditions List: the nodes' merged conditions.
+#' @noRd
+rule_text <- function(
+  fit,
+  nodes,
+  most_levels = Inf,
+  conditions = node_conditions(fit, nodes)
+) {
+  text <- condition_text(conditions, fit$predictors, most_levels)
+  gaps <- fit$predictors$has_missing[conditions$variable]
+  several <- conditions$node %in% conditions$node[duplicated(conditions$node)]
+  bracket <- several & gaps & conditions$missing & conditions$observed
+  text[bracket] <- paste0("(", text[bracket], ")")
+  join_conditions(text, conditions, nodes, " and ", "always")
+}
+
+#' Conditions in words
+#'
+#' @param conditions List: a table of conditions.
+#' @param predictors List: the fit's table of predictors.
+#' @param most_levels Number of levels to show of a long set.
+#' @noRd
+condition_text <- function(conditions, predictors, most_levels = Inf) {
+  by_predictor(conditions, predictors, function(conditions, predictor) {
+    name <- one_line(predictor$name)
+    text <- if (predictor$kind %in% labelled_kinds) {
+      paste(name, set_text(conditions, predictor, most_levels))
+    } else {
+      range_text(conditions, predictor, name)
+    }
+    with <- if (predictor$has_missing) paste(text, "or missing") else text
+    states <- paste(name, c("is not missing", "is missing"))
+    by_gaps(conditions, text, with, states[1L], states[2L])
+  })
+}
+
+range_text <- function(conditions, predictor, name) {
+  lower <- cut_text(conditions$lower, predictor)
+  below <- paste(name, "<=", cut_text(conditions$upper, predictor))
+  by_bounds(
+    conditions,
+    paste(name, ">", lower),
+    below,
+    paste(lower, "<", below)
+  )
+}
+
+set_text <- function(conditions, predictor, most_levels) {
+  sets <- condition_labels(conditions, predictor)
+  if (predictor$kind == "logical") {
+    is_true <- vapply(sets$labels, identical, NA, "TRUE")
+    return(paste("is", xor(is_true, sets$negated)))
+  }
+  listed <- vapply(
+    sets$labels,
+    function(labels) {
+      hidden <- length(labels) - most_levels
+      if (hidden < 2L) {
+        return(paste(label_text(labels), collapse = ", "))
+      }
+      shown <- label_text(labels[seq_len(most_levels)])
+      paste0(
+        paste(shown, collapse = ", "),
+        ", ... ",
+        format_count(hidden),
+        " more"
+      )
+    },
+    ""
+  )
+  paste0(ifelse(sets$negated, "not in {", "in {"), listed, "}")
+}
+
+#' Labels as they stand in a set: quoted only where they could be misread
+#'
+#' @param labels Character vector.
+#' @noRd
+label_text <- function(labels) {
+  odd <- grepl("^$|^ | $|[,{}\"\001-\037]", labels, useBytes = TRUE)
+  labels[odd] <- encodeString(labels[odd], quote = "\"")
+  labels
+}
+
+#' Cut points as a person would write them, losing nothing
+#'
+#' @param cuts Double vector of encoded values.
+#' @param predictor List: one predictor that is not labelled.
+#' @noRd
+cut_text <- function(cuts, predictor) {
+  distinct <- unique(cuts)
+  text <- format_exact(distinct)
+  if (predictor$kind == "duration") {
+    text <- paste(text, predictor$unit)
+  }
+  if (predictor$kind %in% c("date", "time")) {
+    known <- which(abs(distinct) < if (predictor$kind == "date") 1e9 else 1e14)
+    text[known] <- moment_text(distinct[known], predictor)
+  }
+  text[match(cuts, distinct)]
+}
+
+moment_text <- function(cuts, predictor) {
+  whole <- floor(cuts)
+  decimals <- nchar(sub("^[^.]*[.]?", "", format_exact(cuts)))
+  fraction <- ifelse(
+    cuts == whole,
+    "",
+    substring(sprintf("%.*f", decimals, cuts - whole), 2L)
+  )
+  if (predictor$kind == "date") {
+    days <- ifelse(nzchar(fraction), paste0(" + 0", fraction, " days"), "")
+    return(paste0(format(.Date(whole), "%Y-%m-%d"), days))
+  }
+  time <- .POSIXct(whole, predictor$unit)
+  paste0(format(time, "%Y-%m-%d %H:%M:%S"), fraction, format(time, " %Z"))
+}
