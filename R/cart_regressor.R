@@ -74,10 +74,10 @@
 #' @param threads A whole number of threads. It never changes the result, unless
 #'   an optimal search runs out of time.
 #'
-#' @return An object of class `cart_regressor`. It is a plain list that
-#'   [saveRDS()] can store, and holds the training responses but no predictors.
-#'   Read it through [predict()], [tree_rules()], [tree_nodes()] and the like:
-#'   its elements are not part of the interface.
+#' @return An object of classes `cart_regressor` and `cart_tree`. It is a plain
+#'   list that [saveRDS()] can store, and holds the training responses but no
+#'   predictors. Read it through [predict()], [tree_rules()], [tree_nodes()] and
+#'   the like: its elements are not part of the interface.
 #' @references Breiman, Friedman, Olshen and Stone (1984). *Classification and
 #'   Regression Trees*.
 #'
@@ -146,5 +146,5 @@ cart_regressor <- function(
     quote(cart_regressor)
   }
   fit$call <- without_data(call)
-  fit
+  structure(fit, class = c("cart_regressor", "cart_tree"))
 }

@@ -39,11 +39,14 @@ generics::augment
 #' tidy(fit)
 #' glance(fit)
 #' augment(fit, mtcars[1:3, c("mpg", "wt", "hp")])
-#' @method tidy cart_regressor
+#' @name tidy.cart_regressor
+#' @aliases glance.cart_regressor
+#' @method tidy cart_tree
 #' @export
-tidy.cart_regressor <- function(x, ...) {
+tidy.cart_tree <- function(x, ...) {
   check_dots(...)
-  tree <- check_fit(x)$tree
+  x <- as_current(x)
+  tree <- x$tree
   leaves <- which(is_leaf(tree))
   columns <- list(
     leaf = leaves,
@@ -56,11 +59,12 @@ tidy.cart_regressor <- function(x, ...) {
 }
 
 #' @rdname tidy.cart_regressor
-#' @method glance cart_regressor
+#' @method glance cart_tree
 #' @export
-glance.cart_regressor <- function(x, ...) {
+glance.cart_tree <- function(x, ...) {
   check_dots(...)
-  tree <- check_fit(x)$tree
+  x <- as_current(x)
+  tree <- x$tree
   columns <- list(
     leaves = sum(is_leaf(tree)),
     depth = max(tree$depth),
@@ -86,7 +90,7 @@ augment.cart_regressor <- function(
   ...
 ) {
   check_dots(...)
-  check_fit(x)
+  x <- as_current(x)
   check_choice(interval, "interval", c("none", "prediction"))
   if (!is.null(data) && !is.null(newdata)) {
     abort("argument", "Give `augment()` either `data` or `newdata`, not both.")

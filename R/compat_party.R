@@ -26,12 +26,14 @@ deepest_party <- 50L
 #' party
 #' plot(party)
 #' predict(party, airquality[1:3, ])
+#' @name as.party.cart_regressor
 #' @exportS3Method partykit::as.party
 # nolint start: object_name_linter.
-as.party.cart_regressor <- function(obj, ...) {
+as.party.cart_tree <- function(obj, ...) {
   # nolint end
   check_dots(...)
-  tree <- check_fit(obj)$tree
+  obj <- as_current(obj)
+  tree <- obj$tree
   if (max(tree$depth) > deepest_party) {
     abort(
       "limit",
@@ -74,7 +76,7 @@ as.party.cart_regressor <- function(obj, ...) {
 party_terms <- function(fit, used) {
   kept <- unique(fit$predictors$term[used])
   fit$terms <- lapply(fit$terms[c("label", "expr")], `[`, kept)
-  stats::terms(formula(fit))
+  stats::terms(fit_formula(fit))
 }
 
 party_class <- function(fit) {
@@ -158,7 +160,7 @@ predict.cartreg_party <- function(
   type = "response",
   ...
 ) {
-  fit <- object$info$fit
+  fit <- as_current(object$info$fit)
   class(object) <- class(object)[-1L]
   computed <- !leaf_model(fit$settings)$flat && identical(type, "response")
   if (is.null(newdata)) {

@@ -8,6 +8,8 @@
 #   levels       labels, whose positions are the codes (a list)
 #   unit         a time's zone or a duration's units
 #   boxed        whether R code must call as.numeric() to get at its values
+#   column       the name of its `part`, or else its number as text; NA unless
+#                the term has several
 #   has_missing  whether training rows had gaps in it
 
 #' Describe the predictors that some terms give, and encode them
@@ -36,7 +38,8 @@ learn_predictors <- function(values, labels, used) {
     kind = rep("number", count),
     levels = vector("list", count),
     unit = rep(NA_character_, count),
-    boxed = logical(count)
+    boxed = logical(count),
+    column = rep(NA_character_, count)
   )
   columns <- values[term]
   columns[simple[term]] <- lapply(columns[simple[term]], as.double)
@@ -45,7 +48,8 @@ learn_predictors <- function(values, labels, used) {
     part <- predictors$part[j]
     if (part > 0L) {
       if (ncol(x) > 1L) {
-        predictors$name[j] <- part_name(labels[term[j]], x, part)
+        column <- predictors$column[j] <- column_names(x)[part]
+        predictors$name[j] <- paste0(labels[term[j]], "[", column, "]")
       }
       x <- x[, part]
     }
@@ -63,7 +67,8 @@ learn_predictors <- function(values, labels, used) {
   if (length(twice) > 0L) {
     abort(
       "names",
-      "More than one predictor is named ", enumerate(unique(twice)),
+      "More than one predictor is named ",
+      enumerate(unique(twice)),
       ". Give each column its own name."
     )
   }
@@ -72,11 +77,9 @@ learn_predictors <- function(values, labels, used) {
 
 matrix_width <- function(x) if (is.matrix(x) && is.atomic(x)) ncol(x) else 0L
 
-part_name <- function(label, x, part) {
-  name <- colnames(x)[part]
-  paste0(
-    label, "[", if (isTRUE(nzchar(name, keepNA = TRUE))) name else part, "]"
-  )
+column_names <- function(x) {
+  names <- as_utf8(colnames(x) %||% character(ncol(x)))
+  ifelse(names %in% c("", NA), as.character(seq_along(names)), names)
 }
 
 learn_column <- function(x, name, used) {

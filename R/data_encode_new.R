@@ -100,8 +100,7 @@ column_part <- function(x, predictors, j, argument) {
     return(x)
   }
   # The columns of a matrix are matched by name where they have the fit's names.
-  endings <- vapply(seq_len(ncol(x)), part_name, "", label = "", x = x)
-  named <- which(endsWith(predictors$name[j], endings))
+  named <- which(column_names(x) == predictors$column[j])
   x[, if (length(named) == 1L) named else max(predictors$part[j], 1L)]
 }
 

@@ -5,8 +5,9 @@
 #'
 #' @section Conventions:
 #' The file is one JSON object in UTF-8. `format` is `"cartreg-tree"` and
-#' `version` is `1`. Every field below is present, and no other. Any change to
-#' the fields will raise `version`, and older versions will stay readable.
+#' `version` is `1`. Every field below is present, and no other. Further fields
+#' or choices raise `version`, but only in the files that need them, and older
+#' versions stay readable.
 #'
 #' A *table* is an object of arrays with one element for each row. Positions
 #' count from 1. Numbers are doubles with as many digits as they need to be read

@@ -35,7 +35,7 @@
 #' explain_prediction(linear, data.frame(wt = 7, hp = 300))
 #' @export
 explain_prediction <- function(fit, newdata) {
-  check_fit(fit)
+  fit <- as_current(fit)
   if (missing(newdata)) {
     abort("argument", "`newdata` is missing. Give the rows to explain.")
   }

@@ -17,8 +17,10 @@
 #' nobs(fit)
 #' head(cbind(fitted(fit), residuals(fit)))
 #' update(fit, . ~ . - Temp, max_depth = 1)
+#' @name fitted.cart_regressor
+#' @aliases nobs.cart_regressor update.cart_regressor
 #' @export
-fitted.cart_regressor <- function(object, ...) {
+fitted.cart_tree <- function(object, ...) {
   check_dots(...)
   training_rows(object)$fitted
 }
@@ -33,20 +35,21 @@ residuals.cart_regressor <- function(object, ...) {
 
 #' @rdname fitted.cart_regressor
 #' @export
-nobs.cart_regressor <- function(object, ...) {
+nobs.cart_tree <- function(object, ...) {
   check_nobs_dots(...)
-  check_fit(object)$tree$n[1L]
+  object <- as_current(object)$tree$n[1L]
 }
 
 #' @rdname fitted.cart_regressor
 #' @export
-update.cart_regressor <- function(
+update.cart_tree <- function(
   object,
   formula., # nolint: object_name_linter.
   ...,
   evaluate = TRUE
 ) {
-  call <- check_fit(object)$call %||%
+  object <- as_current(object)
+  call <- object$call %||%
     abort(
       "no_training",
       "This fit was read from a file that does not say how it was ",
@@ -85,7 +88,9 @@ update.cart_regressor <- function(
     abort(
       "no_training",
       "A fit does not keep data that was written into its call. Give ",
-      "`update()` ", enumerate(names(call)[lost]), " again."
+      "`update()` ",
+      enumerate(names(call)[lost]),
+      " again."
     )
   }
   if (evaluate) eval(call, parent.frame()) else call

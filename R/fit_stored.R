@@ -1,25 +1,64 @@
-#' Check that an object is a whole fit, in a format that this version knows
+# Fits from saveRDS() and from JSON open for ever. Each migration raises a fit's
+# `format` by one. A JSON file is read as format 1 together with whatever later
+# keys it has, so a migration must not overwrite those.
+migrations <- list(
+  function(fit) {
+    p <- fit$predictors
+    start <- nchar(fit$terms$label[p$term]) + 2L
+    column <- substr(p$name, start, nchar(p$name) - 1L)
+    column[!nzchar(column)] <- NA
+    fit$predictors <- append(p, list(column = column), match("boxed", names(p)))
+    structure(fit, class = union(class(fit), "cart_tree"))
+  }
+)
+
+fit_format <- length(migrations) + 1L
+
+# A fit of format 1 lacks the class `cart_tree`, so the methods that it had are
+# registered for `cart_regressor` as well.
+#' @rawNamespace S3method(fitted, cart_regressor, fitted.cart_tree)
+#' @rawNamespace S3method(formula, cart_regressor, formula.cart_tree)
+#' @rawNamespace S3method(glance, cart_regressor, glance.cart_tree)
+#' @rawNamespace S3method(nobs, cart_regressor, nobs.cart_tree)
+#' @rawNamespace S3method(partykit::as.party,cart_regressor,as.party.cart_tree)
+#' @rawNamespace S3method(plot, cart_regressor, plot.cart_tree)
+#' @rawNamespace S3method(print, cart_regressor, print.cart_tree)
+#' @rawNamespace S3method(summary, cart_regressor, summary.cart_tree)
+#' @rawNamespace S3method(tidy, cart_regressor, tidy.cart_tree)
+#' @rawNamespace S3method(update, cart_regressor, update.cart_tree)
+NULL
+
+#' A fit, checked and in the current format. Every entry point starts here.
 #'
 #' @param fit Any object.
 #' @param tree Flag: check the nodes too? The core does when it reads them.
 #' @noRd
-check_fit <- function(fit, tree = TRUE) {
-  if (!inherits(fit, "cart_regressor") || !is.list(fit)) {
+as_current <- function(fit, tree = TRUE) {
+  if (!inherits(fit, c("cart_tree", "cart_regressor")) || !is.list(fit)) {
     abort(
       "argument",
-      "`fit` must come from `cart_regressor()`, but is ", describe(fit), "."
+      "`fit` must come from `cart_regressor()`, but is ",
+      describe(fit),
+      "."
     )
   }
   format <- fit[["format"]]
-  if (!identical(format, fit_format)) {
-    if (!is.numeric(format) || !isTRUE(format > fit_format)) {
-      abort_damaged("`format` is not valid.")
-    }
+  if (!is.numeric(format) || !isTRUE(format >= 1L)) {
+    abort_damaged("`format` is not valid.")
+  }
+  if (format > fit_format) {
     abort(
       "version",
-      "This fit has format ", format, ", from a newer cartreg. Update the ",
+      "This fit has format ",
+      format,
+      ", from a newer cartreg. Update the ",
       "package to use it."
     )
+  }
+  for (migrate in migrations[seq_along(migrations) >= format]) {
+    fit <- tryCatch(migrate(fit), error = function(e) NULL) %||%
+      abort_damaged("its parts do not match.")
+    fit$format <- fit$format + 1L
   }
   if (!is.list(fit$tree) || !has_predictors(fit)) {
     abort_damaged("its parts do not match.")
@@ -27,12 +66,14 @@ check_fit <- function(fit, tree = TRUE) {
   if (tree) {
     core(core_check_tree(fit$tree, lengths(fit$predictors$levels)))
   }
-  invisible(fit)
+  fit
 }
+
+check_fit <- as_current
 
 has_predictors <- function(fit) {
   sizes <- lengths(fit$predictors)
-  length(sizes) == 8L &&
+  length(sizes) == 9L &&
     all(sizes == sizes[1L]) &&
     all(fit$predictors$term %in% seq_along(fit$terms$expr))
 }
@@ -42,8 +83,7 @@ has_predictors <- function(fit) {
 #' @param fit A `cart_regressor`.
 #' @noRd
 training_rows <- function(fit) {
-  check_fit(fit)
-  fit$training %||%
+  as_current(fit)$training %||%
     abort(
       "no_training",
       "This fit was read from a file that holds no training rows. ",

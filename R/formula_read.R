@@ -40,7 +40,8 @@ read_formula <- function(formula, frame, reserved) {
   if (term_label(response) %in% names(terms)) {
     abort(
       "formula",
-      "The response `", term_label(response),
+      "The response `",
+      term_label(response),
       "` is also on the right of the formula. Remove it there."
     )
   }
@@ -90,7 +91,9 @@ check_term <- function(term) {
   if (call_name(term) %in% c("*", ":", "^", "/", "%in%", "|")) {
     abort(
       "formula",
-      "The term `", term_label(term), "` is not needed: trees find ",
+      "The term `",
+      term_label(term),
+      "` is not needed: trees find ",
       "interactions themselves. Join predictors with `+`, or wrap arithmetic ",
       "in `I()`."
     )
@@ -98,7 +101,9 @@ check_term <- function(term) {
   if (is.call(term) && deparse1(term[[1L]]) %in% c("offset", "stats::offset")) {
     abort(
       "formula",
-      "The term `", term_label(term), "` cannot be used: a leaf predicts one ",
+      "The term `",
+      term_label(term),
+      "` cannot be used: a leaf predicts one ",
       "value, with no offset. Subtract it from the response, or model a rate ",
       "with the exposure as `weights`."
     )
@@ -107,7 +112,9 @@ check_term <- function(term) {
 }
 
 #' @export
-formula.cart_regressor <- function(x, ...) {
+formula.cart_tree <- function(x, ...) fit_formula(as_current(x, tree = FALSE))
+
+fit_formula <- function(x) {
   as_expr <- function(term, label) {
     if (is.character(term)) as.name(term) else str2lang(label)
   }

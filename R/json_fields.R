@@ -3,6 +3,9 @@
 # A type is "string", "boolean", "integer", "number" or "expression". A "?"
 # allows null, and "[]" makes it an array of those. In a table, each field is an
 # array with one such value for each row.
+#
+# A leading "+" marks a field of version 2. It is left out where a fit has NULL
+# for it, and so is a section of such fields alone.
 
 json_sections <- list(
   response = c(name = "string", expression = "expression", unit = "string?"),
@@ -89,6 +92,34 @@ json_records <- c("response", "settings", "training", "validation")
 
 json_optional <- c("equations", "monotone", "path_errors", "validation")
 
+# The choices of version 1. A fit with any other needs version 2.
+first_choices <- list(
+  criterion = c("squared_error", "absolute_error", "poisson"),
+  leaf = c("constant", "linear"),
+  search = c("greedy", "optimal")
+)
+
+#' The fields that a section must have, and those of version 2 among `keys`
+#'
+#' @param section String: its name.
+#' @param keys Character vector of names.
+#' @return A named character vector of types.
+#' @noRd
+section_fields <- function(section, keys = NULL) {
+  types <- json_sections[[section]]
+  types <- types[!startsWith(types, "+") | names(types) %in% keys]
+  replace(types, TRUE, sub("^[+]", "", types))
+}
+
+#' The sections that a file must have, and those of version 2 among `keys`
+#'
+#' @inheritParams section_fields
+#' @noRd
+section_names <- function(keys = NULL) {
+  needed <- function(name) name %in% keys || length(section_fields(name)) > 0L
+  stats::setNames(nm = Filter(needed, names(json_sections)))
+}
+
 #' The shortest decimals that R and C's `strtod()` both read back exactly
 #'
 #' The two differ now and then, since R rounds twice.
@@ -169,9 +200,11 @@ pack_section <- function(values, section) {
     depth <- 1L + endsWith(type, "[]") + !record
     list(json_value, json_array, json_arrays)[[depth]](x, bare_type(type))
   }
-  types <- json_sections[[section]]
+  types <- section_fields(section, present_keys(values))
   Map(pack, types, values[names(types)])
 }
+
+present_keys <- function(x) names(Filter(Negate(is.null), x))
 
 bare_type <- function(type) sub("[?[].*", "", type)
 
@@ -179,12 +212,13 @@ bare_type <- function(type) sub("[?[].*", "", type)
 #'
 #' @param x The parsed value.
 #' @param section String: its name.
+#' @param version Integer: the file's version.
 #' @noRd
-unpack_section <- function(x, section) {
+unpack_section <- function(x, section, version) {
   if (is.null(x) && section %in% json_optional) {
     return(NULL)
   }
-  types <- json_sections[[section]]
+  types <- section_fields(section, if (version > 1L) names(x))
   require_field(is_json_object(x), section)
   require_keys(x, names(types), paste0(section, "."))
   record <- section %in% json_records

@@ -1,5 +1,5 @@
 json_format <- "cartreg-tree"
-json_version <- 1L
+json_version <- 2L
 
 #' Save a tree as JSON, and read it back
 #'
@@ -35,17 +35,20 @@ json_version <- 1L
 #' unlink(path)
 #' @export
 write_tree <- function(fit, path) {
-  check_fit(fit)
+  fit <- as_current(fit)
   check_path(path)
   check_storable_terms(fit)
-  sections <- fit_sections(fit)
+  values <- fit_sections(fit)
+  sections <- lapply(section_names(present_keys(values)), function(section) {
+    pack_section(values[[section]], section)
+  })
   text <- jsonlite::toJSON(
     c(
       list(
         format = json_value(json_format, "string"),
-        version = json_value(json_version, "integer")
+        version = json_value(least_version(sections, fit), "integer")
       ),
-      Map(pack_section, sections, names(sections))
+      sections
     ),
     null = "null",
     na = "null",
@@ -66,7 +69,8 @@ read_tree <- function(path) {
   damaged <- function(cause) {
     abort(
       "file",
-      enumerate(path), " cannot be read as a tree: ",
+      enumerate(path),
+      " cannot be read as a tree: ",
       sub("[.]?\n.*|[.]$", "", conditionMessage(cause)),
       ". Use an unedited file from `write_tree()`."
     )
@@ -81,15 +85,31 @@ read_tree <- function(path) {
   if (version > json_version) {
     abort(
       "version",
-      enumerate(path), " has version ", version,
+      enumerate(path),
+      " has version ",
+      version,
       " of the format, from a newer cartreg. Update the package to read it."
     )
   }
   guarded({
-    sections <- stats::setNames(nm = names(json_sections))
+    sections <- section_names(if (version > 1L) names(json))
     require_keys(json, c("format", "version", sections), "")
-    sections_fit(lapply(sections, function(s) unpack_section(json[[s]], s)))
+    unpack <- function(section) {
+      unpack_section(json[[section]], section, version)
+    }
+    as_current(replace(sections_fit(lapply(sections, unpack)), "format", 1L))
   })
+}
+
+#' The oldest version of the format that holds a fit
+#'
+#' @param sections Named list from `pack_section()`.
+#' @param fit The fit that they come from.
+#' @noRd
+least_version <- function(sections, fit) {
+  first_fields <- lengths(lapply(names(sections), section_fields))
+  chosen <- mapply(`%in%`, fit$settings[names(first_choices)], first_choices)
+  if (all(lengths(sections) <= first_fields, chosen)) 1L else json_version
 }
 
 stored_version <- function(json) {
@@ -115,7 +135,10 @@ check_storable_terms <- function(fit) {
     check_plain_term(terms[[i]], needs[[i]], fit$terms$env, function(...) {
       abort(
         "json",
-        "The term ", enumerate(labels[i]), " cannot be written to JSON: ", ...,
+        "The term ",
+        enumerate(labels[i]),
+        " cannot be written to JSON: ",
+        ...,
         ". Make it a column of its own and fit again, or use `saveRDS()`. ",
         "`?\"cartreg-json\"` lists the functions that a file can hold."
       )
@@ -148,7 +171,9 @@ replace_file <- function(path, text) {
   if (inherits(failure, "condition")) {
     abort(
       "file",
-      enumerate(path), " cannot be written: ", conditionMessage(failure),
+      enumerate(path),
+      " cannot be written: ",
+      conditionMessage(failure),
       ". Check that its folder exists, can be written to and has room."
     )
   }

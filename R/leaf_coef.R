@@ -41,6 +41,6 @@
 #' @export
 coef.cart_regressor <- function(object, ...) {
   check_dots(...)
-  check_fit(object)
+  object <- as_current(object)
   leaf_model(object$settings)$coef(object, which(is_leaf(object$tree)))
 }

@@ -145,7 +145,7 @@ model_rows <- function(object, newdata = NULL, truth = NULL) {
 }
 
 tree_rows <- function(fit, newdata, find_truth) {
-  check_fit(fit)
+  fit <- as_current(fit)
   leaves <- which(is_leaf(fit$tree))
   p <- leaf_model(fit$settings)$parameters(fit$tree, leaves) - 1
   if (is.null(newdata)) {

@@ -65,8 +65,9 @@
 #'
 #' set.seed(1)
 #' plot(cart_regressor(Ozone ~ ., airquality, prune = "1se"), type = "pruning")
+#' @name plot.cart_regressor
 #' @export
-plot.cart_regressor <- function(
+plot.cart_tree <- function(
   x,
   type = "tree",
   data = NULL,
@@ -80,7 +81,7 @@ plot.cart_regressor <- function(
   ylab = NULL
 ) {
   check_dots(...)
-  check_fit(x)
+  x <- as_current(x)
   type <- check_choice(type, "type", names(view_arguments))
   check_view(type, mget(unique(unlist(view_arguments))))
   titles <- check_titles(main, xlab, ylab)
@@ -140,7 +141,8 @@ check_view <- function(type, arguments) {
     abort(
       "argument",
       sprintf("`%s` has no use with `type = \"%s\"`. ", idle, type),
-      "Leave it out, or change `type`: it is for ", enumerate(takers, "\""),
+      "Leave it out, or change `type`: it is for ",
+      enumerate(takers, "\""),
       "."
     )
   }

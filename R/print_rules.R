@@ -16,9 +16,12 @@
 #' fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)
 #' fit
 #' summary(fit)
+#' @name print.cart_regressor
+#' @aliases summary.cart_regressor
 #' @export
-print.cart_regressor <- function(x, n = 25, ...) {
-  tree <- check_fit(x)$tree
+print.cart_tree <- function(x, n = 25, ...) {
+  x <- as_current(x)
+  tree <- x$tree
   leaves <- which(is_leaf(tree))
   shown <- utils::head(leaves, check_number(n, "n", whole = TRUE))
   hidden <- length(leaves) - length(shown)

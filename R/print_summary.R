@@ -1,8 +1,9 @@
 #' @rdname print.cart_regressor
 #' @export
-summary.cart_regressor <- function(object, ...) {
+summary.cart_tree <- function(object, ...) {
   check_dots(...)
-  tree <- check_fit(object)$tree
+  object <- as_current(object)
+  tree <- object$tree
   leaf <- is_leaf(tree)
   importance <- variable_importance(object)
   structure(

@@ -11,8 +11,9 @@ rule_code <- function(fit, nodes, conditions) {
     function(conditions, predictor) {
       x <- term_code(fit$terms$expr[[predictor$term]])
       if (predictor$part > 0L) {
-        label <- fit$terms$label[predictor$term]
-        x <- sprintf("as.matrix(%s)[, %s]", x, part_code(predictor, label))
+        by_place <- predictor$column %in% c(NA, predictor$part)
+        part <- if (by_place) predictor$part else string_code(predictor$column)
+        x <- sprintf("as.matrix(%s)[, %s]", x, part)
       }
       if (predictor$kind %in% labelled_kinds) {
         set_code(conditions, predictor, x)
@@ -22,16 +23,6 @@ rule_code <- function(fit, nodes, conditions) {
     }
   )
   join_conditions(code, conditions, nodes, " & ", "TRUE")
-}
-
-#' A matrix's column, by its name if it had one
-#'
-#' @param predictor List: one predictor.
-#' @param label String: its term's label.
-#' @noRd
-part_code <- function(predictor, label) {
-  name <- substr(predictor$name, nchar(label) + 2L, nchar(predictor$name) - 1L)
-  if (name %in% c("", predictor$part)) predictor$part else string_code(name)
 }
 
 #' A term as source that binds tighter than any operator

@@ -19,7 +19,8 @@
 #' variable_importance(cart_regressor(mpg ~ ., mtcars, max_depth = 3))
 #' @export
 variable_importance <- function(fit) {
-  tree <- check_fit(fit)$tree
+  fit <- as_current(fit)
+  tree <- fit$tree
   leaf <- is_leaf(tree)
   terms <- leaf_terms(fit)
   variable <- c(tree$variable[!leaf], terms$variable)

@@ -43,7 +43,7 @@ predict.cart_regressor <- function(
   threads = getOption("cartreg.threads", 2)
 ) {
   check_dots(...)
-  check_fit(object, tree = FALSE)
+  object <- as_current(object, tree = FALSE)
   type <- check_choice(type, "type", c("response", "leaf", "rule"))
   banded <- check_choice(interval, "interval", c("none", "prediction")) !=
     "none"
@@ -90,7 +90,7 @@ predict.cart_regressor <- function(
 #' @noRd
 route_frame <- function(fit, frame, ...) {
   if (!is.integer(fit$tree$variable) || !leaf_model(fit$settings)$flat) {
-    check_fit(fit)
+    fit <- as_current(fit)
   }
   route_columns(fit, encode_frame(fit, frame), frame$rows, ...)
 }

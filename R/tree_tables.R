@@ -39,7 +39,8 @@
 #' str(tree_list(fit)$left)
 #' @export
 tree_nodes <- function(fit) {
-  tree <- check_fit(fit)$tree
+  fit <- as_current(fit)
+  tree <- fit$tree
   list2DF(list(
     node = seq_along(tree$n),
     parent = tree$parent,
@@ -56,7 +57,8 @@ tree_nodes <- function(fit) {
 #' @rdname tree_nodes
 #' @export
 tree_rules <- function(fit) {
-  tree <- check_fit(fit)$tree
+  fit <- as_current(fit)
+  tree <- fit$tree
   leaves <- which(is_leaf(tree))
   conditions <- node_conditions(fit, leaves)
   list2DF(list(
@@ -71,7 +73,8 @@ tree_rules <- function(fit) {
 #' @rdname tree_nodes
 #' @export
 tree_list <- function(fit) {
-  tree <- check_fit(fit)$tree
+  fit <- as_current(fit)
+  tree <- fit$tree
   nodes <- seq_along(tree$n)
   steps <- condition_text(
     node_conditions(fit, nodes, merged = FALSE),

@@ -2,9 +2,10 @@
 % Please edit documentation in R/compat_party.R
 \name{as.party.cart_regressor}
 \alias{as.party.cart_regressor}
+\alias{as.party.cart_tree}
 \title{Convert a tree for partykit}
 \usage{
-as.party.cart_regressor(obj, ...)
+as.party.cart_tree(obj, ...)
 }
 \arguments{
 \item{obj}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}

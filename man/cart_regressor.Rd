@@ -86,10 +86,10 @@ Or \code{"cv"} to choose it by cross-validation.}
 an optimal search runs out of time.}
 }
 \value{
-An object of class \code{cart_regressor}. It is a plain list that
-\code{\link[=saveRDS]{saveRDS()}} can store, and holds the training responses but no predictors.
-Read it through \code{\link[=predict]{predict()}}, \code{\link[=tree_rules]{tree_rules()}}, \code{\link[=tree_nodes]{tree_nodes()}} and the like:
-its elements are not part of the interface.
+An object of classes \code{cart_regressor} and \code{cart_tree}. It is a plain
+list that \code{\link[=saveRDS]{saveRDS()}} can store, and holds the training responses but no
+predictors. Read it through \code{\link[=predict]{predict()}}, \code{\link[=tree_rules]{tree_rules()}}, \code{\link[=tree_nodes]{tree_nodes()}} and
+the like: its elements are not part of the interface.
 }
 \description{
 Grows a CART regression tree, in which every split is the best over all cut

@@ -10,8 +10,9 @@ This page has all that is needed to predict from it in another language.
 \section{Conventions}{
 
 The file is one JSON object in UTF-8. \code{format} is \code{"cartreg-tree"} and
-\code{version} is \code{1}. Every field below is present, and no other. Any change to
-the fields will raise \code{version}, and older versions will stay readable.
+\code{version} is \code{1}. Every field below is present, and no other. Further fields
+or choices raise \code{version}, but only in the files that need them, and older
+versions stay readable.
 
 A \emph{table} is an object of arrays with one element for each row. Positions
 count from 1. Numbers are doubles with as many digits as they need to be read

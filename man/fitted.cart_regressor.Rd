@@ -2,18 +2,21 @@
 % Please edit documentation in R/fit_methods.R
 \name{fitted.cart_regressor}
 \alias{fitted.cart_regressor}
-\alias{residuals.cart_regressor}
+\alias{fitted.cart_tree}
 \alias{nobs.cart_regressor}
 \alias{update.cart_regressor}
+\alias{residuals.cart_regressor}
+\alias{nobs.cart_tree}
+\alias{update.cart_tree}
 \title{Fitted values, residuals and refitting}
 \usage{
-\method{fitted}{cart_regressor}(object, ...)
+\method{fitted}{cart_tree}(object, ...)
 
 \method{residuals}{cart_regressor}(object, ...)
 
-\method{nobs}{cart_regressor}(object, ...)
+\method{nobs}{cart_tree}(object, ...)
 
-\method{update}{cart_regressor}(object, formula., ..., evaluate = TRUE)
+\method{update}{cart_tree}(object, formula., ..., evaluate = TRUE)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}

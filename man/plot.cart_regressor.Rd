@@ -2,9 +2,10 @@
 % Please edit documentation in R/plot_views.R
 \name{plot.cart_regressor}
 \alias{plot.cart_regressor}
+\alias{plot.cart_tree}
 \title{Draw a tree, or how well it fits}
 \usage{
-\method{plot}{cart_regressor}(
+\method{plot}{cart_tree}(
   x,
   type = "tree",
   data = NULL,

@@ -2,12 +2,14 @@
 % Please edit documentation in R/print_rules.R, R/print_summary.R
 \name{print.cart_regressor}
 \alias{print.cart_regressor}
+\alias{print.cart_tree}
 \alias{summary.cart_regressor}
+\alias{summary.cart_tree}
 \title{Print or summarise a tree}
 \usage{
-\method{print}{cart_regressor}(x, n = 25, ...)
+\method{print}{cart_tree}(x, n = 25, ...)
 
-\method{summary}{cart_regressor}(object, ...)
+\method{summary}{cart_tree}(object, ...)
 }
 \arguments{
 \item{x, object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}

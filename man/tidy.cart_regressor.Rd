@@ -2,13 +2,15 @@
 % Please edit documentation in R/compat_broom.R
 \name{tidy.cart_regressor}
 \alias{tidy.cart_regressor}
+\alias{tidy.cart_tree}
 \alias{glance.cart_regressor}
+\alias{glance.cart_tree}
 \alias{augment.cart_regressor}
 \title{Tidy a tree}
 \usage{
-\method{tidy}{cart_regressor}(x, ...)
+\method{tidy}{cart_tree}(x, ...)
 
-\method{glance}{cart_regressor}(x, ...)
+\method{glance}{cart_tree}(x, ...)
 
 \method{augment}{cart_regressor}(x, data = NULL, newdata = NULL, interval = "none", level = 0.95, ...)
 }

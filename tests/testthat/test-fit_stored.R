@@ -144,3 +144,34 @@ test_that("a fit from a newer version is refused", {
   fit$format <- fit$format + 1L
   expect_refusal(print(fit), "newer")
 })
+
+test_that("a fit of format 1 is migrated, and reaches every method", {
+  fit <- grow()
+  old <- structure(fit, class = "cart_regressor")
+  old$format <- 1L
+  old$predictors$column <- NULL
+  expect_s3_class(fit, c("cart_regressor", "cart_tree"), exact = TRUE)
+  expect_identical(as_current(old), fit)
+  expect_setequal(outcomes_of(old), "works")
+  for (method in list(fitted, formula, glance, nobs)) {
+    expect_identical(method(old), method(fit))
+  }
+  old$terms <- NULL
+  expect_error(print(old), class = "cartreg_damaged_error")
+})
+
+test_that("migration finds the names of a matrix's columns", {
+  rows <- data.frame(y = c(1, 2, 4, 8), z = 1:4)
+  rows$m <- cbind(`a[1]` = c(1, 1, 2, 2), c(1, 2, 1, 2))
+  fit <- cart_regressor(y ~ m + z, rows)
+  expect_identical(fit$predictors$column, c("a[1]", "2", NA))
+  expect_identical(through_json(fit)$predictors$column, c("a[1]", "2", NA))
+})
+
+test_that("an unknown criterion or leaf model is an error", {
+  for (setting in c("criterion", "leaf")) {
+    fit <- grow()
+    fit$settings[[setting]] <- "other"
+    expect_error(print(fit), setting, class = "cartreg_damaged_error")
+  }
+})

@@ -58,3 +58,26 @@ test_that("values that contradict the rest are refused", {
     class = "cartreg_file_error"
   )
 })
+
+test_that("a later field is written, as version 2, only by a fit that has it", {
+  fields <- json_sections
+  on.exit(utils::assignInNamespace("json_sections", fields, "cartreg"))
+  more <- fields
+  more$nodes[["marked"]] <- "+boolean"
+  more$notes <- c(text = "+string")
+  utils::assignInNamespace("json_sections", more, "cartreg")
+  path <- tempfile()
+  fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 1)
+  write_tree(fit, path)
+  json <- jsonlite::read_json(path)
+  expect_identical(json$version, 1L)
+  expect_named(json, c("format", "version", names(fields)))
+  expect_named(json$nodes, names(fields$nodes))
+
+  fit$tree$marked <- c(TRUE, FALSE, FALSE)
+  write_tree(fit, path)
+  expect_identical(jsonlite::read_json(path)$version, 2L)
+  expect_identical(read_tree(path)$tree$marked, c(TRUE, FALSE, FALSE))
+  writeLines(sub("\"version\": 2", "\"version\": 1", readLines(path)), path)
+  expect_error(read_tree(path), "nodes.marked", class = "cartreg_file_error")
+})

@@ -96,7 +96,7 @@ test_that("files that are absent, cut short, foreign or newer are refused", {
     writeLines(text, path)
     expect_error(read_tree(path), "cannot be read", class = "cartreg_error")
   }
-  writeLines(sub("\"version\": 1", "\"version\": 2", lines), path)
+  writeLines(sub("\"version\": 1", "\"version\": 3", lines), path)
   expect_error(read_tree(path), "newer", class = "cartreg_version_error")
 })
 
