@@ -37,10 +37,8 @@ as.party.cart_tree <- function(obj, ...) {
   if (max(tree$depth) > deepest_party) {
     abort(
       "limit",
-      "This tree has depth ",
-      format_count(max(tree$depth)),
-      ", and partykit can take ",
-      deepest_party,
+      "This tree has depth ", format_count(max(tree$depth)),
+      ", and partykit can take ", deepest_party,
       ". Make it smaller with `prune_tree()` or `max_depth`."
     )
   }

@@ -67,8 +67,7 @@ learn_predictors <- function(values, labels, used) {
   if (length(twice) > 0L) {
     abort(
       "names",
-      "More than one predictor is named ",
-      enumerate(unique(twice)),
+      "More than one predictor is named ", enumerate(unique(twice)),
       ". Give each column its own name."
     )
   }

@@ -40,11 +40,8 @@ encode_frame <- function(
   if (length(unseen) > 0L && !quiet) {
     warn(
       "unseen_level",
-      "`",
-      frame$argument,
-      "` has levels that the fit never saw: ",
-      paste(unseen, collapse = "; "),
-      ". Such a row takes the larger branch, ",
+      "`", frame$argument, "` has levels that the fit never saw: ",
+      paste(unseen, collapse = "; "), ". Such a row takes the larger branch, ",
       "or counts as missing if the levels are ordered."
     )
   }
@@ -86,14 +83,9 @@ column_part <- function(x, predictors, j, argument) {
   if (NCOL(x) != sum(parts)) {
     abort(
       "type",
-      enumerate(predictors$name[j]),
-      " came from ",
-      count_of(sum(parts), "column"),
-      " when the tree was fitted, but has ",
-      NCOL(x),
-      " in `",
-      argument,
-      "`. Give it the same shape."
+      enumerate(predictors$name[j]), " came from ",
+      count_of(sum(parts), "column"), " when the tree was fitted, but has ",
+      NCOL(x), " in `", argument, "`. Give it the same shape."
     )
   }
   if (matrix_width(x) == 0L) {
@@ -117,22 +109,14 @@ abort_kind <- function(x, name, kind, arrived, argument) {
   value <- if (kind == "number" && arrived == "category") text_spoiler(x)
   abort(
     "type",
-    enumerate(name),
-    " was ",
-    words[[kind]],
-    " when the tree was fitted, but is ",
-    words[[arrived]],
-    " in `",
-    argument,
+    enumerate(name), " was ", words[[kind]],
+    " when the tree was fitted, but is ", words[[arrived]], " in `", argument,
     "`. ",
     if (is.null(value) || is.na(value)) {
       "Convert it to the same type."
     } else {
       paste0(
-        enumerate(value, "\""),
-        " is not a number. ",
-        number_remedy(value),
-        "."
+        enumerate(value, "\""), " is not a number. ", number_remedy(value), "."
       )
     }
   )

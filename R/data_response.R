@@ -10,10 +10,7 @@ as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
   if (any(is.null(x), !is.atomic(x), NCOL(x) != 1L)) {
     abort(
       "type",
-      enumerate(name),
-      " must be one numeric vector, not ",
-      describe(x),
-      "."
+      enumerate(name), " must be one numeric vector, not ", describe(x), "."
     )
   }
   kind <- column_kind(x, name)
@@ -25,9 +22,7 @@ as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
   if (!infinite && !is.finite(sum(x, na.rm = TRUE)) && any(is.infinite(x))) {
     abort(
       "infinite",
-      enumerate(name),
-      " is infinite in row ",
-      which(is.infinite(x))[1L],
+      enumerate(name), " is infinite in row ", which(is.infinite(x))[1L],
       ". Correct that value, or leave the row out."
     )
   }
@@ -40,9 +35,7 @@ abort_not_numbers <- function(x, name, kind) {
   if (kind %in% c("date", "time")) {
     abort(
       "type",
-      enumerate(name),
-      " must be numeric, but holds ",
-      kind,
+      enumerate(name), " must be numeric, but holds ", kind,
       "s. Subtract a starting point from it."
     )
   }
@@ -50,8 +43,7 @@ abort_not_numbers <- function(x, name, kind) {
   row <- match(value, as_utf8(as.character(x)))
   abort(
     "type",
-    enumerate(name),
-    " must be numeric, but is ",
+    enumerate(name), " must be numeric, but is ",
     if (is.factor(x)) "a factor. " else "text. ",
     if (is.null(value)) {
       "Give numbers, not classes or labels."
@@ -59,12 +51,8 @@ abort_not_numbers <- function(x, name, kind) {
       "Convert it with `as.numeric(as.character())`."
     } else {
       paste0(
-        "Its first value that is not a number is ",
-        enumerate(value, "\""),
-        ", in row ",
-        row,
-        ". ",
-        number_remedy(value),
+        "Its first value that is not a number is ", enumerate(value, "\""),
+        ", in row ", row, ". ", number_remedy(value),
         if (row <= 3L && !grepl("[0-9]", value)) {
           "; if it is the column's name, with `skip =` or `header = TRUE`"
         },
@@ -87,11 +75,8 @@ check_weights <- function(weights, rows, idle = FALSE) {
   if (NROW(weights) != rows) {
     abort(
       "length",
-      "`weights` has ",
-      count_of(NROW(weights), "value"),
-      ", but there are ",
-      count_of(rows, "row"),
-      ". Give one weight for each row."
+      "`weights` has ", count_of(NROW(weights), "value"), ", but there are ",
+      count_of(rows, "row"), ". Give one weight for each row."
     )
   }
   weights <- as_numbers(weights, "weights")
@@ -100,11 +85,8 @@ check_weights <- function(weights, rows, idle = FALSE) {
   if (length(bad) > 0L) {
     abort(
       "weights",
-      "`weights` is ",
-      if (is.na(weights[bad[1L]])) "missing" else "negative",
-      " in row ",
-      bad[1L],
-      ". Use 0 to leave a row out."
+      "`weights` is ", if (is.na(weights[bad[1L]])) "missing" else "negative",
+      " in row ", bad[1L], ". Use 0 to leave a row out."
     )
   }
   weights

@@ -94,12 +94,7 @@ plot_candidates <- function(x, work, title) {
   grid <- panel_grid(length(best), grDevices::dev.size())
   if (prod(grid) < length(best)) {
     title <- paste0(
-      title,
-      " (",
-      prod(grid),
-      " of ",
-      count_of(length(best), "predictor"),
-      ")"
+      title, " (", prod(grid), " of ", count_of(length(best), "predictor"), ")"
     )
     best <- best[seq_len(prod(grid))]
   }
@@ -231,10 +226,7 @@ candidate_places <- function(predictor, threshold) {
   if (!any(cuts)) {
     axis <- list(
       title = paste0(
-        predictor$name,
-        " (",
-        count_of(length(cuts), "split"),
-        ")"
+        predictor$name, " (", count_of(length(cuts), "split"), ")"
       ),
       limits = padded_range(c(0.5, length(cuts) + 0.5)),
       at = double(),

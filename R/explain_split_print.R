@@ -11,10 +11,7 @@ print.cartreg_candidates <- function(x, n = 20, ...) {
 candidate_lines <- function(x, work, n) {
   opening <- c(
     paste0(
-      "Node ",
-      work$node,
-      ": ",
-      count_of(work$rows, "row"),
+      "Node ", work$node, ": ", count_of(work$rows, "row"),
       if (!is.null(work$rule)) paste(" where", work$rule)
     ),
     paragraph(loss_sentences(x, work))

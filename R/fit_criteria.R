@@ -75,8 +75,7 @@ check_counts <- function(y, used, name) {
   if (length(negative) > 0L || !any(in_use(y, used) > 0)) {
     abort(
       "response",
-      "`criterion = \"poisson\"` needs counts or rates, but ",
-      enumerate(name),
+      "`criterion = \"poisson\"` needs counts or rates, but ", enumerate(name),
       " is ",
       if (length(negative) > 0L) {
         paste("negative in row", negative[1L])

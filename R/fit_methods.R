@@ -88,9 +88,7 @@ update.cart_tree <- function(
     abort(
       "no_training",
       "A fit does not keep data that was written into its call. Give ",
-      "`update()` ",
-      enumerate(names(call)[lost]),
-      " again."
+      "`update()` ", enumerate(names(call)[lost]), " again."
     )
   }
   if (evaluate) eval(call, parent.frame()) else call

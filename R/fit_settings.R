@@ -39,9 +39,7 @@ check_shrink <- function(shrink) {
   if (!identical(shrink, "cv")) {
     abort(
       "argument",
-      "`shrink` must be a number or \"cv\", not ",
-      describe(shrink),
-      "."
+      "`shrink` must be a number or \"cv\", not ", describe(shrink), "."
     )
   }
   shrink
@@ -60,9 +58,7 @@ check_monotone <- function(monotone) {
     abort(
       "argument",
       "`monotone` must name each predictor once, with 1, -1 or 0, as in ",
-      "`c(area = 1, age = -1)`. It is ",
-      describe(monotone),
-      "."
+      "`c(area = 1, age = -1)`. It is ", describe(monotone), "."
     )
   }
   monotone <- stats::setNames(as.integer(monotone), labels)
@@ -79,13 +75,7 @@ check_combinations <- function(s, loss) {
     if (applies) {
       abort(
         "combination",
-        "`",
-        first,
-        "` cannot be used with `",
-        second,
-        "`: ",
-        reason,
-        "."
+        "`", first, "` cannot be used with `", second, "`: ", reason, "."
       )
     }
   }
@@ -139,19 +129,15 @@ monotone_directions <- function(monotone, predictors) {
   if (anyNA(at)) {
     abort(
       "argument",
-      "`monotone` names ",
-      enumerate(names(monotone)[is.na(at)]),
-      ", but the predictors are ",
-      enumerate(predictors$name),
-      "."
+      "`monotone` names ", enumerate(names(monotone)[is.na(at)]),
+      ", but the predictors are ", enumerate(predictors$name), "."
     )
   }
   unordered <- predictors$kind[at] %in% c("category", "logical")
   if (any(unordered)) {
     abort(
       "argument",
-      "`monotone` cannot constrain ",
-      enumerate(names(monotone)[unordered]),
+      "`monotone` cannot constrain ", enumerate(names(monotone)[unordered]),
       ", whose levels have no order. Make it an ordered factor or a number."
     )
   }

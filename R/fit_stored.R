@@ -37,9 +37,7 @@ as_current <- function(fit, tree = TRUE) {
   if (!inherits(fit, c("cart_tree", "cart_regressor")) || !is.list(fit)) {
     abort(
       "argument",
-      "`fit` must come from `cart_regressor()`, but is ",
-      describe(fit),
-      "."
+      "`fit` must come from `cart_regressor()`, but is ", describe(fit), "."
     )
   }
   format <- fit[["format"]]
@@ -49,9 +47,7 @@ as_current <- function(fit, tree = TRUE) {
   if (format > fit_format) {
     abort(
       "version",
-      "This fit has format ",
-      format,
-      ", from a newer cartreg. Update the ",
+      "This fit has format ", format, ", from a newer cartreg. Update the ",
       "package to use it."
     )
   }

@@ -40,8 +40,7 @@ read_formula <- function(formula, frame, reserved) {
   if (term_label(response) %in% names(terms)) {
     abort(
       "formula",
-      "The response `",
-      term_label(response),
+      "The response `", term_label(response),
       "` is also on the right of the formula. Remove it there."
     )
   }
@@ -91,9 +90,7 @@ check_term <- function(term) {
   if (call_name(term) %in% c("*", ":", "^", "/", "%in%", "|")) {
     abort(
       "formula",
-      "The term `",
-      term_label(term),
-      "` is not needed: trees find ",
+      "The term `", term_label(term), "` is not needed: trees find ",
       "interactions themselves. Join predictors with `+`, or wrap arithmetic ",
       "in `I()`."
     )
@@ -101,9 +98,7 @@ check_term <- function(term) {
   if (is.call(term) && deparse1(term[[1L]]) %in% c("offset", "stats::offset")) {
     abort(
       "formula",
-      "The term `",
-      term_label(term),
-      "` cannot be used: a leaf predicts one ",
+      "The term `", term_label(term), "` cannot be used: a leaf predicts one ",
       "value, with no offset. Subtract it from the response, or model a rate ",
       "with the exposure as `weights`."
     )

@@ -69,8 +69,7 @@ read_tree <- function(path) {
   damaged <- function(cause) {
     abort(
       "file",
-      enumerate(path),
-      " cannot be read as a tree: ",
+      enumerate(path), " cannot be read as a tree: ",
       sub("[.]?\n.*|[.]$", "", conditionMessage(cause)),
       ". Use an unedited file from `write_tree()`."
     )
@@ -85,9 +84,7 @@ read_tree <- function(path) {
   if (version > json_version) {
     abort(
       "version",
-      enumerate(path),
-      " has version ",
-      version,
+      enumerate(path), " has version ", version,
       " of the format, from a newer cartreg. Update the package to read it."
     )
   }
@@ -135,10 +132,7 @@ check_storable_terms <- function(fit) {
     check_plain_term(terms[[i]], needs[[i]], fit$terms$env, function(...) {
       abort(
         "json",
-        "The term ",
-        enumerate(labels[i]),
-        " cannot be written to JSON: ",
-        ...,
+        "The term ", enumerate(labels[i]), " cannot be written to JSON: ", ...,
         ". Make it a column of its own and fit again, or use `saveRDS()`. ",
         "`?\"cartreg-json\"` lists the functions that a file can hold."
       )
@@ -171,9 +165,7 @@ replace_file <- function(path, text) {
   if (inherits(failure, "condition")) {
     abort(
       "file",
-      enumerate(path),
-      " cannot be written: ",
-      conditionMessage(failure),
+      enumerate(path), " cannot be written: ", conditionMessage(failure),
       ". Check that its folder exists, can be written to and has room."
     )
   }

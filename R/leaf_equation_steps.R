@@ -28,8 +28,7 @@ equation_steps <- function(rows, fit, columns, routed) {
     j <- equation$variables[k]
     x <- columns[[j]][rows]
     text <- paste0(
-      format_number(equation$slopes[k], 4L),
-      " * ",
+      format_number(equation$slopes[k], 4L), " * ",
       one_line(fit$predictors$name[j]),
       ifelse(
         is.na(x),

@@ -14,13 +14,8 @@ metric_subject <- function(..., metric) {
     twin <- switch(metric, rsq = "rsq_trad", mae = "mae", "rmse")
     abort(
       "argument",
-      "`",
-      metric,
-      "()` takes two vectors or a model, not a data frame. ",
-      "Write `",
-      metric,
-      "(df$truth, df$estimate)`, or use `yardstick::",
-      twin,
+      "`", metric, "()` takes two vectors or a model, not a data frame. ",
+      "Write `", metric, "(df$truth, df$estimate)`, or use `yardstick::", twin,
       "()`."
     )
   }
@@ -44,8 +39,7 @@ scored_pairs <- function(
   if (!missing(truth) && is.list(truth) && is.object(truth)) {
     abort(
       "argument",
-      "A model of class <",
-      class(truth)[1L],
+      "A model of class <", class(truth)[1L],
       "> cannot be scored directly. Give its observed and predicted values."
     )
   }
@@ -62,12 +56,9 @@ scored_pairs <- function(
   if (length(truth) != length(estimate)) {
     abort(
       "length",
-      "`truth` has ",
-      count_of(length(truth), "value"),
-      ", but there ",
+      "`truth` has ", count_of(length(truth), "value"), ", but there ",
       if (length(estimate) == 1L) "is " else "are ",
-      count_of(length(estimate), "estimate"),
-      ". Give one for each."
+      count_of(length(estimate), "estimate"), ". Give one for each."
     )
   }
   skipped <- if (check_flag(drop, "na.rm")) {

@@ -29,8 +29,7 @@ plot_fit <- function(fit, frame, titles) {
       "empty",
       sprintf("There is nothing to draw: no row of `%s` ", frame$argument),
       "has both a response and known, finite values of ",
-      enumerate(fit$predictors$name[variables]),
-      "."
+      enumerate(fit$predictors$name[variables]), "."
     )
   }
   columns <- lapply(columns, `[`, shown)
@@ -47,8 +46,7 @@ plot_fit <- function(fit, frame, titles) {
     },
     ". Dots are the ",
     count_of(sum(shown), if (all(shown)) "row" else "complete row"),
-    if (!all(shown)) paste(" of", format_count(length(shown))),
-    "."
+    if (!all(shown)) paste(" of", format_count(length(shown))), "."
   )
   draw <- if (length(axes) == 1L) plot_steps else plot_partition
   with_room_for_levels(axes, draw(fit, axes, y[shown], note, titles))

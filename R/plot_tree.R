@@ -53,8 +53,7 @@ route_one <- function(fit, highlight) {
     abort(
       "argument",
       "`highlight` must be one row of data, such as `data[1, ]`, but has ",
-      count_of(frame$rows, "row"),
-      "."
+      count_of(frame$rows, "row"), "."
     )
   }
   route_frame(fit, frame)

@@ -141,8 +141,7 @@ check_view <- function(type, arguments) {
     abort(
       "argument",
       sprintf("`%s` has no use with `type = \"%s\"`. ", idle, type),
-      "Leave it out, or change `type`: it is for ",
-      enumerate(takers, "\""),
+      "Leave it out, or change `type`: it is for ", enumerate(takers, "\""),
       "."
     )
   }

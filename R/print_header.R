@@ -11,13 +11,9 @@ header_lines <- function(fit) {
   )[fit$dropped > 0L]
   c(
     paste0(
-      "Regression tree for ",
-      one_line(fit$response$name),
-      ": ",
-      count_of(tree$n[1L], "row"),
-      ", ",
-      count_of(sum(is_leaf(tree)), "leaf", "leaves"),
-      ", depth ",
+      "Regression tree for ", one_line(fit$response$name), ": ",
+      count_of(tree$n[1L], "row"), ", ",
+      count_of(sum(is_leaf(tree)), "leaf", "leaves"), ", depth ",
       max(tree$depth)
     ),
     if (length(dropped) > 0L) paste("Dropped", enumerate(dropped, "")),
@@ -37,8 +33,7 @@ method_line <- function(fit) {
     leaf_model(s)$label,
     if (fit$shrink > 0 || is.character(s$shrink)) {
       paste0(
-        "shrink = ",
-        format_number(fit$shrink),
+        "shrink = ", format_number(fit$shrink),
         if (is.character(s$shrink)) " (cross-validated)"
       )
     },
@@ -95,11 +90,8 @@ size_line <- function(fit) {
   c(
     if (s$prune != "none" && !is.null(fit$validation)) {
       paste0(
-        "Size chosen by ",
-        format_count(fit$validation$folds),
-        "-fold cross-validation (prune = \"",
-        s$prune,
-        "\")"
+        "Size chosen by ", format_count(fit$validation$folds),
+        "-fold cross-validation (prune = \"", s$prune, "\")"
       )
     },
     if (length(limits) > 0L) {

@@ -32,8 +32,7 @@ print.cart_tree <- function(x, n = 25, ...) {
     if (hidden > 0L) {
       c(
         paste0(
-          "... and ",
-          count_of(hidden, "more rule"),
+          "... and ", count_of(hidden, "more rule"),
           ". See all with print(fit, n = Inf) or tree_rules(fit),"
         ),
         "or get a smaller tree with prune = \"1se\", max_depth or prune_tree()."

@@ -61,9 +61,7 @@ string_code <- function(x) {
     x[wide],
     function(label) {
       paste0(
-        "\"",
-        paste(sprintf("\\U{%x}", utf8ToInt(label)), collapse = ""),
-        "\""
+        "\"", paste(sprintf("\\U{%x}", utf8ToInt(label)), collapse = ""), "\""
       )
     },
     ""

@@ -67,10 +67,7 @@ set_text <- function(conditions, predictor, most_levels) {
       }
       shown <- label_text(labels[seq_len(most_levels)])
       paste0(
-        paste(shown, collapse = ", "),
-        ", ... ",
-        format_count(hidden),
-        " more"
+        paste(shown, collapse = ", "), ", ... ", format_count(hidden), " more"
       )
     },
     ""

@@ -50,9 +50,7 @@ predict.cart_regressor <- function(
   if (banded && type != "response") {
     abort(
       "argument",
-      "Intervals are for `type = \"response\"`, not \"",
-      type,
-      "\"."
+      "Intervals are for `type = \"response\"`, not \"", type, "\"."
     )
   }
   routed <- if (is.null(newdata)) {
