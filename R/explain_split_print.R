@@ -103,15 +103,9 @@ loss_sentences <- function(x, work) {
   digits <- telling_digits(value + c(0, spread), 4L)
   c(
     paste0(
-      "Unsplit, the ",
-      criterion_of(s)$value,
-      " is ",
-      with_commas(format_number(value, digits)),
-      " and the loss (",
-      loss_name(work),
-      " about it) is ",
-      loss_text(work$unsplit$loss, x),
-      "."
+      "Unsplit, the ", criterion_of(s)$value, " is ",
+      with_commas(format_number(value, digits)), " and the loss (",
+      loss_name(work), " about it) is ", loss_text(work$unsplit$loss, x), "."
     ),
     if (work$shrink > 0) "Splits are chosen before shrinkage.",
     if (!is.null(s$monotone)) {

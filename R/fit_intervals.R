@@ -70,8 +70,7 @@ prediction_intervals <- function(fit, leaf, value, level) {
     abort(
       "argument",
       "`level` must be a number between 0 and 1, such as 0.9, not ",
-      describe(level),
-      "."
+      describe(level), "."
     )
   }
   intervals <- fit$validation$intervals
@@ -93,8 +92,7 @@ prediction_intervals <- function(fit, leaf, value, level) {
   if (is.na(at)) {
     warn(
       "level",
-      count_of(nobs(fit), "row"),
-      " can calibrate a `level` of at most ",
+      count_of(nobs(fit), "row"), " can calibrate a `level` of at most ",
       format_number(floor(max(intervals$coverage) * 1e4) / 1e4, 4L),
       ", so these intervals are infinite. Ask for a lower level."
     )

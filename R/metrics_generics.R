@@ -87,9 +87,7 @@ model_method <- function(metric) {
 
 #' @rdname metrics
 #' @export
-rmse <- function(...) {
-  UseMethod("rmse", metric_subject(..., metric = "rmse"))
-}
+rmse <- function(...) UseMethod("rmse", metric_subject(..., metric = "rmse"))
 
 #' @rdname metrics
 #' @export
@@ -99,17 +97,9 @@ rmse.default <- vector_method("rmse")
 #' @export
 rmse.cart_regressor <- model_method("rmse")
 
-#' @export
-rmse.cartreg_line <- rmse.cart_regressor
-
-#' @export
-rmse.lm <- rmse.cart_regressor
-
 #' @rdname metrics
 #' @export
-mse <- function(...) {
-  UseMethod("mse", metric_subject(..., metric = "mse"))
-}
+mse <- function(...) UseMethod("mse", metric_subject(..., metric = "mse"))
 
 #' @rdname metrics
 #' @export
@@ -119,17 +109,9 @@ mse.default <- vector_method("mse")
 #' @export
 mse.cart_regressor <- model_method("mse")
 
-#' @export
-mse.cartreg_line <- mse.cart_regressor
-
-#' @export
-mse.lm <- mse.cart_regressor
-
 #' @rdname metrics
 #' @export
-mae <- function(...) {
-  UseMethod("mae", metric_subject(..., metric = "mae"))
-}
+mae <- function(...) UseMethod("mae", metric_subject(..., metric = "mae"))
 
 #' @rdname metrics
 #' @export
@@ -139,17 +121,9 @@ mae.default <- vector_method("mae")
 #' @export
 mae.cart_regressor <- model_method("mae")
 
-#' @export
-mae.cartreg_line <- mae.cart_regressor
-
-#' @export
-mae.lm <- mae.cart_regressor
-
 #' @rdname metrics
 #' @export
-rsq <- function(...) {
-  UseMethod("rsq", metric_subject(..., metric = "rsq"))
-}
+rsq <- function(...) UseMethod("rsq", metric_subject(..., metric = "rsq"))
 
 #' @rdname metrics
 #' @export
@@ -158,12 +132,6 @@ rsq.default <- vector_method("rsq")
 #' @rdname metrics
 #' @export
 rsq.cart_regressor <- model_method("rsq")
-
-#' @export
-rsq.cartreg_line <- rsq.cart_regressor
-
-#' @export
-rsq.lm <- rsq.cart_regressor
 
 #' @rdname metrics
 #' @export
@@ -196,10 +164,17 @@ adj_rsq.default <- function(
 #' @export
 adj_rsq.cart_regressor <- model_method("adj_rsq")
 
-#' @export
-adj_rsq.cartreg_line <- adj_rsq.cart_regressor
-
-#' @export
-adj_rsq.lm <- adj_rsq.cart_regressor
-
 # nolint end
+
+# Lines and linear models are scored by the same methods.
+#' @rawNamespace S3method(rmse, cartreg_line, rmse.cart_regressor)
+#' @rawNamespace S3method(rmse, lm, rmse.cart_regressor)
+#' @rawNamespace S3method(mse, cartreg_line, mse.cart_regressor)
+#' @rawNamespace S3method(mse, lm, mse.cart_regressor)
+#' @rawNamespace S3method(mae, cartreg_line, mae.cart_regressor)
+#' @rawNamespace S3method(mae, lm, mae.cart_regressor)
+#' @rawNamespace S3method(rsq, cartreg_line, rsq.cart_regressor)
+#' @rawNamespace S3method(rsq, lm, rsq.cart_regressor)
+#' @rawNamespace S3method(adj_rsq, cartreg_line, adj_rsq.cart_regressor)
+#' @rawNamespace S3method(adj_rsq, lm, adj_rsq.cart_regressor)
+NULL

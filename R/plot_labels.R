@@ -140,12 +140,9 @@ wrap_label <- function(text, columns, most = 4L) {
   # A word ends at a space, at a mark or small letter that joins it to the next,
   # or at a Chinese or Japanese character. A count stays with its "more".
   word <- paste0(
-    "[.]{3} \\S+ more[}]$|.{1,",
-    floor(1.5 * columns),
+    "[.]{3} \\S+ more[}]$|.{1,", floor(1.5 * columns),
     "}?(?: +|$|(?<=[_./])(?=\\pL)|(?<=\\p{Ll})(?=\\p{Lu})|",
-    "(?<=[\u3040-\u9fff])(?![,}]))|.{1,",
-    columns,
-    "}"
+    "(?<=[\u3040-\u9fff])(?![,}]))|.{1,", columns, "}"
   )
   lines <- wrap_text(text, columns, word)
   if (length(lines) > most) {

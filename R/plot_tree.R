@@ -13,11 +13,9 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
   )
   name <- fit$response$name
   notes <- paste0(
-    count_of(tree$n[1L], "row"),
-    ", ",
+    count_of(tree$n[1L], "row"), ", ",
     count_of((length(tree$n) + 1) / 2, "leaf", "leaves"),
-    ". Each node shows its id, ",
-    leaf_model(fit$settings)$box_name,
+    ". Each node shows its id, ", leaf_model(fit$settings)$box_name,
     if (!is.na(fit$response$unit)) paste(" in", fit$response$unit),
     " and number of rows."
   )

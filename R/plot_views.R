@@ -98,26 +98,6 @@ plot.cart_tree <- function(
   invisible(x)
 }
 
-#' Draw a least-squares line
-#'
-#' Draws the points, the line, and each residual as a segment from one to the
-#' other.
-#'
-#' @param x A line from [fit_line()].
-#' @param ... Must be empty.
-#' @param main,xlab,ylab Strings that replace the title and the axes' labels.
-#' @return `x`, invisibly.
-#' @examples
-#' plot(fit_line(c(1, 2, 2, 3), c(1, 2, 3, 6)))
-#' plot(fit_line(cars$speed, cars$dist), xlab = "Speed", ylab = "Distance")
-#' @export
-plot.cartreg_line <- function(x, ..., main = NULL, xlab = NULL, ylab = NULL) {
-  check_dots(...)
-  titles <- check_titles(main, xlab, ylab)
-  with_device(plot_line(x, titles))
-  invisible(x)
-}
-
 # The arguments that each view takes, besides `main`.
 view_arguments <- list(
   tree = c("depth", "node", "highlight"),
@@ -141,8 +121,7 @@ check_view <- function(type, arguments) {
     abort(
       "argument",
       sprintf("`%s` has no use with `type = \"%s\"`. ", idle, type),
-      "Leave it out, or change `type`: it is for ", enumerate(takers, "\""),
-      "."
+      "Leave it out, or change `type`: it is for ", enumerate(takers, "\""), "."
     )
   }
 }

@@ -57,8 +57,7 @@ search_line <- function(fit) {
       } else if (fit$timed_out) {
         paste0(
           "the best tree found in time_limit = ",
-          format_number(fit$settings$time_limit),
-          " seconds, not proven optimal"
+          format_number(fit$settings$time_limit), " seconds, not proven optimal"
         )
       } else {
         "a tree not proven optimal, as a factor has more than 12 levels"
