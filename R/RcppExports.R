@@ -9,6 +9,10 @@ core_check_tree <- function(tree, level_counts) {
     invisible(.Call(`_cartreg_core_check_tree`, tree, level_counts))
 }
 
+core_prune <- function(tree, level_counts, cp) {
+    .Call(`_cartreg_core_prune`, tree, level_counts, cp)
+}
+
 core_predict <- function(tree, level_counts, columns, rows, leaves, values, threads, progress) {
     .Call(`_cartreg_core_predict`, tree, level_counts, columns, rows, leaves, values, threads, progress)
 }
@@ -17,8 +21,8 @@ core_conditions <- function(tree, level_counts, nodes, merged) {
     .Call(`_cartreg_core_conditions`, tree, level_counts, nodes, merged)
 }
 
-core_candidates <- function(data, settings, lower, upper) {
-    .Call(`_cartreg_core_candidates`, data, settings, lower, upper)
+core_candidates <- function(data, settings, tree, level_counts, node) {
+    .Call(`_cartreg_core_candidates`, data, settings, tree, level_counts, node)
 }
 
 core_metrics <- function(truth, estimate, weights) {

@@ -193,7 +193,7 @@ party_predictions <- function(party, data, type, ...) {
 party_equations <- function(party, fit, frame, ids) {
   values <- stats::setNames(double(length(ids)), names(ids))
   tree <- fit$tree
-  fit$tree <- prune_nodes(tree, Inf)
+  fit$tree <- core(core_prune(tree, lengths(fit$predictors$levels), Inf))$tree
   for (id in unique(ids)) {
     info <- partykit::nodeapply(party, id, partykit::info_node)[[1L]]
     node <- attr(info, "node")

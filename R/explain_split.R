@@ -72,7 +72,6 @@ explain_split <- function(fit, data, node = 1) {
   }
   node <- as.integer(check_number(node, "node", 1, length(tree$n), TRUE))
   rows <- node_sample(fit, new_frame(fit, data, "data"), node)
-  bounds <- node_bounds(fit, node)
   found <- core(core_candidates(
     core_data(
       fit$predictors,
@@ -82,13 +81,21 @@ explain_split <- function(fit, data, node = 1) {
       fit$settings$monotone
     ),
     fit$settings,
-    bounds[["lower"]],
-    bounds[["upper"]]
+    tree,
+    lengths(fit$predictors$levels),
+    node
   ))
-  table <- candidate_table(fit, found, node)
-  unsplit <- unsplit_node(rows$y, rows$weights, fit$settings$criterion)
-  if (!is_leaf(tree)[node]) {
-    table <- confirm_choice(table, fit, node, rows, unsplit$slack)
+  table <- c(
+    found$conditions,
+    found[c("threshold", "left_loss", "right_loss", "chosen")]
+  )
+  table$condition <- condition_text(found$conditions, fit$predictors)
+  table$loss <- found$left_loss + found$right_loss
+  if (!is_leaf(tree)[node] && fit$settings$search == "greedy") {
+    excess <- table$loss[table$chosen] - min(table$loss, Inf)
+    if (!found$tried || isTRUE(excess > found$unsplit$slack)) {
+      abort_not_training("its rows would split node ", node, " in another way")
+    }
   }
   new_explanation(
     c(
@@ -101,8 +108,8 @@ explain_split <- function(fit, data, node = 1) {
     node = node,
     rows = tree$n[node],
     rule = if (node > 1L) rule_text(fit, node, most_levels = 6L),
-    unsplit = unsplit,
-    stopped = if (is_leaf(tree)[node]) why_leaf(fit, node, rows$y, table),
+    unsplit = found$unsplit,
+    stopped = if (is_leaf(tree)[node]) leaf_reason(fit, node, found),
     settings = fit$settings,
     shrink = fit$shrink,
     weighted = !is.null(rows$weights),
@@ -115,145 +122,37 @@ explain_split <- function(fit, data, node = 1) {
   )
 }
 
-#' The range that monotone constraints leave for the values below a node
-#'
-#' Each ordered split of a constrained predictor puts a bound half way between
-#' the values of its children.
-#'
-#' @param fit A `cart_regressor`.
-#' @param node Integer: a node id.
-#' @noRd
-node_bounds <- function(fit, node) {
-  tree <- fit$tree
-  above <- which(seq_along(tree$n) < node & branch_ends(tree) >= node)
-  above <- above[is.finite(tree$threshold[above])]
-  direction <- monotone_directions(fit$settings$monotone, fit$predictors)
-  side <- ifelse(node >= tree$right[above], 1L, -1L) *
-    direction[tree$variable[above]]
-  middle <- tree$value[above + 1L] / 2 + tree$value[tree$right[above]] / 2
-  c(lower = max(middle[side > 0], -Inf), upper = min(middle[side < 0], Inf))
-}
-
-#' The candidates' table of conditions, with their words and losses
-#'
-#' @param fit A `cart_regressor`.
-#' @param found List from `core_candidates()`.
-#' @param node Integer: the node that they would split.
-#' @noRd
-candidate_table <- function(fit, found, node) {
-  conditions <- found$conditions
-  chosen <- logical(length(found$threshold))
-  if (!is_leaf(fit$tree)[node]) {
-    taken <- node_conditions(fit, node + 1L, merged = FALSE)
-    chosen <- conditions$variable == taken$variable &
-      conditions$upper %in% taken$upper &
-      conditions$negated == taken$negated &
-      conditions$missing == taken$missing
-    chosen[chosen] <- vapply(
-      conditions$levels[chosen],
-      identical,
-      NA,
-      taken$levels[[1L]]
-    )
-  }
-  scores <- list(
-    threshold = found$threshold,
-    condition = condition_text(conditions, fit$predictors),
-    left_loss = found$left_loss,
-    right_loss = found$right_loss,
-    loss = found$left_loss + found$right_loss,
-    chosen = chosen
-  )
-  c(conditions, scores)
-}
-
-#' What some rows predict and lose as a single leaf
-#'
-#' @param y,weights Double vectors; `weights` may be `NULL`.
-#' @param criterion String: the loss.
-#' @return A list of `value`, `loss` and `slack`, the difference between two
-#'   splits' losses that rounding could explain.
-#' @noRd
-unsplit_node <- function(y, weights, criterion) {
-  leaf <- cart_regressor(
-    numeric(length(y)),
-    y,
-    weights = weights,
-    criterion = criterion
-  )$tree
-  spread <- stats::weighted.mean(abs(y - leaf$value), weights %||% (y * 0 + 1))
-  offset <- if (spread > 0) max(abs(y)) / spread else 0
-  share <- 1e-11 + 16 * .Machine$double.eps * (length(y) + offset)
-  list(value = leaf$value, loss = leaf$loss, slack = share * leaf$loss)
-}
-
-#' Make sure that the candidates account for the tree's split
-#'
-#' @param table List from `candidate_table()`.
-#' @param fit A `cart_regressor`.
-#' @param node Integer: the id of a node that is split.
-#' @param rows List from `node_sample()`.
-#' @param slack Number: the difference in loss that is a tie.
-#' @return The table, with the split of an optimal tree added if the scan had no
-#'   need to try it.
-#' @noRd
-confirm_choice <- function(table, fit, node, rows, slack) {
-  if (fit$settings$search == "greedy") {
-    excess <- table$loss[table$chosen] - min(table$loss, Inf)
-    if (length(excess) == 0L || isTRUE(excess > slack)) {
-      abort_not_training("its rows would split node ", node, " in another way")
-    }
-  }
-  if (any(table$chosen)) {
-    return(table)
-  }
-  left <- rows$leaf < fit$tree$right[node]
-  side_loss <- function(at) {
-    unsplit_node(rows$y[at], rows$weights[at], fit$settings$criterion)$loss
-  }
-  taken <- list(
-    conditions = node_conditions(fit, node + 1L, merged = FALSE),
-    threshold = fit$tree$threshold[node],
-    left_loss = side_loss(left),
-    right_loss = side_loss(!left)
-  )
-  table <- Map(c, table, candidate_table(fit, taken, node))
-  lapply(table, `[`, order(table$variable))
-}
-
 #' Why a leaf was not split, as the end of a sentence
 #'
 #' @param fit A `cart_regressor`.
 #' @param node Integer: the id of a leaf.
-#' @param y Double vector: the responses of its rows.
-#' @param table List from `candidate_table()`.
+#' @param found List from `core_candidates()`.
 #' @noRd
-why_leaf <- function(fit, node, y, table) {
+leaf_reason <- function(fit, node, found) {
   s <- fit$settings
   setting <- function(name) paste(name, "=", format_number(s[[name]]))
-  if (length(y) == 1L) {
-    return("it has only one row")
-  }
-  if (all(y == y[1L])) {
-    return("its rows all have the same response")
-  }
-  if (fit$tree$depth[node] >= s$max_depth) {
-    return(paste("it is at", setting("max_depth")))
-  }
-  if (length(y) < s$min_samples_split) {
-    return(paste("it has fewer rows than", setting("min_samples_split")))
-  }
-  if (length(table$loss) == 0L) {
-    return("no legal split divides its rows")
-  }
-  # A fit does not record which of these applied to which leaf.
-  causes <- c(
-    "its branch was pruned"[any(
-      c("prune", "cp", "prune_tree") %in% fit$limits
-    )],
-    paste("the tree reached", setting("max_leaves"))[is.finite(s$max_leaves)],
-    "no split lowers the loss"[s$leaf == "linear" | s$search == "optimal"]
+  reason <- switch(
+    found$stop,
+    one_row = "it has only one row",
+    constant = "its rows all have the same response",
+    exact = "its equation fits its rows exactly",
+    max_depth = paste("it is at", setting("max_depth")),
+    min_samples_split = paste("it has fewer rows than", setting(found$stop)),
+    if (length(found$chosen) == 0L) "no legal split divides its rows"
   )
+  useless <- s$search == "optimal" ||
+    min(found$left_loss + found$right_loss, Inf) >
+      found$unsplit$loss + found$unsplit$slack
+  causes <- reason %||%
+    c(
+      if (any(c("prune", "cp", "prune_tree") %in% fit$limits)) {
+        "its branch was pruned"
+      },
+      if (is.finite(s$max_leaves)) {
+        paste("the tree reached", setting("max_leaves"))
+      },
+      if (useless) "no split lowers the loss"
+    )
   if (length(causes) == 0L) {
     abort_not_training("its rows would split node ", node, ", which is a leaf")
   }

@@ -5,7 +5,7 @@
 #' @param fit A `cart_regressor`.
 #' @param frame List from `as_frame()`: what should be the training data.
 #' @param node Integer: a node id.
-#' @return A list of `columns`, `y`, `weights` and `leaf`.
+#' @return A list of `columns`, `y` and `weights`.
 #' @noRd
 node_sample <- function(fit, frame, node) {
   known <- fit$training
@@ -31,8 +31,7 @@ node_sample <- function(fit, frame, node) {
   list(
     columns = lapply(columns, `[`, at),
     y = y[at],
-    weights = known$weights[at],
-    leaf = leaf[at]
+    weights = known$weights[at]
   )
 }
 

@@ -79,12 +79,12 @@ fit_design <- function(design, weights, folds, settings, threads) {
     response = response,
     terms = terms,
     predictors = c(learned$predictors, list(has_missing = grown$has_missing)),
-    tree = prune_nodes(grown$tree, cp),
+    tree = grown$tree,
     path = c(
       grown[c("cp", "leaves", "rel_error")],
       validated[c("cv_error", "cv_se")]
     ),
-    limits = NULL,
+    limits = size_limited_by(grown$stops, cp, settings),
     shrink = grown$shrink,
     proven = grown$proven,
     timed_out = grown$timed_out,
@@ -94,10 +94,6 @@ fit_design <- function(design, weights, folds, settings, threads) {
     )
   )
   routed <- route_columns(fit, data$columns, frame$rows, threads = threads)
-  fit$limits <- size_limited_by(grown$tree, cp, settings, function(leaves) {
-    leaf <- replace(routed$leaf, which(!(used %||% TRUE)), NA)
-    varies_in(leaves, leaf, data$columns)
-  })
   fit <- with_training(fit, y, weights, routed$leaf, routed$value)
   if (!is.null(validated)) {
     fit$validation <- validation_of(fit, validated$held_out, max(fold), used)

@@ -147,41 +147,18 @@ check_stored_columns <- function(p, section) {
   )
 }
 
-#' What the core's own check leaves open, since routing does not depend on it
+#' What the core's own check leaves open, since it knows no kinds of column
 #'
 #' @param fit A list laid out as a fit.
 #' @noRd
 check_stored_nodes <- function(fit) {
   tree <- fit$tree
   kind <- fit$predictors$kind
-  leaf <- is_leaf(tree)
-  inner <- which(!leaf)
   by_set <- lengths(tree$levels) > 0L
   unordered <- kind[tree$variable] %in% c("category", "logical")
   require_field(unordered | !by_set, "nodes.levels")
   require_field(is.na(tree$levels_left) != by_set, "nodes.levels_left")
-  require_field(is.na(tree$missing_left) == leaf, "nodes.missing_left")
-  require_field(
-    c(
-      is.na(tree$threshold[leaf]),
-      tree$threshold[unordered & !by_set] == Inf,
-      !tree$missing_left[tree$threshold %in% Inf]
-    ),
-    "nodes.threshold"
-  )
-  children <- as.double(tree$n[inner + 1L]) + tree$n[tree$right[inner]]
-  require_field(c(tree$n >= 1L, tree$n[inner] == children), "nodes.n")
-  require_field(tree$weight >= 0, "nodes.weight")
-  require_field(tree$loss >= 0, "nodes.loss")
-  require_field(is.finite(tree$gain), "nodes.gain")
-  require_field(
-    c(
-      tree$penalty[leaf] == 0,
-      tree$penalty[inner] > 0,
-      tree$penalty[-1L] <= tree$penalty[tree$parent[-1L]]
-    ),
-    "nodes.penalty"
-  )
+  require_field(tree$threshold[unordered & !by_set] == Inf, "nodes.threshold")
   require_field(
     c(
       is.null(tree$linear) == (fit$settings$leaf == "constant"),
@@ -192,11 +169,7 @@ check_stored_nodes <- function(fit) {
 }
 
 check_stored_results <- function(fit) {
-  limits <- c(
-    c("prune", "prune_tree", "cp", "max_depth", "max_leaves"),
-    c("min_samples_split", "min_samples_leaf", "monotone")
-  )
-  require_field(fit$limits %in% limits, "training.limits")
+  require_field(fit$limits %in% size_limit_names, "training.limits")
   require_field(c(fit$dropped >= 0L, fit$shrink >= 0), "training")
   check_stored_scores(fit$scores, "training")
   path <- fit$path

@@ -56,15 +56,15 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
   } else {
     min(check_number(cp, "cp"), .Machine$double.xmax)
   }
-  kept <- surviving(fit$tree, cp)
-  if (all(kept)) {
+  pruned <- core(core_prune(fit$tree, lengths(fit$predictors$levels), cp))
+  if (anyDuplicated(pruned$into) == 0L) {
     return(fit)
   }
   rows <- fit$training
   if (!is.null(rows) && !is.null(fit$tree$linear)) {
     check_training_data(fit, data)
   }
-  fit$tree <- prune_nodes(fit$tree, cp)
+  fit$tree <- pruned$tree
   size <- match(sum(is_leaf(fit$tree)), path$leaves)
   fit$limits <- "prune_tree"
   fit$validation <- NULL
@@ -81,9 +81,7 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
     fit$scores <- scores_from_losses(fit)
     return(fit)
   }
-  # In preorder, the last survivor before a pruned node is the leaf that took it
-  # in.
-  leaf <- cumsum(kept)[rows$leaf]
+  leaf <- pruned$into[rows$leaf]
   fitted <- if (is.null(fit$tree$linear)) {
     fit$tree$value[leaf]
   } else {
@@ -132,41 +130,4 @@ check_training_data <- function(fit, data) {
       "in the same order."
     )
   }
-}
-
-#' The nodes left after pruning at `cp`, allowing for rounding as the core does
-#'
-#' @param tree List: a fit's nodes.
-#' @param cp Number.
-#' @noRd
-surviving <- function(tree, cp) {
-  c(TRUE, tree$penalty[tree$parent[-1L]] > cp * (1 + 1e-12))
-}
-
-prune_nodes <- function(tree, cp) {
-  kept <- surviving(tree, cp)
-  if (all(kept)) {
-    return(tree)
-  }
-  collapsed <- !kept[tree$right][kept] & !is.na(tree$right[kept])
-  linear <- tree$linear
-  tree <- lapply(tree, `[`, kept)
-  if (!is.null(linear)) {
-    tree$linear <- lapply(linear, `[`, kept)
-  }
-  for (name in c(
-    "right",
-    "variable",
-    "threshold",
-    "missing_left",
-    "levels_left"
-  )) {
-    tree[[name]][collapsed] <- NA
-  }
-  tree$levels[collapsed] <- list(NULL)
-  tree$gain[collapsed] <- tree$penalty[collapsed] <- 0
-  number <- cumsum(kept)
-  tree$parent <- number[tree$parent]
-  tree$right <- number[tree$right]
-  tree
 }

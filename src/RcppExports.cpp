@@ -36,6 +36,18 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// core_prune
+Rcpp::List core_prune(SEXP tree, const std::vector<int>& level_counts, double cp);
+RcppExport SEXP _cartreg_core_prune(SEXP treeSEXP, SEXP level_countsSEXP, SEXP cpSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< double >::type cp(cpSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_prune(tree, level_counts, cp));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_predict
 Rcpp::List core_predict(SEXP tree, const std::vector<int>& level_counts, SEXP columns, double rows, bool leaves, bool values, int threads, SEXP progress);
 RcppExport SEXP _cartreg_core_predict(SEXP treeSEXP, SEXP level_countsSEXP, SEXP columnsSEXP, SEXP rowsSEXP, SEXP leavesSEXP, SEXP valuesSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -67,15 +79,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_candidates
-Rcpp::List core_candidates(SEXP data, SEXP settings, double lower, double upper);
-RcppExport SEXP _cartreg_core_candidates(SEXP dataSEXP, SEXP settingsSEXP, SEXP lowerSEXP, SEXP upperSEXP) {
+Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree, const std::vector<int>& level_counts, int node);
+RcppExport SEXP _cartreg_core_candidates(SEXP dataSEXP, SEXP settingsSEXP, SEXP treeSEXP, SEXP level_countsSEXP, SEXP nodeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
     Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< double >::type lower(lowerSEXP);
-    Rcpp::traits::input_parameter< double >::type upper(upperSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_candidates(data, settings, lower, upper));
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< int >::type node(nodeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_candidates(data, settings, tree, level_counts, node));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -106,9 +119,10 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_fit", (DL_FUNC) &_cartreg_core_fit, 6},
     {"_cartreg_core_check_tree", (DL_FUNC) &_cartreg_core_check_tree, 2},
+    {"_cartreg_core_prune", (DL_FUNC) &_cartreg_core_prune, 3},
     {"_cartreg_core_predict", (DL_FUNC) &_cartreg_core_predict, 8},
     {"_cartreg_core_conditions", (DL_FUNC) &_cartreg_core_conditions, 4},
-    {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 4},
+    {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 5},
     {"_cartreg_core_metrics", (DL_FUNC) &_cartreg_core_metrics, 3},
     {"_cartreg_core_line", (DL_FUNC) &_cartreg_core_line, 2},
     {NULL, NULL, 0}

@@ -1,13 +1,14 @@
 // The core's entry points from R.
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "convert.h"
 #include "core/fit/fit.h"
 #include "core/fit/metrics.h"
-#include "core/search/candidates.h"
+#include "core/search/memory_rows.h"
 #include "core/tree/predict.h"
 
 using cartreg::Index;
@@ -47,9 +48,9 @@ cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
   return {fold, static_cast<Index>(held.size())};
 }
 
-cartreg::Request read_request(const Rcpp::List& settings) {
+cartreg::Request read_request(const Rcpp::List& settings, bool weighted) {
   cartreg::Request request;
-  request.settings = cartreg::read_settings(settings);
+  request.settings = cartreg::read_settings(settings, weighted);
   request.cp = Rcpp::as<double>(settings["cp"]);
   const auto prune = Rcpp::as<std::string>(settings["prune"]);
   if (prune == "min") request.rule = cartreg::SizeRule::kLeastError;
@@ -68,19 +69,12 @@ unsigned read_threads(int threads) {
   return threads;
 }
 
-}  // namespace
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
-                    int buckets, int threads, SEXP progress) {
-  const cartreg::Sample sample = read_sample(data);
-  cartreg::Request request = read_request(settings);
-  request.folds = read_folds(folds, sample);
-  request.settings.buckets = buckets;
-  cartreg::Monitor monitor(cartreg::poll_r(progress));
-  const cartreg::Fit fit =
-      cartreg::fit(sample, request, {monitor, read_threads(threads)});
-
+Rcpp::List write_fit(const cartreg::Fit& fit) {
+  std::set<cartreg::Stop> reasons;
+  for (const cartreg::Node& node : fit.tree.nodes) reasons.insert(node.stop);
+  Rcpp::CharacterVector stops;
+  for (const cartreg::Stop stop : reasons)
+    stops.push_back(cartreg::stop_name(stop));
   Rcpp::RObject validated;
   if (fit.validated) {
     validated = Rcpp::List::create(
@@ -94,12 +88,39 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
       Named("leaves") = fit.leaves, Named("rel_error") = fit.errors,
       Named("validated") = validated, Named("shrink") = fit.shrink,
       Named("proven") = fit.proven, Named("timed_out") = fit.timed_out,
-      Named("has_missing") = fit.has_missing);
+      Named("stops") = stops, Named("has_missing") = fit.has_missing);
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
+                    int buckets, int threads, SEXP progress) {
+  const cartreg::Sample sample = read_sample(data);
+  cartreg::Request request = read_request(settings, sample.weighted());
+  request.folds = read_folds(folds, sample);
+  request.settings.buckets = buckets;
+  cartreg::Monitor monitor(cartreg::poll_r(progress));
+  const cartreg::Workers workers(monitor, read_threads(threads));
+  cartreg::MemoryStore store(sample, request.settings, workers);
+  return write_fit(cartreg::fit(sample, store, request, workers));
 }
 
 // [[Rcpp::export(rng = false)]]
 void core_check_tree(SEXP tree, const std::vector<int>& level_counts) {
   cartreg::read_tree(tree, level_counts);
+}
+
+// `into` is the node that now holds the rows of each old one.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_prune(SEXP tree, const std::vector<int>& level_counts,
+                      double cp) {
+  cartreg::Tree model = cartreg::read_tree(tree, level_counts);
+  std::vector<int> ids;
+  for (const Index i : cartreg::prune(model, cp))
+    ids.push_back(static_cast<int>(i + 1));
+  return Rcpp::List::create(Named("tree") = cartreg::write_tree(model),
+                            Named("into") = ids);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -154,32 +175,68 @@ Rcpp::List core_conditions(SEXP tree, const std::vector<int>& level_counts,
   return cartreg::write_conditions(conditions, owners);
 }
 
-// The conditions are those for going left, and their `node` counts the
-// candidates.
+// `data` holds the rows of the node. The conditions are those for going left,
+// and their `node` counts the candidates. The tree's own split is `chosen`, and
+// is added unless the search `tried` it.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_candidates(SEXP data, SEXP settings, double lower,
-                           double upper) {
+Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
+                           const std::vector<int>& level_counts, int node) {
+  const cartreg::Sample sample = read_sample(data);
+  const cartreg::Settings limits =
+      cartreg::read_settings(settings, sample.weighted());
+  const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
+  require(node >= 1 && static_cast<Index>(node) <= model.size(), "node");
+  require(level_counts.size() == sample.table().width(), "predictors");
+  const cartreg::Node& own = model.nodes[node - 1];
+  const cartreg::Units& units = sample.units();
+  const cartreg::Bounds bounds = model.bounds(node - 1, sample.table());
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
+  auto [unsplit, candidates, given] = limits.criterion->weigh(
+      cartreg::Cases(sample, sample.rows()).all(),
+      {bounds.lower * units.response, bounds.upper * units.response},
+      own.is_leaf() ? nullptr : &own.split, limits, {monitor, 1});
+
+  const auto is_own = [&](const auto& one) { return one.split == own.split; };
+  const bool tried = std::any_of(candidates.begin(), candidates.end(), is_own);
+  if (given && !tried) {
+    const auto later = [&](const auto& one) {
+      return one.split.column > own.split.column;
+    };
+    candidates.insert(std::find_if(candidates.begin(), candidates.end(), later),
+                      *given);
+  }
+  const auto loss = [&](double value) {
+    return units.user_loss(value, limits.criterion->degree());
+  };
   std::vector<cartreg::Condition> conditions;
   std::vector<int> owners;
   std::vector<double> threshold;
   std::vector<double> left_loss;
   std::vector<double> right_loss;
-  for (const auto& candidate : cartreg::candidate_splits(
-           read_sample(data), cartreg::read_settings(settings), {lower, upper},
-           {monitor, 1})) {
+  std::vector<bool> chosen;
+  for (const auto& candidate : candidates) {
     conditions.push_back(cartreg::side_condition(candidate.split, true));
     owners.push_back(static_cast<int>(conditions.size()));
     threshold.push_back(std::isnan(candidate.split.threshold)
                             ? NA_REAL
                             : candidate.split.threshold);
-    left_loss.push_back(candidate.left_loss);
-    right_loss.push_back(candidate.right_loss);
+    left_loss.push_back(loss(candidate.left_loss));
+    right_loss.push_back(loss(candidate.right_loss));
+    chosen.push_back(is_own(candidate));
   }
+  // The children's losses round more than the search's gain does.
+  const double slack = 4 * unsplit.gain_slack +
+                       (1e-11 + 16 * cartreg::kEpsilon * own.n) * unsplit.loss;
   return Rcpp::List::create(
       Named("conditions") = cartreg::write_conditions(conditions, owners),
       Named("threshold") = threshold, Named("left_loss") = left_loss,
-      Named("right_loss") = right_loss);
+      Named("right_loss") = right_loss, Named("chosen") = chosen,
+      Named("tried") = tried,
+      Named("unsplit") = Rcpp::List::create(
+          Named("value") = unsplit.value / units.response,
+          Named("loss") = loss(unsplit.loss), Named("slack") = loss(slack)),
+      Named("stop") =
+          cartreg::stop_name(limits.stop_at(own.n, own.depth, unsplit.stop)));
 }
 
 // [[Rcpp::export(rng = false)]]

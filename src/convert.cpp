@@ -1,11 +1,14 @@
 #include "convert.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <functional>
 #include <stdexcept>
 #include <string>
+
+#include "core/loss/criterion.h"
 
 namespace cartreg {
 namespace {
@@ -162,18 +165,17 @@ Table read_training_table(SEXP columns, SEXP layout, double rows) {
   return table;
 }
 
-Settings read_settings(SEXP settings) {
+Settings read_settings(SEXP settings, bool weighted) {
   Settings result;
-  const std::string criterion = read_word(settings, "criterion");
-  if (criterion == "absolute_error") result.criterion = Criterion::kAbsolute;
-  if (criterion == "poisson") result.criterion = Criterion::kPoisson;
+  result.criterion = make_criterion({read_word(settings, "criterion"),
+                                     read_word(settings, "leaf"), weighted});
   result.min_split = read_limit(settings, "min_samples_split", 1);
   result.min_leaf = read_limit(settings, "min_samples_leaf", 1);
   result.max_depth = read_limit(settings, "max_depth", 0);
   result.max_leaves = read_limit(settings, "max_leaves", 1);
   result.digits =
       static_cast<int>(std::min<Index>(read_limit(settings, "digits", 0), 100));
-  result.linear = read_word(settings, "leaf") == "linear";
+
   return result;
 }
 
@@ -191,10 +193,15 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
   const double* value = REAL(field(tree, "value", REALSXP, n));
   SEXP levels = field(tree, "levels", VECSXP, n);
   const int* rows = INTEGER(field(tree, "n", INTSXP, n));
-  for (const char* name : {"weight", "loss", "gain", "penalty"}) {
+  const auto amounts = [&](const char* name) {
     const double* x = REAL(field(tree, name, REALSXP, n));
     require(std::all_of(x, x + n, [](double v) { return v >= 0; }), name);
-  }
+    return x;
+  };
+  const double* weight = amounts("weight");
+  const double* loss = amounts("loss");
+  const double* gain = amounts("gain");
+  const double* penalty = amounts("penalty");
 
   Tree result{std::vector<Node>(n), {}};
   std::vector<int> due{0};  // the depths of the nodes still to come
@@ -205,11 +212,23 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
     due.pop_back();
     Node& node = result.nodes[i];
     node.depth = depth[i];
+    node.n = rows[i];
+    node.weight = weight[i];
     node.value = value[i];
-    if (variable[i] == NA_INTEGER) continue;
+    node.loss = loss[i];
+    node.gain = gain[i];
+    node.penalty = penalty[i];
+    require(std::isfinite(gain[i]), "gain");
+    const bool leaf = variable[i] == NA_INTEGER;
+    require(leaf == (missing_left[i] == NA_LOGICAL), "missing_left");
+    require(leaf == (penalty[i] == 0), "penalty");
+    require(leaf ? std::isnan(threshold[i])
+                 : threshold[i] != kInfinity || missing_left[i] == 0,
+            "threshold");
+    if (leaf) continue;
     due.insert(due.end(), 2, depth[i] + 1);
     require(variable[i] >= 1 && variable[i] <= width, "variable");
-    require(missing_left[i] != NA_LOGICAL, "missing_left");
+
     node.split = {static_cast<Index>(variable[i] - 1), missing_left[i] != 0,
                   levels_left[i] == 1, threshold[i],
                   read_codes(VECTOR_ELT(levels, i), "levels")};
@@ -231,6 +250,10 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
     require(right[i] == (node.is_leaf() ? NA_INTEGER
                                         : static_cast<int>(node.right + 1)),
             "right");
+    require(node.is_leaf() ||
+                node.n == result.nodes[i + 1].n + result.nodes[node.right].n,
+            "n");
+    require(node.penalty <= result.nodes[node.parent].penalty, "penalty");
   }
   SEXP linear = element(tree, "linear");
   if (linear != R_NilValue) result.equations = read_equations(linear, n, width);
@@ -282,6 +305,14 @@ Rcpp::List write_tree(const Tree& tree) {
       _["gain"] = column_of<NumericVector>(nodes, &Node::gain),
       _["penalty"] = column_of<NumericVector>(nodes, &Node::penalty),
       _["linear"] = write_equations(tree.equations));
+}
+
+const char* stop_name(Stop stop) {
+  constexpr std::array kNames{"none",  "one_row",   "constant",
+                              "exact", "max_depth", "min_samples_split",
+                              "alike", "refused",   "max_leaves",
+                              "pruned"};
+  return kNames.at(static_cast<std::size_t>(stop));
 }
 
 Rcpp::List write_conditions(const std::vector<Condition>& conditions,

@@ -29,11 +29,13 @@ Table read_table(SEXP columns, double rows);
 // The same for a fit, where `layout` describes each column.
 Table read_training_table(SEXP columns, SEXP layout, double rows);
 
-Settings read_settings(SEXP settings);
+Settings read_settings(SEXP settings, bool weighted);
 
 // Accepts only a whole tree in preorder, over columns with these many levels.
 Tree read_tree(SEXP tree, const std::vector<int>& level_counts);
 Rcpp::List write_tree(const Tree& tree);
+
+const char* stop_name(Stop stop);
 
 // `owners` become the column `node`, unchanged.
 Rcpp::List write_conditions(const std::vector<Condition>& conditions,

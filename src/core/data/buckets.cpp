@@ -80,12 +80,13 @@ class BucketFinder {
     }
     target.count =
         column.levels > kMissingBucket ? 0 : static_cast<Index>(edges.size());
-    target.highest.fill(kInfinity);
+    edges_.fill(kInfinity);
     for (std::size_t b = 0; b < edges.size(); ++b) {
-      target.highest[b] = edges[b];
-      target.lowest[b] = category ? edges[b]
+      edges_[b] = edges[b];
+      target.spans[b] = {category ? edges[b]
                          : b == 0 ? -kInfinity
-                                  : std::nextafter(edges[b - 1], kInfinity);
+                                  : std::nextafter(edges[b - 1], kInfinity),
+                         edges[b]};
     }
 
     edges.pop_back();
@@ -98,7 +99,7 @@ class BucketFinder {
 
   void assign(const Index* rows, std::size_t n, Pack* packs, Index slot) const {
     const double* values = values_;
-    const double* edges = target_->highest.data();
+    const double* edges = edges_.data();
     const std::uint8_t* before = before_.data();
     const Cells cells = cells_;
     for (std::size_t i = 0; i < n; ++i) {
@@ -129,15 +130,15 @@ class BucketFinder {
     }
     std::size_t bucket = 0;
     for (std::size_t step = kBuckets / 2; step > 0; step /= 2) {
-      bucket += step * static_cast<std::size_t>(
-                           x > target_->highest[bucket + step - 1]);
+      bucket += step * static_cast<std::size_t>(x > edges_[bucket + step - 1]);
     }
     return bucket;
   }
 
   const double* values_;
   BucketedColumn* target_;
-  std::vector<std::uint8_t> before_;  // how many edges lie in earlier cells
+  std::array<double, kBuckets> edges_;  // the top of each bucket
+  std::vector<std::uint8_t> before_;    // how many edges lie in earlier cells
   Cells cells_;
 };
 
@@ -178,8 +179,9 @@ Sides Buckets::sides(const Split& split, const NodeRows& rows,
   std::array<std::uint8_t, kBuckets> side_of;
   side_of.fill(kDivided);
   for (Index b = 0; b < column.count; ++b) {
-    const bool left = split.goes_left(column.lowest[b]);
-    if (left == split.goes_left(column.highest[b])) side_of[b] = left ? 1 : 0;
+    const bool left = split.goes_left(column.spans[b].lowest);
+    if (left == split.goes_left(column.spans[b].highest))
+      side_of[b] = left ? 1 : 0;
   }
   side_of[kMissingBucket] = split.missing_left ? 1 : 0;
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/data/histogram.h"
 #include "core/data/partition.h"
 #include "core/data/sample.h"
 #include "core/tree/tree.h"
@@ -23,15 +24,9 @@ using Pack = std::array<std::uint8_t, 8>;
 using Packs = std::vector<Buffer<Pack>>;
 
 struct BucketedColumn {
-  // The least and greatest value that each bucket could hold.
-  std::array<double, kBuckets> lowest;
-  std::array<double, kBuckets> highest;
+  std::array<Span, kBuckets> spans;
   Index count = 0;  // 0 for a category with more levels than there are buckets
   bool has_missing = false;
-
-  bool is_single(Index bucket) const {
-    return lowest[bucket] == highest[bucket];
-  }
 };
 
 // How the columns are bucketed. The edges affect speed, and never the tree.

@@ -45,13 +45,18 @@ Sample::Sample(Table table, const double* response, const double* weights)
       throw std::invalid_argument("The rows have a level without a code.");
     }
   }
-  response_unit_ = unit_for(largest, 400);
-  weight_unit_ = unit_for(heaviest, 0);
+  units_ = Units::of(largest, heaviest);
 }
 
-double Sample::user_loss(double loss, int power) const {
-  return std::ldexp(
-      loss, -power * std::ilogb(response_unit_) - std::ilogb(weight_unit_));
+Units Units::of(double largest, double heaviest) {
+  return {unit_for(largest, 400), unit_for(heaviest, 0)};
+}
+
+double Units::user_loss(double loss, double degree) const {
+  const double exponent = -degree * std::ilogb(response) - std::ilogb(weight);
+  const double whole = std::floor(exponent);
+  return std::ldexp(loss * std::exp2(exponent - whole),
+                    static_cast<int>(whole));
 }
 
 Cases::Cases(const Sample& sample, Rows rows)

@@ -15,6 +15,17 @@ using Rows = Buffer<Index>;
 // Working units are the user's times a power of two, which loses no bits. The
 // largest weight becomes about 1 and the largest response about 2^400, so sums
 // of squares cannot overflow, and those of far smaller responses do not vanish.
+struct Units {
+  // One of the user's units, in working units.
+  double response = 1;
+  double weight = 1;
+
+  static Units of(double largest, double heaviest);
+
+  // A weighted sum of responses to the given power, in the user's units.
+  double user_loss(double loss, double degree) const;
+};
+
 class Sample {
  public:
   // `weights` may be null. Rows with a NaN response or zero weight are unused.
@@ -24,17 +35,13 @@ class Sample {
   const Rows& rows() const { return rows_; }
   bool weighted() const { return weights_ != nullptr; }
 
-  double y(Index row) const { return response_[row] * response_unit_; }
+  double y(Index row) const { return response_[row] * units_.response; }
   double weight(Index row) const {
-    return weighted() ? std::max(weights_[row] * weight_unit_, kLightest) : 1.0;
+    return weighted() ? std::max(weights_[row] * units_.weight, kLightest)
+                      : 1.0;
   }
 
-  // One of the user's units, in working units.
-  double response_unit() const { return response_unit_; }
-  double weight_unit() const { return weight_unit_; }
-
-  // A weighted sum of responses to the given power, in the user's units.
-  double user_loss(double loss, int power) const;
+  const Units& units() const { return units_; }
 
  private:
   // Keeps products of three weights above zero.
@@ -44,8 +51,7 @@ class Sample {
   const double* response_;
   const double* weights_;
   Rows rows_;
-  double response_unit_ = 1;
-  double weight_unit_ = 1;
+  Units units_;
 };
 
 // One node's rows, side by side: position i holds table row `row[i]`.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/fit/leaves.h"
-#include "core/loss/loss.h"
 #include "core/tree/prune.h"
 
 namespace cartreg {
@@ -31,23 +29,20 @@ class Fold {
   // Grows the tree without fold `label`, and scores that fold at every node.
   void run(const CrossValidation& plan, int label, const Workers& workers) {
     const Sample& sample = plan.sample;
-    const Rows rows = training_rows(plan, label);
+    Rows rows;
+    rows.reserve(sample.rows().size());
     for (const Index row : sample.rows()) {
-      if (plan.folds.of_row[row] == label) held_out_.push_back(row);
+      (plan.folds.of_row[row] == label ? held_out_ : rows).push_back(row);
     }
     tree_ = plan.grow(rows, workers);
     double weight = tree_.nodes[0].weight;
     for (const Index row : held_out_) weight += sample.weight(row);
     set_penalties(tree_, plan.unit * (tree_.nodes[0].weight / weight));
 
-    // Shrinkage starts from the values as grown, which `predict` needs again.
-    Tree scratch;
-    if (shrinks(plan)) scratch = tree_;
-    Tree& tree = shrinks(plan) ? scratch : tree_;
-    Shrinker shrinker(tree, sample, rows, plan.settings);
+    leaves_ = plan.criterion.leaves(tree_, sample, rows);
     for (const double strength : plan.strengths) {
-      shrinker.apply(strength, workers.monitor());
-      score(plan, tree, workers.monitor());
+      leaves_->fit(tree_, strength, workers.monitor());
+      score(plan, tree_, workers.monitor());
     }
   }
 
@@ -74,12 +69,10 @@ class Fold {
     tallies_.clear();
   }
 
-  void predict(const CrossValidation& plan, int label, double cp,
-               Validated& result, Monitor& monitor) {
-    if (shrinks(plan)) {
-      Shrinker(tree_, plan.sample, training_rows(plan, label), plan.settings)
-          .apply(result.strength, monitor);
-    }
+  void predict(const CrossValidation& plan, double cp, Validated& result,
+               Monitor& monitor) {
+    if (result.strength != plan.strengths.back())
+      leaves_->fit(tree_, result.strength, monitor);
     const Table& table = plan.sample.table();
     for (const Index row : held_out_) {
       Index leaf = 0;
@@ -92,19 +85,6 @@ class Fold {
   }
 
  private:
-  static bool shrinks(const CrossValidation& plan) {
-    return plan.settings.linear || plan.strengths.back() > 0;
-  }
-
-  static Rows training_rows(const CrossValidation& plan, int label) {
-    Rows rows;
-    rows.reserve(plan.sample.rows().size());
-    for (const Index row : plan.sample.rows()) {
-      if (plan.folds.of_row[row] != label) rows.push_back(row);
-    }
-    return rows;
-  }
-
   void score(const CrossValidation& plan, const Tree& tree, Monitor& monitor) {
     const Sample& sample = plan.sample;
     const double per_unit = 1 / plan.unit;
@@ -114,15 +94,16 @@ class Fold {
       const double w = sample.weight(row);
       const double y = sample.y(row);
       tree.descend(sample.table(), row, [&](Index node) {
-        const double we = w * per_unit *
-                          row_loss(plan.settings.criterion, y,
-                                   tree.predict(node, sample.table(), row));
+        const double we =
+            w * per_unit *
+            plan.criterion.row_loss(y, tree.predict(node, sample.table(), row));
         tallies[node].add(Tally<double>{we, w * we, we * we}, 1);
       });
     }
   }
 
   Tree tree_;
+  std::unique_ptr<LeafFitter> leaves_;
   Rows held_out_;
   std::vector<std::vector<Tally<double>>> tallies_;  // by strength and node
 };
@@ -182,9 +163,8 @@ Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
        first += workers.threads()) {
     const std::size_t count =
         std::min<std::size_t>(workers.threads(), folds.size() - first);
-    workers.for_each(count, [&](std::size_t k) {
-      folds[first + k].run(plan, static_cast<int>(first + k + 1),
-                           count == 1 ? workers : workers.alone());
+    workers.for_nodes(count, [&](std::size_t k, const Workers& team) {
+      folds[first + k].run(plan, static_cast<int>(first + k + 1), team);
     });
     for (std::size_t k = 0; k < count; ++k)
       folds[first + k].report(probes, steps);
@@ -207,8 +187,7 @@ Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
   best.held_out.assign(plan.sample.table().rows, kNaN);
   workers.for_values(plan.sample.rows().size() * 8)
       .for_each(folds.size(), [&](std::size_t k) {
-        folds[k].predict(plan, static_cast<int>(k + 1), probes[best.size], best,
-                         workers.monitor());
+        folds[k].predict(plan, probes[best.size], best, workers.monitor());
       });
   return best;
 }

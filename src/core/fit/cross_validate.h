@@ -7,10 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/data/sample.h"
-#include "core/search/settings.h"
-#include "core/tree/tree.h"
-#include "core/util/workers.h"
+#include "core/loss/criterion.h"
 
 namespace cartreg {
 
@@ -33,7 +30,7 @@ struct Validated {
 
 struct CrossValidation {
   const Sample& sample;
-  const Settings& settings;
+  const Criterion& criterion;
   Folds folds;
   std::function<Tree(const Rows&, const Workers&)> grow;
   const std::vector<double>& cps;  // of the whole sample's path

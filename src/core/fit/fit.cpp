@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/fit/leaves.h"
-#include "core/loss/squared.h"
+#include "core/loss/criterion.h"
 #include "core/optimal/optimiser.h"
 #include "core/search/grow.h"
-#include "core/tree/prune.h"
 
 namespace cartreg {
 namespace {
@@ -16,106 +14,102 @@ namespace {
 // average weight.
 std::vector<double> strengths(const Request& request, const Sample& sample,
                               const Node& root) {
-  if (request.shrink) return {*request.shrink * sample.weight_unit()};
+  if (request.shrink) return {*request.shrink * sample.units().weight};
   std::vector<double> grid{0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000};
   for (double& strength : grid) strength *= root.weight / root.n;
   return grid;
 }
 
-// Credits a linear tree's splits with what they gain for the means alone. The
-// equations' terms hold the rest.
-void credit_means(Tree& tree) {
-  for (Index i = 0; i < tree.size(); ++i) {
-    Node& node = tree.nodes[i];
-    if (node.is_leaf()) continue;
-    const Node& left = tree.nodes[i + 1];
-    const Node& right = tree.nodes[node.right];
-    const double gap = left.value - right.value;
-    node.gain = left.weight * (right.weight / node.weight) * gap * gap;
-  }
-}
-
-void to_user_units(Fit& fit, const Sample& sample, int power, double unit) {
-  const double y = sample.response_unit();
-  for (Node& node : fit.tree.nodes) {
-    node.gain = node.gain > node.slack ? node.gain / unit : 0;
-    node.value /= y;
-    node.weight /= sample.weight_unit();
-    node.loss = sample.user_loss(node.loss, power);
-  }
-  for (Equation& equation : fit.tree.equations) {
-    equation.intercept /= y;
-    equation.lower /= y;
-    equation.upper /= y;
-    for (Equation::Term& term : equation.terms) {
-      term.slope /= y;
-      term.gain /= unit;
-    }
-  }
-  for (double& error : fit.errors) error /= unit;
-  fit.shrink /= sample.weight_unit();
-  if (!fit.validated) return;
-  for (double& prediction : fit.validated->held_out) prediction /= y;
-}
-
 }  // namespace
 
-Fit fit(const Sample& sample, const Request& request, const Workers& workers) {
+Fit fit(const Sample& sample, RowStore& store, const Request& request,
+        const Workers& workers) {
   const Settings& settings = request.settings;
+  const Criterion& criterion = *settings.criterion;
   const Index folds = request.folds.count;
   workers.monitor().expect(sample.rows().size() *
                            std::max<std::uint64_t>(folds, 1));
 
-  std::optional<Optimiser> optimiser;
-  if (request.time_limit)
-    optimiser.emplace(sample, settings, *request.time_limit, folds, workers);
-
   Fit fit;
-  Forester forester(sample, settings, workers);
   for (Index j = 0; j < sample.table().width(); ++j)
-    fit.has_missing.push_back(forester.has_missing(j));
-  const auto grow = [&](const Rows& rows, const Workers& team) {
-    return optimiser ? optimiser->grow_fold(forester, rows, team)
-                     : forester.grow(rows, team);
-  };
-  Tree& tree = fit.tree;
-  if (optimiser) {
-    Optimised optimised = optimiser->grow(forester, workers);
-    tree = std::move(optimised.tree);
+    fit.has_missing.push_back(store.has_missing(j));
+  std::optional<Optimiser> optimiser;
+  if (request.time_limit) {
+    optimiser.emplace(sample, store, settings, *request.time_limit, folds,
+                      workers);
+    Optimised optimised = optimiser->grow(workers);
+    fit.tree = std::move(optimised.tree);
     fit.proven = optimised.proven;
     fit.timed_out = optimised.timed_out;
   } else {
-    tree = folds > 0 ? forester.grow(sample.rows(), workers)
-                     : forester.grow_last(workers);
+    fit.tree = grow(*store.source(sample.rows(), folds == 0, workers), settings,
+                    workers);
   }
 
-  double unit = settings.linear
-                    ? squared_summary(Cases(sample, sample.rows()).all()).loss
-                    : tree.nodes[0].loss;
-  if (!(unit > 0)) unit = 1;
-  set_penalties(tree, unit);
-  const Path path(tree, request.cp);
-  fit.cps = path.cps();
-
-  const std::vector<double> tried = strengths(request, sample, tree.nodes[0]);
+  const auto leaves = criterion.leaves(fit.tree, sample, sample.rows());
+  const Path path = find_path(fit, *leaves, request.cp);
+  const std::vector<double> tried =
+      strengths(request, sample, fit.tree.nodes[0]);
   fit.shrink = tried.front();
   if (folds > 0) {
-    fit.validated = cross_validate({sample, settings, request.folds, grow,
-                                    fit.cps, unit, tried, request.rule},
+    const auto grow_fold = [&](const Rows& rows, const Workers& team) {
+      return optimiser ? optimiser->grow_fold(rows, team)
+                       : grow(*store.source(rows, false, team), settings, team);
+    };
+    fit.validated = cross_validate({sample, criterion, request.folds, grow_fold,
+                                    fit.cps, fit.unit, tried, request.rule},
                                    workers);
     fit.shrink = fit.validated->strength;
   }
-  if (settings.linear || fit.shrink > 0) {
-    Shrinker(tree, sample, sample.rows(), settings)
-        .apply(fit.shrink, workers.monitor());
-    recount_losses(tree, sample, settings.criterion, workers.monitor());
-  }
-  if (settings.linear) credit_means(tree);
-
-  fit.leaves = path.leaves(tree);
-  fit.errors = path.losses(tree);
-  to_user_units(fit, sample, loss_power(settings.criterion), unit);
+  fit_leaves(fit, *leaves, sample, criterion, workers.monitor());
+  conclude(fit, path, sample.units(), criterion.degree());
   return fit;
+}
+
+Path find_path(Fit& fit, const LeafFitter& leaves, double cp) {
+  fit.unit = leaves.baseline() > 0 ? leaves.baseline() : 1;
+  set_penalties(fit.tree, fit.unit);
+  Path path(fit.tree, cp);
+  fit.cps = path.cps();
+  return path;
+}
+
+void fit_leaves(Fit& fit, const LeafFitter& leaves, const Sample& sample,
+                const Criterion& criterion, Monitor& monitor) {
+  if (!leaves.changes(fit.shrink)) return;
+  Tree& tree = fit.tree;
+  leaves.fit(tree, fit.shrink, monitor);
+  leaves.credit(tree);
+  for (Node& node : tree.nodes) node.loss = 0;
+  for (const Index row : sample.rows()) {
+    if (row % 1024 == 0) monitor.check();
+    tree.descend(sample.table(), row, [&](Index node) {
+      tree.nodes[node].loss +=
+          sample.weight(row) *
+          criterion.row_loss(sample.y(row),
+                             tree.predict(node, sample.table(), row));
+    });
+  }
+}
+
+void conclude(Fit& fit, const Path& path, const Units& units, double degree) {
+  fit.leaves = path.leaves(fit.tree);
+  fit.errors = path.losses(fit.tree);
+  prune(fit.tree,
+        fit.validated ? fit.cps[fit.validated->size] : fit.cps.back());
+
+  for (Node& node : fit.tree.nodes) {
+    node.gain = node.gain > node.slack ? node.gain / fit.unit : 0;
+    node.value /= units.response;
+    node.weight /= units.weight;
+    node.loss = units.user_loss(node.loss, degree);
+  }
+  for (Equation& equation : fit.tree.equations)
+    equation.divide(units.response, fit.unit);
+  for (double& error : fit.errors) error /= fit.unit;
+  fit.shrink /= units.weight;
+  if (!fit.validated) return;
+  for (double& value : fit.validated->held_out) value /= units.response;
 }
 
 }  // namespace cartreg

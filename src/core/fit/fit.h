@@ -1,10 +1,13 @@
-// The whole fit: grow, find the pruning path, cross-validate and shrink.
+// The whole fit, and its three steps: grow (search/grow.h), find the path, and
+// fit the leaves.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "core/fit/cross_validate.h"
+#include "core/search/row_source.h"
+#include "core/tree/prune.h"
 
 namespace cartreg {
 
@@ -18,10 +21,10 @@ struct Request {
   std::optional<double> time_limit;
 };
 
-// All in the user's units. Gains, like penalties and the path's errors, are
-// shares of the loss of a root that predicts one value.
+// Gains, like penalties and the path's errors, end as shares of `unit`.
 struct Fit {
-  Tree tree;  // not yet pruned
+  Tree tree;
+  double unit = 1;  // the loss of a root that predicts one value
   std::vector<double> cps;
   std::vector<double> leaves;
   std::vector<double> errors;
@@ -32,6 +35,18 @@ struct Fit {
   std::vector<bool> has_missing;  // by column
 };
 
-Fit fit(const Sample& sample, const Request& request, const Workers& workers);
+// The pruned tree, in the user's units. `store` holds the sample's rows.
+Fit fit(const Sample& sample, RowStore& store, const Request& request,
+        const Workers& workers);
+
+// Sets the tree's gains and penalties, and the path's `cps` down to `cp`.
+Path find_path(Fit& fit, const LeafFitter& leaves, double cp);
+
+// Fits the leaves at `fit.shrink`, and recounts each node's loss on the sample.
+void fit_leaves(Fit& fit, const LeafFitter& leaves, const Sample& sample,
+                const Criterion& criterion, Monitor& monitor);
+
+// Measures the path, prunes to the chosen size and takes the user's units.
+void conclude(Fit& fit, const Path& path, const Units& units, double degree);
 
 }  // namespace cartreg

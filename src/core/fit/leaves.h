@@ -1,33 +1,33 @@
-// Gives a grown tree its final values, for any strength of shrinkage.
+// The leaf model: gives the nodes of a grown tree what they predict.
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <memory>
 
-#include "core/linear/fitter.h"
-#include "core/search/settings.h"
+#include "core/tree/tree.h"
+#include "core/util/workers.h"
 
 namespace cartreg {
 
-class Shrinker {
+// Made for one tree as it was grown. All is in working units.
+class LeafFitter {
  public:
-  // `tree` was grown on `rows`, and must outlive the shrinker.
-  Shrinker(Tree& tree, const Sample& sample, const Rows& rows,
-           const Settings& settings);
+  virtual ~LeafFitter() = default;
 
-  // Sets the tree's equations if its leaves are linear. Otherwise sets its
-  // values, with each step from parent to child divided by 1 + strength / (the
-  // parent's weight), as in Agarwal and others (2022). Working units.
-  void apply(double strength, Monitor& monitor);
+  // The loss of one value for all the rows. Gains and penalties are its shares.
+  virtual double baseline() const = 0;
 
- private:
-  Tree& tree_;
-  std::vector<double> grown_;  // the values before any shrinkage
-  std::optional<EquationFitter> equations_;
+  // Whether fitting gives anything but the predictions and losses as grown.
+  virtual bool changes(double strength) const = 0;
+
+  // Fits that tree, or a copy, with this strength of shrinkage.
+  virtual void fit(Tree& tree, double strength, Monitor& monitor) const = 0;
+
+  // Takes from the splits' gains whatever is credited to the leaves.
+  virtual void credit(Tree& /*tree*/) const {}
 };
 
-// Sets each node's loss from what it now predicts for the sample's rows.
-void recount_losses(Tree& tree, const Sample& sample, Criterion criterion,
-                    Monitor& monitor);
+// One value in each node. Shrinkage divides each step from parent to child by
+// 1 + strength / (the parent's weight), as in Agarwal and others (2022).
+std::unique_ptr<LeafFitter> constant_leaves(const Tree& tree);
 
 }  // namespace cartreg

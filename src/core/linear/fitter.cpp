@@ -23,19 +23,24 @@ Moments following(const Moments& moments, const Selection& selection) {
   return prior;
 }
 
-}  // namespace
+class EquationFitter final : public LeafFitter {
+ public:
+  EquationFitter(const Tree& tree, const Sample& sample, const Rows& rows);
 
-struct EquationFitter::Sums {
-  std::vector<Regressor> regressors;
-  std::vector<Moments> moments;  // by node
-  std::vector<Bounds> ranges;    // of the response, by node
+  double baseline() const override { return baseline_; }
+  bool changes(double /*strength*/) const override { return true; }
+  void fit(Tree& tree, double strength, Monitor& monitor) const override;
+  void credit(Tree& tree) const override;
+
+ private:
+  double baseline_;
+  std::vector<Regressor> regressors_;
+  std::vector<Moments> moments_;  // by node
+  std::vector<Bounds> ranges_;    // of the response, by node
 };
 
-EquationFitter::~EquationFitter() = default;
-
 EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
-                               const Rows& rows)
-    : sums_(std::make_unique<Sums>()) {
+                               const Rows& rows) {
   // Lay the rows out leaf by leaf.
   std::vector<Index> ends(tree.size());
   Index total = 0;
@@ -51,42 +56,40 @@ EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
   }
   const Cases cases(sample, std::move(by_leaf));
 
-  auto& [regressors, moments, ranges] = *sums_;
-  regressors = find_regressors(cases.all(), tree.nodes[0].value);
-  moments.resize(tree.size());
-  ranges.resize(tree.size());
+  baseline_ = squared_summary(totals_of(cases.all())).loss;
+  regressors_ = find_regressors(cases.all(), tree.nodes[0].value);
+  moments_.resize(tree.size());
+  ranges_.resize(tree.size());
   for (Index i = tree.size(); i-- > 0;) {
     const Node& node = tree.nodes[i];
     if (node.is_leaf()) {
       const NodeRows leaf = cases.range(ends[i] - node.n, ends[i]);
       const auto range = std::minmax_element(leaf.y, leaf.y + leaf.n);
-      moments[i] = Moments(regressors, leaf);
-      ranges[i] = {*range.first, *range.second};
+      moments_[i] = Moments(regressors_, leaf);
+      ranges_[i] = {*range.first, *range.second};
     } else {
-      moments[i] = moments[i + 1];
-      moments[i] += moments[node.right];
-      ranges[i] = {std::min(ranges[i + 1].lower, ranges[node.right].lower),
-                   std::max(ranges[i + 1].upper, ranges[node.right].upper)};
+      moments_[i] = moments_[i + 1];
+      moments_[i] += moments_[node.right];
+      ranges_[i] = {std::min(ranges_[i + 1].lower, ranges_[node.right].lower),
+                    std::max(ranges_[i + 1].upper, ranges_[node.right].upper)};
     }
   }
 }
 
-std::vector<Equation> EquationFitter::fit(const Tree& tree, double strength,
-                                          Monitor& monitor) const {
-  const auto& [regressors, moments, ranges] = *sums_;
-  const arma::uword y = regressors.size();
+void EquationFitter::fit(Tree& tree, double strength, Monitor& monitor) const {
+  const arma::uword y = regressors_.size();
   std::vector<Equation> equations(tree.size());
   std::vector<Moments> priors;  // of the nodes above, by depth
   for (Index i = 0; i < tree.size(); ++i) {
     monitor.check();
     const Node& node = tree.nodes[i];
     Equation& equation = equations[i];
-    const double margin = kMargin * (ranges[i].upper - ranges[i].lower);
-    equation.lower = ranges[i].lower - margin;
-    equation.upper = ranges[i].upper + margin;
-    if (ranges[0].lower >= 0) equation.lower = std::max(equation.lower, 0.0);
+    const double margin = kMargin * (ranges_[i].upper - ranges_[i].lower);
+    equation.lower = ranges_[i].lower - margin;
+    equation.upper = ranges_[i].upper + margin;
+    if (ranges_[0].lower >= 0) equation.lower = std::max(equation.lower, 0.0);
 
-    Moments pooled = moments[i];
+    Moments pooled = moments_[i];
     priors.resize(node.depth);
     if (i > 0 && strength > 0) {
       Moments prior = priors.back();
@@ -107,9 +110,9 @@ std::vector<Equation> EquationFitter::fit(const Tree& tree, double strength,
     double effects = 0;
     for (Index step = 0; step < selection.used; ++step) {
       const Index k = selection.ranked[step];
-      const Regressor& regressor = regressors[k];
+      const Regressor& regressor = regressors_[k];
       const double slope = selection.slopes[k];
-      const double effect = slope * moments[i].cross.at(k, k) * slope;
+      const double effect = slope * moments_[i].cross.at(k, k) * slope;
       equation.terms.push_back(
           {regressor.column, slope * regressor.unit, regressor.centre, effect});
       equation.intercept -=
@@ -117,13 +120,33 @@ std::vector<Equation> EquationFitter::fit(const Tree& tree, double strength,
       effects += effect;
     }
     // The terms share what the equation explains, by the spread each causes.
-    const double explained = moments[i].cross.at(y, y) *
+    const double explained = moments_[i].cross.at(y, y) *
                              (1 - selection.loss / pooled.cross.at(y, y));
     for (Equation::Term& term : equation.terms) {
       term.gain = effects > 0 ? term.gain / effects * explained : 0;
     }
   }
-  return equations;
+  tree.equations = std::move(equations);
+}
+
+// A split keeps what it gains for the means alone. The terms hold the rest.
+void EquationFitter::credit(Tree& tree) const {
+  for (Index i = 0; i < tree.size(); ++i) {
+    Node& node = tree.nodes[i];
+    if (node.is_leaf()) continue;
+    const Node& left = tree.nodes[i + 1];
+    const Node& right = tree.nodes[node.right];
+    const double gap = left.value - right.value;
+    node.gain = left.weight * (right.weight / node.weight) * gap * gap;
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<LeafFitter> equation_leaves(const Tree& tree,
+                                            const Sample& sample,
+                                            const Rows& rows) {
+  return std::make_unique<EquationFitter>(tree, sample, rows);
 }
 
 }  // namespace cartreg

@@ -5,27 +5,14 @@
 // a small leaf stays near its ancestors, and its equation stays short.
 #pragma once
 
-#include <memory>
-#include <vector>
-
 #include "core/data/sample.h"
-#include "core/tree/tree.h"
-#include "core/util/workers.h"
+#include "core/fit/leaves.h"
 
 namespace cartreg {
 
-class EquationFitter {
- public:
-  // `tree` was grown on `rows`.
-  EquationFitter(const Tree& tree, const Sample& sample, const Rows& rows);
-  ~EquationFitter();
-
-  std::vector<Equation> fit(const Tree& tree, double strength,
-                            Monitor& monitor) const;
-
- private:
-  struct Sums;  // keeps Armadillo out of this header
-  std::unique_ptr<Sums> sums_;
-};
+// `tree` was grown on `rows`.
+std::unique_ptr<LeafFitter> equation_leaves(const Tree& tree,
+                                            const Sample& sample,
+                                            const Rows& rows);
 
 }  // namespace cartreg

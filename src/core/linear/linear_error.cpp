@@ -4,8 +4,10 @@
 #include <numeric>
 #include <utility>
 
+#include "core/linear/fitter.h"
 #include "core/linear/least_squares.h"
 #include "core/loss/squared.h"
+#include "core/search/examine.h"
 
 namespace cartreg {
 
@@ -49,8 +51,8 @@ std::vector<Regressor> find_regressors(const NodeRows& rows, double mean) {
 }
 
 LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
-    : summary(squared_summary(rows)), rows_(rows) {
-  if (!summary.varies) return;
+    : summary(squared_summary(totals_of(rows))), rows_(rows) {
+  if (summary.stop != Stop::kNone) return;
   const std::vector<Regressor> regressors =
       find_regressors(rows, summary.value);
   const Moments moments(regressors, rows);
@@ -72,7 +74,7 @@ LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
 
   charge_ = kTermCharge * selection.loss / (rows.n - selection.used - 1);
   own_loss_ = selection.loss + charge_ * selection.used;
-  summary.varies = selection.loss > kExactFit * summary.loss;
+  if (!(selection.loss > kExactFit * summary.loss)) summary.stop = Stop::kExact;
   summary.gain_slack += kExactFit * summary.loss;
   summary.loss = own_loss_;
 }
@@ -139,6 +141,16 @@ LinearError::Part LinearError::close(const Side& side) const {
   }
   return {side.n, side.products[0][0],
           std::max(rest[kResponse][kResponse], 0.0) + charge_ * used};
+}
+
+std::shared_ptr<const Criterion> linear_criterion(const CriterionName&) {
+  struct Linear final : RowCriterion<LinearError> {
+    std::unique_ptr<LeafFitter> leaves(const Tree& tree, const Sample& sample,
+                                       const Rows& rows) const override {
+      return equation_leaves(tree, sample, rows);
+    }
+  };
+  return std::make_shared<Linear>();
 }
 
 }  // namespace cartreg

@@ -72,6 +72,11 @@ class LinearError {
   static constexpr Index kTrySubsets = 0;
   static constexpr Index kFewestRows = 4;
 
+  static double row_loss(double y, double value) {
+    return (y - value) * (y - value);
+  }
+  static double degree() { return 2; }
+
   LinearError(const NodeRows& rows, Bounds bounds);
 
   Side side(Index column) const;

@@ -1,5 +1,6 @@
 #include "core/loss/absolute.h"
 
+#include "core/search/examine.h"
 #include "core/util/sort_by_key.h"
 
 namespace cartreg {
@@ -51,7 +52,7 @@ AbsoluteError::AbsoluteError(const NodeRows& rows, Bounds bounds)
     summary.loss += w * std::abs(items[rank].key - summary.value);
     summary.weight += w;
   }
-  summary.varies = items.front().key < items.back().key;
+  if (items.front().key == items.back().key) summary.stop = Stop::kConstant;
   summary.value_slack =
       4 * kEpsilon * std::max(-items.front().key, items.back().key);
   summary.gain_slack =
@@ -99,6 +100,10 @@ AbsoluteError::Part AbsoluteError::close(const Side& side) const {
     median /= 2;
   }
   return {side.n, side.total.weight, median_ + median, std::max(loss, 0.0)};
+}
+
+std::shared_ptr<const Criterion> absolute_criterion(const CriterionName&) {
+  return std::make_shared<RowCriterion<AbsoluteError>>();
 }
 
 }  // namespace cartreg

@@ -35,6 +35,9 @@ class AbsoluteError {
   static constexpr bool kRanksExactly = false;
   static constexpr Index kTrySubsets = 8;
 
+  static double row_loss(double y, double value) { return std::abs(y - value); }
+  static double degree() { return 1; }
+
   AbsoluteError(const NodeRows& rows, Bounds bounds);
 
   Side side(Index column) const;

@@ -9,6 +9,12 @@
 
 namespace cartreg {
 
+// Half the Poisson deviance of mean * (1 + excess) about mean, per unit of
+// mean.
+inline double poisson_excess(double excess) {
+  return excess <= -1 ? 1 : (1 + excess) * std::log1p(excess) - excess;
+}
+
 class PoissonDeviance {
  public:
   struct Side : Sums {
@@ -20,8 +26,15 @@ class PoissonDeviance {
   static constexpr bool kRanksExactly = true;
   static constexpr Index kTrySubsets = 0;
 
+  static double row_loss(double y, double value) {
+    // A fold may hold only zeros; its loss must still be a number.
+    const double mean = std::max(value, y * 0x1p-200);
+    return mean > 0 ? 2 * mean * poisson_excess((y - mean) / mean) : 0;
+  }
+  static double degree() { return 1; }
+
   PoissonDeviance(const NodeRows& rows, Bounds bounds)
-      : summary(squared_summary(rows)),
+      : summary(squared_summary(totals_of(rows))),
         rows_(rows),
         mean_(summary.value),
         deviance_(rows.n) {
@@ -29,13 +42,12 @@ class PoissonDeviance {
     double rounding = 0;
     for (Index i = 0; i < rows.n; ++i) {
       const double y = rows.y[i];
-      deviance_[i] = rows.weight(i) * row_loss(Criterion::kPoisson, y, mean_);
+      deviance_[i] = rows.weight(i) * row_loss(y, mean_);
       deviance += deviance_[i];
       rounding += rows.weight(i) * std::abs(y - mean_);
     }
     summary.value = bounds.clip(mean_);
-    summary.loss = deviance + summary.weight * row_loss(Criterion::kPoisson,
-                                                        mean_, summary.value);
+    summary.loss = deviance + summary.weight * row_loss(mean_, summary.value);
     summary.gain_slack = sum_rounding(rows.n) * (deviance + 4 * rounding);
   }
 

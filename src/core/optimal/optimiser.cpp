@@ -65,11 +65,11 @@ bool has_many_levels(const Table& table, const Rows& rows) {
 // root's, and improves it if the search was cut short.
 class Builder {
  public:
-  Builder(const Sample& sample, const Settings& settings,
-          const Forester& forester, const Workers& workers, double deadline)
+  Builder(const Sample& sample, const Settings& settings, RowStore& store,
+          const Workers& workers, double deadline)
       : sample_(sample),
         settings_(settings),
-        forester_(forester),
+        store_(store),
         workers_(workers),
         deadline_(deadline),
         progress_(workers.monitor(), deadline) {}
@@ -95,8 +95,14 @@ class Builder {
  private:
   Nodes greedy(const Rows& rows, Index depth) const {
     Nodes nodes;
-    for (Node& node : forester_.grow(rows, workers_).nodes) {
-      if (node.depth == depth) node.split = {};
+    Tree tree =
+        grow(*store_.source(rows, false, workers_), settings_, workers_);
+    for (Node& node : tree.nodes) {
+      if (node.depth == depth) {
+        node.split = {};
+        if (node.stop != Stop::kOneRow && node.stop != Stop::kConstant)
+          node.stop = Stop::kMaxDepth;
+      }
       if (node.depth <= depth) nodes.push_back(std::move(node));
     }
     return nodes;
@@ -174,7 +180,7 @@ class Builder {
 
   const Sample& sample_;
   const Settings& settings_;
-  const Forester& forester_;
+  RowStore& store_;
   const Workers& workers_;
   double deadline_;
   optimal::Progress progress_;
@@ -183,34 +189,33 @@ class Builder {
 
 }  // namespace
 
-Optimiser::Optimiser(const Sample& sample, const Settings& settings,
-                     double seconds, Index folds, const Workers& workers)
+Optimiser::Optimiser(const Sample& sample, RowStore& store,
+                     const Settings& settings, double seconds, Index folds,
+                     const Workers& workers)
     : sample_(sample),
+      store_(store),
       settings_(settings),
       deadline_(now() + seconds),
       folds_(folds),
       threads_(workers.threads()) {
-  if (settings.max_depth > 3 || settings.linear ||
-      settings.criterion != Criterion::kSquared || !(seconds >= 0)) {
+  if (settings.max_depth > 3 || !(seconds >= 0)) {
     throw std::invalid_argument("These settings allow no optimal search.");
   }
   workers.monitor().expect(optimal::Progress::kUnits *
                            (std::uint64_t{folds} + 1));
 }
 
-Optimised Optimiser::grow(const Forester& forester,
-                          const Workers& workers) const {
+Optimised Optimiser::grow(const Workers& workers) const {
   const double deadline = after_share(folds_ > 0 ? 0.5 : 1, deadline_);
-  return Builder(sample_, settings_, forester, workers, deadline)
+  return Builder(sample_, settings_, store_, workers, deadline)
       .build(sample_.rows());
 }
 
-Tree Optimiser::grow_fold(const Forester& forester, const Rows& rows,
-                          const Workers& workers) {
+Tree Optimiser::grow_fold(const Rows& rows, const Workers& workers) {
   const Index rounds_left =
       (folds_ - 1) / threads_ + 1 - folds_begun_++ / threads_;
   const double deadline = after_share(1.0 / rounds_left, deadline_);
-  return Builder(sample_, settings_, forester, workers, deadline)
+  return Builder(sample_, settings_, store_, workers, deadline)
       .build(rows)
       .tree;
 }

@@ -18,20 +18,21 @@ struct Optimised {
 // Shares one time limit, which starts now, between a tree and its folds.
 class Optimiser {
  public:
-  // Tells the monitor how much work to expect.
-  Optimiser(const Sample& sample, const Settings& settings, double seconds,
-            Index folds, const Workers& workers);
+  // `settings` must be for squared error. Tells the monitor how much work to
+  // expect.
+  Optimiser(const Sample& sample, RowStore& store, const Settings& settings,
+            double seconds, Index folds, const Workers& workers);
 
   // The tree for all the rows. It may take half the time if there are folds.
-  Optimised grow(const Forester& forester, const Workers& workers) const;
+  Optimised grow(const Workers& workers) const;
 
   // A fold's tree, in an even share of the time left. Folds are taken to run as
   // many at a time as there are threads.
-  Tree grow_fold(const Forester& forester, const Rows& rows,
-                 const Workers& workers);
+  Tree grow_fold(const Rows& rows, const Workers& workers);
 
  private:
   const Sample& sample_;
+  RowStore& store_;
   const Settings& settings_;
   double deadline_;
   Index folds_;

@@ -222,7 +222,7 @@ class Search {
 Found search(const Task& task, Progress& progress, const Workers& workers) {
   const std::size_t values =
       std::size_t{task.rows.n} * task.rows.table->width();
-  const Subset rows(task.rows, squared_summary(task.rows),
+  const Subset rows(task.rows, squared_summary(totals_of(task.rows)),
                     workers.for_values(values));
   // Each level above the last reads every value many times over.
   const Workers team = workers.for_values(values << (4 * (task.depth - 1)));

@@ -7,16 +7,20 @@
 #include <stdexcept>
 #include <vector>
 
+#include "core/search/row_source.h"
 #include "core/search/scan.h"
-#include "core/util/workers.h"
 
 namespace cartreg {
 
-struct Choice {
-  Split split;
-  double gain;
-  double middle;  // of the two children's values
-};
+// Returns best(known), and raises `rival` to it. That is only a hint, which
+// spares the scans work: a lost update does no harm.
+template <class Best>
+double raise(std::atomic<double>& rival, Best&& best) {
+  const double known = rival.load(std::memory_order_relaxed);
+  const double gain = best(known);
+  if (gain > known) rival.store(gain, std::memory_order_relaxed);
+  return gain;
+}
 
 // The best gain, if it ties with or beats `rival`, and otherwise anything less.
 template <class Loss, class Cuts>
@@ -52,8 +56,13 @@ Choice first_reaching(const Loss& loss, const Cuts& cuts, double floor) {
   });
   if (first.after == kUnlimited)
     throw std::logic_error("The best split was not found again.");
-  return {cuts.split(first), loss.gain(first.left, first.right),
-          (loss.value(first.left) + loss.value(first.right)) / 2};
+  const bool swap = cuts.mirrors(first);
+  const auto& left = swap ? first.right : first.left;
+  const auto& right = swap ? first.left : first.right;
+  return {cuts.split(first),
+          loss.gain(first.left, first.right),
+          left.n,
+          {loss.value(left), loss.value(right)}};
 }
 
 // `with_cuts(j, use)` calls use(cuts) on column j's `NumericCuts` or
@@ -63,15 +72,13 @@ template <class Loss, class WithCuts>
 std::optional<Choice> choose_split(const NodeContext<Loss>& node,
                                    double reached, const Workers& workers,
                                    WithCuts&& with_cuts) {
-  std::vector<double> gains(node.rows.table->width(), -kInfinity);
-  // Only a hint, which spares the scans work: a lost update does no harm.
+  std::vector<double> gains(node.table.width(), -kInfinity);
   std::atomic<double> rival{reached};
   workers.for_each(gains.size(), [&](std::size_t j) {
-    if (node.rows.n > 1000) workers.monitor().check();
+    if (node.n > 1000) workers.monitor().check();
     with_cuts(static_cast<Index>(j), [&](const auto& cuts) {
-      const double known = rival.load(std::memory_order_relaxed);
-      gains[j] = best_gain(node, cuts, known);
-      if (gains[j] > known) rival.store(gains[j], std::memory_order_relaxed);
+      gains[j] = raise(
+          rival, [&](double known) { return best_gain(node, cuts, known); });
     });
   });
   double best = -kInfinity;

@@ -6,7 +6,8 @@
 #include <mutex>
 #include <utility>
 
-#include "core/search/splitter.h"
+#include "core/loss/criterion.h"
+#include "core/search/memory_rows.h"
 
 namespace cartreg {
 namespace {
@@ -39,166 +40,232 @@ class Assembly {
   std::size_t size_ = 0;
 };
 
-// Settles one bud, and pushes its children onto `buds`, the left one last.
-Node settle(Splitter& splitter, Bud bud, std::vector<Bud>& buds,
-            const Workers& workers) {
-  Examined examined = splitter.examine(bud, workers);
-  if (examined.choice) {
-    auto children = splitter.divide(bud, *examined.choice, workers);
-    std::move(children.rbegin(), children.rend(), std::back_inserter(buds));
-    examined.node.split = std::move(examined.choice->split);
-  } else {
-    workers.monitor().advance(bud.size());
-  }
-  return std::move(examined.node);
-}
-
 void sort_largest_first(std::vector<Bud>& buds) {
   std::sort(buds.begin(), buds.end(),
             [](const Bud& a, const Bud& b) { return a.size() > b.size(); });
 }
 
-// Near the root the threads share one node's columns, or take a node each. The
-// many small subtrees below are then grown whole, one to a thread.
-Tree grow_fully(Splitter& splitter, Bud root, const Workers& workers) {
-  const std::size_t threads = workers.threads();
-  const std::size_t most_in_small =
-      threads == 1 ? root.size()
-                   : std::max(root.size() / (8 * threads),
-                              Workers::kWorthSharing / (splitter.width() + 1));
-  Assembly assembly;
-  std::vector<Bud> large;
-  std::vector<Bud> small;
-  const auto file = [&](Bud bud) {
-    (bud.size() > most_in_small ? large : small).push_back(std::move(bud));
-  };
+std::size_t count_rows(const std::vector<Bud>& buds) {
+  std::size_t rows = 0;
+  for (const Bud& bud : buds) rows += bud.size();
+  return rows;
+}
 
-  file(std::move(root));
-  while (!large.empty()) {
-    sort_largest_first(large);
-    std::size_t rows = 0;
-    for (const Bud& bud : large) rows += bud.size();
-    const bool one_dominates = 3 * threads * large.front().size() > 4 * rows;
-    std::vector<std::vector<Bud>> children(one_dominates ? 1 : large.size());
-    workers.for_each(children.size(), [&](std::size_t i) {
-      assembly.add(large[i],
-                   {settle(splitter, large[i], children[i],
-                           one_dominates ? workers : workers.alone())});
+// Sets the children that the choice makes.
+void sprout(Inquiry& inquiry, const Table& table) {
+  const Bud& bud = inquiry.bud;
+  const Choice& choice = *inquiry.choice;
+  const int direction = table.columns[choice.split.column].direction;
+  const double middle = (choice.values[0] + choice.values[1]) / 2;
+  const std::array<Index, 3> ends{bud.begin, bud.begin + choice.left_rows,
+                                  bud.end};
+  for (const int k : {0, 1}) {
+    inquiry.children[k] = {
+        ends[k],
+        ends[k + 1],
+        bud.depth + 1,
+        choice.split.narrow(bud.bounds, direction, middle, k == 0),
+        choice.values[k],
+        bud.memory,
+        bud.sorted};
+  }
+}
+
+class Grower {
+ public:
+  Grower(RowSource& source, const Settings& settings, const Workers& workers)
+      : source_(source), settings_(settings), workers_(workers) {}
+
+  Tree grow() {
+    if (settings_.max_leaves != kUnlimited) {
+      grow_best_first(source_.root());
+    } else {
+      grow_in_memory(grow_by_level(source_.root()));
+    }
+    return assembly_.finish();
+  }
+
+ private:
+  RowSource& source_of(const Bud& bud) const {
+    return bud.memory != nullptr ? *bud.memory : source_;
+  }
+
+  void examine(Batch nodes, const Workers& workers) const {
+    const Bud& first = nodes[0].bud;
+    const std::size_t values =
+        std::size_t{first.size()} * source_.table().width();
+    if (values > 1000) workers.monitor().check();
+    settings_.criterion->examine(
+        source_of(first), nodes, settings_,
+        nodes.size() == 1 ? workers.for_values(values) : workers);
+    for (Inquiry* inquiry : nodes) {
+      Stop& stop = inquiry->node.stop;
+      if (inquiry->choice || (stop != Stop::kNone && stop != Stop::kRefused))
+        continue;
+      const MemoryRows* memory = inquiry->bud.memory;
+      stop = memory == nullptr || memory->differ(inquiry->bud) ? Stop::kRefused
+                                                               : Stop::kAlike;
+    }
+  }
+
+  void divide(Batch nodes, const Workers& workers) const {
+    for (Inquiry* inquiry : nodes) sprout(*inquiry, source_.table());
+    source_of(nodes[0].bud).divide(nodes, workers);
+    for (Inquiry* inquiry : nodes)
+      inquiry->node.split = std::move(inquiry->choice->split);
+  }
+
+  // Settles one bud, and pushes its children onto `buds`, the left one last.
+  Node settle(Bud bud, std::vector<Bud>& buds, const Workers& workers) const {
+    Inquiry inquiry;
+    inquiry.bud = std::move(bud);
+    examine(&inquiry, workers);
+    if (inquiry.choice) {
+      divide(&inquiry, workers);
+      std::move(inquiry.children.rbegin(), inquiry.children.rend(),
+                std::back_inserter(buds));
+    } else {
+      workers.monitor().advance(inquiry.node.n);
+    }
+    return std::move(inquiry.node);
+  }
+
+  // Examines some buds: together, as far as their rows are elsewhere.
+  std::vector<Inquiry> examine_all(std::vector<Bud> buds) const {
+    std::vector<Inquiry> inquiries(buds.size());
+    std::vector<Inquiry*> elsewhere;
+    for (std::size_t i = 0; i < buds.size(); ++i) {
+      inquiries[i].bud = std::move(buds[i]);
+      if (inquiries[i].bud.memory != nullptr) {
+        examine(&inquiries[i], workers_);
+      } else {
+        elsewhere.push_back(&inquiries[i]);
+      }
+    }
+    if (!elsewhere.empty()) examine(elsewhere, workers_);
+    return inquiries;
+  }
+
+  // Grows the nodes whose rows are elsewhere, and returns those in memory.
+  std::vector<Bud> grow_by_level(Bud root) {
+    std::vector<Bud> level;
+    std::vector<Bud> in_memory;
+    const auto file = [&](Bud& bud) {
+      (bud.memory != nullptr ? in_memory : level).push_back(std::move(bud));
+    };
+    file(root);
+    while (!level.empty()) {
+      std::vector<Inquiry> inquiries = examine_all(std::exchange(level, {}));
+      std::vector<Inquiry*> parents;
+      for (Inquiry& inquiry : inquiries) {
+        if (inquiry.choice) parents.push_back(&inquiry);
+        workers_.monitor().advance(inquiry.choice ? 0 : inquiry.node.n);
+      }
+      if (!parents.empty()) divide(parents, workers_);
+      for (Inquiry& inquiry : inquiries)
+        assembly_.add(inquiry.bud, {std::move(inquiry.node)});
+      for (Inquiry* parent : parents) {
+        for (Bud& child : parent->children) file(child);
+      }
+    }
+    return in_memory;
+  }
+
+  // Near the root the threads share one node's columns, or take a node each.
+  // The many small subtrees below are then grown whole, one to a thread.
+  void grow_in_memory(std::vector<Bud> buds) {
+    const std::size_t threads = workers_.threads();
+    const std::size_t all = count_rows(buds);
+    const std::size_t most_in_small =
+        threads == 1
+            ? all
+            : std::max(all / (8 * threads),
+                       Workers::kWorthSharing / (source_.table().width() + 1));
+    std::vector<Bud> large;
+    std::vector<Bud> small;
+    const auto file = [&](std::vector<Bud>& some) {
+      for (Bud& bud : some)
+        (bud.size() > most_in_small ? large : small).push_back(std::move(bud));
+    };
+
+    file(buds);
+    while (!large.empty()) {
+      sort_largest_first(large);
+      const bool one_dominates =
+          3 * threads * large.front().size() > 4 * count_rows(large);
+      std::vector<std::vector<Bud>> children(one_dominates ? 1 : large.size());
+      workers_.for_nodes(
+          children.size(), [&](std::size_t i, const Workers& team) {
+            assembly_.add(large[i], {settle(large[i], children[i], team)});
+          });
+      large.erase(large.begin(),
+                  large.begin() + static_cast<std::ptrdiff_t>(children.size()));
+      for (std::vector<Bud>& pair : children) file(pair);
+    }
+
+    sort_largest_first(small);
+    workers_.for_each(small.size(), [&](std::size_t i) {
+      std::vector<Node> nodes;
+      std::vector<Bud> stack{small[i]};
+      small[i].sorted.reset();
+      while (!stack.empty()) {
+        Bud bud = std::move(stack.back());
+        stack.pop_back();
+        nodes.push_back(settle(std::move(bud), stack, workers_.alone()));
+      }
+      assembly_.add(small[i], std::move(nodes));
     });
-    large.erase(large.begin(),
-                large.begin() + static_cast<std::ptrdiff_t>(children.size()));
-    for (std::vector<Bud>& pair : children) {
-      for (Bud& bud : pair) file(std::move(bud));
-    }
   }
 
-  sort_largest_first(small);
-  workers.for_each(small.size(), [&](std::size_t i) {
-    std::vector<Node> nodes;
-    std::vector<Bud> buds{small[i]};
-    small[i].sorted.reset();
-    while (!buds.empty()) {
-      Bud bud = std::move(buds.back());
-      buds.pop_back();
-      nodes.push_back(settle(splitter, std::move(bud), buds, workers.alone()));
-    }
-    assembly.add(small[i], std::move(nodes));
-  });
-  return assembly.finish();
-}
+  // Splits the leaf with the greatest gain, until there are `max_leaves`.
+  void grow_best_first(Bud root) {
+    // By falling gain, then in preorder.
+    std::map<std::pair<double, Index>, Inquiry> frontier;
+    const auto consider = [&](std::vector<Bud> buds) {
+      for (Inquiry& inquiry : examine_all(std::move(buds))) {
+        Node leaf = inquiry.node;
+        if (inquiry.choice) leaf.stop = Stop::kMaxLeaves;
+        assembly_.add(inquiry.bud, {leaf});
+        if (!inquiry.choice) continue;
+        const std::pair<double, Index> key{-inquiry.choice->gain,
+                                           inquiry.bud.begin};
+        frontier.emplace(key, std::move(inquiry));
+      }
+    };
 
-// Splits the leaf with the greatest gain, until there are `max_leaves`.
-Tree grow_best_first(Splitter& splitter, Bud root, Index max_leaves,
-                     const Workers& workers) {
-  Assembly assembly;
-  // By falling gain, then in preorder.
-  std::map<std::pair<double, Index>, std::pair<Bud, Examined>> frontier;
-  const auto examine = [&](Bud bud) {
-    Examined examined = splitter.examine(bud, workers);
-    assembly.add(bud, {examined.node});
-    if (!examined.choice) return;
-    const std::pair<double, Index> key{-examined.choice->gain, bud.begin};
-    frontier.try_emplace(key, std::move(bud), std::move(examined));
-  };
-
-  const std::uint64_t rows = root.size();
-  const std::uint64_t most = std::min<std::uint64_t>(max_leaves, rows);
-  std::uint64_t leaves = 1;
-  examine(std::move(root));
-  for (; leaves < most && !frontier.empty(); ++leaves) {
-    const auto top = frontier.begin();
-    auto best = top;
-    for (auto tie = top; tie != frontier.end();
-         tie = frontier.upper_bound({tie->first.first, kUnlimited})) {
-      const double slack =
-          top->second.second.node.slack + tie->second.second.node.slack;
-      if (tie->first.first > top->first.first + slack) break;
-      if (tie->first.second < best->first.second) best = tie;
+    const std::uint64_t rows = root.size();
+    const std::uint64_t most =
+        std::min<std::uint64_t>(settings_.max_leaves, rows);
+    std::uint64_t leaves = 1;
+    consider({std::move(root)});
+    for (; leaves < most && !frontier.empty(); ++leaves) {
+      const auto top = frontier.begin();
+      auto best = top;
+      for (auto tie = top; tie != frontier.end();
+           tie = frontier.upper_bound({tie->first.first, kUnlimited})) {
+        const double slack = top->second.node.slack + tie->second.node.slack;
+        if (tie->first.first > top->first.first + slack) break;
+        if (tie->first.second < best->first.second) best = tie;
+      }
+      Inquiry inquiry = std::move(frontier.extract(best).mapped());
+      divide(&inquiry, workers_);
+      assembly_.add(inquiry.bud, {inquiry.node});
+      consider({inquiry.children.begin(), inquiry.children.end()});
+      workers_.monitor().advance(rows / most);
     }
-    auto [bud, examined] = std::move(best->second);
-    frontier.erase(best);
-    examined.node.split = examined.choice->split;
-    assembly.add(bud, {examined.node});
-    for (Bud& child : splitter.divide(bud, *examined.choice, workers))
-      examine(std::move(child));
-    workers.monitor().advance(rows / most);
+    workers_.monitor().advance(rows - (leaves - 1) * (rows / most));
   }
-  workers.monitor().advance(rows - (leaves - 1) * (rows / most));
-  return assembly.finish();
-}
 
-Tree grow_from(Splitter splitter, Bud root, const Settings& settings,
-               const Workers& workers) {
-  return settings.max_leaves == kUnlimited
-             ? grow_fully(splitter, std::move(root), workers)
-             : grow_best_first(splitter, std::move(root), settings.max_leaves,
-                               workers);
-}
+  RowSource& source_;
+  const Settings& settings_;
+  const Workers& workers_;
+  Assembly assembly_;
+};
 
 }  // namespace
 
-Forester::Forester(const Sample& sample, const Settings& settings,
-                   const Workers& workers)
-    : sample_(sample), settings_(settings) {
-  const auto n = static_cast<Index>(sample.rows().size());
-  const Workers team =
-      workers.for_values(std::size_t{n} * sample.table().width());
-  if (suits_buckets(settings, sample.table(), n, 0)) {
-    const Index most = settings.buckets > 0
-                           ? std::min<Index>(settings.buckets, kMissingBucket)
-                           : kMissingBucket;
-    buckets_.emplace(sample, most, packs_, team);
-  } else {
-    sorted_.emplace(
-        NodeRows{&sample.table(), sample.rows().data(), nullptr, nullptr, n}, 0,
-        team);
-  }
-}
-
-bool Forester::has_missing(Index column) const {
-  if (buckets_) return buckets_->column(column).has_missing;
-  const Run run =
-      sorted_->column(column, 0, static_cast<Index>(sample_.rows().size()));
-  return (run.last - 1)->rank == SortedColumns::kMissingRank;
-}
-
-Tree Forester::grow(const Rows& rows, const Workers& workers) const {
-  Bud root{0, static_cast<Index>(rows.size()), 0, {}, nullptr};
-  if (sorted_)
-    root.sorted =
-        std::make_shared<SortedColumns>(*sorted_, sample_.rows(), rows);
-  return grow_from({sample_, settings_, rows, buckets_ ? &*buckets_ : nullptr,
-                    subset_packs(packs_, sample_.rows(), rows)},
-                   std::move(root), settings_, workers);
-}
-
-Tree Forester::grow_last(const Workers& workers) {
-  Bud root{0, static_cast<Index>(sample_.rows().size()), 0, {}, nullptr};
-  if (sorted_)
-    root.sorted = std::make_shared<SortedColumns>(std::move(*sorted_));
-  return grow_from({sample_, settings_, sample_.rows(),
-                    buckets_ ? &*buckets_ : nullptr, std::move(packs_)},
-                   std::move(root), settings_, workers);
+Tree grow(RowSource& source, const Settings& settings, const Workers& workers) {
+  return Grower(source, settings, workers).grow();
 }
 
 }  // namespace cartreg

@@ -136,7 +136,7 @@ class LevelCuts {
     const Loss& loss = node_.loss;
     for (Index mask = 1; mask < Index{1} << (observed_ - 1); ++mask) {
       if ((mask & (mask + 1)) == 0) continue;  // a prefix of the ranking
-      if (!Loss::kRanksExactly && node_.rows.n > 100) node_.monitor.check();
+      if (!Loss::kRanksExactly && node_.n > 100) node_.monitor.check();
       for (Index k = 0; k <= size() - observed_; ++k) {
         auto left = loss.side(column_);
         auto right = loss.side(column_);

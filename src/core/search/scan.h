@@ -12,7 +12,7 @@
 
 #include "core/loss/loss.h"
 #include "core/search/cut_point.h"
-#include "core/tree/tree.h"
+#include "core/search/settings.h"
 #include "core/util/workers.h"
 
 namespace cartreg {
@@ -29,12 +29,13 @@ struct Cut {
 template <class Loss>
 struct NodeContext {
   const Loss& loss;
-  const NodeRows& rows;
+  const Table& table;
+  Index n;  // its number of rows
   const Settings& settings;
   Bounds bounds;
   Monitor& monitor;
 
-  const Column& column(Index j) const { return rows.table->columns[j]; }
+  const Column& column(Index j) const { return table.columns[j]; }
 
   template <class Part>
   bool admits(const Cut<Part>& cut) const {
@@ -46,8 +47,7 @@ struct NodeContext {
   // Gains at or above this tie with `best`. A running sum of like terms can
   // drift one way, hence the part that grows with the rows.
   double tie_with(double best) const {
-    return best - loss.summary.gain_slack -
-           std::abs(best) * kEpsilon * rows.n / 2;
+    return best - loss.summary.gain_slack - std::abs(best) * kEpsilon * n / 2;
   }
 };
 

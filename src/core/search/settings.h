@@ -1,25 +1,24 @@
 #pragma once
 
-#include <cstdint>
 #include <limits>
+#include <memory>
 
-#include "core/data/table.h"
+#include "core/tree/tree.h"
 
 namespace cartreg {
 
-enum class Criterion : std::uint8_t { kSquared, kAbsolute, kPoisson };
+class Criterion;
 
 inline constexpr Index kUnlimited = std::numeric_limits<Index>::max();
 
 // How one tree is grown.
 struct Settings {
-  Criterion criterion = Criterion::kSquared;
+  std::shared_ptr<const Criterion> criterion;
   Index min_split = 2;
   Index min_leaf = 1;
   Index max_depth = kUnlimited;
   Index max_leaves = kUnlimited;
   int digits = 2;
-  bool linear = false;
 
   // For tests of the two search paths. 0: sort at the root. k > 0: search every
   // node by at most k buckets. Negative: whichever is faster at each node.
@@ -27,6 +26,15 @@ struct Settings {
 
   bool may_split(Index rows, Index depth) const {
     return depth < max_depth && rows >= min_split && rows / 2 >= min_leaf;
+  }
+
+  // Why such a node is not searched, if its responses give the reason `own`.
+  Stop stop_at(Index rows, Index depth, Stop own) const {
+    if (rows == 1) return Stop::kOneRow;
+    if (own != Stop::kNone) return own;
+    if (depth >= max_depth) return Stop::kMaxDepth;
+    if (rows < min_split) return Stop::kMinSplit;
+    return may_split(rows, depth) ? Stop::kNone : Stop::kRefused;
   }
 };
 

@@ -77,16 +77,16 @@ class SortedRows {
 
 // Calls use(cuts) with the candidate splits of column j, if it has any.
 template <class Loss, class Use>
-void with_sorted_cuts(const NodeContext<Loss>& node, Index j, Run run,
-                      Use&& use) {
+void with_sorted_cuts(const NodeContext<Loss>& node, const NodeRows& rows,
+                      Index j, Run run, Use&& use) {
   if (run.first->rank == (run.last - 1)->rank) return;
   if (node.column(j).scale != Scale::kCategory) {
-    const SortedRows atoms(node.rows, j, run);
+    const SortedRows atoms(rows, j, run);
     use(NumericCuts<Loss, SortedRows>(node, j, atoms));
     return;
   }
   std::vector<typename LevelCuts<Loss>::Level> levels;
-  levels.reserve(std::min(node.column(j).levels + 1, node.rows.n));
+  levels.reserve(std::min(node.column(j).levels + 1, rows.n));
   for (const Entry* first = run.first; first != run.last;) {
     const Index rank = first->rank;
     const Entry* last = std::find_if(first, run.last, [=](const Entry& entry) {
@@ -99,15 +99,6 @@ void with_sorted_cuts(const NodeContext<Loss>& node, Index j, Run run,
     first = last;
   }
   use(LevelCuts<Loss>(node, j, std::move(levels)));
-}
-
-template <class Loss>
-std::optional<Choice> search_sorted(const NodeContext<Loss>& node,
-                                    const SortedColumns& sorted, Index begin,
-                                    const Workers& workers) {
-  return choose_split(node, -kInfinity, workers, [&](Index j, auto&& use) {
-    with_sorted_cuts(node, j, sorted.column(j, begin, node.rows.n), use);
-  });
 }
 
 }  // namespace cartreg

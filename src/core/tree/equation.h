@@ -31,6 +31,17 @@ struct Equation {
     }
     return std::isnan(sum) ? otherwise : std::min(std::max(sum, lower), upper);
   }
+
+  // Changes the units of its result, and of its terms' gains.
+  void divide(double response, double loss) {
+    intercept /= response;
+    lower /= response;
+    upper /= response;
+    for (Term& term : terms) {
+      term.slope /= response;
+      term.gain /= loss;
+    }
+  }
 };
 
 }  // namespace cartreg

@@ -90,6 +90,36 @@ void set_penalties(Tree& tree, double unit) {
     node.penalty = std::min(node.penalty, nodes[node.parent].penalty);
 }
 
+std::vector<Index> prune(Tree& tree, double cp) {
+  std::vector<Index> into(tree.size());
+  Index kept = 0;
+  Index deepest = kUnlimited;  // while inside a collapsed branch, its depth
+  for (Index i = 0; i < tree.size(); ++i) {
+    Node& node = tree.nodes[i];
+    if (node.depth <= deepest) {
+      deepest = kUnlimited;
+      if (!node.is_leaf() && collapses(node.penalty, cp)) {
+        deepest = node.depth;
+        node.split = {};
+        node.gain = node.penalty = 0;
+        node.stop = Stop::kPruned;
+      }
+      if (kept < i) {
+        tree.nodes[kept] = std::move(node);
+        if (!tree.equations.empty())
+          tree.equations[kept] = std::move(tree.equations[i]);
+      }
+      ++kept;
+    }
+    into[i] = kept - 1;
+  }
+  if (kept == tree.size()) return into;
+  tree.nodes.resize(kept);
+  if (!tree.equations.empty()) tree.equations.resize(kept);
+  tree.link();
+  return into;
+}
+
 Path::Path(const Tree& tree, double cp) : first_tree_(tree.size(), kNone) {
   const Buffer<Keyed> splits = by_penalty(tree);
   for (auto split = splits.rbegin();

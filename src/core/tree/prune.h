@@ -17,6 +17,10 @@ inline bool collapses(double penalty, double cp) {
   return penalty <= cp * (1 + 1e-12);
 }
 
+// Makes leaves of the branches that collapse at `cp`. Returns, for each node
+// that the tree had, the one that now holds its rows.
+std::vector<Index> prune(Tree& tree, double cp);
+
 // The nested trees that pruning gives, from the root alone to the tree at `cp`.
 class Path {
  public:

@@ -14,4 +14,17 @@ void Tree::link() {
   }
 }
 
+Bounds Tree::bounds(Index node, const Table& table) const {
+  Bounds result;
+  for (Index at = 0; at != node;) {
+    const Split& split = nodes[at].split;
+    const Index right = nodes[at].right;
+    result = split.narrow(result, table.columns[split.column].direction,
+                          nodes[at + 1].value / 2 + nodes[right].value / 2,
+                          node < right);
+    at = node < right ? at + 1 : right;
+  }
+  return result;
+}
+
 }  // namespace cartreg

@@ -10,6 +10,30 @@
 
 namespace cartreg {
 
+// The range that monotone constraints leave for a node's value.
+struct Bounds {
+  double lower = -kInfinity;
+  double upper = kInfinity;
+
+  double clip(double value) const {
+    return std::min(std::max(value, lower), upper);
+  }
+};
+
+// Why a node is a leaf.
+enum class Stop : std::uint8_t {
+  kNone,
+  kOneRow,
+  kConstant,  // its responses are all the same
+  kExact,     // its equation leaves nothing to explain
+  kMaxDepth,
+  kMinSplit,
+  kAlike,    // no predictor varies in it
+  kRefused,  // every split is illegal, or is not worth its charge
+  kMaxLeaves,
+  kPruned,
+};
+
 struct Split {
   Index column = 0;
   bool missing_left = false;
@@ -24,6 +48,22 @@ struct Split {
     if (std::isnan(x)) return missing_left;
     if (levels.empty()) return x <= threshold;
     return std::binary_search(levels.begin(), levels.end(), x) == levels_left;
+  }
+
+  // The bounds of a child, if `direction` is the column's and `middle` lies
+  // half way between the two children's values.
+  Bounds narrow(Bounds bounds, int direction, double middle, bool left) const {
+    if (direction != 0 && threshold < kInfinity)
+      ((direction > 0) == left ? bounds.upper : bounds.lower) =
+          bounds.clip(middle);
+    return bounds;
+  }
+
+  bool operator==(const Split& other) const {
+    return column == other.column && missing_left == other.missing_left &&
+           levels == other.levels &&
+           (levels.empty() ? threshold == other.threshold
+                           : levels_left == other.levels_left);
   }
 };
 
@@ -43,6 +83,7 @@ struct Node {
   // collapses: 0 in a leaf, and never more than the parent's.
   double penalty = 0;
   Split split;
+  Stop stop = Stop::kNone;
 
   bool is_leaf() const { return right == 0; }
 };
@@ -55,6 +96,9 @@ struct Tree {
 
   // Sets `parent` and `right` from the nodes' depths, in preorder.
   void link();
+
+  // What the monotone constraints of `table` leave for a node.
+  Bounds bounds(Index node, const Table& table) const;
 
   // Calls visit(node) from the root down to the leaf that holds `row`.
   template <class Visit>

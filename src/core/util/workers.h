@@ -68,6 +68,14 @@ class Workers {
     }
   }
 
+  // Runs task(i, workers) for each of some nodes. One alone gets all the
+  // threads.
+  template <class Task>
+  void for_nodes(std::size_t count, Task&& task) const {
+    for_each(count,
+             [&](std::size_t i) { task(i, count == 1 ? *this : alone()); });
+  }
+
  private:
   void share(std::size_t count,
              const std::function<void(std::size_t)>& task) const;

@@ -1,0 +1,27 @@
+// What a node's responses add up to. Sums are of residuals from a centre near
+// the mean, so a large common offset in the response costs no precision.
+#pragma once
+
+#include "core/data/sample.h"
+
+namespace cartreg {
+
+struct Totals {
+  Index n = 0;
+  double weight = 0;
+  double lowest = 0;  // of the responses
+  double highest = 0;
+  double centre = 0;    // their weighted mean, but for rounding
+  double sum = 0;       // of w r, where r is a response less the centre
+  double squares = 0;   // of w r^2
+  double absolute = 0;  // of w |r|
+
+  double mean() const {
+    return std::clamp(centre + sum / weight, lowest, highest);
+  }
+  double reach() const { return std::max(highest - centre, centre - lowest); }
+};
+
+Totals totals_of(const NodeRows& rows);
+
+}  // namespace cartreg

@@ -1,0 +1,68 @@
+// A loss as the rest of the core sees it. search/examine.h makes one of these
+// from each type of loss, and criterion.cpp lists them by name.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/fit/leaves.h"
+#include "core/loss/loss.h"
+#include "core/search/row_source.h"
+#include "core/search/settings.h"
+
+namespace cartreg {
+
+struct CandidateSplit {
+  Split split;
+  double left_loss;
+  double right_loss;
+};
+
+// What the search weighs at one node, for teaching.
+struct Weighing {
+  Summary unsplit;  // without any bounds
+  // The legal splits, by column and then by cut.
+  std::vector<CandidateSplit> candidates;
+  std::optional<CandidateSplit> given;
+};
+
+class Criterion {
+ public:
+  virtual ~Criterion() = default;
+
+  // The loss of predicting `value` for one response of weight 1.
+  virtual double row_loss(double y, double value) const = 0;
+
+  // The power of the response's unit that the loss is measured in.
+  virtual double degree() const = 0;
+
+  virtual bool uses_buckets() const { return false; }
+
+  // Sets the `node` and `choice` of each. May move a bud to the sorted path.
+  virtual void examine(RowSource& source, Batch nodes, const Settings& settings,
+                       const Workers& workers) const = 0;
+
+  // Also measures `split`, legal or not, unless that is null.
+  virtual Weighing weigh(const NodeRows& rows, Bounds bounds,
+                         const Split* split, const Settings& settings,
+                         const Workers& workers) const = 0;
+
+  // `tree` was grown on `rows`.
+  virtual std::unique_ptr<LeafFitter> leaves(const Tree& tree,
+                                             const Sample& /*sample*/,
+                                             const Rows& /*rows*/) const {
+    return constant_leaves(tree);
+  }
+};
+
+struct CriterionName {
+  std::string loss;
+  std::string leaf;
+  bool weighted = false;
+};
+
+// Throws std::invalid_argument if there is no such criterion.
+std::shared_ptr<const Criterion> make_criterion(const CriterionName& name);
+
+}  // namespace cartreg

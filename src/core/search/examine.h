@@ -1,0 +1,177 @@
+// The work on one node, for any type of loss: summarise it and find its split.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "core/loss/criterion.h"
+#include "core/search/bucket_search.h"
+#include "core/search/memory_rows.h"
+
+namespace cartreg {
+
+// Refining more than this share of a node's values costs more than sorting them
+// once for the whole subtree.
+inline constexpr double kMostRefined = 0.3;
+
+// Whether to sort a node in memory, and not open this share of its values.
+inline bool sorting_pays(const Bud& bud, const Settings& settings,
+                         double open) {
+  return bud.memory != nullptr && open > kMostRefined && settings.buckets < 0 &&
+         bud.depth + 1 < settings.max_depth;
+}
+
+// Fills in the node, and returns whether it may be split.
+inline bool summarise(Inquiry& inquiry, const Summary& summary,
+                      const Settings& settings) {
+  Node& node = inquiry.node;
+  node.depth = inquiry.bud.depth;
+  node.n = inquiry.bud.size();
+  node.weight = summary.weight;
+  node.value = summary.value;
+  node.loss = summary.loss;
+  node.slack = summary.gain_slack;
+  node.stop = settings.stop_at(node.n, node.depth, summary.stop);
+  return node.stop == Stop::kNone;
+}
+
+// A loss that needs its rows at hand.
+template <class Loss>
+class RowCriterion : public Criterion {
+ public:
+  double row_loss(double y, double value) const override {
+    return Loss::row_loss(y, value);
+  }
+  double degree() const override { return Loss::degree(); }
+
+  void examine(RowSource& source, Batch nodes, const Settings& settings,
+               const Workers& workers) const override {
+    for (Inquiry* inquiry : nodes) {
+      Bud& bud = inquiry->bud;
+      if (bud.memory == nullptr)
+        throw std::invalid_argument("This loss needs its rows in memory.");
+      const NodeRows rows = bud.memory->rows(bud);
+      const Loss loss(rows, bud.bounds);
+      if (!summarise(*inquiry, loss.summary, settings)) continue;
+      if (!bud.sorted)
+        bud.sorted = std::make_shared<SortedColumns>(rows, bud.begin, workers);
+      const NodeContext<Loss> node{loss,     source.table(), rows.n,
+                                   settings, bud.bounds,     workers.monitor()};
+      inquiry->choice =
+          choose_split(node, -kInfinity, workers, [&](Index j, auto&& use) {
+            with_sorted_cuts(node, rows, j,
+                             bud.sorted->column(j, bud.begin, rows.n), use);
+          });
+    }
+  }
+
+  Weighing weigh(const NodeRows& rows, Bounds bounds, const Split* split,
+                 const Settings& settings,
+                 const Workers& workers) const override {
+    const Loss loss(rows, {});
+    Weighing result{loss.summary, {}, {}};
+    if (loss.summary.stop != Stop::kNone) return result;
+    const auto shown = [&](const typename Loss::Part& part) {
+      const double value = loss.loss(part);
+      return value > loss.summary.gain_slack ? value : 0;
+    };
+
+    const NodeContext<Loss> node{loss,     *rows.table, rows.n,
+                                 settings, bounds,      workers.monitor()};
+    const SortedColumns sorted(rows, 0, workers);
+    const auto list = [&](const auto& cuts) {
+      std::map<std::pair<Index, bool>, CandidateSplit> by_cut;
+      cuts.each(-kInfinity, [&](const auto& cut, double /*gain*/) {
+        workers.monitor().check();
+        CandidateSplit candidate{cuts.split(cut), shown(cut.left),
+                                 shown(cut.right)};
+        if (cuts.mirrors(cut))
+          std::swap(candidate.left_loss, candidate.right_loss);
+        by_cut[{cut.after, cut.missing_left}] = std::move(candidate);
+      });
+      for (auto& entry : by_cut)
+        result.candidates.push_back(std::move(entry.second));
+    };
+    for (Index j = 0; j < rows.table->width(); ++j)
+      with_sorted_cuts(node, rows, j, sorted.column(j, 0, rows.n), list);
+
+    if (split == nullptr) return result;
+    auto left = loss.side(split->column);
+    auto right = left;
+    for (Index i = 0; i < rows.n; ++i)
+      loss.add(split->goes_left(rows.x(split->column, i)) ? left : right, i);
+    if (left.n > 0 && right.n > 0)
+      result.given = {*split, shown(loss.close(left)),
+                      shown(loss.close(right))};
+    return result;
+  }
+};
+
+// A loss that needs only sums, so that its rows may be anywhere.
+template <class Loss>
+class SumCriterion : public RowCriterion<Loss> {
+ public:
+  bool uses_buckets() const override { return true; }
+
+  void examine(RowSource& source, Batch nodes, const Settings& settings,
+               const Workers& workers) const override {
+    const Bud& first = nodes[0].bud;
+    if (first.memory != nullptr && !first.memory->suits_buckets(first)) {
+      RowCriterion<Loss>::examine(source, nodes, settings, workers);
+      return;
+    }
+    source.total(nodes, workers);
+    std::deque<Search> searches;
+    std::vector<Search*> pending;
+    for (Inquiry* inquiry : nodes) {
+      const Loss loss(inquiry->totals, inquiry->bud.bounds);
+      if (!summarise(*inquiry, loss.summary, settings)) continue;
+      pending.push_back(&searches.emplace_back(loss, source.table(), settings,
+                                               *inquiry, workers.monitor()));
+    }
+    if (pending.empty()) return;
+    source.sum_buckets(inquiries(pending), workers);
+
+    while (!pending.empty()) {
+      std::vector<double> open(pending.size());
+      workers.for_nodes(pending.size(),
+                        [&](std::size_t i, const Workers& team) {
+                          open[i] = pending[i]->bound(team);
+                        });
+      if (sorting_pays(first, settings, open[0])) {
+        nodes[0].columns.clear();
+        RowCriterion<Loss>::examine(source, nodes, settings, workers);
+        return;
+      }
+      if (keep_pending(pending))
+        source.open_buckets(inquiries(pending), workers);
+      keep_pending(pending);
+    }
+    workers.for_nodes(searches.size(), [&](std::size_t i, const Workers& team) {
+      searches[i].inquiry().choice = searches[i].choose(team);
+      searches[i].inquiry().columns.clear();
+    });
+  }
+
+ private:
+  using Search = BucketSearch<Loss>;
+
+  static std::vector<Inquiry*> inquiries(const std::vector<Search*>& searches) {
+    std::vector<Inquiry*> nodes;
+    nodes.reserve(searches.size());
+    for (const Search* search : searches) nodes.push_back(&search->inquiry());
+    return nodes;
+  }
+
+  // Returns whether any are left.
+  static bool keep_pending(std::vector<Search*>& searches) {
+    searches.erase(
+        std::remove_if(searches.begin(), searches.end(),
+                       [](const Search* one) { return !one->is_pending(); }),
+        searches.end());
+    return !searches.empty();
+  }
+};
+
+}  // namespace cartreg
