@@ -146,5 +146,5 @@ cart_regressor <- function(
     quote(cart_regressor)
   }
   fit$call <- without_data(call)
-  structure(fit, class = c("cart_regressor", "cart_tree"))
+  fit
 }

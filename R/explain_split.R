@@ -62,7 +62,8 @@
 #' head(candidates[order(candidates$loss), ])
 #' @export
 explain_split <- function(fit, data, node = 1) {
-  tree <- check_fit(fit)$tree
+  fit <- as_current(fit)
+  tree <- fit$tree
   if (missing(data)) {
     abort(
       "argument",

@@ -1,7 +1,7 @@
-# Builds a fit, and checks one before use.
+# Builds a fit.
 #
 # A fit is a list. Changing what an element means, or dropping one, needs a new
-# `fit_format`, a migration in `check_fit()` and a new stored fixture.
+# migration in fit_stored.R and a new stored fixture.
 #   format, call, settings
 #   response     name, expr, needs (its columns) and unit
 #   terms        label, expr and needs for each term, env (see formula_capture.R)
@@ -24,8 +24,6 @@
 #   validation   NULL, or folds, rmse, rsq and intervals (see fit_intervals.R)
 #   training     NULL, or response, weights, leaf and fitted for each row
 
-fit_format <- 1L
-
 #' Fit a tree to a design
 #'
 #' @param design List from `formula_design()` or `xy_design()`.
@@ -40,9 +38,7 @@ fit_design <- function(design, weights, folds, settings, threads) {
   y <- as_numbers(design$y, response$name)
   weights <- check_weights(weights, frame$rows, idle = is.na(y))
   used <- rows_in_use(y, weights, response$name)
-  if (settings$criterion == "poisson") {
-    check_counts(y, used, response$name)
-  }
+  criterion_of(settings)$check(y, used, response$name)
 
   terms <- design$terms
   values <- evaluate_terms(terms, seq_along(terms$label), frame)
@@ -98,7 +94,7 @@ fit_design <- function(design, weights, folds, settings, threads) {
   if (!is.null(validated)) {
     fit$validation <- validation_of(fit, validated$held_out, max(fold), used)
   }
-  structure(fit, class = "cart_regressor")
+  structure(fit, class = c("cart_regressor", "cart_tree"))
 }
 
 #' Record how a fit treats its training rows
@@ -109,7 +105,7 @@ fit_design <- function(design, weights, folds, settings, threads) {
 #' @noRd
 with_training <- function(fit, y, weights, leaf, fitted) {
   used <- rows_in_use(y, weights, fit$response$name)
-  fit$scores <- headline_scores(y, fitted, weights, used)
+  fit$scores <- criterion_of(fit$settings)$scores(y, fitted, weights, used)
   if (!is.null(used)) {
     leaf[is.na(y)] <- fitted[is.na(y)] <- NA
   }
@@ -122,15 +118,6 @@ with_training <- function(fit, y, weights, leaf, fitted) {
   fit
 }
 
-headline_scores <- function(y, estimate, weights, used) {
-  scores <- core(core_metrics(
-    in_use(y, used),
-    in_use(estimate, used),
-    in_use(weights, used)
-  ))
-  list(rmse = scores[["rmse"]], rsq = scores[["rsq"]])
-}
-
 #' @param fit A fit with its training rows.
 #' @param held_out Double vector: each row's prediction from its fold's tree.
 #' @param folds Number of folds.
@@ -138,9 +125,10 @@ headline_scores <- function(y, estimate, weights, used) {
 #' @noRd
 validation_of <- function(fit, held_out, folds, used) {
   rows <- fit$training
+  scores <- criterion_of(fit$settings)$scores
   c(
     list(folds = folds),
-    headline_scores(rows$response, held_out, rows$weights, used),
+    scores(rows$response, held_out, rows$weights, used),
     list(
       intervals = calibrate_intervals(
         fit$tree,

@@ -56,6 +56,15 @@ criterion_of <- function(settings) {
   criteria[[settings$criterion]](settings)
 }
 
+headline_scores <- function(y, estimate, weights, used) {
+  scores <- core(core_metrics(
+    in_use(y, used),
+    in_use(estimate, used),
+    in_use(weights, used)
+  ))
+  list(rmse = scores[["rmse"]], rsq = scores[["rsq"]])
+}
+
 #' @param scores List from `headline_scores()`, or `NULL`.
 #' @return A string, or `NULL` if there are no scores.
 #' @noRd

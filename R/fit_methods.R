@@ -37,7 +37,7 @@ residuals.cart_regressor <- function(object, ...) {
 #' @export
 nobs.cart_tree <- function(object, ...) {
   check_nobs_dots(...)
-  object <- as_current(object)$tree$n[1L]
+  as_current(object)$tree$n[1L]
 }
 
 #' @rdname fitted.cart_regressor

@@ -94,7 +94,7 @@ read_tree <- function(path) {
     unpack <- function(section) {
       unpack_section(json[[section]], section, version)
     }
-    as_current(replace(sections_fit(lapply(sections, unpack)), "format", 1L))
+    sections_fit(lapply(sections, unpack))
   })
 }
 

@@ -1,5 +1,5 @@
-# Between a fit and the sections of a tree file. A change in the layout of a fit
-# is absorbed here, so that the file's does not change.
+# Between a fit and the sections of a tree file, which is read as a fit of
+# format 1 and then migrated.
 
 #' @param fit A `cart_regressor`.
 #' @return A list with an element for each of `json_sections`.
@@ -10,13 +10,12 @@ fit_sections <- function(fit) {
     settings$shrink <- NA_real_
   }
   validation <- fit$validation
-  list(
+  sections <- list(
     response = c(fit$response, list(expression = fit$response$expr)),
     terms = list(label = fit$terms$label, expression = fit$terms$expr),
     inputs = fit$terms$inputs,
     predictors = fit$predictors,
     nodes = fit$tree,
-    equations = fit$tree$linear,
     settings = settings,
     monotone = if (!is.null(settings$monotone)) {
       list(name = names(settings$monotone), direction = settings$monotone)
@@ -31,6 +30,7 @@ fit_sections <- function(fit) {
     path_errors = if (!is.null(fit$path$cv_error)) fit$path,
     validation = c(validation, validation$intervals)
   )
+  c(sections, lapply(leaf_sections, function(part) fit$tree[[part]]))
 }
 
 #' @param s List of sections, each field of the right type.
@@ -46,12 +46,13 @@ sections_fit <- function(s) {
   check_stored_columns(s$inputs, "inputs")
   check_stored_predictors(predictors, length(s$terms$label))
   predictors$levels[!predictors$kind %in% labelled_kinds] <- list(NULL)
-  tree <- c(s$nodes, list(linear = s$equations))
+  tree <- s$nodes
+  tree[leaf_sections] <- s[names(leaf_sections)]
   tree$levels[lengths(tree$levels) == 0L] <- list(NULL)
   training <- s$training
   s$path$leaves <- as.double(s$path$leaves)
   fit <- list(
-    format = fit_format,
+    format = 1L,
     call = NULL,
     settings = check_settings(settings),
     response = stored_response(s$response, s$terms$label),
@@ -82,7 +83,7 @@ sections_fit <- function(s) {
   monotone_directions(fit$settings$monotone, predictors)
   check_stored_nodes(fit)
   check_stored_results(fit)
-  structure(fit, class = "cart_regressor")
+  as_current(structure(fit, class = "cart_regressor"))
 }
 
 #' @param labels Character vector.
@@ -159,13 +160,7 @@ check_stored_nodes <- function(fit) {
   require_field(unordered | !by_set, "nodes.levels")
   require_field(is.na(tree$levels_left) != by_set, "nodes.levels_left")
   require_field(tree$threshold[unordered & !by_set] == Inf, "nodes.threshold")
-  require_field(
-    c(
-      is.null(tree$linear) == (fit$settings$leaf == "constant"),
-      kind[unlist(tree$linear$variables)] == "number"
-    ),
-    "equations"
-  )
+  require_field(leaf_model(fit$settings)$valid(fit), "equations")
 }
 
 check_stored_results <- function(fit) {

@@ -39,7 +39,8 @@
 #' prune_tree(fit, cp = 0.05)
 #' @export
 pruning_path <- function(fit) {
-  path <- check_fit(fit)$path
+  fit <- as_current(fit)
+  path <- fit$path
   path$leaves <- as.integer(path$leaves)
   list2DF(path)
 }
@@ -47,7 +48,8 @@ pruning_path <- function(fit) {
 #' @rdname pruning_path
 #' @export
 prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
-  path <- check_fit(fit)$path
+  fit <- as_current(fit)
+  path <- fit$path
   if (is.null(cp) == is.null(leaves)) {
     abort("argument", "Give `prune_tree()` either `cp` or `leaves`.")
   }
@@ -61,7 +63,8 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
     return(fit)
   }
   rows <- fit$training
-  if (!is.null(rows) && !is.null(fit$tree$linear)) {
+  flat <- leaf_model(fit$settings)$flat
+  if (!is.null(rows) && !flat) {
     check_training_data(fit, data)
   }
   fit$tree <- pruned$tree
@@ -82,7 +85,7 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
     return(fit)
   }
   leaf <- pruned$into[rows$leaf]
-  fitted <- if (is.null(fit$tree$linear)) {
+  fitted <- if (flat) {
     fit$tree$value[leaf]
   } else {
     route_frame(fit, new_frame(fit, data, "data"))$value
@@ -95,7 +98,7 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
 #' @param fit The pruned fit.
 #' @noRd
 scores_from_losses <- function(fit) {
-  if (fit$settings$criterion != "squared_error") {
+  if (!criterion_of(fit$settings)$squares) {
     return(list(rmse = NA_real_, rsq = NA_real_))
   }
   tree <- fit$tree

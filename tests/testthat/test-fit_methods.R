@@ -53,3 +53,7 @@ test_that("update() leaves new weights and folds out of an old dot", {
   fit <- update(fit, . ~ . - a, weights = w, folds = "fold", prune = "min")
   expect_identical(variable_importance(fit)$variable, "b")
 })
+
+test_that("nobs() prints at the console", {
+  expect_visible(nobs(cart_regressor(mpg ~ wt, mtcars, max_depth = 1)))
+})
