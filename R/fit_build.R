@@ -4,7 +4,7 @@
 # migration in fit_stored.R and a new stored fixture.
 #   format, call, settings
 #   response     name, expr, needs (its columns) and unit
-#   terms        label, expr and needs for each term, env (see formula_capture.R)
+#   terms        label, expr and needs of each term, env (see formula_capture.R)
 #                and inputs (see formula_inputs.R)
 #   predictors   see data_encode.R
 #   tree         an element per node, in preorder; NA or NULL if it has no use:
