@@ -48,9 +48,10 @@ cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
   return {fold, static_cast<Index>(held.size())};
 }
 
-cartreg::Request read_request(const Rcpp::List& settings, bool weighted) {
+cartreg::Request read_request(const Rcpp::List& settings,
+                              const cartreg::Units& units, bool weighted) {
   cartreg::Request request;
-  request.settings = cartreg::read_settings(settings, weighted);
+  request.settings = cartreg::read_settings(settings, units, weighted);
   request.cp = Rcpp::as<double>(settings["cp"]);
   const auto prune = Rcpp::as<std::string>(settings["prune"]);
   if (prune == "min") request.rule = cartreg::SizeRule::kLeastError;
@@ -97,7 +98,8 @@ Rcpp::List write_fit(const cartreg::Fit& fit) {
 Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
                     int buckets, int threads, SEXP progress) {
   const cartreg::Sample sample = read_sample(data);
-  cartreg::Request request = read_request(settings, sample.weighted());
+  cartreg::Request request =
+      read_request(settings, sample.units(), sample.weighted());
   request.folds = read_folds(folds, sample);
   request.settings.buckets = buckets;
   cartreg::Monitor monitor(cartreg::poll_r(progress));
@@ -183,7 +185,7 @@ Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
                            const std::vector<int>& level_counts, int node) {
   const cartreg::Sample sample = read_sample(data);
   const cartreg::Settings limits =
-      cartreg::read_settings(settings, sample.weighted());
+      cartreg::read_settings(settings, sample.units(), sample.weighted());
   const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
   require(node >= 1 && static_cast<Index>(node) <= model.size(), "node");
   require(level_counts.size() == sample.table().width(), "predictors");

@@ -165,10 +165,16 @@ Table read_training_table(SEXP columns, SEXP layout, double rows) {
   return table;
 }
 
-Settings read_settings(SEXP settings, bool weighted) {
+Settings read_settings(SEXP settings, const Units& units, bool weighted) {
   Settings result;
-  result.criterion = make_criterion({read_word(settings, "criterion"),
-                                     read_word(settings, "leaf"), weighted});
+  const auto number = [&](const char* name, double otherwise) {
+    const double* x = read_doubles(element(settings, name), 1, name, true);
+    return x != nullptr ? *x : otherwise;
+  };
+  result.min_weight = number("min_weight_leaf", 0) * units.weight;
+  result.criterion = make_criterion(
+      {read_word(settings, "criterion"), read_word(settings, "leaf"), weighted,
+       number("power", number("quantile", kNaN))});
   result.min_split = read_limit(settings, "min_samples_split", 1);
   result.min_leaf = read_limit(settings, "min_samples_leaf", 1);
   result.max_depth = read_limit(settings, "max_depth", 0);

@@ -5,7 +5,7 @@
 #include <Rcpp/Lightest>
 #include <vector>
 
-#include "core/data/table.h"
+#include "core/data/sample.h"
 #include "core/search/settings.h"
 #include "core/tree/conditions.h"
 #include "core/tree/tree.h"
@@ -29,7 +29,7 @@ Table read_table(SEXP columns, double rows);
 // The same for a fit, where `layout` describes each column.
 Table read_training_table(SEXP columns, SEXP layout, double rows);
 
-Settings read_settings(SEXP settings, bool weighted);
+Settings read_settings(SEXP settings, const Units& units, bool weighted);
 
 // Accepts only a whole tree in preorder, over columns with these many levels.
 Tree read_tree(SEXP tree, const std::vector<int>& level_counts);

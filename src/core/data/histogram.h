@@ -23,8 +23,15 @@ struct Bin {
   double absolute;  // no less than the sum of w |r|
 };
 
+// What a loss needs of a bucket beside its `Bin`.
+enum class Extra : std::uint8_t {
+  kNothing,
+  kResponses,  // the sum of w y, which is 0 only if every y is
+};
+
 struct Histogram {
-  Buffer<Bin> bins;  // in order, with any missing values in the last
+  Buffer<Bin> bins;      // in order, with any missing values in the last
+  Buffer<double> extra;  // that, for each bin
   bool has_missing = false;
   const Span* spans = nullptr;  // of a numeric column; the source owns them
 

@@ -2,9 +2,16 @@
 // the mean, so a large common offset in the response costs no precision.
 #pragma once
 
+#include <cmath>
+
 #include "core/data/sample.h"
 
 namespace cartreg {
+
+// The rounding error expected in a sum of n terms, relative to its size.
+inline double sum_rounding(Index n) {
+  return (8 + 4 * std::sqrt(static_cast<double>(n))) * kEpsilon;
+}
 
 struct Totals {
   Index n = 0;
@@ -20,6 +27,13 @@ struct Totals {
     return std::clamp(centre + sum / weight, lowest, highest);
   }
   double reach() const { return std::max(highest - centre, centre - lowest); }
+
+  // The most by which rounding keeps two children's sums from cancelling, and
+  // the least that their weights add up to.
+  double sum_slack() const {
+    return std::abs(sum) + sum_rounding(n) * absolute;
+  }
+  double least_weight() const { return weight * (1 - sum_rounding(n)); }
 };
 
 Totals totals_of(const NodeRows& rows);

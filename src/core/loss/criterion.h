@@ -39,6 +39,9 @@ class Criterion {
 
   virtual bool uses_buckets() const { return false; }
 
+  // Whether the bucket path wants rows in the order of their responses.
+  virtual bool orders_rows() const { return false; }
+
   // Sets the `node` and `choice` of each. May move a bud to the sorted path.
   virtual void examine(RowSource& source, Batch nodes, const Settings& settings,
                        const Workers& workers) const = 0;
@@ -60,9 +63,10 @@ struct CriterionName {
   std::string loss;
   std::string leaf;
   bool weighted = false;
+  double parameter = kNaN;  // a power or a quantile
 };
 
 // Throws std::invalid_argument if there is no such criterion.
-std::shared_ptr<const Criterion> make_criterion(const CriterionName& name);
+std::shared_ptr<const Criterion> make_criterion(CriterionName name);
 
 }  // namespace cartreg

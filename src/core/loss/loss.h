@@ -1,6 +1,7 @@
 // What the losses have in common.
 //
-// A loss is a small class, made once per node from (NodeRows, Bounds):
+// A loss is a small class, made once per node from (NodeRows, Bounds) and any
+// parameter, which its static functions take too:
 //
 //   row_loss(y, value), degree()   as in criterion.h, and static
 //   summary            the node's own value and loss
@@ -11,13 +12,16 @@
 //   Part  close(side)  the child as it stands, with members `n` and `weight`
 //   value(part), loss(part), admits(part), gain(left, right)
 //
-//   kSubtracts     rest(side) gives the other child accurately, by subtraction,
-//                  and falls_short_of(gain) a quick test of a side
+//   kSubtracts     rest(side) gives the other child accurately, by subtraction
 //   kRanksExactly  the best set of levels is always a prefix of their ranking
 //   kTrySubsets    if not, up to this many levels every subset is tried
 //
+// It may have falls_short_of(floor), a quick test of a left side that is true
+// only if its cut gains less. It must if it subtracts.
+//
 // A loss that needs only sums can also be made from (Totals, Bounds), and has:
 //
+//   kExtra             what it needs of a bucket
 //   add_bin(side, histogram, i), add_row(side, y, w, i)
 //   may_reach(floor)   a test of (left side, histogram, i), false only if no
 //   cut
@@ -26,8 +30,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
-#include "core/data/sample.h"
+#include "core/data/totals.h"
 #include "core/tree/tree.h"
 
 namespace cartreg {
@@ -35,6 +40,7 @@ namespace cartreg {
 struct Summary {
   double weight = 0;
   double value = 0;
+  double free_value = 0;  // before the bounds
   double loss = 0;
   Stop stop = Stop::kNone;  // unless there is nothing to explain
   // How far rounding, of the sums and of the response itself, may move a gain
@@ -57,9 +63,23 @@ struct Run {
   const Entry* end() const { return last; }
 };
 
-// The rounding error expected in a sum of n terms, relative to its size.
-inline double sum_rounding(Index n) {
-  return (8 + 4 * std::sqrt(static_cast<double>(n))) * kEpsilon;
+// The sums of some rows, for a loss whose groups are sides.
+template <class Loss>
+typename Loss::Group gather(const Loss& loss, Run run) {
+  typename Loss::Group sums = loss.side(0);
+  for (const Entry& entry : run) loss.add(sums, entry.position);
+  return sums;
 }
+
+// Whether a loss leaves `summary.loss` as NaN until its `measure()` is called.
+// A tree's rows are then measured only once, in its leaves.
+template <class Loss>
+inline constexpr bool kDefersLoss = false;
+
+template <class Loss, class = void>
+inline constexpr bool kScreens = false;
+template <class Loss>
+inline constexpr bool
+    kScreens<Loss, std::void_t<decltype(&Loss::falls_short_of)>> = true;
 
 }  // namespace cartreg

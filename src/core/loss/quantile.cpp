@@ -1,109 +1,129 @@
-#include "core/loss/absolute.h"
+#include "core/loss/quantile.h"
 
-#include "core/search/examine.h"
 #include "core/util/sort_by_key.h"
 
 namespace cartreg {
 namespace {
 
-// Sorts the responses, and returns their weighted median.
-double sort_for_median(Buffer<Keyed>& items, const NodeRows& rows) {
+Buffer<Keyed> sorted(Buffer<Keyed> items) {
   Buffer<Keyed> spare(items.size());
   sort_by_key(items.data(), spare.data(), items.size());
-  double total = 0;
-  for (const Keyed& item : items) total += rows.weight(item.id);
-  std::size_t at = 0;
-  double below = rows.weight(items[0].id);
-  while (heavier(total / 2, below)) below += rows.weight(items[++at].id);
-  if (heavier(below, total / 2)) return items[at].key;
-  return (items[at].key + items[at + 1].key) / 2;
+  return items;
 }
 
-// The first rank at which the running weight passes `limit`, and in `below` the
-// mass of the ranks before it.
-Index rank_passing(const std::vector<AbsoluteError::Mass>& cells, double limit,
-                   AbsoluteError::Mass& below) {
-  const auto last = static_cast<Index>(cells.size() - 2);
-  Index rank = 0;
-  for (Index step = Index{1} << std::ilogb(last + 1); step > 0; step /= 2) {
-    if (rank + step > last) continue;
-    const AbsoluteError::Mass& cell = cells[rank + step];
-    if (below.weight + cell.weight > limit) continue;
-    below.weight += cell.weight;
-    below.sum += cell.sum;
-    rank += step;
-  }
-  return rank;
+// Of n ascending values y(i) with weights w(i).
+template <class Y, class W>
+double quantile_of(std::size_t n, const Y& y, const W& w, double share) {
+  double total = 0;
+  for (std::size_t i = 0; i < n; ++i) total += w(i);
+  std::size_t at = 0;
+  double below = w(0);
+  while (at + 1 < n && heavier(total * share, below)) below += w(++at);
+  if (at + 1 == n || heavier(below, total * share)) return y(at);
+  return (y(at) + y(at + 1)) / 2;
 }
 
 }  // namespace
 
-AbsoluteError::AbsoluteError(const NodeRows& rows, Bounds bounds)
-    : rows_(rows), rank_(rows.n), residual_(rows.n) {
-  Buffer<Keyed> items(rows.n);
-  for (Index i = 0; i < rows.n; ++i) items[i] = {rows.y[i], i};
-  median_ = sort_for_median(items, rows);
-  summary.value = bounds.clip(median_);
-  for (Index rank = 0; rank < rows.n; ++rank) {
-    const double w = rows.weight(items[rank].id);
-    rank_[items[rank].id] = rank;
-    residual_[rank] = items[rank].key - median_;
-    loss_ += w * std::abs(residual_[rank]);
-    summary.loss += w * std::abs(items[rank].key - summary.value);
+QuantileLoss::QuantileLoss(const NodeRows& rows, Bounds bounds, Pinball pinball)
+    : rows_(rows), pinball_(pinball), ranked_(rows) {
+  const Index n = rows.n;
+  if (!std::is_sorted(rows.y, rows.y + n)) {
+    Buffer<Keyed> items(n);
+    for (Index i = 0; i < n; ++i) items[i] = {rows.y[i], i};
+    items = sorted(std::move(items));
+    rank_.resize(n);
+    sorted_.resize(rows.w != nullptr ? 2 * std::size_t{n} : n);
+    for (Index rank = 0; rank < n; ++rank) {
+      rank_[items[rank].id] = rank;
+      sorted_[rank] = items[rank].key;
+      if (rows.w != nullptr) sorted_[n + rank] = rows.w[items[rank].id];
+    }
+    ranked_.y = sorted_.data();
+    if (rows.w != nullptr) ranked_.w = sorted_.data() + n;
+  }
+
+  const double* y = ranked_.y;
+  const double quantile = quantile_of(
+      n, [=](std::size_t i) { return y[i]; },
+      [&](std::size_t i) { return ranked_.weight(i); }, pinball.share);
+  middle_ = static_cast<Index>(std::lower_bound(y, y + n, quantile) - y);
+  summary.free_value = quantile;
+  summary.value = bounds.clip(quantile);
+  double distance = 0;
+  for (Index rank = 0; rank < n; ++rank) {
+    const double w = ranked_.weight(rank);
+    loss_ += w * row_loss(y[rank], quantile, pinball);
+    distance += w * std::abs(y[rank] - quantile);
+    summary.loss += w * row_loss(y[rank], summary.value, pinball);
     summary.weight += w;
   }
-  if (items.front().key == items.back().key) summary.stop = Stop::kConstant;
-  summary.value_slack =
-      4 * kEpsilon * std::max(-items.front().key, items.back().key);
+  if (y[0] == y[n - 1]) summary.stop = Stop::kConstant;
+  summary.value_slack = 4 * kEpsilon * std::max(-y[0], y[n - 1]);
   summary.gain_slack =
-      sum_rounding(rows.n) * loss_ + summary.value_slack * summary.weight;
+      sum_rounding(n) * distance + summary.value_slack * summary.weight;
 }
 
-AbsoluteError::Side AbsoluteError::side(Index column) const {
-  return {std::vector<Mass>(rows_.n + 1),
-          {},
-          0,
-          rows_.table->columns[column].direction != 0};
-}
-
-void AbsoluteError::add(Side& side, Index i) const {
-  const double weight = rows_.weight(i);
-  const double sum = weight * residual_[rank_[i]];
-  for (Index at = rank_[i] + 1; at <= rows_.n; at += at & (~at + 1)) {
-    side.cells[at].weight += weight;
-    side.cells[at].sum += sum;
-  }
-  side.total.weight += weight;
-  side.total.sum += sum;
-  ++side.n;
-}
-
-double AbsoluteError::key(const Group& group) const {
+double QuantileLoss::key(const Group& group) const {
   Buffer<Keyed> items;
-  for (const Entry& entry : group) {
+  for (const Entry& entry : group)
     items.push_back({rows_.y[entry.position], entry.position});
-  }
-  return sort_for_median(items, rows_);
+  items = sorted(std::move(items));
+  return quantile_of(
+      items.size(), [&](std::size_t i) { return items[i].key; },
+      [&](std::size_t i) { return rows_.weight(items[i].id); }, pinball_.share);
 }
 
-AbsoluteError::Part AbsoluteError::close(const Side& side) const {
-  const double half = side.total.weight / 2;
-  Mass below;
-  double median =
-      residual_[rank_passing(side.cells, half * (1 - kWeightSlack), below)];
-  const double loss = side.total.sum - 2 * below.sum +
-                      median * (2 * below.weight - side.total.weight);
+void QuantileLoss::seek(const Side& side, Cursor& cursor, double limit) const {
+  auto [rank, below] = cursor;
+  const Block* blocks = side.blocks.data();
+  while (below.n > 0 && (below.weight > limit || below.n == side.n)) {
+    const Block& block = blocks[(rank - 1) / 64];
+    const std::uint64_t before = block.members << (63 - (rank - 1) % 64);
+    if (before == 0) {
+      rank = (rank - 1) / 64 * 64;
+    } else if (rank % 64 == 0 && below.weight - block.mass.weight > limit) {
+      below.remove(block.mass);
+      rank -= 64;
+    } else {
+      rank -= 1 + __builtin_clzll(before);
+      below.remove(mass_at(rank));
+    }
+  }
+  const auto passes = [&, &sum = below](const Mass& mass) {
+    return sum.weight + mass.weight <= limit && sum.n + mass.n < side.n;
+  };
+  for (;;) {
+    const Block& block = blocks[rank / 64];
+    const std::uint64_t after = block.members >> (rank % 64);
+    if (after == 0) {
+      rank = (rank / 64 + 1) * 64;
+    } else if (rank % 64 == 0 && passes(block.mass)) {
+      below.add(block.mass);
+      rank += 64;
+    } else {
+      rank += __builtin_ctzll(after);
+      if (!passes(mass_at(rank))) break;
+      below.add(mass_at(rank++));
+    }
+  }
+  cursor = {rank, below};
+}
+
+QuantileLoss::Part QuantileLoss::close(const Side& side) const {
+  const double share = pinball_.share;
+  const double limit = side.weight * share;
+  seek(side, side.cursor, limit * (1 - kWeightSlack));
+  const Mass& below = side.cursor.below;
+  double value = ranked_.y[side.cursor.rank];
+  const double loss = share * side.sum - below.sum +
+                      (value - summary.free_value) * (below.weight - limit);
   if (side.needs_value) {
-    below = {};
-    median +=
-        residual_[rank_passing(side.cells, half * (1 + kWeightSlack), below)];
-    median /= 2;
+    Cursor above = side.cursor;
+    seek(side, above, limit * (1 + kWeightSlack));
+    value = (value + ranked_.y[above.rank]) / 2;
   }
-  return {side.n, side.total.weight, median_ + median, std::max(loss, 0.0)};
-}
-
-std::shared_ptr<const Criterion> absolute_criterion(const CriterionName&) {
-  return std::make_shared<RowCriterion<AbsoluteError>>();
+  return {side.n, side.weight, value, std::max(pinball_.scale * loss, 0.0)};
 }
 
 }  // namespace cartreg

@@ -1,47 +1,90 @@
-// Absolute error about the weighted median. Where half the weight lies on each
-// side of a gap, the median is the middle of the gap.
+// Pinball loss about a weighted quantile. Absolute error is the median's,
+// doubled. Where a gap between responses has exactly the quantile's share of
+// the weight below it, the quantile is the middle of the gap.
 //
-// A child is a Fenwick tree over the ranks of the node's responses, so adding a
-// row and finding the median each take log n steps, whatever the weights.
+// A child is a set of the ranks of the node's responses, with a cursor at its
+// quantile. Adding a row takes one step, and seldom moves the quantile far.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "core/loss/loss.h"
 
 namespace cartreg {
 
-class AbsoluteError {
+struct Pinball {
+  double share;  // of the weight that lies below the quantile
+  double scale;  // 2 for absolute error, and otherwise 1
+};
+
+class QuantileLoss {
  public:
   struct Mass {
-    double weight = 0;
-    double sum = 0;  // of weighted residuals from the node's median
-  };
-  struct Side {
-    std::vector<Mass> cells;
-    Mass total;
     Index n = 0;
-    bool needs_value = false;
+    double weight = 0;
+    double sum = 0;  // of weighted residuals from the node's quantile
+
+    void add(const Mass& other) {
+      n += other.n;
+      weight += other.weight;
+      sum += other.sum;
+    }
+    void remove(const Mass& other) {
+      *this = n == other.n
+                  ? Mass()
+                  : Mass{n - other.n, weight - other.weight, sum - other.sum};
+    }
+  };
+  struct Block {  // of 64 ranks
+    std::uint64_t members = 0;
+    Mass mass;
+  };
+  struct Cursor {
+    Index rank;
+    Mass below;
+  };
+  struct Side : Mass {
+    std::vector<Block> blocks;
+    mutable Cursor cursor;
+    bool needs_value;
   };
   struct Part {
     Index n;
     double weight;
-    double value;  // any median, unless the column is constrained
+    double value;  // any point of a gap, unless the column is constrained
     double loss;
   };
   using Group = Run;
   static constexpr bool kSubtracts = false;
-  // Ranking levels by their medians need not find the best set.
+  // Ranking levels by their quantiles need not find the best set.
   static constexpr bool kRanksExactly = false;
   static constexpr Index kTrySubsets = 8;
 
-  static double row_loss(double y, double value) { return std::abs(y - value); }
-  static double degree() { return 1; }
+  static double row_loss(double y, double value, Pinball pinball) {
+    const double r = y - value;
+    return pinball.scale * std::max(pinball.share * r, (pinball.share - 1) * r);
+  }
+  static double degree(Pinball /*pinball*/) { return 1; }
 
-  AbsoluteError(const NodeRows& rows, Bounds bounds);
+  QuantileLoss(const NodeRows& rows, Bounds bounds, Pinball pinball);
 
-  Side side(Index column) const;
-  void add(Side& side, Index i) const;
+  Side side(Index column) const {
+    return {{},
+            std::vector<Block>(rows_.n / 64 + 1),
+            {middle_, {}},
+            rows_.table->columns[column].direction != 0};
+  }
+  void add(Side& side, Index i) const {
+    const Index rank = rank_.empty() ? i : rank_[i];
+    const Mass mass = mass_at(rank);
+    Block& block = side.blocks[rank / 64];
+    block.members |= std::uint64_t{1} << (rank % 64);
+    block.mass.add(mass);
+    side.add(mass);
+    const Index below = rank < side.cursor.rank ? 1 : 0;
+    side.cursor.below.add({below, below * mass.weight, below * mass.sum});
+  }
   void add(Side& side, const Group& group) const {
     for (const Entry& entry : group) add(side, entry.position);
   }
@@ -56,14 +99,29 @@ class AbsoluteError {
     return loss_ - left.loss - right.loss;
   }
 
+  const Pinball& pinball() const { return pinball_; }
+  // The first rank whose response is not below the node's quantile.
+  Index middle() const { return middle_; }
+
   Summary summary;
 
  private:
+  Mass mass_at(Index rank) const {
+    const double weight = ranked_.weight(rank);
+    return {1, weight, weight * (ranked_.y[rank] - summary.free_value)};
+  }
+
+  // Moves to the first member at which the running weight passes `limit`.
+  void seek(const Side& side, Cursor& cursor, double limit) const;
+
   NodeRows rows_;
-  double median_ = 0;
+  Pinball pinball_;
+  NodeRows ranked_;  // only `y` and `w`, by rank
+  // Empty if the rows came in the order of their responses.
+  Buffer<Index> rank_;
+  Buffer<double> sorted_;
+  Index middle_ = 0;
   double loss_ = 0;
-  Buffer<Index> rank_;       // by position
-  Buffer<double> residual_;  // by rank
 };
 
 }  // namespace cartreg

@@ -22,6 +22,11 @@ struct Sums {
     sum += other.sum;
     spread += other.spread;
   }
+  void operator+=(const Bin& bin) {
+    n += bin.n;
+    weight += bin.weight;
+    sum += bin.sum;
+  }
 };
 
 inline Summary squared_summary(const Totals& totals, Bounds bounds = {}) {
@@ -29,6 +34,7 @@ inline Summary squared_summary(const Totals& totals, Bounds bounds = {}) {
   const double magnitude = std::max(-totals.lowest, totals.highest);
   Summary summary;
   summary.weight = totals.weight;
+  summary.free_value = mean;
   summary.value = bounds.clip(mean);
   summary.loss =
       std::max(0.0,
@@ -52,6 +58,7 @@ class SquaredError {
   static constexpr bool kSubtracts = !Weighted;
   static constexpr bool kRanksExactly = true;
   static constexpr Index kTrySubsets = 0;
+  static constexpr Extra kExtra = Extra::kNothing;
 
   static double row_loss(double y, double value) {
     return (y - value) * (y - value);
@@ -71,19 +78,12 @@ class SquaredError {
   void add_row(Side& side, const double* y, const double* w, Index i) const {
     const double weight = Weighted ? w[i] : 1.0;
     const double r = y[i] - totals_.centre;
-    side += {1, weight, weight * r, weight * r * r};
+    side += Sums{1, weight, weight * r, weight * r * r};
   }
   void add_bin(Side& side, const Histogram& histogram, Index i) const {
-    const Bin& bin = histogram.bins[i];
-    side.n += bin.n;
-    side.weight += bin.weight;
-    side.sum += bin.sum;
+    side += histogram.bins[i];
   }
-  Group group(Run run) const {
-    Sums sums;
-    for (const Entry& entry : run) add(sums, entry.position);
-    return sums;
-  }
+  Group group(Run run) const { return gather(*this, run); }
   double key(const Group& group) const { return group.sum / group.weight; }
 
   Part close(const Side& side) const { return side; }
@@ -108,9 +108,14 @@ class SquaredError {
   auto falls_short_of(double floor) const {
     const double total = totals_.weight;
     return [mean = totals_.sum / total, limit = floor * (1 - 0x1p-20) / total,
-            total](const Side& left) {
-      const double sum = left.sum - mean * left.weight;
-      return sum * sum < limit * left.weight * (total - left.weight);
+            all = Weighted ? totals_.least_weight() : total,
+            slack = totals_.sum_slack()](const Side& left) {
+      double sum = left.sum - mean * left.weight;
+      if constexpr (Weighted) {
+        if (left.weight >= all) return false;
+        sum = std::abs(sum) + slack;
+      }
+      return sum * sum < limit * left.weight * (all - left.weight);
     };
   }
 
@@ -118,10 +123,9 @@ class SquaredError {
   // the furthest that the running sum strays there. At the ends, where a weight
   // is near 0, it helps that no child's mean lies beyond the furthest row.
   auto may_reach(double floor) const {
-    const double rounding = sum_rounding(totals_.n);
-    return [floor, slack = std::abs(totals_.sum) + rounding * totals_.absolute,
-            weight = totals_.weight * (1 - rounding), reach = totals_.reach()](
-               const Side& left, const Histogram& histogram, Index i) {
+    return [floor, slack = totals_.sum_slack(), weight = totals_.least_weight(),
+            reach = totals_.reach()](const Side& left,
+                                     const Histogram& histogram, Index i) {
       const auto cap = [=](double sum, double child) {
         return sum < reach * child ? sum * sum / child : sum * reach;
       };

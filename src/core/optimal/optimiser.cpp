@@ -100,6 +100,7 @@ class Builder {
     for (Node& node : tree.nodes) {
       if (node.depth == depth) {
         node.split = {};
+        node.gain = 0;
         if (node.stop != Stop::kOneRow && node.stop != Stop::kConstant)
           node.stop = Stop::kMaxDepth;
       }

@@ -12,7 +12,8 @@
 namespace cartreg {
 namespace {
 
-template <bool Weighted>
+// A wide cell also holds the weight and the weighted responses.
+template <bool Wide>
 class Cells {
  public:
   Cells(const NodeRows& rows, const Totals& totals)
@@ -39,11 +40,11 @@ class Cells {
 
  private:
   struct Cell {
-    Pair lanes[Weighted ? 2 : 1];  // the second holds the weight
+    Pair lanes[Wide ? 2 : 1];
 
     void operator+=(const Cell& other) {
       lanes[0] += other.lanes[0];
-      if constexpr (Weighted) lanes[1] += other.lanes[1];
+      if constexpr (Wide) lanes[1] += other.lanes[1];
     }
   };
 
@@ -51,11 +52,11 @@ class Cells {
   auto cell_of() const {
     return [y = rows_.y, w = rows_.w, centre = centre_,
             per_unit = 1 / unit_](Index i) {
-      const double weight = Weighted ? w[i] : 1.0;
+      const double weight = Wide && w != nullptr ? w[i] : 1.0;
       const double sum = weight * (y[i] - centre);
       Cell cell;
       cell.lanes[0] = Pair{sum, 1 + std::abs(sum) * per_unit};
-      if constexpr (Weighted) cell.lanes[1] = Pair{weight, 0};
+      if constexpr (Wide) cell.lanes[1] = Pair{weight, weight * y[i]};
       return cell;
     };
   }
@@ -96,6 +97,7 @@ class Cells {
   void read(const Cell* cells, Index count, Index missing,
             Histogram& histogram) const {
     histogram.bins.resize(std::size_t{count} + 1);
+    if constexpr (Wide) histogram.extra.resize(std::size_t{count} + 1);
     std::size_t used = 0;
     for (Index k = 0; k <= count; ++k) {
       const Index bucket = k < count ? k : missing;
@@ -105,8 +107,9 @@ class Cells {
       // Each of n additions rounded the share by less than n epsilons.
       const double share = lanes[0][1] - rows + 2 * kEpsilon * rows * rows;
       histogram.bins[used] = {bucket, static_cast<Index>(n),
-                              Weighted ? lanes[Weighted][0] : rows, lanes[0][0],
+                              Wide ? lanes[Wide][0] : rows, lanes[0][0],
                               share * unit_};
+      if constexpr (Wide) histogram.extra[used] = lanes[1][1];
       used += n > 0 ? 1 : 0;
     }
     histogram.bins.resize(used);
@@ -120,10 +123,10 @@ class Cells {
 
 }  // namespace
 
-void sum_pack(const NodeRows& rows, const Totals& totals,
+void sum_pack(const NodeRows& rows, const Totals& totals, Extra extra,
               const Buckets& buckets, Index pack, const Pack* packs,
               std::vector<Histogram>& columns) {
-  if (rows.w != nullptr) {
+  if (rows.w != nullptr || extra == Extra::kResponses) {
     Cells<true>(rows, totals).sum_pack(buckets, pack, packs, columns);
   } else {
     Cells<false>(rows, totals).sum_pack(buckets, pack, packs, columns);

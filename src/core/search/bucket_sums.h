@@ -10,7 +10,7 @@
 namespace cartreg {
 
 // Sets the histograms of the columns of one pack. `packs` are the node's.
-void sum_pack(const NodeRows& rows, const Totals& totals,
+void sum_pack(const NodeRows& rows, const Totals& totals, Extra extra,
               const Buckets& buckets, Index pack, const Pack* packs,
               std::vector<Histogram>& columns);
 

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "core/loss/criterion.h"
@@ -30,6 +31,7 @@ inline bool summarise(Inquiry& inquiry, const Summary& summary,
   node.n = inquiry.bud.size();
   node.weight = summary.weight;
   node.value = summary.value;
+  node.free_value = summary.free_value;
   node.loss = summary.loss;
   node.slack = summary.gain_slack;
   node.stop = settings.stop_at(node.n, node.depth, summary.stop);
@@ -37,13 +39,17 @@ inline bool summarise(Inquiry& inquiry, const Summary& summary,
 }
 
 // A loss that needs its rows at hand.
-template <class Loss>
+template <class Loss, class... Parameter>
 class RowCriterion : public Criterion {
  public:
+  explicit RowCriterion(Parameter... parameter) : parameter_(parameter...) {}
+
   double row_loss(double y, double value) const override {
-    return Loss::row_loss(y, value);
+    return Loss::row_loss(y, value, std::get<Parameter>(parameter_)...);
   }
-  double degree() const override { return Loss::degree(); }
+  double degree() const override {
+    return Loss::degree(std::get<Parameter>(parameter_)...);
+  }
 
   void examine(RowSource& source, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
@@ -52,24 +58,20 @@ class RowCriterion : public Criterion {
       if (bud.memory == nullptr)
         throw std::invalid_argument("This loss needs its rows in memory.");
       const NodeRows rows = bud.memory->rows(bud);
-      const Loss loss(rows, bud.bounds);
-      if (!summarise(*inquiry, loss.summary, settings)) continue;
-      if (!bud.sorted)
-        bud.sorted = std::make_shared<SortedColumns>(rows, bud.begin, workers);
-      const NodeContext<Loss> node{loss,     source.table(), rows.n,
-                                   settings, bud.bounds,     workers.monitor()};
-      inquiry->choice =
-          choose_split(node, -kInfinity, workers, [&](Index j, auto&& use) {
-            with_sorted_cuts(node, rows, j,
-                             bud.sorted->column(j, bud.begin, rows.n), use);
-          });
+      const Loss loss = make(rows, bud.bounds);
+      if (summarise(*inquiry, loss.summary, settings)) {
+        search({loss, source.table(), rows.n, settings, bud.bounds,
+                workers.monitor()},
+               rows, *inquiry, workers);
+      }
     }
   }
 
   Weighing weigh(const NodeRows& rows, Bounds bounds, const Split* split,
                  const Settings& settings,
                  const Workers& workers) const override {
-    const Loss loss(rows, {});
+    Loss loss = make(rows, {});
+    if constexpr (kDefersLoss<Loss>) loss.measure();
     Weighing result{loss.summary, {}, {}};
     if (loss.summary.stop != Stop::kNone) return result;
     const auto shown = [&](const typename Loss::Part& part) {
@@ -106,32 +108,59 @@ class RowCriterion : public Criterion {
                       shown(loss.close(right))};
     return result;
   }
+
+ protected:
+  // `from` is a node's rows or its totals.
+  template <class From>
+  Loss make(const From& from, Bounds bounds) const {
+    return Loss(from, bounds, std::get<Parameter>(parameter_)...);
+  }
+
+  // Sets the choice of a node in memory, by sorting.
+  virtual void search(const NodeContext<Loss>& node, const NodeRows& rows,
+                      Inquiry& inquiry, const Workers& workers) const {
+    Bud& bud = inquiry.bud;
+    if (!bud.sorted)
+      bud.sorted = std::make_shared<SortedColumns>(rows, bud.begin, workers);
+    inquiry.choice =
+        choose_split(node, -kInfinity, workers, [&](Index j, auto&& use) {
+          with_sorted_cuts(node, rows, j,
+                           bud.sorted->column(j, bud.begin, rows.n), use);
+        });
+  }
+
+ private:
+  std::tuple<Parameter...> parameter_;
 };
 
 // A loss that needs only sums, so that its rows may be anywhere.
-template <class Loss>
-class SumCriterion : public RowCriterion<Loss> {
+template <class Loss, class... Parameter>
+class SumCriterion : public RowCriterion<Loss, Parameter...> {
+  using Base = RowCriterion<Loss, Parameter...>;
+
  public:
+  using Base::Base;
+
   bool uses_buckets() const override { return true; }
 
   void examine(RowSource& source, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
     const Bud& first = nodes[0].bud;
     if (first.memory != nullptr && !first.memory->suits_buckets(first)) {
-      RowCriterion<Loss>::examine(source, nodes, settings, workers);
+      Base::examine(source, nodes, settings, workers);
       return;
     }
     source.total(nodes, workers);
     std::deque<Search> searches;
     std::vector<Search*> pending;
     for (Inquiry* inquiry : nodes) {
-      const Loss loss(inquiry->totals, inquiry->bud.bounds);
+      const Loss loss = this->make(inquiry->totals, inquiry->bud.bounds);
       if (!summarise(*inquiry, loss.summary, settings)) continue;
       pending.push_back(&searches.emplace_back(loss, source.table(), settings,
                                                *inquiry, workers.monitor()));
     }
     if (pending.empty()) return;
-    source.sum_buckets(inquiries(pending), workers);
+    source.sum_buckets(inquiries(pending), Loss::kExtra, workers);
 
     while (!pending.empty()) {
       std::vector<double> open(pending.size());
@@ -141,7 +170,7 @@ class SumCriterion : public RowCriterion<Loss> {
                         });
       if (sorting_pays(first, settings, open[0])) {
         nodes[0].columns.clear();
-        RowCriterion<Loss>::examine(source, nodes, settings, workers);
+        Base::examine(source, nodes, settings, workers);
         return;
       }
       if (keep_pending(pending))

@@ -71,6 +71,26 @@ void sprout(Inquiry& inquiry, const Table& table) {
   }
 }
 
+// A split whose loss was deferred loses what its children do and what it
+// gains, and more wherever a monotone bound moves a value.
+void add_up_losses(Tree& tree, const Criterion& criterion) {
+  const auto held = [&](const Node& node) {
+    return node.value == node.free_value
+               ? 0
+               : node.weight * criterion.row_loss(node.free_value, node.value);
+  };
+  for (Index i = tree.size(); i-- > 0;) {
+    Node& node = tree.nodes[i];
+    if (!std::isnan(node.loss)) continue;
+    const Node& left = tree.nodes[i + 1];
+    const Node& right = tree.nodes[node.right];
+    node.loss =
+        std::max(left.loss - held(left) + right.loss - held(right) + node.gain,
+                 0.0) +
+        held(node);
+  }
+}
+
 class Grower {
  public:
   Grower(RowSource& source, const Settings& settings, const Workers& workers)
@@ -82,7 +102,9 @@ class Grower {
     } else {
       grow_in_memory(grow_by_level(source_.root()));
     }
-    return assembly_.finish();
+    Tree tree = assembly_.finish();
+    add_up_losses(tree, *settings_.criterion);
+    return tree;
   }
 
  private:
@@ -98,7 +120,11 @@ class Grower {
     settings_.criterion->examine(
         source_of(first), nodes, settings_,
         nodes.size() == 1 ? workers.for_values(values) : workers);
+    std::vector<Inquiry*> unmeasured;
     for (Inquiry* inquiry : nodes) {
+      if (std::isnan(inquiry->node.loss) &&
+          (!inquiry->choice || settings_.max_leaves != kUnlimited))
+        unmeasured.push_back(inquiry);
       Stop& stop = inquiry->node.stop;
       if (inquiry->choice || (stop != Stop::kNone && stop != Stop::kRefused))
         continue;
@@ -106,13 +132,17 @@ class Grower {
       stop = memory == nullptr || memory->differ(inquiry->bud) ? Stop::kRefused
                                                                : Stop::kAlike;
     }
+    if (!unmeasured.empty())
+      source_of(first).sum_losses(unmeasured, *settings_.criterion, workers);
   }
 
   void divide(Batch nodes, const Workers& workers) const {
     for (Inquiry* inquiry : nodes) sprout(*inquiry, source_.table());
     source_of(nodes[0].bud).divide(nodes, workers);
-    for (Inquiry* inquiry : nodes)
+    for (Inquiry* inquiry : nodes) {
       inquiry->node.split = std::move(inquiry->choice->split);
+      inquiry->node.gain = inquiry->choice->gain;
+    }
   }
 
   // Settles one bud, and pushes its children onto `buds`, the left one last.

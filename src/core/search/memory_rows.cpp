@@ -34,7 +34,26 @@ MemoryRows::MemoryRows(const Sample& sample, const Settings& settings,
       begin_(begin),
       buckets_(buckets),
       packs_(std::move(packs)),
-      sorted_(std::move(sorted)) {}
+      sorted_(std::move(sorted)) {
+  if (buckets != nullptr && settings.criterion->orders_rows())
+    order_by_response();
+}
+
+// Every node then is in that order, since dividing keeps it.
+void MemoryRows::order_by_response() {
+  const Index n = cases_.all().n;
+  Buffer<Keyed> order(n);
+  for (Index i = 0; i < n; ++i) order[i] = {cases_.y[i], i};
+  sort_by_key(order.data(), Buffer<Keyed>(n).data(), n);
+  const auto reorder = [&](auto& items) {
+    const auto old = items;
+    for (std::size_t i = 0; i < old.size(); ++i) items[i] = old[order[i].id];
+  };
+  reorder(cases_.row);
+  reorder(cases_.y);
+  reorder(cases_.w);
+  for (Buffer<Pack>& pack : packs_) reorder(pack);
+}
 
 Bud MemoryRows::root() {
   return {begin_, begin_ + cases_.all().n, 0, {}, kNaN,
@@ -62,13 +81,13 @@ void MemoryRows::total(Batch nodes, const Workers& /*workers*/) {
   for (Inquiry* node : nodes) node->totals = totals_of(rows(node->bud));
 }
 
-void MemoryRows::sum_buckets(Batch nodes, const Workers& workers) {
+void MemoryRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
   for (Inquiry* node : nodes) {
     node->columns.resize(table().width());
     workers.for_each(packs_.size(), [&](std::size_t k) {
       workers.monitor().check();
       const auto pack = static_cast<Index>(k);
-      sum_pack(rows(node->bud), node->totals, *buckets_, pack,
+      sum_pack(rows(node->bud), node->totals, extra, *buckets_, pack,
                packs(node->bud, pack), node->columns);
     });
   }
@@ -96,6 +115,17 @@ void MemoryRows::open_buckets(Batch nodes, const Workers& workers) {
       column.y = all.y;
       column.w = all.w;
     });
+  }
+}
+
+void MemoryRows::sum_losses(Batch nodes, const Criterion& criterion,
+                            const Workers& /*workers*/) {
+  for (Inquiry* inquiry : nodes) {
+    const NodeRows all = rows(inquiry->bud);
+    Node& node = inquiry->node;
+    node.loss = 0;
+    for (Index i = 0; i < all.n; ++i)
+      node.loss += all.weight(i) * criterion.row_loss(all.y[i], node.value);
   }
 }
 

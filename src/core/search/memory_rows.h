@@ -23,8 +23,10 @@ class MemoryRows final : public RowSource {
   const Table& table() const override { return *cases_.table; }
   Bud root() override;
   void total(Batch nodes, const Workers& workers) override;
-  void sum_buckets(Batch nodes, const Workers& workers) override;
+  void sum_buckets(Batch nodes, Extra extra, const Workers& workers) override;
   void open_buckets(Batch nodes, const Workers& workers) override;
+  void sum_losses(Batch nodes, const Criterion& criterion,
+                  const Workers& workers) override;
   void divide(Batch nodes, const Workers& workers) override;
 
   NodeRows rows(const Bud& bud) const {
@@ -40,6 +42,8 @@ class MemoryRows final : public RowSource {
   bool differ(const Bud& bud) const;
 
  private:
+  void order_by_response();
+
   const Settings& settings_;
   Cases cases_;
   Index begin_;

@@ -18,6 +18,7 @@
 
 namespace cartreg {
 
+class Criterion;
 class MemoryRows;
 class SortedColumns;
 
@@ -85,11 +86,17 @@ class RowSource {
   virtual void total(Batch nodes, const Workers& workers) = 0;
 
   // Sets `columns`. Each level of a category gets a bin of its own.
-  virtual void sum_buckets(Batch nodes, const Workers& workers) = 0;
+  virtual void sum_buckets(Batch nodes, Extra extra,
+                           const Workers& workers) = 0;
 
   // For each column with `open` bins, either sets its `rows`, or puts finer
   // bins in the place of those and will be asked again.
   virtual void open_buckets(Batch nodes, const Workers& workers) = 0;
+
+  // Sets the `loss` of each `node`, as the criterion's about its `value`. Only
+  // some criteria ask, and only about nodes that may stay leaves.
+  virtual void sum_losses(Batch nodes, const Criterion& criterion,
+                          const Workers& workers) = 0;
 
   // Applies each `choice`. It may hand any of the `children` over to memory, by
   // pointing them to rows that it owns.

@@ -39,9 +39,9 @@ struct NodeContext {
 
   template <class Part>
   bool admits(const Cut<Part>& cut) const {
-    return cut.left.n >= settings.min_leaf &&
-           cut.right.n >= settings.min_leaf && loss.admits(cut.left) &&
-           loss.admits(cut.right);
+    return settings.allows_child(cut.left.n, cut.left.weight) &&
+           settings.allows_child(cut.right.n, cut.right.weight) &&
+           loss.admits(cut.left) && loss.admits(cut.right);
   }
 
   // Gains at or above this tie with `best`. A running sum of like terms can
@@ -82,16 +82,33 @@ void sweep(const Loss& loss, Index column, const Sequence& atoms,
       }
     }
   } else {
+    // Right children need a pass of their own, but only for the cuts from the
+    // first to the last that the screen lets through.
+    Index first = 0;
+    Index end = cuts;
+    if constexpr (kScreens<Loss>) {
+      const auto falls_short = loss.falls_short_of(floor);
+      auto ahead = left;
+      first = cuts;
+      end = 0;
+      for (Index i = 0; i < cuts; ++i) {
+        atoms.add(loss, ahead, i);
+        if (falls_short(ahead)) continue;
+        first = std::min(first, i);
+        end = i + 1;
+      }
+    }
+    if (first >= end) return;
     Buffer<Part> rights;
-    rights.reserve(cuts);
+    rights.reserve(end - first);
     auto right = start(!missing_left);
-    for (Index i = observed; i-- > 0;) {
-      if (i < cuts && atoms.separates(i)) rights.push_back(loss.close(right));
+    for (Index i = observed; i-- > first;) {
+      if (i < end && atoms.separates(i)) rights.push_back(loss.close(right));
       atoms.add(loss, right, i);
     }
-    for (Index i = 0; i < cuts; ++i) {
+    for (Index i = 0; i < end; ++i) {
       atoms.add(loss, left, i);
-      if (!atoms.separates(i)) continue;
+      if (i < first || !atoms.separates(i)) continue;
       visit(Cut<Part>{i, missing_left, loss.close(left), rights.back()});
       rights.pop_back();
     }

@@ -3,6 +3,7 @@
 #include <limits>
 #include <memory>
 
+#include "core/data/sample.h"
 #include "core/tree/tree.h"
 
 namespace cartreg {
@@ -16,6 +17,7 @@ struct Settings {
   std::shared_ptr<const Criterion> criterion;
   Index min_split = 2;
   Index min_leaf = 1;
+  double min_weight = 0;  // of a child, in working units
   Index max_depth = kUnlimited;
   Index max_leaves = kUnlimited;
   int digits = 2;
@@ -26,6 +28,10 @@ struct Settings {
 
   bool may_split(Index rows, Index depth) const {
     return depth < max_depth && rows >= min_split && rows / 2 >= min_leaf;
+  }
+
+  bool allows_child(Index rows, double weight) const {
+    return rows >= min_leaf && !heavier(min_weight, weight);
   }
 
   // Why such a node is not searched, if its responses give the reason `own`.

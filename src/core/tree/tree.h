@@ -74,6 +74,7 @@ struct Node {
   Index n = 0;
   double weight = 0;
   double value = 0;
+  double free_value = 0;  // before any monotone bounds or shrinkage
   double loss = 0;
   // The loss that the split removed as it was grown, and how far rounding may
   // have moved that.
