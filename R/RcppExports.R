@@ -33,3 +33,7 @@ core_line <- function(x, y) {
     .Call(`_cartreg_core_line`, x, y)
 }
 
+own_copy <- function(x) {
+    .Call(`_cartreg_own_copy`, x)
+}
+

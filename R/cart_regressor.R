@@ -73,6 +73,10 @@
 #' @param time_limit A number: the seconds that an optimal search may take.
 #' @param threads A whole number of threads. It never changes the result, unless
 #'   an optimal search runs out of time.
+#' @param subset The rows to fit on, as for [lm()]: a logical vector, in which
+#'   `NA` counts as `FALSE`, or row numbers or names. With a formula it may use
+#'   columns of `data`, as in `subset = year < 2020`. The fit's training rows,
+#'   as in [fitted()] and [explain_split()], are then these rows alone.
 #'
 #' @return An object of classes `cart_regressor` and `cart_tree`. It is a plain
 #'   list that [saveRDS()] can store, and holds the training responses but no
@@ -113,7 +117,8 @@ cart_regressor <- function(
   shrink = 0,
   search = "greedy",
   time_limit = 60,
-  threads = getOption("cartreg.threads", 2)
+  threads = getOption("cartreg.threads", 2),
+  subset = NULL
 ) {
   check_dots(...)
   settings <- check_settings(environment())
@@ -126,25 +131,20 @@ cart_regressor <- function(
   names(given) <- roles
 
   frame <- if (!is.null(given$data)) as_frame(given$data, "data")
-  named <- list(weights = substitute(weights), folds = substitute(folds))
   caller <- parent.frame()
-  weights <- column_argument(named$weights, weights, frame, caller)
-  folds <- column_argument(named$folds, folds, frame, caller)
+  by_row <- column_arguments(call, frame, environment(), caller)
   design <- if (is.null(given$formula)) {
     xy_design(as_frame(given$x, "x"), given$y)
   } else {
-    formula_design(given$formula, frame, c(weights$column, folds$column))
+    formula_design(given$formula, frame, by_row$reserved)
   }
 
-  fit <- fit_design(design, weights$value, folds$value, settings, threads)
+  kept <- subset_design(design, by_row$values)
+  values <- kept$values
+  fit <- fit_design(kept$design, values$weights, values$folds, settings, threads)
   if ("folds" %in% names(call) && !cross_validates(settings)) {
     warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")
   }
-  call[[1L]] <- if (is.language(call[[1L]])) {
-    call[[1L]]
-  } else {
-    quote(cart_regressor)
-  }
-  fit$call <- without_data(call)
+  fit$call <- stored_call(call, caller, "cart_regressor")
   fit
 }

@@ -25,7 +25,8 @@ as_frame <- function(x, argument, lone = "x") {
     abort(
       "data",
       "`", argument, "` must be a data frame, a matrix, a vector or a named ",
-      "list of columns of one length, not ", describe(x), "."
+      "list of columns of one length, not ", describe(x), ".",
+      if (inherits(x, "Matrix")) " Convert it with `as.matrix()`."
     )
   }
   check_size(rows, "rows")

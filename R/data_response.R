@@ -4,7 +4,7 @@
 #' @param name String: its name, for messages.
 #' @param unit String: the units for a duration, or `NA` for its own.
 #' @param infinite Flag: are infinite values allowed?
-#' @return A plain double vector.
+#' @return A plain double vector that shares no memory with `x`.
 #' @noRd
 as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
   if (any(is.null(x), !is.atomic(x), NCOL(x) != 1L)) {
@@ -17,7 +17,7 @@ as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
   if (!kind %in% c("number", "duration", "logical")) {
     abort_not_numbers(x, name, kind)
   }
-  x <- column_numbers(x, name, unit %||% NA)
+  x <- own_copy(column_numbers(x, name, unit %||% NA))
   # A sum is finite for nearly all data, and quicker than a search.
   if (!infinite && !is.finite(sum(x, na.rm = TRUE)) && any(is.infinite(x))) {
     abort(
@@ -27,6 +27,20 @@ as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
     )
   }
   x
+}
+
+#' @param y The response, as the user gave it.
+#' @param name String: its name.
+#' @noRd
+check_one_response <- function(y, name) {
+  if (NCOL(y) > 1L) {
+    abort(
+      "type",
+      enumerate(name), " must be one numeric vector, but has ", NCOL(y),
+      " columns. Fit a tree to one column at a time. For successes and ",
+      "failures, fit the share of successes, with the trials as `weights`."
+    )
+  }
 }
 
 unit_of <- function(x) if (inherits(x, "difftime")) units(x) else NA_character_
@@ -125,3 +139,55 @@ rows_in_use <- function(y, weights, name) {
 #' @param used Result of `rows_in_use()`.
 #' @noRd
 in_use <- function(x, used) if (is.null(used)) x else x[used]
+
+#' Warn if a predictor holds the response, or the column that it is made from
+#'
+#' @param design List from `formula_design()` or `xy_design()`.
+#' @param learned List from `learn_predictors()`.
+#' @param y Double vector: the response.
+#' @noRd
+check_leak <- function(design, learned, y) {
+  # In a handful of rows, two columns may well be alike by design.
+  if (length(y) < 10L) {
+    return(invisible())
+  }
+  kind <- learned$predictors$kind
+  timed <- if (!is.na(unit_of(design$y))) "duration"
+  candidates <- which(kind %in% c("number", "logical", timed))
+  offset <- kind == "logical" # whose codes start at 1
+  for (source in c(list(y), picked_columns(design))) {
+    row <- if (is.na(source[1L])) which.max(!is.na(source)) else 1L
+    first <- vapply(learned$columns[candidates], `[`, 0, row)
+    for (j in candidates[which(first - offset[candidates] == source[row])]) {
+      same <- all(learned$columns[[j]] - offset[j] == source, na.rm = TRUE)
+      if (same && any(source != source[row], na.rm = TRUE)) {
+        return(warn(
+          "leak",
+          "The predictor ", enumerate(learned$predictors$name[j]), " holds ",
+          "the same values as the response, so the tree's scores will be too ",
+          "good. Leave it out."
+        ))
+      }
+    }
+  }
+}
+
+#' The columns that a response such as `log(d[[target]])` picks from a table
+#'
+#' @param design List from `formula_design()` or `xy_design()`.
+#' @param expr The response, or a part of it.
+#' @return A list of double vectors.
+#' @noRd
+picked_columns <- function(design, expr = design$response$expr) {
+  if (!is.call(expr)) {
+    return(list())
+  }
+  if (!call_name(expr) %in% c("[[", "[")) {
+    # With more columns, as in `after - before`, each is a fair predictor.
+    picked <- do.call(c, lapply(expr, picked_columns, design = design))
+    return(if (length(picked) == 1L) picked else list())
+  }
+  columns <- design$frame$columns[design$response$needs]
+  x <- tryCatch(eval(expr, columns, design$terms$env), error = function(e) NULL)
+  if (is.numeric(x) && length(x) == design$frame$rows) list(as.double(x))
+}

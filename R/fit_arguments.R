@@ -37,47 +37,19 @@ argument_roles <- function(given) {
   roles
 }
 
-#' Evaluate an argument that may name columns of the data
+#' A fit's call as the user wrote it, without any data that was written into it
 #'
-#' @param expr The argument's expression.
-#' @param value The argument itself, forced only if `expr` names no column.
-#' @param frame List from `as_frame()`, or `NULL`.
-#' @param caller The environment of the call.
-#' @return A list of its `value` and, if it is just one, the `column`'s name.
+#' @param call The call, from `match.call()`.
+#' @param caller The environment that it was made in.
+#' @param name String: the name of the fitting function.
 #' @noRd
-column_argument <- function(expr, value, frame, caller) {
-  present <- names(frame$columns)
-  if (any(all.vars(expr) %in% present)) {
-    value <- eval(expr, frame$columns[nzchar(present)], caller)
-    # parsnip passes its case weights under this name.
-    other <- if (identical(expr, quote(weights))) get0("weights", caller)
-    if (is.numeric(other) && !identical(other, value)) {
-      warn(
-        "names",
-        "`weights` is both a column and another variable, and the column is ",
-        "used. Rename the column if it is a predictor."
-      )
-    }
+stored_call <- function(call, caller, name) {
+  if (!is.language(call[[1L]])) {
+    call[[1L]] <- as.name(name)
   }
-  column <- column_named(expr)
-  if (is.character(value) && length(value) == 1L && !is.null(frame)) {
-    check_columns(frame, value)
-    column <- value
-    value <- frame$columns[[column]]
+  if (any(startsWith(all.vars(call), ".."))) {
+    written <- function(expr) argument_origin(expr, caller)$expr
+    call <- as.call(lapply(as.list(call), written))
   }
-  is_column <- !is.null(column) && identical(value, frame$columns[[column]])
-  list(value = value, column = if (is_column) column)
-}
-
-#' The name in `w`, `"w"`, `d$w` or `d[["w"]]`, or else `NULL`
-#'
-#' @param expr An expression.
-#' @noRd
-column_named <- function(expr) {
-  if (call_name(expr) %in% c("$", "[[")) {
-    expr <- expr[[3L]]
-  }
-  if (is.name(expr) || (is.character(expr) && length(expr) == 1L)) {
-    as.character(expr)
-  }
+  own_copy(without_data(call))
 }

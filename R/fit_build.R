@@ -34,6 +34,7 @@
 fit_design <- function(design, weights, folds, settings, threads) {
   frame <- design$frame
   response <- design$response
+  check_one_response(design$y, response$name)
   response$unit <- unit_of(design$y)
   y <- as_numbers(design$y, response$name)
   weights <- check_weights(weights, frame$rows, idle = is.na(y))
@@ -43,6 +44,7 @@ fit_design <- function(design, weights, folds, settings, threads) {
   terms <- design$terms
   values <- evaluate_terms(terms, seq_along(terms$label), frame)
   learned <- learn_predictors(values, terms$label, used)
+  check_leak(design, learned, y)
   data <- core_data(
     learned$predictors,
     learned$columns,

@@ -26,7 +26,7 @@ capture_term <- function(term, frame, env, store) {
         outside[[name]] <<- value
       } else if (!is.null(value) && !is.character(term)) {
         if (is.atomic(value)) {
-          return(value)
+          return(own_copy(value))
         }
         keep_object(name, value, store)
         return(symbol)
@@ -46,6 +46,47 @@ capture_term <- function(term, frame, env, store) {
 }
 
 has_rows <- function(value, rows) rows > 1L && NROW(value) == rows
+
+#' The variables that an expression reads: `d` in `d$w`, but not `w`
+#'
+#' @param expr An expression.
+#' @noRd
+free_names <- function(expr) {
+  found <- character()
+  note <- function(name) {
+    found <<- union(found, name)
+    as.name(name)
+  }
+  map_names(expr, note, identity)
+  found
+}
+
+#' Put the name itself for `get(target)` and `eval(as.name(target))`
+#'
+#' @param expr An expression.
+#' @param env The formula's environment.
+#' @param columns Character vector: the names of the data's columns.
+#' @noRd
+without_lookups <- function(expr, env, columns) {
+  lookups <- c("get", "get0", "eval")
+  if (!is.call(expr) || !any(all.names(expr) %in% lookups)) {
+    return(expr)
+  }
+  is_lookup <- call_name(expr) %in% lookups && length(expr) == 2L
+  if (is_lookup && !any(free_names(expr[[2L]]) %in% columns)) {
+    wanted <- tryCatch(eval(expr[[2L]], env), error = function(e) NULL)
+    if (length(wanted) == 1L || is.call(wanted)) {
+      wanted <- if (is.call(wanted) || is.name(wanted)) wanted else wanted[[1L]]
+      if (call_name(expr) != "eval" && is.character(wanted) && nzchar(wanted)) {
+        return(as.name(wanted))
+      }
+      if (is.language(wanted)) {
+        return(if (is.call(wanted)) call("I", wanted) else wanted)
+      }
+    }
+  }
+  as.call(lapply(as.list(expr), without_lookups, env, columns))
+}
 
 #' Rewrite the free variables of an expression
 #'
@@ -96,7 +137,7 @@ keep_object <- function(name, value, store, seen = list()) {
   if (typeof(value) == "closure" && !isNamespace(environment(value))) {
     value <- detach_function(value, seen)
   }
-  assign(name, value, envir = store)
+  assign(name, own_copy(value), envir = store)
 }
 
 detach_function <- function(fun, seen) {
@@ -121,6 +162,9 @@ detach_function <- function(fun, seen) {
 without_data <- function(expr) {
   if (!is.call(expr)) {
     return(if (is_small(expr)) expr else as.name("<data>"))
+  }
+  if (inherits(expr, "quosure")) {
+    return(without_data(unclass(expr)[[2L]])) # as parsnip passes arguments
   }
   attributes(expr) <- NULL
   if (call_name(expr) == "function") {

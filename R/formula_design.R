@@ -13,7 +13,8 @@ formula_design <- function(formula, frame, reserved) {
     if ("." %in% all.vars(formula)) {
       abort("formula", "A formula with `.` needs `data`.")
     }
-    sizes <- vapply(all.vars(formula[[2L]]), function(v) NROW(get0(v, env)), 0)
+    left <- without_lookups(formula[[2L]], env, character())
+    sizes <- vapply(all.vars(left), function(v) NROW(get0(v, env)), 0)
     frame <- list(columns = list(), rows = max(0, sizes), argument = "data")
   }
   read <- read_formula(formula, frame, reserved)
@@ -60,7 +61,7 @@ formula_design <- function(formula, frame, reserved) {
 #' @param y The response: a vector, or a table of one column.
 #' @noRd
 xy_design <- function(frame, y) {
-  labels <- as.character(names(frame$columns))
+  labels <- own_copy(as.character(names(frame$columns)))
   check_columns(frame, labels)
   if (is.data.frame(y) && length(y) == 1L) {
     y <- y[[1L]]

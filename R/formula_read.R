@@ -14,15 +14,20 @@ read_formula <- function(formula, frame, reserved) {
   if (length(formula) != 3L) {
     abort("formula", "The formula has no response. Write it as `y ~ x`.")
   }
-  response <- as_term(formula[[2L]])
+  read <- function(expr) {
+    env <- environment(formula) %||% globalenv()
+    without_lookups(expr, env, names(frame$columns))
+  }
+  left <- read(formula[[2L]])
+  response <- as_term(left)
   parts <- signed_parts(formula[[3L]], TRUE)
   dot <- names(frame$columns)
-  dot <- dot[!dot %in% c(all.vars(formula[[2L]]), reserved)]
+  dot <- dot[!dot %in% c(all.vars(left), reserved)]
   pieces <- lapply(parts$expr, function(expr) {
     if (identical(expr, quote(.))) {
       return(stats::setNames(as.list(dot), dot))
     }
-    term <- check_term(as_term(expr))
+    term <- check_term(as_term(read(expr)))
     stats::setNames(list(term), term_label(term))
   })
   terms <- do.call(c, c(list(list()), pieces))
@@ -108,6 +113,11 @@ check_term <- function(term) {
 
 #' @export
 formula.cart_tree <- function(x, ...) fit_formula(as_current(x, tree = FALSE))
+
+#' @importFrom stats terms
+#' @rawNamespace S3method(terms, cart_regressor, terms.cart_tree)
+#' @export
+terms.cart_tree <- function(x, ...) stats::terms(formula(x), ...)
 
 fit_formula <- function(x) {
   as_expr <- function(term, label) {

@@ -21,6 +21,18 @@ other_names <- c(
   na_rm = "na.rm"
 )
 
+# What to do in place of the arguments that other fitting functions have.
+other_ways <- c(
+  na.action = paste(
+    "Rows with a missing response are dropped, and missing predictors are",
+    "routed by the tree. To drop those too, give `na.omit(data)`."
+  ),
+  control = paste(
+    "Give each setting directly, as in `max_depth = 3`, `cp = 0.01` or",
+    "`min_samples_leaf = 5`."
+  )
+)
+
 #' Refuse whatever landed in the caller's `...`, suggesting the right name
 #'
 #' @param ... The caller's dots, which are not evaluated.
@@ -55,7 +67,9 @@ check_dots <- function(...) {
   abort(
     "argument",
     "There is no argument `", given, "`. ",
-    if (length(guesses) > 0L) {
+    if (given %in% names(other_ways) && "max_depth" %in% known) {
+      other_ways[[given]]
+    } else if (length(guesses) > 0L) {
       paste0("Did you mean `", guesses[1L], "`?")
     } else {
       paste0("The arguments are ", enumerate(known, most = Inf), ".")

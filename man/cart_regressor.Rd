@@ -25,7 +25,8 @@ cart_regressor(
   shrink = 0,
   search = "greedy",
   time_limit = 60,
-  threads = getOption("cartreg.threads", 2)
+  threads = getOption("cartreg.threads", 2),
+  subset = NULL
 )
 }
 \arguments{
@@ -84,6 +85,11 @@ Or \code{"cv"} to choose it by cross-validation.}
 
 \item{threads}{A whole number of threads. It never changes the result, unless
 an optimal search runs out of time.}
+
+\item{subset}{The rows to fit on, as for \code{\link[=lm]{lm()}}: a logical vector, in which
+\code{NA} counts as \code{FALSE}, or row numbers or names. With a formula it may use
+columns of \code{data}, as in \code{subset = year < 2020}. The fit's training rows,
+as in \code{\link[=fitted]{fitted()}} and \code{\link[=explain_split]{explain_split()}}, are then these rows alone.}
 }
 \value{
 An object of classes \code{cart_regressor} and \code{cart_tree}. It is a plain

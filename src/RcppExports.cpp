@@ -115,6 +115,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// own_copy
+SEXP own_copy(SEXP x);
+RcppExport SEXP _cartreg_own_copy(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(own_copy(x));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_fit", (DL_FUNC) &_cartreg_core_fit, 6},
@@ -125,6 +135,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 5},
     {"_cartreg_core_metrics", (DL_FUNC) &_cartreg_core_metrics, 3},
     {"_cartreg_core_line", (DL_FUNC) &_cartreg_core_line, 2},
+    {"_cartreg_own_copy", (DL_FUNC) &_cartreg_own_copy, 1},
     {NULL, NULL, 0}
 };
 

@@ -42,7 +42,6 @@ test_that("what has no name is called x, x1, x2 and y", {
 
 test_that("a column of weights or folds is left out of the dot", {
   d <- data.frame(x = 1:8, w = c(1, 9), block = rep(1:2, each = 4), y = (1:8)^2)
-  w <- rep(1, 8)
   expected <- cart_regressor(
     d["x"],
     d$y,

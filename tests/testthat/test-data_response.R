@@ -104,3 +104,28 @@ test_that("Poisson needs counts or rates", {
   expect_refusal(counts(c(0, 0, 0)), "every row")
   expect_equal(fitted(counts(c(0, 1, 8))), c(0.5, 0.5, 8))
 })
+
+test_that("a predictor that is the response gets a warning", {
+  d <- mtcars[c("mpg", "wt", "am")]
+  d$mpg[1] <- NA
+  target <- "mpg"
+  expect_one_warning(cart_regressor(d[[target]] ~ ., d), "`mpg` holds")
+  leaks <- function(code) expect_warning(code, class = "cartreg_leak_warning")
+  leaks(cart_regressor(log(d[, target]) ~ ., d))
+  leaks(cart_regressor(mpg ~ stats::lag(mpg, 1), d))
+  leaks(cart_regressor(d, d$mpg))
+  leaks(cart_regressor(am ~ I(am == 1), d))
+  expect_silent(cart_regressor(d[[target]] ~ wt, d))
+  expect_silent(cart_regressor(I(d[["mpg"]] - d[["wt"]]) ~ wt, d))
+  expect_silent(cart_regressor(rep(1, 20), rep(1, 20)))
+})
+
+test_that("what other fitting functions take is refused with a remedy", {
+  fit <- function(...) cart_regressor(mpg ~ wt, mtcars, ...)
+  expect_refusal(fit(na.action = na.omit), "na.omit")
+  expect_refusal(fit(control = list()), "max_depth = 3")
+  expect_refusal(cart_regressor(cbind(vs, am) ~ wt, mtcars), "one column")
+  skip_if_not_installed("Matrix")
+  sparse <- Matrix::Matrix(diag(3), sparse = TRUE)
+  expect_error(cart_regressor(sparse, 1:3), "as.matrix", class = "cartreg_error")
+})

@@ -30,7 +30,7 @@ test_that("a fit holds no copy of the predictors, even through do.call()", {
     40000
   )
   expect_lt(
-    saved_size(do.call(cart_regressor, list(d, d$V1, max_depth = 1))),
+    saved_size(do.call(cart_regressor, list(d, -d$V1, max_depth = 1))),
     40000
   )
 })

@@ -114,3 +114,27 @@ test_that("a formula may spell out thousands of terms", {
   fit <- cart_regressor(reformulate(names(d)[-1], "V1"), d)
   expect_identical(fitted(fit), c(1, 2, 3, 4))
 })
+
+test_that("a name that is looked up is that name", {
+  step <- data.frame(x = 1:10, y = rep(c(1, 9), each = 5))
+  target <- "y"
+  by <- c("x", "z")
+  formulas <- c(
+    get(target) ~ x,
+    get(target) ~ .,
+    eval(as.name(target)) ~ log(get(by[1])),
+    y ~ eval(parse(text = "x * 2"))
+  )
+  for (formula in formulas) {
+    fit <- expect_silent(cart_regressor(formula, step))
+    expect_identical(predict(fit, data.frame(x = c(1, 10))), c(1, 9))
+    expect_identical(rmse(fit, step), 0)
+  }
+})
+
+test_that("terms() gives the terms of the formula", {
+  found <- terms(cart_regressor(log(mpg) ~ . - hp, mtcars[c(1, 4:6)]))
+  expect_s3_class(found, "terms")
+  expect_identical(labels(found), c("drat", "wt"))
+  expect_identical(found[[2]], quote(log(mpg)))
+})

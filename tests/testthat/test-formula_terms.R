@@ -1,5 +1,5 @@
 test_that("a term that depends on other rows warns, in any row order", {
-  d <- data.frame(t = 1:100, g = rep_len(c(4, 6, 8), 100), y = 1:100)
+  d <- data.frame(t = 1:100, g = rep_len(c(4, 6, 8), 100), y = sqrt(1:100))
   terms <- expression(I(t - min(t)), I(t / max(t)), as.numeric(factor(g)))
   for (term in c(terms, quote(seq_along(t)))) {
     formula <- stats::as.formula(call("~", quote(y), term))

@@ -5,7 +5,7 @@ test_that("an unknown argument is refused, with the right name", {
   expect_refusal(grow(min_sample_leaf = 3), "mean `min_samples_leaf`")
   expect_refusal(grow(weight = 1), "mean `weights`")
   expect_refusal(grow(bit = 3), "mean `digits`")
-  expect_refusal(grow(subset = cyl > 4), "`subset`")
+  expect_refusal(grow(model = cyl > 4), "`model`")
   expect_refusal(grow(3), "unnamed")
   fit <- grow()
   expect_refusal(predict(fit, data = mtcars), "mean `newdata`")

@@ -1,0 +1,70 @@
+# Fitting on some of the rows.
+
+#' Keep the rows that `subset` picks, in a design and the arguments beside it
+#'
+#' @param design List from `formula_design()` or `xy_design()`.
+#' @param values Named list: the `values` of `column_arguments()`.
+#' @return A list of the `design` and `values`.
+#' @noRd
+subset_design <- function(design, values) {
+  frame <- design$frame
+  if (is.null(values$subset)) {
+    return(list(design = design, values = values))
+  }
+  rows <- subset_rows(values$subset, frame)
+  values$subset <- NULL
+  for (name in names(values)[lengths(values) != 1L]) {
+    if (NROW(values[[name]]) != frame$rows) {
+      abort(
+        "length",
+        "`", name, "` has ", count_of(NROW(values[[name]]), "value"),
+        ", but there are ", count_of(frame$rows, "row"), " before `subset` ",
+        "is taken. Give one for each."
+      )
+    }
+    values[[name]] <- take_rows(values[[name]], rows)
+  }
+  needs <- unique(unlist(c(design$terms$needs, design$response$needs)))
+  needed <- names(frame$columns) %in% needs
+  design$frame$columns <- lapply(frame$columns[needed], take_rows, rows)
+  design$frame$rows <- length(rows)
+  design$frame$row_names <- frame$row_names[rows]
+  design$y <- take_rows(design$y, rows)
+  list(design = design, values = values)
+}
+
+#' The numbers of the rows that `subset` picks. `NA` picks none.
+#'
+#' @param subset A logical vector, or row numbers or names.
+#' @param frame List from `as_frame()`.
+#' @noRd
+subset_rows <- function(subset, frame) {
+  every <- seq_len(frame$rows)
+  given <- if (is_vector(subset)) subset[!is.na(subset)]
+  rows <- if (is.logical(subset) && length(subset) %in% c(1L, frame$rows)) {
+    which(rep_len(subset, frame$rows))
+  } else if (is.character(given)) {
+    match(given, frame$row_names %||% every)
+  } else if (is.numeric(given) && (all(given >= 0) || all(given <= 0))) {
+    every[column_numbers(given, "subset")]
+  }
+  if (is.null(rows) || anyNA(rows)) {
+    abort(
+      "argument",
+      "`subset` must be TRUE or FALSE for each of the ",
+      count_of(frame$rows, "row"), ", or hold the numbers or names of some. ",
+      "It is ", describe(subset), "."
+    )
+  }
+  if (length(rows) == 0L) {
+    abort("empty", "`subset` leaves no rows.")
+  }
+  rows
+}
+
+#' @param x A column: a vector, matrix or data frame.
+#' @param rows Integer vector.
+#' @noRd
+take_rows <- function(x, rows) {
+  if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
+}

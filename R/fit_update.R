@@ -1,0 +1,168 @@
+# Fits again, from a fit's call.
+
+#' @rdname fitted.cart_regressor
+#' @export
+update.cart_tree <- function(
+  object,
+  formula., # nolint: object_name_linter.
+  ...,
+  evaluate = TRUE
+) {
+  object <- as_current(object)
+  call <- object$call %||%
+    abort(
+      "no_training",
+      "This fit was read from a file that does not say how it was ",
+      "made. Call `cart_regressor()` again."
+    )
+  if (!missing(formula.)) {
+    if (is.null(call[["formula"]])) {
+      abort(
+        "argument",
+        "This fit was made from `x` and `y`, so it has no formula to change."
+      )
+    }
+    call$formula <- updated_formula(formula(object), formula.)
+  }
+  changes <- match.call(expand.dots = FALSE)$...
+  if (sum(nzchar(names(changes))) < length(changes)) {
+    abort("argument", "Name each argument that `update()` is to change.")
+  }
+  if (!missing(formula.) && "." %in% all.vars(object$call$formula)) {
+    # The dot is now spelled out, so it no longer leaves these out by itself.
+    for (column in changes[names(changes) %in% names(which(column_roles))]) {
+      if (isTRUE(term_label(as_term(column)) %in% object$terms$label)) {
+        call$formula[[3L]] <- call("-", call$formula[[3L]], term_expr(column))
+      }
+    }
+  }
+  call <- as.list(call)
+  call[names(changes)] <- changes
+  call <- as.call(Filter(Negate(is.null), call))
+  lost <- vapply(
+    as.list(call),
+    function(argument) "<data>" %in% all.vars(argument),
+    NA
+  )
+  if (any(lost)) {
+    abort_lost(names(call)[lost], "data that was written into its call")
+  }
+  caller <- parent.frame()
+  # The call may know the function by a passing name, such as lapply()'s `FUN`.
+  fitter <- intersect(class(object), getNamespaceExports("cartreg"))[1L]
+  known <- tryCatch(eval(call[[1L]], caller), error = function(e) NULL)
+  if (!identical(known, get(fitter))) {
+    call[[1L]] <- call("::", quote(cartreg), as.name(fitter))
+  }
+  if (!evaluate) {
+    return(call)
+  }
+  changed <- c(names(changes), if (!missing(formula.)) "formula")
+  kept <- as.list(call)[setdiff(names(call), c("", changed))]
+  fit <- withCallingHandlers(
+    eval(call, caller),
+    error = function(e) check_reachable(kept, caller)
+  )
+  check_unchanged(object, fit, kept, changed, caller)
+  fit
+}
+
+#' @param arguments Character vector of argument names.
+#' @param what String: what a fit does not keep.
+#' @noRd
+abort_lost <- function(arguments, what) {
+  abort(
+    "no_training",
+    "A fit does not keep ", what, ". Give `update()` ", enumerate(arguments),
+    " again."
+  )
+}
+
+#' Explain a failed refit, if its call names things that are gone
+#'
+#' @param kept Named list: the expressions of the arguments left as they were.
+#' @param caller The environment that `update()` was called from.
+#' @noRd
+check_reachable <- function(kept, caller) {
+  kept <- kept[!names(kept) %in% names(column_roles)]
+  is_gone <- function(expr) {
+    # Names such as `data` and `df` find a function once the table is gone.
+    tryCatch(is.function(eval(expr, caller)), error = function(e) TRUE)
+  }
+  gone <- vapply(kept, is_gone, NA)
+  if (any(gone)) {
+    shown <- enumerate(vapply(kept[gone], deparse1, ""))
+    abort_lost(names(kept)[gone], paste0(shown, ", which cannot be found here"))
+  }
+}
+
+#' Warn if a refit differs in an argument that it was not asked to change
+#'
+#' @param old,new Fits.
+#' @param kept Named list: the expressions of the arguments left as they were.
+#' @param changed Character vector: the names of the other arguments.
+#' @param caller The environment that `update()` was called from.
+#' @noRd
+check_unchanged <- function(old, new, kept, changed, caller) {
+  differs <- function(part) !identical(part(old), part(new))
+  variable <- names(Filter(is.language, kept))
+  settings <- intersect(variable, names(old$settings))
+  moved <- Filter(function(s) differs(function(f) f$settings[[s]]), settings)
+  same_roles <- !any(c("x", "y", "data", names(column_roles)) %in% changed)
+  if (same_roles && is.name(kept[["formula"]])) {
+    labels <- function(fit) c(fit$response$name, fit$terms$label)
+    moved <- c(moved, if (differs(labels)) "formula")
+  }
+  same_rows <- !any(c("x", "y", "data", "subset") %in% changed)
+  if (same_rows && !differs(function(fit) fit$response$name)) {
+    table <- kept[["data"]] %||% kept[["x"]]
+    if (
+      differs(function(fit) fit$training$response) ||
+        (is.null(kept[["subset"]]) && reaches_other_leaves(old, table, caller))
+    ) {
+      moved <- c(moved, if (is.null(kept[["y"]])) "data" else c("x", "y"))
+    } else if (!"weights" %in% changed) {
+      weights <- function(fit) fit$training$weights
+      moved <- c(moved, if (differs(weights)) "weights")
+    }
+  }
+  if (length(moved) > 0L) {
+    warn(
+      "changed",
+      enumerate(moved), if (length(moved) > 1L) " have" else " has",
+      " changed since the tree was fitted, and the new tree is made with what ",
+      "is there now. Give `update()` the one that you mean."
+    )
+  }
+}
+
+#' Whether a fit's table now sends its rows to other leaves than in training
+#'
+#' @param fit A fit.
+#' @param table The expression for its data. Only a name is looked at, since
+#'   anything else may be slow or random.
+#' @param caller The environment to find it in.
+#' @noRd
+reaches_other_leaves <- function(fit, table, caller) {
+  if (!is.name(table) || is.null(fit$training)) {
+    return(FALSE)
+  }
+  leaf <- tryCatch(
+    suppressWarnings(predict(fit, eval(table, caller), type = "leaf")),
+    error = function(e) fit$training$leaf
+  )
+  any(leaf != fit$training$leaf, na.rm = TRUE)
+}
+
+#' Put an old formula's sides for the dots of a new one
+#'
+#' @param old,new Formulas; `new` may be one-sided.
+#' @noRd
+updated_formula <- function(old, new) {
+  if (!inherits(new, "formula")) {
+    abort("argument", "`formula.` must be a formula, not ", describe(new), ".")
+  }
+  fill <- function(expr, side) do.call(substitute, list(expr, list(. = side)))
+  left <- if (length(new) == 3L) fill(new[[2L]], old[[2L]]) else old[[2L]]
+  call("~", left, fill(new[[length(new)]], old[[3L]]))
+}
