@@ -141,7 +141,13 @@ cart_regressor <- function(
 
   kept <- subset_design(design, by_row$values)
   values <- kept$values
-  fit <- fit_design(kept$design, values$weights, values$folds, settings, threads)
+  fit <- fit_design(
+    kept$design,
+    values$weights,
+    values$folds,
+    settings,
+    threads
+  )
   if ("folds" %in% names(call) && !cross_validates(settings)) {
     warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")
   }

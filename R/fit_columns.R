@@ -104,7 +104,9 @@ check_hidden <- function(column, name, frame, env) {
   }
   used <- frame$columns[[column]]
   # A wrapper's argument may be absent, or itself the bare name of the column.
-  other <- tryCatch(suppressWarnings(get(column, env)), error = function(e) used)
+  other <- tryCatch(suppressWarnings(get(column, env)), error = function(e) {
+    used
+  })
   fits <- is_vector(other) && length(other) %in% c(1L, frame$rows)
   same <- identical(other, used) ||
     identical(other, column) ||

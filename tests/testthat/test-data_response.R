@@ -127,5 +127,9 @@ test_that("what other fitting functions take is refused with a remedy", {
   expect_refusal(cart_regressor(cbind(vs, am) ~ wt, mtcars), "one column")
   skip_if_not_installed("Matrix")
   sparse <- Matrix::Matrix(diag(3), sparse = TRUE)
-  expect_error(cart_regressor(sparse, 1:3), "as.matrix", class = "cartreg_error")
+  expect_error(
+    cart_regressor(sparse, 1:3),
+    "as.matrix",
+    class = "cartreg_error"
+  )
 })

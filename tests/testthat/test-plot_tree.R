@@ -13,7 +13,7 @@ test_that("the picture has the response, cuts, ids, values and sizes", {
 })
 
 test_that("a highlighted row is traced to its leaf", {
-  fit <- cart_regressor(1:16, 1:16)
+  fit <- cart_regressor(1:16 - 0.25, 1:16)
   expect_identical(path_between(fit$tree, 1L, 31L), c(1L, 17L, 25L, 29L, 31L))
   expect_identical(path_between(fit$tree, 3L, 6L), c(3L, 4L, 6L))
   text <- drawn_text(plot(fit, highlight = data.frame(x = 2)))
@@ -21,7 +21,7 @@ test_that("a highlighted row is traced to its leaf", {
 })
 
 test_that("a recorded tree is laid out again for a device of another size", {
-  fit <- cart_regressor(1:16, 1:16)
+  fit <- cart_regressor(1:16 - 0.25, 1:16)
   recorded <- on_device(width = 3, height = 3, {
     dev.control("enable")
     plot(fit)
