@@ -88,3 +88,30 @@ test_that("the chosen shrinkage does not depend on the unit of the weights", {
   })
   expect_equal(fitted(fits[[1]]), fitted(fits[[2]]))
 })
+
+test_that("the search for a strength goes on until the error turns", {
+  cv_error <- function(fit) utils::tail(pruning_path(fit)$cv_error, 1)
+  for (signal in c(0, 0.4)) {
+    set.seed(1)
+    d <- data.frame(a = runif(5000), b = runif(5000), years = runif(5000))
+    d$rate <- rpois(5000, d$years * (0.3 + signal * (d$a - 0.5) / 2)) / d$years
+    grow <- function(...) {
+      cart_regressor(
+        rate ~ a + b,
+        d,
+        weights = years,
+        criterion = "poisson",
+        folds = rep(1:4, 1250),
+        ...
+      )
+    }
+    fit <- grow(shrink = "cv")
+    flat <- pruning_path(fit)$cv_error[1]
+    expect_gt(strength_of(fit), 1000 * mean(d$years) * 1.5)
+    expect_lte(cv_error(fit), flat * (1 + 1e-9))
+    for (other in strength_of(fit) * c(0.2, 5)) {
+      rival <- grow(shrink = other, prune = "min")
+      expect_lte(cv_error(fit), cv_error(rival) * (1 + 1e-5))
+    }
+  }
+})

@@ -26,8 +26,8 @@ struct Tally {
 
 class Fold {
  public:
-  // Grows the tree without fold `label`, and scores that fold at every node.
-  void run(const CrossValidation& plan, int label, const Workers& workers) {
+  // Grows the tree without fold `label`.
+  void grow(const CrossValidation& plan, int label, const Workers& workers) {
     const Sample& sample = plan.sample;
     Rows rows;
     rows.reserve(sample.rows().size());
@@ -40,9 +40,14 @@ class Fold {
     set_penalties(tree_, plan.unit * (tree_.nodes[0].weight / weight));
 
     leaves_ = plan.criterion.leaves(tree_, sample, rows);
-    for (const double strength : plan.strengths) {
-      leaves_->fit(tree_, strength, workers.monitor());
-      score(plan, tree_, workers.monitor());
+  }
+
+  // Scores the held-out rows at every node, for each strength.
+  void score(const CrossValidation& plan, const std::vector<double>& strengths,
+             Monitor& monitor) {
+    for (const double strength : strengths) {
+      shrink(strength, monitor);
+      tally(plan, monitor);
     }
   }
 
@@ -71,8 +76,7 @@ class Fold {
 
   void predict(const CrossValidation& plan, double cp, Validated& result,
                Monitor& monitor) {
-    if (result.strength != plan.strengths.back())
-      leaves_->fit(tree_, result.strength, monitor);
+    shrink(result.strength, monitor);
     const Table& table = plan.sample.table();
     for (const Index row : held_out_) {
       Index leaf = 0;
@@ -85,7 +89,13 @@ class Fold {
   }
 
  private:
-  void score(const CrossValidation& plan, const Tree& tree, Monitor& monitor) {
+  void shrink(double strength, Monitor& monitor) {
+    if (strength != strength_) leaves_->fit(tree_, strength, monitor);
+    strength_ = strength;
+  }
+
+  void tally(const CrossValidation& plan, Monitor& monitor) {
+    const Tree& tree = tree_;
     const Sample& sample = plan.sample;
     const double per_unit = 1 / plan.unit;
     std::vector<Tally<double>>& tallies = tallies_.emplace_back(tree.size());
@@ -104,6 +114,7 @@ class Fold {
 
   Tree tree_;
   std::unique_ptr<LeafFitter> leaves_;
+  double strength_ = kNaN;  // that the leaves were last fitted with
   Rows held_out_;
   std::vector<std::vector<Tally<double>>> tallies_;  // by strength and node
 };
@@ -144,6 +155,21 @@ Validated read_curve(const std::vector<Tally<long double>>& steps,
   return curve;
 }
 
+// The strength to try after the last, which were spaced as 1, 2, 5, 10. Far
+// beyond the sample's weight the tree is nearly flat, and strides are long.
+double next_strength(const std::vector<Validated>& curves,
+                     const Sample& sample) {
+  double weight = 0;
+  for (const Index row : sample.rows()) weight += sample.weight(row);
+  const double last = curves.back().strength;
+  return last > 100 * weight ? 1000 * last
+                             : 10 * curves[curves.size() - 3].strength;
+}
+
+bool is_better(const Validated& curve, const Validated& than) {
+  return !no_worse(than.error[than.size], curve.error[curve.size]);
+}
+
 }  // namespace
 
 Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
@@ -154,28 +180,39 @@ Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
   // A tree that is not to be pruned is scored as each fold grows it.
   if (plan.rule == SizeRule::kLargest) probes.back() = plan.cps.back();
 
-  // Folds report in order, a few at a time, so sums do not depend on the
-  // threads.
   std::vector<Fold> folds(plan.folds.count);
-  std::vector<std::vector<Tally<long double>>> steps(plan.strengths.size());
-  for (auto& by_size : steps) by_size.resize(probes.size() + 1);
-  for (std::size_t first = 0; first < folds.size();
-       first += workers.threads()) {
-    const std::size_t count =
-        std::min<std::size_t>(workers.threads(), folds.size() - first);
-    workers.for_nodes(count, [&](std::size_t k, const Workers& team) {
-      folds[first + k].run(plan, static_cast<int>(first + k + 1), team);
-    });
-    for (std::size_t k = 0; k < count; ++k)
-      folds[first + k].report(probes, steps);
-  }
+  std::vector<Validated> curves;
+  const auto try_strengths = [&](const std::vector<double>& strengths) {
+    std::vector<std::vector<Tally<long double>>> steps(strengths.size());
+    for (auto& by_size : steps) by_size.resize(probes.size() + 1);
+    // Folds report in order, a few at a time, so sums do not depend on the
+    // threads.
+    for (std::size_t first = 0; first < folds.size();
+         first += workers.threads()) {
+      const std::size_t count =
+          std::min<std::size_t>(workers.threads(), folds.size() - first);
+      workers.for_nodes(count, [&](std::size_t k, const Workers& team) {
+        Fold& fold = folds[first + k];
+        if (curves.empty())
+          fold.grow(plan, static_cast<int>(first + k + 1), team);
+        fold.score(plan, strengths, team.monitor());
+      });
+      for (std::size_t k = 0; k < count; ++k)
+        folds[first + k].report(probes, steps);
+    }
+    for (std::size_t s = 0; s < steps.size(); ++s) {
+      curves.push_back(read_curve(steps[s], plan.sample, plan.rule));
+      curves.back().strength = strengths[s];
+    }
+  };
+  try_strengths(plan.strengths);
+  while (curves.size() > 3 &&
+         is_better(curves.back(), curves[curves.size() - 2]))
+    try_strengths({next_strength(curves, plan.sample)});
 
-  Validated best;
-  for (std::size_t s = 0; s < steps.size(); ++s) {
-    Validated curve = read_curve(steps[s], plan.sample, plan.rule);
-    curve.strength = plan.strengths[s];
-    if (s == 0 || !no_worse(best.error[best.size], curve.error[curve.size]))
-      best = std::move(curve);
+  Validated best = curves.front();
+  for (const Validated& curve : curves) {
+    if (is_better(curve, best)) best = curve;
   }
   if (plan.rule == SizeRule::kOneStandardError) {
     const double limit = best.error[best.size] + best.standard_error[best.size];

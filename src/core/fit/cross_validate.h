@@ -35,6 +35,7 @@ struct CrossValidation {
   std::function<Tree(const Rows&, const Workers&)> grow;
   const std::vector<double>& cps;  // of the whole sample's path
   double unit;                     // the loss that penalties are shares of
+  // One, or a rising grid, which is extended for as long as the error falls.
   std::vector<double> strengths;
   SizeRule rule;
 };
