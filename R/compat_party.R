@@ -18,6 +18,9 @@ deepest_party <- 50L
 #'
 #' @param obj A fit from [cart_regressor()].
 #' @param ... Must be empty.
+#' @param data A data frame: the training rows, or `NULL`. A fit keeps no copy
+#'   of its predictors, and tools that permute them, such as
+#'   `partykit::varimp()`, need one.
 #' @return An object that inherits from `party`. Its `predict()` method takes
 #'   `newdata` as the fit's does, and partykit's `type`.
 #' @examplesIf requireNamespace("partykit", quietly = TRUE)
@@ -26,10 +29,11 @@ deepest_party <- 50L
 #' party
 #' plot(party)
 #' predict(party, airquality[1:3, ])
+#' partykit::varimp(partykit::as.party(fit, data = airquality))
 #' @name as.party.cart_regressor
 #' @exportS3Method partykit::as.party
 # nolint start: object_name_linter.
-as.party.cart_tree <- function(obj, ...) {
+as.party.cart_tree <- function(obj, ..., data = NULL) {
   # nolint end
   check_dots(...)
   obj <- as_current(obj)
@@ -43,8 +47,8 @@ as.party.cart_tree <- function(obj, ...) {
     )
   }
   used <- used_predictors(obj)
-  none <- rep(list(double()), length(obj$predictors$name))
-  data <- party_data(obj, none, 0L)
+  rows <- party_rows(obj, data)
+  data <- party_data(obj, rows$columns, rows$count)
   info <- leaf_model(obj$settings)$party_info(obj, seq_along(tree$n))
   nodes <- vector("list", length(tree$n))
   for (i in rev(seq_along(nodes))) {
@@ -56,13 +60,12 @@ as.party.cart_tree <- function(obj, ...) {
       info = info[[i]]
     )
   }
-  fitted <- party_fitted(obj)
-  type <- party_class(obj)
+  type <- party_class(obj, rows$fitted)
   obj$training <- NULL
   party <- partykit::party(
     nodes[[1L]],
     data,
-    fitted,
+    rows$fitted,
     party_terms(obj, used),
     info = list(fit = obj)
   )
@@ -77,25 +80,78 @@ party_terms <- function(fit, used) {
   stats::terms(fit_formula(fit))
 }
 
-party_class <- function(fit) {
+party_class <- function(fit, fitted) {
   s <- fit$settings
   means <- criterion_of(s)$value == "mean" &&
     is.null(s$monotone) &&
     fit$shrink == 0
   if (leaf_model(s)$flat) {
-    if (means && !is.null(fit$training)) "constparty" else "simpleparty"
+    if (means && !is.null(fitted)) "constparty" else "simpleparty"
   }
 }
 
-party_fitted <- function(fit) {
-  rows <- fit$training
-  if (is.null(rows)) {
-    return(NULL)
+#' What a party holds of the training rows
+#'
+#' @param fit A `cart_regressor`.
+#' @param data The argument of `as.party()`.
+#' @return A list of encoded `columns`, their `count` of rows, which is 0
+#'   without `data`, and partykit's table `fitted`, or `NULL`.
+#' @noRd
+party_rows <- function(fit, data) {
+  fitted <- function(leaf, y, weights) {
+    columns <- list(`(fitted)` = leaf, `(response)` = y)
+    columns$`(weights)` <- weights
+    list2DF(columns)
   }
-  used <- rows_in_use(rows$response, rows$weights, fit$response$name)
-  columns <- list(`(fitted)` = rows$leaf, `(response)` = rows$response)
-  columns$`(weights)` <- rows$weights
-  list2DF(lapply(columns, in_use, used))
+  if (!is.null(data)) {
+    rows <- node_sample(fit, new_frame(fit, data, "data"), 1L)
+    count <- length(rows$y)
+    leaf <- route_columns(fit, rows$columns, count, values = FALSE)$leaf
+    return(list(
+      columns = rows$columns,
+      count = count,
+      fitted = fitted(leaf, rows$y, rows$weights)
+    ))
+  }
+  rows <- fit$training
+  list(
+    columns = rep(list(double()), length(fit$predictors$name)),
+    count = 0L,
+    fitted = if (!is.null(rows)) {
+      used <- rows_in_use(rows$response, rows$weights, fit$response$name)
+      table <- fitted(rows$leaf, rows$response, rows$weights)
+      list2DF(lapply(table, in_use, used))
+    }
+  )
+}
+
+#' Refuse to permute predictors that a party does not hold
+#'
+#' @param party A `party`.
+#' @noRd
+check_permutable <- function(party) {
+  if (nrow(party$data) == 0L) {
+    abort(
+      "no_training",
+      "This party holds no predictors to permute. Make it with ",
+      "`as.party(fit, data = )` and the training rows."
+    )
+  }
+}
+
+#' @rawNamespace S3method(partykit::varimp, cartreg_party)
+# nolint start: object_name_linter.
+varimp.cartreg_party <- function(object, ...) {
+  # nolint end
+  check_permutable(object)
+  if (!inherits(object, "constparty")) {
+    abort(
+      "argument",
+      "`varimp()` needs leaves that are plain means. ",
+      "Use `variable_importance()` on the fit."
+    )
+  }
+  NextMethod()
 }
 
 #' The predictors that a tree uses, as partykit splits them
@@ -165,14 +221,18 @@ predict.cartreg_party <- function(
     if (computed || is.null(object$fitted)) {
       abort("no_training", "This party needs `newdata` to predict.")
     }
+    if (!is.null(list(...)[["perm"]])) {
+      check_permutable(object)
+    }
     return(party_predictions(object, NULL, type, ...))
   }
   frame <- new_frame(fit, newdata)
-  data <- party_data(fit, encode_frame(fit, frame), frame$rows)
+  columns <- encode_frame(fit, frame)
+  data <- party_data(fit, columns, frame$rows)
   if (!computed) {
     return(party_predictions(object, data, type, ...))
   }
-  party_equations(object, fit, frame, party_predictions(object, data, "node"))
+  party_equations(object, fit, columns, party_predictions(object, data, "node"))
 }
 
 party_predictions <- function(party, data, type, ...) {
@@ -187,21 +247,26 @@ party_predictions <- function(party, data, type, ...) {
 #'
 #' @param party A `party`.
 #' @param fit The `cart_regressor` that it came from.
-#' @param frame List from `as_frame()`.
+#' @param columns List of encoded columns.
 #' @param ids Integer vector: the node of `party` that each row reaches.
 #' @noRd
-party_equations <- function(party, fit, frame, ids) {
+party_equations <- function(party, fit, columns, ids) {
   values <- stats::setNames(double(length(ids)), names(ids))
   tree <- fit$tree
   fit$tree <- core(core_prune(tree, lengths(fit$predictors$levels), Inf))$tree
-  for (id in unique(ids)) {
-    info <- partykit::nodeapply(party, id, partykit::info_node)[[1L]]
-    node <- attr(info, "node")
+  by_leaf <- split(seq_along(ids), ids)
+  info <- partykit::nodeapply(
+    partykit::node_party(party),
+    as.integer(names(by_leaf)),
+    partykit::info_node
+  )
+  for (k in seq_along(by_leaf)) {
+    node <- attr(info[[k]], "node")
     fit$tree$value <- tree$value[node]
     fit$tree[leaf_sections] <- lapply(tree[leaf_sections], lapply, `[`, node)
-    rows <- ids == id
-    columns <- lapply(encode_frame(fit, frame), `[`, rows)
-    values[rows] <- route_columns(fit, columns, sum(rows))$value
+    rows <- by_leaf[[k]]
+    own <- lapply(columns, `[`, rows)
+    values[rows] <- route_columns(fit, own, length(rows), threads = 1L)$value
   }
   values
 }

@@ -5,12 +5,16 @@
 \alias{as.party.cart_tree}
 \title{Convert a tree for partykit}
 \usage{
-as.party.cart_tree(obj, ...)
+as.party.cart_tree(obj, ..., data = NULL)
 }
 \arguments{
 \item{obj}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
 
 \item{...}{Must be empty.}
+
+\item{data}{A data frame: the training rows, or \code{NULL}. A fit keeps no copy
+of its predictors, and tools that permute them, such as
+\code{partykit::varimp()}, need one.}
 }
 \value{
 An object that inherits from \code{party}. Its \code{predict()} method takes
@@ -38,5 +42,6 @@ party <- partykit::as.party(fit)
 party
 plot(party)
 predict(party, airquality[1:3, ])
+partykit::varimp(partykit::as.party(fit, data = airquality))
 \dontshow{\}) # examplesIf}
 }

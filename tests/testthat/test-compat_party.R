@@ -58,3 +58,32 @@ test_that("a tree too deep for partykit is refused", {
   )
   expect_error(partykit::as.party(chain(52)), class = "cartreg_limit_error")
 })
+
+test_that("varimp() is the rise in error from permuting a predictor", {
+  set.seed(1)
+  d <- data.frame(a = runif(200), g = sample(letters[1:3], 200, TRUE))
+  d$y <- replace(10 * (d$a > 0.5) + (d$g == "b"), 1, NA)
+  fit <- cart_regressor(y ~ ., d)
+  # Permuting adds twice the variance of what the predictor contributes.
+  rise <- 2 * c(a = var(10 * (d$a > 0.5)), g = var(d$g == "b"))
+  for (one in list(fit, through_json(fit))) {
+    found <- partykit::varimp(partykit::as.party(one, data = d), nperm = 30)
+    expect_equal(found / rise, c(a = 1, g = 1), tolerance = 0.1)
+  }
+
+  bare <- partykit::as.party(fit)
+  expect_error(partykit::varimp(bare), class = "cartreg_no_training_error")
+  expect_error(predict(bare, perm = "a"), "data = ")
+  shrunk <- partykit::as.party(update(fit, shrink = 1), data = d)
+  expect_error(partykit::varimp(shrunk), "variable_importance")
+  expect_error(partykit::as.party(fit, data = d[1:50, ]), "not what the tree")
+})
+
+test_that("a party that holds its data predicts as one that does not", {
+  for (leaf in c("constant", "linear")) {
+    fit <- cart_regressor(Ozone ~ ., airquality, weights = Day, leaf = leaf)
+    party <- partykit::as.party(fit, data = airquality)
+    expect_identical(nrow(party$data), 116L)
+    expect_equal(unname(predict(party, airquality)), predict(fit, airquality))
+  }
+})
