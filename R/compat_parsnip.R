@@ -16,6 +16,15 @@
 #' and, for a cross-validated fit, `"pred_int"`. `extract_fit_engine()` returns
 #' the tree.
 #'
+#' These engine arguments can be set to `tune()`, and have default ranges:
+#'
+#' | Argument | Range |
+#' |---|---|
+#' | `shrink` | 1 to 1,000, on a log scale |
+#' | `leaf` | Every kind of leaf |
+#' | `max_leaves` | 2 to 100 |
+#' | `min_samples_leaf` | 1 to 40 |
+#'
 #' A workflow prepares the columns itself. Its tree calls the response `..y`, so
 #' give [rmse()] `truth`, and expects a term such as `log(x)` as a column of
 #' that name. Rename any predictor called `weights` before using case weights.
@@ -36,6 +45,16 @@
 #' @name cartreg-parsnip
 NULL
 
+# The dials parameter that stands for each engine argument that can be tuned.
+engine_dials <- function() {
+  list(
+    shrink = list(fun = "penalty", range = c(0, 3)),
+    leaf = list(fun = "new_qual_param", values = names(leaf_models())),
+    max_leaves = list(fun = "num_leaves", range = c(2L, 100L)),
+    min_samples_leaf = list(fun = "min_n", range = c(1L, 40L))
+  )
+}
+
 #' Tell parsnip about the engine, unless it knows already
 #'
 #' @param ... What a package hook is given. Not used.
@@ -49,16 +68,22 @@ register_engine <- function(...) {
   }
   parsnip::set_model_engine(model, mode, engine)
   parsnip::set_dependency(model, engine, "cartreg", mode)
-  for (name in c("tree_depth", "min_n", "cost_complexity")) {
+  add_argument <- function(name, original, dial) {
     parsnip::set_model_arg(
       model,
       engine,
       parsnip = name,
-      original = other_names[[name]],
-      func = list(pkg = "dials", fun = name),
+      original = original,
+      func = c(pkg = "dials", dial),
       has_submodel = FALSE
     )
   }
+  for (name in c("tree_depth", "min_n", "cost_complexity")) {
+    add_argument(name, other_names[[name]], list(fun = name))
+  }
+  dials <- engine_dials()
+  # parsnip drops an engine argument whose name is registered as an `original`.
+  Map(add_argument, names(dials), paste0(".", names(dials)), dials)
   fitting <- list(
     interface = "formula",
     protect = c("formula", "data", "weights"),

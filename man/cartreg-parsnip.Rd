@@ -23,6 +23,15 @@ values need no preprocessing. \code{predict()} takes \code{type = "numeric"}, \c
 and, for a cross-validated fit, \code{"pred_int"}. \code{extract_fit_engine()} returns
 the tree.
 
+These engine arguments can be set to \code{tune()}, and have default ranges:\tabular{ll}{
+   Argument \tab Range \cr
+   \code{shrink} \tab 1 to 1,000, on a log scale \cr
+   \code{leaf} \tab Every kind of leaf \cr
+   \code{max_leaves} \tab 2 to 100 \cr
+   \code{min_samples_leaf} \tab 1 to 40 \cr
+}
+
+
 A workflow prepares the columns itself. Its tree calls the response \code{..y}, so
 give \code{\link[=rmse]{rmse()}} \code{truth}, and expects a term such as \code{log(x)} as a column of
 that name. Rename any predictor called \code{weights} before using case weights.

@@ -106,3 +106,27 @@ test_that("the engine is there whichever package is loaded first", {
     expect_identical(system2(rscript, shQuote(script), stdout = TRUE), "1")
   }
 })
+
+test_that("engine arguments are tuned over a grid of their own ranges", {
+  skip_if_not_installed("tune")
+  set.seed(1)
+  model <- parsnip::decision_tree("regression") |>
+    parsnip::set_engine(
+      "cartreg",
+      shrink = tune::tune(),
+      leaf = tune::tune(),
+      max_leaves = tune::tune(),
+      min_samples_leaf = tune::tune()
+    )
+  scores <- tune::collect_metrics(tune::tune_grid(
+    workflows::workflow(Ozone ~ ., model),
+    rsample::vfold_cv(air, 2),
+    grid = 4,
+    metrics = yardstick::metric_set(yardstick::rmse)
+  ))
+  expect_identical(scores$n, rep(2L, 4))
+  expect_true(all(scores$shrink >= 1 & scores$shrink <= 1000))
+  expect_true(all(c("constant", "linear") %in% scores$leaf))
+  expect_true(all(scores$max_leaves %in% 2:100))
+  expect_true(all(scores$min_samples_leaf %in% 1:40))
+})
