@@ -5,7 +5,8 @@
 #' @param fit A `cart_regressor`.
 #' @param frame List from `as_frame()`.
 #' @param wanted Integer vector: the predictors to encode.
-#' @param quiet Flag: leave out the warning about unseen levels?
+#' @param quiet Flag: leave out the warnings about unseen levels and empty
+#'   columns?
 #' @return A list with an element for each predictor, `NULL` if not wanted.
 #' @noRd
 encode_frame <- function(
@@ -45,7 +46,35 @@ encode_frame <- function(
       "or counts as missing if the levels are ordered."
     )
   }
+  if (!quiet) {
+    check_empty(columns, predictors, wanted, frame)
+  }
   columns
+}
+
+#' Warn of predictors that are missing in every one of many rows
+#'
+#' @param columns List of encoded columns.
+#' @param predictors List: the fit's table of predictors.
+#' @param wanted Integer vector: the predictors that were encoded.
+#' @param frame List from `as_frame()`.
+#' @noRd
+check_empty <- function(columns, predictors, wanted, frame) {
+  # A run of gaps is less of a surprise where training had some too.
+  many <- wanted[frame$rows >= ifelse(predictors$has_missing[wanted], 30, 10)]
+  empty <- Filter(
+    function(j) is.na(columns[[j]][1L]) && all(is.na(columns[[j]])),
+    many
+  )
+  if (length(empty) > 0L) {
+    warn(
+      "empty_column",
+      "`", frame$argument, "` has no value of ",
+      enumerate(predictors$name[empty], and = "or"), " in any of its ",
+      count_of(frame$rows, "row"), ", so the tree treats them all as missing. ",
+      "Check how the data was read or joined."
+    )
+  }
 }
 
 encode_column <- function(x, predictors, j, argument) {

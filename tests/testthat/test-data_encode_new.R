@@ -58,3 +58,23 @@ test_that("a change of type between fit and predict is refused", {
   hours <- cart_regressor(as.difftime(1:4, units = "hours"), steps)
   expect_refusal(predict(hours, 1), "difftime.*numeric")
 })
+
+test_that("a used column that is missing in all of many rows is named", {
+  d <- data.frame(x = 1:10, idle = 1, y = c(1, 1, 1, rep(9, 7)))
+  fit <- cart_regressor(y ~ ., d)
+  for (gap in list(NA, NA_real_, NaN, NA_character_)) {
+    expect_warning(
+      expect_identical(predict(fit, transform(d, x = gap)), rep(9, 10)),
+      "no value of `x` in any of its 10 rows",
+      class = "cartreg_empty_column_warning"
+    )
+  }
+  expect_silent(predict(fit, data.frame(x = rep(NA, 3))))
+  expect_silent(predict(fit, data.frame(x = c(rep(NA, 99), 1))))
+  expect_silent(predict(fit, transform(d, idle = NA)))
+
+  d$x[1] <- NA
+  fit <- cart_regressor(y ~ log(x), d)
+  expect_silent(predict(fit, data.frame(x = rep(NA_real_, 10))))
+  expect_warning(predict(fit, data.frame(x = rep(NA_real_, 30))), "log[(]x[)]")
+})
