@@ -68,10 +68,29 @@ as_current <- function(fit, tree = TRUE) {
 check_fit <- as_current
 
 has_predictors <- function(fit) {
-  sizes <- lengths(fit$predictors)
-  length(sizes) == 9L &&
-    all(sizes == sizes[1L]) &&
-    all(fit$predictors$term %in% seq_along(fit$terms$expr))
+  p <- fit[["predictors"]]
+  types <- c(
+    name = "character",
+    term = "integer",
+    part = "integer",
+    kind = "character",
+    levels = "list",
+    unit = "character",
+    boxed = "logical",
+    column = "character",
+    has_missing = "logical"
+  )
+  if (!is.list(p) || !is.list(fit[["terms"]])) {
+    return(FALSE)
+  }
+  identical(vapply(p, typeof, "")[names(types)], types) &&
+    all(
+      lengths(p) == length(p$name),
+      !anyNA(p[c("name", "part", "boxed", "has_missing")], recursive = TRUE),
+      p$term %in% seq_along(fit$terms$expr),
+      p$kind %in% c("number", "date", "time", "duration", labelled_kinds),
+      vapply(p$levels[p$kind %in% labelled_kinds], is.character, NA)
+    )
 }
 
 #' The training rows of a fit, which one read from JSON lacks

@@ -17,8 +17,9 @@ warn <- function(kind, ...) {
 #' Call the C++ core, and turn its exceptions into our errors
 #'
 #' @param call An expression that calls a `core_*()` function.
+#' @param stored Flag: is the core given a fit, which it may refuse as damaged?
 #' @noRd
-core <- function(call) {
+core <- function(call, stored = TRUE) {
   withCallingHandlers(call, `C++Error` = function(e) {
     if (inherits(e, c("std::bad_alloc", "std::length_error"))) {
       abort(
@@ -27,7 +28,10 @@ core <- function(call) {
         "columns, folds or threads, or limit `max_depth`."
       )
     }
-    abort_damaged(conditionMessage(e))
+    if (stored && inherits(e, "std::invalid_argument")) {
+      abort_damaged(conditionMessage(e))
+    }
+    abort("core", "cartreg's C++ code stopped: ", conditionMessage(e))
   })
 }
 

@@ -5,10 +5,11 @@
 #'   function to call with the share of the work done.
 #' @param show Flag: is someone watching?
 #' @param delay Seconds to wait before showing anything.
+#' @param ... Passed to `core()`.
 #' @noRd
-with_progress <- function(task, run, show = is_watched(), delay = 2) {
+with_progress <- function(task, run, show = is_watched(), delay = 2, ...) {
   if (!show) {
-    return(core(run(NULL)))
+    return(core(run(NULL), ...))
   }
   started <- proc.time()[["elapsed"]]
   line <- ""
@@ -17,7 +18,7 @@ with_progress <- function(task, run, show = is_watched(), delay = 2) {
       message("\r", strrep(" ", nchar(line)), "\r", appendLF = FALSE)
     }
   )
-  core(run(function(done) {
+  report <- function(done) {
     seconds <- proc.time()[["elapsed"]] - started
     if (seconds >= delay) {
       line <<- sprintf(
@@ -28,7 +29,8 @@ with_progress <- function(task, run, show = is_watched(), delay = 2) {
       )
       message("\r", line, appendLF = FALSE)
     }
-  }))
+  }
+  core(run(report), ...)
 }
 
 is_watched <- function() {

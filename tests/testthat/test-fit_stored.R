@@ -175,3 +175,17 @@ test_that("an unknown criterion or leaf model is an error", {
     expect_error(print(fit), setting, class = "cartreg_damaged_error")
   }
 })
+
+test_that("damaged predictors give our error or an answer", {
+  fit <- grow()
+  copies <- c(spoiled_copies(fit$predictors), list(text = "x", none = NULL))
+  outcomes <- unlist(lapply(copies, function(predictors) {
+    outcomes_of(replace(fit, "predictors", list(predictors)))
+  }))
+  expect_identical(
+    outcomes[!outcomes %in% c("works", "refused")],
+    outcomes[0]
+  )
+  fit$predictors$kind[1] <- "other"
+  expect_error(predict(fit, d), class = "cartreg_damaged_error")
+})
