@@ -5,9 +5,9 @@
 #' them, and `prune_tree()` picks one without refitting.
 #'
 #' `cp` is the penalty as a share of the root's loss. scikit-learn's `ccp_alpha`
-#' is `cp` times the population variance of the response. A branch that saves
-#' nothing collapses at any positive `cp`, which the path shows as the smallest
-#' positive number.
+#' is `cp` times the root's impurity, which for squared error is the weighted
+#' variance of the response. A branch that saves nothing collapses at any
+#' positive `cp`, which the path shows as the smallest positive number.
 #'
 #' Cross-validation follows rpart: a size is scored at the geometric mean of the
 #' penalties that bound it, scaled by the fold's share of the weight, and the

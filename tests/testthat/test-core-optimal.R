@@ -76,7 +76,7 @@ test_that("row order and threads leave a proven tree alone", {
     shuffled[c("y", "w")] <- list(case$y[rows], case$w[rows])
     expect_equal(
       tree_rules(fit_optimal_case(shuffled, depth, threads = 1)),
-      tree_rules(fit_optimal_case(case, depth, threads = 3)),
+      tree_rules(fit_optimal_case(case, depth, threads = 2)),
       info = seed
     )
   }
