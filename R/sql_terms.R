@@ -1,5 +1,4 @@
-# Formula terms as SQL. A missing value or NaN is NULL, and an argument outside
-# a function's domain, where a database would stop, gives what it gives in R.
+# Formula terms as SQL. A missing value or NaN is NULL.
 
 #' The value of one predictor
 #'
@@ -124,70 +123,20 @@ sql_comparisons <- c(
   `!=` = "<>"
 )
 
-#' Templates for `sprintf()`, by function and number of arguments
-#'
-#' @param db List from `sql_dialect()`.
-#' @noRd
-sql_templates <- function(db) {
-  inf <- db$infinity
-  logarithm <- function(body) {
-    paste0(
-      "CASE WHEN %1$s > 0 THEN ", body, " WHEN %1$s = 0 THEN -", inf, " END"
-    )
-  }
-  extreme <- function(first, second) {
-    paste(
-      "CASE WHEN %1$s",
-      first,
-      "%2$s THEN %1$s WHEN %1$s",
-      second,
-      "%2$s THEN %2$s END"
-    )
-  }
-  c(
-    `+ 1` = "%1$s",
-    `- 1` = "(- %1$s)",
-    `+ 2` = sql_known("(%1$s + %2$s)", db),
-    `- 2` = sql_known("(%1$s - %2$s)", db),
-    `* 2` = sql_known("(%1$s * %2$s)", db),
-    `/ 2` = paste0(
-      "CASE WHEN %2$s <> 0 THEN ", sql_known("%1$s / %2$s", db),
-      " WHEN %2$s = 0 AND %1$s <> 0 THEN SIGN(%1$s) * ", inf, " END"
-    ),
-    `abs 1` = "ABS(%1$s)",
-    `sqrt 1` = "CASE WHEN %1$s >= 0 THEN SQRT(%1$s) END",
-    `exp 1` = paste0(
-      "CASE WHEN %1$s > 709.782712893384e0 THEN ", inf,
-      " WHEN %1$s < -745.133219101941e0 THEN 0e0 ELSE EXP(%1$s) END"
-    ),
-    `log 1` = logarithm(sprintf(db$ln, "%1$s")),
-    `log10 1` = logarithm("LOG10(%1$s)"),
-    # Doubles from 2^52 up are whole, and RSQLite rounds to 64-bit integers.
-    stats::setNames(
-      paste0(
-        "CASE WHEN ABS(%1$s) < 5e15 THEN ",
-        sql_double(c("FLOOR(%1$s)", "CEIL(%1$s)"), db), " ELSE %1$s END"
-      ),
-      c("floor 1", "ceiling 1")
-    ),
-    `pmin 2` = extreme("<=", ">"),
-    `pmax 2` = extreme(">=", "<")
-  )
-}
-
 #' An expression as a double (`sql_value()`) or a truth value (`sql_test()`)
 #'
 #' @param expr An expression that has passed `check_plain_term()`.
 #' @param db List from `sql_dialect()`, with a function `refuse` and the
 #'   columns' `kinds`.
+#' @param nan Flag: may the result be NaN, rather than `NULL`?
 #' @noRd
-sql_value <- function(expr, db) {
+sql_value <- function(expr, db, nan = FALSE) {
   expr <- simpler_call(expr)
   head <- call_name(expr)
   sql <- if (is_kind(expr, "logical", db)) {
     sql_choice(expr, 1, 0, db)
   } else if (is_kind(expr, "number", db)) {
-    sql_known(sql_double(sql_column(as.character(expr), db), db), db)
+    sql_double(sql_column(as.character(expr), db), db)
   } else if (is.name(expr)) {
     db$refuse(enumerate(as.character(expr)), " is not numeric or logical")
   } else if (!is.call(expr)) {
@@ -201,6 +150,9 @@ sql_value <- function(expr, db) {
     sql_choice(expr[[2L]], expr[[3L]], expr[[4L]], db)
   } else {
     sql_function(expr, db)
+  }
+  if (!nan && (is_kind(expr, "number", db) || head %in% c("+", "-", "*", "/"))) {
+    sql <- sql_known(sql, db)
   }
   # Guards repeat their arguments, so the text can double at each level.
   if (nchar(sql, "bytes") > 1e5) {
@@ -239,12 +191,8 @@ sql_comparison <- function(expr, db) {
   if (head %in% c("==", "!=") && any(text) && any(string)) {
     label <- as_utf8(sides[string][[1L]])
     check_sql_labels(label, db)
-    return(sprintf(
-      "(%s %s (%s))",
-      sql_column(as.character(sides[text][[1L]]), db),
-      if (head == "==") "IN" else "NOT IN",
-      sql_literals(label, db)
-    ))
+    column <- sql_column(as.character(sides[text][[1L]]), db)
+    return(paste0("(", sql_among(column, list(label), head == "!=", db), ")"))
   }
   sql <- vapply(sides, sql_value, "", db = db)
   sprintf("(%s %s %s)", sql[1L], sql_comparisons[[head]], sql[2L])
@@ -265,29 +213,18 @@ sql_choice <- function(test, yes, no, db) {
 sql_function <- function(expr, db) {
   head <- call_name(expr)
   arguments <- as.list(expr)[-1L]
-  template <- sql_templates(db)[paste(head, length(arguments))]
   by <- if (length(arguments) == 2L) simpler_call(arguments[[2L]])
-  if (is.numeric(by) && length(by) == 1L && is.finite(by) && by != 0) {
-    template <- switch(
-      head,
-      `/` = "(%1$s / %2$s)",
-      `^` = power_template(by, db),
-      template
-    )
+  constant <- is.numeric(by) && length(by) == 1L && is.finite(by) && by != 0
+  # NaN passes through these, so it can wait to become NULL.
+  nan <- head %in% c("+", "-", "*") || head == "/" && constant
+  sql <- if (is_positional(expr, length(arguments))) {
+    values <- vapply(arguments, sql_value, "", db = db, nan = nan)
+    sql_apply(head, values, db, if (constant) by)
   }
-  if (is.na(template) || !is_positional(expr, length(arguments))) {
+  if (is.null(sql) || is.na(sql)) {
     db$refuse("`", head, "()` has no translation with these arguments")
   }
-  sql <- lapply(arguments, sql_value, db = db)
-  do.call(sprintf, c(list(template), sql))
-}
-
-power_template <- function(exponent, db) {
-  paste0(
-    "CASE WHEN %1$s = 0 THEN ", if (exponent < 0) db$infinity else "0e0",
-    " WHEN %1$s ", if (exponent == trunc(exponent)) "<>" else ">",
-    " 0 THEN POWER(%1$s, %2$s) END"
-  )
+  sql
 }
 
 is_positional <- function(expr, count) {
@@ -310,8 +247,6 @@ simpler_call <- function(expr) {
     paste(call_name(expr), length(expr) - 1L),
     `- 1` = if (is.numeric(x)) -x else expr,
     `^ 2` = if (identical(expr[[3L]], 2)) call("*", x, x) else expr,
-    `log1p 1` = bquote(log(1 + .(x))),
-    `log2 1` = bquote(log(.(x)) / .(log(2))),
     `log 2` = log_in_base(match.call(function(x, base) NULL, expr)),
     expr
   )
@@ -320,8 +255,8 @@ simpler_call <- function(expr) {
 log_in_base <- function(given) {
   if (!is.numeric(given$base)) {
     bquote(log(.(given$x)) / log(.(given$base)))
-  } else if (identical(as.double(given$base), 10)) {
-    call("log10", given$x)
+  } else if (isTRUE(given$base %in% c(2, 10))) {
+    call(paste0("log", given$base), given$x)
   } else {
     bquote(log(.(given$x)) / .(log(given$base)))
   }

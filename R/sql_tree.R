@@ -10,21 +10,35 @@
 #' is its equation, with its limits and the values that stand in for `NULL`.
 #'
 #' @section Databases:
-#' Give the connection that will run the query. It quotes the names and levels,
-#' and says how the database holds these values:
+#' The SQL is tested on SQLite, PostgreSQL, DuckDB, MariaDB and Spark 4 (through
+#' sparklyr). Give the connection that will run the query. MySQL gets the SQL of
+#' MariaDB and any other database standard SQL, both untested: compare the
+#' result with [predict()] before you rely on it.
+#'
+#' **Never run the SQL of the default `con` on MySQL, MariaDB or Spark.** They
+#' read a quoted name such as `"Temp"` as text, and can score every row wrongly
+#' without an error.
+#'
+#' Dates, times and durations are expected in these types:
 #'
 #' * **SQLite.** Dates are days since 1970, times are seconds since 1970, and
-#'   either may be ISO 8601 text. Durations are numbers in the training units,
-#'   and logicals are 0 and 1.
-#' * **PostgreSQL.** The types are `date`, `timestamptz` or `timestamp` in UTC,
-#'   `interval` or `time`, and `boolean`. `NaN` is missing.
-#' * **Others.** The types are `DATE`, `TIMESTAMP` and `BOOLEAN`, and durations
-#'   are numbers in the training units. `NaN` is missing in Spark; elsewhere,
-#'   store it as `NULL`.
+#'   either may be ISO 8601 text. Durations are numbers.
+#' * **PostgreSQL.** `date`, `timestamptz` or `timestamp`, and `interval` or
+#'   `time`.
+#' * **DuckDB.** `DATE`, `TIMESTAMPTZ` or `TIMESTAMP`, and `INTERVAL`, `TIME` or
+#'   a number.
+#' * **MariaDB.** `DATE`, `DATETIME` or `TIMESTAMP`, and `TIME` or a number.
+#' * **Spark.** `DATE`, `TIMESTAMP` or `TIMESTAMP_NTZ`, and a number.
+#' * **Others.** `DATE`, `TIMESTAMP`, and a number.
 #'
-#' The package is tested on SQLite and PostgreSQL. Spark gets its own type
-#' names, and any other database standard SQL. Levels are compared by the
-#' column's collation, so one that ignores case cannot tell `"a"` from `"A"`.
+#' A duration held as a number is in the training units. A time without a zone
+#' is in UTC, except that MariaDB's times are in the `timezone` given to
+#' `DBI::dbConnect()`, as RMariaDB reads them. Logicals are `BOOLEAN`, or 0 and
+#' 1 in SQLite.
+#'
+#' On the five tested databases `NaN` is missing, levels are compared byte for
+#' byte whatever the collation, and a level that is a number also matches a
+#' numeric column. Standard SQL leaves all three to the database.
 #'
 #' With dbplyr, give the score a `mutate()` of its own, and filter on its column
 #' afterwards. dbplyr cannot see which columns raw SQL reads, so inside another
@@ -44,8 +58,9 @@
 #'
 #' Columns in arithmetic must be numeric or logical, and are cast to doubles.
 #' Division by zero (never a negative one), `log(0)` and `sqrt(-1)` act as in R.
-#' A database's logarithms and powers may differ from R's in the last digit, and
-#' PostgreSQL stops at an overflow. With RSQLite, call
+#' MariaDB and standard SQL have no infinity, so the largest double plays its
+#' part. A database's logarithms and powers may differ from R's in the last
+#' digit, and PostgreSQL and MariaDB stop at an overflow. With RSQLite, call
 #' `RSQLite::initExtension()` to get the mathematical functions.
 #'
 #' The result is on the scale of the formula's left side: a fit of `log(y)`
@@ -54,6 +69,11 @@
 #' @param fit A fit from [cart_regressor()].
 #' @param con A DBI connection. It is not queried. The default writes standard
 #'   SQL.
+#' @param type A string. As for [predict()][predict.cart_regressor]:
+#'   `"response"` for predicted values, `"leaf"` for the leaves' node ids, or
+#'   `"rule"` for their rules in words. `"lwr"` and `"upr"` give the ends of the
+#'   prediction intervals, which need a cross-validated fit.
+#' @param level A number between 0 and 1: the intervals' coverage.
 #' @return A [DBI::SQL()] string: an expression to put in a `SELECT`.
 #' @seealso [write_tree()] to move a fit as a file.
 #' @examplesIf requireNamespace("RSQLite", quietly = TRUE)
@@ -63,22 +83,44 @@
 #' con <- DBI::dbConnect(RSQLite::SQLite())
 #' DBI::dbWriteTable(con, "air", head(airquality))
 #' DBI::dbGetQuery(con, paste("SELECT", as_sql(fit, con), "AS ozone FROM air"))
+#'
+#' # Count the rows in each leaf, to watch for drift.
+#' leaf <- as_sql(fit, con, type = "leaf")
+#' DBI::dbGetQuery(
+#'   con,
+#'   paste("SELECT", leaf, "AS leaf, COUNT(*) AS n FROM air GROUP BY leaf")
+#' )
 #' DBI::dbDisconnect(con)
 #' @export
-as_sql <- function(fit, con = DBI::ANSI()) {
+as_sql <- function(fit, con = DBI::ANSI(), type = "response", level = 0.95) {
   tree <- check_fit(fit)$tree
   if (!requireNamespace("DBI", quietly = TRUE)) {
     abort("package", "`as_sql()` needs the DBI package. Install it.")
   }
   db <- sql_dialect(con)
+  type <- check_choice(
+    type,
+    "type",
+    c("response", "leaf", "rule", "lwr", "upr")
+  )
+  routes_only <- type %in% c("leaf", "rule")
   used <- used_predictors(fit)
+  if (routes_only) {
+    used <- intersect(used, tree$variable)
+  }
   values <- character(length(fit$predictors$name))
   values[used] <- vapply(used, sql_predictor, "", fit = fit, db = db)
 
   leaves <- which(is_leaf(tree))
   last <- length(leaves)
-  outcomes <- leaf_model(fit$settings)$sql(fit, leaves, values, db)
-  if (db$has_nan) {
+  outcomes <- switch(
+    type,
+    response = leaf_model(fit$settings)$sql(fit, leaves, values, db),
+    leaf = sprintf("%d", leaves),
+    rule = db$quote_text(con, rule_text(fit, leaves)),
+    sql_interval_end(fit, leaves, values, db, type, level)
+  )
+  if (db$has_nan && !routes_only) {
     # PostgreSQL takes every literal as a decimal. One double sets the type.
     outcomes[last] <- sql_double(outcomes[last], db)
   }
@@ -93,6 +135,31 @@ as_sql <- function(fit, con = DBI::ANSI()) {
     outcomes[last],
     "\nEND"
   ))
+}
+
+#' One end of the prediction intervals in some leaves
+#'
+#' @inheritParams sql_rules
+#' @param end String: `"lwr"` or `"upr"`.
+#' @param level The argument of [as_sql()].
+#' @noRd
+sql_interval_end <- function(fit, leaves, values, db, end, level) {
+  reach <- interval_reach(fit, level)
+  offsets <- reach[[end]][leaves]
+  model <- leaf_model(fit$settings)
+  ends <- interval_end(reach, end, leaves, fit$tree$value[leaves])
+  if (!db$has_infinity && any(is.infinite(ends))) {
+    abort(
+      "sql",
+      "The intervals are infinite, which this database cannot write. ",
+      "Ask for a lower `level`."
+    )
+  }
+  if (model$flat) {
+    return(sql_number(ends, db))
+  }
+  sums <- paste(model$sql(fit, leaves, values, db), "+", sql_number(offsets, db))
+  sql_within(sums, reach$least, reach$most, db)
 }
 
 #' The rules of some leaves. Each is true for its rows, and else false or NULL.
@@ -134,16 +201,12 @@ sql_range <- function(conditions, predictor, db) {
 sql_set <- function(conditions, predictor, db) {
   x <- predictor$sql
   sets <- passing_labels(conditions, predictor)
-  literals <- predictor$levels
-  if (predictor$kind != "logical") {
-    literals <- sql_literals(literals, db)
+  text <- if (predictor$kind == "logical") {
+    listed <- vapply(sets$labels, toString, "")
+    paste0(x, ifelse(sets$negated, " NOT IN (", " IN ("), listed, ")")
+  } else {
+    sql_among(x, sets$labels, sets$negated, db)
   }
-  listed <- vapply(
-    sets$labels,
-    function(set) toString(literals[match(set, predictor$levels)]),
-    ""
-  )
-  text <- paste0(x, ifelse(sets$negated, " NOT IN (", " IN ("), listed, ")")
   # A set says which labels pass, also where a new one counts as missing.
   empty <- lengths(sets$labels) == 0L
   conditions$observed <- !empty | sets$negated

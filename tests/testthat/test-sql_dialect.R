@@ -16,20 +16,8 @@ test_that("standard SQL has typed dates and times, to the microsecond", {
   )
 })
 
-test_that("Spark gets its own name for doubles", {
-  spark <- methods::setClass(
-    "Spark SQL",
-    contains = "AnsiConnection",
-    where = environment()
-  )
-  expect_match(
-    as_sql(cart_regressor(1:2, 1:2), spark()),
-    "NULLIF(CAST(\"x\" AS DOUBLE), CAST('NaN' AS DOUBLE)) <= 1.5e0",
-    fixed = TRUE
-  )
-})
-
-test_on_databases("dates and times may be written in ISO 8601", function(con) {
+test_that("SQLite's dates and times may be written in ISO 8601", {
+  con <- local_database("SQLite")
   table <- data.frame(
     day = as.Date("2024-01-01") + rep(0:4, 5),
     time = as.POSIXct("2024-01-01", "UTC") + rep(0:4 / 2, each = 5)
@@ -39,13 +27,5 @@ test_on_databases("dates and times may be written in ISO 8601", function(con) {
     con,
     data.frame(day = format(table$day), time = format(table$time, "%F %R:%OS3"))
   )
-  if (inherits(con, "PqConnection")) {
-    DBI::dbExecute(con, "SET TIME ZONE 'Asia/Tokyo'")
-    DBI::dbExecute(
-      con,
-      "ALTER TABLE scored ALTER day TYPE date USING day::date,
-       ALTER time TYPE timestamp USING time::timestamp"
-    )
-  }
   expect_sql_predicts(con, fit, table)
 })

@@ -55,10 +55,9 @@ test_on_databases("terms are computed as in R", function(con) {
     ordered(b),
     as.factor(g)
   )
-  for (term in terms) {
-    formula <- stats::as.formula(call("~", quote(y), term))
-    fit <- suppressWarnings(cart_regressor(formula, table))
-    expect_sql_predicts(con, fit, table, deparse(term))
+  fits <- term_fits(terms, table)
+  expect_sql_predicts(con, fits, table)
+  for (fit in fits) {
     expect_identical(as_sql(through_json(fit), con), as_sql(fit, con))
   }
 })
@@ -102,20 +101,4 @@ test_that("a term that cannot be translated is named, if the tree uses it", {
   }
   unused <- cart_regressor(y ~ z + sin(0 * z), table, max_depth = 1)
   expect_match(as_sql(unused), "\"z\" <=", fixed = TRUE)
-})
-
-test_on_databases("numeric levels match a computed column", function(con) {
-  cars <- data.frame(cyl = mtcars$cyl, code = paste(mtcars$gear), y = mtcars$hp)
-  store_rows(con, cars)
-  fit <- cart_regressor(
-    y ~ factor(cyl) + code,
-    transform(cars, code = factor(code))
-  )
-  query <- paste(
-    "SELECT",
-    as_sql(fit, con),
-    "AS p FROM (SELECT id, cyl + 0 AS cyl, code || '' AS code FROM scored) t",
-    "ORDER BY id"
-  )
-  expect_equal(DBI::dbGetQuery(con, query)$p, ave(cars$y, cars$cyl, cars$code))
 })

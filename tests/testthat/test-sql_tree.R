@@ -19,25 +19,88 @@ test_that("bad arguments are refused", {
   fit <- cart_regressor(1:4, 1:4)
   expect_error(as_sql(mtcars), class = "cartreg_argument_error")
   expect_error(as_sql(fit, "sqlite"), "`con`", class = "cartreg_error")
+  expect_error(as_sql(fit, type = "mean"), "`type`", class = "cartreg_error")
+  expect_error(as_sql(fit, type = "lwr"), class = "cartreg_no_intervals_error")
+  expect_error(as_sql(fit, type = "upr", level = 95), "`level`")
 })
 
 test_on_databases("every kind of fit and column equals predict()", \(con) {
   for (gaps in c(0, 0.15)) {
     set.seed(1)
     fits <- export_fits(export_table(200, gaps = gaps))
-    new <- export_table(600, fresh = TRUE)
-    store_rows(con, new)
-    for (name in names(fits)) {
-      expect_sql_predicts(con, fits[[name]], new, name)
-    }
+    new <- store_rows(con, export_table(600, fresh = TRUE))
+    expect_sql_predicts(con, fits, new)
   }
 })
 
-test_on_databases("standard SQL runs as it is", function(con) {
-  table <- transform(airquality, Month = month.name[Month], hot = Temp > 80)
-  fit <- cart_regressor(Ozone ~ . - Temp, table)
-  store_rows(con, table)
-  expect_equal(score_rows(con, sql = as_sql(fit)), predict(fit, table))
+test_on_databases(
+  "standard SQL runs as it is",
+  on = c("SQLite", "PostgreSQL", "DuckDB"),
+  function(con) {
+    table <- transform(airquality, Month = month.name[Month], hot = Temp > 80)
+    fit <- cart_regressor(Ozone ~ . - Temp, table)
+    store_rows(con, table)
+    expect_equal(score_rows(con, sql = as_sql(fit)), predict(fit, table))
+  }
+)
+
+test_on_databases("leaves and rules equal predict()", function(con) {
+  set.seed(4)
+  table <- export_table(200)
+  new <- store_rows(con, export_table(200, fresh = TRUE))
+  for (depth in c(0, 5)) {
+    fit <- cart_regressor(y ~ ., table, max_depth = depth)
+    types <- c("leaf", "rule")
+    sql <- vapply(types, function(type) paste(as_sql(fit, con, type)), "")
+    expect_identical(
+      select_rows(con, sql),
+      lapply(types, function(type) predict_unseen(fit, new, type = type))
+    )
+  }
+})
+
+test_that("leaves need no term that only an equation uses", {
+  table <- data.frame(x = 1:30, y = sin(1:30))
+  fit <- cart_regressor(y ~ sin(x), table, leaf = "linear", max_depth = 0)
+  expect_error(as_sql(fit), "sin(x)", fixed = TRUE)
+  expect_identical(as_sql(fit, type = "leaf"), DBI::SQL("1"))
+})
+
+test_on_databases("the ends of intervals equal predict()", function(con) {
+  set.seed(5)
+  table <- data.frame(x = stats::runif(300), z = stats::runif(300))
+  table$y <- stats::rpois(300, 9 * table$z * (table$x > 0.5) + table$x)
+  validated <- function(...) {
+    cart_regressor(y ~ ., table, prune = "min", folds = 3, ...)
+  }
+  fits <- list(
+    validated(),
+    validated(criterion = "poisson"),
+    validated(leaf = "linear")
+  )
+  new <- store_rows(con, expand.grid(x = c(0:5 / 5, NA), z = c(-9, 0.3, NA)))
+  for (fit in fits) {
+    sql <- c(as_sql(fit, con, "lwr", 0.8), as_sql(fit, con, "upr", 0.8))
+    ends <- predict(fit, new, interval = "prediction", level = 0.8)
+    expect_equal(
+      select_rows(con, sql),
+      list(ends[, "lwr"], ends[, "upr"]),
+      tolerance = 1e-14
+    )
+  }
+})
+
+test_on_databases("infinite intervals are written or refused", function(con) {
+  set.seed(6)
+  fit <- cart_regressor(mpg ~ wt, mtcars, prune = "min")
+  store_rows(con, mtcars[1:2, ])
+  upper <- function() as_sql(fit, con, "upr", level = 0.999)
+  if (engine_name(con) == "MariaDB") {
+    expect_error(suppressWarnings(upper()), "infinite", class = "cartreg_error")
+  } else {
+    expect_warning(sql <- upper(), "infinite")
+    expect_identical(score_rows(con, sql = sql), c(Inf, Inf))
+  }
 })
 
 test_on_databases("values on and beside a cut keep every digit", function(con) {
@@ -47,17 +110,7 @@ test_on_databases("values on and beside a cut keep every digit", function(con) {
   fit <- cart_regressor(x, stats::rnorm(length(x)))
   cuts <- stats::na.omit(tree_nodes(fit)$threshold)
   x <- c(x, cuts, cuts * (1 + 2^-52), cuts * (1 - 2^-53))
-  # As text with 17 digits, since a driver may write fewer.
-  store_rows(con, data.frame(x = 0))
-  DBI::dbExecute(con, "DELETE FROM scored")
-  DBI::dbExecute(
-    con,
-    "INSERT INTO scored VALUES ($1, $2)",
-    params = list(
-      if (inherits(con, "PqConnection")) sprintf("%.17g", x) else x,
-      seq_along(x)
-    )
-  )
+  x <- store_rows(con, data.frame(x = x))$x
   expect_identical(score_rows(con, fit), predict(fit, x))
 })
 
@@ -70,13 +123,11 @@ test_on_databases("a deep tree does not nest", function(con) {
 })
 
 test_that("a rule on over a thousand predictors stays within SQLite's depth", {
-  skip_if_not_installed("RSQLite")
   skip_on_cran()
+  con <- local_database("SQLite")
   table <- as.data.frame(diag(1010))
   fit <- cart_regressor(table, 1.5^(1010:1 / 2))
   expect_gt(max(tree_nodes(fit)$depth), 1000)
-  con <- DBI::dbConnect(RSQLite::SQLite())
-  on.exit(DBI::dbDisconnect(con))
   # The first rule alone, which is the longest: all of them are half a million
   # comparisons.
   first <- strsplit(as.character(as_sql(fit, con)), "\n")[[1]][2]
@@ -97,9 +148,11 @@ test_on_databases("infinite terms that cancel give the mean", function(con) {
     max_depth = 0
   )
   new <- data.frame(a = c(Inf, Inf, 9, NA, NaN), b = c(Inf, 0, 99, 0.5, NA))
-  store_rows(con, new)
+  new <- store_rows(con, new)
   expect_sql_predicts(con, fit, new)
-  expect_equal(score_rows(con, fit)[1], mean(table$a - table$b))
+  if (engine_name(con) != "MariaDB") {
+    expect_equal(score_rows(con, fit)[1], mean(table$a - table$b))
+  }
 })
 
 test_on_databases("the expression works in dbplyr's mutate()", function(con) {

@@ -1,0 +1,149 @@
+# All that differs between databases. Each engine lists only where it departs
+# from `standard_sql`. Templates are for `sprintf()`.
+#
+#   classes       those of the connections that reach it
+#   quote_name, quote_text   functions of a connection and a character vector
+#   double, text  the names of the types
+#   infinity      an expression for it, or else the largest double as a stand-in
+#   has_infinity  FALSE if that is the stand-in
+#   has_nan       whether doubles can be NaN, which then compares as a number
+#   ln            template: the natural logarithm
+#   exact         template: a column's text, to be compared byte for byte
+#   trims         whether that drops the padding of a column of fixed width
+#   is_number     template: whether a column holds numbers rather than text. If
+#                 NULL, a quoted number is left to take its column's type
+#   date, time    templates for literals, or NULL where they are numbers
+#   zone          function of a connection: the zone that times are written in
+#   read          templates that turn a column of some kind into the number that
+#                 R holds. That for durations is also given the unit in seconds
+
+standard_sql <- list(
+  quote_name = function(con, x) as.character(DBI::dbQuoteIdentifier(con, x)),
+  quote_text = function(con, x) as.character(DBI::dbQuoteString(con, x)),
+  double = "DOUBLE PRECISION",
+  text = "TEXT",
+  infinity = "1.7976931348623157e308",
+  has_infinity = FALSE,
+  has_nan = FALSE,
+  ln = "LN(%s)",
+  exact = "%s",
+  trims = FALSE,
+  is_number = NULL,
+  date = "DATE '%s'",
+  time = "TIMESTAMP '%s+00:00'",
+  zone = function(con) "UTC",
+  read = list()
+)
+
+sqlite_sql <- list(
+  classes = c("SQLiteConnection", "SQLite"),
+  double = "REAL",
+  infinity = "9e999",
+  has_infinity = TRUE,
+  # LOG has base e in RSQLite, which may lack LN, and base 10 in SQLite itself.
+  ln = "(LOG(%s) / LOG(EXP(1)))",
+  exact = "%s COLLATE BINARY",
+  is_number = "TYPEOF(%s) <> 'text'",
+  date = NULL,
+  time = NULL,
+  read = list(
+    date = "IIF(TYPEOF(%1$s) = 'text', JULIANDAY(%1$s) - 2440587.5, %1$s)",
+    time = paste(
+      "IIF(TYPEOF(%1$s) = 'text', STRFTIME('%%s', %1$s) +",
+      "(STRFTIME('%%f', %1$s) - STRFTIME('%%S', %1$s)), %1$s)"
+    )
+  )
+)
+
+postgres_sql <- list(
+  classes = c("PqConnection", "PostgreSQLConnection", "PostgreSQL"),
+  infinity = "CAST('Infinity' AS DOUBLE PRECISION)",
+  has_infinity = TRUE,
+  has_nan = TRUE,
+  exact = "CAST(%s AS TEXT) COLLATE \"C\"",
+  trims = TRUE,
+  is_number = paste(
+    "PG_TYPEOF(%s) IN",
+    "('int2'::REGTYPE, 'int4', 'int8', 'float4', 'float8', 'numeric')"
+  ),
+  # Without a type, it takes the column's, and the session's zone plays no part.
+  time = "'%s+00:00'",
+  read = list(
+    duration = "CAST(EXTRACT(EPOCH FROM %s) AS DOUBLE PRECISION) / %s"
+  )
+)
+
+duckdb_sql <- list(
+  classes = "duckdb_connection",
+  double = "DOUBLE",
+  infinity = "CAST('Infinity' AS DOUBLE)",
+  has_infinity = TRUE,
+  has_nan = TRUE,
+  exact = "CAST(%s AS TEXT) COLLATE \"binary\"",
+  is_number = "NOT REGEXP_MATCHES(TYPEOF(%s), '^(VARCHAR|ENUM)')",
+  # A literal would be rounded to the precision of its column.
+  time = NULL,
+  read = list(
+    time = "EPOCH_US(%s) / 1e6",
+    duration = paste(
+      "COALESCE(TRY_CAST(%1$s AS DOUBLE),",
+      "EPOCH(CAST(CAST(%1$s AS TEXT) AS INTERVAL)) / %2$s)"
+    )
+  )
+)
+
+mariadb_sql <- list(
+  classes = c("MariaDBConnection", "MySQLConnection", "MariaDB", "MySQL"),
+  double = "DOUBLE",
+  text = "CHAR",
+  exact = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)",
+  is_number = "CHARSET(%s) = 'binary'",
+  # A literal has no zone. RMariaDB reads and writes in that of its connection.
+  time = "TIMESTAMP '%s'",
+  zone = function(con) attr(con, "timezone") %||% "UTC",
+  read = list(
+    duration = paste(
+      "IF(%1$s LIKE '%%:%%', TIME_TO_SEC(%1$s) / %2$s,",
+      "CAST(%1$s AS DOUBLE))"
+    )
+  )
+)
+
+# Spark replaces ${x} anywhere in a statement, and sparklyr looks for ? outside
+# what it takes for quotes and comments, knowing neither \' nor backticks.
+quote_spark_text <- function(con, x) {
+  for (mark in c("\\", "'", "$")) {
+    x <- gsub(mark, sprintf("\\u%04X", utf8ToInt(mark)), x, fixed = TRUE)
+  }
+  sprintf("'%s'", x)
+}
+
+quote_spark_name <- function(con, x) {
+  sql <- sprintf("`%s`", gsub("`", "``", x, fixed = TRUE))
+  odd <- grepl("['\"?]|[$][{]|--|/[*]", x)
+  sql[odd] <- sprintf("IDENTIFIER(%s)", quote_spark_text(con, sql[odd]))
+  sql
+}
+
+spark_sql <- list(
+  classes = c("spark_connection", "Spark SQL"),
+  quote_name = quote_spark_name,
+  quote_text = quote_spark_text,
+  double = "DOUBLE",
+  text = "STRING",
+  infinity = "CAST('Infinity' AS DOUBLE)",
+  has_infinity = TRUE,
+  has_nan = TRUE,
+  exact = "CAST(%s AS STRING)",
+  is_number = "TYPEOF(%s) NOT LIKE 'string%%'",
+  # As for PostgreSQL.
+  time = "'%s+00:00'"
+)
+
+sql_engines <- list(
+  sqlite_sql,
+  postgres_sql,
+  duckdb_sql,
+  mariadb_sql,
+  spark_sql
+)

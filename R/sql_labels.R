@@ -1,0 +1,57 @@
+# Levels in SQL. R compares their bytes, and labels a number by its digits. A
+# database compares by a collation, and spells numbers in its own way.
+
+#' Whether a column has one of some labels, or else `NULL` where it is `NULL`
+#'
+#' @param x String: the column in SQL.
+#' @param sets List of character vectors of labels.
+#' @param negated Logical vector: for each set, whether to ask the opposite.
+#' @param db List from `sql_dialect()`.
+#' @return A character vector with a condition for each set.
+#' @noRd
+sql_among <- function(x, sets, negated, db) {
+  labels <- unique(unlist(sets, use.names = FALSE))
+  owner <- factor(rep(seq_along(sets), lengths(sets)), seq_along(sets))
+  members <- split(match(unlist(sets, use.names = FALSE), labels), owner)
+  holds <- function(flags) vapply(members, function(at) any(flags[at]), NA)
+  among <- function(value, literals) {
+    listed <- vapply(members, \(at) toString(setdiff(literals[at], NA)), "")
+    paste0(value, ifelse(negated, " NOT IN (", " IN ("), listed, ")")
+  }
+
+  quoted <- db$quote_text(db$con, as.character(labels))
+  padded <- db$trims & holds(endsWith(as.character(labels), " "))
+  by_text <- among(ifelse(padded, x, sprintf(db$exact, x)), quoted)
+  numbers <- sql_label_numbers(labels, db)
+  if (is.null(db$is_number) || all(is.na(numbers))) {
+    return(by_text)
+  }
+  # By way of text, since no other cast is allowed from every type.
+  number <- sql_double(sprintf("CAST(%s AS %s)", x, db$text), db)
+  by_type <- sprintf(
+    "CASE WHEN %s THEN %s ELSE %s END",
+    sprintf(db$is_number, x),
+    among(number, numbers),
+    by_text
+  )
+  ifelse(holds(!is.na(numbers)), by_type, by_text)
+}
+
+#' The numbers that some labels stand for, as literals, and otherwise `NA`
+#'
+#' @param labels Character vector.
+#' @param db List from `sql_dialect()`.
+#' @noRd
+sql_label_numbers <- function(labels, db) {
+  # As R writes a number, so "01" and "1.0" stay text.
+  form <- "^-?(0|[1-9][0-9]*)([.][0-9]*[1-9])?(e[-+][0-9]{2,3})?$"
+  number <- grepl(form, labels) & labels != "-0"
+  sql <- rep(NA_character_, length(labels))
+  sql[number] <- sql_number(labels[number], db)
+  if (db$has_nan) {
+    special <- c(`Inf` = "'Infinity'", `-Inf` = "'-Infinity'", `NaN` = "'NaN'")
+    sql[match(names(special), labels, 0L)] <-
+      sql_double(special[names(special) %in% labels], db)
+  }
+  sql
+}
