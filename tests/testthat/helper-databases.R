@@ -32,7 +32,8 @@ connect_server <- function(driver, port, dbname) {
 }
 
 connect_spark <- function() {
-  sparklyr::spark_connect(
+  # It warns that there is no UI.
+  suppressWarnings(sparklyr::spark_connect(
     "local[2]",
     spark_home = Sys.getenv("CARTREG_TEST_SPARK_HOME"),
     config = list(
@@ -48,9 +49,13 @@ connect_spark <- function() {
       spark.ui.enabled = "false",
       spark.sql.session.timeZone = "UTC",
       spark.sql.shuffle.partitions = "2",
-      spark.sql.warehouse.dir = tempfile("warehouse")
+      spark.sql.warehouse.dir = tempfile("warehouse"),
+      # On a few rows, compiling a query takes far longer than running it.
+      spark.sql.codegen.wholeStage = "false",
+      spark.sql.codegen.factoryMode = "NO_CODEGEN",
+      spark.sql.subexpressionElimination.enabled = "false"
     )
-  )
+  ))
 }
 
 # A view of a file of text, since sparklyr's copy_to() fails with dbplyr 2.6.

@@ -1,8 +1,8 @@
 # The values of some expressions, in one query because Spark's are slow.
 select_rows <- function(con, sql, from = "scored") {
   columns <- toString(paste0(sql, " AS p", seq_along(sql)))
-  query <- paste("SELECT", columns, "FROM", from, "ORDER BY id")
-  unname(as.list(DBI::dbGetQuery(con, query)))
+  rows <- DBI::dbGetQuery(con, paste("SELECT id,", columns, "FROM", from))
+  lapply(unname(as.list(rows)[-1L]), `[`, order(rows$id))
 }
 
 score_rows <- function(con, fit, sql = as_sql(fit, con), ...) {
@@ -33,6 +33,29 @@ term_fits <- function(terms, table, ...) {
     suppressWarnings(cart_regressor(formula, table, ...))
   })
   stats::setNames(fits, vapply(terms, deparse1, ""))
+}
+
+# Each predictor of some fits has its value in R, row by row, in the dialect of
+# `written_for`.
+expect_terms_agree <- function(con, fits, table, written_for = con) {
+  db <- sql_dialect(written_for)
+  sql <- lapply(fits, function(fit) {
+    vapply(seq_along(fit$predictors$name), sql_predictor, "", fit, db)
+  })
+  expected <- lapply(fits, function(fit) {
+    values <- suppressWarnings(eval(fit$terms$expr[[1L]], table))
+    asplit(matrix(as.double(values), nrow(table)), 2L)
+  })
+  labels <- rep(names(fits), lengths(sql))
+  expected <- do.call(c, lapply(expected, lapply, as.vector))
+  got <- select_rows(con, unlist(sql))
+  for (i in seq_along(got)) {
+    x <- as.double(got[[i]])
+    x <- ifelse(abs(x) == .Machine$double.xmax, x * Inf, x)
+    same <- x == expected[[i]] | abs(x / expected[[i]] - 1) < 1e-14
+    wrong <- ifelse(is.na(same), !is.na(x) | !is.na(expected[[i]]), !same)
+    testthat::expect_identical(which(wrong), integer(), label = labels[i])
+  }
 }
 
 # The stored rows, with other expressions for columns.

@@ -1,8 +1,8 @@
 skip_if_not_installed("DBI")
 
 test_on_databases("logarithms of exact powers are whole", function(con) {
-  table <- data.frame(x = 2^c(-1022, -40:40, 1000, 1023))
-  table$x <- c(table$x[-(2:7)], 2^c(3, 20, 29) + 1, 2^c(3, 20, 29) - 1)
+  near <- 2^c(3, 20, 29)
+  table <- data.frame(x = c(2^c(-1022, -40:40, 1000, 1023), near + 1, near - 1))
   table$z <- 10^rep_len(-5:22, nrow(table))
   table$y <- seq_len(nrow(table))
   terms <- expression(
@@ -13,14 +13,14 @@ test_on_databases("logarithms of exact powers are whole", function(con) {
     floor(log(z, 10))
   )
   store_rows(con, table)
-  expect_sql_predicts(con, term_fits(terms, table), table)
+  expect_terms_agree(con, term_fits(terms, table), table)
 })
 
 test_on_databases("log1p() keeps small numbers apart", function(con) {
   table <- data.frame(x = c(-2, -1, -0.5, -1e-18, 0, 10^(-20:2), 1e300))
   table$y <- seq_len(nrow(table))
   store_rows(con, table)
-  expect_sql_predicts(con, term_fits(expression(log1p(x)), table), table)
+  expect_terms_agree(con, term_fits(expression(log1p(x)), table), table)
 })
 
 infinite_terms <- expression(
@@ -55,7 +55,9 @@ infinite_table <- function() {
 test_on_databases("infinity survives arithmetic", function(con) {
   table <- infinite_table()
   store_rows(con, table)
-  expect_sql_predicts(con, term_fits(infinite_terms, table), table)
+  expect_terms_agree(con, term_fits(infinite_terms, table), table)
+  trees <- term_fits(expression(I(log(b) / 2), I(a / b * 2)), table)
+  expect_sql_predicts(con, trees, table)
 })
 
 test_on_databases(
@@ -65,10 +67,7 @@ test_on_databases(
     table <- infinite_table()
     store_rows(con, table)
     fits <- term_fits(infinite_terms, table)
-    expect_equal(
-      select_rows(con, vapply(fits, function(fit) paste(as_sql(fit)), "")),
-      unname(lapply(fits, predict, table))
-    )
+    expect_terms_agree(con, fits, table, written_for = DBI::ANSI())
   }
 )
 

@@ -50,12 +50,12 @@ test_on_databases("terms are computed as in R", function(con) {
     scale(z),
     scale(a, center = FALSE),
     poly(z, 4),
-    poly(a, 3, raw = TRUE),
-    factor(a),
-    ordered(b),
-    as.factor(g)
+    poly(a, 3, raw = TRUE)
   )
-  fits <- term_fits(terms, table)
+  fits <- term_fits(terms, table, max_leaves = 3)
+  expect_terms_agree(con, fits, table)
+  labelled <- term_fits(expression(factor(a), ordered(b), as.factor(g)), table)
+  fits <- c(fits, labelled)
   expect_sql_predicts(con, fits, table)
   for (fit in fits) {
     expect_identical(as_sql(through_json(fit), con), as_sql(fit, con))

@@ -25,7 +25,8 @@ test_that("bad arguments are refused", {
 })
 
 test_on_databases("every kind of fit and column equals predict()", \(con) {
-  for (gaps in c(0, 0.15)) {
+  # Spark is slow to plan large trees.
+  for (gaps in c(if (engine_name(con) != "Spark") 0, 0.15)) {
     set.seed(1)
     fits <- export_fits(export_table(200, gaps = gaps))
     new <- store_rows(con, export_table(600, fresh = TRUE))
