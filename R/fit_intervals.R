@@ -64,6 +64,30 @@ calibrate_intervals <- function(tree, leaf, error, weights) {
 #' @param level The argument of [predict()].
 #' @noRd
 prediction_intervals <- function(fit, leaf, value, level) {
+  reach <- interval_reach(fit, level)
+  cbind(
+    fit = value,
+    lwr = interval_end(reach, "lwr", leaf, value),
+    upr = interval_end(reach, "upr", leaf, value)
+  )
+}
+
+#' @param reach List from `interval_reach()`.
+#' @param end String: `"lwr"` or `"upr"`.
+#' @param leaf,value Vectors: each row's leaf and prediction.
+#' @noRd
+interval_end <- function(reach, end, leaf, value) {
+  pmin(pmax(value + reach[[end]][leaf], reach$least), reach$most)
+}
+
+#' How far intervals reach. `predict()` and `as_sql()` know no more of them.
+#'
+#' @param fit A `cart_regressor`.
+#' @param level The argument of [predict()].
+#' @return A list of `lwr` and `upr`, with what each node adds to a prediction
+#'   to give that end, and the numbers `least` and `most`, which limit the ends.
+#' @noRd
+interval_reach <- function(fit, level) {
   if (
     !is.numeric(level) || length(level) != 1L || !isTRUE(level > 0 && level < 1)
   ) {
@@ -97,11 +121,14 @@ prediction_intervals <- function(fit, leaf, value, level) {
       ", so these intervals are infinite. Ask for a lower level."
     )
   }
-  half <- if (is.na(at)) {
-    Inf
-  } else {
-    intervals$multiple[at] * intervals$spread[leaf]
+  half <- intervals$multiple[at] * intervals$spread
+  if (is.na(at)) {
+    half[] <- Inf
   }
-  least <- criterion_of(fit$settings)$least
-  cbind(fit = value, lwr = pmax(value - half, least), upr = value + half)
+  list(
+    lwr = -half,
+    upr = half,
+    least = criterion_of(fit$settings)$least,
+    most = Inf
+  )
 }

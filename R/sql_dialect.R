@@ -25,7 +25,8 @@ sql_dialect <- function(con) {
 #' @noRd
 sql_number <- function(x, db) {
   x <- as.double(x)
-  text <- format_portable(x)
+  distinct <- unique(x)
+  text <- format_portable(distinct)[match(x, distinct)]
   plain <- !grepl("e", text, fixed = TRUE)
   text[plain] <- paste0(text[plain], "e0")
   text[x %in% Inf] <- db$infinity

@@ -35,8 +35,8 @@ sql_apply <- function(name, arguments, db, by = NULL) {
 sql_templates <- function(db) {
   inf <- db$infinity
   ln <- function(x) sprintf(db$ln, x)
-  logarithm <- function(...) {
-    paste0("CASE WHEN %1$s = 0 THEN -", inf, " WHEN %1$s > 0 THEN ", ..., " END")
+  logarithm <- function(of) {
+    paste0("CASE WHEN %1$s = 0 THEN -", inf, " WHEN %1$s > 0 THEN ", of, " END")
   }
   extreme <- function(first, second) {
     paste(
@@ -133,8 +133,11 @@ stand_in_template <- function(template, key, unbounded, by, db) {
       " WHEN ABS(%1$s) < ", inf, " THEN 0 * %2$s END"
     ),
     `^ 2` = paste(
-      "CASE WHEN %1$s > 0 THEN", sql_number(Inf^by, db),
-      "WHEN %1$s < 0 THEN", sql_number((-Inf)^by, db), "END"
+      "CASE WHEN %1$s > 0 THEN",
+      sql_number(Inf^by, db),
+      "WHEN %1$s < 0 THEN",
+      sql_number((-Inf)^by, db),
+      "END"
     ),
     `sqrt 1` = ,
     `log 1` = ,

@@ -151,7 +151,7 @@ sql_value <- function(expr, db, nan = FALSE) {
   } else {
     sql_function(expr, db)
   }
-  if (!nan && (is_kind(expr, "number", db) || head %in% c("+", "-", "*", "/"))) {
+  if (!nan && can_be_nan(expr, db)) {
     sql <- sql_known(sql, db)
   }
   # Guards repeat their arguments, so the text can double at each level.
@@ -177,6 +177,10 @@ sql_test <- function(expr, db) {
   } else {
     paste0("(", sql_value(expr, db), " <> 0)")
   }
+}
+
+can_be_nan <- function(expr, db) {
+  is_kind(expr, "number", db) || call_name(expr) %in% c("+", "-", "*", "/")
 }
 
 is_kind <- function(expr, kinds, db) {

@@ -4,13 +4,20 @@
 \alias{as_sql}
 \title{A tree as SQL}
 \usage{
-as_sql(fit, con = DBI::ANSI())
+as_sql(fit, con = DBI::ANSI(), type = "response", level = 0.95)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
 
 \item{con}{A DBI connection. It is not queried. The default writes standard
 SQL.}
+
+\item{type}{A string. As for \link[=predict.cart_regressor]{predict()}:
+\code{"response"} for predicted values, \code{"leaf"} for the leaves' node ids, or
+\code{"rule"} for their rules in words. \code{"lwr"} and \code{"upr"} give the ends of the
+prediction intervals, which need a cross-validated fit.}
+
+\item{level}{A number between 0 and 1: the intervals' coverage.}
 }
 \value{
 A \code{\link[DBI:SQL]{DBI::SQL()}} string: an expression to put in a \code{SELECT}.
@@ -28,22 +35,36 @@ is its equation, with its limits and the values that stand in for \code{NULL}.
 }
 \section{Databases}{
 
-Give the connection that will run the query. It quotes the names and levels,
-and says how the database holds these values:
+The SQL is tested on SQLite, PostgreSQL, DuckDB, MariaDB and Spark 4 (through
+sparklyr). Give the connection that will run the query. MySQL gets the SQL of
+MariaDB and any other database standard SQL, both untested: compare the
+result with \code{\link[=predict]{predict()}} before you rely on it.
+
+\strong{Never run the SQL of the default \code{con} on MySQL, MariaDB or Spark.} They
+read a quoted name such as \code{"Temp"} as text, and can score every row wrongly
+without an error.
+
+Dates, times and durations are expected in these types:
 \itemize{
 \item \strong{SQLite.} Dates are days since 1970, times are seconds since 1970, and
-either may be ISO 8601 text. Durations are numbers in the training units,
-and logicals are 0 and 1.
-\item \strong{PostgreSQL.} The types are \code{date}, \code{timestamptz} or \code{timestamp} in UTC,
-\code{interval} or \code{time}, and \code{boolean}. \code{NaN} is missing.
-\item \strong{Others.} The types are \code{DATE}, \code{TIMESTAMP} and \code{BOOLEAN}, and durations
-are numbers in the training units. \code{NaN} is missing in Spark; elsewhere,
-store it as \code{NULL}.
+either may be ISO 8601 text. Durations are numbers.
+\item \strong{PostgreSQL.} \code{date}, \code{timestamptz} or \code{timestamp}, and \code{interval} or
+\code{time}.
+\item \strong{DuckDB.} \code{DATE}, \code{TIMESTAMPTZ} or \code{TIMESTAMP}, and \code{INTERVAL}, \code{TIME} or
+a number.
+\item \strong{MariaDB.} \code{DATE}, \code{DATETIME} or \code{TIMESTAMP}, and \code{TIME} or a number.
+\item \strong{Spark.} \code{DATE}, \code{TIMESTAMP} or \code{TIMESTAMP_NTZ}, and a number.
+\item \strong{Others.} \code{DATE}, \code{TIMESTAMP}, and a number.
 }
 
-The package is tested on SQLite and PostgreSQL. Spark gets its own type
-names, and any other database standard SQL. Levels are compared by the
-column's collation, so one that ignores case cannot tell \code{"a"} from \code{"A"}.
+A duration held as a number is in the training units. A time without a zone
+is in UTC, except that MariaDB's times are in the \code{timezone} given to
+\code{DBI::dbConnect()}, as RMariaDB reads them. Logicals are \code{BOOLEAN}, or 0 and
+1 in SQLite.
+
+On the five tested databases \code{NaN} is missing, levels are compared byte for
+byte whatever the collation, and a level that is a number also matches a
+numeric column. Standard SQL leaves all three to the database.
 
 With dbplyr, give the score a \code{mutate()} of its own, and filter on its column
 afterwards. dbplyr cannot see which columns raw SQL reads, so inside another
@@ -66,8 +87,9 @@ numbers.
 
 Columns in arithmetic must be numeric or logical, and are cast to doubles.
 Division by zero (never a negative one), \code{log(0)} and \code{sqrt(-1)} act as in R.
-A database's logarithms and powers may differ from R's in the last digit, and
-PostgreSQL stops at an overflow. With RSQLite, call
+MariaDB and standard SQL have no infinity, so the largest double plays its
+part. A database's logarithms and powers may differ from R's in the last
+digit, and PostgreSQL and MariaDB stop at an overflow. With RSQLite, call
 \code{RSQLite::initExtension()} to get the mathematical functions.
 
 The result is on the scale of the formula's left side: a fit of \code{log(y)}
@@ -82,6 +104,13 @@ as_sql(fit)
 con <- DBI::dbConnect(RSQLite::SQLite())
 DBI::dbWriteTable(con, "air", head(airquality))
 DBI::dbGetQuery(con, paste("SELECT", as_sql(fit, con), "AS ozone FROM air"))
+
+# Count the rows in each leaf, to watch for drift.
+leaf <- as_sql(fit, con, type = "leaf")
+DBI::dbGetQuery(
+  con,
+  paste("SELECT", leaf, "AS leaf, COUNT(*) AS n FROM air GROUP BY leaf")
+)
 DBI::dbDisconnect(con)
 \dontshow{\}) # examplesIf}
 }

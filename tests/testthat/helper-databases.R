@@ -58,7 +58,7 @@ connect_spark <- function() {
   ))
 }
 
-# A view of a file of text, since sparklyr's copy_to() fails with dbplyr 2.6.
+# A view of a file of text, since sparklyr's copy_to() changes names.
 write_spark <- function(con, name, table) {
   typed <- function(type, text) list(type = type, text = as.character(text))
   columns <- lapply(table, function(x) {

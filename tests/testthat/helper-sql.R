@@ -58,6 +58,15 @@ expect_terms_agree <- function(con, fits, table, written_for = con) {
   }
 }
 
+# A leaf for each level, and rows with some more levels.
+expect_levels_apart <- function(con, levels, unseen, column = "g") {
+  table <- data.frame(g = factor(levels), y = seq_along(levels))
+  new <- data.frame(g = c(levels, unseen, NA))
+  store_rows(con, new) # nolint: object_usage_linter.
+  fit <- suppressWarnings(cart_regressor(y ~ g, table))
+  expect_sql_predicts(con, fit, new, scored_as(g = column))
+}
+
 # The stored rows, with other expressions for columns.
 scored_as <- function(...) {
   columns <- c(...)

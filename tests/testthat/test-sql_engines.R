@@ -16,7 +16,10 @@ test_on_databases("NaN is missing", function(con) {
   expect_sql_predicts(con, term_fits(terms, table), table)
 })
 
-hourly <- data.frame(t = as.POSIXct("2024-01-01", "UTC") + 3600 * 0:11, y = 0:11)
+hourly <- data.frame(
+  t = as.POSIXct("2024-01-01", "UTC") + 3600 * 0:11,
+  y = 0:11
+)
 
 test_on_databases(
   "the session's zone does not shift times",

@@ -1,14 +1,5 @@
 skip_if_not_installed("DBI")
 
-# A leaf for each level, and rows with some more levels.
-expect_levels_apart <- function(con, levels, unseen, column = "g") {
-  table <- data.frame(g = factor(levels), y = seq_along(levels))
-  new <- data.frame(g = c(levels, unseen, NA))
-  store_rows(con, new)
-  fit <- suppressWarnings(cart_regressor(y ~ g, table))
-  expect_sql_predicts(con, fit, new, scored_as(g = column))
-}
-
 test_on_databases("levels stay text", function(con) {
   expect_levels_apart(
     con,
