@@ -140,10 +140,7 @@ sql_value <- function(expr, db, nan = FALSE) {
   } else if (is.name(expr)) {
     db$refuse(enumerate(as.character(expr)), " is not numeric or logical")
   } else if (!is.call(expr)) {
-    if (is.character(expr) || length(expr) != 1L) {
-      db$refuse("it computes with ", describe(expr))
-    }
-    sql_number(expr, db)
+    sql_constant(expr, db)
   } else if (head %in% c(names(sql_comparisons), "!", "&", "|")) {
     sql_choice(expr, 1, 0, db)
   } else if (head == "ifelse" && is_positional(expr, 3L)) {
@@ -177,6 +174,13 @@ sql_test <- function(expr, db) {
   } else {
     paste0("(", sql_value(expr, db), " <> 0)")
   }
+}
+
+sql_constant <- function(expr, db) {
+  if (is.character(expr) || length(expr) != 1L) {
+    db$refuse("it computes with ", describe(expr))
+  }
+  sql_number(expr, db)
 }
 
 can_be_nan <- function(expr, db) {
