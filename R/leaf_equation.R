@@ -38,7 +38,7 @@ equation_leaf <- function() {
     sql = equation_sql,
     party_info = function(fit, nodes) {
       # In short lines, since partykit's boxes do not wrap.
-      lines <- lapply(equation_text(fit, nodes), wrap_text, 21L)
+      lines <- lapply(nodes, equation_lines, fit = fit, room = 21L)
       Map(structure, lines, node = nodes)
     },
     valid = function(fit) {

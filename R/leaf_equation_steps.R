@@ -22,17 +22,18 @@ equation_steps <- function(rows, fit, columns, routed) {
     )
     lapply(fields, rep_len, length(rows))
   }
+  digits <- term_digits(fit$tree$linear, leaf)
   total <- equation$intercept
   steps <- list(step("intercept of the leaf", total - start, total))
   for (k in seq_along(equation$variables)) {
     j <- equation$variables[k]
     x <- columns[[j]][rows]
     text <- paste0(
-      format_number(equation$slopes[k], 4L), " * ",
+      format_number(equation$slopes[k], digits), " * ",
       one_line(fit$predictors$name[j]),
       ifelse(
         is.na(x),
-        paste(", missing as", format_number(equation$fills[k], 4L)),
+        paste(", missing as", format_number(equation$fills[k], digits)),
         ""
       )
     )

@@ -1,20 +1,45 @@
 # Equations in words, for rules and pictures.
 
+#' The significant digits of a node's intercept, slopes and fills
+#'
+#' They need more where the terms are large beside the leaf's range: rounding
+#' must not move their sum by more than a thousandth of it.
+#'
+#' @param linear List: a tree's equations.
+#' @param node Integer: a node id.
+#' @noRd
+term_digits <- function(linear, node) {
+  e <- lapply(linear, `[[`, node)
+  range <- e$upper - e$lower
+  size <- max(abs(e$slopes * e$fills), 0) / range
+  least <- max(equation_digits(linear), 3 + ceiling(log10(size)), na.rm = TRUE)
+  digits <- min(15, least):15
+  error <- function(digits) {
+    off <- function(x) abs(signif(x, digits) - x)
+    off(e$intercept) +
+      sum(off(e$slopes) * abs(e$fills), abs(e$slopes) * off(e$fills))
+  }
+  Find(function(d) !isTRUE(error(d) > range / 1000), digits, nomatch = 15)
+}
+
+equation_digits <- function(linear) {
+  telling_digits(c(linear$lower[1L], linear$upper[1L]), 4L)
+}
+
 #' A node's equation, rounded: its intercept, then each term with its sign
 #'
 #' @param fit A fit with equations.
 #' @param node Integer: a node id.
-#' @param digits Least number of significant digits.
 #' @param mark Function applied to the text of the numbers.
 #' @noRd
-equation_parts <- function(fit, node, digits, mark = identity) {
-  e <- lapply(fit$tree$linear, `[[`, node)
+equation_parts <- function(fit, node, mark = identity) {
+  linear <- fit$tree$linear
+  e <- lapply(linear, `[[`, node)
   if (length(e$variables) == 0L) {
-    return(mark(format_number(min(max(e$intercept, e$lower), e$upper), digits)))
+    value <- min(max(e$intercept, e$lower), e$upper)
+    return(mark(format_number(value, equation_digits(linear))))
   }
-  # A slope needs more digits where its term is large beside the leaf's range.
-  size <- max(abs(e$slopes * e$fills)) / (e$upper - e$lower)
-  digits <- min(15, max(digits, 3 + ceiling(log10(size))), na.rm = TRUE)
+  digits <- term_digits(linear, node)
   numbers <- mark(format_number(c(e$intercept, abs(e$slopes)), digits))
   names <- one_line(fit$predictors$name[e$variables])
   c(
@@ -23,29 +48,57 @@ equation_parts <- function(fit, node, digits, mark = identity) {
   )
 }
 
-equation_digits <- function(linear) {
-  telling_digits(c(linear$lower[1L], linear$upper[1L]), 4L)
+#' A node's equation with its limits and fills, in phrases that must stay whole
+#'
+#' @inheritParams equation_parts
+#' @noRd
+equation_phrases <- function(fit, node) {
+  linear <- fit$tree$linear
+  e <- lapply(linear, `[[`, node)
+  parts <- equation_parts(fit, node)
+  if (length(e$variables) == 0L) {
+    return(parts)
+  }
+  ends <- format_number(c(e$lower, e$upper), equation_digits(linear) - 1L)
+  fills <- paste(
+    "missing",
+    one_line(fit$predictors$name[e$variables]),
+    "as",
+    format_number(e$fills, term_digits(linear, node))
+  )
+  phrases <- c(
+    parts,
+    paste0("within [", toString(ends), "]"),
+    fills[fit$predictors$has_missing[e$variables]]
+  )
+  listed <- seq(length(parts), length(phrases) - 1L)
+  replace(phrases, listed, paste0(phrases[listed], ","))
 }
 
 equation_text <- function(fit, nodes) {
-  digits <- equation_digits(fit$tree$linear)
-  one <- function(node) {
-    e <- lapply(fit$tree$linear, `[[`, node)
-    ends <- format_number(c(e$lower, e$upper), digits - 1L)
-    names <- one_line(fit$predictors$name[e$variables])
-    fills <- paste("missing", names, "as", format_number(e$fills, 4L))
-    toString(c(
-      paste(equation_parts(fit, node, digits), collapse = " "),
-      if (length(names) > 0L) paste0("within [", toString(ends), "]"),
-      fills[fit$predictors$has_missing[e$variables]]
-    ))
-  }
+  one <- function(node) paste(equation_phrases(fit, node), collapse = " ")
   vapply(nodes, one, "")
+}
+
+#' A node's equation in short lines, broken only between its phrases
+#'
+#' @inheritParams equation_parts
+#' @param room Number: the width of a line.
+#' @noRd
+equation_lines <- function(fit, node, room) {
+  join <- function(lines, phrase) {
+    longer <- paste(lines[length(lines)], phrase)
+    if (text_columns(longer) > room) {
+      return(c(lines, phrase))
+    }
+    replace(lines, length(lines), longer)
+  }
+  Reduce(join, equation_phrases(fit, node))
 }
 
 equation_box <- function(fit, leaf) {
   linear <- fit$tree$linear
-  parts <- equation_parts(fit, leaf, equation_digits(linear), with_commas)
+  parts <- equation_parts(fit, leaf, with_commas)
   ends <- value_text(c(linear$lower[leaf], linear$upper[leaf]))
   list(
     equation = parts,

@@ -29,19 +29,22 @@ splits alone.
 \item \strong{Short.} Terms are added one at a time, best first, while each lowers the
 loss by more than twice the residual variance. There are at most five, and
 without shrinkage fewer than a third of the leaf's rows. A predictor that
-is all but determined by those already in, or that has infinite values, is
-passed over. Of more than 24 numeric predictors, those most correlated with
-the response are tried.
+is all but determined by those already in, or that has infinite values in
+the leaf, is passed over. Of more than 24 numeric predictors, each node
+tries those most correlated with the response in its own rows.
 \item \strong{Splits} minimise the children's error about their own equations, with
-the same charge for each term. A child needs at least four rows. Levels of
-a factor are ranked by their mean residual, which need not find the best
-set.
+the same charge for each term. While splits are compared, a child may use
+the predictor being split and five that its parent lends: the parent's
+best, or any whose slope clearly depends on one of those. A child needs at
+least four rows. Levels of a factor are ranked by their mean residual,
+which need not find the best set.
 \item \strong{Shrinkage} adds imaginary rows of total weight \code{shrink} to each node,
 spread like its parent's rows and following its parent's equation.
-\item \strong{Missing values} are replaced by the predictor's mean in the training
-rows.
+\item \strong{Missing values} are replaced by the mean of the predictor's finite
+values in the training rows.
 \item \strong{Limits.} A prediction stays within the range of its leaf's responses,
-widened by 15\% at each end, and is never negative if no response was.
+widened by 15\% at each end, and is never negative if no response was. If
+the greatest response is then 1, as for a logical, it is at most 1.
 Shrinkage moves the limits towards the parent's. If infinite terms cancel,
 the prediction is the leaf's mean.
 }

@@ -193,3 +193,99 @@ test_that("coef() of constant leaves gives their predictions", {
   table <- coef(cart_regressor(1:2, c(5, 7)))
   expect_identical(as.list(table), list(leaf = 2:3, `(Intercept)` = c(5, 7)))
 })
+
+test_that("a slope that only the leaves have is found among many columns", {
+  expect_for_seeds(1:6, function(seed) {
+    set.seed(seed)
+    d <- data.frame(matrix(runif(600 * c(60, 12)[seed %% 2 + 1]), 600))
+    d$g <- c(-1, 1)
+    d$y <- d$g * (10 * (d$X1 - 0.5) + 3) + rnorm(600, sd = 0.1)
+    fits <- list(
+      linear_tree(y ~ ., d, max_depth = 1),
+      linear_tree(y ~ ., transform(d, g = factor(g)), max_depth = 1),
+      linear_tree(y ~ ., d, max_depth = 1, shrink = 0.01)
+    )
+    slopes <- vapply(fits, function(fit) coef(fit)$X1, c(0, 0))
+    all(
+      abs(vapply(fits, rmse, 0) - 0.1) < 0.015,
+      abs(slopes - c(-10, 10)) < 0.1
+    )
+  })
+})
+
+test_that("among many columns, leaves still shrink to their parent's terms", {
+  set.seed(1)
+  d <- data.frame(matrix(runif(200 * 80), 200), g = rep(c("a", "b"), c(192, 8)))
+  d$y <- with(d, 5 * (X1 + X2 + X3 + X4 + X5) + 9 * (g == "b")) + rnorm(200)
+  root <- linear_tree(y ~ ., d, max_depth = 0)
+  fit <- linear_tree(y ~ ., d, max_depth = 2, shrink = 1e12)
+  expect_gt(nrow(coef(fit)), 1)
+  expect_equal(fitted(fit), fitted(root), tolerance = 1e-6)
+})
+
+test_that("a wild value in one leaf costs no other leaf its slope", {
+  d <- data.frame(x = c(1:20, 1:20), g = rep(c("a", "b"), each = 20))
+  d$y <- ifelse(d$g == "a", 2 * d$x, 1000)
+  for (wild in c(Inf, -Inf, 1e200)) {
+    d$x[40] <- wild
+    fit <- linear_tree(y ~ ., d, max_depth = 1)
+    expect_equal(coef(fit)$x, c(2, 0))
+    expect_equal(fitted(fit), d$y)
+  }
+  d$x[40] <- Inf
+  fit <- linear_tree(y ~ ., d, max_depth = 1, shrink = 1e-6)
+  expect_equal(coef(fit)$x, c(2, 0), tolerance = 1e-4)
+  expect_equal(attr(coef(fit), "fill"), c(x = 400 / 39))
+})
+
+test_that("slopes follow the units of the predictor and the response", {
+  x <- c(1, 2, 2, 3)
+  y <- c(1, 2, 3, 6)
+  for (unit in c(1e-300, 1e-200, 1e200)) {
+    fit <- linear_tree(x * unit, y, max_depth = 0)
+    expect_equal(coef(fit)$x * unit, 2.5)
+    expect_equal(fitted(fit), c(0.5, 3, 3, 5.5))
+    expect_equal(tree_nodes(fit)$loss, 1.5)
+  }
+  # No double holds a slope of 2.5e400.
+  fit <- linear_tree(x * 1e-200, y * 1e200, max_depth = 0)
+  expect_equal(fitted(fit), rep(3e200, 4))
+})
+
+test_that("the printed rule gives the prediction for a missing value", {
+  set.seed(1)
+  for (offset in c(0, 2020, 1e9)) {
+    d <- data.frame(year = offset + runif(50))
+    d$y <- 10 * (d$year - offset) + rnorm(50, sd = 0.1)
+    d$year[1:3] <- NA
+    fit <- linear_tree(y ~ year, d, max_depth = 0)
+    rule <- grep("within", printed_lines(fit), value = TRUE)
+    equation <- str2lang(sub(".*y = (.*), within.*", "\\1", rule))
+    year <- as.numeric(sub(".*missing year as (\\S+).*", "\\1", rule))
+    expect_lt(abs(eval(equation) - predict(fit, d[1, ])), 0.015)
+    step <- grep("missing as", explain_prediction(fit, d[1, ])$condition)
+    shown <- explain_prediction(fit, d[1, ])$condition[step]
+    expect_identical(as.numeric(sub(".* as ", "", shown)), year)
+  }
+})
+
+test_that("a logical response is predicted within 0 and 1", {
+  d <- data.frame(x = 1:20, y = 1:20 > 10)
+  for (y in list(d$y, as.numeric(d$y))) {
+    fit <- linear_tree(d$x, y, max_depth = 0)
+    expect_identical(range(predict(fit, -50:50)), c(0, 1))
+  }
+  expect_equal(max(fitted(linear_tree(d$x, 2 * d$y, max_depth = 0))), 2.3)
+})
+
+test_that("a wrapped equation keeps each term whole", {
+  set.seed(1)
+  d <- data.frame(a = runif(40), b = runif(40))
+  d$y <- 1.2345 * (d$a + 2 * d$b) + 100
+  fit <- linear_tree(y ~ I(a + 2 * b), d)
+  whole <- "[+] 1[.]23\\d* [*] I[(]a [+] 2 [*] b[)]"
+  expect_match(equation_lines(fit, 1L, 21L), whole, all = FALSE)
+  skip_if_not_installed("partykit")
+  info <- partykit::info_node(partykit::node_party(partykit::as.party(fit)))
+  expect_match(info, whole, all = FALSE)
+})

@@ -1,8 +1,12 @@
 #include "core/linear/fitter.h"
 
 #include <algorithm>
+#include <numeric>
+#include <optional>
+#include <utility>
 
 #include "core/linear/least_squares.h"
+#include "core/linear/terms.h"
 #include "core/loss/squared.h"
 
 namespace cartreg {
@@ -23,6 +27,31 @@ Moments following(const Moments& moments, const Selection& selection) {
   return prior;
 }
 
+// Imaginary rows of this `weight` that are like `parent`, in the regressors of
+// `own`. One that the parent lacks is spread as in `own`, and tells nothing.
+Moments imagine(const Moments& parent, const Moments& own, double weight) {
+  const double scale = std::min(weight / parent.weight, 0x1p50);
+  Moments prior = own;
+  prior.n = parent.n * scale;
+  prior.weight = parent.weight * scale;
+  prior.cross = arma::diagmat(own.cross) * (prior.weight / own.weight);
+  std::vector<std::pair<Index, Index>> shared{{own.size(), parent.size()}};
+  for (Index k = 0; k < own.size(); ++k) {
+    const Index there = parent.find(own.regressors[k].column);
+    if (there == parent.size()) continue;
+    shared.emplace_back(k, there);
+    prior.regressors[k] = parent.regressors[there];
+  }
+  for (const auto& a : shared) {
+    prior.mean[a.first] = parent.mean[a.second];
+    for (const auto& b : shared) {
+      prior.cross.at(a.first, b.first) =
+          parent.cross.at(a.second, b.second) * scale;
+    }
+  }
+  return prior;
+}
+
 class EquationFitter final : public LeafFitter {
  public:
   EquationFitter(const Tree& tree, const Sample& sample, const Rows& rows);
@@ -33,98 +62,167 @@ class EquationFitter final : public LeafFitter {
   void credit(Tree& tree) const override;
 
  private:
+  NodeRows rows_of(const Tree& tree, Index node) const {
+    return cases_->range(begins_[node], begins_[node] + tree.nodes[node].n);
+  }
+  Bounds limits(Index node) const;
+  Moments with_terms(const Tree& tree, Index node, const Equation& above) const;
+  Selection solve(Moments pooled, const Moments& own, Equation& equation) const;
+
+  double unit_;  // the user's unit of the response
   double baseline_;
-  std::vector<Regressor> regressors_;
+  std::vector<double> fills_;     // by column
+  std::optional<Cases> cases_;    // leaf by leaf
+  std::vector<Index> begins_;     // by node
   std::vector<Moments> moments_;  // by node
   std::vector<Bounds> ranges_;    // of the response, by node
 };
 
 EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
-                               const Rows& rows) {
-  // Lay the rows out leaf by leaf.
-  std::vector<Index> ends(tree.size());
-  Index total = 0;
-  for (Index i = 0; i < tree.size(); ++i) {
-    ends[i] = total;
+                               const Rows& rows)
+    : unit_(sample.units().response),
+      fills_(sample.table().width()),
+      begins_(tree.size()),
+      moments_(tree.size()),
+      ranges_(tree.size()) {
+  const std::vector<Index> columns = regressor_columns(sample.table());
+  cases_.emplace(sample, rows);
+  baseline_ = squared_summary(totals_of(cases_->all())).loss;
+  for (const Index j : columns) fills_[j] = finite_mean(cases_->all(), j);
+
+  for (Index i = 0, total = 0; i < tree.size(); ++i) {
+    begins_[i] = total;
     if (tree.nodes[i].is_leaf()) total += tree.nodes[i].n;
   }
+  std::vector<Index> ends = begins_;
   Rows by_leaf(rows.size());
   for (const Index row : rows) {
     Index leaf = 0;
     tree.descend(sample.table(), row, [&](Index node) { leaf = node; });
     by_leaf[ends[leaf]++] = row;
   }
-  const Cases cases(sample, std::move(by_leaf));
+  cases_.emplace(sample, std::move(by_leaf));
 
-  baseline_ = squared_summary(totals_of(cases.all())).loss;
-  regressors_ = find_regressors(cases.all(), tree.nodes[0].value);
-  moments_.resize(tree.size());
-  ranges_.resize(tree.size());
   for (Index i = tree.size(); i-- > 0;) {
     const Node& node = tree.nodes[i];
+    const NodeRows own = rows_of(tree, i);
     if (node.is_leaf()) {
-      const NodeRows leaf = cases.range(ends[i] - node.n, ends[i]);
-      const auto range = std::minmax_element(leaf.y, leaf.y + leaf.n);
-      moments_[i] = Moments(regressors_, leaf);
+      const auto range = std::minmax_element(own.y, own.y + own.n);
       ranges_[i] = {*range.first, *range.second};
     } else {
-      moments_[i] = moments_[i + 1];
-      moments_[i] += moments_[node.right];
       ranges_[i] = {std::min(ranges_[i + 1].lower, ranges_[node.right].lower),
                     std::max(ranges_[i + 1].upper, ranges_[node.right].upper)};
     }
+    // Children that try every column spare their parent a pass over its rows.
+    if (!node.is_leaf() && moments_[i + 1].size() == columns.size() &&
+        moments_[node.right].size() == columns.size()) {
+      moments_[i] = moments_[i + 1];
+      moments_[i] += moments_[node.right];
+    } else {
+      const Design design(own, columns, fills_);
+      moments_[i] =
+          Moments(design, regressors_to_try(design, own, node.value), own);
+    }
   }
+  if (columns.size() <= kMostTried) cases_.reset();
+}
+
+Bounds EquationFitter::limits(Index node) const {
+  const Bounds& range = ranges_[node];
+  const double margin = kMargin * (range.upper - range.lower);
+  Bounds limits{range.lower - margin, range.upper + margin};
+  if (ranges_[0].lower >= 0) {
+    limits.lower = std::max(limits.lower, 0.0);
+    // A logical response, or another share of a whole.
+    if (ranges_[0].upper == unit_) limits.upper = std::min(limits.upper, unit_);
+  }
+  return limits;
+}
+
+// A node can follow its parent's equation only if it tries the same terms.
+Moments EquationFitter::with_terms(const Tree& tree, Index node,
+                                   const Equation& above) const {
+  const Moments& own = moments_[node];
+  std::vector<Index> columns;
+  for (const Regressor& regressor : own.regressors)
+    columns.push_back(regressor.column);
+  for (const Equation::Term& term : above.terms) {
+    if (own.find(term.column) == own.size()) columns.push_back(term.column);
+  }
+  if (columns.size() == own.size()) return own;
+  const NodeRows rows = rows_of(tree, node);
+  const Design design(rows, columns, fills_);
+  std::vector<Index> all(design.size());
+  std::iota(all.begin(), all.end(), 0);
+  return {design, all, rows};
+}
+
+// Sets the intercept and terms of a node, whose rows are among the `pooled`.
+Selection EquationFitter::solve(Moments pooled, const Moments& own,
+                                Equation& equation) const {
+  const Index y = pooled.size();
+  Selection selection = select_terms(pooled);
+  const auto slope_of = [&](Index k) {
+    return selection.slopes[k] / unit_ * pooled.regressors[k].unit;
+  };
+  // A slope that no double can hold is passed over.
+  for (Index step = 0; step < selection.used;) {
+    const Index k = selection.ranked[step++];
+    if (std::isfinite(slope_of(k)) && slope_of(k) != 0) continue;
+    pooled.cross.at(k, k) = 0;
+    selection = select_terms(pooled);
+    step = 0;
+  }
+
+  double intercept = pooled.mean[y];
+  double effects = 0;
+  for (Index step = 0; step < selection.used; ++step) {
+    const Index k = selection.ranked[step];
+    const Regressor& regressor = pooled.regressors[k];
+    const double slope = selection.slopes[k];
+    const double own_slope = slope * (regressor.unit / own.regressors[k].unit);
+    const double effect = own_slope * own.cross.at(k, k) * own_slope;
+    equation.terms.push_back(
+        {regressor.column, slope_of(k), fills_[regressor.column], effect});
+    intercept -= slope * (pooled.mean[k] + regressor.centre * regressor.unit);
+    effects += effect;
+  }
+  equation.intercept = intercept / unit_;
+  equation.unit = unit_;
+  // The terms share what the equation explains, by the spread each causes.
+  const double explained =
+      own.cross.at(y, y) * (1 - selection.loss / pooled.cross.at(y, y));
+  for (Equation::Term& term : equation.terms)
+    term.gain = effects > 0 ? term.gain / effects * explained : 0;
+  return selection;
 }
 
 void EquationFitter::fit(Tree& tree, double strength, Monitor& monitor) const {
-  const arma::uword y = regressors_.size();
   std::vector<Equation> equations(tree.size());
   std::vector<Moments> priors;  // of the nodes above, by depth
   for (Index i = 0; i < tree.size(); ++i) {
     monitor.check();
     const Node& node = tree.nodes[i];
     Equation& equation = equations[i];
-    const double margin = kMargin * (ranges_[i].upper - ranges_[i].lower);
-    equation.lower = ranges_[i].lower - margin;
-    equation.upper = ranges_[i].upper + margin;
-    if (ranges_[0].lower >= 0) equation.lower = std::max(equation.lower, 0.0);
+    const Equation& above = equations[node.parent];
+    const Bounds own_limits = limits(i);
+    equation.lower = own_limits.lower;
+    equation.upper = own_limits.upper;
 
-    Moments pooled = moments_[i];
+    const bool shrinks = i > 0 && strength > 0;
+    const Moments own =
+        shrinks && cases_ ? with_terms(tree, i, above) : moments_[i];
+    Moments pooled = own;
     priors.resize(node.depth);
-    if (i > 0 && strength > 0) {
-      Moments prior = priors.back();
-      const double scale = std::min(strength / prior.weight, 0x1p50);
-      prior.cross *= scale;
-      prior.weight *= scale;
-      prior.n *= scale;
+    if (shrinks) {
+      const Moments prior = imagine(priors.back(), own, strength);
       pooled += prior;
       const double pull = prior.weight / pooled.weight;
-      const Equation& above = equations[node.parent];
       equation.lower += pull * (above.lower - equation.lower);
       equation.upper += pull * (above.upper - equation.upper);
     }
-
-    const Selection selection = select_terms(pooled);
+    const Selection selection = solve(pooled, own, equation);
     if (!node.is_leaf()) priors.push_back(following(pooled, selection));
-    equation.intercept = pooled.mean[y];
-    double effects = 0;
-    for (Index step = 0; step < selection.used; ++step) {
-      const Index k = selection.ranked[step];
-      const Regressor& regressor = regressors_[k];
-      const double slope = selection.slopes[k];
-      const double effect = slope * moments_[i].cross.at(k, k) * slope;
-      equation.terms.push_back(
-          {regressor.column, slope * regressor.unit, regressor.centre, effect});
-      equation.intercept -=
-          slope * (pooled.mean[k] + regressor.centre * regressor.unit);
-      effects += effect;
-    }
-    // The terms share what the equation explains, by the spread each causes.
-    const double explained = moments_[i].cross.at(y, y) *
-                             (1 - selection.loss / pooled.cross.at(y, y));
-    for (Equation::Term& term : equation.terms) {
-      term.gain = effects > 0 ? term.gain / effects * explained : 0;
-    }
   }
   tree.equations = std::move(equations);
 }

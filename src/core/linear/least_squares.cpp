@@ -1,32 +1,84 @@
 #include "core/linear/least_squares.h"
 
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include "core/data/totals.h"
+#include "core/linear/terms.h"
+
 namespace cartreg {
 
-Moments::Moments(const std::vector<Regressor>& regressors, const NodeRows& rows)
-    : n(rows.n) {
-  const arma::uword last = regressors.size();
-  const arma::vec w = rows.w != nullptr ? arma::vec(rows.w, rows.n)
-                                        : arma::vec(rows.n, arma::fill::ones);
-  arma::mat z(rows.n, last + 1, arma::fill::none);
-  for (arma::uword k = 0; k < last; ++k) {
-    for (Index i = 0; i < rows.n; ++i) z.at(i, k) = regressors[k].at(rows, i);
-  }
-  z.col(last) = arma::vec(rows.y, rows.n);
+// The design is centred in these rows already, so one pass loses no precision.
+Moments::Moments(const Design& design, const std::vector<Index>& tried,
+                 const NodeRows& rows)
+    : n(rows.n),
+      mean(tried.size() + 1, arma::fill::zeros),
+      cross(tried.size() + 1, tried.size() + 1, arma::fill::zeros) {
+  for (const Index k : tried) regressors.push_back(design.regressors[k]);
+  const Totals totals = totals_of(rows);
+  weight = totals.weight;
 
-  weight = arma::accu(w);
-  // Measured from the first row, a constant column has exactly no spread.
-  const arma::rowvec first = z.row(0);
-  z.each_row() -= first;
-  const arma::rowvec offset = w.t() * z / weight;
-  z.each_row() -= offset;
-  z.each_col() %= arma::sqrt(w);
-  mean = (first + offset).t();
-  cross = z.t() * z;
+  constexpr Index kBlock = 256;  // rows that stay in the first cache
+  std::array<double, kBlock> response;
+  std::array<double, kBlock> weights;
+  std::array<double, kBlock> weighted;
+  for (Index first = 0; first < rows.n; first += kBlock) {
+    const Index count = std::min(kBlock, rows.n - first);
+    for (Index i = 0; i < count; ++i) {
+      response[i] = rows.y[first + i] - totals.centre;
+      weights[i] = rows.weight(first + i);
+    }
+    const auto values = [&](Index k) {
+      return k < size() ? &design.values[tried[k]][first] : response.data();
+    };
+    for (Index a = 0; a <= size(); ++a) {
+      const double* z = values(a);
+      mean[a] += dot(z, weights.data(), count);
+      if (rows.w != nullptr) {
+        for (Index i = 0; i < count; ++i) weighted[i] = weights[i] * z[i];
+        z = weighted.data();
+      }
+      for (Index b = 0; b <= a; ++b) cross.at(b, a) += dot(z, values(b), count);
+    }
+  }
+  mean /= weight;
+  for (Index a = 0; a <= size(); ++a) {
+    for (Index b = 0; b <= a; ++b)
+      cross.at(a, b) = cross.at(b, a) -= weight * mean[a] * mean[b];
+  }
+  mean[size()] += totals.centre;
 }
 
-void Moments::operator+=(const Moments& other) {
-  const arma::vec gap = other.mean - mean;
+Index Moments::find(Index column) const {
+  Index k = 0;
+  while (k < size() && regressors[k].column != column) ++k;
+  return k;
+}
+
+void Moments::rescale(Index k, const Regressor& to) {
+  const Regressor from = std::exchange(regressors[k], to);
+  const double ratio = to.unit / from.unit;
+  mean[k] = mean[k] * ratio + (from.centre / 2 - to.centre / 2) * to.unit * 2;
+  cross.col(k) *= ratio;
+  cross.row(k) *= ratio;
+}
+
+void Moments::operator+=(Moments other) {
   const double share = other.weight / (weight + other.weight);
+  for (Index k = 0; k < size(); ++k) {
+    const Regressor& ours = regressors[k];
+    const Regressor& theirs = other.regressors[k];
+    // The heavier set keeps its centre, and the unit suits them both.
+    const Regressor common{
+        ours.column, share > 0.5 ? theirs.centre : ours.centre,
+        std::min({ours.unit, theirs.unit,
+                  0.5 / std::abs(ours.centre / 2 - theirs.centre / 2)})};
+    rescale(k, common);
+    other.rescale(k, common);
+  }
+  const arma::vec gap = other.mean - mean;
   cross += other.cross + (weight * share) * gap * gap.t();
   mean += share * gap;
   weight += other.weight;
@@ -38,7 +90,7 @@ Selection select_terms(const Moments& moments) {
   const double total = moments.cross.at(y, y);
   arma::mat rest = moments.cross;  // with the ranked regressors swept out
   arma::mat pivots(y + 1, kMostTerms, arma::fill::none);
-  Selection result{{}, 0, arma::vec(y, arma::fill::zeros), total};
+  Selection result{{}, {}, 0, arma::vec(y, arma::fill::zeros), total};
 
   for (Index step = 0; step < kMostTerms; ++step) {
     arma::uword best = y;
@@ -53,6 +105,7 @@ Selection select_terms(const Moments& moments) {
     }
     if (best == y) break;
     result.ranked.push_back(static_cast<Index>(best));
+    result.drops.push_back(drop);
     const arma::vec column = rest.col(best);
     pivots.col(step) = column / column[best];
     for (arma::uword k = 0; k <= y; ++k)
@@ -71,6 +124,27 @@ Selection select_terms(const Moments& moments) {
         pivots.at(y, step) - arma::dot(pivots.col(step).head(y), result.slopes);
   }
   return result;
+}
+
+std::vector<Index> regressors_to_try(const Design& design, const NodeRows& rows,
+                                     double mean) {
+  std::vector<Index> tried(design.size());
+  std::iota(tried.begin(), tried.end(), 0);
+  if (design.size() <= kMostTried) return tried;
+  std::vector<double> drops;
+  for (const Buffer<double>& z : design.values) {
+    double spread = 0;
+    double product = 0;
+    for (Index i = 0; i < rows.n; ++i) {
+      spread += rows.weight(i) * z[i] * z[i];
+      product += rows.weight(i) * z[i] * (rows.y[i] - mean);
+    }
+    drops.push_back(spread > 0 ? product / spread * product : -1);
+  }
+  std::stable_sort(tried.begin(), tried.end(),
+                   [&](Index a, Index b) { return drops[a] > drops[b]; });
+  tried.resize(kMostTried);
+  return tried;
 }
 
 }  // namespace cartreg

@@ -5,91 +5,45 @@
 #include <utility>
 
 #include "core/linear/fitter.h"
-#include "core/linear/least_squares.h"
 #include "core/loss/squared.h"
 #include "core/search/examine.h"
 
 namespace cartreg {
 
-std::vector<Regressor> find_regressors(const NodeRows& rows, double mean) {
-  constexpr std::size_t kMostRegressors = 24;
-  std::vector<std::pair<double, Regressor>> found;
-  for (Index j = 0; j < rows.table->width(); ++j) {
-    if (!rows.table->columns[j].regressor) continue;
-    Bounds range{kInfinity, -kInfinity};
-    double sum = 0;
-    double weight = 0;
-    for (Index i = 0; i < rows.n; ++i) {
-      const double x = rows.x(j, i);
-      if (std::isnan(x)) continue;
-      range = {std::min(range.lower, x), std::max(range.upper, x)};
-      sum += rows.weight(i) * x;
-      weight += rows.weight(i);
-    }
-    const Regressor regressor{j, sum / weight, 1 / (range.upper - range.lower)};
-    if (!std::isfinite(regressor.centre) || !std::isnormal(regressor.unit))
-      continue;
-    double spread = 0;
-    double product = 0;
-    for (Index i = 0; i < rows.n; ++i) {
-      const double z = regressor.at(rows, i);
-      spread += rows.weight(i) * z * z;
-      product += rows.weight(i) * z * (rows.y[i] - mean);
-    }
-    if (spread > 0) found.emplace_back(product / spread * product, regressor);
-  }
-  if (found.size() > kMostRegressors) {
-    std::stable_sort(
-        found.begin(), found.end(),
-        [](const auto& a, const auto& b) { return a.first > b.first; });
-    found.resize(kMostRegressors);
-  }
-  std::vector<Regressor> regressors;
-  regressors.reserve(found.size());
-  for (const auto& entry : found) regressors.push_back(entry.second);
-  return regressors;
-}
-
 LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
     : summary(squared_summary(totals_of(rows))), rows_(rows) {
   if (summary.stop != Stop::kNone) return;
-  const std::vector<Regressor> regressors =
-      find_regressors(rows, summary.value);
-  const Moments moments(regressors, rows);
-  const Selection selection = select_terms(moments);
-  const std::vector<Index>& ranked = selection.ranked;
-  for (Index k = 0; k < regressors.size(); ++k) {
-    if (std::count(ranked.begin(), ranked.end(), k) == 0)
-      others_.push_back(regressors[k]);
+  const NodeFit& fit = fit_.emplace(rows, summary.value);
+  zeros_.assign(rows.n, 0);
+  terms_.fill(zeros_.data());
+  extras_.assign(rows.table->width(), zeros_.data());
+  const auto extra = [&](Index k) -> const double*& {
+    return extras_[fit.design.regressors[k].column];
+  };
+  for (const Index k : fit.tried) extra(k) = fit.design.values[k].data();
+  for (Index slot = 0; slot < fit.lent.size(); ++slot) {
+    terms_[slot] = fit.design.values[fit.lent[slot]].data();
+    extra(fit.lent[slot]) = zeros_.data();
   }
 
-  values_.assign(rows.n, Row{1});
-  for (Index i = 0; i < rows.n; ++i)
-    values_[i][kResponse] = rows.y[i] - summary.value;
-  for (Index k = 0; k < ranked.size(); ++k) {
-    slopes_[k + 1] = selection.slopes[ranked[k]];
-    for (Index i = 0; i < rows.n; ++i)
-      values_[i][k + 1] = regressors[ranked[k]].at(rows, i);
-  }
-
-  charge_ = kTermCharge * selection.loss / (rows.n - selection.used - 1);
-  own_loss_ = selection.loss + charge_ * selection.used;
-  if (!(selection.loss > kExactFit * summary.loss)) summary.stop = Stop::kExact;
+  charge_ = kTermCharge * fit.loss / (rows.n - fit.used - 1);
+  own_loss_ = fit.loss + charge_ * fit.used;
+  if (!(fit.loss > kExactFit * summary.loss)) summary.stop = Stop::kExact;
   summary.gain_slack += kExactFit * summary.loss;
   summary.loss = own_loss_;
 }
 
 LinearError::Side LinearError::side(Index column) const {
   Side side;
-  for (const Regressor& regressor : others_) {
-    if (regressor.column == column) side.extra = &regressor;
-  }
+  side.extra = extras_[column];
   return side;
 }
 
 void LinearError::add(Side& side, Index i) const {
-  Row z = values_[i];
-  if (side.extra != nullptr) z[kExtra] = side.extra->at(rows_, i);
+  Row z{1};
+  for (Index k = 0; k < kMostTerms; ++k) z[k + 1] = terms_[k][i];
+  z[kExtra] = side.extra[i];
+  z[kResponse] = rows_.y[i] - summary.value;
   // Measured from the child's first row, sums keep their precision.
   if (side.n++ == 0) std::copy(z.begin() + 1, z.end(), side.origin.begin() + 1);
   const double weight = rows_.weight(i);
@@ -106,10 +60,7 @@ double LinearError::key(const Group& group) const {
   double sum = 0;
   double weight = 0;
   for (const Entry& entry : group) {
-    const Row& z = values_[entry.position];
-    const double fitted =
-        std::inner_product(z.begin(), z.end(), slopes_.begin(), 0.0);
-    sum += rows_.weight(entry.position) * (z[kResponse] - fitted);
+    sum += rows_.weight(entry.position) * fit_->residuals[entry.position];
     weight += rows_.weight(entry.position);
   }
   return sum / weight;

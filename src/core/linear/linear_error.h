@@ -6,44 +6,14 @@
 
 #include <array>
 #include <cmath>
+#include <optional>
 #include <vector>
 
+#include "core/linear/node_fit.h"
+#include "core/linear/terms.h"
 #include "core/loss/loss.h"
 
 namespace cartreg {
-
-inline constexpr Index kMostTerms = 5;
-// A term must lower the loss by this many residual variances, as in Mallows'
-// Cp.
-inline constexpr double kTermCharge = 2;
-// An equation that leaves less than this share of the loss fits exactly.
-inline constexpr double kExactFit = 1e-13;
-
-// Three rows pay for each slope.
-inline bool has_rows_for(Index terms, double rows) {
-  return 3.0 * terms < rows;
-}
-
-// Whether a regressor keeps enough of its `spread` once others are swept out.
-inline bool is_informative(double rest, double spread) {
-  return rest > 1e-4 * spread && spread > 1e-200;
-}
-
-// A numeric column, centred and scaled to lie in [-1, 1].
-struct Regressor {
-  Index column;
-  double centre;  // its mean, which also stands in for a missing value
-  double unit;
-
-  double at(const NodeRows& rows, Index i) const {
-    const double x = rows.x(column, i);
-    return std::isnan(x) ? 0 : (x - centre) * unit;
-  }
-};
-
-// The numeric columns that are finite and vary in these rows; of more than 24,
-// those most correlated with the response.
-std::vector<Regressor> find_regressors(const NodeRows& rows, double mean);
 
 class LinearError {
  public:
@@ -58,7 +28,7 @@ class LinearError {
   struct Side {
     Products products{};  // the lower triangle
     Index n = 0;
-    const Regressor* extra = nullptr;
+    const double* extra = nullptr;
     Row origin{};
   };
   struct Part {
@@ -99,9 +69,10 @@ class LinearError {
 
  private:
   NodeRows rows_;
-  std::vector<Regressor> others_;  // regressors that are not among the terms
-  Buffer<Row> values_;
-  Row slopes_{};  // of the node's own equation
+  std::optional<NodeFit> fit_;
+  Buffer<double> zeros_;
+  std::array<const double*, kMostTerms> terms_{};
+  std::vector<const double*> extras_;  // by column
   double charge_ = 0;
   double own_loss_ = 0;
 };

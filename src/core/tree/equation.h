@@ -21,6 +21,9 @@ struct Equation {
   std::vector<Term> terms;
   double lower = -kInfinity;
   double upper = kInfinity;
+  // Takes the sum to the units of the limits. The intercept and slopes stay in
+  // the user's, since a steep slope would overflow in working units.
+  double unit = 1;
 
   // The sum, held within its limits; `otherwise` if infinite terms cancel.
   double evaluate(const Table& table, Index row, double otherwise) const {
@@ -29,18 +32,16 @@ struct Equation {
       const double x = table.columns[term.column].values[row];
       sum += term.slope * (std::isnan(x) ? term.fill : x);
     }
-    return std::isnan(sum) ? otherwise : std::min(std::max(sum, lower), upper);
+    if (std::isnan(sum)) return otherwise;
+    return std::min(std::max(sum * unit, lower), upper);
   }
 
   // Changes the units of its result, and of its terms' gains.
   void divide(double response, double loss) {
-    intercept /= response;
+    unit /= response;
     lower /= response;
     upper /= response;
-    for (Term& term : terms) {
-      term.slope /= response;
-      term.gain /= loss;
-    }
+    for (Term& term : terms) term.gain /= loss;
   }
 };
 

@@ -1,0 +1,39 @@
+// A node's regressors, and their values in its rows.
+#pragma once
+
+#include <vector>
+
+#include "core/data/sample.h"
+
+namespace cartreg {
+
+// A numeric column, centred and scaled to lie in [-1, 1] in one node.
+struct Regressor {
+  Index column;
+  double centre;
+  double unit;
+};
+
+// The columns that may stand in an equation.
+std::vector<Index> regressor_columns(const Table& table);
+
+// The weighted mean of a column's finite values, or NaN if it has none.
+double finite_mean(const NodeRows& rows, Index column);
+
+struct Design {
+  // Takes those of `columns` that are finite in these rows. A missing value
+  // counts as its column's element of `fills` or, if there are none, as the
+  // mean in these rows.
+  Design(const NodeRows& rows, const std::vector<Index>& columns,
+         const std::vector<double>& fills);
+
+  Index size() const { return static_cast<Index>(regressors.size()); }
+
+  std::vector<Regressor> regressors;
+  std::vector<Buffer<double>> values;  // by regressor and position
+};
+
+// The sum of a[i] b[i].
+double dot(const double* a, const double* b, Index n);
+
+}  // namespace cartreg
