@@ -70,25 +70,22 @@ equation_coef <- function(fit, leaves) {
 equation_sql <- function(fit, leaves, values, db) {
   means <- sql_number(fit$tree$value[leaves], db)
   linear <- lapply(fit$tree$linear, `[`, leaves)
-  terms <- sprintf(
-    " + %s * COALESCE(%s, %s)",
-    sql_number(unlist(linear$slopes), db),
+  filled <- sprintf(
+    "COALESCE(%s, %s)",
     sql_double(values[unlist(linear$variables)], db),
     sql_number(unlist(linear$fills), db)
   )
   counts <- lengths(linear$slopes)
   owner <- factor(rep(seq_along(leaves), counts), seq_along(leaves))
-  sums <- paste0(
-    sql_number(linear$intercept, db),
-    vapply(split(terms, owner), paste, "", collapse = "")
+  sums <- mapply(
+    sql_linear,
+    linear$intercept,
+    linear$slopes,
+    split(filled, owner),
+    MoreArgs = list(db = db)
   )
-  limited <- sprintf(
-    "CASE WHEN %1$s < %2$s THEN %2$s WHEN %1$s > %3$s THEN %3$s %4$s END",
-    sql_known(sums, db),
-    sql_number(linear$lower, db),
-    sql_number(linear$upper, db),
-    sprintf("ELSE COALESCE(%s, %s)", sql_known(sums, db), means)
-  )
+  within <- sprintf("COALESCE(%s, %s)", sums, means)
+  limited <- sql_within(sums, linear$lower, linear$upper, db, within)
   constant <- pmin(pmax(linear$intercept, linear$lower), linear$upper)
   ifelse(counts == 0L, sql_number(constant, db), limited)
 }
