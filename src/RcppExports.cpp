@@ -12,8 +12,8 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // core_fit
-Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds, int buckets, int threads, SEXP progress);
-RcppExport SEXP _cartreg_core_fit(SEXP dataSEXP, SEXP settingsSEXP, SEXP foldsSEXP, SEXP bucketsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds, int buckets, int threads, SEXP progress, int device);
+RcppExport SEXP _cartreg_core_fit(SEXP dataSEXP, SEXP settingsSEXP, SEXP foldsSEXP, SEXP bucketsSEXP, SEXP threadsSEXP, SEXP progressSEXP, SEXP deviceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
@@ -22,7 +22,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type buckets(bucketsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type progress(progressSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit(data, settings, folds, buckets, threads, progress));
+    Rcpp::traits::input_parameter< int >::type device(deviceSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit(data, settings, folds, buckets, threads, progress, device));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -115,6 +116,15 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_devices
+Rcpp::List core_devices();
+RcppExport SEXP _cartreg_core_devices() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(core_devices());
+    return rcpp_result_gen;
+END_RCPP
+}
 // own_copy
 SEXP own_copy(SEXP x);
 RcppExport SEXP _cartreg_own_copy(SEXP xSEXP) {
@@ -127,7 +137,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_cartreg_core_fit", (DL_FUNC) &_cartreg_core_fit, 6},
+    {"_cartreg_core_fit", (DL_FUNC) &_cartreg_core_fit, 7},
     {"_cartreg_core_check_tree", (DL_FUNC) &_cartreg_core_check_tree, 2},
     {"_cartreg_core_prune", (DL_FUNC) &_cartreg_core_prune, 3},
     {"_cartreg_core_predict", (DL_FUNC) &_cartreg_core_predict, 8},
@@ -135,6 +145,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 5},
     {"_cartreg_core_metrics", (DL_FUNC) &_cartreg_core_metrics, 3},
     {"_cartreg_core_line", (DL_FUNC) &_cartreg_core_line, 2},
+    {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
     {"_cartreg_own_copy", (DL_FUNC) &_cartreg_own_copy, 1},
     {NULL, NULL, 0}
 };

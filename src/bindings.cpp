@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bindings_gpu.h"
 #include "convert.h"
 #include "core/fit/fit.h"
 #include "core/fit/metrics.h"
@@ -94,9 +95,10 @@ Rcpp::List write_fit(const cartreg::Fit& fit) {
 
 }  // namespace
 
+// `device` is a row of `core_devices()`, or 0 for the processor.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
-                    int buckets, int threads, SEXP progress) {
+                    int buckets, int threads, SEXP progress, int device = 0) {
   const cartreg::Sample sample = read_sample(data);
   cartreg::Request request =
       read_request(settings, sample.units(), sample.weighted());
@@ -104,8 +106,17 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
   request.settings.buckets = buckets;
   cartreg::Monitor monitor(cartreg::poll_r(progress));
   const cartreg::Workers workers(monitor, read_threads(threads));
-  cartreg::MemoryStore store(sample, request.settings, workers);
-  return write_fit(cartreg::fit(sample, store, request, workers));
+  std::unique_ptr<cartreg::RowStore> store =
+      device > 0
+          ? cartreg::device_store(device, sample, request.settings, workers)
+          : std::make_unique<cartreg::MemoryStore>(sample, request.settings,
+                                                   workers);
+  const cartreg::Fit fit = cartreg::fit(sample, *store, request, workers);
+  // R may jump out of what follows, and must not leave a device held.
+  store.reset();
+  Rcpp::List result = write_fit(fit);
+  result["device_share"] = monitor.share_elsewhere();
+  return result;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -67,30 +67,14 @@ std::vector<double> quantile_edges(const Buffer<Keyed>& values, Index most) {
 // edge that could be its own, and nearly always it is that or the next.
 class BucketFinder {
  public:
-  BucketFinder(const Column& column, const Rows& rows, Index most,
-               BucketedColumn& target)
+  BucketFinder(const Column& column, BucketedColumn& target)
       : values_(column.values), target_(&target), before_(kCells + 1) {
-    const bool category = column.scale == Scale::kCategory;
-    std::vector<double> edges{kInfinity};
-    if (!category) {
-      edges = quantile_edges(probe(column, rows), most);
-    } else if (column.levels <= kMissingBucket) {
-      edges.resize(column.levels);
-      std::iota(edges.begin(), edges.end(), 1);
-    }
-    target.count =
-        column.levels > kMissingBucket ? 0 : static_cast<Index>(edges.size());
     edges_.fill(kInfinity);
-    for (std::size_t b = 0; b < edges.size(); ++b) {
-      edges_[b] = edges[b];
-      target.spans[b] = {category ? edges[b]
-                         : b == 0 ? -kInfinity
-                                  : std::nextafter(edges[b - 1], kInfinity),
-                         edges[b]};
-    }
-
-    edges.pop_back();
-    if (edges.empty()) return;
+    if (target.count < 2) return;
+    for (Index b = 0; b < target.count; ++b)
+      edges_[b] = target.spans[b].highest;
+    const std::vector<double> edges(edges_.begin(),
+                                    edges_.begin() + target.count - 1);
     const double stretch = (kCells - 1) / (edges.back() - edges.front());
     if (std::isnormal(stretch)) cells_ = {edges.front(), stretch};
     for (const double edge : edges) ++before_[cells_.of(edge) + 1];
@@ -144,6 +128,24 @@ class BucketFinder {
 
 }  // namespace
 
+BucketedColumn bucket_column(const Column& column, const Rows& rows,
+                             Index most) {
+  BucketedColumn target;
+  if (column.scale == Scale::kCategory) {
+    if (column.levels > kMissingBucket) return target;
+    target.count = column.levels;
+    for (Index b = 0; b < target.count; ++b)
+      target.spans[b] = {b + 1.0, b + 1.0};
+    return target;
+  }
+  double lowest = -kInfinity;
+  for (const double edge : quantile_edges(probe(column, rows), most)) {
+    target.spans[target.count++] = {lowest, edge};
+    lowest = std::nextafter(edge, kInfinity);
+  }
+  return target;
+}
+
 Buckets::Buckets(const Sample& sample, Index most, Packs& packs,
                  const Workers& workers)
     : columns_(sample.table().width()) {
@@ -158,7 +160,8 @@ Buckets::Buckets(const Sample& sample, Index most, Packs& packs,
     BucketedColumn* target = &columns_[first_column(pack)];
     std::vector<BucketFinder> finders;
     for (Index slot = 0; slot < columns_in(pack); ++slot) {
-      finders.emplace_back(source[slot], rows, most, target[slot]);
+      target[slot] = bucket_column(source[slot], rows, most);
+      finders.emplace_back(source[slot], target[slot]);
     }
     packs[k].resize(rows.size());
     for (std::size_t start = 0; start < rows.size(); start += kBlock) {

@@ -29,11 +29,15 @@ struct BucketedColumn {
   bool has_missing = false;
 };
 
+// At most `most` buckets of about equal size for a number, and one for each
+// level of a category. `has_missing` is left to whoever reads the values.
+BucketedColumn bucket_column(const Column& column, const Rows& rows,
+                             Index most);
+
 // How the columns are bucketed. The edges affect speed, and never the tree.
 class Buckets {
  public:
-  // Numeric columns get at most `most` buckets of about equal size, and each
-  // level its own. Fills `packs` for the sample's rows.
+  // Fills `packs` for the sample's rows.
   Buckets(const Sample& sample, Index most, Packs& packs,
           const Workers& workers);
 

@@ -128,9 +128,8 @@ class Grower {
       Stop& stop = inquiry->node.stop;
       if (inquiry->choice || (stop != Stop::kNone && stop != Stop::kRefused))
         continue;
-      const MemoryRows* memory = inquiry->bud.memory;
-      stop = memory == nullptr || memory->differ(inquiry->bud) ? Stop::kRefused
-                                                               : Stop::kAlike;
+      stop =
+          source_of(first).differ(inquiry->bud) ? Stop::kRefused : Stop::kAlike;
     }
     if (!unmeasured.empty())
       source_of(first).sum_losses(unmeasured, *settings_.criterion, workers);
@@ -142,6 +141,8 @@ class Grower {
     for (Inquiry* inquiry : nodes) {
       inquiry->node.split = std::move(inquiry->choice->split);
       inquiry->node.gain = inquiry->choice->gain;
+      workers.monitor().count_split(inquiry->bud.size(),
+                                    inquiry->bud.memory == nullptr);
     }
   }
 

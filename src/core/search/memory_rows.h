@@ -27,6 +27,7 @@ class MemoryRows final : public RowSource {
   void open_buckets(Batch nodes, const Workers& workers) override;
   void sum_losses(Batch nodes, const Criterion& criterion,
                   const Workers& workers) override;
+  bool differ(const Bud& bud) const override;
   void divide(Batch nodes, const Workers& workers) override;
 
   NodeRows rows(const Bud& bud) const {
@@ -37,9 +38,6 @@ class MemoryRows final : public RowSource {
   const Pack* packs(const Bud& bud, Index pack) const {
     return packs_[pack].data() + (bud.begin - begin_);
   }
-
-  // Whether the node's rows differ in any column.
-  bool differ(const Bud& bud) const;
 
  private:
   void order_by_response();

@@ -98,6 +98,10 @@ class RowSource {
   virtual void sum_losses(Batch nodes, const Criterion& criterion,
                           const Workers& workers) = 0;
 
+  // Whether the rows of a node without a split differ in any column. That only
+  // says why it is a leaf, so a source that cannot tell assumes it.
+  virtual bool differ(const Bud& /*bud*/) const { return true; }
+
   // Applies each `choice`. It may hand any of the `children` over to memory, by
   // pointing them to rows that it owns.
   virtual void divide(Batch nodes, const Workers& workers) = 0;

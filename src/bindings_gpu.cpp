@@ -1,0 +1,34 @@
+#include "bindings_gpu.h"
+
+#include <Rcpp/Lightest>
+
+#include "core/gpu/device_store.h"
+
+using Rcpp::Named;
+
+std::unique_ptr<cartreg::RowStore> cartreg::device_store(
+    int row, const Sample& sample, const Settings& settings,
+    const Workers& workers) {
+  const std::vector<gpu::DeviceInfo> devices = gpu::list_devices();
+  if (static_cast<std::size_t>(row) > devices.size())
+    throw gpu::Failure("The device is no longer there.");
+  return std::make_unique<gpu::DeviceStore>(
+      std::make_shared<gpu::Device>(devices[row - 1]), sample, settings,
+      workers);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List core_devices() {
+  std::vector<std::string> names;
+  std::vector<std::string> types;
+  std::vector<double> memory;
+  std::vector<std::string> lacks;
+  for (const auto& device : cartreg::gpu::list_devices()) {
+    names.push_back(device.name);
+    types.push_back(device.type);
+    memory.push_back(static_cast<double>(device.memory));
+    lacks.push_back(device.lacks);
+  }
+  return Rcpp::List::create(Named("name") = names, Named("type") = types,
+                            Named("memory") = memory, Named("lacks") = lacks);
+}

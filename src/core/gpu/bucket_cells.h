@@ -1,0 +1,47 @@
+// The form in which a device sums a bucket.
+//
+// A cell is a row of 32-bit words: the count of rows, and then sums of terms
+// that are never negative. Those are the positive residuals, the negative ones,
+// and any weights and responses. Each is a whole number of several words, in
+// fixed point, so it is the same in any order of addition, and needs only the
+// atomic addition that every card has in hardware.
+//
+// The point is set for each node so that its lightest row keeps the 53 bits of
+// a double. The more uneven the weights, the more words a sum has.
+#pragma once
+
+#include <vector>
+
+#include "core/data/histogram.h"
+#include "core/data/totals.h"
+#include "core/gpu/kernels.h"
+
+namespace cartreg::gpu {
+
+class CellFormat {
+ public:
+  CellFormat(bool weighted, Extra extra) : weighted_(weighted), extra_(extra) {}
+
+  // Makes room for a node's sums, and returns their fixed point.
+  Quanta admit(const Totals& totals, const Extent& extent);
+
+  Index limbs() const { return limbs_; }  // the words in one sum
+  Index responses_at() const { return 1 + limbs_ * (weighted_ ? 3 : 2); }
+  Index words() const { return responses_at() + response_limbs_; }
+
+  // Keeps the occupied ones of a column's cells, and returns their rows.
+  Index read(const Index* cells, Index count, const Quanta& quanta,
+             Histogram& histogram) const;
+
+  // Groups the columns, given the first cell of each and then their number.
+  std::vector<Band> bands(const std::vector<Index>& first_cell,
+                          std::size_t local_bytes) const;
+
+ private:
+  bool weighted_;
+  Extra extra_;
+  Index limbs_ = 1;
+  Index response_limbs_ = 0;
+};
+
+}  // namespace cartreg::gpu
