@@ -5,16 +5,16 @@
 #' @param depth,threads Whole numbers.
 #' @param folds Whole number of folds: 10, or 0 for no cross-validation.
 #' @param method String: XGBoost's `tree_method`.
-fit_cartreg <- function(data, depth, threads, folds = 0) {
-  fit <- cartreg::cart_regressor(
-    y ~ .,
-    data,
+#' @param loss List: the arguments that choose a library's loss.
+fit_cartreg <- function(data, depth, threads, folds = 0, loss = list()) {
+  settings <- list(
     max_depth = depth,
     min_samples_split = 20,
     min_samples_leaf = 7,
     prune = if (folds > 0) "min" else "none",
     threads = threads
   )
+  fit <- do.call(cartreg::cart_regressor, c(y ~ ., quote(data), settings, loss))
   function(rows) predict(fit, rows, threads = threads)
 }
 
@@ -41,7 +41,7 @@ predictor_matrix <- function(data) {
   do.call(cbind, columns)
 }
 
-fit_lightgbm <- function(data, depth, threads) {
+fit_lightgbm <- function(data, depth, threads, loss = list()) {
   params <- list(
     objective = "regression",
     learning_rate = 1,
@@ -56,6 +56,7 @@ fit_lightgbm <- function(data, depth, threads) {
     num_threads = threads,
     verbose = -1
   )
+  params[names(loss)] <- loss
   factors <- names(Filter(is.factor, data))
   rows <- lightgbm::lgb.Dataset(
     predictor_matrix(data),

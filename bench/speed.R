@@ -58,8 +58,9 @@ compare_fits <- function(
 #' Seconds and extra peak memory of one fit, in a new process (Linux only)
 #'
 #' @param rows Whole number.
-fit_alone <- function(rows) {
-  callr::r(args = list(rows), function(rows) {
+#' @param loss String: a name in `losses`.
+fit_alone <- function(rows, loss) {
+  callr::r(args = list(rows, losses[[loss]]), function(rows, loss) {
     source("bench/common.R")
     source("bench/peers.R")
     megabytes <- function(field) {
@@ -68,16 +69,80 @@ fit_alone <- function(rows) {
     }
     fit_cartreg(friedman(100), 10, 2)
     data <- friedman(rows)
+    data$y <- loss$response(data$y)
     gc()
     # Resets the record of the peak.
     writeLines("5", "/proc/self/clear_refs")
     before <- megabytes("VmRSS")
-    seconds <- system.time(fit_cartreg(data, 10, 2), FALSE)[["elapsed"]]
+    timed <- system.time(fit_cartreg(data, 10, 2, loss = loss$ours), FALSE)
+    seconds <- timed[["elapsed"]]
     c(seconds, megabytes("VmHWM") - before, object.size(data) / 1e6)
   })
 }
 
+#' One loss beside LightGBM's, and beside our squared error on the same rows
+#'
+#' @param name String: a name in `losses`.
+compare_loss <- function(name) {
+  loss <- losses[[name]]
+  data <- friedman(1e6)
+  data$y <- loss$response(data$y)
+  runs <- list(
+    cartreg = function() fit_cartreg(data, 10, 2, loss = loss$ours),
+    LightGBM = function() fit_lightgbm(data, 10, 2, loss$theirs),
+    `Our squared error` = function() fit_cartreg(data, 10, 2)
+  )
+  ratios(paste("1,000,000 rows,", name), time_in_turn(runs, rounds)$seconds)
+}
+
+#' Time and memory at a million rows and at ten million
+#'
+#' @param loss String: a name in `losses`.
+compare_sizes <- function(loss) {
+  runs <- replicate(rounds, cbind(fit_alone(1e6, loss), fit_alone(1e7, loss)))
+  medians <- signif(apply(runs, 1:2, median), 3)
+  data.frame(
+    Loss = loss,
+    Rows = c("1,000,000", "10,000,000"),
+    `Time (s)` = medians[1, ],
+    `Extra peak memory (MB)` = medians[2, ],
+    `Data (MB)` = medians[3, ],
+    check.names = FALSE
+  )
+}
+
 # nolint end
+
+# Each loss as we and LightGBM ask for it, and a `response` that suits it.
+new_loss <- function(ours, theirs, response = identity) {
+  list(ours = ours, theirs = theirs, response = response)
+}
+counts <- function(y) rpois(length(y), pmax(y, 1) / 5)
+sizes <- function(y) rgamma(length(y), 2, 2 / pmax(y, 1))
+totals <- function(y) rgamma(length(y), 2 * rpois(length(y), pmax(y, 1) / 15))
+losses <- list(
+  `squared error` = new_loss(list(), list()),
+  Poisson = new_loss(
+    list(criterion = "poisson"),
+    list(objective = "poisson"),
+    counts
+  ),
+  gamma = new_loss(list(criterion = "gamma"), list(objective = "gamma"), sizes),
+  Tweedie = new_loss(
+    list(criterion = "tweedie"),
+    list(objective = "tweedie"),
+    totals
+  ),
+  `absolute error` = new_loss(
+    list(criterion = "absolute_error"),
+    list(objective = "regression_l1")
+  ),
+  `quantile 0.9` = new_loss(
+    list(criterion = "quantile", quantile = 0.9),
+    list(objective = "quantile", alpha = 0.9)
+  ),
+  `linear leaves` = new_loss(list(leaf = "linear"), list(linear_tree = TRUE))
+)
 
 boosters <- c("LightGBM", "XGBoost hist")
 
@@ -156,16 +221,19 @@ cases <- list(
       time_in_turn(c(runs, from_matrix), rounds, 3)$seconds
     )
   },
-  scale = function() {
-    runs <- replicate(rounds, cbind(fit_alone(1e6), fit_alone(1e7)))
-    medians <- signif(apply(runs, 1:2, median), 3)
-    data.frame(
-      Rows = c("1,000,000", "10,000,000"),
-      `Time (s)` = medians[1, ],
-      `Extra peak memory (MB)` = medians[2, ],
-      `Data (MB)` = medians[3, ],
-      check.names = FALSE
+  losses = function() do.call(rbind, lapply(names(losses)[-1], compare_loss)),
+  full = function() {
+    data <- friedman(1e6)
+    runs <- list(
+      cartreg = function() nobs(cart_regressor(y ~ ., data)),
+      `Our depth 10` = function() fit_cartreg(data, 10, 2)
     )
+    ratios("1,000,000 rows, full tree", time_in_turn(runs, rounds)$seconds)
+  },
+  scale = function() compare_sizes("squared error"),
+  scale_losses = function() {
+    some <- c("Tweedie", "absolute error", "linear leaves")
+    do.call(rbind, lapply(some, compare_sizes))
   },
   show = function() {
     data <- friedman(1e5)
