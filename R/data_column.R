@@ -14,7 +14,8 @@ column_kind <- function(x, name) {
       factor = "category",
       Date = "date",
       POSIXt = "time",
-      difftime = "duration"
+      difftime = "duration",
+      Duration = "duration"
     )
     found <- inherits(x, names(known), which = TRUE) > 0L
     if (any(found)) {
@@ -42,7 +43,7 @@ column_kind <- function(x, name) {
   )
 }
 
-#' A time's zone or a duration's units, and otherwise `NA`
+#' A time's zone, or the units of a duration or measurement, and otherwise `NA`
 #'
 #' @param x A vector.
 #' @noRd
@@ -51,6 +52,8 @@ column_unit <- function(x) {
     c(attr(x, "tzone"), "")[1L]
   } else if (inherits(x, "difftime")) {
     units(x)
+  } else if (inherits(x, "Duration")) {
+    "secs"
   } else {
     NA_character_
   }
@@ -67,6 +70,20 @@ as_utf8 <- function(x) {
     Encoding(x)[plain] <- "UTF-8"
   }
   iconv(enc2utf8(x), "UTF-8", "UTF-8", sub = "byte")
+}
+
+#' @param name String: a column's name.
+#' @param invalid Character vector: its labels that are not valid text.
+#' @noRd
+check_encoding <- function(name, invalid) {
+  if (length(invalid) > 0L) {
+    abort(
+      "encoding",
+      enumerate(name), " holds text that is not valid in this encoding, such ",
+      "as ", enumerate(invalid[1L], "\""), ". Read the file again with ",
+      "`fileEncoding =`, such as \"latin1\"."
+    )
+  }
 }
 
 #' A labelled column as its distinct labels and each row's index among them
@@ -90,7 +107,7 @@ index_labels <- function(x) {
 #'
 #' @param x A vector.
 #' @param name String: its name.
-#' @param unit String: the units for a duration.
+#' @param unit String: the units for a duration or measurement.
 #' @noRd
 column_numbers <- function(x, name, unit = NA) {
   if (!is.object(x)) {
@@ -99,9 +116,8 @@ column_numbers <- function(x, name, unit = NA) {
   if (inherits(x, "POSIXt")) {
     return(as.double(unclass(as.POSIXct(x))))
   }
-  if (inherits(x, "difftime")) {
-    x <- as.difftime(as.double(unclass(x)), units = units(x))
-    return(as.double(x, units = if (is.na(unit)) "auto" else unit))
+  if (inherits(x, c("difftime", "Duration", "units"))) {
+    return(as.double(unclass(in_units(x, name, unit))))
   }
   if (inherits(x, "integer64")) {
     return(integer64_numbers(x, name))
@@ -113,8 +129,42 @@ column_numbers <- function(x, name, unit = NA) {
   values
 }
 
+#' A duration or a measurement in other units
+#'
+#' @param x A vector. Plain numbers are taken to be in those units already.
+#' @param name String: its name.
+#' @param unit String, or `NA` to leave `x` as it is.
+#' @noRd
+in_units <- function(x, name, unit) {
+  if (inherits(x, "Duration")) {
+    x <- as.difftime(x@.Data, units = "secs")
+  }
+  if (is.na(unit) || identical(column_unit(x), unit)) {
+    return(x)
+  }
+  if (inherits(x, "difftime") && unit %in% duration_units) {
+    x <- as.difftime(unclass(x), units = units(x))
+    return(`units<-`(x, unit))
+  }
+  tryCatch(units::set_units(x, unit, mode = "standard"), error = function(e) {
+    abort(
+      "type",
+      enumerate(name), " is in ", column_unit(x), ", which cannot be ",
+      "converted to ", unit, ". Give it in units of that kind."
+    )
+  })
+}
+
+beyond_doubles <- function(x) {
+  abs(bit64::as.integer64(x)) > bit64::as.integer64(2^53)
+}
+
+is_beyond_doubles <- function(x) {
+  inherits(x, "integer64") && any(beyond_doubles(x), na.rm = TRUE)
+}
+
 integer64_numbers <- function(x, name) {
-  beyond <- abs(bit64::as.integer64(x)) > bit64::as.integer64(2^53)
+  beyond <- beyond_doubles(x)
   if (any(beyond, na.rm = TRUE)) {
     abort(
       "type",

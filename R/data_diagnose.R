@@ -68,7 +68,9 @@ spoiler <- function(labels, counts) {
   like_number <- grepl(number_pattern, labels, perl = TRUE)
   marker <- grepl(marker_pattern, labels, ignore.case = TRUE)
   # Among few rows a stray word is rare, and among many it is one label.
-  mostly <- sum(counts[like_number]) > sum(counts[!blank & !marker]) / 2 ||
+  word <- !blank & !marker & !like_number
+  common <- sum(counts[like_number]) > sum(counts[word])
+  mostly <- (common && sum(like_number) > sum(word)) ||
     sum(like_number) > 4 * sum(!like_number)
   if (mostly) {
     odd <- !blank & is.na(suppressWarnings(as.numeric(labels)))
@@ -107,7 +109,7 @@ number_remedy <- function(value) {
 check_labels <- function(name, labels, counts, declared) {
   value <- spoiler(labels, counts)
   # A factor of numbers is meant, and so is a top class such as "4+".
-  meant <- declared && (anyNA(value) || any(grepl("^[<>]|[0-9]\\+$", value)))
+  meant <- declared && any(is.na(value), grepl("^[<>]|[0-9]\\+$", value))
   if (!is.null(value) && !meant) {
     return(warn(
       "text_numbers",
@@ -121,7 +123,7 @@ check_labels <- function(name, labels, counts, declared) {
       if (is.na(value)) ", or to a factor if it is a code", "."
     ))
   }
-  if (length(labels) >= 20L && length(labels) > sum(counts) / 2) {
+  if (all(length(labels) >= 20L, length(labels) > sum(counts) / 2)) {
     return(warn(
       "identifier",
       enumerate(name), " has ", format_count(length(labels)),
@@ -130,18 +132,15 @@ check_labels <- function(name, labels, counts, declared) {
       "it if it holds dates or numbers."
     ))
   }
-  check_similar(name, labels)
-}
-
-check_encoding <- function(name, invalid) {
-  if (length(invalid) > 0L) {
-    abort(
-      "encoding",
-      enumerate(name), " holds text that is not valid in this encoding, such ",
-      "as ", enumerate(invalid[1L], "\""), ". Read the file again with ",
-      "`fileEncoding =`, such as \"latin1\"."
-    )
+  if (all(!meant, length(labels) >= 30L, mean(grepl("^[0-9]", labels)) > 0.9)) {
+    return(warn(
+      "text_numbers",
+      enumerate(name), " is used as ", format_count(length(labels)),
+      " categories with no order, but they start with a digit, as in ",
+      enumerate(labels[1L], "\""), ". If it holds dates or sizes, convert it."
+    ))
   }
+  check_similar(name, labels)
 }
 
 check_similar <- function(name, labels) {

@@ -17,7 +17,9 @@ encode_frame <- function(
 ) {
   predictors <- fit$predictors
   terms <- unique(predictors$term[wanted])
-  check_columns(frame, unlist(fit$terms$needs[terms]))
+  needs <- unlist(fit$terms$needs[terms])
+  check_tables(frame, fit$terms$expr[terms], needs)
+  check_columns(frame, needs)
   columns <- vector("list", length(predictors$name))
   if (frame$rows == 0L) {
     columns[wanted] <- list(double())
@@ -34,7 +36,9 @@ encode_frame <- function(
     )
   unseen <- character()
   for (j in wanted[!ready]) {
-    encoded <- encode_column(columns[[j]], predictors, j, frame$argument)
+    term <- fit$terms$expr[[predictors$term[j]]]
+    x <- as_known_labels(columns[[j]], term, predictors$levels[[j]])
+    encoded <- encode_column(x, predictors, j, frame$argument)
     columns[[j]] <- encoded$values
     unseen <- c(unseen, encoded$unseen)
   }

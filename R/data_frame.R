@@ -96,3 +96,34 @@ check_columns <- function(frame, wanted) {
     }
   }
 }
+
+#' Refuse new data for terms such as `d$y`, which name the training table
+#'
+#' @param frame List from `as_frame()`.
+#' @param terms List of terms.
+#' @param needs Character vector: the columns that they need.
+#' @noRd
+check_tables <- function(frame, terms, needs) {
+  absent <- needs[!needs %in% names(frame$columns)]
+  if (length(absent) == 0L) {
+    return(invisible())
+  }
+  is_picked <- function(expr, table) {
+    picks <- call_name(expr) %in%
+      c("$", "[[") ||
+      (call_name(expr) == "[" && length(expr) > 3L)
+    (picks && identical(expr[[2L]], as.name(table))) ||
+      (is.call(expr) && any(vapply(as.list(expr), is_picked, NA, table)))
+  }
+  for (table in setdiff(absent, NA)) {
+    if (any(vapply(terms, is_picked, NA, table))) {
+      abort(
+        "absent",
+        "The formula takes a column from ", enumerate(table), ", so it cannot ",
+        "be found in `", frame$argument, "`. Drop ",
+        enumerate(paste0(table, "$")),
+        " or the brackets, name the column alone, and fit again with `data`."
+      )
+    }
+  }
+}

@@ -2,7 +2,7 @@
 #'
 #' @param x A vector or one-column matrix.
 #' @param name String: its name, for messages.
-#' @param unit String: the units for a duration, or `NA` for its own.
+#' @param unit String: the units to convert it to, or `NA` for its own.
 #' @param infinite Flag: are infinite values allowed?
 #' @return A plain double vector that shares no memory with `x`.
 #' @noRd
@@ -43,7 +43,9 @@ check_one_response <- function(y, name) {
   }
 }
 
-unit_of <- function(x) if (inherits(x, "difftime")) units(x) else NA_character_
+unit_of <- function(x) {
+  if (inherits(x, "POSIXt")) NA_character_ else column_unit(x)
+}
 
 abort_not_numbers <- function(x, name, kind) {
   if (kind %in% c("date", "time")) {
@@ -152,11 +154,11 @@ check_leak <- function(design, learned, y) {
     return(invisible())
   }
   kind <- learned$predictors$kind
-  timed <- if (!is.na(unit_of(design$y))) "duration"
-  candidates <- which(kind %in% c("number", "logical", timed))
+  alike <- c("number", "logical", column_kind(design$y, ""))
+  candidates <- which(kind %in% alike)
   offset <- kind == "logical" # whose codes start at 1
   for (source in c(list(y), picked_columns(design))) {
-    row <- if (is.na(source[1L])) which.max(!is.na(source)) else 1L
+    row <- first_observed(source)
     first <- vapply(learned$columns[candidates], `[`, 0, row)
     for (j in candidates[which(first - offset[candidates] == source[row])]) {
       same <- all(learned$columns[[j]] - offset[j] == source, na.rm = TRUE)
@@ -171,6 +173,8 @@ check_leak <- function(design, learned, y) {
     }
   }
 }
+
+first_observed <- function(x) if (is.na(x[1L])) which.max(!is.na(x)) else 1L
 
 #' The columns that a response such as `log(d[[target]])` picks from a table
 #'

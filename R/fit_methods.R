@@ -23,7 +23,7 @@
 #' @export
 fitted.cart_tree <- function(object, ...) {
   check_dots(...)
-  own_copy(training_rows(object)$fitted)
+  training_rows(object)$fitted
 }
 
 #' @rdname fitted.cart_regressor

@@ -98,7 +98,7 @@ has_predictors <- function(fit) {
 #' @param fit A `cart_regressor`.
 #' @noRd
 training_rows <- function(fit) {
-  as_current(fit)$training %||%
+  own_copy(as_current(fit)$training) %||%
     abort(
       "no_training",
       "This fit was read from a file that holds no training rows. ",

@@ -73,19 +73,22 @@ without_lookups <- function(expr, env, columns) {
     return(expr)
   }
   is_lookup <- call_name(expr) %in% lookups && length(expr) == 2L
-  if (is_lookup && !any(free_names(expr[[2L]]) %in% columns)) {
-    wanted <- tryCatch(eval(expr[[2L]], env), error = function(e) NULL)
-    if (length(wanted) == 1L || is.call(wanted)) {
-      wanted <- if (is.call(wanted) || is.name(wanted)) wanted else wanted[[1L]]
-      if (call_name(expr) != "eval" && is.character(wanted) && nzchar(wanted)) {
-        return(as.name(wanted))
-      }
-      if (is.language(wanted)) {
-        return(if (is.call(wanted)) call("I", wanted) else wanted)
-      }
-    }
+  found <- if (is_lookup) looked_up(expr, env, columns)
+  found %||% as.call(lapply(as.list(expr), without_lookups, env, columns))
+}
+
+looked_up <- function(expr, env, columns) {
+  if (any(free_names(expr[[2L]]) %in% columns)) {
+    return(NULL)
   }
-  as.call(lapply(as.list(expr), without_lookups, env, columns))
+  wanted <- tryCatch(eval(expr[[2L]], env), error = function(e) NULL)
+  if (call_name(expr) != "eval") {
+    return(if (is.character(wanted) && isTRUE(nzchar(wanted))) as.name(wanted))
+  }
+  if (is.expression(wanted)) {
+    wanted <- rev(wanted)[[1L]]
+  }
+  switch(typeof(wanted), symbol = wanted, language = call("I", wanted))
 }
 
 #' Rewrite the free variables of an expression

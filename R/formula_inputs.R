@@ -24,10 +24,13 @@ labelling_functions <- c("factor", "as.factor", "ordered", "as.character")
 #' @noRd
 learn_inputs <- function(exprs, needs, frame) {
   computed <- which(!vapply(exprs, is.character, NA))
-  computed <- computed[!vapply(exprs[computed], only_labels, NA)]
+  labelling <- vapply(exprs[computed], only_labels, NA)
+  read <- function(terms) frame$columns[unique(unlist(needs[terms]))]
+  has_units <- function(x) inherits(x, c("difftime", "units"))
+  columns <- c(read(computed[!labelling]), Filter(has_units, read(computed)))
   columns <- Filter(
-    function(x) typeof(x) %in% names(constant_types),
-    frame$columns[unique(unlist(needs[computed]))]
+    function(x) typeof(x) %in% names(constant_types) && !is_beyond_doubles(x),
+    columns[!duplicated(names(columns))]
   )
   names <- as.character(names(columns))
   columns <- unname(columns)
@@ -48,7 +51,10 @@ only_labels <- function(term) {
     is.name(term[[2L]])
 }
 
-#' Give new columns the levels and units of the training rows, or refuse them
+#' Give columns the levels and units of the training rows, or refuse them
+#'
+#' Numbers become doubles, so that no term overflows or rounds by their storage.
+#' `explicit_term()` does the same in rule code.
 #'
 #' @param columns Named list.
 #' @param inputs List from `learn_inputs()`.
@@ -71,10 +77,26 @@ match_input <- function(x, input, argument) {
     if (!all(is.na(x))) {
       abort_kind(x, input$name, kinds[1L], kinds[2L], argument)
     }
-  } else if (inherits(x, "difftime")) {
-    units(x) <- input$unit
-  } else if (inherits(x, "POSIXct")) {
-    attr(x, "tzone") <- input$unit
+    return(x)
+  }
+  switch(
+    input$kind,
+    number = as_doubles(in_units(x, input$name, input$unit), input$name),
+    duration = in_units(x, input$name, input$unit),
+    time = .POSIXct(column_numbers(x, input$name), input$unit),
+    x
+  )
+}
+
+#' @param x A numeric vector or matrix.
+#' @param name String: its name.
+#' @noRd
+as_doubles <- function(x, name) {
+  if (inherits(x, "integer64") && !is_beyond_doubles(x)) {
+    return(column_numbers(x, name))
+  }
+  if (is.integer(x) && all(oldClass(x) == "AsIs")) {
+    storage.mode(x) <- "double"
   }
   x
 }
@@ -86,6 +108,9 @@ match_input <- function(x, input, argument) {
 with_levels <- function(x, levels, ordered) {
   if (length(levels) == 0L) {
     return(if (is.factor(x)) as.character(x) else x)
+  }
+  if (identical(levels(x), levels) && is.ordered(x) == ordered) {
+    return(x)
   }
   labels <- as_utf8(as.character(x))
   factor(labels, union(levels, if (!ordered) labels), ordered = ordered)

@@ -8,7 +8,7 @@ plain_functions <- c(
   c("floor", "ceiling", "trunc", "round", "signif", "pmin", "pmax"),
   c("sin", "cos", "tan", "asin", "acos", "atan", "atan2"),
   c("sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
-  c("as.numeric", "as.double", "as.integer", "as.character"),
+  c("as.numeric", "as.double", "as.integer", "as.character", "difftime"),
   c("factor", "as.factor", "ordered", "cut", "scale", "poly", "c", ":", "list")
 )
 

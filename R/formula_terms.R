@@ -10,6 +10,9 @@ evaluate_terms <- function(terms, which, frame) {
   values <- terms$expr[which]
   plain <- vapply(values, is.character, NA)
   values[plain] <- frame$columns[unlist(values[plain])]
+  if (is.null(terms$inputs) && !all(plain)) {
+    terms$inputs <- learn_inputs(terms$expr[which], terms$needs[which], frame)
+  }
   for (k in which(!plain)) {
     columns <- match_inputs(
       frame$columns[terms$needs[[which[k]]]],
@@ -17,7 +20,7 @@ evaluate_terms <- function(terms, which, frame) {
       frame$argument
     )
     values[k] <- list(tryCatch(
-      eval(values[[k]], columns, terms$env),
+      compute_term(values[[k]], columns, terms),
       error = function(e) {
         abort(
           "term",
@@ -40,6 +43,31 @@ evaluate_terms <- function(terms, which, frame) {
   values
 }
 
+#' The value of one computed term, whatever the session's options
+#'
+#' @param expr A call.
+#' @param columns Named list from `match_inputs()`.
+#' @param terms List with `env` and perhaps `inputs`.
+#' @noRd
+compute_term <- function(expr, columns, terms) {
+  before <- options(scipen = 10L, digits = 7L, OutDec = ".")
+  on.exit(options(before))
+  if (any(vapply(columns, is.factor, NA))) {
+    factors <- lapply(terms$inputs, `[`, lengths(terms$inputs$levels) > 0L)
+    expr <- explicit_term(expr, factors, FALSE)
+  }
+  # poly() takes a second variable with one value for its degree.
+  if (
+    call_name(expr) == "poly" &&
+      length(columns) > 1L &&
+      NROW(columns[[1L]]) == 1L
+  ) {
+    twice <- lapply(columns, take_rows, c(1L, 1L))
+    return(take_rows(eval(expr, twice, terms$env), 1L))
+  }
+  eval(expr, columns, terms$env)
+}
+
 #' Fix what a term such as `poly()` or `scale()` learns from the training rows
 #'
 #' Warns if the term still depends on other rows, since new data would then be
@@ -54,18 +82,31 @@ fixed_term <- function(terms, i, frame) {
   if (is.call(expr) && identical(expr[[1L]], quote(base::scale))) {
     expr[[1L]] <- quote(scale)
   }
+  terms$inputs <- learn_inputs(terms$expr[i], terms$needs[i], frame)
   value <- evaluate_terms(terms, i, frame)[[1L]]
   expr <- stats::makepredictcall(value, expr)
 
-  columns <- frame$columns[terms$needs[[i]]]
-  n <- frame$rows
-  # Rows go in twice, since poly() misreads a variable with one value.
-  probes <- c(
-    lapply(c(1L, n %/% 2L, n), rep, 2L),
-    list(seq_len(min(n %/% 2L, 20L)))
+  columns <- match_inputs(
+    frame$columns[terms$needs[[i]]],
+    terms$inputs,
+    frame$argument
   )
-  agrees <- function(rows) agrees_alone(rows, expr, columns, terms$env, value)
-  if (n > 1L && !all(vapply(probes, agrees, NA))) {
+  compute <- function(expr, given = columns) {
+    tryCatch(
+      suppressWarnings(compute_term(expr, given, terms)),
+      error = function(e) NULL
+    )
+  }
+  if (any(vapply(columns, is.object, NA)) || "difftime" %in% all.names(expr)) {
+    expr <- with_fixed_units(expr, compute)
+  }
+  agrees <- function(rows) {
+    alone <- compute(expr, lapply(columns, take_rows, rows))
+    # A term that fails on a few rows will say so itself when predicting.
+    is.null(alone) || same_values(alone, take_rows(value, rows))
+  }
+  probes <- if (frame$rows > 1L) probe_rows(columns, frame$rows)
+  if (!all(vapply(probes, agrees, NA))) {
     warn(
       "term",
       "The term `", terms$label[i], "` depends on the other rows, so it will ",
@@ -76,27 +117,38 @@ fixed_term <- function(terms, i, frame) {
   expr
 }
 
-#' Whether a term gives some rows the same values without the others
+#' Sets of rows on which to try a term without the others
 #'
-#' @param rows Integer vector.
-#' @param expr A call.
-#' @param columns Named list: the columns that it reads.
-#' @param env The environment that it is evaluated in.
-#' @param value Its value on all the rows.
+#' Besides a few fixed places, they are where capping or filling in shows: at
+#' each column's extremes and its first gap.
+#'
+#' @param columns Named list: the columns that the term reads.
+#' @param n Their number of rows.
 #' @noRd
-agrees_alone <- function(rows, expr, columns, env, value) {
-  some <- function(x) {
-    if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
-  }
+probe_rows <- function(columns, n) {
+  telling <- lapply(Filter(is.atomic, columns), function(x) {
+    ends <- if (is.numeric(unclass(x))) c(which.min(x), which.max(x))
+    c(ends, if (anyNA(x)) which.max(is.na(x)))
+  })
+  single <- unique(c(1L, n %/% 2L, n, (unlist(telling) - 1L) %% n + 1L))
+  # Rows go in twice, since some functions misread a variable with one value.
+  c(lapply(single, rep, 2L), list(seq_len(min(n %/% 2L, 20L))))
+}
+
+#' @param x,y Two values of a term.
+#' @noRd
+same_values <- function(x, y) {
   plain <- function(x) {
-    if (is.factor(x)) as.character(x) else as.vector(unclass(x))
+    if (is.factor(x)) {
+      return(as.character(x))
+    }
+    if (inherits(x, "difftime")) {
+      x <- column_numbers(x, "", "secs")
+    }
+    as.vector(unclass(x))
   }
-  # A term that fails on a few rows will say so itself when predicting.
-  tryCatch(
-    suppressWarnings({
-      alone <- eval(expr, lapply(columns, some), env)
-      isTRUE(all.equal(plain(alone), plain(some(value))))
-    }),
-    error = function(e) TRUE
-  )
+  x <- plain(x)
+  y <- plain(y)
+  # Values that are all missing may have any type.
+  identical(x, y) || all(is.na(x), is.na(y)) || isTRUE(all.equal(x, y))
 }

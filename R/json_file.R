@@ -106,7 +106,19 @@ read_tree <- function(path) {
 least_version <- function(sections, fit) {
   first_fields <- lengths(lapply(names(sections), section_fields))
   chosen <- mapply(`%in%`, fit$settings[names(first_choices)], first_choices)
-  if (all(lengths(sections) <= first_fields, chosen)) 1L else json_version
+  columns <- Map(
+    c,
+    fit$predictors[c("kind", "unit")],
+    fit$terms$inputs[c("kind", "unit")]
+  )
+  calls <- Filter(is.call, c(fit$terms$expr, list(fit$response$expr)))
+  first_values <- c(
+    is.na(columns$unit[columns$kind == "number"]),
+    fit$response$unit %in% c(NA, duration_units),
+    !"difftime" %in% unlist(lapply(calls, all.names))
+  )
+  holds <- all(lengths(sections) <= first_fields, chosen, first_values)
+  if (holds) 1L else json_version
 }
 
 stored_version <- function(json) {

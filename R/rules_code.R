@@ -9,14 +9,16 @@ rule_code <- function(fit, nodes, conditions) {
     conditions,
     fit$predictors,
     function(conditions, predictor) {
-      x <- term_code(fit$terms$expr[[predictor$term]])
+      term <- fit$terms$expr[[predictor$term]]
+      vectors <- predictor$part == 0L || call_name(term) == "poly"
+      x <- term_code(explicit_term(term, fit$terms$inputs, vectors))
       if (predictor$part > 0L) {
         by_place <- predictor$column %in% c(NA, predictor$part)
         part <- if (by_place) predictor$part else string_code(predictor$column)
         x <- sprintf("as.matrix(%s)[, %s]", x, part)
       }
       if (predictor$kind %in% labelled_kinds) {
-        set_code(conditions, predictor, x)
+        set_code(conditions, predictor, x, spells_numbers(term))
       } else {
         range_code(conditions, predictor, x)
       }
@@ -69,11 +71,14 @@ string_code <- function(x) {
   code
 }
 
-set_code <- function(conditions, predictor, x) {
+set_code <- function(conditions, predictor, x, spelled) {
   if (predictor$boxed) {
     x <- paste0("unclass(", x, ")")
   }
   sets <- passing_labels(conditions, predictor)
+  if (spelled) {
+    sets$labels <- lapply(sets$labels, all_spellings, predictor$levels)
+  }
   listed <- unlist(Map(
     function(labels, lists_missing) {
       items <- if (predictor$kind == "logical") labels else string_code(labels)
@@ -91,6 +96,10 @@ set_code <- function(conditions, predictor, x) {
 }
 
 range_code <- function(conditions, predictor, x) {
+  if (predictor$kind == "number" && !is.na(predictor$unit)) {
+    unit <- string_code(predictor$unit)
+    x <- sprintf("units::set_units(%s, %s, mode = \"standard\")", x, unit)
+  }
   value <- switch(
     if (predictor$boxed) "boxed" else predictor$kind,
     boxed = ,

@@ -15,7 +15,8 @@
 #'
 #' The path of a cross-validated fit also lists the larger trees that were
 #' turned down. The fit does not keep them, so `prune_tree()` can only make it
-#' smaller. Prediction intervals belong to the size that was chosen, and a tree
+#' smaller, and warns if asked for more.
+#' Prediction intervals belong to the size that was chosen, and a tree
 #' pruned further has none.
 #'
 #' @param fit A fit from [cart_regressor()].
@@ -42,7 +43,7 @@ pruning_path <- function(fit) {
   fit <- as_current(fit)
   path <- fit$path
   path$leaves <- as.integer(path$leaves)
-  list2DF(path)
+  list2DF(own_copy(path))
 }
 
 #' @rdname pruning_path
@@ -53,11 +54,7 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
   if (is.null(cp) == is.null(leaves)) {
     abort("argument", "Give `prune_tree()` either `cp` or `leaves`.")
   }
-  cp <- if (is.null(cp)) {
-    path$cp[sum(path$leaves <= check_number(leaves, "leaves", 1, whole = TRUE))]
-  } else {
-    min(check_number(cp, "cp"), .Machine$double.xmax)
-  }
+  cp <- wanted_cp(fit, cp, leaves)
   pruned <- core(core_prune(fit$tree, lengths(fit$predictors$levels), cp))
   if (anyDuplicated(pruned$into) == 0L) {
     return(fit)
@@ -91,6 +88,42 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
     route_frame(fit, new_frame(fit, data, "data"))$value
   }
   with_training(fit, rows$response, rows$weights, leaf, fitted)
+}
+
+#' The penalty that [prune_tree()] is asked for, with a warning if it misleads
+#'
+#' @inheritParams prune_tree
+#' @noRd
+wanted_cp <- function(fit, cp, leaves) {
+  path <- fit$path
+  if (is.null(cp)) {
+    leaves <- check_number(leaves, "leaves", 1, whole = TRUE)
+    cp <- path$cp[sum(path$leaves <= leaves)]
+    asked <- paste("leaves =", format(leaves, scientific = FALSE))
+  } else {
+    cp <- min(check_number(cp, "cp"), .Machine$double.xmax)
+    asked <- paste("cp =", format(cp))
+    if (cp > 1 && cp < 1e6 && cp == trunc(cp)) {
+      warn(
+        "prune",
+        "`", asked, "` prunes the tree to one leaf, as any `cp` from 1 does. ",
+        "Did you mean `leaves = ", format(cp, scientific = FALSE), "`?"
+      )
+    }
+  }
+  has <- sum(is_leaf(fit$tree))
+  if (path$leaves[min(sum(path$cp > cp) + 1L, length(path$cp))] > has) {
+    idle_folds <- !is.null(fit$call$folds) && is.numeric(fit$settings$shrink)
+    warn(
+      "prune",
+      "This fit keeps only ", format_count(has), " of its leaves, and pruning ",
+      "cannot add any. For a larger tree, use ",
+      "`prune_tree(update(fit, prune = \"none\"",
+      if (idle_folds) ", folds = NULL",
+      "), ", asked, ")`."
+    )
+  }
+  cp
 }
 
 #' Training scores for a pruned fit that has no training rows

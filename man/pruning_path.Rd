@@ -47,7 +47,8 @@ standard error is taken over rows.
 
 The path of a cross-validated fit also lists the larger trees that were
 turned down. The fit does not keep them, so \code{prune_tree()} can only make it
-smaller. Prediction intervals belong to the size that was chosen, and a tree
+smaller, and warns if asked for more.
+Prediction intervals belong to the size that was chosen, and a tree
 pruned further has none.
 }
 \examples{

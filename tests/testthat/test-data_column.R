@@ -84,3 +84,18 @@ test_that("columns of other types are refused by name", {
     expect_identical(predict(cart_regressor(y ~ . - odd, d), d), steps)
   }
 })
+
+test_that("a lubridate duration is a duration", {
+  # Loading it asks the system for its time zone, which can warn.
+  withr::local_envvar(TZ = "UTC")
+  skip_if_not_installed("lubridate")
+  d <- data.frame(x = lubridate::dminutes(1:10), y = rep(c(1, 9), each = 5))
+  hours <- data.frame(x = as.difftime(c(0.05, 0.1), units = "hours"))
+  for (formula in c(y ~ x, y ~ as.numeric(x))) {
+    fit <- cart_regressor(formula, d)
+    expect_identical(tree_nodes(fit)$threshold[1], 330)
+    expect_identical(predict(fit, hours), c(1, 9))
+    expect_true_rules(fit, d)
+  }
+  expect_identical(rmse(lubridate::dminutes(3), hours$x[2]), 180)
+})

@@ -106,3 +106,19 @@ test_that("a header that became a row name is found", {
   houses <- read.csv(text = c("Houses", "area,price", "1,2", "3,4"))
   expect_refusal(cart_regressor(area ~ ., houses), "skip")
 })
+
+test_that("many labels that start with a digit get one warning", {
+  days <- rep(format(as.Date("2023-01-01") + 0:364), each = 24)
+  sizes <- rep(paste(1000 + 1:40 * 31, "CC"), 5)
+  expect_one_warning(
+    cart_regressor(days, seq_along(days), max_depth = 1),
+    "365"
+  )
+  expect_one_warning(cart_regressor(factor(sizes), 1:200), "1031 CC")
+  expect_silent(cart_regressor(factor(rep(1:40, 5)), 1:200))
+})
+
+test_that("one numeral among words is a category, however common", {
+  drive <- rep(c("4", "f", "r"), c(103, 70, 25))
+  expect_silent(cart_regressor(drive, seq_along(drive)))
+})

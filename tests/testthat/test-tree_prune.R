@@ -16,7 +16,7 @@ for (criterion in c("squared_error", "absolute_error", "poisson")) {
       path <- pruning_path(fit)
       inner <- path$cp > 1e-8
       steps <- -diff(path$rel_error) / diff(path$leaves)
-      cps <- c(outer(path$cp[inner], c(1 - 1e-5, 1, 1 + 1e-5)), 1e-8, 2)
+      cps <- c(outer(path$cp[inner], c(1 - 1e-5, 1, 1 + 1e-5)), 1e-8, 1.5)
       cps <- cps[sample(length(cps), min(length(cps), 8))]
       all.equal(
         list(
@@ -130,5 +130,24 @@ test_that("linear leaves are not pruned with rows in another order", {
   expect_error(
     prune_tree(linear, leaves = 1, data = mtcars[32:1, ]),
     class = "cartreg_error"
+  )
+})
+
+test_that("prune_tree() warns when it cannot give what seems to be meant", {
+  full <- cart_regressor(mpg ~ ., mtcars)
+  root <- expect_one_warning(prune_tree(full, 5), "leaves = 5")
+  expect_identical(count_leaves(root), 1L)
+  expect_silent(prune_tree(full, cp = 1))
+  expect_silent(prune_tree(full, leaves = 500))
+  fit <- cart_regressor(mpg ~ ., mtcars, prune = "1se", folds = rep(1:4, 8))
+  expect_one_warning(prune_tree(fit, leaves = 20), "prune = \"none\"")
+  expect_warning(prune_tree(fit, cp = 0), class = "cartreg_prune_warning")
+  expect_silent(prune_tree(fit, leaves = count_leaves(fit)))
+  expect_identical(
+    tree_nodes(prune_tree(
+      update(fit, prune = "none", folds = NULL),
+      leaves = 20
+    )),
+    tree_nodes(prune_tree(full, leaves = 20))
   )
 })
