@@ -41,3 +41,7 @@ own_copy <- function(x) {
     .Call(`_cartreg_own_copy`, x)
 }
 
+core_loss <- function(settings, response, value, weights) {
+    .Call(`_cartreg_core_loss`, settings, response, value, weights)
+}
+

@@ -29,7 +29,7 @@
 #'
 #' @section Optimal trees:
 #' `search = "optimal"` finds the tree of least squared error within
-#' `max_depth`, which must be 3 or less, and the two size limits. It starts from
+#' `max_depth`, which must be 3 or less, and the two limits on rows. It starts from
 #' the greedy tree, so it is never worse. When `time_limit` runs out it returns
 #' the best tree found, and [print()] says whether that is proven optimal. With
 #' cross-validation the folds share the second half of the time.
@@ -62,8 +62,9 @@
 #'   row, or the name of such a column. Rows that share a label are held out
 #'   together.
 #' @param criterion A string: the loss. `"squared_error"` predicts means,
-#'   `"absolute_error"` medians, and `"poisson"` means of counts or rates, by
-#'   Poisson deviance.
+#'   `"absolute_error"` medians and `"quantile"` any quantile. `"poisson"`,
+#'   `"gamma"` and `"tweedie"` predict the means of counts, of positive amounts
+#'   and of amounts with zeros, by their deviances. See [cartreg-losses].
 #' @param monotone A named numeric vector such as `c(area = 1, age = -1)`.
 #'   Predictions then never fall as `area` rises, and never rise with `age`.
 #' @param leaf A string: `"constant"` or `"linear"`.
@@ -77,6 +78,16 @@
 #'   `NA` counts as `FALSE`, or row numbers or names. With a formula it may use
 #'   columns of `data`, as in `subset = year < 2020`. The fit's training rows,
 #'   as in [fitted()] and [explain_split()], are then these rows alone.
+#' @param exposure For `"poisson"` and `"tweedie"`: the time or volume over which
+#'   each response accumulated. A numeric vector or, with a formula, a column of
+#'   `data` or an expression of columns. `offset(log(e))` in the formula means
+#'   the same. Rules then show rates, and [predict()] the rate times the
+#'   exposure.
+#' @param min_weight_leaf A number: the least total weight in a child or, with
+#'   an exposure, the least exposure times weight.
+#' @param power A number above 1 and below 2: the power of `"tweedie"`.
+#' @param quantile A number above 0 and below 1: the one that `"quantile"`
+#'   predicts.
 #'
 #' @return An object of classes `cart_regressor` and `cart_tree`. It is a plain
 #'   list that [saveRDS()] can store, and holds the training responses but no
@@ -118,7 +129,11 @@ cart_regressor <- function(
   search = "greedy",
   time_limit = 60,
   threads = getOption("cartreg.threads", 2),
-  subset = NULL
+  subset = NULL,
+  exposure = NULL,
+  min_weight_leaf = 0,
+  power = 1.5,
+  quantile = 0.5
 ) {
   check_dots(...)
   settings <- check_settings(environment())
@@ -136,8 +151,9 @@ cart_regressor <- function(
   design <- if (is.null(given$formula)) {
     xy_design(as_frame(given$x, "x"), given$y)
   } else {
-    formula_design(given$formula, frame, by_row$reserved)
+    formula_design(given$formula, frame, by_row$reserved, by_row$terms$exposure)
   }
+  design <- with_exposure(design, by_row$values$exposure)
 
   kept <- subset_design(design, by_row$values)
   values <- kept$values
@@ -151,6 +167,7 @@ cart_regressor <- function(
   if ("folds" %in% names(call) && !cross_validates(settings)) {
     warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")
   }
+  check_criterion_arguments(names(call), settings)
   fit$call <- stored_call(call, caller, "cart_regressor")
   fit
 }

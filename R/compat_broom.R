@@ -26,11 +26,17 @@ generics::augment
 #'
 #'   `tidy()` has columns `leaf`, `rule`, `estimate` and `n`. With linear
 #'   leaves, `estimate` is the leaf's mean, and `equation` is added as [print()]
-#'   shows it; [coef()] has the exact numbers.
+#'   shows it; [coef()] has the exact numbers. Weights or an exposure add the
+#'   same columns as in [tree_rules()], and with an exposure `estimate` is a
+#'   rate.
 #'
 #'   `glance()` has `leaves`, `depth`, `shrink`, the training `rmse` and
 #'   `r.squared`, `cv.rmse` and `cv.r.squared` (`NA` without cross-validation),
-#'   and `nobs`.
+#'   and `nobs`. Other criteria than squared error add their own loss, the share
+#'   of the root's that the tree removes, and both again with `cv.` in front:
+#'   `deviance` and `deviance.explained` for Poisson, gamma and Tweedie, `mae`
+#'   and `mae.explained` for absolute error, and the mean loss `pinball` and
+#'   `pinball.explained` for a quantile.
 #'
 #'   `augment()` adds `.fitted`, with intervals `.lower` and `.upper`, `.resid`
 #'   if the table has the response, and `.leaf`. Row names become `.rownames`.
@@ -55,7 +61,7 @@ tidy.cart_tree <- function(x, ...) {
     n = tree$n[leaves]
   )
   more <- leaf_model(x$settings)$columns(x, leaves)
-  tidy_table(c(columns, more), length(leaves))
+  tidy_table(c(columns, more, node_sizes(x, leaves)), length(leaves))
 }
 
 #' @rdname tidy.cart_regressor
@@ -75,6 +81,10 @@ glance.cart_tree <- function(x, ...) {
     cv.r.squared = x$validation$rsq %||% NA_real_,
     nobs = nobs(x)
   )
+  own <- criterion_of(x$settings)$glance
+  validated <- fit_scores(x, validated = TRUE)
+  columns[names(own)] <- fit_scores(x)[own]
+  columns[sprintf("cv.%s", names(own))] <- validated[own] %||% NA_real_
   tidy_table(columns, 1L)
 }
 
@@ -99,7 +109,7 @@ augment.cart_regressor <- function(
     rows <- training_rows(x)
     truth <- rows$response
     columns <- stats::setNames(list(truth), x$response$name)
-    routed <- list(leaf = rows$leaf, value = rows$fitted)
+    routed <- route_training(x)
   } else {
     argument <- if (is.null(data)) "newdata" else "data"
     frame <- new_frame(x, data %||% newdata, argument)
@@ -113,7 +123,7 @@ augment.cart_regressor <- function(
   }
   columns$.fitted <- routed$value
   if (interval == "prediction") {
-    limits <- prediction_intervals(x, routed$leaf, routed$value, level)
+    limits <- routed_intervals(x, routed, level)
     columns$.lower <- unname(limits[, "lwr"])
     columns$.upper <- unname(limits[, "upr"])
   }

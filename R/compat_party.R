@@ -5,7 +5,7 @@ deepest_party <- 50L
 #'
 #' Makes a `party` object, for partykit's printing, plotting and tools. Its
 #' nodes have the fit's ids, and it predicts what the fit predicts, also for
-#' missing values and unseen levels.
+#' missing values and unseen levels. With an exposure it predicts rates.
 #'
 #' Where leaves are the means of training rows, it is a `constparty`, whose plot
 #' shows each leaf's responses. With shrinkage, medians or constraints, or from
@@ -113,7 +113,7 @@ party_rows <- function(fit, data) {
       fitted = fitted(leaf, rows$y, rows$weights)
     ))
   }
-  rows <- fit$training
+  rows <- rate_rows(fit$training)
   list(
     columns = rep(list(double()), length(fit$predictors$name)),
     count = 0L,

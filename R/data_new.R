@@ -55,16 +55,19 @@ new_response <- function(fit, frame) {
     )
   }
   check_columns(frame, response$needs)
-  terms <- list(
-    label = response$name,
-    expr = list(response$expr),
-    needs = list(response$needs),
-    env = fit$terms$env,
-    inputs = fit$terms$inputs
-  )
-  as_numbers(
-    evaluate_terms(terms, 1L, frame)[[1L]],
-    response$name,
-    response$unit
-  )
+  values <- term_values(response, fit$terms, frame)
+  as_numbers(values, response$name, response$unit)
+}
+
+#' The values of a term that is not a predictor
+#'
+#' @param term List of `name`, `expr` and `needs`, such as a fit's `response`.
+#' @param terms List: the fit's terms, whose environment and inputs it shares.
+#' @param frame List from `as_frame()`.
+#' @noRd
+term_values <- function(term, terms, frame) {
+  terms$label <- term$name
+  terms$expr <- list(term$expr)
+  terms$needs <- list(term$needs)
+  evaluate_terms(terms, 1L, frame)[[1L]]
 }

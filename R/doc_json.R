@@ -1,13 +1,13 @@
 #' The JSON format of a tree
 #'
-#' Version 1 of the file that [write_tree()] writes and [read_tree()] reads.
+#' The file that [write_tree()] writes and [read_tree()] reads.
 #' This page has all that is needed to predict from it in another language.
 #'
 #' @section Conventions:
 #' The file is one JSON object in UTF-8. `format` is `"cartreg-tree"` and
-#' `version` is `1`. Every field below is present, and no other. Further fields
-#' or choices raise `version`, but only in the files that need them, and older
-#' versions stay readable.
+#' `version` is `1` or `2`. Every field below is present, and no other, but
+#' those of version 2 are left out where they have no use. A file has the
+#' oldest version that holds its fit, and older versions stay readable.
 #'
 #' A *table* is an object of arrays with one element for each row. Positions
 #' count from 1. Numbers are doubles with as many digits as they need to be read
@@ -87,12 +87,20 @@
 #' if it is missing. Hold the sum between `lower` and `upper`. If it is `NaN`,
 #' use the leaf's `value`. `gains` is each term's share of the root's loss.
 #'
+#' A fit with an exposure has the object `exposure` (version 2). Its `name`,
+#' `expression` and `unit` are as for the response. A node's `value` is then a
+#' rate, which is multiplied by the row's exposure, and its `weight` is its
+#' exposure. The array `totals` has each leaf's summed response, and 0 for the
+#' other nodes.
+#'
 #' @section How it was fitted:
 #' The other fields serve printing, pruning and intervals.
 #'
 #' * `settings`: the arguments `min_samples_split`, `min_samples_leaf`,
 #'   `max_depth`, `max_leaves`, `digits`, `cp`, `prune`, `criterion`, `leaf`,
-#'   `shrink` (`null` for `"cv"`), `search` and `time_limit`.
+#'   `shrink` (`null` for `"cv"`), `search` and `time_limit`. Version 2 adds
+#'   `min_weight_leaf` if it is above 0, and the criteria `gamma`, `tweedie`
+#'   with its `power`, and `quantile` with its `quantile`.
 #' * `monotone`: `null`, or a table of each constrained predictor's `name` and
 #'   `direction`.
 #' * `training`: `rmse` and `rsq`; the counts of rows `dropped_missing` and

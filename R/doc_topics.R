@@ -35,13 +35,14 @@
 #'
 #' @section Weights:
 #' A row of weight 2 counts as two rows in every mean and loss, and a row of
-#' weight 0 as none. `min_samples_split` and `min_samples_leaf` count rows, not
-#' weight. Weights cannot be negative or infinite, nor missing in a row with a
+#' weight 0 as none. `min_samples_split` and `min_samples_leaf` count rows, and
+#' `min_weight_leaf` their weight. Weights cannot be negative or infinite, nor missing in a row with a
 #' response.
 #'
 #' @section Formulas:
 #' Terms such as `log(x)` are computed again for new data, and a fit keeps the
-#' constants and functions that they name. Interactions and offsets are errors.
+#' constants and functions that they name. Interactions are errors, and an
+#' `offset()` is an exposure: see [cartreg-losses].
 #' A column that a term needs must be in the new data, with the same type: a
 #' variable of the same name elsewhere is never used. It is given the training
 #' levels, time zone or units first. A term that depends on other rows, such as
@@ -75,7 +76,7 @@ NULL
 #' with equal means rank by their bytes in UTF-8, and with `max_leaves` the
 #' first node in preorder is split first. So the tree does not depend on the
 #' order of the rows, the locale or the threads, nor on scaling the response or
-#' (except for Poisson) shifting it by an amount that keeps its precision.
+#' (except for a deviance) shifting it by an amount that keeps its precision.
 #'
 #' @section Categories:
 #' Levels are divided into two sets, and the set with the first label goes left.
@@ -83,17 +84,13 @@ NULL
 #' the ranked levels:
 #'
 #' * A node has more than 12 levels, and the best set is forbidden: by
-#'   `min_samples_leaf`, or because a Poisson child would hold only zeros.
-#' * With `criterion = "absolute_error"`, a node has more than 8 levels. They
-#'   are ranked by their medians.
+#'   `min_samples_leaf` or `min_weight_leaf`, or because a Poisson or Tweedie
+#'   child would hold only zeros.
+#' * With absolute error or a quantile, a node has more than 8 levels. They are
+#'   ranked by their own medians or quantiles.
 #' * With `leaf = "linear"`, levels are ranked by their mean residuals.
 #'
-#' @section Other losses and constraints:
-#' With absolute error a node predicts its weighted median, which is the middle
-#' of the gap when exactly half the weight lies on each side. With Poisson
-#' deviance the response cannot be negative, and every child needs a positive
-#' response.
-#'
+#' @section Constraints:
 #' A split on a `monotone` predictor is legal only if the children's values are
 #' in order and within the node's bounds. The middle of the two values then
 #' bounds everything below, and each node's value is clipped to its bounds.

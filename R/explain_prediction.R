@@ -10,6 +10,9 @@
 #' leaf's limits (see [coef.cart_regressor()]). An equation with an infinite
 #' term takes a single step.
 #'
+#' With an exposure the nodes' values are rates, and a last step multiplies by
+#' the row's exposure. If `newdata` has none, the steps end at the rate.
+#'
 #' @param fit A fit from [cart_regressor()].
 #' @param newdata A data frame, matrix or vector, as for [predict()].
 #' @param x A result of `explain_prediction()`.
@@ -46,6 +49,8 @@ explain_prediction <- function(fit, newdata) {
   conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
   steps$condition <- step_text(steps, conditions, fit$predictors)
   in_leaves <- leaf_model(fit$settings)$steps(fit, columns, routed)
+  exposure <- if (has_exposure(fit, frame)) new_exposure(fit, frame)
+  in_leaves <- c(in_leaves, exposure_steps(fit, routed, exposure))
   if (length(in_leaves) > 0L) {
     steps <- do.call(Map, c(list(c, steps), unname(in_leaves)))
     steps <- lapply(steps, `[`, order(steps$row))
@@ -60,7 +65,7 @@ explain_prediction <- function(fit, newdata) {
       prediction = steps$prediction
     ),
     "cartreg_steps",
-    response = fit$response$name,
+    response = if (is.null(exposure)) value_name(fit) else fit$response$name,
     predictors = fit$predictors,
     conditions = conditions,
     values = steps$value,
@@ -105,6 +110,33 @@ path_steps <- function(fit, columns, leaf) {
     prediction = tree$value[node],
     value = value
   )
+}
+
+#' The steps from rates to expected responses
+#'
+#' @param fit A `cart_regressor`.
+#' @param routed List from `route_columns()`.
+#' @param exposure Double vector, or `NULL`.
+#' @return A list like that of a leaf model's `steps()`.
+#' @noRd
+exposure_steps <- function(fit, routed, exposure) {
+  if (length(exposure) > 0L) {
+    none <- rep(NA, length(exposure))
+    list(list(
+      row = seq_along(exposure),
+      node = routed$leaf,
+      variable = none,
+      change = routed$value * exposure - routed$value,
+      prediction = routed$value * exposure,
+      value = none,
+      condition = paste(
+        "times",
+        one_line(fit$exposure$name),
+        "=",
+        format_number(exposure, 7L)
+      )
+    ))
+  }
 }
 
 #' The conditions of steps, in words that are true of the rows that took them

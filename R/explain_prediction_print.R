@@ -45,6 +45,7 @@ one_path_lines <- function(steps, values, work) {
   changes <- paste0(
     ifelse(steps$change[-1L] < 0, "-", "+"), numbers[-seq_len(last)]
   )
+  changes[is.na(steps$change[-1L])] <- "NA"
   # The steps of a leaf's equation repeat its node.
   path <- !duplicated(steps$node)
   steps$condition[path] <- step_text(

@@ -4,13 +4,14 @@
 #' would leave in the two children, and marks the one that the tree took. The
 #' list comes from the same scan that grows trees.
 #'
-#' A loss is the weighted sum of squared errors about the child's mean, of
-#' absolute errors about its median, or of Poisson deviances, as `criterion`
-#' says. It is measured before any shrinkage or monotone clipping, so it can be
+#' A loss is the weighted sum of the rows' losses under `criterion`, about the
+#' child's mean, rate or quantile.
+#' It is measured before any shrinkage or monotone clipping, so it can be
 #' less than the `loss` in [tree_nodes()]. With `leaf = "linear"` it is the
 #' squared error about the child's equation, plus a charge for each term.
 #'
-#' Only legal splits are listed: not those that `min_samples_leaf` or `monotone`
+#' Only legal splits are listed: not those that `min_samples_leaf`,
+#' `min_weight_leaf` or `monotone`
 #' forbids. For categories, they are the sets that the search has to try, which
 #' is seldom all of them (see [cartreg-splits]). The least loss wins, except
 #' under `search = "optimal"`, which judges a split by the whole tree below it.
@@ -20,8 +21,8 @@
 #' @section The data:
 #' A fit keeps no copy of its predictors, so `data` must hold the rows that it
 #' was fitted on, with every predictor. Other rows would have another winner,
-#' and are an error. Their order is free, unless the fit has weights or `data`
-#' lacks the response: these are then taken from the fit.
+#' and are an error. Their order is free, unless the fit has weights or an
+#' exposure, or `data` lacks the response: these are then taken from the fit.
 #'
 #' @section The plot:
 #' `plot()` draws the loss against the cut, in a panel for each predictor, best
@@ -113,7 +114,12 @@ explain_split <- function(fit, data, node = 1) {
     stopped = if (is_leaf(tree)[node]) leaf_reason(fit, node, found),
     settings = fit$settings,
     shrink = fit$shrink,
-    weighted = !is.null(rows$weights),
+    weighted = !is.null(fit$training$weights),
+    value = if (is.null(fit$exposure)) {
+      criterion_of(fit$settings)$value
+    } else {
+      "rate"
+    },
     seen = Map(
       function(x, kind) if (kind %in% labelled_kinds) sort(unique(x)),
       rows$columns,

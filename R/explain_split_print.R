@@ -103,7 +103,7 @@ loss_sentences <- function(x, work) {
   digits <- telling_digits(value + c(0, spread), 4L)
   c(
     paste0(
-      "Unsplit, the ", criterion_of(s)$value, " is ",
+      "Unsplit, the ", work$value, " is ",
       with_commas(format_number(value, digits)), " and the loss (",
       loss_name(work), " about it) is ", loss_text(work$unsplit$loss, x), "."
     ),

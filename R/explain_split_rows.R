@@ -12,7 +12,8 @@ node_sample <- function(fit, frame, node) {
   if (is.null(known) && any(fit$tree$weight != fit$tree$n)) {
     abort(
       "no_training",
-      "This fit has weights, which the file that it was read from does not ",
+      "This fit has ", if (is.null(fit$exposure)) "weights" else "an exposure",
+      ", which the file that it was read from does not ",
       "hold. Explain the original fit, or store it with `saveRDS()`."
     )
   }
@@ -22,8 +23,10 @@ node_sample <- function(fit, frame, node) {
   borrowed <- !is.null(known) &&
     !all((fit$response$needs %||% NA) %in% names(frame$columns))
   y <- if (borrowed) known$response else new_response(fit, frame)
-  if (borrowed || !is.null(known$weights)) {
+  if (borrowed || !is.null(known$weights %||% known$exposure)) {
     check_same_order(known, y, leaf)
+    known <- rate_rows(replace(known, "response", list(y)))
+    y <- known$response
   }
   used <- which(!is.na(y) & (known$weights %||% 1) > 0)
   check_same_rows(fit, lapply(columns, `[`, used), y[used], leaf[used])
@@ -55,7 +58,9 @@ check_same_order <- function(known, y, leaf) {
   ) {
     abort_not_training(
       "to take their ",
-      if (is.null(known$weights)) "response" else "weights",
+      c(intersect(c("weights", "exposure"), present_keys(known)), "response")[
+        1L
+      ],
       " from the fit, it must hold the same ",
       count_of(length(known$leaf), "row"),
       " in the same order"
@@ -90,7 +95,7 @@ check_same_rows <- function(fit, columns, y, leaf) {
   if (any(tabulate(leaf, length(tree$n)) != tree$n * is_leaf(tree))) {
     abort_not_training("its rows reach other leaves")
   }
-  known <- fit$training
+  known <- rate_rows(fit$training)
   if (!is.null(known)) {
     used <- rows_in_use(known$response, known$weights, fit$response$name)
     response <- in_use(known$response, used)

@@ -4,6 +4,8 @@
 # migration in fit_stored.R and a new stored fixture.
 #   format, call, settings
 #   response     name, expr, needs (its columns) and unit
+#   exposure     NULL, or the same for it (see fit_exposure.R)
+#   totals       with an exposure, each leaf's summed response; 0 in other nodes
 #   terms        label, expr and needs of each term, env (see formula_capture.R)
 #                and inputs (see formula_inputs.R)
 #   predictors   see data_encode.R
@@ -22,7 +24,8 @@
 #   dropped      counts of rows with a `missing` response and with `zero` weight
 #   scores       training rmse and rsq
 #   validation   NULL, or folds, rmse, rsq and intervals (see fit_intervals.R)
-#   training     NULL, or response, weights, leaf and fitted for each row
+#   training     NULL, or response, weights, leaf, fitted and any exposure for
+#                each row
 
 #' Fit a tree to a design
 #'
@@ -39,7 +42,14 @@ fit_design <- function(design, weights, folds, settings, threads) {
   y <- as_numbers(design$y, response$name)
   weights <- check_weights(weights, frame$rows, idle = is.na(y))
   used <- rows_in_use(y, weights, response$name)
-  criterion_of(settings)$check(y, used, response$name)
+  exposure <- training_exposure(design, y, used, settings)
+  rows <- list(response = y, weights = weights, exposure = exposure$values)
+  rates <- rate_rows(rows)
+  if (!is.null(exposure)) {
+    used <- rows_in_use(rates$response, rates$weights, response$name)
+  }
+  criterion <- criterion_of(settings)
+  criterion$check(y, used, response$name)
 
   terms <- design$terms
   values <- evaluate_terms(terms, seq_along(terms$label), frame)
@@ -48,14 +58,15 @@ fit_design <- function(design, weights, folds, settings, threads) {
   data <- core_data(
     learned$predictors,
     learned$columns,
-    y,
-    weights,
+    rates$response,
+    rates$weights,
     settings$monotone
   )
   if (length(folds) == 1L) {
     check_number(folds, "folds", 2, whole = TRUE)
   }
   fold <- if (cross_validates(settings)) assign_folds(folds, frame$rows, used)
+  criterion$check_folds(y, fold)
   grown <- with_progress("Fitting", function(progress) {
     core_fit(
       data,
@@ -91,8 +102,16 @@ fit_design <- function(design, weights, folds, settings, threads) {
       zero = sum(!(used %||% TRUE)) - unobserved
     )
   )
+  fit$exposure <- exposure$term
   routed <- route_columns(fit, data$columns, frame$rows, threads = threads)
-  fit <- with_training(fit, y, weights, routed$leaf, routed$value)
+  fit <- with_training(
+    fit,
+    y,
+    weights,
+    routed$leaf,
+    routed$value,
+    rows$exposure
+  )
   if (!is.null(validated)) {
     fit$validation <- validation_of(fit, validated$held_out, max(fold), used)
   }
@@ -102,21 +121,29 @@ fit_design <- function(design, weights, folds, settings, threads) {
 #' Record how a fit treats its training rows
 #'
 #' @param fit A fit.
-#' @param y,weights,leaf,fitted Vectors with an element for each row; `weights`
-#'   may be `NULL`.
+#' @param y,weights,leaf,value,exposure Vectors with an element for each row, or
+#'   `NULL` for no weights or exposure. `value` is as from `route_columns()`.
 #' @noRd
-with_training <- function(fit, y, weights, leaf, fitted) {
+with_training <- function(
+  fit,
+  y,
+  weights,
+  leaf,
+  value,
+  exposure = fit$training$exposure
+) {
+  fitted <- exposed(value, exposure)
   used <- rows_in_use(y, weights, fit$response$name)
   fit$scores <- criterion_of(fit$settings)$scores(y, fitted, weights, used)
   if (!is.null(used)) {
     leaf[is.na(y)] <- fitted[is.na(y)] <- NA
   }
-  fit$training <- list(
-    response = y,
-    weights = weights,
-    leaf = leaf,
-    fitted = fitted
-  )
+  rows <- list(response = y, weights = weights, leaf = leaf, fitted = fitted)
+  if (!is.null(exposure)) {
+    rows$exposure <- exposure
+    fit$totals <- sum_by_node(y * (weights %||% 1), leaf, fit$tree)
+  }
+  fit$training <- rows
   fit
 }
 
@@ -128,6 +155,8 @@ with_training <- function(fit, y, weights, leaf, fitted) {
 validation_of <- function(fit, held_out, folds, used) {
   rows <- fit$training
   scores <- criterion_of(fit$settings)$scores
+  held_out <- exposed(held_out, rows$exposure)
+  errors <- per_noise(rows$response - held_out, rows$exposure)
   c(
     list(folds = folds),
     scores(rows$response, held_out, rows$weights, used),
@@ -135,7 +164,7 @@ validation_of <- function(fit, held_out, folds, used) {
       intervals = calibrate_intervals(
         fit$tree,
         in_use(rows$leaf, used),
-        in_use(abs(rows$response - held_out), used),
+        in_use(abs(errors), used),
         in_use(rows$weights, used)
       )
     )

@@ -1,7 +1,7 @@
 # Arguments that may name columns of the data, such as `weights`.
 
 # Those of a fit, and whether `.` leaves out a column that one of them names.
-column_roles <- c(weights = TRUE, folds = TRUE, subset = FALSE)
+column_roles <- c(weights = TRUE, folds = TRUE, subset = FALSE, exposure = TRUE)
 
 #' Evaluate the arguments of a fit that may name columns
 #'
@@ -10,22 +10,26 @@ column_roles <- c(weights = TRUE, folds = TRUE, subset = FALSE)
 #' @param env The environment of the fitting function.
 #' @param caller The environment that it was called from.
 #' @return A list of `values` (named, for each of `column_roles` that the
-#'   function has) and `reserved` (the columns that `.` leaves out).
+#'   function has), `reserved` (the columns that `.` leaves out) and `terms`
+#'   (for each that is given, its `term` and the `env` that it was written in).
 #' @noRd
 column_arguments <- function(call, frame, env, caller) {
-  values <- list()
+  values <- terms <- list()
   reserved <- character()
   for (name in names(column_roles)) {
     if (name %in% names(call)) {
       origin <- argument_origin(call[[name]], caller)
       found <- column_argument(name, origin, env[[name]], frame)
       values[[name]] <- found$value
+      if (!is.null(found$value)) {
+        terms[[name]] <- list(term = found$term, env = origin$env)
+      }
       reserved <- c(reserved, if (column_roles[[name]]) found$column)
     } else {
       values[[name]] <- env[[name]]
     }
   }
-  list(values = values, reserved = reserved)
+  list(values = values, reserved = reserved, terms = terms)
 }
 
 #' What the user wrote for an argument, and where, through any wrappers' dots
@@ -58,7 +62,8 @@ argument_origin <- function(expr, env) {
 #' @param origin List from `argument_origin()`.
 #' @param value The argument itself, forced only if it names no column.
 #' @param frame List from `as_frame()`, or `NULL`.
-#' @return A list of its `value` and, if it is just one, the `column`'s name.
+#' @return A list of its `value`, the `column`'s name if it is just one, and the
+#'   `term` that computes it if it comes from columns.
 #' @noRd
 column_argument <- function(name, origin, value, frame) {
   present <- names(frame$columns)
@@ -84,7 +89,15 @@ column_argument <- function(name, origin, value, frame) {
     value <- frame$columns[[column]]
   }
   is_column <- !is.null(column) && identical(value, frame$columns[[column]])
-  list(value = value, column = if (is_column) column)
+  list(
+    value = value,
+    column = if (is_column) column,
+    term = if (is_column) {
+      column
+    } else if (length(named) > 0L) {
+      origin$expr
+    }
+  )
 }
 
 #' Warn if a column hides a variable of the user's that may have been meant

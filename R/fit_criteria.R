@@ -6,16 +6,52 @@ criteria <- list(
   squared_error = function(s) {
     new_criterion("squared error", usual = TRUE, squares = TRUE)
   },
-  absolute_error = function(s) new_criterion("absolute error", "median"),
+  absolute_error = function(s) {
+    pinball_criterion("absolute error", "median", "MAE", "mae")
+  },
   poisson = function(s) {
-    new_criterion(
+    deviance_criterion(
       "Poisson deviance",
-      check = check_counts,
-      least = 0,
-      no_split = "no predictor divides the rows with a positive response"
+      check_counts("poisson", "counts or rates"),
+      total = "events"
+    )
+  },
+  gamma = function(s) {
+    deviance_criterion(
+      "gamma deviance",
+      check_amounts,
+      no_split = "no predictor varies"
+    )
+  },
+  tweedie = function(s) {
+    power <- check_between(
+      s$power,
+      "power",
+      1:2,
+      " Power 1 is `criterion = \"poisson\"`, and 2 is `\"gamma\"`."
+    )
+    deviance_criterion(
+      paste("Tweedie deviance of power", format_number(power, 7L)),
+      check_counts("tweedie", "amounts of 0 or more"),
+      parameters = list(power = power),
+      total = "total"
+    )
+  },
+  quantile = function(s) {
+    share <- check_between(s$quantile, "quantile", 0:1)
+    value <- paste(format_number(share, 7L), "quantile")
+    pinball_criterion(
+      paste("pinball loss of the", value),
+      value,
+      "mean pinball loss",
+      "pinball",
+      parameters = list(quantile = share)
     )
   }
 )
+
+# The arguments that belong to one criterion, and its name.
+criterion_arguments <- c(power = "tweedie", quantile = "quantile")
 
 #' A row of the table of criteria
 #'
@@ -23,10 +59,16 @@ criteria <- list(
 #' @param value String: what a node's value is called.
 #' @param parameters Named list of the loss's own arguments, checked. They join
 #'   the settings.
-#' @param check Function like `check_counts()`, which refuses a response.
+#' @param check Function like `check_amounts()`, which refuses a response.
+#' @param check_folds Function like `check_event_folds()`.
 #' @param least Number: the lowest that a prediction interval may reach.
-#' @param scores,score_text Functions like `headline_scores()` and
-#'   `headline_text()`: the scores that a fit stores, and their words.
+#' @param scores Function like `headline_scores()`: the scores that a fit stores
+#'   from its rows. `fit_scores()` adds those that follow from its loss.
+#' @param score_text Function like `headline_text()`: all those scores in words.
+#' @param glance Named character vector: the columns that `glance()` adds, and
+#'   the score in each.
+#' @param total String: what the sum of the response is called beside an
+#'   exposure. `NULL` if the loss takes no exposure.
 #' @param usual Flag: does a fit's header leave the loss unnamed?
 #' @param squares Flag: is the loss a sum of squares? Only then may it be
 #'   combined with equations or an optimal search, and give scores without rows.
@@ -36,15 +78,62 @@ new_criterion <- function(
   label,
   value = "mean",
   parameters = NULL,
-  check = function(y, used, name) NULL,
+  check = function(y, used, name, fitting = TRUE) NULL,
+  check_folds = function(y, fold) NULL,
   least = -Inf,
   scores = headline_scores,
   score_text = headline_text,
+  glance = NULL,
+  total = NULL,
   usual = FALSE,
   squares = FALSE,
   no_split = "no predictor varies"
 ) {
   as.list(environment())
+}
+
+#' A row for the Poisson, gamma or Tweedie deviance
+#'
+#' @param label,check,no_split,... As for `new_criterion()`.
+#' @noRd
+deviance_criterion <- function(
+  label,
+  check,
+  no_split = "no predictor divides the rows with a positive response",
+  ...
+) {
+  new_criterion(
+    label,
+    check = check,
+    check_folds = check_event_folds,
+    least = 0,
+    score_text = function(scores) {
+      loss_score_text("deviance", scores$loss, scores$explained)
+    },
+    glance = c(deviance = "loss", deviance.explained = "explained"),
+    no_split = no_split,
+    ...
+  )
+}
+
+#' A row for absolute error or the loss of another quantile
+#'
+#' @param label,value,... As for `new_criterion()`.
+#' @param mean,column Strings: the mean loss's name in words and in `glance()`.
+#' @noRd
+pinball_criterion <- function(label, value, mean, column, ...) {
+  new_criterion(
+    label,
+    value,
+    score_text = function(scores) {
+      loss_score_text(mean, scores$mean_loss, scores$explained)
+    },
+    glance = stats::setNames(
+      c("mean_loss", "explained"),
+      paste0(column, c("", ".explained"))
+    ),
+    ...
+  )
 }
 
 #' @param settings List: a fit's settings.
@@ -56,42 +145,83 @@ criterion_of <- function(settings) {
   criteria[[settings$criterion]](settings)
 }
 
-headline_scores <- function(y, estimate, weights, used) {
-  scores <- core(core_metrics(
-    in_use(y, used),
-    in_use(estimate, used),
-    in_use(weights, used)
-  ))
-  list(rmse = scores[["rmse"]], rsq = scores[["rsq"]])
-}
-
-#' @param scores List from `headline_scores()`, or `NULL`.
-#' @return A string, or `NULL` if there are no scores.
+#' Check a number that must lie strictly between two others
+#'
+#' @param x The argument's value.
+#' @param name String: its name.
+#' @param ends Numeric vector: the two numbers.
+#' @param advice String to end the message with, or `NULL`.
 #' @noRd
-headline_text <- function(scores) {
-  if (!is.null(scores) && !is.na(scores$rmse)) {
-    rsq <- sprintf("%.3f", round(scores$rsq, 3L) + 0)
-    paste0("RMSE ", format_number(scores$rmse), ", R-squared ", rsq)
+check_between <- function(x, name, ends, advice = NULL) {
+  if (!is.numeric(x) || !isTRUE(x > ends[1L] & x < ends[2L])) {
+    abort(
+      "argument",
+      "`", name, "` must be a number above ", ends[1L], " and below ", ends[2L],
+      ", not ", describe(x), ".", advice
+    )
   }
+  as.double(x)
 }
 
+#' Refuse a response that is not positive
+#'
 #' @param y Double vector.
 #' @param used Result of `rows_in_use()`.
 #' @param name String: the response's name.
+#' @param fitting Flag: is a tree to be fitted to it, and not just scored?
 #' @noRd
-check_counts <- function(y, used, name) {
-  negative <- which(y < 0 & (used %||% TRUE))
-  if (length(negative) > 0L || !any(in_use(y, used) > 0)) {
+check_amounts <- function(y, used, name, fitting = TRUE) {
+  bad <- which(y <= 0 & (used %||% TRUE))[1L]
+  if (!is.na(bad)) {
+    zero <- y[bad] == 0
     abort(
       "response",
-      "`criterion = \"poisson\"` needs counts or rates, but ", enumerate(name),
-      " is ",
-      if (length(negative) > 0L) {
-        paste("negative in row", negative[1L])
+      "`criterion = \"gamma\"` needs amounts above 0, but ", enumerate(name),
+      " is ", if (zero) "0" else "negative", " in row ", bad, ". ",
+      if (zero) {
+        "Leave such rows out, or use `criterion = \"tweedie\"`."
       } else {
-        "0 in every row"
-      },
-      ". Use another criterion."
+        "Use another criterion."
+      }
+    )
+  }
+}
+
+#' A check like `check_amounts()` that allows zeros, but not zeros alone
+#'
+#' @param criterion String: the criterion's name.
+#' @param needs String: what its response is.
+#' @noRd
+check_counts <- function(criterion, needs) {
+  function(y, used, name, fitting = TRUE) {
+    ends <- range(in_use(y, used))
+    if (ends[1L] < 0 || (fitting && ends[2L] == 0)) {
+      abort(
+        "response",
+        "`criterion = \"", criterion, "\"` needs ", needs, ", but ",
+        enumerate(name), " is ",
+        if (ends[1L] < 0) {
+          paste("negative in row", which(y < 0 & (used %||% TRUE))[1L])
+        } else {
+          "0 in every row"
+        },
+        ". Use another criterion."
+      )
+    }
+  }
+}
+
+#' Warn if some fold's tree is grown on zeros alone
+#'
+#' @param y Double vector.
+#' @param fold Result of `assign_folds()`.
+#' @noRd
+check_event_folds <- function(y, fold) {
+  if (!is.null(fold) && length(unique(fold[which(y > 0 & fold > 0L)])) == 1L) {
+    warn(
+      "folds",
+      "One fold holds every positive response, so cross-validation cannot ",
+      "test a tree on them. Use other `folds`, or limit the size directly."
     )
   }
 }

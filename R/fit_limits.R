@@ -10,6 +10,7 @@ size_limited_by <- function(stops, cp, s) {
     prune = cp > s$cp,
     cp = cp == s$cp && "pruned" %in% stops,
     min_samples_leaf = refused && s$min_samples_leaf > 1,
+    min_weight_leaf = refused && !is.null(s$min_weight_leaf),
     monotone = refused && !is.null(s$monotone)
   )
   intersect(size_limit_names, c(stops, names(applies)[applies]))
@@ -17,5 +18,5 @@ size_limited_by <- function(stops, cp, s) {
 
 size_limit_names <- c(
   c("prune", "prune_tree", "cp", "max_depth", "max_leaves"),
-  c("min_samples_split", "min_samples_leaf", "monotone")
+  c("min_samples_split", "min_samples_leaf", "min_weight_leaf", "monotone")
 )

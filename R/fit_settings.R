@@ -23,9 +23,28 @@ check_settings <- function(s) {
     search = check_choice(s$search, "search", c("greedy", "optimal")),
     time_limit = check_number(s$time_limit, "time_limit")
   )
+  # Stored only if it is used, so that other fits keep the first JSON format.
+  weight <- check_number(s$min_weight_leaf %||% 0, "min_weight_leaf", 0, finite)
+  settings$min_weight_leaf <- if (weight > 0) weight
   criterion <- criterion_of(s)
   check_combinations(settings, criterion)
   c(settings, criterion$parameters)
+}
+
+#' Warn of the arguments that a fit's criterion does not read
+#'
+#' @param given Character vector: the names of the arguments in the call.
+#' @param settings List from `check_settings()`.
+#' @noRd
+check_criterion_arguments <- function(given, settings) {
+  idle <- setdiff(intersect(given, names(criterion_arguments)), names(settings))
+  for (name in idle) {
+    warn(
+      "unused",
+      "`", name, "` is not used without `criterion = \"",
+      criterion_arguments[[name]], "\"`."
+    )
+  }
 }
 
 cross_validates <- function(s) s$prune != "none" || is.character(s$shrink)
@@ -100,6 +119,12 @@ check_combinations <- function(s, loss) {
     refuse(!loss$squares, optimal, criterion, plain)
     refuse(monotone, optimal, "monotone", plain)
     refuse(!model$flat, optimal, leaf, plain)
+    refuse(
+      !is.null(s$min_weight_leaf),
+      optimal,
+      "min_weight_leaf",
+      "limit the leaves with `min_samples_leaf`"
+    )
     refuse(
       is.finite(s$max_leaves),
       optimal,

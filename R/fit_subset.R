@@ -24,7 +24,8 @@ subset_design <- function(design, values) {
     }
     values[[name]] <- take_rows(values[[name]], rows)
   }
-  needs <- unique(unlist(c(design$terms$needs, design$response$needs)))
+  needs <- c(design$terms$needs, design$response$needs, design$exposure$needs)
+  needs <- unique(unlist(needs))
   needed <- names(frame$columns) %in% needs
   design$frame$columns <- lapply(frame$columns[needed], take_rows, rows)
   design$frame$rows <- length(rows)

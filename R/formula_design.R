@@ -5,9 +5,11 @@
 #' @param formula A formula.
 #' @param frame List from `as_frame()`, or `NULL` if there is no data.
 #' @param reserved Character vector of columns that `.` leaves out.
-#' @return A list of `frame`, `terms`, `response` and `y` (its raw values).
+#' @param exposure That one of the `terms` of `column_arguments()`, or `NULL`.
+#' @return A list of `frame`, `terms`, `response`, `y` (its raw values) and, if
+#'   it comes from columns, `exposure`.
 #' @noRd
-formula_design <- function(formula, frame, reserved) {
+formula_design <- function(formula, frame, reserved, exposure = NULL) {
   env <- environment(formula) %||% globalenv()
   if (is.null(frame)) {
     if ("." %in% all.vars(formula)) {
@@ -17,9 +19,13 @@ formula_design <- function(formula, frame, reserved) {
     sizes <- vapply(all.vars(left), function(v) NROW(get0(v, env)), 0)
     frame <- list(columns = list(), rows = max(0, sizes), argument = "data")
   }
-  read <- read_formula(formula, frame, reserved)
-  exprs <- unname(c(list(read$response), read$terms))
-  labels <- c(term_label(read$response), as.character(names(read$terms)))
+  read <- read_formula(formula, frame, reserved, exposure)
+  exprs <- unname(c(list(read$response), read$terms, read$exposure))
+  labels <- as.character(
+    c(term_label(read$response), names(read$terms), names(read$exposure))
+  )
+  own <- seq_along(read$terms) + 1L
+  after <- length(own) + 2L
   needs <- as.list(labels)
   plain <- vapply(exprs, is.character, NA) & labels %in% names(frame$columns)
   store <- baseenv()
@@ -27,7 +33,8 @@ formula_design <- function(formula, frame, reserved) {
     store <- new.env(parent = baseenv())
   }
   for (i in which(!plain)) {
-    term <- capture_term(exprs[[i]], frame, env, store)
+    written_in <- if (i == after) exposure$env
+    term <- capture_term(exprs[[i]], frame, written_in %||% env, store)
     exprs[[i]] <- term$expr
     needs[[i]] <- term$needs
     frame$columns[names(term$outside)] <- term$outside
@@ -37,20 +44,20 @@ formula_design <- function(formula, frame, reserved) {
   for (i in which(!vapply(exprs, is.character, NA))) {
     terms$expr[[i]] <- fixed_term(terms, i, frame)
   }
+  part <- function(i) {
+    list(name = labels[i], expr = terms$expr[[i]], needs = needs[[i]])
+  }
   list(
     frame = frame,
     terms = list(
-      label = labels[-1L],
-      expr = terms$expr[-1L],
-      needs = needs[-1L],
+      label = labels[own],
+      expr = terms$expr[own],
+      needs = needs[own],
       env = store,
       inputs = if (all(plain)) no_inputs else learn_inputs(exprs, needs, frame)
     ),
-    response = list(
-      name = labels[1L],
-      expr = terms$expr[[1L]],
-      needs = needs[[1L]]
-    ),
+    response = part(1L),
+    exposure = if (after == length(labels)) part(after),
     y = evaluate_terms(terms, 1L, frame)[[1L]]
   )
 }

@@ -8,9 +8,11 @@
 #' @param formula A two-sided formula.
 #' @param frame List from `as_frame()`.
 #' @param reserved Character vector of columns that `.` leaves out.
-#' @return A list of `response` (one term) and `terms` (named by their labels).
+#' @param exposure As for `formula_design()`.
+#' @return A list of `response` (one term), and of `terms` and `exposure` (lists
+#'   named by their labels, the second of one term or none).
 #' @noRd
-read_formula <- function(formula, frame, reserved) {
+read_formula <- function(formula, frame, reserved, exposure = NULL) {
   if (length(formula) != 3L) {
     abort("formula", "The formula has no response. Write it as `y ~ x`.")
   }
@@ -21,6 +23,10 @@ read_formula <- function(formula, frame, reserved) {
   left <- read(formula[[2L]])
   response <- as_term(left)
   parts <- signed_parts(formula[[3L]], TRUE)
+  offset <- vapply(parts$expr, is_offset, NA)
+  exposure <- exposure_term(lapply(parts, `[`, offset), exposure, read)
+  parts <- lapply(parts, `[`, !offset)
+  reserved <- c(reserved, unlist(lapply(lapply(exposure, term_expr), all.vars)))
   dot <- names(frame$columns)
   dot <- dot[!dot %in% c(all.vars(left), reserved)]
   pieces <- lapply(parts$expr, function(expr) {
@@ -49,7 +55,36 @@ read_formula <- function(formula, frame, reserved) {
       "` is also on the right of the formula. Remove it there."
     )
   }
-  list(response = response, terms = terms)
+  list(response = response, terms = terms, exposure = exposure)
+}
+
+is_offset <- function(expr) {
+  call_name(expr) == "offset" ||
+    (is.call(expr) && identical(expr[[1L]], quote(stats::offset)))
+}
+
+#' The term for the exposure, from a formula's offset or from the argument
+#'
+#' @param offsets List like that of `signed_parts()`: the offsets alone.
+#' @param argument The `exposure` of `formula_design()`.
+#' @param read Function that resolves the look-ups in an expression.
+#' @return A list of that term, named by its label, or `NULL`.
+#' @noRd
+exposure_term <- function(offsets, argument, read) {
+  kept <- setdiff(offsets$expr[offsets$adds], offsets$expr[!offsets$adds])
+  if (sum(length(kept), !is.null(argument)) > 1L || any(lengths(kept) != 2L)) {
+    abort(
+      "formula",
+      "Give the exposure once: as `exposure = e`, or as one `offset(log(e))`."
+    )
+  }
+  term <- argument$term
+  if (length(kept) == 1L) {
+    logged <- read(kept[[1L]][[2L]])
+    is_log <- call_name(logged) == "log" && length(logged) == 2L
+    term <- if (is_log) as_term(logged[[2L]]) else call("exp", logged)
+  }
+  if (!is.null(term)) stats::setNames(list(term), term_label(term))
 }
 
 #' Flatten sums and differences, dropping the intercept
@@ -100,19 +135,25 @@ check_term <- function(term) {
       "in `I()`."
     )
   }
-  if (is.call(term) && deparse1(term[[1L]]) %in% c("offset", "stats::offset")) {
-    abort(
-      "formula",
-      "The term `", term_label(term), "` cannot be used: a leaf predicts one ",
-      "value, with no offset. Subtract it from the response, or model a rate ",
-      "with the exposure as `weights`."
-    )
-  }
   term
 }
 
 #' @export
-formula.cart_tree <- function(x, ...) fit_formula(as_current(x, tree = FALSE))
+formula.cart_tree <- function(x, ...) {
+  x <- as_current(x, tree = FALSE)
+  formula <- fit_formula(x)
+  if (!is.null(x$exposure) && is.null(x$call[["exposure"]])) {
+    term <- written_term(x$exposure$expr, x$exposure$name)
+    is_exp <- call_name(term) == "exp"
+    logged <- if (is_exp) term[[2L]] else call("log", term)
+    formula[[3L]] <- call("+", formula[[3L]], call("offset", logged))
+  }
+  formula
+}
+
+written_term <- function(term, label) {
+  if (is.character(term)) as.name(term) else str2lang(label)
+}
 
 #' @importFrom stats terms
 #' @rawNamespace S3method(terms, cart_regressor, terms.cart_tree)
@@ -120,14 +161,11 @@ formula.cart_tree <- function(x, ...) fit_formula(as_current(x, tree = FALSE))
 terms.cart_tree <- function(x, ...) stats::terms(formula(x), ...)
 
 fit_formula <- function(x) {
-  as_expr <- function(term, label) {
-    if (is.character(term)) as.name(term) else str2lang(label)
-  }
-  terms <- Map(as_expr, x$terms$expr, x$terms$label)
+  terms <- Map(written_term, x$terms$expr, x$terms$label)
   add_up <- function(terms) Reduce(function(a, b) call("+", a, b), terms)
   # In groups, since R cannot walk a sum that is nested thousands deep.
   groups <- lapply(split(terms, seq_along(terms) %/% 500L), add_up)
   right <- add_up(groups) %||% 1
-  left <- as_expr(x$response$expr, x$response$name)
+  left <- written_term(x$response$expr, x$response$name)
   stats::as.formula(call("~", left, right), globalenv())
 }

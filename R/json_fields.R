@@ -9,6 +9,12 @@
 
 json_sections <- list(
   response = c(name = "string", expression = "expression", unit = "string?"),
+  exposure = c(
+    name = "+string",
+    expression = "+expression",
+    unit = "+string?",
+    totals = "+number[]"
+  ),
   terms = c(label = "string", expression = "expression"),
   inputs = c(
     name = "string",
@@ -63,7 +69,10 @@ json_sections <- list(
     leaf = "string",
     shrink = "number?",
     search = "string",
-    time_limit = "number"
+    time_limit = "number",
+    power = "+number",
+    quantile = "+number",
+    min_weight_leaf = "+number"
   ),
   monotone = c(name = "string", direction = "integer"),
   training = c(
@@ -88,7 +97,7 @@ json_sections <- list(
   )
 )
 
-json_records <- c("response", "settings", "training", "validation")
+json_records <- c("response", "exposure", "settings", "training", "validation")
 
 json_optional <- c("equations", "monotone", "path_errors", "validation")
 

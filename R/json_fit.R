@@ -12,6 +12,9 @@ fit_sections <- function(fit) {
   validation <- fit$validation
   sections <- list(
     response = c(fit$response, list(expression = fit$response$expr)),
+    exposure = if (!is.null(fit$exposure)) {
+      c(fit$exposure, list(expression = fit$exposure$expr, totals = fit$totals))
+    },
     terms = list(label = fit$terms$label, expression = fit$terms$expr),
     inputs = fit$terms$inputs,
     predictors = fit$predictors,
@@ -73,6 +76,10 @@ sections_fit <- function(s) {
     ),
     scores = training[c("rmse", "rsq")]
   )
+  if (!is.null(s$exposure)) {
+    fit$exposure <- stored_exposure(s$exposure, fit)
+    fit$totals <- s$exposure$totals
+  }
   if (!is.null(s$validation)) {
     fit$validation <- c(
       s$validation[c("folds", "rmse", "rsq")],
@@ -110,6 +117,20 @@ stored_response <- function(response, labels) {
     needs = if (!response$name %in% labels) term$needs[[1L]],
     unit = response$unit
   )
+}
+
+#' @param exposure List: that section of a file.
+#' @param fit A list laid out as a fit.
+#' @noRd
+stored_exposure <- function(exposure, fit) {
+  require_keys(exposure, names(json_sections$exposure), "exposure.")
+  require_field(!is.null(criterion_of(fit$settings)$total), "exposure")
+  totals <- exposure$totals
+  require_field(
+    c(length(totals) == length(fit$tree$n), totals >= 0),
+    "exposure.totals"
+  )
+  stored_response(exposure, NULL)
 }
 
 duration_units <- c("secs", "mins", "hours", "days", "weeks")

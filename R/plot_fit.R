@@ -19,6 +19,8 @@ plot_fit <- function(fit, frame, titles) {
   }
   columns <- encode_frame(fit, frame, variables)
   y <- new_response(fit, frame)
+  y <- y / (new_exposure(fit, frame, y) %||% 1)
+  fit$response$name <- value_name(fit)
   shown <- !is.na(y)
   for (j in variables) {
     unseen <- fit$predictors$kind[j] %in% labelled_kinds & columns[[j]] == 0

@@ -1,7 +1,7 @@
 # The words in a picture of a tree. Each node has up to four parts:
 #   head   the condition on the branch that leads to it
 #   tag    its id, above the left corner of the box
-#   box    its prediction or equation, and its number of rows
+#   box    its prediction or equation, and its rows and weight
 #   foot   the predictor that splits it, or the size of its folded branch
 
 # How each kind of line is set. Sizes are relative to the picture's font size.
@@ -33,7 +33,7 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
   )
   equations <- lapply(boxes, `[[`, "equation")
   valued <- lengths(equations) == 0L
-  sizes <- paste("n =", format_count(tree$n[nodes]))
+  sizes <- do.call(Map, c(list(c), size_text(fit, nodes)))
   details <- Map(function(box, size) c(box$detail, size), boxes, sizes)
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
   folds <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]

@@ -16,6 +16,7 @@ plot_pruning <- function(fit, titles) {
   if (fit$settings$prune != "none" && !is.null(fit$validation)) {
     note <- sprintf("%s, chosen by prune = \"%s\"", note, fit$settings$prune)
   }
+  note <- c(note, loss_note(fit))
   plot_axes(x, y, "Error by size of tree", note, titles, x$log)
   curve <- function(errors, colour) {
     type <- if (length(sizes) <= 30L) "o" else "l"

@@ -18,14 +18,34 @@ view_rows <- function(fit, frame) {
         "Give `plot()` some rows as `data`."
       )
   } else {
-    list(
-      response = new_response(fit, frame),
-      fitted = route_frame(fit, frame, leaves = FALSE)$value
-    )
+    new_rows(fit, frame)
   }
   pairs <- scored_pairs(rows$response, rows$fitted, rows$weights, drop = TRUE)
-  pairs$note <- score_note(pairs, if (is.null(frame)) "training row" else "row")
+  criterion <- criterion_of(fit$settings)
+  pairs$note <- if (criterion$usual) {
+    score_note(pairs, if (is.null(frame)) "training row" else "row")
+  } else if (is.null(frame)) {
+    c(count_of(length(pairs$row), "training row"), loss_note(fit))
+  } else {
+    scores <- rows_loss(
+      fit,
+      replace(rows, "weights", list(1 * !is.na(rows$fitted)))
+    )
+    paste0(
+      count_of(length(pairs$row), "row"), ": ", criterion$score_text(scores)
+    )
+  }
   pairs
+}
+
+#' A fit's scores as one line, or `NULL` for the usual criterion
+#'
+#' @param fit A fit.
+#' @noRd
+loss_note <- function(fit) {
+  if (!criterion_of(fit$settings)$usual) {
+    paste0(score_lines(fit), ".", collapse = " ")
+  }
 }
 
 #' @param pairs List from `scored_pairs()`.

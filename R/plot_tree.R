@@ -11,14 +11,18 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
     node = as.integer(node),
     depth = check_number(depth %||% Inf, "depth", whole = TRUE)
   )
-  name <- fit$response$name
+  name <- value_name(fit)
+  value <- paste0(
+    if (is.null(fit$exposure)) leaf_model(fit$settings)$box_name else "rate",
+    if (!is.na(fit$response$unit)) paste(" in", fit$response$unit)
+  )
+  shown <- c("id", value, "number of rows", names(node_sizes(fit, 1L)))
   notes <- paste0(
     count_of(tree$n[1L], "row"), ", ",
     count_of((length(tree$n) + 1) / 2, "leaf", "leaves"),
-    ". Each node shows its id, ", leaf_model(fit$settings)$box_name,
-    if (!is.na(fit$response$unit)) paste(" in", fit$response$unit),
-    " and number of rows."
+    ". Each node shows its ", enumerate(shown, "", Inf), "."
   )
+  notes <- c(notes, loss_note(fit))
   if (node > 1) {
     rule <- rule_text(fit, part$node, most_levels = 4L)
     notes <- c(notes, sprintf("From node %d: %s", part$node, rule))
@@ -36,7 +40,7 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
     titles$main %||% paste("Regression tree for", name),
     notes,
     draw_tree,
-    fit[c("tree", "predictors", "settings")],
+    fit[setdiff(names(fit), "training")],
     part,
     smallest = if (is.null(depth)) 7.5 else 4
   )
@@ -54,7 +58,7 @@ route_one <- function(fit, highlight) {
       count_of(frame$rows, "row"), "."
     )
   }
-  route_frame(fit, frame)
+  route_frame(fit, frame, rates = TRUE)
 }
 
 #' The ids of the nodes from one down to a leaf
@@ -75,7 +79,7 @@ path_between <- function(tree, top, leaf) {
 }
 
 #' @param room Double vector: the width and height of the canvas.
-#' @param fit List of a fit's `tree` and `predictors`.
+#' @param fit A fit, without its training rows.
 #' @param part List, as for `layout_tree()`.
 #' @param smallest Number: the smallest font size, on a 12-point device.
 #' @return A footnote, or `NULL`.

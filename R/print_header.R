@@ -4,24 +4,31 @@
 #' @noRd
 header_lines <- function(fit) {
   tree <- fit$tree
-  score_text <- criterion_of(fit$settings)$score_text
+  zero <- if (is.null(fit$exposure)) "weight" else "exposure or weight"
   dropped <- c(
     paste(count_of(fit$dropped[["missing"]], "row"), "with a missing response"),
-    paste(count_of(fit$dropped[["zero"]], "row"), "with zero weight")
+    paste(count_of(fit$dropped[["zero"]], "row"), "with zero", zero)
   )[fit$dropped > 0L]
   c(
     paste0(
-      "Regression tree for ", one_line(fit$response$name), ": ",
+      "Regression tree for ", one_line(value_name(fit)), ": ",
       count_of(tree$n[1L], "row"), ", ",
       count_of(sum(is_leaf(tree)), "leaf", "leaves"), ", depth ",
       max(tree$depth)
     ),
     if (length(dropped) > 0L) paste("Dropped", enumerate(dropped, "")),
     method_line(fit),
-    sprintf("Training %s", score_text(fit$scores)),
-    sprintf("Cross-validated %s", score_text(fit$validation)),
+    score_lines(fit),
     size_line(fit),
     search_line(fit)
+  )
+}
+
+score_lines <- function(fit) {
+  score_text <- criterion_of(fit$settings)$score_text
+  c(
+    sprintf("Training %s", score_text(fit_scores(fit))),
+    sprintf("Cross-validated %s", score_text(fit_scores(fit, TRUE)))
   )
 }
 
@@ -108,7 +115,9 @@ size_line <- function(fit) {
 why_no_split <- function(fit) {
   if (fit$tree$n == 1L) {
     "there is only one row"
-  } else if (is.na(fit$scores$rsq)) {
+  } else if (!is.null(fit$exposure) && fit$tree$loss == 0) {
+    "the rate is constant"
+  } else if (is.null(fit$exposure) && is.na(fit$scores$rsq)) {
     "the response is constant"
   } else if (length(fit$predictors$name) == 0L) {
     "there are no predictors"
@@ -124,11 +133,16 @@ why_no_split <- function(fit) {
 has_memorised <- function(fit) {
   rows <- fit$tree$n[1L]
   per_leaf <- rows / sum(is_leaf(fit$tree))
+  explained <- if (is.null(fit$exposure)) {
+    fit$scores$rsq
+  } else {
+    fit_scores(fit)$explained
+  }
   unchecked <- is.null(fit$path$cv_error) &&
     fit$shrink == 0 &&
     !any(c("cp", "prune_tree") %in% fit$limits)
   unchecked &&
     rows >= 10L &&
     (per_leaf <= 2 ||
-      (per_leaf <= 8 && rows >= 100L && isTRUE(fit$scores$rsq > 0.98)))
+      (per_leaf <= 8 && rows >= 100L && isTRUE(explained > 0.98)))
 }

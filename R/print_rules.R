@@ -5,6 +5,12 @@
 #' one screen: the header, the leaves' sizes, the residuals and the most
 #' important predictors.
 #'
+#' The header scores the tree by its own criterion: RMSE and R-squared for
+#' squared error, and otherwise the loss and the share "explained", which is 1
+#' less the tree's loss over that of its root. The rules of a weighted fit show
+#' each leaf's weight. With an exposure they show its rate, its exposure and its
+#' events (for Tweedie, its total), both times any weights.
+#'
 #' @param x,object A fit from [cart_regressor()].
 #' @param n A whole number of rules to show, or `Inf` for all.
 #' @param ... Ignored by `print()`; must be empty for `summary()`.
@@ -49,8 +55,9 @@ rule_lines <- function(fit, leaves) {
   if (length(leaves) == 0L) {
     return(character())
   }
-  outcome <- paste(one_line(fit$response$name), "=", leaf_text(fit, leaves))
-  size <- paste0("(n = ", format_count(fit$tree$n[leaves]), ")")
+  name <- if (is.null(fit$exposure)) one_line(fit$response$name) else "rate"
+  outcome <- paste(name, "=", leaf_text(fit, leaves))
+  size <- paste0("(", do.call(paste, c(size_text(fit, leaves), sep = ", ")), ")")
   if (identical(leaves, 1L)) {
     return(paste0("always ", outcome, "  ", size))
   }
@@ -59,7 +66,8 @@ rule_lines <- function(fit, leaves) {
   ending <- paste0("  then ", pad(outcome), "  ", size)
   room <- getOption("width", 80L) - 3L - max(nchar(ending, "width"))
   fits <- nchar(rule, "width") <= room
-  if (!leaf_model(fit$settings)$flat && !all(fits)) {
+  long <- !leaf_model(fit$settings)$flat || !is.null(fit$exposure)
+  if (long && !all(fits)) {
     return(paste0("if ", rule, "\n  then ", outcome, "  ", size))
   }
   rule[fits] <- pad(rule[fits])

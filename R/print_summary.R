@@ -9,32 +9,42 @@ summary.cart_tree <- function(object, ...) {
   structure(
     list(
       header = header_lines(object),
-      leaf_rows = c(
-        min(tree$n[leaf]),
-        stats::median(tree$n[leaf]),
-        max(tree$n[leaf])
-      ),
+      leaf_rows = spread_of(tree$n[leaf]),
       leaf_values = range(tree$value[leaf]),
       residuals = if (!is.null(object$training)) {
         stats::quantile(residuals(object), na.rm = TRUE, names = FALSE)
       },
       importance = importance[importance$importance > 0, ],
       predictors = nrow(importance),
-      value_name = leaf_model(object$settings)$value_name
+      leaf_sizes = lapply(node_sizes(object, which(leaf)), spread_of),
+      value_name = if (is.null(object$exposure)) {
+        leaf_model(object$settings)$value_name
+      } else {
+        "rates"
+      }
     ),
     class = "summary.cart_regressor"
   )
 }
 
+spread_of <- function(x) c(min(x), stats::median(x), max(x))
+
 #' @export
 print.summary.cart_regressor <- function(x, ...) {
   top <- utils::head(x$importance, 6L)
-  rows <- with_commas(format_number(x$leaf_rows))
+  sizes <- c(list(rows = x$leaf_rows), x$leaf_sizes)
+  spread <- matrix(with_commas(format_number(unlist(sizes))), 3L)
   values <- format_values(x$leaf_values)
   writeLines(c(
     x$header,
     "",
-    sprintf("Rows per leaf: %s to %s, median %s", rows[1L], rows[3L], rows[2L]),
+    sprintf(
+      "%s per leaf: %s to %s, median %s",
+      sub("(.)", "\\U\\1", names(sizes), perl = TRUE),
+      spread[1L, ],
+      spread[3L, ],
+      spread[2L, ]
+    ),
     sprintf("Leaf %s: %s to %s", x$value_name, values[1L], values[2L]),
     if (!is.null(x$residuals)) {
       paste0(

@@ -13,12 +13,14 @@
 #' the residuals, as in conformal prediction. So the width follows the local
 #' noise, and coverage holds on average over rows like the training rows, not in
 #' every leaf. A level above n / (n + 1) cannot be calibrated on n rows, and
-#' gives infinite limits with a warning. Poisson intervals stop at 0.
+#' gives infinite limits with a warning. Intervals stop at 0 under a deviance.
 #'
 #' @param object A fit from [cart_regressor()].
 #' @param newdata A data frame, matrix or vector. If `NULL`, the training rows.
 #' @param type A string: `"response"` for predicted values, `"leaf"` for the
-#'   leaves' node ids, or `"rule"` for their rules in words.
+#'   leaves' node ids, or `"rule"` for their rules in words. With an exposure,
+#'   `"response"` is the rate times each row's exposure, and `NA` where that is
+#'   missing; `"rate"` is the rate, which needs no exposure in `newdata`.
 #' @param interval A string: `"none"` or `"prediction"`.
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @param ... Must be empty.
@@ -44,7 +46,7 @@ predict.cart_regressor <- function(
 ) {
   check_dots(...)
   object <- as_current(object, tree = FALSE)
-  type <- check_choice(type, "type", c("response", "leaf", "rule"))
+  type <- check_choice(type, "type", prediction_types(object))
   banded <- check_choice(interval, "interval", c("none", "prediction")) !=
     "none"
   if (banded && type != "response") {
@@ -54,25 +56,30 @@ predict.cart_regressor <- function(
     )
   }
   routed <- if (is.null(newdata)) {
-    rows <- training_rows(object)
-    list(leaf = rows$leaf, value = rows$fitted)
+    route_training(object, rates = type == "rate")
   } else {
     route_frame(
       object,
       new_frame(object, newdata),
-      leaves = banded || type != "response",
-      values = type == "response",
+      rates = type != "response",
+      leaves = banded || type %in% c("leaf", "rule"),
+      values = type %in% c("response", "rate"),
       threads = check_threads(threads)
     )
   }
   if (banded) {
-    return(prediction_intervals(object, routed$leaf, routed$value, level))
+    return(routed_intervals(object, routed, level))
   }
   if (type == "rule") {
     leaves <- sort(unique(routed$leaf))
     return(rule_text(object, leaves)[match(routed$leaf, leaves)])
   }
   if (type == "leaf") routed$leaf else routed$value
+}
+
+prediction_types <- function(fit) {
+  has_rates <- !is.null(criterion_of(fit$settings)$total)
+  c("response", if (has_rates) "rate", "leaf", "rule")
 }
 
 #' Send rows down a tree
@@ -82,15 +89,27 @@ predict.cart_regressor <- function(
 #' @param columns List of encoded columns.
 #' @param rows Number of rows.
 #' @param leaves,values Flags: which results are wanted?
+#' @param rates Flag: leave out any exposure? `route_columns()` always does.
 #' @param threads Number of threads.
 #' @param ... Passed to `route_columns()`.
-#' @return A list of `leaf` and `value`.
+#' @return A list of `leaf`, `value` and any `exposure` that is in the value.
 #' @noRd
-route_frame <- function(fit, frame, ...) {
+route_frame <- function(fit, frame, ..., rates = FALSE) {
   if (!is.integer(fit$tree$variable) || !leaf_model(fit$settings)$flat) {
     fit <- as_current(fit)
   }
-  route_columns(fit, encode_frame(fit, frame), frame$rows, ...)
+  routed <- route_columns(fit, encode_frame(fit, frame), frame$rows, ...)
+  routed$exposure <- if (!rates) new_exposure(fit, frame)
+  routed$value <- exposed(routed$value, routed$exposure)
+  routed
+}
+
+route_training <- function(fit, rates = FALSE) {
+  rows <- training_rows(fit)
+  if (rates) {
+    return(list(leaf = rows$leaf, value = fit$tree$value[rows$leaf]))
+  }
+  list(leaf = rows$leaf, value = rows$fitted, exposure = rows$exposure)
 }
 
 route_columns <- function(

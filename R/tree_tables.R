@@ -17,17 +17,18 @@
 #'   date, seconds for a time, the training units for a duration and ranks for
 #'   an ordered factor. It is `NA` for a split of categories, and `Inf` where
 #'   observed values go left and missing ones right. `loss` is the weighted sum
-#'   of the rows' squared errors, absolute errors or Poisson deviances.
+#'   of the rows' losses under the fit's `criterion`.
 #'
 #'   `tree_rules()` returns a data frame with columns `leaf`, `rule` (in words),
-#'   `code` (R source), `prediction` and `n`.
+#'   `code` (R source), `prediction` and `n`. A weighted fit adds `weight`, and
+#'   one with an exposure adds `exposure` and `events` (for Tweedie, `total`).
 #'
 #'   `tree_list()` returns a list of `n` and `prediction` and, unless the node
 #'   is a leaf, `variable`, `left` and `right`. Each child is such a list too,
 #'   and starts with its `condition`.
 #'
-#'   For a linear leaf, `prediction` is the mean response: see
-#'   [coef.cart_regressor()] for its equation.
+#'   With an exposure, `prediction` is a rate. For a linear leaf it is the mean
+#'   response: see [coef.cart_regressor()] for its equation.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_depth = 2)
 #' tree_nodes(fit)
@@ -61,13 +62,14 @@ tree_rules <- function(fit) {
   tree <- fit$tree
   leaves <- which(is_leaf(tree))
   conditions <- node_conditions(fit, leaves)
-  list2DF(list(
+  columns <- list(
     leaf = leaves,
     rule = rule_text(fit, leaves, conditions = conditions),
     code = rule_code(fit, leaves, conditions),
     prediction = tree$value[leaves],
     n = tree$n[leaves]
-  ))
+  )
+  list2DF(c(columns, node_sizes(fit, leaves)))
 }
 
 #' @rdname tree_nodes

@@ -23,7 +23,7 @@ An object that inherits from \code{party}. Its \code{predict()} method takes
 \description{
 Makes a \code{party} object, for partykit's printing, plotting and tools. Its
 nodes have the fit's ids, and it predicts what the fit predicts, also for
-missing values and unseen levels.
+missing values and unseen levels. With an exposure it predicts rates.
 }
 \details{
 Where leaves are the means of training rows, it is a \code{constparty}, whose plot

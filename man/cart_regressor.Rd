@@ -26,7 +26,11 @@ cart_regressor(
   search = "greedy",
   time_limit = 60,
   threads = getOption("cartreg.threads", 2),
-  subset = NULL
+  subset = NULL,
+  exposure = NULL,
+  min_weight_leaf = 0,
+  power = 1.5,
+  quantile = 0.5
 )
 }
 \arguments{
@@ -68,8 +72,9 @@ row, or the name of such a column. Rows that share a label are held out
 together.}
 
 \item{criterion}{A string: the loss. \code{"squared_error"} predicts means,
-\code{"absolute_error"} medians, and \code{"poisson"} means of counts or rates, by
-Poisson deviance.}
+\code{"absolute_error"} medians and \code{"quantile"} any quantile. \code{"poisson"},
+\code{"gamma"} and \code{"tweedie"} predict the means of counts, of positive amounts
+and of amounts with zeros, by their deviances. See \link{cartreg-losses}.}
 
 \item{monotone}{A named numeric vector such as \code{c(area = 1, age = -1)}.
 Predictions then never fall as \code{area} rises, and never rise with \code{age}.}
@@ -90,6 +95,20 @@ an optimal search runs out of time.}
 \code{NA} counts as \code{FALSE}, or row numbers or names. With a formula it may use
 columns of \code{data}, as in \code{subset = year < 2020}. The fit's training rows,
 as in \code{\link[=fitted]{fitted()}} and \code{\link[=explain_split]{explain_split()}}, are then these rows alone.}
+
+\item{exposure}{For \code{"poisson"} and \code{"tweedie"}: the time or volume over which
+each response accumulated. A numeric vector or, with a formula, a column of
+\code{data} or an expression of columns. \code{offset(log(e))} in the formula means
+the same. Rules then show rates, and \code{\link[=predict]{predict()}} the rate times the
+exposure.}
+
+\item{min_weight_leaf}{A number: the least total weight in a child or, with
+an exposure, the least exposure times weight.}
+
+\item{power}{A number above 1 and below 2: the power of \code{"tweedie"}.}
+
+\item{quantile}{A number above 0 and below 1: the one that \code{"quantile"}
+predicts.}
 }
 \value{
 An object of classes \code{cart_regressor} and \code{cart_tree}. It is a plain
@@ -133,7 +152,7 @@ chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]
 \section{Optimal trees}{
 
 \code{search = "optimal"} finds the tree of least squared error within
-\code{max_depth}, which must be 3 or less, and the two size limits. It starts from
+\code{max_depth}, which must be 3 or less, and the two limits on rows. It starts from
 the greedy tree, so it is never worse. When \code{time_limit} runs out it returns
 the best tree found, and \code{\link[=print]{print()}} says whether that is proven optimal. With
 cross-validation the folds share the second half of the time.

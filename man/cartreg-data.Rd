@@ -46,15 +46,16 @@ they are equal.
 \section{Weights}{
 
 A row of weight 2 counts as two rows in every mean and loss, and a row of
-weight 0 as none. \code{min_samples_split} and \code{min_samples_leaf} count rows, not
-weight. Weights cannot be negative or infinite, nor missing in a row with a
+weight 0 as none. \code{min_samples_split} and \code{min_samples_leaf} count rows, and
+\code{min_weight_leaf} their weight. Weights cannot be negative or infinite, nor missing in a row with a
 response.
 }
 
 \section{Formulas}{
 
 Terms such as \code{log(x)} are computed again for new data, and a fit keeps the
-constants and functions that they name. Interactions and offsets are errors.
+constants and functions that they name. Interactions are errors, and an
+\code{offset()} is an exposure: see \link{cartreg-losses}.
 A column that a term needs must be in the new data, with the same type: a
 variable of the same name elsewhere is never used. It is given the training
 levels, time zone or units first. A term that depends on other rows, such as

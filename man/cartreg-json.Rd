@@ -4,15 +4,15 @@
 \alias{cartreg-json}
 \title{The JSON format of a tree}
 \description{
-Version 1 of the file that \code{\link[=write_tree]{write_tree()}} writes and \code{\link[=read_tree]{read_tree()}} reads.
+The file that \code{\link[=write_tree]{write_tree()}} writes and \code{\link[=read_tree]{read_tree()}} reads.
 This page has all that is needed to predict from it in another language.
 }
 \section{Conventions}{
 
 The file is one JSON object in UTF-8. \code{format} is \code{"cartreg-tree"} and
-\code{version} is \code{1}. Every field below is present, and no other. Further fields
-or choices raise \code{version}, but only in the files that need them, and older
-versions stay readable.
+\code{version} is \code{1} or \code{2}. Every field below is present, and no other, but
+those of version 2 are left out where they have no use. A file has the
+oldest version that holds its fit, and older versions stay readable.
 
 A \emph{table} is an object of arrays with one element for each row. Positions
 count from 1. Numbers are doubles with as many digits as they need to be read
@@ -100,6 +100,12 @@ is a table with a row for each node. Start from \code{intercept}, and add each o
 \code{slopes} times the value of the predictor in \code{variables}, taken from \code{fills}
 if it is missing. Hold the sum between \code{lower} and \code{upper}. If it is \code{NaN},
 use the leaf's \code{value}. \code{gains} is each term's share of the root's loss.
+
+A fit with an exposure has the object \code{exposure} (version 2). Its \code{name},
+\code{expression} and \code{unit} are as for the response. A node's \code{value} is then a
+rate, which is multiplied by the row's exposure, and its \code{weight} is its
+exposure. The array \code{totals} has each leaf's summed response, and 0 for the
+other nodes.
 }
 
 \section{How it was fitted}{
@@ -108,7 +114,9 @@ The other fields serve printing, pruning and intervals.
 \itemize{
 \item \code{settings}: the arguments \code{min_samples_split}, \code{min_samples_leaf},
 \code{max_depth}, \code{max_leaves}, \code{digits}, \code{cp}, \code{prune}, \code{criterion}, \code{leaf},
-\code{shrink} (\code{null} for \code{"cv"}), \code{search} and \code{time_limit}.
+\code{shrink} (\code{null} for \code{"cv"}), \code{search} and \code{time_limit}. Version 2 adds
+\code{min_weight_leaf} if it is above 0, and the criteria \code{gamma}, \code{tweedie}
+with its \code{power}, and \code{quantile} with its \code{quantile}.
 \item \code{monotone}: \code{null}, or a table of each constrained predictor's \code{name} and
 \code{direction}.
 \item \code{training}: \code{rmse} and \code{rsq}; the counts of rows \code{dropped_missing} and

@@ -25,7 +25,7 @@ column, then the lowest cut, then missing values to the larger child. Levels
 with equal means rank by their bytes in UTF-8, and with \code{max_leaves} the
 first node in preorder is split first. So the tree does not depend on the
 order of the rows, the locale or the threads, nor on scaling the response or
-(except for Poisson) shifting it by an amount that keeps its precision.
+(except for a deviance) shifting it by an amount that keeps its precision.
 }
 
 \section{Categories}{
@@ -35,19 +35,15 @@ The search is exact except in three cases, which take the best legal split of
 the ranked levels:
 \itemize{
 \item A node has more than 12 levels, and the best set is forbidden: by
-\code{min_samples_leaf}, or because a Poisson child would hold only zeros.
-\item With \code{criterion = "absolute_error"}, a node has more than 8 levels. They
-are ranked by their medians.
+\code{min_samples_leaf} or \code{min_weight_leaf}, or because a Poisson or Tweedie
+child would hold only zeros.
+\item With absolute error or a quantile, a node has more than 8 levels. They are
+ranked by their own medians or quantiles.
 \item With \code{leaf = "linear"}, levels are ranked by their mean residuals.
 }
 }
 
-\section{Other losses and constraints}{
-
-With absolute error a node predicts its weighted median, which is the middle
-of the gap when exactly half the weight lies on each side. With Poisson
-deviance the response cannot be negative, and every child needs a positive
-response.
+\section{Constraints}{
 
 A split on a \code{monotone} predictor is legal only if the children's values are
 in order and within the node's bounds. The middle of the two values then

@@ -41,6 +41,9 @@ they are the nodes' means, and the leaf's equation follows: a step to its
 intercept, a step for each term, and one more if the sum lies beyond the
 leaf's limits (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). An equation with an infinite
 term takes a single step.
+
+With an exposure the nodes' values are rates, and a last step multiplies by
+the row's exposure. If \code{newdata} has none, the steps end at the rate.
 }
 \examples{
 fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 3)

@@ -45,13 +45,14 @@ would leave in the two children, and marks the one that the tree took. The
 list comes from the same scan that grows trees.
 }
 \details{
-A loss is the weighted sum of squared errors about the child's mean, of
-absolute errors about its median, or of Poisson deviances, as \code{criterion}
-says. It is measured before any shrinkage or monotone clipping, so it can be
+A loss is the weighted sum of the rows' losses under \code{criterion}, about the
+child's mean, rate or quantile.
+It is measured before any shrinkage or monotone clipping, so it can be
 less than the \code{loss} in \code{\link[=tree_nodes]{tree_nodes()}}. With \code{leaf = "linear"} it is the
 squared error about the child's equation, plus a charge for each term.
 
-Only legal splits are listed: not those that \code{min_samples_leaf} or \code{monotone}
+Only legal splits are listed: not those that \code{min_samples_leaf},
+\code{min_weight_leaf} or \code{monotone}
 forbids. For categories, they are the sets that the search has to try, which
 is seldom all of them (see \link{cartreg-splits}). The least loss wins, except
 under \code{search = "optimal"}, which judges a split by the whole tree below it.
@@ -62,8 +63,8 @@ is chosen.
 
 A fit keeps no copy of its predictors, so \code{data} must hold the rows that it
 was fitted on, with every predictor. Other rows would have another winner,
-and are an error. Their order is free, unless the fit has weights or \code{data}
-lacks the response: these are then taken from the fit.
+and are an error. Their order is free, unless the fit has weights or an
+exposure, or \code{data} lacks the response: these are then taken from the fit.
 }
 
 \section{The plot}{

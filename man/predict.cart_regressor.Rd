@@ -20,7 +20,9 @@
 \item{newdata}{A data frame, matrix or vector. If \code{NULL}, the training rows.}
 
 \item{type}{A string: \code{"response"} for predicted values, \code{"leaf"} for the
-leaves' node ids, or \code{"rule"} for their rules in words.}
+leaves' node ids, or \code{"rule"} for their rules in words. With an exposure,
+\code{"response"} is the rate times each row's exposure, and \code{NA} where that is
+missing; \code{"rate"} is the rate, which needs no exposure in \code{newdata}.}
 
 \item{interval}{A string: \code{"none"} or \code{"prediction"}.}
 
@@ -49,7 +51,7 @@ minus a multiple of that spread: the least that covers the share \code{level} of
 the residuals, as in conformal prediction. So the width follows the local
 noise, and coverage holds on average over rows like the training rows, not in
 every leaf. A level above n / (n + 1) cannot be calibrated on n rows, and
-gives infinite limits with a warning. Poisson intervals stop at 0.
+gives infinite limits with a warning. Intervals stop at 0 under a deviance.
 }
 
 \examples{

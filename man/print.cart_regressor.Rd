@@ -28,6 +28,13 @@ are the model's own numbers, and predictions are rounded. \code{summary()} fits 
 one screen: the header, the leaves' sizes, the residuals and the most
 important predictors.
 }
+\details{
+The header scores the tree by its own criterion: RMSE and R-squared for
+squared error, and otherwise the loss and the share "explained", which is 1
+less the tree's loss over that of its root. The rules of a weighted fit show
+each leaf's weight. With an exposure they show its rate, its exposure and its
+events (for Tweedie, its total), both times any weights.
+}
 \examples{
 fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)
 fit

@@ -32,11 +32,17 @@ A tibble.
 
 \code{tidy()} has columns \code{leaf}, \code{rule}, \code{estimate} and \code{n}. With linear
 leaves, \code{estimate} is the leaf's mean, and \code{equation} is added as \code{\link[=print]{print()}}
-shows it; \code{\link[=coef]{coef()}} has the exact numbers.
+shows it; \code{\link[=coef]{coef()}} has the exact numbers. Weights or an exposure add the
+same columns as in \code{\link[=tree_rules]{tree_rules()}}, and with an exposure \code{estimate} is a
+rate.
 
 \code{glance()} has \code{leaves}, \code{depth}, \code{shrink}, the training \code{rmse} and
 \code{r.squared}, \code{cv.rmse} and \code{cv.r.squared} (\code{NA} without cross-validation),
-and \code{nobs}.
+and \code{nobs}. Other criteria than squared error add their own loss, the share
+of the root's that the tree removes, and both again with \code{cv.} in front:
+\code{deviance} and \code{deviance.explained} for Poisson, gamma and Tweedie, \code{mae}
+and \code{mae.explained} for absolute error, and the mean loss \code{pinball} and
+\code{pinball.explained} for a quantile.
 
 \code{augment()} adds \code{.fitted}, with intervals \code{.lower} and \code{.upper}, \code{.resid}
 if the table has the response, and \code{.leaf}. Row names become \code{.rownames}.

@@ -22,17 +22,18 @@ Rows with \code{variable <= threshold} go left. The threshold is in days for a
 date, seconds for a time, the training units for a duration and ranks for
 an ordered factor. It is \code{NA} for a split of categories, and \code{Inf} where
 observed values go left and missing ones right. \code{loss} is the weighted sum
-of the rows' squared errors, absolute errors or Poisson deviances.
+of the rows' losses under the fit's \code{criterion}.
 
 \code{tree_rules()} returns a data frame with columns \code{leaf}, \code{rule} (in words),
-\code{code} (R source), \code{prediction} and \code{n}.
+\code{code} (R source), \code{prediction} and \code{n}. A weighted fit adds \code{weight}, and
+one with an exposure adds \code{exposure} and \code{events} (for Tweedie, \code{total}).
 
 \code{tree_list()} returns a list of \code{n} and \code{prediction} and, unless the node
 is a leaf, \code{variable}, \code{left} and \code{right}. Each child is such a list too,
 and starts with its \code{condition}.
 
-For a linear leaf, \code{prediction} is the mean response: see
-\code{\link[=coef.cart_regressor]{coef.cart_regressor()}} for its equation.
+With an exposure, \code{prediction} is a rate. For a linear leaf it is the mean
+response: see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}} for its equation.
 }
 \description{
 \code{tree_nodes()} lists every node, \code{tree_rules()} gives each leaf's rule, and

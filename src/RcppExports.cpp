@@ -135,6 +135,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_loss
+double core_loss(SEXP settings, SEXP response, SEXP value, SEXP weights);
+RcppExport SEXP _cartreg_core_loss(SEXP settingsSEXP, SEXP responseSEXP, SEXP valueSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_loss(settings, response, value, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_fit", (DL_FUNC) &_cartreg_core_fit, 7},
@@ -147,6 +160,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_line", (DL_FUNC) &_cartreg_core_line, 2},
     {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
     {"_cartreg_own_copy", (DL_FUNC) &_cartreg_own_copy, 1},
+    {"_cartreg_core_loss", (DL_FUNC) &_cartreg_core_loss, 4},
     {NULL, NULL, 0}
 };
 

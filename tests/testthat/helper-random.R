@@ -67,6 +67,13 @@ random_case <- function(seed, rows = 4:24, kinds = column_kinds, gaps = 0.25) {
   )
 }
 
+# The same, with a response that suits one of `every_loss`.
+loss_case <- function(loss, ...) {
+  case <- random_case(...)
+  case$y <- legal_response(case$y, loss)
+  case
+}
+
 random_limits <- function() {
   limits <- list(
     min_samples_split = sample(3:8, 1),

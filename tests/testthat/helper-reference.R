@@ -1,28 +1,61 @@
 # A slow and obvious CART, to compare the package with. It tries every cut and
 # every set of levels, and computes each child's loss from its rows.
 
-reference_median <- function(y, w) {
+# A `criterion` here is a name, or a list of arguments like one of these.
+every_loss <- list(
+  squared_error = list(criterion = "squared_error"),
+  absolute_error = list(criterion = "absolute_error"),
+  poisson = list(criterion = "poisson"),
+  gamma = list(criterion = "gamma"),
+  tweedie_1.2 = list(criterion = "tweedie", power = 1.2),
+  tweedie_1.8 = list(criterion = "tweedie", power = 1.8),
+  quantile_0.25 = list(criterion = "quantile", quantile = 0.25),
+  quantile_0.9 = list(criterion = "quantile", quantile = 0.9)
+)
+
+loss_arguments <- function(criterion) {
+  if (is.list(criterion)) criterion else list(criterion = criterion)
+}
+
+is_deviance <- function(loss) {
+  loss$criterion %in% c("poisson", "gamma", "tweedie")
+}
+
+# A response of 0 or more, moved into the range of a loss.
+legal_response <- function(y, loss) {
+  y + (loss$criterion == "gamma") * (y == 0) / 2
+}
+
+reference_quantile <- function(y, w, q) {
   rank <- order(y)
   y <- y[rank]
   share <- cumsum(w[rank]) / sum(w)
-  (y[share >= 0.5 - 1e-12][1] + y[share > 0.5 + 1e-12][1]) / 2
+  (y[share >= q - 1e-12][1] + y[share > q + 1e-12][1]) / 2
 }
 
 reference_value <- function(y, w, criterion) {
-  if (criterion == "absolute_error") {
-    reference_median(y, w)
-  } else {
+  loss <- loss_arguments(criterion)
+  switch(
+    loss$criterion,
+    absolute_error = reference_quantile(y, w, 0.5),
+    quantile = reference_quantile(y, w, loss$quantile),
     sum(w * y) / sum(w)
-  }
+  )
 }
 
 # The loss of each row, before weighting.
 reference_errors <- function(y, value, criterion) {
+  loss <- loss_arguments(criterion)
+  a <- 1 - loss$power
+  b <- 2 - loss$power
   switch(
-    criterion,
+    loss$criterion,
     squared_error = (y - value)^2,
     absolute_error = abs(y - value),
-    poisson = 2 * (y * log((y + (y == 0)) / value) - y + value)
+    quantile = (y - value) * (loss$quantile - (y < value)),
+    poisson = 2 * (y * log((y + (y == 0)) / value) - y + value),
+    gamma = 2 * (y / value - 1 - log(y / value)),
+    tweedie = 2 * (y^b / (a * b) - y * value^a / a + value^b / b)
   )
 }
 
@@ -122,17 +155,18 @@ reference_candidates <- function(x, y, w, whole, criterion) {
 reference_score <- function(split, y, w, direction, bounds, s) {
   left <- split$sides
   split$loss <- Inf
-  empty <- s$criterion == "poisson" && min(sum(y[left]), sum(y[!left])) == 0
-  if (empty || min(sum(left), sum(!left)) < s$min_samples_leaf) {
+  empty <- is_deviance(s) && min(sum(y[left]), sum(y[!left])) == 0
+  light <- outweighs(s$min_weight_leaf, min(sum(w[left]), sum(w[!left])))
+  if (empty || light || min(sum(left), sum(!left)) < s$min_samples_leaf) {
     return(split)
   }
   values <- split$values <- c(
-    reference_value(y[left], w[left], s$criterion),
-    reference_value(y[!left], w[!left], s$criterion)
+    reference_value(y[left], w[left], s),
+    reference_value(y[!left], w[!left], s)
   )
   slack <- c(direction * diff(values), values - bounds[1], bounds[2] - values)
   if (direction == 0 || all(slack > -1e-11)) {
-    split$loss <- sum(w * reference_errors(y, values[2 - left], s$criterion))
+    split$loss <- sum(w * reference_errors(y, values[2 - left], s))
   }
   split
 }
@@ -142,7 +176,7 @@ reference_best_split <- function(columns, y, w, bounds, s) {
   for (name in names(columns)) {
     direction <- sum(s$monotone[names(s$monotone) == name])
     x <- columns[[name]]
-    for (split in reference_candidates(x, y, w, s$whole[name], s$criterion)) {
+    for (split in reference_candidates(x, y, w, s$whole[name], s)) {
       split[c("variable", "direction")] <- list(name, direction)
       found <- c(
         found,
@@ -167,14 +201,14 @@ reference_best_split <- function(columns, y, w, bounds, s) {
 reference_node <- function(path, rows, bounds, data, s) {
   y <- data$y[rows]
   w <- data$w[rows]
-  own <- reference_value(y, w, s$criterion)
+  own <- reference_value(y, w, s)
   value <- min(max(own, bounds[1]), bounds[2])
   node <- list(
     path = path,
     rows = rows,
     bounds = bounds,
     value = value,
-    loss = sum(w * reference_errors(y, value, s$criterion)),
+    loss = sum(w * reference_errors(y, value, s)),
     is_leaf = TRUE,
     gain = -Inf
   )
@@ -184,7 +218,7 @@ reference_node <- function(path, rows, bounds, data, s) {
     node$split <- reference_best_split(columns, y, w, bounds, s)
   }
   if (!is.null(node$split)) {
-    node$gain <- sum(w * reference_errors(y, own, s$criterion)) -
+    node$gain <- sum(w * reference_errors(y, own, s)) -
       node$split$loss
   }
   node
@@ -196,6 +230,7 @@ reference_tree <- function(x, y, weights = NULL, ...) {
     list(
       min_samples_split = 2,
       min_samples_leaf = 1,
+      min_weight_leaf = 0,
       max_depth = Inf,
       max_leaves = Inf,
       criterion = "squared_error",
@@ -295,13 +330,8 @@ rows_by_node <- function(nodes, leaf) {
 # at each size on the path, and the error that they give.
 looped_validation <- function(x, y, w, folds, cps, criterion, ...) {
   grow <- function(rows) {
-    cart_regressor(
-      x[rows, ],
-      y[rows],
-      weights = w[rows],
-      criterion = criterion,
-      ...
-    )
+    case <- list(x = x[rows, ], y = y[rows], weights = w[rows])
+    do.call(cart_regressor, c(case, loss_arguments(criterion), list(...)))
   }
   root_loss <- function(rows) {
     value <- reference_value(y[rows], w[rows], criterion)

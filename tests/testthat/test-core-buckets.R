@@ -24,6 +24,76 @@ test_that("both searches give the same tree on small tables", {
   })
 })
 
+for (criterion in names(every_loss)) {
+  loss <- every_loss[[criterion]]
+
+  test_that(paste("both searches agree on small tables for", criterion), {
+    expect_for_seeds(1:72, function(seed) {
+      kinds <- c(column_kinds, rep("continuous", 5))
+      monotone <- seed %% 5 == 0
+      case <- random_case(seed, 4:200, if (monotone) kinds[1:3] else kinds)
+      n <- length(case$y)
+      case$y <- legal_response(
+        switch(
+          seed %/% 2 %% 4 + 1,
+          case$y,
+          case$y + 1e9,
+          case$y * c(1, rbinom(n - 1, 1, 0.15)),
+          case$y * rlnorm(n, 0, 4)
+        ),
+        loss
+      )
+      settings <- c(
+        loss,
+        random_limits(),
+        if (monotone) list(monotone = c(x1 = sample(c(-1, 1), 1))),
+        if (seed %% 3 == 0) list(min_weight_leaf = sample(c(1, 4, 10.5), 1))
+      )
+      buckets <- sample(c(1, 2, 3, 5, 16, 255), 1)
+      all.equal(
+        fit_case(case, settings, buckets = 0, fit = grow_by),
+        fit_case(case, settings, buckets = buckets, fit = grow_by)
+      )
+    })
+  })
+
+  test_that(paste("both searches agree on large tables for", criterion), {
+    set.seed(1)
+    n <- 12000
+    x <- data.frame(
+      smooth = runif(n),
+      skewed = rlnorm(n, 0, 6),
+      spike = ifelse(runif(n) < 0.9, 0, rnorm(n)),
+      tied = sample(300, n, replace = TRUE),
+      gaps = sample(c(NA, -Inf, Inf, 1:7), n, replace = TRUE) + rnorm(n),
+      few = factor(sample(c(letters[1:4], NA), n, replace = TRUE))
+    )
+    mean <- exp(sin(9 * x$smooth) + (x$skewed > 50) + is.na(x$gaps))
+    cases <- list(
+      counts = list(y = rpois(n, mean), monotone = c(smooth = -1, tied = 1)),
+      rare = list(
+        y = rbinom(n, 1, mean / 400) * rexp(n),
+        min_samples_leaf = 40
+      ),
+      noise = list(y = rexp(n), weights = runif(n), min_weight_leaf = 100),
+      tails = list(y = mean * abs(rcauchy(n)), weights = x$tied %% 7 / 3),
+      offset = list(y = 1e9 + rbinom(n, 2, x$tied / 300))
+    )
+    for (name in names(cases)) {
+      case <- c(list(x = x), cases[[name]], loss, max_depth = 4)
+      case$y <- legal_response(case$y, loss)
+      grow <- function(...) do.call(grow_by, c(list(...), case))
+      automatic <- grow(buckets = NULL, threads = 2)
+      expect_identical(
+        grow(buckets = NULL, threads = 1),
+        automatic,
+        info = name
+      )
+      expect_equal(grow(buckets = 0), automatic, info = name)
+    }
+  })
+}
+
 test_that("both searches agree under constraints and cross-validation", {
   expect_for_seeds(1:30, function(seed) {
     case <- random_case(seed, 40:150, c("continuous", "tied", "date"))

@@ -1,12 +1,14 @@
 # The split search, against brute force and peers.
 
-for (criterion in c("squared_error", "absolute_error", "poisson")) {
+for (criterion in names(every_loss)) {
+  loss <- every_loss[[criterion]]
+
   test_that(paste("trees equal brute force for", criterion), {
-    seeds <- if (criterion == "squared_error") 1:300 else 1:120
+    seeds <- if (criterion == "squared_error") 1:300 else 1:80
     undecided <- 0
     expect_for_seeds(seeds, function(seed) {
-      case <- random_case(seed)
-      settings <- c(random_limits(), criterion = criterion)
+      case <- loss_case(loss, seed)
+      settings <- c(random_limits(), loss)
       fit <- fit_case(case, settings)
       expected <- fit_case(case, settings, fit = reference_tree)
       if (reference_is_open(expected)) {
@@ -22,15 +24,40 @@ for (criterion in c("squared_error", "absolute_error", "poisson")) {
     expect_lt(undecided, length(seeds) / 10)
   })
 
+  test_that(paste("min_weight_leaf equals brute force for", criterion), {
+    expect_for_seeds(1:40, function(seed) {
+      case <- loss_case(loss, seed, 8:24)
+      settings <- c(loss, min_weight_leaf = sample(c(0.5, 2, 3, 4.5), 1))
+      expected <- fit_case(case, settings, fit = reference_tree)
+      if (reference_is_open(expected)) {
+        return(TRUE)
+      }
+      all.equal(reference_nodes(expected), tree_nodes(fit_case(case, settings)))
+    })
+  })
+
+  test_that(paste("cross-validation equals a loop for", criterion), {
+    expect_for_seeds(1:2, function(seed) {
+      set.seed(seed)
+      x <- random_predictors(c("continuous", "factor"), 60, gaps = 0.1)
+      y <- legal_response(rexp(60) * rbinom(60, 2, 0.6), loss)
+      case <- list(x = x, y = y, weights = runif(60, 0.5, 2))
+      folds <- rep_len(1:3, 60)
+      limits <- list(max_depth = 2, shrink = 3 * (seed - 1))
+      fit <- fit_case(case, loss, limits, list(prune = "min", folds = folds))
+      path <- pruning_path(fit)
+      inputs <- list(x, y, case$weights, folds, path$cp, loss)
+      looped <- do.call(looped_validation, c(inputs, limits))
+      all.equal(looped[-1], as.list(path[c("cv_error", "cv_se")]))
+    })
+  })
+
   test_that(paste("monotone trees equal brute force for", criterion), {
     expect_for_seeds(1:50, function(seed) {
       kinds <- c("continuous", "tied", "ordered", "date")
-      case <- random_case(seed, 8:24, kinds, gaps = 0)
+      case <- loss_case(loss, seed, 8:24, kinds, gaps = 0)
       signs <- c(sample(c(-1, 1), 1), sample(-1:1, ncol(case$x) - 1, TRUE))
-      settings <- list(
-        criterion = criterion,
-        monotone = setNames(signs, names(case$x))
-      )
+      settings <- c(loss, list(monotone = setNames(signs, names(case$x))))
       all.equal(
         reference_nodes(fit_case(case, settings, fit = reference_tree)),
         tree_nodes(fit_case(case, settings))
@@ -40,15 +67,15 @@ for (criterion in c("squared_error", "absolute_error", "poisson")) {
 
   test_that(paste("nodes equal a recount of their rows for", criterion), {
     expect_for_seeds(1:15, function(seed) {
-      case <- random_case(seed, 100:300)
+      case <- loss_case(loss, seed, 100:300)
       case$y[2:4] <- NA
       w <- if (is.null(case$weights)) rep(1, nrow(case$x)) else case$weights
-      fit <- fit_case(case, criterion = criterion, random_limits())
+      fit <- fit_case(case, loss, random_limits())
       nodes <- tree_nodes(fit)
       leaf <- replace(leaves_of(fit, case$x), is.na(case$y) | w == 0, NA)
       recount <- sapply(rows_by_node(nodes, leaf), function(i) {
-        value <- reference_value(case$y[i], w[i], criterion)
-        errors <- reference_errors(case$y[i], value, criterion)
+        value <- reference_value(case$y[i], w[i], loss)
+        errors <- reference_errors(case$y[i], value, loss)
         c(length(i), value, sum(w[i] * errors))
       })
       all.equal(recount, rbind(nodes$n, nodes$prediction, nodes$loss))
@@ -57,8 +84,8 @@ for (criterion in c("squared_error", "absolute_error", "poisson")) {
 
   test_that(paste("order, threads and units change nothing for", criterion), {
     expect_for_seeds(1:30, function(seed) {
-      case <- random_case(seed, 10:120)
-      settings <- c(random_limits(), criterion = criterion)
+      case <- loss_case(loss, seed, 10:120)
+      settings <- c(random_limits(), loss)
       grow <- function(rows = seq_along(case$y), y = case$y, w = 1, ...) {
         weights <- if (!is.null(case$weights)) case$weights[rows] * w
         x <- case$x[rows, , drop = FALSE]
@@ -73,7 +100,7 @@ for (criterion in c("squared_error", "absolute_error", "poisson")) {
         )
       }
       # A shift keeps the precision of counts, and not of other responses.
-      shift <- if (criterion == "poisson") 0 else c(-1e9, -3)[seed %% 2 + 1]
+      shift <- if (is_deviance(loss)) 0 else c(-1e9, -3)[seed %% 2 + 1]
       variants <- list(
         shuffled = grow(sample(nrow(case$x))),
         threads = grow(threads = 1),
@@ -90,12 +117,12 @@ for (criterion in c("squared_error", "absolute_error", "poisson")) {
 
   test_that(paste("whole weights equal repeated rows for", criterion), {
     expect_for_seeds(1:40, function(seed) {
-      case <- random_case(seed, 5:40)
+      case <- loss_case(loss, seed, 5:40)
       case$weights <- c(1, sample(0:3, nrow(case$x) - 1, replace = TRUE))
       rows <- rep(seq_along(case$y), case$weights)
       x <- case$x[rows, , drop = FALSE]
-      repeated <- cart_regressor(x, case$y[rows], criterion = criterion)
-      weighted <- fit_case(case, criterion = criterion)
+      repeated <- fit_case(list(x = x, y = case$y[rows], weights = NULL), loss)
+      weighted <- fit_case(case, loss)
       all.equal(
         list(tree_nodes(repeated)[-7], leaves_of(repeated, case$fresh)),
         list(tree_nodes(weighted)[-7], leaves_of(weighted, case$fresh))
@@ -108,12 +135,11 @@ for (criterion in c("squared_error", "absolute_error", "poisson")) {
       set.seed(seed)
       kinds <- c("continuous", "tied", "factor", "continuous")
       x <- random_predictors(kinds, 150, gaps = 0.15 * (seed %% 2))
-      fit <- cart_regressor(
-        x,
-        rpois(150, exp(sin(4 * replace(x$x1, is.na(x$x1), 0)))),
-        weights = runif(150),
-        criterion = criterion,
-        monotone = c(x1 = 1, x2 = -1),
+      y <- rpois(150, exp(sin(4 * replace(x$x1, is.na(x$x1), 0))))
+      fit <- fit_case(
+        list(x = x, y = legal_response(y, loss), weights = runif(150)),
+        loss,
+        list(monotone = c(x1 = 1, x2 = -1)),
         cp = if (seed %% 3 == 0) 0.003 else 0
       )
       probes <- random_predictors(kinds, 300, gaps = 0.1)

@@ -77,7 +77,7 @@ test_that("fits saved in format 1 still open", {
 
   for (fit in fits) {
     expect_output(print(fit), "Regression tree")
-    expect_output(print(summary(fit)), "Training RMSE")
+    expect_output(print(summary(fit)), "Training (RMSE|deviance|MAE)")
     expect_identical(pruning_path(fit)$leaves[1], 1L)
     expect_identical(count_leaves(prune_tree(fit, leaves = 1)), 1L)
     expect_true(is.finite(rmse(fit)))

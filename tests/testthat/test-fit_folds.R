@@ -36,24 +36,19 @@ for (name in names(variants)) {
       )
       best <- which.min(signif(loop$cv_error, 11))
       near <- which(loop$cv_error <= loop$cv_error[best] + loop$cv_se[best])[1]
-      printed <- grep(
-        "^Cross-validated",
-        printed_lines(fits[[2]]),
-        value = TRUE
-      )
       error <- sqrt(weighted.mean((y - loop$held_out[, near])^2, w))
       all.equal(
         list(
           loop$cv_error,
           loop$cv_se,
           path$leaves[c(best, near)],
-          signif(error, 3)
+          error
         ),
         list(
           path$cv_error,
           path$cv_se,
           sapply(fits, count_leaves),
-          as.numeric(sub(".*RMSE ([0-9.]+),.*", "\\1", printed))
+          glance(fits[[2]])$cv.rmse
         )
       )
     })

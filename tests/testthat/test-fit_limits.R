@@ -12,3 +12,15 @@ test_that("a limit is named only if it kept a leaf from being split", {
     "no predictor varies"
   )
 })
+
+test_that("min_weight_leaf is named when it limits, and is checked", {
+  grow <- function(...) cart_regressor(1:4, 1:4, weights = c(3, 1, 1, 2), ...)
+  expect_output(print(grow(min_weight_leaf = 3)), "by min_weight_leaf = 3")
+  expect_false(any(grepl("limited", printed_lines(grow(min_weight_leaf = 1)))))
+  expect_error(grow(min_weight_leaf = -1), class = "cartreg_argument_error")
+  expect_error(
+    grow(min_weight_leaf = 1, search = "optimal", max_depth = 2),
+    "min_weight_leaf",
+    class = "cartreg_combination_error"
+  )
+})

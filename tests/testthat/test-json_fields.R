@@ -71,7 +71,7 @@ test_that("a later field is written, as version 2, only by a fit that has it", {
   write_tree(fit, path)
   json <- jsonlite::read_json(path)
   expect_identical(json$version, 1L)
-  expect_named(json, c("format", "version", names(fields)))
+  expect_named(json, c("format", "version", setdiff(names(fields), "exposure")))
   expect_named(json$nodes, names(fields$nodes))
 
   fit$tree$marked <- c(TRUE, FALSE, FALSE)

@@ -1,0 +1,100 @@
+# The family of glm() for a variance of the mean to some power.
+tweedie_family <- function(power) {
+  loss <- list(criterion = "tweedie", power = power)
+  quasi(
+    "log",
+    list(
+      name = "tweedie",
+      varfun = function(mu) mu^power,
+      validmu = function(mu) all(mu > 0),
+      dev.resids = function(y, mu, wt) wt * reference_errors(y, mu, loss),
+      initialize = expression({
+        n <- rep(1, nobs)
+        mustart <- y + 0.1
+      })
+    )
+  )
+}
+
+test_that("leaf values and deviance equal those of glm() on the leaves", {
+  families <- list(
+    squared_error = gaussian(),
+    poisson = quasipoisson(),
+    gamma = Gamma("log"),
+    tweedie_1.2 = tweedie_family(1.2),
+    tweedie_1.8 = tweedie_family(1.8)
+  )
+  for (name in names(families)) {
+    loss <- every_loss[[name]]
+    expect_for_seeds(1:4, function(seed) {
+      case <- loss_case(loss, seed, 150:200, c("continuous", "tied"))
+      fit <- fit_case(case, loss, max_leaves = 5)
+      peer <- glm(
+        case$y ~ factor(predict(fit, type = "leaf")),
+        families[[name]],
+        weights = case$weights,
+        control = list(epsilon = 1e-13)
+      )
+      all.equal(
+        list(unname(fitted(peer)), peer$deviance, peer$null.deviance),
+        list(fitted(fit), deviance(fit), tree_nodes(fit)$loss[1]),
+        tolerance = 1e-6
+      )
+    })
+  }
+})
+
+test_that("the median's pinball loss is half the absolute error", {
+  grow <- function(criterion) {
+    tree_nodes(cart_regressor(Ozone ~ ., airquality, criterion = criterion))
+  }
+  expect_equal(
+    grow("quantile"),
+    transform(grow("absolute_error"), loss = loss / 2)
+  )
+})
+
+test_that("a response outside a loss's range is refused by its row", {
+  grow <- function(y, criterion, ...) {
+    cart_regressor(1:4, y, criterion = criterion, ...)
+  }
+  expect_refusal(grow(c(1, 2, 0, 3), "gamma"), "0 in row 3")
+  expect_refusal(grow(c(NA, -2, 0, 3), "gamma"), "negative in row 2")
+  expect_refusal(grow(c(0, NA, 1, -3), "tweedie"), "negative in row 4")
+  expect_refusal(grow(c(0, 0, NA, 0), "tweedie"), "0 in every row")
+  expect_identical(nobs(grow(-1:2, "gamma", weights = c(0, 0, 1, 1))), 2L)
+})
+
+test_that("power and quantile are checked, and are for their own criteria", {
+  grow <- function(...) cart_regressor(1:4, 1:4, ...)
+  expect_refusal(grow(criterion = "tweedie", power = 2), "gamma")
+  expect_refusal(grow(criterion = "quantile", quantile = 0), "above 0")
+  for (bad in list(NA_real_, c(0.1, 0.9), "0.5", NULL, double())) {
+    expect_error(
+      grow(criterion = "quantile", quantile = bad),
+      class = "cartreg_argument_error"
+    )
+  }
+  expect_one_warning(grow(criterion = "poisson", power = 1.2), "tweedie")
+  expect_one_warning(grow(quantile = 0.9), "quantile")
+  expect_refusal(grow(criterion = "gamma", leaf = "linear"), "gamma")
+})
+
+test_that("every criterion is explained, stored and read back", {
+  set.seed(1)
+  d <- export_table(120)
+  for (loss in every_loss) {
+    settings <- list(max_depth = 3, min_weight_leaf = 6, prune = "min")
+    fit <- do.call(cart_regressor, c(list(y ~ ., d), loss, settings))
+    copy <- through_json(fit)
+    expect_identical(predict(copy, d), predict(fit, d))
+    expect_identical(printed_lines(copy), printed_lines(fit))
+    expect_identical(glance(copy), glance(fit))
+
+    fit <- do.call(cart_regressor, c(list(y ~ ., d, max_depth = 1), loss))
+    candidates <- explain_split(through_json(fit), d)
+    expect_equal(candidates$loss[candidates$chosen], deviance(fit))
+    expect_equal(min(candidates$loss), deviance(fit))
+    expect_equal(sum(explain_prediction(fit, d[1, ])$change), fitted(fit)[1])
+  }
+})
