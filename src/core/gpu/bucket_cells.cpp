@@ -5,26 +5,19 @@
 namespace cartreg::gpu {
 namespace {
 
-// Counts of 2^quantum, as doubles.
-class FixedPoint {
- public:
-  // Words beyond the range of a double are there for other nodes, and hold 0.
-  FixedPoint(int quantum, Index limbs) : units_(limbs) {
-    for (Index k = 0; k < limbs; ++k)
-      units_[k] =
-          std::ldexp(1.0, std::min(quantum + 32 * static_cast<int>(k), 1023));
-  }
+// Words beyond the range of a double are there for other nodes, and hold 0.
+std::vector<double> units_of(int quantum, Index limbs) {
+  std::vector<double> units;
+  for (int power = quantum; units.size() < limbs; power += 32)
+    units.push_back(std::ldexp(1.0, std::min(power, 1023)));
+  return units;
+}
 
-  double unit() const { return units_[0]; }
-  double operator()(const Index* words) const {
-    double sum = 0;
-    for (std::size_t k = 0; k < units_.size(); ++k) sum += words[k] * units_[k];
-    return sum;
-  }
-
- private:
-  std::vector<double> units_;
-};
+double value_of(const Index* words, const std::vector<double>& units) {
+  double sum = 0;
+  for (const double unit : units) sum += *words++ * unit;
+  return sum;
+}
 
 // The bits from the last of `least` to the first of `total`.
 int bits_between(double least, double total) {
@@ -48,40 +41,21 @@ Quanta CellFormat::admit(const Totals& totals, const Extent& extent) {
   if (extra_ == Extra::kResponses) {
     const int range =
         extent.sum > 0 ? bits_between(extent.faintest, extent.sum) : 0;
-    response_limbs_ = std::max(response_limbs_, limbs_for(range));
-    quanta.response = quantum_for(extent.sum, range);
+    extra_limbs_ = std::max(extra_limbs_, limbs_for(range));
+    quanta.extra = quantum_for(extent.sum, range);
   }
   return quanta;
 }
 
-Index CellFormat::read(const Index* cells, Index count, const Quanta& quanta,
-                       Histogram& histogram) const {
-  const FixedPoint residual(quanta.residual, limbs_);
-  const FixedPoint weight(quanta.weight, limbs_);
-  const FixedPoint response(quanta.response, response_limbs_);
-  histogram.has_missing = cells[std::size_t{count - 1} * words()] > 0;
-  histogram.bins.reserve(std::min<Index>(count, 256));
-  Index rows = 0;
-  for (Index bucket = 0; bucket < count; ++bucket, cells += words()) {
-    const Index n = cells[0];
-    if (n == 0) continue;
-    const double above = residual(cells + 1);
-    const double below = residual(cells + 1 + limbs_);
-    histogram.bins.push_back(
-        {bucket, n, weighted_ ? weight(cells + 1 + 2 * limbs_) : n,
-         above - below,
-         (above + below + n * residual.unit()) * (1 + 4 * kEpsilon)});
-    if (extra_ == Extra::kResponses)
-      histogram.extra.push_back(response(cells + responses_at()));
-    rows += n;
-  }
-  return rows;
+Words CellFormat::words() const {
+  const Index extra_at = 1 + limbs_ * (weighted_ ? 3 : 2);
+  return {limbs_, extra_at, extra_at + extra_limbs_};
 }
 
 std::vector<Band> CellFormat::bands(const std::vector<Index>& first_cell,
                                     std::size_t local_bytes) const {
   const auto fits = [&](Index first, Index end) {
-    return std::size_t{first_cell[end] - first_cell[first]} * words() *
+    return std::size_t{first_cell[end] - first_cell[first]} * words().all *
                sizeof(Index) <=
            local_bytes;
   };
@@ -94,6 +68,33 @@ std::vector<Band> CellFormat::bands(const std::vector<Index>& first_cell,
     }
   }
   return all;
+}
+
+CellReader::CellReader(const CellFormat& format, const Quanta& quanta)
+    : format_(format),
+      residual_(units_of(quanta.residual, format.limbs_)),
+      weight_(units_of(quanta.weight, format.limbs_)),
+      extra_(units_of(quanta.extra, format.extra_limbs_)) {}
+
+Index CellReader::append(const Index* cells, Index count, Index bucket,
+                         Histogram& histogram) const {
+  const Words words = format_.words();
+  Index rows = 0;
+  for (; count > 0; --count, ++bucket, cells += words.all) {
+    const Index n = cells[0];
+    if (n == 0) continue;
+    const double above = value_of(cells + 1, residual_);
+    const double below = value_of(cells + 1 + words.limbs, residual_);
+    histogram.bins.push_back(
+        {bucket, n,
+         format_.weighted_ ? value_of(cells + 1 + 2 * words.limbs, weight_) : n,
+         above - below,
+         (above + below + n * residual_[0]) * (1 + 4 * kEpsilon)});
+    for (Index at = words.extra_at; at < words.all; at += format_.extra_limbs_)
+      histogram.extra.push_back(value_of(cells + at, extra_));
+    rows += n;
+  }
+  return rows;
 }
 
 }  // namespace cartreg::gpu

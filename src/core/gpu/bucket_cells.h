@@ -25,23 +25,37 @@ class CellFormat {
   // Makes room for a node's sums, and returns their fixed point.
   Quanta admit(const Totals& totals, const Extent& extent);
 
-  Index limbs() const { return limbs_; }  // the words in one sum
-  Index responses_at() const { return 1 + limbs_ * (weighted_ ? 3 : 2); }
-  Index words() const { return responses_at() + response_limbs_; }
-
-  // Keeps the occupied ones of a column's cells, and returns their rows.
-  Index read(const Index* cells, Index count, const Quanta& quanta,
-             Histogram& histogram) const;
+  Words words() const;
 
   // Groups the columns, given the first cell of each and then their number.
   std::vector<Band> bands(const std::vector<Index>& first_cell,
                           std::size_t local_bytes) const;
 
  private:
+  friend class CellReader;
+
   bool weighted_;
   Extra extra_;
   Index limbs_ = 1;
-  Index response_limbs_ = 0;
+  Index extra_limbs_ = 0;
+};
+
+// Turns one node's cells into bins.
+class CellReader {
+ public:
+  CellReader(const CellFormat& format, const Quanta& quanta);
+
+  // Adds a bin for each occupied cell, and returns their rows. The first cell
+  // is that of `bucket`.
+  Index append(const Index* cells, Index count, Index bucket,
+               Histogram& histogram) const;
+
+ private:
+  const CellFormat& format_;
+  // What 1 stands for in each word of a sum.
+  std::vector<double> residual_;
+  std::vector<double> weight_;
+  std::vector<double> extra_;
 };
 
 }  // namespace cartreg::gpu

@@ -16,13 +16,6 @@ struct DeviceTable {
 
   Index cells(Index j) const { return first_cell[j + 1] - first_cell[j]; }
 
-  // Runs a kernel whose first arguments are the table.
-  template <class... Rest>
-  void run(const char* kernel, std::size_t groups, const Rest&... rest) const {
-    device.run(kernel, groups,
-               {x, buckets, first_cells, rows, stride, rest...});
-  }
-
   Device& device;
   const Sample& sample;
   Index rows;

@@ -17,8 +17,9 @@ typedef struct { uint job, first, n; } Tile;
 typedef struct { double weight, sum, lowest, highest, lightest, faintest; } Extent;
 typedef struct { double sum, squares, absolute; } Spread;
 typedef struct { uint first, columns, is_local; } Band;
-typedef struct { double centre; int residual, weight, response, unused; } Quanta;
-typedef struct { double threshold; uint column, flags, missing_left, unused; } Test;
+typedef struct { double centre; int residual, weight, extra, unused; } Quanta;
+typedef struct { uint limbs, extra_at, all; } Words;
+typedef struct { double threshold; uint column, routes, missing_left, parts; } Test;
 typedef struct { uint marked, unmarked; } Places;
 
 // Shares 0 .. n - 1 among the items of a work-group.
@@ -26,10 +27,16 @@ typedef struct { uint marked, unmarked; } Places;
   for (uint i = get_local_id(0); i < (n); i += get_local_size(0))
 #define SYNC barrier(CLK_LOCAL_MEM_FENCE)
 
-// The arguments that describe the table. Column j has the cells from
+// The first arguments of most kernels. Column j has the cells from
 // first_cell[j] to first_cell[j + 1], and the last is for missing values.
 #define TABLE global const double* x, global const uchar* buckets, \
   global const uint* first_cell, uint rows, uint stride
+#define ROWS TABLE, global const Tile* tiles, global uint* order, \
+  global double* y, global double* w, uint weighted
+#define SELECTION global const Test* tests, global const uint* routes, \
+  global const double* edges, global const uchar* kept
+#define PICKED global const Test* tests, global const uint* marks, \
+  global const Places* places
 #define VALUE(row, j) x[(ulong)(j) * rows + (row)]
 #define CELL(row, j) \
   cell_of(x, buckets, first_cell, rows, stride, row, j)
@@ -40,6 +47,13 @@ uint cell_of(TABLE, uint row, uint j) {
   if (cells <= BUCKETS) return buckets[(ulong)row * stride + j];
   const double code = VALUE(row, j);
   return isnan(code) ? cells - 1 : (uint)code - 1;
+}
+
+// The part that holds a value, of those that start at `part`.
+uint part_of(double value, global const double* edges, uint part, uint parts) {
+  for (uint step = parts / 2; step > 0; step /= 2)
+    part += value > edges[part + step - 1] ? step : 0;
+  return part;
 }
 )";
 
@@ -113,9 +127,7 @@ Spread join_spreads(Spread a, Spread b) {
   return both;
 }
 
-kernel void measure_extents(global const Tile* tiles, global const double* y,
-                            global const double* w, uint weighted,
-                            global Extent* extents) {
+kernel void measure_extents(ROWS, global Extent* extents) {
   const Tile tile = tiles[get_group_id(0)];
   Extent own = {0, 0, INFINITY, -INFINITY, INFINITY, INFINITY};
   EACH(i, tile.n) {
@@ -129,9 +141,7 @@ kernel void measure_extents(global const Tile* tiles, global const double* y,
   REDUCE(Extent, own, join_extents, extents);
 }
 
-kernel void measure_spreads(global const Tile* tiles, global const double* y,
-                            global const double* w, uint weighted,
-                            global const double* centres,
+kernel void measure_spreads(ROWS, global const double* centres,
                             global Spread* spreads) {
   const Tile tile = tiles[get_group_id(0)];
   const double centre = centres[tile.job];
@@ -179,28 +189,59 @@ Term to_term(double value, int quantum, uint at) {
 DEFINE_ADD(add_local, local)
 DEFINE_ADD(add_global, global)
 
+// All that a row adds to a cell. Terms that are not wanted are 0.
+typedef struct { Term residual, weight, extra; } Terms;
+
+Terms terms_of(double y, double w, uint weighted, Words words, Quanta quanta) {
+  const double r = w * (y - quanta.centre);
+  const Terms terms = {
+      to_term(fabs(r), quanta.residual, r < 0 ? 1 + words.limbs : 1),
+      to_term(weighted ? w : 0, quanta.weight, 1 + 2 * words.limbs),
+      to_term(words.extra_at < words.all ? w * y : 0, quanta.extra,
+              words.extra_at)};
+  return terms;
+}
+
+#define TERMS(at) \
+  terms_of(y[at], weighted ? w[at] : 1, weighted, words, quanta)
 #define ADD_ROW(add, cell) { \
     atomic_inc(cell); \
-    add(cell, residual); \
-    add(cell, weight); \
-    add(cell, response); \
+    add(cell, terms.residual); \
+    add(cell, terms.weight); \
+    add(cell, terms.extra); \
   }
+
+// Few rows are in open buckets, and they are spread over many parts.
+kernel void sum_parts(ROWS, SELECTION, global const Words* format,
+                      global const Quanta* all_quanta, global uint* sums) {
+  const Tile tile = tiles[get_group_id(0)];
+  const Test test = tests[tile.job];
+  const Words words = *format;
+  const Quanta quanta = all_quanta[tile.job];
+  EACH(i, tile.n) {
+    const uint row = order[tile.first + i];
+    const uint route = routes[test.routes + CELL(row, test.column)];
+    if (route >= WHOLE) continue;
+    const uint part = part_of(VALUE(row, test.column), edges, route, test.parts);
+    const Terms terms = TERMS(tile.first + i);
+    ADD_ROW(add_global, sums + (ulong)part * words.all)
+  }
+}
 
 // A work-group sums a band of columns over a tile, in local memory if the band
 // fits. Groups that read the same rows are neighbours, so they share the cache.
-kernel void sum_cells(TABLE, global const Tile* tiles, global const uint* order,
-                      global const double* y, global const double* w,
-                      uint weighted, global const Band* bands, uint band_count,
-                      global const Quanta* all_quanta, uint limbs,
-                      uint responses_at, uint words, uint node_cells,
-                      local uint* near, global uint* sums) {
+kernel void sum_cells(ROWS, global const Words* format,
+                      global const Quanta* all_quanta, global const Band* bands,
+                      uint band_count, uint node_cells, local uint* near,
+                      global uint* sums) {
   const Tile tile = tiles[get_group_id(0) / band_count];
   const Band band = bands[get_group_id(0) % band_count];
+  const Words words = *format;
   const Quanta quanta = all_quanta[tile.job];
   const uint start = first_cell[band.first];
-  const uint near_words =
-      band.is_local ? (first_cell[band.first + band.columns] - start) * words : 0;
-  global uint* far = sums + ((ulong)tile.job * node_cells + start) * words;
+  const uint cells = first_cell[band.first + band.columns] - start;
+  const uint near_words = band.is_local ? cells * words.all : 0;
+  global uint* far = sums + ((ulong)tile.job * node_cells + start) * words.all;
   EACH(k, near_words) near[k] = 0;
   SYNC;
 
@@ -208,20 +249,12 @@ kernel void sum_cells(TABLE, global const Tile* tiles, global const uint* order,
   const uint turn = get_local_id(0) % band.columns;
   EACH(i, tile.n) {
     const uint row = order[tile.first + i];
-    const double own = y[tile.first + i];
-    const double mass = weighted ? w[tile.first + i] : 1;
-    const double r = mass * (own - quanta.centre);
-    const Term residual =
-        to_term(fabs(r), quanta.residual, r < 0 ? 1 + limbs : 1);
-    const Term weight =
-        to_term(weighted ? mass : 0, quanta.weight, 1 + 2 * limbs);
-    const Term response = to_term(responses_at < words ? mass * own : 0,
-                                  quanta.response, responses_at);
+    const Terms terms = TERMS(tile.first + i);
     for (uint k = turn; k < turn + band.columns; ++k) {
       const uint j = band.first + (k < band.columns ? k : k - band.columns);
       const uint cell = first_cell[j] - start + CELL(row, j);
-      if (band.is_local) ADD_ROW(add_local, near + cell * words)
-      else ADD_ROW(add_global, far + (ulong)cell * words)
+      if (band.is_local) ADD_ROW(add_local, near + cell * words.all)
+      else ADD_ROW(add_global, far + (ulong)cell * words.all)
     }
   }
   SYNC;
@@ -237,9 +270,7 @@ kernel void sum_cells(TABLE, global const Tile* tiles, global const uint* order,
 // counts them, and another sends them to the places that the counts give.
 constexpr char kPicking[] = R"(
 // For each 32 rows of a tile: a bit for each, and how many came before.
-kernel void mark_rows(TABLE, global const Tile* tiles, global const uint* order,
-                      global const Test* tests, global const uchar* flags,
-                      global uint* marks, global uint* counts) {
+kernel void mark_rows(ROWS, SELECTION, global uint* marks, global uint* counts) {
   local uint bits[TILE_WORDS];
   const Tile tile = tiles[get_group_id(0)];
   const Test test = tests[tile.job];
@@ -250,8 +281,11 @@ kernel void mark_rows(TABLE, global const Tile* tiles, global const uint* order,
   EACH(i, tile.n) {
     const uint row = order[tile.first + i];
     bool marked;
-    if (test.flags != NONE) {
-      marked = flags[test.flags + CELL(row, test.column)];
+    if (test.routes != NONE) {
+      const uint route = routes[test.routes + CELL(row, test.column)];
+      marked = route >= WHOLE
+          ? route == WHOLE
+          : kept[part_of(VALUE(row, test.column), edges, route, test.parts)];
     } else {
       const double value = VALUE(row, test.column);
       marked = isnan(value) ? test.missing_left : value <= test.threshold;
@@ -280,12 +314,7 @@ bool is_marked(global const uint* marks, uint i, uint* before) {
 
 // Writes the values of the `total` marked rows, then their responses, and then
 // their weights.
-kernel void collect_rows(TABLE, global const Tile* tiles,
-                         global const uint* order, global const double* y,
-                         global const double* w, uint weighted,
-                         global const Test* tests, global const uint* marks,
-                         global const Places* places, uint total,
-                         global double* found) {
+kernel void collect_rows(ROWS, PICKED, uint total, global double* found) {
   const Tile tile = tiles[get_group_id(0)];
   const uint j = tests[tile.job].column;
   EACH(i, tile.n) {
@@ -298,19 +327,16 @@ kernel void collect_rows(TABLE, global const Tile* tiles,
   }
 }
 
-// Places from `kept` on are for rows that leave, and hold only their numbers.
-kernel void move_rows(global const Tile* tiles, global uint* order,
-                      global double* y, global double* w, uint weighted,
-                      global const uint* marks, global const Places* all_places,
-                      uint kept) {
+// Places from `exit` on are for rows that leave, and hold only their numbers.
+kernel void move_rows(ROWS, PICKED, uint exit) {
   const Tile tile = tiles[get_group_id(0)];
-  const Places places = all_places[get_group_id(0)];
+  const Places own = places[get_group_id(0)];
   EACH(i, tile.n) {
     uint before;
     const bool marked = is_marked(marks, i, &before);
-    const uint to = marked ? places.marked + before : places.unmarked + i - before;
+    const uint to = marked ? own.marked + before : own.unmarked + i - before;
     order[to] = order[tile.first + i];
-    if (to >= kept) continue;
+    if (to >= exit) continue;
     y[to] = y[tile.first + i];
     if (weighted) w[to] = w[tile.first + i];
   }
@@ -326,8 +352,8 @@ std::string define(const std::string& name, Index value) {
 std::string kernel_source() {
   return define("BUCKETS", kBuckets) + define("MOST_ITEMS", kMostItems) +
          define("TILE_ROWS", kTileRows) + define("TILE_WORDS", kTileWords) +
-         define("NONE", kNone) + kCommon + kPreparing + kTotalling + kSumming +
-         kPicking;
+         define("NONE", kNone) + define("WHOLE", kWhole) + kCommon +
+         kPreparing + kTotalling + kSumming + kPicking;
 }
 
 }  // namespace cartreg::gpu

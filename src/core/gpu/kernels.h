@@ -12,6 +12,7 @@ inline constexpr Index kMostItems = 256;  // in a work-group
 inline constexpr Index kTileRows = 8192;
 inline constexpr Index kTileWords = kTileRows / 32;  // at a bit for each row
 inline constexpr Index kNone = 0xFFFFFFFF;
+inline constexpr Index kWhole = kNone - 1;
 
 inline Index tiles_in(Index rows) { return (rows + kTileRows - 1) / kTileRows; }
 
@@ -52,17 +53,25 @@ struct Quanta {
   double centre;
   std::int32_t residual;
   std::int32_t weight;
-  std::int32_t response;
+  std::int32_t extra;
   std::int32_t unused = 0;
 };
 
-// Which rows to mark: those whose cell is flagged, or else those that go left.
+// Where a cell's sums lie, in words: see bucket_cells.h.
+struct Words {
+  Index limbs;  // in a sum of residuals or weights
+  Index extra_at;
+  Index all;
+};
+
+// Which of a node's rows pass: those at or below a threshold, or those of some
+// cells of a column and of some parts of cells.
 struct Test {
   double threshold;
   Index column;
-  Index flags;  // where the column's start, or `kNone` to use the threshold
+  Index routes;  // where the column's start, or `kNone` to use the threshold
   Index missing_left;
-  Index unused = 0;
+  Index parts;  // in a cell that has them: a power of two
 };
 
 // Where a tile's marked rows go, and where the others.
