@@ -8,6 +8,7 @@ reference:
       - predict.cart_regressor
       - fitted.cart_regressor
       - pruning_path
+      - gpu_devices
   - title: Read a tree
     contents:
       - print.cart_regressor

@@ -84,5 +84,8 @@ test_that("cuts keep two decimals, and the book's other names are not ours", {
   cut <- tree_nodes(cart_regressor(c(1.111, 2.222), 0:1))$threshold[1]
   expect_identical(cut, 1.67)
   expect_error(cart_regressor(x, y, bit = 1), "Did you mean `digits`")
-  expect_error(cart_regressor(x, y, use_gpu = TRUE), "no argument `use_gpu`")
+  expect_identical(
+    tree_nodes(cart_regressor(x, y, use_gpu = FALSE)),
+    tree_nodes(cart_regressor(x, y))
+  )
 })

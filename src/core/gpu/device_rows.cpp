@@ -82,7 +82,7 @@ void DeviceRows::select_left(const Split& split, Selection& selection) const {
 
 void DeviceRows::divide(Batch nodes, const Workers& workers) {
   workers.monitor().check();
-  const Index exit = 2 * rows_.n;
+  const Index outside = 2 * rows_.n;
   std::vector<std::pair<Bud*, Index>> leaving;  // each with its first place
   Index gone = 0;
   const auto place = [&](Bud& child) {
@@ -92,7 +92,7 @@ void DeviceRows::divide(Batch nodes, const Workers& workers) {
         !settings_.may_split(child.size(), child.depth))
       return rows_.start(child);
     leaving.emplace_back(&child, gone);
-    return exit + std::exchange(gone, gone + child.size());
+    return outside + std::exchange(gone, gone + child.size());
   };
   Selection selection;
   std::vector<Index> expected;
@@ -103,9 +103,9 @@ void DeviceRows::divide(Batch nodes, const Workers& workers) {
     places.push_back({place(node->children[0]), place(node->children[1])});
   }
   rows_.aim(buds_of(nodes.begin(), nodes.end()), selection);
-  rows_.pick(expected, places, "move_rows", exit);
+  rows_.pick(expected, places, "move_rows", outside);
 
-  const Rows rows = rows_.fetch(exit, gone);
+  const Rows rows = rows_.fetch(outside, gone);
   const std::size_t before = in_memory_.size();
   in_memory_.resize(before + leaving.size());
   workers.for_values(gone).for_each(leaving.size(), [&](std::size_t k) {

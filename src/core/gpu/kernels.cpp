@@ -327,8 +327,8 @@ kernel void collect_rows(ROWS, PICKED, uint total, global double* found) {
   }
 }
 
-// Places from `exit` on are for rows that leave, and hold only their numbers.
-kernel void move_rows(ROWS, PICKED, uint exit) {
+// Places from `outside` on are for rows that leave, and hold only their numbers.
+kernel void move_rows(ROWS, PICKED, uint outside) {
   const Tile tile = tiles[get_group_id(0)];
   const Places own = places[get_group_id(0)];
   EACH(i, tile.n) {
@@ -336,7 +336,7 @@ kernel void move_rows(ROWS, PICKED, uint exit) {
     const bool marked = is_marked(marks, i, &before);
     const uint to = marked ? own.marked + before : own.unmarked + i - before;
     order[to] = order[tile.first + i];
-    if (to >= exit) continue;
+    if (to >= outside) continue;
     y[to] = y[tile.first + i];
     if (weighted) w[to] = w[tile.first + i];
   }
