@@ -88,6 +88,8 @@
 #' @param power A number above 1 and below 2: the power of `"tweedie"`.
 #' @param quantile A number above 0 and below 1: the one that `"quantile"`
 #'   predicts.
+#' @param use_gpu A flag. `TRUE` grows the same tree on a graphics card, or is
+#'   an error if it cannot. Its speed is unmeasured: see [gpu_devices()].
 #'
 #' @return An object of classes `cart_regressor` and `cart_tree`. It is a plain
 #'   list that [saveRDS()] can store, and holds the training responses but no
@@ -133,11 +135,13 @@ cart_regressor <- function(
   exposure = NULL,
   min_weight_leaf = 0,
   power = 1.5,
-  quantile = 0.5
+  quantile = 0.5,
+  use_gpu = FALSE
 ) {
   check_dots(...)
   settings <- check_settings(environment())
   threads <- check_threads(threads)
+  device <- choose_device(use_gpu, settings)
   supplied <- !c(missing(x), missing(y), missing(formula), missing(data))
   given <- mget(c("x", "y", "formula", "data")[supplied])
   roles <- argument_roles(given)
@@ -162,7 +166,8 @@ cart_regressor <- function(
     values$weights,
     values$folds,
     settings,
-    threads
+    threads,
+    device
   )
   if ("folds" %in% names(call) && !cross_validates(settings)) {
     warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")

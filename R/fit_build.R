@@ -21,6 +21,7 @@
 #   shrink       the strength used
 #   proven       whether an optimal search showed that no tree is better
 #   timed_out    whether it was stopped by `time_limit`
+#   device       NULL, or its name and its share of the splitting
 #   dropped      counts of rows with a `missing` response and with `zero` weight
 #   scores       training rmse and rsq
 #   validation   NULL, or folds, rmse, rsq and intervals (see fit_intervals.R)
@@ -33,8 +34,16 @@
 #' @param weights,folds The values of those arguments.
 #' @param settings List from `check_settings()`.
 #' @param threads Number of threads.
+#' @param device Result of `choose_device()`.
 #' @noRd
-fit_design <- function(design, weights, folds, settings, threads) {
+fit_design <- function(
+  design,
+  weights,
+  folds,
+  settings,
+  threads,
+  device = NULL
+) {
   frame <- design$frame
   response <- design$response
   check_one_response(design$y, response$name)
@@ -68,14 +77,15 @@ fit_design <- function(design, weights, folds, settings, threads) {
   fold <- if (cross_validates(settings)) assign_folds(folds, frame$rows, used)
   criterion$check_folds(y, fold)
   grown <- with_progress("Fitting", function(progress) {
-    core_fit(
+    with_device_errors(core_fit(
       data,
       settings,
       fold,
       getOption("cartreg.buckets", -1L),
       threads,
-      progress
-    )
+      progress,
+      device$row %||% 0L
+    ))
   })
 
   validated <- grown$validated
@@ -102,6 +112,9 @@ fit_design <- function(design, weights, folds, settings, threads) {
       zero = sum(!(used %||% TRUE)) - unobserved
     )
   )
+  if (!is.null(device)) {
+    fit$device <- list(name = device$name, share = grown$device_share)
+  }
   fit$exposure <- exposure$term
   routed <- route_columns(fit, data$columns, frame$rows, threads = threads)
   fit <- with_training(

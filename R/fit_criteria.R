@@ -4,7 +4,7 @@
 # loss's own parameter. The core knows the loss by the same name.
 criteria <- list(
   squared_error = function(s) {
-    new_criterion("squared error", usual = TRUE, squares = TRUE)
+    new_criterion("squared error", usual = TRUE, squares = TRUE, sums = TRUE)
   },
   absolute_error = function(s) {
     pinball_criterion("absolute error", "median", "MAE", "mae")
@@ -72,6 +72,8 @@ criterion_arguments <- c(power = "tweedie", quantile = "quantile")
 #' @param usual Flag: does a fit's header leave the loss unnamed?
 #' @param squares Flag: is the loss a sum of squares? Only then may it be
 #'   combined with equations or an optimal search, and give scores without rows.
+#' @param sums Flag: does the search need only sums, so that the rows may be
+#'   elsewhere than in memory?
 #' @param no_split String: why a root that has a loss may have no split.
 #' @noRd
 new_criterion <- function(
@@ -87,6 +89,7 @@ new_criterion <- function(
   total = NULL,
   usual = FALSE,
   squares = FALSE,
+  sums = FALSE,
   no_split = "no predictor varies"
 ) {
   as.list(environment())
@@ -107,6 +110,7 @@ deviance_criterion <- function(
     check = check,
     check_folds = check_event_folds,
     least = 0,
+    sums = TRUE,
     score_text = function(scores) {
       loss_score_text("deviance", scores$loss, scores$explained)
     },

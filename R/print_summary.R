@@ -8,7 +8,7 @@ summary.cart_tree <- function(object, ...) {
   importance <- variable_importance(object)
   structure(
     list(
-      header = header_lines(object),
+      header = c(header_lines(object), device_line(object$device)),
       leaf_rows = spread_of(tree$n[leaf]),
       leaf_values = range(tree$value[leaf]),
       residuals = if (!is.null(object$training)) {

@@ -30,7 +30,8 @@ cart_regressor(
   exposure = NULL,
   min_weight_leaf = 0,
   power = 1.5,
-  quantile = 0.5
+  quantile = 0.5,
+  use_gpu = FALSE
 )
 }
 \arguments{
@@ -109,6 +110,9 @@ an exposure, the least exposure times weight.}
 
 \item{quantile}{A number above 0 and below 1: the one that \code{"quantile"}
 predicts.}
+
+\item{use_gpu}{A flag. \code{TRUE} grows the same tree on a graphics card, or is
+an error if it cannot. Its speed is unmeasured: see \code{\link[=gpu_devices]{gpu_devices()}}.}
 }
 \value{
 An object of classes \code{cart_regressor} and \code{cart_tree}. It is a plain

@@ -1,0 +1,148 @@
+#' Fit on a graphics card
+#'
+#' With `use_gpu = TRUE`, [cart_regressor()] searches for splits on a graphics
+#' card. The tree is, split for split, the one that the processor grows; its
+#' values may differ in their last digits. `gpu_devices()` lists the devices.
+#'
+#' **The kernels were verified on PoCL, which runs OpenCL on a processor. Their
+#' speed on a card is unmeasured**, so time a fit both ways before you rely on
+#' it. Each fit opens the device and sends it the data, which a small table
+#' cannot repay.
+#'
+#' @section What you need:
+#' A driver for OpenCL 1.2 or later, which usually comes with the card's own,
+#' and a device with double precision. Apple's own chips have none. On Linux you
+#' also need the loader, `libOpenCL.so.1`.
+#'
+#' The first suitable device of type `"gpu"` is taken.
+#' `options(cartreg.device = i)` takes row `i` of `gpu_devices()` instead,
+#' whatever its type.
+#'
+#' The device holds 9 bytes for each value of a predictor, and about 40 more for
+#' each row, or 60 with weights. Cross-validation grows `threads` trees at once,
+#' and each needs most of those 40 or 60 again.
+#'
+#' @section What is covered:
+#' Squared error and the Poisson, gamma and Tweedie deviances, with constant
+#' leaves and the greedy search. Every type of predictor, missing values,
+#' weights, size limits, pruning, cross-validation, `monotone` and `shrink` work
+#' as usual. Other criteria, `leaf` models and searches are refused.
+#'
+#' The device sums each node's rows by bucket, picks out the rows near the best
+#' cuts, and applies the splits. The processor chooses among those cuts, and
+#' finishes branches of fewer than 4,096 rows. [summary()] names the device and
+#' its share of the splitting, in which each split counts by its rows.
+#'
+#' `use_gpu` is never ignored. A missing driver or card, too little memory, a
+#' device that fails, and use in a forked process are errors of class
+#' `cartreg_device_error`. A fit holds nothing of the device, and opens anywhere.
+#'
+#' @return A data frame with a row for each OpenCL device, or none without a
+#'   driver: `name`, `type` (`"gpu"`, `"cpu"`, `"accelerator"` or `"other"`),
+#'   `memory` in bytes, and `lacks`, which is `NA` or what makes it unsuitable.
+#' @examplesIf interactive()
+#' devices <- gpu_devices()
+#' devices
+#' if (any(devices$type == "gpu" & is.na(devices$lacks))) {
+#'   summary(cart_regressor(mpg ~ ., mtcars, use_gpu = TRUE))
+#' }
+#' @export
+gpu_devices <- function() {
+  devices <- list2DF(core(with_device_errors(core_devices())))
+  devices$lacks[!nzchar(devices$lacks)] <- NA
+  devices
+}
+
+#' The device that a fit is to use
+#'
+#' @param use_gpu The argument of [cart_regressor()].
+#' @param settings List from `check_settings()`.
+#' @return `NULL` for the processor, or a list of a `row` of `gpu_devices()` and
+#'   its `name`.
+#' @noRd
+choose_device <- function(use_gpu, settings) {
+  if (!check_flag(use_gpu, "use_gpu")) {
+    return(NULL)
+  }
+  check_device_covers(settings)
+  devices <- gpu_devices()
+  if (nrow(devices) == 0L) {
+    abort(
+      "device",
+      "`use_gpu = TRUE` needs an OpenCL driver, and none was found. Install ",
+      "the one for your graphics card, or fit without `use_gpu`. See ",
+      "`?gpu_devices`."
+    )
+  }
+  asked <- getOption("cartreg.device")
+  rows <- if (is.null(asked)) {
+    which(devices$type == "gpu")
+  } else {
+    check_number(asked, "cartreg.device", 1, nrow(devices), whole = TRUE)
+  }
+  if (length(rows) == 0L) {
+    abort(
+      "device",
+      "`use_gpu = TRUE` needs a graphics card, but OpenCL has only ",
+      enumerate(devices$name), ". Install your card's driver, pick a row of ",
+      "`gpu_devices()` with `options(cartreg.device = )`, or fit without ",
+      "`use_gpu`."
+    )
+  }
+  suitable <- rows[is.na(devices$lacks[rows])]
+  if (length(suitable) == 0L) {
+    abort(
+      "device",
+      "`use_gpu = TRUE` cannot use ", enumerate(devices$name[rows[1L]]),
+      ", which lacks ", devices$lacks[rows[1L]], ". Use another device, or ",
+      "fit without `use_gpu`."
+    )
+  }
+  list(row = suitable[1L], name = devices$name[suitable[1L]])
+}
+
+#' @param s List of checked settings.
+#' @noRd
+check_device_covers <- function(s) {
+  covered <- c(
+    criterion = criterion_of(s)$sums,
+    leaf = leaf_model(s)$flat,
+    search = s$search == "greedy"
+  )
+  for (name in names(which(!covered))) {
+    abort(
+      "combination",
+      "`use_gpu = TRUE` cannot be used with `", name, " = \"", s[[name]],
+      "\"`, which runs only on the processor. Fit without `use_gpu`."
+    )
+  }
+}
+
+#' Turn the failures of a driver or a device into our errors
+#'
+#' @param call An expression that calls a `core_*()` function.
+#' @noRd
+with_device_errors <- function(call) {
+  withCallingHandlers(call, `cartreg::gpu::Failure` = function(e) {
+    abort("device", conditionMessage(e))
+  })
+}
+
+#' The line of a summary that says what the device did
+#'
+#' @param device A fit's `device`: `NULL`, or a list of `name` and `share`.
+#' @noRd
+device_line <- function(device) {
+  if (is.null(device)) {
+    return(NULL)
+  }
+  name <- one_line(device$name)
+  if (is.na(device$share)) {
+    return(paste("Device:", name, "found no split to make"))
+  }
+  percent <- round(100 * device$share)
+  if (device$share > 0 && device$share < 1) {
+    percent <- min(max(percent, 1), 99)
+  }
+  sprintf("Device: %s did %d%% of the splitting", name, percent)
+}
