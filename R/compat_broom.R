@@ -113,9 +113,9 @@ augment.cart_regressor <- function(
   } else {
     argument <- if (is.null(data)) "newdata" else "data"
     frame <- new_frame(x, data %||% newdata, argument)
-    columns <- frame$columns
+    columns <- own_copy(frame$columns)
     if (!is.null(frame$row_names) && !".rownames" %in% names(columns)) {
-      columns <- c(list(.rownames = frame$row_names), columns)
+      columns <- c(list(.rownames = own_copy(frame$row_names)), columns)
     }
     routed <- route_frame(x, frame)
     has_truth <- all((x$response$needs %||% NA) %in% names(columns))

@@ -54,6 +54,8 @@ column_unit <- function(x) {
     units(x)
   } else if (inherits(x, "Duration")) {
     "secs"
+  } else if (inherits(x, "units")) {
+    sub("^$", "1", units::deparse_unit(x))
   } else {
     NA_character_
   }

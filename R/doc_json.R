@@ -34,7 +34,8 @@
 #' * `floor`, `ceiling`, `trunc`, `round`, `signif`, `pmin`, `pmax`
 #' * `sin`, `cos`, `tan`, `asin`, `acos`, `atan`, `atan2`, `sinh`, `cosh`,
 #'   `tanh`, `asinh`, `acosh`, `atanh`
-#' * `as.numeric`, `as.double`, `as.integer`, `as.character`
+#' * `as.numeric`, `as.double`, `as.integer`, `as.character` and, in version 2,
+#'   `difftime`
 #' * `factor`, `as.factor`, `ordered`, `cut`, `scale`, `poly`, `c`, `:`, `list`
 #'
 #' `inputs` is a table of the columns that expressions compute with, so that new
@@ -51,7 +52,8 @@
 #' * `levels`: the labels of a category, logical or ordered factor; otherwise
 #'   empty.
 #' * `unit`: the zone that a time prints in, or a duration's `secs`, `mins`,
-#'   `hours`, `days` or `weeks`.
+#'   `hours`, `days` or `weeks`. In version 2 a number, or the response, may
+#'   have a unit of measurement, as the units package writes it.
 #' * `boxed`: whether R held it in a class such as `integer64`. Only rule code
 #'   depends on this.
 #' * `has_missing`: whether it had gaps in training.

@@ -75,14 +75,15 @@ column_argument <- function(name, origin, value, frame) {
       value
     },
     error = function(e) {
-      abort("argument", "`", name, "` cannot be computed: ", conditionMessage(e))
+      cause <- conditionMessage(e)
+      abort("argument", "`", name, "` cannot be computed: ", cause)
     }
   )
   for (column in named) {
     check_hidden(column, name, frame, origin$env)
   }
   column <- column_named(origin$expr)
-  is_name <- is.character(value) && length(value) == 1L && !is.null(frame)
+  is_name <- all(is.character(value), length(value) == 1L, !is.null(frame))
   if (is_name && !(name == "subset" && value %in% frame$row_names)) {
     check_columns(frame, value)
     column <- value

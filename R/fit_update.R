@@ -48,12 +48,7 @@ update.cart_tree <- function(
     abort_lost(names(call)[lost], "data that was written into its call")
   }
   caller <- parent.frame()
-  # The call may know the function by a passing name, such as lapply()'s `FUN`.
-  fitter <- intersect(class(object), getNamespaceExports("cartreg"))[1L]
-  known <- tryCatch(eval(call[[1L]], caller), error = function(e) NULL)
-  if (!identical(known, get(fitter))) {
-    call[[1L]] <- call("::", quote(cartreg), as.name(fitter))
-  }
+  call[[1L]] <- fitting_function(object, caller)
   if (!evaluate) {
     return(call)
   }
@@ -65,6 +60,21 @@ update.cart_tree <- function(
   )
   check_unchanged(object, fit, kept, changed, caller)
   fit
+}
+
+#' The function in a fit's call, unless that is a passing name such as `FUN`
+#'
+#' @param fit A fit.
+#' @param caller The environment that `update()` was called from.
+#' @noRd
+fitting_function <- function(fit, caller) {
+  name <- intersect(class(fit), getNamespaceExports("cartreg"))[1L]
+  known <- tryCatch(eval(fit$call[[1L]], caller), error = function(e) NULL)
+  if (identical(known, get(name))) {
+    fit$call[[1L]]
+  } else {
+    call("::", quote(cartreg), as.name(name))
+  }
 }
 
 #' @param arguments Character vector of argument names.
@@ -115,16 +125,7 @@ check_unchanged <- function(old, new, kept, changed, caller) {
   }
   same_rows <- !any(c("x", "y", "data", "subset") %in% changed)
   if (same_rows && !differs(function(fit) fit$response$name)) {
-    table <- kept[["data"]] %||% kept[["x"]]
-    if (
-      differs(function(fit) fit$training$response) ||
-        (is.null(kept[["subset"]]) && reaches_other_leaves(old, table, caller))
-    ) {
-      moved <- c(moved, if (is.null(kept[["y"]])) "data" else c("x", "y"))
-    } else if (!"weights" %in% changed) {
-      weights <- function(fit) fit$training$weights
-      moved <- c(moved, if (differs(weights)) "weights")
-    }
+    moved <- c(moved, setdiff(changed_rows(old, new, kept, caller), changed))
   }
   if (length(moved) > 0L) {
     warn(
@@ -133,6 +134,22 @@ check_unchanged <- function(old, new, kept, changed, caller) {
       " changed since the tree was fitted, and the new tree is made with what ",
       "is there now. Give `update()` the one that you mean."
     )
+  }
+}
+
+#' The arguments through which a refit got other training rows
+#'
+#' @inheritParams check_unchanged
+#' @noRd
+changed_rows <- function(old, new, kept, caller) {
+  differs <- function(part) {
+    !identical(old$training[[part]], new$training[[part]])
+  }
+  table <- if (is.null(kept[["subset"]])) kept[["data"]] %||% kept[["x"]]
+  if (differs("response") || reaches_other_leaves(old, table, caller)) {
+    if (is.null(kept[["y"]])) "data" else c("x", "y")
+  } else if (differs("weights")) {
+    "weights"
   }
 }
 

@@ -109,7 +109,7 @@ stored_terms <- function(labels, expressions) {
 }
 
 stored_response <- function(response, labels) {
-  require_field(response$unit %in% c(NA, duration_units), "response.unit")
+  require_field(nzchar(response$unit), "response.unit")
   term <- stored_terms(response$name, list(response$expression))
   list(
     name = response$name,
@@ -164,7 +164,7 @@ check_stored_columns <- function(p, section) {
   )
   need(
     "unit",
-    is.na(p$unit) != p$kind %in% c("time", "duration"),
+    p$kind == "number" | is.na(p$unit) != p$kind %in% c("time", "duration"),
     p$unit[p$kind == "duration"] %in% duration_units
   )
 }

@@ -41,7 +41,7 @@
 #' @export
 tree_nodes <- function(fit) {
   fit <- as_current(fit)
-  tree <- fit$tree
+  tree <- own_copy(fit$tree)
   list2DF(list(
     node = seq_along(tree$n),
     parent = tree$parent,

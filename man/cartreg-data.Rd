@@ -17,17 +17,22 @@ warnings from \code{cartreg_warning}.
 undeclared label as missing.
 \item \strong{Dates, times and durations} are ordered values. Dates cut at whole days,
 and times at whole seconds where that separates. Other time zones and units
-in new data are converted.
+in new data are converted. A lubridate \code{Duration} is a duration.
+\item \strong{Measurements} from the units package are converted to their training
+units. Plain numbers are taken to be in those units.
 \item \strong{\code{integer64}} (up to 2^53), \strong{\code{haven_labelled}} and \strong{\code{I()}} count by
-their values.
+their values. Rule code is right for \code{integer64} data if the tree was
+fitted on that type.
 \item \strong{A matrix}, such as \code{poly(x, 2)}, gives one predictor for each column.
 \item \strong{Lists, complex numbers and raw bytes} are an error, as is text that is
 not valid in its encoding.
 }
 
-There is a warning for text that is mostly numbers, for a column with nearly
-a level per row, and for levels that differ only in case or outer spaces. The
-response must be numbers, logicals or durations, and never infinite.
+There is a warning for text that is mostly numbers, for many labels that
+start with a digit, for a column with nearly a level per row, for levels that
+differ only in case or outer spaces, and, from 10 rows, for a predictor that
+holds the response. The response must be numbers, logicals or durations, and
+never infinite.
 }
 
 \section{Missing values and unseen levels}{
@@ -60,6 +65,17 @@ A column that a term needs must be in the new data, with the same type: a
 variable of the same name elsewhere is never used. It is given the training
 levels, time zone or units first. A term that depends on other rows, such as
 \code{I(x - min(x))}, gets a warning.
+
+A term sees integers as doubles, and R's printing options do not reach it. So
+\code{factor(k)} has one level for \code{100000L} and \code{1e5}. A difference of times, as
+in \code{as.numeric(b - a)}, keeps the units that R chose for the training rows.
+\code{get(name)} stands for the column of that name. Rule code makes the same
+conversions, except that a function of your own gets numbers as they are
+stored, and labels made from numbers need \code{OutDec = "."}.
+
+\code{weights}, \code{folds} and \code{subset} are looked for among the columns first, with
+a warning if another variable of that name differs. A fit keeps copies, so
+changing a data.table in place never changes it.
 }
 
 \section{Limits}{

@@ -42,7 +42,8 @@ Calls nest at most 40 deep, and only these functions can be called:
 \item \code{floor}, \code{ceiling}, \code{trunc}, \code{round}, \code{signif}, \code{pmin}, \code{pmax}
 \item \code{sin}, \code{cos}, \code{tan}, \code{asin}, \code{acos}, \code{atan}, \code{atan2}, \code{sinh}, \code{cosh},
 \code{tanh}, \code{asinh}, \code{acosh}, \code{atanh}
-\item \code{as.numeric}, \code{as.double}, \code{as.integer}, \code{as.character}
+\item \code{as.numeric}, \code{as.double}, \code{as.integer}, \code{as.character} and, in version 2,
+\code{difftime}
 \item \code{factor}, \code{as.factor}, \code{ordered}, \code{cut}, \code{scale}, \code{poly}, \code{c}, \code{:}, \code{list}
 }
 
@@ -60,7 +61,8 @@ a matrix, or else 0.
 \item \code{levels}: the labels of a category, logical or ordered factor; otherwise
 empty.
 \item \code{unit}: the zone that a time prints in, or a duration's \code{secs}, \code{mins},
-\code{hours}, \code{days} or \code{weeks}.
+\code{hours}, \code{days} or \code{weeks}. In version 2 a number, or the response, may have
+a unit of measurement, as the units package writes it.
 \item \code{boxed}: whether R held it in a class such as \code{integer64}. Only rule code
 depends on this.
 \item \code{has_missing}: whether it had gaps in training.

@@ -99,3 +99,25 @@ test_that("a lubridate duration is a duration", {
   }
   expect_identical(rmse(lubridate::dminutes(3), hours$x[2]), 180)
 })
+
+test_that("a measurement is converted to its training units", {
+  skip_if_not_installed("units")
+  measured <- function(x, unit) {
+    x <- units::set_units(x, unit, mode = "standard")
+    data.frame(x = x, y = x * 2)
+  }
+  km <- measured(c(0.1, 3), "km")
+  for (formula in c(y ~ x, y ~ as.numeric(x), y ~ I(x * x))) {
+    fit <- cart_regressor(formula, measured(c(100, 3000), "m"))
+    for (fit in list(fit, through_json(fit))) {
+      expect_identical(predict(fit, km), c(200, 6000))
+      expect_equal(rmse(fit, km), 0)
+      expect_true_rules(fit, km)
+      expect_error(
+        predict(fit, measured(1, "kg")),
+        "in kg.*to m",
+        class = "cartreg_error"
+      )
+    }
+  }
+})

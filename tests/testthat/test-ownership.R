@@ -48,6 +48,7 @@ test_that("no result moves when its input is changed in place", {
     explain_metrics(d$y, d$x, weights = d$w),
     explain_split(fit_of(d), d),
     explain_prediction(fit_of(d), d[1, ]),
+    augment(fit_of(d), d),
     if (requireNamespace("partykit", quietly = TRUE)) {
       unclass(partykit::as.party(fit_of(d), data = d))[c("data", "fitted")]
     }
@@ -75,6 +76,7 @@ test_that("sorting a data.table leaves a fit's residuals alone", {
 
 test_that("no fit moves when what it returned is changed in place", {
   calls <- expression(
+    tree_nodes(fit),
     tree_rules(fit),
     pruning_path(fit),
     variable_importance(fit),
