@@ -52,8 +52,8 @@ they are equal.
 
 A row of weight 2 counts as two rows in every mean and loss, and a row of
 weight 0 as none. \code{min_samples_split} and \code{min_samples_leaf} count rows, and
-\code{min_weight_leaf} their weight. Weights cannot be negative or infinite, nor missing in a row with a
-response.
+\code{min_weight_leaf} their weight. Weights cannot be negative or infinite, nor
+missing in a row with a response.
 }
 
 \section{Formulas}{

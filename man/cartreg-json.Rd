@@ -61,8 +61,8 @@ a matrix, or else 0.
 \item \code{levels}: the labels of a category, logical or ordered factor; otherwise
 empty.
 \item \code{unit}: the zone that a time prints in, or a duration's \code{secs}, \code{mins},
-\code{hours}, \code{days} or \code{weeks}. In version 2 a number, or the response, may have
-a unit of measurement, as the units package writes it.
+\code{hours}, \code{days} or \code{weeks}. In version 2 a number, or the response, may
+have a unit of measurement, as the units package writes it.
 \item \code{boxed}: whether R held it in a class such as \code{integer64}. Only rule code
 depends on this.
 \item \code{has_missing}: whether it had gaps in training.
