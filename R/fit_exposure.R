@@ -112,6 +112,13 @@ rate_rows <- function(rows) {
     rows[[part]] <- rows[[part]] / replace(exposure, idle, 1)
   }
   rows$weights <- replace(exposure * (rows$weights %||% 1), idle, 0)
+  if (any(rows$weights == Inf)) {
+    abort(
+      "exposure",
+      "The exposure times the weight is too large in row ",
+      which.max(rows$weights), ". Give one of them in larger units."
+    )
+  }
   rows$exposure <- NULL
   rows
 }

@@ -137,9 +137,10 @@ check_path <- function(path) {
 }
 
 check_storable_terms <- function(fit) {
-  terms <- c(list(fit$response$expr), fit$terms$expr)
-  labels <- c(fit$response$name, fit$terms$label)
-  needs <- c(list(fit$response$needs), fit$terms$needs)
+  others <- unname(fit[intersect(c("response", "exposure"), names(fit))])
+  terms <- c(lapply(others, `[[`, "expr"), fit$terms$expr)
+  labels <- c(vapply(others, `[[`, "", "name"), fit$terms$label)
+  needs <- c(lapply(others, `[[`, "needs"), fit$terms$needs)
   for (i in which(!vapply(terms, is.character, NA))) {
     check_plain_term(terms[[i]], needs[[i]], fit$terms$env, function(...) {
       abort(

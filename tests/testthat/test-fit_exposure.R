@@ -88,6 +88,9 @@ test_that("every way to give an exposure gives one tree", {
     expect_equal(predict(through_json(way[[1]]), way[[2]]), expected)
   }
 
+  odd <- grow(y ~ x, d, exposure = rev(rev(years)))
+  expect_error(through_json(odd), "rev", class = "cartreg_json_error")
+
   other <- transform(d, exposure = 1)
   fit <- grow(y ~ x, other, exposure = other$years * 2)
   expect_refusal(predict(fit, other), "exposure.1")
@@ -134,6 +137,10 @@ test_that("zero, negative and missing exposures have their stated results", {
   expect_refusal(rate_tree(y ~ x, d, exposure = 1:3), "3 values")
   expect_refusal(rate_tree(y ~ offset(log(e)), d, exposure = e), "once")
   expect_refusal(cart_regressor(y ~ x, d, exposure = e), "poisson")
+  expect_refusal(
+    rate_tree(y ~ x, d, exposure = e, weights = rep(1e308, 4)),
+    "too large in row 1"
+  )
 })
 
 test_that("intervals cover at small and large exposures alike", {

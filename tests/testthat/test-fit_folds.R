@@ -148,12 +148,15 @@ test_that("degenerate data can be cross-validated", {
   set.seed(1)
   for (y in list(5, c(5, 5, 5), c(1, 2), c(0, 0, 0, 3))) {
     for (criterion in c("squared_error", "absolute_error", "poisson")) {
-      fit <- cart_regressor(
-        seq_along(y),
-        y,
-        prune = "1se",
-        shrink = "cv",
-        criterion = criterion
+      fit <- suppressWarnings(
+        classes = "cartreg_folds_warning",
+        cart_regressor(
+          seq_along(y),
+          y,
+          prune = "1se",
+          shrink = "cv",
+          criterion = criterion
+        )
       )
       expect_true(all(is.finite(fitted(fit))))
       expect_false(anyNA(pruning_path(fit)))

@@ -17,7 +17,7 @@ test_that("events are the observed ones, whatever the leaf predicts", {
     shrink = 9
   )
   expect_identical(tree_rules(fit)$events, d$y)
-  for (copy in list(fit)) {
+  for (copy in list(fit, through_json(fit))) {
     rules <- tree_rules(prune_tree(copy, leaves = 2))
     expect_identical(rules$exposure, c(3, 7))
     expect_identical(rules$events, c(5, 110))
