@@ -35,7 +35,8 @@
 #'
 #' `use_gpu` is never ignored. A missing driver or card, too little memory, a
 #' device that fails, and use in a forked process are errors of class
-#' `cartreg_device_error`. A fit holds nothing of the device, and opens anywhere.
+#' `cartreg_device_error`. A fit holds nothing of the device, and opens
+#' anywhere.
 #'
 #' @return A data frame with a row for each OpenCL device, or none without a
 #'   driver: `name`, `type` (`"gpu"`, `"cpu"`, `"accelerator"` or `"other"`),

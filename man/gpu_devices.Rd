@@ -51,7 +51,8 @@ its share of the splitting, in which each split counts by its rows.
 
 \code{use_gpu} is never ignored. A missing driver or card, too little memory, a
 device that fails, and use in a forked process are errors of class
-\code{cartreg_device_error}. A fit holds nothing of the device, and opens anywhere.
+\code{cartreg_device_error}. A fit holds nothing of the device, and opens
+anywhere.
 }
 
 \examples{
