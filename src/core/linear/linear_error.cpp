@@ -1,107 +1,70 @@
 #include "core/linear/linear_error.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
-#include "core/linear/fitter.h"
+#include "core/linear/node_fit.h"
 #include "core/loss/squared.h"
-#include "core/search/examine.h"
 
 namespace cartreg {
 
 LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
     : summary(squared_summary(totals_of(rows))), rows_(rows) {
   if (summary.stop != Stop::kNone) return;
-  const NodeFit& fit = fit_.emplace(rows, summary.value);
-  zeros_.assign(rows.n, 0);
-  terms_.fill(zeros_.data());
-  extras_.assign(rows.table->width(), zeros_.data());
-  const auto extra = [&](Index k) -> const double*& {
-    return extras_[fit.design.regressors[k].column];
-  };
-  for (const Index k : fit.tried) extra(k) = fit.design.values[k].data();
-  for (Index slot = 0; slot < fit.lent.size(); ++slot) {
-    terms_[slot] = fit.design.values[fit.lent[slot]].data();
-    extra(fit.lent[slot]) = zeros_.data();
+  NodeFit fit(rows, summary.value);
+  shared_.resize(rows.n);
+  std::array<const double*, kMostTerms> terms{};
+  for (Index slot = 0; slot < fit.lent.size(); ++slot)
+    terms[slot] = fit.design.values[fit.lent[slot]].data();
+  for (Index i = 0; i < rows.n; ++i) {
+#pragma GCC unroll 8
+    for (Index slot = 0; slot < kMostTerms; ++slot)
+      shared_[i][slot] = terms[slot] != nullptr ? terms[slot][i] : 0;
+    shared_[i][kMostTerms] = rows.y[i];
   }
+  extras_.resize(rows.table->width());
+  for (const Index k : fit.tried) {
+    if (std::count(fit.lent.begin(), fit.lent.end(), k) == 0)
+      extras_[fit.design.regressors[k].column].swap(fit.design.values[k]);
+  }
+  residuals_ = std::move(fit.residuals);
 
   charge_ = kTermCharge * fit.loss / (rows.n - fit.used - 1);
-  own_loss_ = fit.loss + charge_ * fit.used;
   if (!(fit.loss > kExactFit * summary.loss)) summary.stop = Stop::kExact;
   summary.gain_slack += kExactFit * summary.loss;
-  summary.loss = own_loss_;
+  summary.loss = fit.loss + charge_ * fit.used;
 }
 
-LinearError::Side LinearError::side(Index column) const {
-  Side side;
-  side.extra = extras_[column];
-  return side;
-}
-
-void LinearError::add(Side& side, Index i) const {
-  Row z{1};
-  for (Index k = 0; k < kMostTerms; ++k) z[k + 1] = terms_[k][i];
-  z[kExtra] = side.extra[i];
-  z[kResponse] = rows_.y[i] - summary.value;
-  // Measured from the child's first row, sums keep their precision.
-  if (side.n++ == 0) std::copy(z.begin() + 1, z.end(), side.origin.begin() + 1);
-  const double weight = rows_.weight(i);
-#pragma GCC unroll 8
-  for (Index a = 0; a < kWidth; ++a) {
-    z[a] -= side.origin[a];
-#pragma GCC unroll 8
-    for (Index b = 0; b <= a; ++b) side.products[a][b] += weight * z[a] * z[b];
+LinearError::Group LinearError::group(Run run) const {
+  Group group;
+  for (const Entry& entry : run) {
+    const Index i = entry.position;
+    group.sums.add({shared_.data(), nullptr, rows_.w}, i);
+    group.residual += rows_.weight(i) * residuals_[i];
   }
-}
-
-// Levels rank by what the node's equation leaves unexplained.
-double LinearError::key(const Group& group) const {
-  double sum = 0;
-  double weight = 0;
-  for (const Entry& entry : group) {
-    sum += rows_.weight(entry.position) * fit_->residuals[entry.position];
-    weight += rows_.weight(entry.position);
-  }
-  return sum / weight;
+  return group;
 }
 
 // Sweeps out the intercept, and then each regressor that is worth its charge.
-LinearError::Part LinearError::close(const Side& side) const {
-  Products rest = side.products;
-  Row spread{};
+LinearError::Part LinearError::close(const RowSums& side) const {
+  std::array<Row, kWidth> rest = side.products();
+  sweep_out(rest, 0, 1 / side.weight());
+  Row spread;
+#pragma GCC unroll 8
+  for (Index k = 0; k < kWidth; ++k) spread[k] = rest[k][k];
   Index used = 0;
 #pragma GCC unroll 8
-  for (Index k = 0; k < kResponse; ++k) {
-    if (k > 0) {
-      if (used == kMostTerms || !has_rows_for(used + 1, side.n) ||
-          !is_informative(rest[k][k], spread[k]) ||
-          rest[kResponse][k] * rest[kResponse][k] <= charge_ * rest[k][k]) {
-        continue;
-      }
-      ++used;
+  for (Index k = 1; k < kResponse; ++k) {
+    if (used == kMostTerms || !has_rows_for(used + 1, side.n) ||
+        !is_informative(rest[k][k], spread[k]) ||
+        rest[kResponse][k] * rest[kResponse][k] <= charge_ * rest[k][k]) {
+      continue;
     }
-    const double inverse = 1 / rest[k][k];
-#pragma GCC unroll 8
-    for (Index a = k + 1; a < kWidth; ++a) {
-#pragma GCC unroll 8
-      for (Index b = k + 1; b <= a; ++b)
-        rest[a][b] -= rest[a][k] * inverse * rest[b][k];
-      if (k == 0) spread[a] = rest[a][a];
-    }
+    ++used;
+    sweep_out(rest, k, 1 / rest[k][k]);
   }
-  return {side.n, side.products[0][0],
+  return {side.n, side.weight(),
           std::max(rest[kResponse][kResponse], 0.0) + charge_ * used};
-}
-
-std::shared_ptr<const Criterion> linear_criterion(const CriterionName&) {
-  struct Linear final : RowCriterion<LinearError> {
-    std::unique_ptr<LeafFitter> leaves(const Tree& tree, const Sample& sample,
-                                       const Rows& rows) const override {
-      return equation_leaves(tree, sample, rows);
-    }
-  };
-  return std::make_shared<Linear>();
 }
 
 }  // namespace cartreg

@@ -4,39 +4,27 @@
 // a bend is found even where the parent sees no slope.
 #pragma once
 
-#include <array>
-#include <cmath>
-#include <optional>
 #include <vector>
 
-#include "core/linear/node_fit.h"
-#include "core/linear/terms.h"
+#include "core/linear/row_sums.h"
 #include "core/loss/loss.h"
 
 namespace cartreg {
 
 class LinearError {
  public:
-  // A row is 1, the terms (padded with 0), the column being split and the
-  // response.
-  static constexpr Index kWidth = kMostTerms + 3;
-  static constexpr Index kExtra = kWidth - 2;
-  static constexpr Index kResponse = kWidth - 1;
-  using Row = std::array<double, kWidth>;
-  using Products = std::array<Row, kWidth>;
-
-  struct Side {
-    Products products{};  // the lower triangle
-    Index n = 0;
-    const double* extra = nullptr;
-    Row origin{};
+  struct Side : RowSums {
+    RowValues values;
   };
   struct Part {
     Index n;
     double weight;
     double loss;  // with its charges
   };
-  using Group = Run;
+  struct Group {
+    RowSums sums;
+    double residual = 0;  // the weighted sum of those from the node's equation
+  };
   static constexpr bool kSubtracts = false;
   static constexpr bool kRanksExactly = false;
   static constexpr Index kTrySubsets = 0;
@@ -49,32 +37,38 @@ class LinearError {
 
   LinearError(const NodeRows& rows, Bounds bounds);
 
-  Side side(Index column) const;
-  void add(Side& side, Index i) const;
-  void add(Side& side, const Group& group) const {
-    for (const Entry& entry : group) add(side, entry.position);
+  Side side(Index column) const { return {{}, values(column)}; }
+  void add(Side& side, Index i) const { side.add(side.values, i); }
+  void add(Side& side, const Group& group) const { side.add(group.sums); }
+  Group group(Run run) const;
+  // Levels rank by what the node's equation leaves unexplained.
+  double key(const Group& group) const {
+    return group.residual / group.sums.weight();
   }
-  Group group(Run run) const { return run; }
-  double key(const Group& group) const;
 
-  Part close(const Side& side) const;
+  Part close(const RowSums& side) const;
   double value(const Part& /*part*/) const { return summary.value; }
   double loss(const Part& part) const { return part.loss; }
   bool admits(const Part& part) const { return part.n >= kFewestRows; }
   double gain(const Part& left, const Part& right) const {
-    return own_loss_ - left.loss - right.loss;
+    return summary.loss - left.loss - right.loss;
   }
+
+  const NodeRows& rows() const { return rows_; }
+  RowValues values(Index column) const {
+    const Buffer<double>& extra = extras_[column];
+    return {shared_.data(), extra.empty() ? nullptr : extra.data(), rows_.w};
+  }
+  double charge() const { return charge_; }
 
   Summary summary;
 
  private:
   NodeRows rows_;
-  std::optional<NodeFit> fit_;
-  Buffer<double> zeros_;
-  std::array<const double*, kMostTerms> terms_{};
-  std::vector<const double*> extras_;  // by column
+  Buffer<RowValues::Shared> shared_;    // by position
+  std::vector<Buffer<double>> extras_;  // by column
+  Buffer<double> residuals_;            // from the node's own equation
   double charge_ = 0;
-  double own_loss_ = 0;
 };
 
 }  // namespace cartreg

@@ -14,10 +14,12 @@ namespace {
 constexpr double kClearShare = 0.1;
 constexpr double kClearErrors = 5;
 
-// For each regressor, the most loss that its product with one of the node's
-// terms would clearly remove. Its slope may be 0 in the node as a whole, and
-// steep on either side of a split on that term.
-std::vector<double> hidden_drops(const NodeFit& fit, const NodeRows& rows) {
+// For each of `regressors`, the most loss that its product with one of the
+// node's terms would clearly remove. Its slope may be 0 in the node as a whole,
+// and steep on either side of a split on that term. The result is by number in
+// the design.
+std::vector<double> hidden_drops(const NodeFit& fit, const NodeRows& rows,
+                                 const std::vector<Index>& regressors) {
   const Design& design = fit.design;
   constexpr Index kBlock = 256;  // rows that stay in the first cache
   std::array<std::array<double, kBlock>, kMostTerms> pulls;
@@ -35,7 +37,7 @@ std::vector<double> hidden_drops(const NodeFit& fit, const NodeRows& rows) {
         masses[t][i] = weighted * z[i];
       }
     }
-    for (Index k = 0; k < design.size(); ++k) {
+    for (const Index k : regressors) {
       const double* z = &design.values[k][first];
       for (Index i = 0; i < count; ++i) squares[i] = z[i] * z[i];
       for (Index t = 0; t < fit.used; ++t) {
@@ -46,7 +48,7 @@ std::vector<double> hidden_drops(const NodeFit& fit, const NodeRows& rows) {
   }
 
   std::vector<double> drops(design.size());
-  for (Index k = 0; k < design.size(); ++k) {
+  for (const Index k : regressors) {
     for (Index t = 0; t < fit.used; ++t) {
       const double product = products[k][t];
       const double drop = product / spreads[k][t] * product;
@@ -66,11 +68,16 @@ std::vector<double> hidden_drops(const NodeFit& fit, const NodeRows& rows) {
 // Lends regressors with hidden slopes in the place of any that are worth less.
 void lend_hidden(NodeFit& fit, const NodeRows& rows,
                  std::vector<double> worth) {
-  std::vector<double> hidden = hidden_drops(fit, rows);
-  for (Index slot = 0; slot < fit.lent.size(); ++slot) {
-    worth[slot] = std::max(worth[slot], hidden[fit.lent[slot]]);
-    hidden[fit.lent[slot]] = 0;
+  std::vector<Index> others;
+  for (Index k = 0; k < fit.design.size(); ++k) {
+    if (std::count(fit.lent.begin(), fit.lent.end(), k) == 0)
+      others.push_back(k);
   }
+  std::vector<double> hidden = hidden_drops(fit, rows, others);
+  if (*std::max_element(hidden.begin(), hidden.end()) == 0) return;
+  const std::vector<double> held = hidden_drops(fit, rows, fit.lent);
+  for (Index slot = 0; slot < fit.lent.size(); ++slot)
+    worth[slot] = std::max(worth[slot], held[fit.lent[slot]]);
   for (;;) {
     const auto best = std::max_element(hidden.begin(), hidden.end());
     const auto weakest = std::min_element(worth.begin(), worth.end());

@@ -67,7 +67,8 @@ void sprout(Inquiry& inquiry, const Table& table) {
         choice.split.narrow(bud.bounds, direction, middle, k == 0),
         choice.values[k],
         bud.memory,
-        bud.sorted};
+        bud.sorted,
+        bud.compact};
   }
 }
 
@@ -239,6 +240,7 @@ class Grower {
       std::vector<Node> nodes;
       std::vector<Bud> stack{small[i]};
       small[i].sorted.reset();
+      small[i].compact.reset();
       while (!stack.empty()) {
         Bud bud = std::move(stack.back());
         stack.pop_back();

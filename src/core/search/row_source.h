@@ -18,6 +18,7 @@
 
 namespace cartreg {
 
+class CompactColumns;
 class Criterion;
 class MemoryRows;
 class SortedColumns;
@@ -32,6 +33,7 @@ struct Bud {
   double value = kNaN;  // as its parent's search found it, before any bounds
   MemoryRows* memory = nullptr;           // null while its rows are elsewhere
   std::shared_ptr<SortedColumns> sorted;  // null while on the bucket path
+  std::shared_ptr<const CompactColumns> compact = nullptr;  // an ancestor's
 
   Index size() const { return end - begin; }
 };
