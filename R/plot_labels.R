@@ -45,7 +45,8 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
       id = as.character(nodes),
       value = values[valued],
       equation = lapply(equations[!valued], function(terms) {
-        unlist(lapply(terms, wrap_label, columns + 12L))
+        # However narrow the boxes, only a very long term is broken.
+        unlist(lapply(terms, wrap_label, max(wrap_columns) + 12L))
       }),
       detail = details,
       name = lapply(names, wrap_label, columns),

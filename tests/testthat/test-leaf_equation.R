@@ -116,8 +116,8 @@ test_that("far or missing values never give wild predictions", {
   far <- c(-Inf, -1e308, -50, NA, 3, 1e6, 1e308, Inf)
   value <- predict(fit, expand.grid(wt = far, hp = far, qsec = far))
   expect_true(all(value >= 0 & value < 2 * max(mtcars$mpg)))
-  fit <- linear_tree(c(1:20, NA), c(1:20, 10.5), max_depth = 0)
-  expect_equal(predict(fit, NA), 10.5)
+  fit <- linear_tree(c(1:20, NA), 2 * c(1:20, 10.5), max_depth = 0)
+  expect_equal(predict(fit, NA), 21)
   expect_output(print(fit), "missing x as 10.5")
 })
 
@@ -288,4 +288,12 @@ test_that("a wrapped equation keeps each term whole", {
   skip_if_not_installed("partykit")
   info <- partykit::info_node(partykit::node_party(partykit::as.party(fit)))
   expect_match(info, whole, all = FALSE)
+})
+
+test_that("a narrow picture keeps each term whole", {
+  set.seed(1)
+  d <- data.frame(a = runif(40), b = runif(40))
+  fit <- linear_tree(1.2345 * (a + 2 * b) + 100 ~ I(a + 2 * b), d)
+  lines <- tree_labels(fit, 1L, 1L)(min(wrap_columns))
+  expect_match(lines$text, "* I(a + 2 * b)", fixed = TRUE, all = FALSE)
 })
