@@ -173,6 +173,8 @@ class Grower {
       } else {
         elsewhere.push_back(&inquiries[i]);
       }
+      if (elsewhere.size() == source_.batch_size())
+        examine(std::exchange(elsewhere, {}), workers_);
     }
     if (!elsewhere.empty()) examine(elsewhere, workers_);
     return inquiries;

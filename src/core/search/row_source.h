@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -83,6 +84,9 @@ class RowSource {
   // Describes the columns. Only rows in memory need have values.
   virtual const Table& table() const = 0;
   virtual Bud root() = 0;
+
+  // The most nodes that it wants to be asked about at once.
+  virtual std::size_t batch_size() const { return SIZE_MAX; }
 
   // Sets `totals`.
   virtual void total(Batch nodes, const Workers& workers) = 0;
