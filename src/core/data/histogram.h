@@ -45,6 +45,12 @@ struct Histogram {
   const double* y = nullptr;
   const double* w = nullptr;  // null when every weight is 1
 
+  // For a source that has answered with finer bins: their spans, and their rows
+  // with the bin of each.
+  std::vector<Span> finer_spans;
+  Buffer<Keyed> finer_rows;
+  Buffer<Index> finer_bins;
+
   Index size() const { return static_cast<Index>(bins.size()); }
   Index observed() const { return size() - (has_missing ? 1 : 0); }
   const Span& span(Index i) const { return spans[bins[i].bucket]; }

@@ -31,9 +31,10 @@ class BucketSearch {
   // Marks the bins that the source must open, and returns the share of the
   // node's values that they hold.
   double bound(const Workers& workers) {
-    std::atomic<double> rival{-kInfinity};
+    std::atomic<double> rival{floor_};
     workers.for_values(columns_.size() * 256)
         .for_each(columns_.size(), [&](std::size_t j) {
+          if (is_settled(j)) return;
           columns_[j].reached = raise(rival, [&](double known) {
             return best_edge(static_cast<Index>(j), known);
           });
@@ -44,7 +45,10 @@ class BucketSearch {
     // Twice, since the refined scan rounds differently from this one.
     floor_ = node_.tie_with(node_.tie_with(reached));
     double open = 0;
-    for (Index j = 0; j < columns_.size(); ++j) open += mark_open(j);
+    for (Index j = 0; j < columns_.size(); ++j) {
+      if (!is_settled(j)) open += mark_open(j);
+    }
+    bounded_ = true;
     return open / node_.n / static_cast<double>(columns_.size());
   }
 
@@ -114,6 +118,12 @@ class BucketSearch {
     }
   };
 
+  // Whether the source has no more to say about a column.
+  bool is_settled(std::size_t j) const {
+    const Histogram& column = inquiry_.columns[j];
+    return bounded_ && (column.open.empty() || !column.rows.empty());
+  }
+
   double best_edge(Index j, double rival) {
     const Histogram& histogram = inquiry_.columns[j];
     if (node_.column(j).scale != Scale::kCategory) {
@@ -136,7 +146,7 @@ class BucketSearch {
   // Returns the number of rows that it asks for.
   Index mark_open(Index j) {
     Histogram& histogram = inquiry_.columns[j];
-    if (columns_[j].levels || !histogram.rows.empty()) return 0;
+    if (columns_[j].levels) return 0;
     std::vector<Index>& open = histogram.open;
     open.clear();
     const Index observed = histogram.observed();
@@ -184,7 +194,8 @@ class BucketSearch {
   NodeContext<Loss> node_;
   Inquiry& inquiry_;
   std::vector<Bounded> columns_;
-  double floor_ = 0;  // a gain below this cannot win or tie
+  bool bounded_ = false;
+  double floor_ = -kInfinity;  // a gain below this cannot win or tie
 };
 
 }  // namespace cartreg

@@ -113,6 +113,7 @@ class Cells {
       used += n > 0 ? 1 : 0;
     }
     histogram.bins.resize(used);
+    if constexpr (Wide) histogram.extra.resize(used);
     histogram.has_missing = cells[missing].lanes[0][1] > 0;
   }
 

@@ -74,13 +74,19 @@ std::optional<Choice> choose_split(const NodeContext<Loss>& node,
                                    WithCuts&& with_cuts) {
   std::vector<double> gains(node.table.width(), -kInfinity);
   std::atomic<double> rival{reached};
-  workers.for_each(gains.size(), [&](std::size_t j) {
-    if (node.n > 1000) workers.monitor().check();
-    with_cuts(static_cast<Index>(j), [&](const auto& cuts) {
-      gains[j] = raise(
-          rival, [&](double known) { return best_gain(node, cuts, known); });
-    });
-  });
+  // Every legal split of two rows is the same one, so the first wins.
+  bool parted = false;
+  (node.n == 2 ? workers.alone() : workers)
+      .for_each(gains.size(), [&](std::size_t j) {
+        if (node.n > 1000) workers.monitor().check();
+        if (parted) return;
+        with_cuts(static_cast<Index>(j), [&](const auto& cuts) {
+          gains[j] = raise(rival, [&](double known) {
+            return best_gain(node, cuts, known);
+          });
+          if (node.n == 2) parted = std::isfinite(gains[j]);
+        });
+      });
   double best = -kInfinity;
   for (const double gain : gains) best = std::max(best, gain);
   // Only the charges of linear leaves can make a split worse than none.

@@ -4,6 +4,7 @@
 
 #include "core/loss/criterion.h"
 #include "core/search/bucket_sums.h"
+#include "core/search/open_rows.h"
 
 namespace cartreg {
 namespace {
@@ -99,21 +100,9 @@ void MemoryRows::open_buckets(Batch nodes, const Workers& workers) {
     workers.for_each(node->columns.size(), [&](std::size_t k) {
       const auto j = static_cast<Index>(k);
       Histogram& column = node->columns[j];
-      if (column.open.empty()) return;
-      std::array<std::uint8_t, kBuckets> open{};
-      for (const Index i : column.open) open[column.bins[i].bucket] = 1;
-      const Pack* pack = packs(node->bud, buckets_->pack_of(j));
-      const Index slot = buckets_->slot_of(j);
-      const Index wanted = column.open_rows;
-      column.rows.resize(wanted);
-      Keyed* found = column.rows.data();
-      for (Index i = 0, count = 0; count < wanted; ++i) {
-        found[count].id = i;
-        count += open[pack[i][slot]];
-      }
-      for (Keyed& row : column.rows) row.key = all.x(j, row.id);
-      column.y = all.y;
-      column.w = all.w;
+      if (column.open.empty() || !column.rows.empty()) return;
+      open_column(all, node->totals, j, packs(node->bud, buckets_->pack_of(j)),
+                  buckets_->slot_of(j), column);
     });
   }
 }
