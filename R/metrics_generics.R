@@ -26,8 +26,10 @@
 #' @param truth A numeric vector of observed values. For a model, needed only if
 #'   `newdata` lacks the response.
 #' @param estimate A numeric vector of predictions, as long as `truth`.
-#' @param weights A numeric vector of case weights, or `NULL`. On its training
-#'   rows, a model is scored with its own weights unless others are given.
+#' @param weights A numeric vector of case weights, the name of a column of
+#'   `newdata`, or `NULL`. On its training rows, a model is scored with its own
+#'   weights unless others are given. On `newdata`, a weighted model warns if
+#'   this is left out: write `weights = NULL` to count each row once.
 #' @param na.rm A flag. If `FALSE`, a missing value makes the result `NA`.
 #' @param p A whole number: how many predictors the estimates used.
 #' @param object A model.
@@ -74,6 +76,19 @@ model_method <- function(metric) {
   ) {
     check_dots(...)
     rows <- model_rows(object, newdata, truth)
+    if (!is.null(newdata) && "weights" %in% names(match.call())) {
+      origin <- argument_origin(match.call()$weights, parent.frame())
+      frame <- if (is.data.frame(newdata) || !is.null(colnames(newdata))) {
+        as_frame(newdata, "newdata")
+      }
+      weights <- column_argument("weights", origin, weights, frame)$value
+    } else if (!is.null(newdata) && is_weighted(object)) {
+      warn(
+        "unweighted",
+        "The model was fitted with weights, but this score has none. Give ",
+        "them, as in `weights = column`, or write `weights = NULL`."
+      )
+    }
     pairs <- scored_pairs(
       rows$truth,
       rows$estimate,

@@ -135,6 +135,22 @@ model_rows <- function(object, newdata = NULL, truth = NULL) {
   rows
 }
 
+#' Was a model fitted with weights?
+#'
+#' @param object A tree, line or `lm`.
+#' @noRd
+is_weighted <- function(object) {
+  if (!inherits(object, "cart_regressor")) {
+    weights <- if (inherits(object, "lm")) stats::weights(object)
+    return(any(weights != 1, na.rm = TRUE))
+  }
+  if (!is.null(object$training)) {
+    return(any(object$training$weights > 0 & object$training$weights != 1))
+  }
+  # An exposure is the weight of a node too.
+  is.null(object$exposure) && any(object$tree$weight != object$tree$n)
+}
+
 tree_rows <- function(fit, newdata, find_truth) {
   fit <- as_current(fit)
   leaves <- which(is_leaf(fit$tree))
