@@ -6,6 +6,7 @@
 #   variable       the index of its predictor
 #   lower, upper   lower < x <= upper, on encoded values; NA for no bound
 #   levels         a list of codes; `negated` if they are the ones that fail
+#   omitted        optional: how many more codes an abridged set has
 #   observed       FALSE if only missing values pass
 #   missing        whether missing values pass
 

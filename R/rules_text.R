@@ -58,19 +58,17 @@ set_text <- function(conditions, predictor, most_levels) {
     is_true <- vapply(sets$labels, identical, NA, "TRUE")
     return(paste("is", xor(is_true, sets$negated)))
   }
-  listed <- vapply(
-    sets$labels,
-    function(labels) {
-      hidden <- length(labels) - most_levels
-      if (hidden < 2L) {
-        return(paste(label_text(labels), collapse = ", "))
+  listed <- mapply(
+    function(labels, omitted) {
+      if (length(labels) + omitted - most_levels >= 2L) {
+        omitted <- omitted + max(length(labels) - most_levels, 0L)
+        labels <- utils::head(labels, most_levels)
       }
-      shown <- label_text(labels[seq_len(most_levels)])
-      paste0(
-        paste(shown, collapse = ", "), ", ... ", format_count(hidden), " more"
-      )
+      more <- if (omitted > 0L) paste("...", format_count(omitted), "more")
+      paste(c(label_text(labels), more), collapse = ", ")
     },
-    ""
+    sets$labels,
+    conditions$omitted %||% 0L
   )
   paste0(ifelse(sets$negated, "not in {", "in {"), listed, "}")
 }

@@ -209,7 +209,9 @@ Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
       {bounds.lower * units.response, bounds.upper * units.response},
       own.is_leaf() ? nullptr : &own.split, limits, {monitor, 1});
 
-  const auto is_own = [&](const auto& one) { return one.split == own.split; };
+  const auto is_own = [&](const auto& one) {
+    return one.omitted == 0 && one.split == own.split;
+  };
   const bool tried = std::any_of(candidates.begin(), candidates.end(), is_own);
   if (given && !tried) {
     const auto later = [&](const auto& one) {
@@ -227,6 +229,7 @@ Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
   std::vector<double> left_loss;
   std::vector<double> right_loss;
   std::vector<bool> chosen;
+  std::vector<int> omitted;
   for (const auto& candidate : candidates) {
     conditions.push_back(cartreg::side_condition(candidate.split, true));
     owners.push_back(static_cast<int>(conditions.size()));
@@ -236,15 +239,17 @@ Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
     left_loss.push_back(loss(candidate.left_loss));
     right_loss.push_back(loss(candidate.right_loss));
     chosen.push_back(is_own(candidate));
+    omitted.push_back(static_cast<int>(candidate.omitted));
   }
   // The children's losses round more than the search's gain does.
   const double slack = 4 * unsplit.gain_slack +
                        (1e-11 + 16 * cartreg::kEpsilon * own.n) * unsplit.loss;
+  Rcpp::List table = cartreg::write_conditions(conditions, owners);
+  table["omitted"] = omitted;
   return Rcpp::List::create(
-      Named("conditions") = cartreg::write_conditions(conditions, owners),
-      Named("threshold") = threshold, Named("left_loss") = left_loss,
-      Named("right_loss") = right_loss, Named("chosen") = chosen,
-      Named("tried") = tried,
+      Named("conditions") = table, Named("threshold") = threshold,
+      Named("left_loss") = left_loss, Named("right_loss") = right_loss,
+      Named("chosen") = chosen, Named("tried") = tried,
       Named("unsplit") = Rcpp::List::create(
           Named("value") = unsplit.value / units.response,
           Named("loss") = loss(unsplit.loss), Named("slack") = loss(slack)),

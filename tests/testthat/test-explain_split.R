@@ -125,3 +125,28 @@ test_that("bad arguments are refused", {
   }
   expect_error(explain_split(fit, iris), class = "cartreg_absent_error")
 })
+
+test_that("sets of very many levels are abridged, but not the chosen one", {
+  labels <- sprintf("g%04d", 1:1200)
+  d <- data.frame(g = labels, y = as.double(1:1200))
+  found <- explain_split(cart_regressor(y ~ g, d, max_depth = 1), d)
+  # The squared error of k consecutive whole numbers is (k^3 - k) / 12.
+  k <- 1:1199
+  expect_equal(found$left_loss, (k^3 - k) / 12)
+  expect_equal(found$right_loss, rev(found$left_loss))
+  expect_identical(which(found$chosen), 600L)
+  set <- function(at, ...) paste0("{", toString(c(labels[at], ...)), "}")
+  expect_identical(
+    found$condition[c(500, 501, 699, 700)],
+    c(
+      paste("g in", set(1:500)),
+      paste("g in", set(1:20, "... 481 more")),
+      paste("g not in", set(1181:1200, "... 481 more")),
+      paste("g not in", set(701:1200))
+    )
+  )
+  expect_false(grepl("more", found$condition[600]))
+  expect_identical(anyDuplicated(found$condition), 0L)
+  expect_output(print(found), "[.]{3} 59[0-9] more")
+  expect_silent(on_device(plot(found)))
+})

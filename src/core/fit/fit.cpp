@@ -101,6 +101,7 @@ void conclude(Fit& fit, const Path& path, const Units& units, double degree) {
   for (Node& node : fit.tree.nodes) {
     node.gain = node.gain > node.slack ? node.gain / fit.unit : 0;
     node.value /= units.response;
+    node.free_value /= units.response;
     node.weight /= units.weight;
     node.loss = units.user_loss(node.loss, degree);
   }

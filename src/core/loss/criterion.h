@@ -17,6 +17,7 @@ struct CandidateSplit {
   Split split;
   double left_loss;
   double right_loss;
+  Index omitted = 0;  // levels left out of a set that is too long to list
 };
 
 // What the search weighs at one node, for teaching.

@@ -1,6 +1,7 @@
 // The work on one node, for any type of loss: summarise it and find its split.
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <map>
 #include <tuple>
@@ -32,10 +33,32 @@ inline bool summarise(Inquiry& inquiry, const Summary& summary,
   node.weight = summary.weight;
   node.value = summary.value;
   node.free_value = summary.free_value;
+  node.held = std::abs(inquiry.bud.bounds.clip(summary.free_value) -
+                       summary.free_value) > summary.value_slack;
   node.loss = summary.loss;
   node.slack = summary.gain_slack;
   node.stop = settings.stop_at(node.n, node.depth, summary.stop);
   return node.stop == Stop::kNone;
+}
+
+// A cut as it is shown for teaching, without its losses.
+template <class Cuts, class Candidate>
+CandidateSplit describe(const Cuts& cuts, const Candidate& cut,
+                        const Split* /*own*/) {
+  return {cuts.split(cut), 0, 0};
+}
+
+// Whole sets would take room as the square of the levels, so a long one is
+// abridged, unless it could be that of the node's `own` split.
+template <class Loss, class Candidate>
+CandidateSplit describe(const LevelCuts<Loss>& cuts, const Candidate& cut,
+                        const Split* own) {
+  constexpr Index kLongest = 500;
+  constexpr Index kShown = 20;
+  const Index listed = cuts.listed(cut);
+  if (listed > kLongest && (own == nullptr || own->levels.size() != listed))
+    return {cuts.split(cut, kShown), 0, 0, listed - kShown};
+  return {cuts.split(cut, listed > 0 ? listed : kUnlimited), 0, 0};
 }
 
 // A loss that needs its rows at hand.
@@ -86,8 +109,9 @@ class RowCriterion : public Criterion {
       std::map<std::pair<Index, bool>, CandidateSplit> by_cut;
       cuts.each(-kInfinity, [&](const auto& cut, double /*gain*/) {
         workers.monitor().check();
-        CandidateSplit candidate{cuts.split(cut), shown(cut.left),
-                                 shown(cut.right)};
+        CandidateSplit candidate = describe(cuts, cut, split);
+        candidate.left_loss = shown(cut.left);
+        candidate.right_loss = shown(cut.right);
         if (cuts.mirrors(cut))
           std::swap(candidate.left_loss, candidate.right_loss);
         by_cut[{cut.after, cut.missing_left}] = std::move(candidate);

@@ -34,6 +34,10 @@ class LevelCuts {
         levels_(std::move(levels)),
         observed_(size() - (levels_.back().code == kMissing ? 1 : 0)) {
     rank();
+    first_ = static_cast<Index>(std::min_element(levels_.begin(),
+                                                 levels_.begin() + observed_,
+                                                 by_code) -
+                                levels_.begin());
   }
 
   // Calls visit(cut, gain) on at least those that gain `floor`. Subsets follow
@@ -61,37 +65,38 @@ class LevelCuts {
     }
   }
 
-  Split split(const Candidate& cut) const {
+  // Lists at most `most` levels: those at the end of the ranking.
+  Split split(const Candidate& cut, Index most = kUnlimited) const {
     Split split;
     split.column = column_;
     if (cut.after + 1 == observed_) {
       split.threshold = kInfinity;
       return split;
     }
-    std::vector<int> left;
-    std::vector<int> right;
-    for (Index i = 0; i < observed_; ++i) {
-      (on_left(cut.after, i) ? left : right).push_back(levels_[i].code);
+    const bool larger = left_larger(cut);
+    const bool low = larger == mirrors(cut);
+    for (Index k = 0; k < observed_ && split.levels.size() < most; ++k) {
+      const Index i = low ? k : observed_ - 1 - k;
+      if (on_left(cut.after, i) == low) split.levels.push_back(levels_[i].code);
     }
-    std::sort(left.begin(), left.end());
-    std::sort(right.begin(), right.end());
-    const bool swap = mirrors(cut);
-    if (swap) left.swap(right);
-    const bool left_larger = swap ? heavier(cut.right.weight, cut.left.weight)
-                                  : heavier(cut.left.weight, cut.right.weight);
+    std::sort(split.levels.begin(), split.levels.end());
     split.missing_left =
-        observed_ < size() ? cut.missing_left != swap : left_larger;
-    split.levels_left = !left_larger;
-    split.levels = std::move(left_larger ? right : left);
+        observed_ < size() ? cut.missing_left != mirrors(cut) : larger;
+    split.levels_left = !larger;
     return split;
+  }
+
+  // How many levels the whole split lists, or 0 unless it cuts the ranking.
+  Index listed(const Candidate& cut) const {
+    if (cut.after + 1 >= observed_) return 0;
+    return left_larger(cut) == mirrors(cut) ? cut.after + 1
+                                            : observed_ - cut.after - 1;
   }
 
   // Whether the cut's left is the split's right, since the set with the first
   // label goes left.
   bool mirrors(const Candidate& cut) const {
-    const auto first =
-        std::min_element(levels_.begin(), levels_.begin() + observed_, by_code);
-    return !on_left(cut.after, static_cast<Index>(first - levels_.begin()));
+    return !on_left(cut.after, first_);
   }
 
   // The ranked levels, as a sequence for the scan.
@@ -125,6 +130,11 @@ class LevelCuts {
     }
   }
 
+  bool left_larger(const Candidate& cut) const {
+    return mirrors(cut) ? heavier(cut.right.weight, cut.left.weight)
+                        : heavier(cut.left.weight, cut.right.weight);
+  }
+
   bool on_left(Index after, Index i) const {
     return after < observed_ ? i <= after
                              : (((after - observed_) >> i) & 1U) != 0;
@@ -155,6 +165,7 @@ class LevelCuts {
   Index column_;
   std::vector<Level> levels_;
   Index observed_;
+  Index first_ = 0;  // the rank of the lowest code
 };
 
 }  // namespace cartreg

@@ -85,6 +85,7 @@ struct Node {
   double penalty = 0;
   Split split;
   Stop stop = Stop::kNone;
+  bool held = false;  // monotone bounds keep it from its `free_value`
 
   bool is_leaf() const { return right == 0; }
 };
