@@ -65,8 +65,10 @@ empty.}
 
 \item{estimate}{A numeric vector of predictions, as long as \code{truth}.}
 
-\item{weights}{A numeric vector of case weights, or \code{NULL}. On its training
-rows, a model is scored with its own weights unless others are given.}
+\item{weights}{A numeric vector of case weights, the name of a column of
+\code{newdata}, or \code{NULL}. On its training rows, a model is scored with its own
+weights unless others are given. On \code{newdata}, a weighted model warns if
+this is left out: write \code{weights = NULL} to count each row once.}
 
 \item{na.rm}{A flag. If \code{FALSE}, a missing value makes the result \code{NA}.}
 
