@@ -11,6 +11,9 @@
 #' each leaf's weight. With an exposure they show its rate, its exposure and its
 #' events (for Tweedie, its total), both times any weights.
 #'
+#' A leaf that `monotone` keeps from its own mean, rate or quantile is marked
+#' "held from" that value.
+#'
 #' @param x,object A fit from [cart_regressor()].
 #' @param n A whole number of rules to show, or `Inf` for all.
 #' @param ... Ignored by `print()`; must be empty for `summary()`.
@@ -35,6 +38,9 @@ print.cart_tree <- function(x, n = 25, ...) {
     header_lines(x),
     "",
     rule_lines(x, shown),
+    if (!all(is.na(tree$held_from[shown]))) {
+      "Held: `monotone` keeps such a leaf from the value of its own rows."
+    },
     if (hidden > 0L) {
       c(
         paste0(
@@ -58,6 +64,7 @@ rule_lines <- function(fit, leaves) {
   name <- if (is.null(fit$exposure)) one_line(fit$response$name) else "rate"
   outcome <- paste(name, "=", leaf_text(fit, leaves))
   size <- paste0("(", do.call(paste, c(size_text(fit, leaves), sep = ", ")), ")")
+  size <- paste0(size, held_text(fit, leaves))
   if (identical(leaves, 1L)) {
     return(paste0("always ", outcome, "  ", size))
   }
@@ -72,4 +79,18 @@ rule_lines <- function(fit, leaves) {
   }
   rule[fits] <- pad(rule[fits])
   paste0("if ", rule, ending)
+}
+
+#' The mark of each leaf that a monotone constraint holds, and "" for the rest
+#'
+#' @inheritParams rule_lines
+#' @noRd
+held_text <- function(fit, leaves) {
+  from <- fit$tree$held_from[leaves]
+  held <- which(!is.na(from))
+  text <- character(length(leaves))
+  if (length(held) > 0L) {
+    text[held] <- paste("  held from", format_values(from[held]))
+  }
+  text
 }

@@ -34,6 +34,9 @@ squared error, and otherwise the loss and the share "explained", which is 1
 less the tree's loss over that of its root. The rules of a weighted fit show
 each leaf's weight. With an exposure they show its rate, its exposure and its
 events (for Tweedie, its total), both times any weights.
+
+A leaf that \code{monotone} keeps from its own mean, rate or quantile is marked
+"held from" that value.
 }
 \examples{
 fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)

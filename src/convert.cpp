@@ -208,6 +208,8 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
   const double* loss = amounts("loss");
   const double* gain = amounts("gain");
   const double* penalty = amounts("penalty");
+  const double* held_from =
+      read_doubles(element(tree, "held_from"), n, "held_from", true);
 
   Tree result{std::vector<Node>(n), {}};
   std::vector<int> due{0};  // the depths of the nodes still to come
@@ -221,6 +223,8 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
     node.n = rows[i];
     node.weight = weight[i];
     node.value = value[i];
+    node.held = held_from != nullptr && !std::isnan(held_from[i]);
+    node.free_value = node.held ? held_from[i] : value[i];
     node.loss = loss[i];
     node.gain = gain[i];
     node.penalty = penalty[i];
@@ -278,7 +282,7 @@ Rcpp::List write_tree(const Tree& tree) {
   const auto flag = [](bool absent, bool x) {
     return absent ? NA_LOGICAL : static_cast<int>(x);
   };
-  return Rcpp::List::create(
+  Rcpp::List parts = Rcpp::List::create(
       _["parent"] = column_of<IntegerVector>(
           nodes,
           [&](const Node& n) { return from_one(n.depth == 0, n.parent); }),
@@ -311,6 +315,11 @@ Rcpp::List write_tree(const Tree& tree) {
       _["gain"] = column_of<NumericVector>(nodes, &Node::gain),
       _["penalty"] = column_of<NumericVector>(nodes, &Node::penalty),
       _["linear"] = write_equations(tree.equations));
+  if (std::any_of(nodes.begin(), nodes.end(), std::mem_fn(&Node::held))) {
+    parts["held_from"] = column_of<NumericVector>(
+        nodes, [](const Node& n) { return n.held ? n.free_value : NA_REAL; });
+  }
+  return parts;
 }
 
 const char* stop_name(Stop stop) {

@@ -38,3 +38,18 @@ test_that("printed values differ, however the response is scaled or shifted", {
     expect_equal(values / y, rep(1, 4), tolerance = 0.01)
   }
 })
+
+test_that("leaves that a monotone constraint holds are marked", {
+  # The halves' means are 4 and 10, so the left half must stay below 7.
+  d <- data.frame(x = c(1, 1, 2, 2), z = c(1, 2, 1, 1), y = c(0, 8, 10, 10))
+  fit <- cart_regressor(y ~ x + z, d, monotone = c(x = 1))
+  expect_equal(fitted(fit), c(0, 7, 10, 10))
+  for (one in list(fit, through_json(fit))) {
+    marked <- grep("held from", printed_lines(one), value = TRUE)
+    expect_length(marked, 1)
+    expect_match(marked, "z > 1.*held from 8$")
+  }
+  for (one in list(prune_tree(fit, leaves = 2), cart_regressor(y ~ ., d))) {
+    expect_false(any(grepl("held", printed_lines(one), ignore.case = TRUE)))
+  }
+})
