@@ -19,10 +19,10 @@
 #'
 #' @section Shrinkage and linear leaves:
 #' `shrink` divides each step from a parent's value to its child's by
-#' `1 + shrink / (the parent's total weight)`. With `"cv"`, eleven strengths
-#' from 0 to 1,000 rows of average weight are tried at every size. The strength
-#' with the least error is kept, and `prune` then chooses the size at that
-#' strength.
+#' `1 + shrink / (the parent's total weight)`. With `"cv"`, strengths from 0 to
+#' 1,000 rows of average weight are tried at every size, and higher ones for as
+#' long as the error falls. The strength with the least error is kept, and
+#' `prune` then chooses the size at that strength.
 #'
 #' `leaf = "linear"` fits a short least-squares equation in each leaf, and
 #' chooses the splits and size for its error: see [coef.cart_regressor()].

@@ -72,6 +72,7 @@
 #' * `threshold`, `missing_left`, `levels`, `levels_left`: the split: see below.
 #' * `n`, `weight`, `loss`: its training rows, their weight and their loss.
 #' * `value`: its prediction, after any shrinkage.
+#' * `held_from` (version 2): the value that `monotone` keeps it from, or `null`.
 #' * `gain`, `penalty`: the loss that its split removes, and the `cp` at which
 #'   it is pruned, as shares of the root's loss.
 #'
@@ -115,8 +116,18 @@
 #' * `validation`: `null`, or the count of `folds`, the cross-validated `rmse`
 #'   and `rsq`, and the arrays `spread`, `coverage` and `multiple`.
 #'
-#' A prediction interval is the prediction plus and minus the leaf's `spread`
-#' times the first `multiple` whose `coverage` reaches the level. With the
-#' Poisson criterion it stops at 0.
+#' For a prediction interval, find the first `coverage` that reaches the level.
+#' The upper end is the prediction plus the leaf's `spread` times that
+#' `multiple`, and the lower end is as far below. Version 2 adds to
+#' `validation`:
+#'
+#' * `below`: an array that takes the place of `multiple` for the lower end.
+#' * `relative`: if true, `below` multiplies the prediction, not the `spread`.
+#' * `least`: the lowest that either end may be.
+#' * `effective`: the effective number of rows, n. A level above n / (n + 1)
+#'   cannot be relied on.
+#'
+#' With the Poisson, gamma and Tweedie criteria, the ends always stop at 0. With
+#' an exposure, `spread` is multiplied by its square root.
 #' @name cartreg-json
 NULL

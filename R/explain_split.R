@@ -18,6 +18,9 @@
 #' At a leaf, the table lists the splits that the tree could have made, and none
 #' is chosen.
 #'
+#' A `condition` with more than 500 levels names 20 and counts the rest, which
+#' keeps a huge factor cheap. The chosen one is always whole.
+#'
 #' @section The data:
 #' A fit keeps no copy of its predictors, so `data` must hold the rows that it
 #' was fitted on, with every predictor. Other rows would have another winner,

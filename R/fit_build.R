@@ -15,7 +15,8 @@
 #                missing_left,
 #                levels (codes of the smaller child) and levels_left (its side),
 #                n, weight, value, loss, gain and penalty (shares of the root's
-#                loss), and linear (see leaf_equation.R)
+#                loss), linear (see leaf_equation.R) and, only if `monotone`
+#                holds some node, held_from (the value that it would have had)
 #   path         cp, leaves and rel_error, and perhaps cv_error and cv_se
 #   limits       names of the settings that kept the tree from growing
 #   shrink       the strength used
@@ -24,7 +25,7 @@
 #   device       NULL, or its name and its share of the splitting
 #   dropped      counts of rows with a `missing` response and with `zero` weight
 #   scores       training rmse and rsq
-#   validation   NULL, or folds, rmse, rsq and intervals (see fit_intervals.R)
+#   validation   NULL, or folds, rmse, rsq and intervals (see fit_calibration.R)
 #   training     NULL, or response, weights, leaf, fitted and any exposure for
 #                each row
 
@@ -76,7 +77,7 @@ fit_design <- function(
   }
   fold <- if (cross_validates(settings)) assign_folds(folds, frame$rows, used)
   criterion$check_folds(y, fold)
-  grown <- with_progress("Fitting", function(progress) {
+  grown <- with_progress("Fitting", stored = FALSE, function(progress) {
     with_device_errors(core_fit(
       data,
       settings,
@@ -126,7 +127,13 @@ fit_design <- function(
     rows$exposure
   )
   if (!is.null(validated)) {
-    fit$validation <- validation_of(fit, validated$held_out, max(fold), used)
+    fit$validation <- validation_of(
+      fit,
+      validated$held_out,
+      max(fold),
+      used,
+      group = if (length(folds) > 1L) fold
+    )
   }
   structure(fit, class = c("cart_regressor", "cart_tree"))
 }
@@ -164,22 +171,23 @@ with_training <- function(
 #' @param held_out Double vector: each row's prediction from its fold's tree.
 #' @param folds Number of folds.
 #' @param used Result of `rows_in_use()`.
+#' @param group Integer vector: each row's fold, if the user labelled them.
 #' @noRd
-validation_of <- function(fit, held_out, folds, used) {
+validation_of <- function(fit, held_out, folds, used, group = NULL) {
   rows <- fit$training
   scores <- criterion_of(fit$settings)$scores
   held_out <- exposed(held_out, rows$exposure)
-  errors <- per_noise(rows$response - held_out, rows$exposure)
+  judged <- list(
+    leaf = rows$leaf,
+    response = per_noise(rows$response, rows$exposure),
+    held_out = per_noise(held_out, rows$exposure),
+    weights = rows$weights,
+    group = group
+  )
+  judged <- lapply(judged, in_use, used)
   c(
     list(folds = folds),
     scores(rows$response, held_out, rows$weights, used),
-    list(
-      intervals = calibrate_intervals(
-        fit$tree,
-        in_use(rows$leaf, used),
-        in_use(abs(errors), used),
-        in_use(rows$weights, used)
-      )
-    )
+    list(intervals = calibrate_intervals(fit$tree, judged))
   )
 }

@@ -1,63 +1,5 @@
-# Prediction intervals: see the help of predict.cart_regressor().
-
-# A node's spread counts its parent's as this many rows.
-spread_prior <- 10
-
-# A node with fewer rows takes its parent's spread. Deep splits sort rows by
-# their noise, so there a row's neighbours tell more of it than of a new row.
-spread_rows <- 30
-
-#' Calibrate intervals on out-of-fold residuals
-#'
-#' @param tree List: a fit's nodes.
-#' @param leaf Integer vector: each row's leaf.
-#' @param error Double vector: each row's absolute out-of-fold residual.
-#' @param weights Double vector, or `NULL`.
-#' @return A list of each node's `spread`, and of the `multiple` of it that
-#'   gives each `coverage`, at up to 1,000 of them.
-#' @noRd
-calibrate_intervals <- function(tree, leaf, error, weights) {
-  n <- length(leaf)
-  w <- if (is.null(weights)) rep(1, n) else weights / max(weights)
-  w <- w / mean(w)
-  parent <- tree$parent
-  sums <- rowsum(cbind(w, w * error / n), leaf)
-  weight <- total <- double(length(parent))
-  weight[is_leaf(tree)] <- sums[, 1L]
-  total[is_leaf(tree)] <- sums[, 2L]
-  below_root <- seq_along(parent)[-1L]
-  for (i in rev(below_root)) {
-    weight[parent[i]] <- weight[parent[i]] + weight[i]
-    total[parent[i]] <- total[parent[i]] + total[i]
-  }
-  # A spread is a weighted mean of errors. `pull` is the part in it of one unit
-  # of weight in the node.
-  spread <- rep(total[1L], length(parent))
-  pull <- rep(1 / n, length(parent))
-  for (i in below_root) {
-    spread[i] <- spread[parent[i]]
-    pull[i] <- pull[parent[i]]
-    if (tree$n[i] >= spread_rows) {
-      pooled <- weight[i] + spread_prior
-      spread[i] <- (total[i] + spread[i] * (spread_prior / n)) * (n / pooled)
-      pull[i] <- (1 + pull[i] * spread_prior) / pooled
-    }
-  }
-
-  # A new row has no part in its leaf's spread, so each row is scored without
-  # its own.
-  own <- pmin(w * pull[leaf], 0.5)
-  without <- (spread[leaf] - error * own) / (1 - own)
-  score <- error / pmax(without, spread[leaf] / 2)
-  score[error == 0] <- 0
-  rank <- order(score)
-  kept <- unique(ceiling(seq_len(1000L) * as.double(n) / 1000))
-  list(
-    spread = spread,
-    coverage = (cumsum(w[rank]) / (n + 1))[kept],
-    multiple = score[rank[kept]]
-  )
-}
+# Prediction intervals, from what fit_calibration.R stored. Fits of format 1
+# have only `spread`, `coverage` and `multiple`, and symmetric intervals.
 
 #' @param fit A `cart_regressor`.
 #' @param leaf,value Vectors: each row's leaf and prediction.
@@ -77,15 +19,17 @@ prediction_intervals <- function(fit, leaf, value, level) {
 #' @param leaf,value Vectors: each row's leaf and prediction.
 #' @noRd
 interval_end <- function(reach, end, leaf, value) {
-  pmin(pmax(value + reach[[end]][leaf], reach$least), reach$most)
+  value <- reach$scale[[end]] * value + reach[[end]][leaf]
+  pmin(pmax(value, reach$least), reach$most)
 }
 
 #' How far intervals reach. `predict()` and `as_sql()` know no more of them.
 #'
 #' @param fit A `cart_regressor`.
 #' @param level The argument of [predict()].
-#' @return A list of `lwr` and `upr`, with what each node adds to a prediction
-#'   to give that end, and the numbers `least` and `most`, which limit the ends.
+#' @return A list. Each end is the prediction times its element of `scale`,
+#'   plus the node's element of `lwr` or `upr`, held between the numbers `least`
+#'   and `most`.
 #' @noRd
 interval_reach <- function(fit, level) {
   if (
@@ -113,22 +57,52 @@ interval_reach <- function(fit, level) {
     )
   }
   at <- match(TRUE, intervals$coverage >= level - 1e-12)
-  if (is.na(at)) {
-    warn(
-      "level",
-      count_of(nobs(fit), "row"), " can calibrate a `level` of at most ",
-      format_number(floor(max(intervals$coverage) * 1e4) / 1e4, 4L),
-      ", so these intervals are infinite. Ask for a lower level."
-    )
-  }
-  half <- intervals$multiple[at] * intervals$spread
-  if (is.na(at)) {
-    half[] <- Inf
-  }
-  list(
-    lwr = -half,
-    upr = half,
-    least = criterion_of(fit$settings)$least,
+  check_level(fit, level, finite = !is.na(at))
+  spread <- intervals$spread
+  reach <- list(
+    lwr = -(intervals$below %||% intervals$multiple)[at] * spread,
+    upr = intervals$multiple[at] * spread,
+    scale = c(lwr = 1, upr = 1),
+    least = max(intervals$least, criterion_of(fit$settings)$least),
     most = Inf
   )
+  if (is.na(at)) {
+    reach$lwr[] <- -Inf
+    reach$upr[] <- Inf
+  } else if (isTRUE(intervals$relative)) {
+    reach$lwr[] <- 0
+    reach$scale[["lwr"]] <- 1 - intervals$below[at]
+  }
+  reach
+}
+
+#' Warn of a level that the training rows are too few for
+#'
+#' @param fit A cross-validated `cart_regressor`.
+#' @param level Number.
+#' @param finite Flag: was the level calibrated at all?
+#' @noRd
+check_level <- function(fit, level, finite) {
+  intervals <- fit$validation$intervals
+  effective <- intervals$effective %||% Inf
+  at_most <- function(most) {
+    most <- format_number(floor(most * 1e4) / 1e4, 4L)
+    paste("can calibrate a `level` of at most", most)
+  }
+  if (!finite) {
+    warn(
+      "level",
+      count_of(nobs(fit), "row"), " ", at_most(max(intervals$coverage)),
+      ", so these intervals are infinite. Ask for a lower level."
+    )
+  } else if (level > 1 - 1 / (effective + 1) + 1e-12) {
+    warn(
+      "level",
+      "With their weights or groups, ", count_of(nobs(fit), "row"),
+      " count as only ", format_number(effective, 3L),
+      " effective rows, which ", at_most(effective / (effective + 1)),
+      ". These intervals span the largest error seen, and may cover less. ",
+      "Ask for a lower level."
+    )
+  }
 }

@@ -46,7 +46,8 @@ json_sections <- list(
     value = "number",
     loss = "number",
     gain = "number",
-    penalty = "number"
+    penalty = "number",
+    held_from = "+number?"
   ),
   equations = c(
     intercept = "number",
@@ -93,7 +94,11 @@ json_sections <- list(
     rsq = "number?",
     spread = "number[]",
     coverage = "number[]",
-    multiple = "number[]"
+    multiple = "number[]",
+    below = "+number[]",
+    relative = "+boolean",
+    least = "+number",
+    effective = "+number"
   )
 )
 

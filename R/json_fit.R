@@ -50,7 +50,9 @@ sections_fit <- function(s) {
   check_stored_predictors(predictors, length(s$terms$label))
   predictors$levels[!predictors$kind %in% labelled_kinds] <- list(NULL)
   tree <- s$nodes
+  tree$held_from <- NULL
   tree[leaf_sections] <- s[names(leaf_sections)]
+  tree$held_from <- s$nodes$held_from
   tree$levels[lengths(tree$levels) == 0L] <- list(NULL)
   training <- s$training
   s$path$leaves <- as.double(s$path$leaves)
@@ -81,9 +83,10 @@ sections_fit <- function(s) {
     fit$totals <- s$exposure$totals
   }
   if (!is.null(s$validation)) {
+    scores <- names(s$validation) %in% c("folds", "rmse", "rsq")
     fit$validation <- c(
-      s$validation[c("folds", "rmse", "rsq")],
-      list(intervals = s$validation[c("spread", "coverage", "multiple")])
+      s$validation[scores],
+      list(intervals = s$validation[!scores])
     )
   }
   core_check_tree(tree, lengths(predictors$levels))
@@ -224,4 +227,15 @@ check_stored_intervals <- function(intervals, nodes) {
     c(length(multiple) == length(coverage), !is.unsorted(c(0, multiple))),
     "validation.multiple"
   )
+  below <- intervals$below %||% multiple
+  require_field(
+    c(length(below) == length(coverage), !is.unsorted(c(0, below))),
+    "validation.below"
+  )
+  require_field(
+    is.null(intervals$relative) || !is.null(intervals$below),
+    "validation.relative"
+  )
+  require_field(intervals$least %in% c(0, -Inf), "validation.least")
+  require_field(intervals$effective > 0, "validation.effective")
 }

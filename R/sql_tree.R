@@ -158,11 +158,11 @@ sql_interval_end <- function(fit, leaves, values, db, end, level) {
   if (model$flat) {
     return(sql_number(ends, db))
   }
-  sums <- paste(
-    model$sql(fit, leaves, values, db),
-    "+",
-    sql_number(offsets, db)
-  )
+  sums <- model$sql(fit, leaves, values, db)
+  if (reach$scale[[end]] != 1) {
+    sums <- paste0(sql_number(reach$scale[[end]], db), " * (", sums, ")")
+  }
+  sums <- paste(sums, "+", sql_number(offsets, db))
   sql_within(sums, reach$least, reach$most, db)
 }
 

@@ -144,10 +144,10 @@ also gives prediction intervals: see \code{\link[=predict.cart_regressor]{predic
 \section{Shrinkage and linear leaves}{
 
 \code{shrink} divides each step from a parent's value to its child's by
-\verb{1 + shrink / (the parent's total weight)}. With \code{"cv"}, eleven strengths
-from 0 to 1,000 rows of average weight are tried at every size. The strength
-with the least error is kept, and \code{prune} then chooses the size at that
-strength.
+\verb{1 + shrink / (the parent's total weight)}. With \code{"cv"}, strengths from 0 to
+1,000 rows of average weight are tried at every size, and higher ones for as
+long as the error falls. The strength with the least error is kept, and
+\code{prune} then chooses the size at that strength.
 
 \code{leaf = "linear"} fits a short least-squares equation in each leaf, and
 chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}.

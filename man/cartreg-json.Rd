@@ -84,6 +84,7 @@ and its depth from 0.
 \item \code{threshold}, \code{missing_left}, \code{levels}, \code{levels_left}: the split: see below.
 \item \code{n}, \code{weight}, \code{loss}: its training rows, their weight and their loss.
 \item \code{value}: its prediction, after any shrinkage.
+\item \code{held_from} (version 2): the value that \code{monotone} keeps it from, or \code{null}.
 \item \code{gain}, \code{penalty}: the loss that its split removes, and the \code{cp} at which
 it is pruned, as shares of the root's loss.
 }
@@ -132,8 +133,19 @@ rows.
 and \code{rsq}, and the arrays \code{spread}, \code{coverage} and \code{multiple}.
 }
 
-A prediction interval is the prediction plus and minus the leaf's \code{spread}
-times the first \code{multiple} whose \code{coverage} reaches the level. With the
-Poisson criterion it stops at 0.
+For a prediction interval, find the first \code{coverage} that reaches the level.
+The upper end is the prediction plus the leaf's \code{spread} times that
+\code{multiple}, and the lower end is as far below. Version 2 adds to
+\code{validation}:
+\itemize{
+\item \code{below}: an array that takes the place of \code{multiple} for the lower end.
+\item \code{relative}: if true, \code{below} multiplies the prediction, not the \code{spread}.
+\item \code{least}: the lowest that either end may be.
+\item \code{effective}: the effective number of rows, n. A level above n / (n + 1)
+cannot be relied on.
+}
+
+With the Poisson, gamma and Tweedie criteria, the ends always stop at 0. With
+an exposure, \code{spread} is multiplied by its square root.
 }
 

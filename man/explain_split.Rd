@@ -58,6 +58,9 @@ is seldom all of them (see \link{cartreg-splits}). The least loss wins, except
 under \code{search = "optimal"}, which judges a split by the whole tree below it.
 At a leaf, the table lists the splits that the tree could have made, and none
 is chosen.
+
+A \code{condition} with more than 500 levels names 20 and counts the rest, which
+keeps a huge factor cheap. The chosen one is always whole.
 }
 \section{The data}{
 

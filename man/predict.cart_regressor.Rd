@@ -46,12 +46,20 @@ unseen levels go.
 Intervals need a cross-validated fit (\code{prune = "min"}, \code{prune = "1se"} or
 \code{shrink = "cv"}), and come from its out-of-fold residuals. Each leaf's spread
 is the mean absolute residual of its rows, pulled towards its parent's; with
-fewer than 30 rows it is the parent's. An interval is the prediction plus and
-minus a multiple of that spread: the least that covers the share \code{level} of
-the residuals, as in conformal prediction. So the width follows the local
-noise, and coverage holds on average over rows like the training rows, not in
-every leaf. A level above n / (n + 1) cannot be calibrated on n rows, and
-gives infinite limits with a warning. Intervals stop at 0 under a deviance.
+fewer than 30 effective rows it is the parent's. Each end lies a multiple of
+that spread from the prediction, chosen to leave out the same share of the
+residuals on either side, as in conformal prediction. So the width follows
+the local noise and any skew. Coverage holds on average over rows like the
+training rows, not in every leaf.
+
+If no training response was negative, no end is. The lower end is then a
+share of the prediction instead, if that suits the residuals better.
+
+Unequal weights make rows count as fewer: \code{sum(w)^2 / sum(w^2)}. So do labels
+in \code{folds}, as far as rows with one label err together, and the intervals are
+then for new groups. A level above n / (n + 1) cannot be calibrated on n
+effective rows, and gives a warning. If the rows themselves are too few, the
+limits are infinite too.
 }
 
 \examples{

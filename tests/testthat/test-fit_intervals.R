@@ -108,7 +108,7 @@ test_that("Poisson intervals stop at zero", {
 test_that("a level that the rows cannot calibrate gives infinite limits", {
   fit <- cart_regressor(1:9, (1:9)^2, prune = "min")
   band <- expect_one_warning(predict(fit, 1, interval = "prediction"), "0.9")
-  expect_identical(unname(band[1, -1]), c(-Inf, Inf))
+  expect_identical(unname(band[1, -1]), c(0, Inf))
   expect_true(all(is.finite(predict(
     fit,
     1,

@@ -40,7 +40,7 @@ test_that("values that contradict the rest are refused", {
     list("equations", "lower", "Inf"),
     list("predictors", "kind", "colour"),
     list("predictors", "term", 9),
-    list("predictors", "unit", "days"),
+    list("predictors", "kind", "duration"),
     list("path", "leaves", 7),
     list("validation", "spread", -1),
     list("validation", "coverage", 2)
@@ -72,7 +72,7 @@ test_that("a later field is written, as version 2, only by a fit that has it", {
   json <- jsonlite::read_json(path)
   expect_identical(json$version, 1L)
   expect_named(json, c("format", "version", setdiff(names(fields), "exposure")))
-  expect_named(json$nodes, names(fields$nodes))
+  expect_named(json$nodes, setdiff(names(fields$nodes), "held_from"))
 
   fit$tree$marked <- c(TRUE, FALSE, FALSE)
   write_tree(fit, path)

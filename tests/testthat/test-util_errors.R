@@ -17,3 +17,15 @@ test_that("running out of memory is an error, and R goes on", {
   expect_text_snapshot(outcome[[1]])
   expect_identical(outcome[[2]], c(3, 4))
 })
+
+test_that("an error of the core while fitting is not called damage", {
+  old <- options(cartreg.buckets = "many")
+  on.exit(options(old))
+  expect_error(cart_regressor(1:2, 1:2), class = "cartreg_core_error")
+  refused <- function(...) core(core_metrics(1, 1:2, NULL), ...)
+  expect_error(
+    refused(stored = FALSE),
+    "estimate",
+    class = "cartreg_core_error"
+  )
+})
