@@ -3,10 +3,10 @@
 
 skip_if_not_installed("withr")
 
-# Columns that strain a bound: collinear, constant on one side of a cut, with
-# gaps, and with a wild value.
-awkward_table <- function(n) {
-  d <- friedman_table(n)
+# Gives Friedman's table columns that strain a bound: collinear, constant on one
+# side of a cut, with gaps, and with a wild value.
+awkward_table <- function(d) {
+  n <- nrow(d)
   awkward <- list(
     copy = -2 * d$x1,
     near = d$x2 + rnorm(n, sd = 1e-5),
@@ -36,7 +36,7 @@ grow_linear <- function(buckets, d, ...) {
 test_that("no cut has less loss than the one chosen", {
   expect_for_seeds(1:40, function(seed) {
     set.seed(seed)
-    d <- awkward_table(sample(c(60, 200, 600), 1))
+    d <- awkward_table(friedman_table(sample(c(60, 200, 600), 1)))
     w <- if (seed %% 3 == 0) rlnorm(nrow(d), 0, 2)
     fit <- grow_linear(NULL, d, weights = w, max_depth = 2)
     is_best <- function(node) {
@@ -51,7 +51,7 @@ test_that("no cut has less loss than the one chosen", {
 test_that("both searches give the same linear tree", {
   expect_for_seeds(1:80, function(seed) {
     set.seed(seed)
-    d <- awkward_table(sample(c(30, 150, 1000), 1))
+    d <- awkward_table(friedman_table(sample(c(30, 150, 1000), 1)))
     w <- if (seed %% 3 == 0) runif(nrow(d))
     limits <- list(max_depth = 4, min_samples_leaf = sample(c(1, 7, 20), 1))
     grow <- function(buckets) {
