@@ -6,11 +6,11 @@
 #' @section The criteria:
 #' For a response y and a prediction m:
 #'
-#' | `criterion` | A row's loss | A leaf predicts | y must be |
+#' | `criterion` | A row's loss | A leaf predicts | Allowed y |
 #' |---|---|---|---|
-#' | `"squared_error"` | (y - m)^2 | the mean | any number |
-#' | `"absolute_error"` | abs(y - m) | the median | any number |
-#' | `"quantile"` | q (y - m), or (1 - q) (m - y) if y < m | the q quantile | any number |
+#' | `"squared_error"` | (y - m)^2 | the mean | any |
+#' | `"absolute_error"` | abs(y - m) | the median | any |
+#' | `"quantile"` | max(q (y - m), (q - 1) (y - m)) | the q quantile | any |
 #' | `"poisson"` | 2 (y log(y / m) - y + m) | the mean | 0 or more |
 #' | `"tweedie"` | see below | the mean | 0 or more |
 #' | `"gamma"` | 2 (y / m - 1 - log(y / m)) | the mean | above 0 |

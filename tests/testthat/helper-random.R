@@ -74,6 +74,11 @@ loss_case <- function(loss, ...) {
   case
 }
 
+# A response of 0 or more, moved into the range of a loss.
+legal_response <- function(y, loss) {
+  y + (loss$criterion == "gamma") * (y == 0) / 2
+}
+
 random_limits <- function() {
   limits <- list(
     min_samples_split = sample(3:8, 1),

@@ -21,11 +21,6 @@ is_deviance <- function(loss) {
   loss$criterion %in% c("poisson", "gamma", "tweedie")
 }
 
-# A response of 0 or more, moved into the range of a loss.
-legal_response <- function(y, loss) {
-  y + (loss$criterion == "gamma") * (y == 0) / 2
-}
-
 reference_quantile <- function(y, w, q) {
   rank <- order(y)
   y <- y[rank]

@@ -1,13 +1,16 @@
 # The family of glm() for a variance of the mean to some power.
 tweedie_family <- function(power) {
-  loss <- list(criterion = "tweedie", power = power)
+  a <- 1 - power
+  b <- 2 - power
   quasi(
     "log",
     list(
       name = "tweedie",
       varfun = function(mu) mu^power,
       validmu = function(mu) all(mu > 0),
-      dev.resids = function(y, mu, wt) wt * reference_errors(y, mu, loss),
+      dev.resids = function(y, mu, wt) {
+        2 * wt * (y^b / (a * b) - y * mu^a / a + mu^b / b)
+      },
       initialize = expression({
         n <- rep(1, nobs)
         mustart <- y + 0.1
