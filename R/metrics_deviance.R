@@ -10,7 +10,8 @@
 #' @param object A fit from [cart_regressor()].
 #' @param newdata A data frame with the response and any exposure, or `NULL` for
 #'   the training rows.
-#' @param weights A numeric vector of case weights, or `NULL`: see [metrics].
+#' @param weights A numeric vector of case weights, the name of a column of
+#'   `newdata`, or `NULL`, as for the [metrics].
 #' @param ... Must be empty.
 #' @return A number.
 #' @seealso [rmse()] and the other [metrics], which are the same for every
@@ -27,6 +28,7 @@
 deviance.cart_tree <- function(object, newdata = NULL, weights = NULL, ...) {
   check_dots(...)
   fit <- as_current(object)
+  weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
   if (is.null(newdata) && is.null(weights)) {
     return(fit_scores(fit)$loss)
   }

@@ -76,19 +76,13 @@ model_method <- function(metric) {
   ) {
     check_dots(...)
     rows <- model_rows(object, newdata, truth)
-    if (!is.null(newdata) && "weights" %in% names(match.call())) {
-      origin <- argument_origin(match.call()$weights, parent.frame())
-      frame <- if (is.data.frame(newdata) || !is.null(colnames(newdata))) {
-        as_frame(newdata, "newdata")
-      }
-      weights <- column_argument("weights", origin, weights, frame)$value
-    } else if (!is.null(newdata) && is_weighted(object)) {
-      warn(
-        "unweighted",
-        "The model was fitted with weights, but this score has none. Give ",
-        "them, as in `weights = column`, or write `weights = NULL`."
-      )
-    }
+    weights <- score_weights(
+      object,
+      newdata,
+      weights,
+      match.call(),
+      parent.frame()
+    )
     pairs <- scored_pairs(
       rows$truth,
       rows$estimate,

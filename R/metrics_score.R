@@ -135,6 +135,30 @@ model_rows <- function(object, newdata = NULL, truth = NULL) {
   rows
 }
 
+#' The `weights` of a score, which may name a column of `newdata`
+#'
+#' @param object,newdata,weights The arguments of a metric's method.
+#' @param call Its call, from `match.call()`.
+#' @param caller The environment that it was called from.
+#' @noRd
+score_weights <- function(object, newdata, weights, call, caller) {
+  if (!is.null(newdata) && "weights" %in% names(call)) {
+    origin <- argument_origin(call$weights, caller)
+    frame <- if (is.data.frame(newdata) || !is.null(colnames(newdata))) {
+      as_frame(newdata, "newdata")
+    }
+    return(column_argument("weights", origin, weights, frame)$value)
+  }
+  if (!is.null(newdata) && is_weighted(object)) {
+    warn(
+      "unweighted",
+      "The model was fitted with weights, but this score has none. Give ",
+      "them, as in `weights = column`, or write `weights = NULL`."
+    )
+  }
+  weights
+}
+
 #' Was a model fitted with weights?
 #'
 #' @param object A tree, line or `lm`.

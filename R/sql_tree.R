@@ -72,7 +72,9 @@
 #' @param type A string. As for [predict()][predict.cart_regressor]:
 #'   `"response"` for predicted values, `"leaf"` for the leaves' node ids, or
 #'   `"rule"` for their rules in words. `"lwr"` and `"upr"` give the ends of the
-#'   prediction intervals, which need a cross-validated fit.
+#'   prediction intervals, which need a cross-validated fit. With an exposure,
+#'   these and `"response"` read it from the table, and are `NULL` where it is
+#'   `NULL` or negative; `"rate"` needs none.
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @return A [DBI::SQL()] string: an expression to put in a `SELECT`.
 #' @seealso [write_tree()] to move a fit as a file.
@@ -98,11 +100,7 @@ as_sql <- function(fit, con = DBI::ANSI(), type = "response", level = 0.95) {
     abort("package", "`as_sql()` needs the DBI package. Install it.")
   }
   db <- sql_dialect(con)
-  type <- check_choice(
-    type,
-    "type",
-    c("response", "leaf", "rule", "lwr", "upr")
-  )
+  type <- check_choice(type, "type", c(prediction_types(fit), "lwr", "upr"))
   routes_only <- type %in% c("leaf", "rule")
   used <- used_predictors(fit)
   if (routes_only) {
@@ -115,7 +113,11 @@ as_sql <- function(fit, con = DBI::ANSI(), type = "response", level = 0.95) {
   last <- length(leaves)
   outcomes <- switch(
     type,
-    response = leaf_model(fit$settings)$sql(fit, leaves, values, db),
+    response = sql_times(
+      leaf_model(fit$settings)$sql(fit, leaves, values, db),
+      sql_exposure(fit, db)
+    ),
+    rate = leaf_model(fit$settings)$sql(fit, leaves, values, db),
     leaf = sprintf("%d", leaves),
     rule = db$quote_text(con, rule_text(fit, leaves)),
     sql_interval_end(fit, leaves, values, db, type, level)
@@ -155,15 +157,18 @@ sql_interval_end <- function(fit, leaves, values, db, end, level) {
       "Ask for a lower `level`."
     )
   }
-  if (model$flat) {
+  exposure <- sql_exposure(fit, db)
+  if (model$flat && is.null(exposure)) {
     return(sql_number(ends, db))
   }
-  sums <- model$sql(fit, leaves, values, db)
+  # With an exposure, as routed_intervals() does.
+  root <- if (!is.null(exposure)) paste0("SQRT(", exposure, ")")
+  sums <- sql_times(model$sql(fit, leaves, values, db), root)
   if (reach$scale[[end]] != 1) {
     sums <- paste0(sql_number(reach$scale[[end]], db), " * (", sums, ")")
   }
   sums <- paste(sums, "+", sql_number(offsets, db))
-  sql_within(sums, reach$least, reach$most, db)
+  sql_times(sql_within(sums, reach$least, reach$most, db), root)
 }
 
 #' The rules of some leaves. Each is true for its rows, and else false or NULL.

@@ -83,6 +83,25 @@ test_that("power and quantile are checked, and are for their own criteria", {
   expect_refusal(grow(criterion = "gamma", leaf = "linear"), "gamma")
 })
 
+test_that("a fold that holds every event does not decide the pruning", {
+  x <- c(1:8, rep(1:4, 4))
+  y <- c(rep(0, 4), 1, 1, 9, 9, rep(0, 16))
+  folds <- rep(1:3, each = 8)
+  for (loss in every_loss[c("poisson", "tweedie_1.8")]) {
+    case <- list(x = x, y = y, weights = NULL)
+    expect_warning(
+      fit <- fit_case(case, loss, list(prune = "min", folds = folds)),
+      class = "cartreg_folds_warning"
+    )
+    # The trees for the other folds are scored on zeros.
+    other <- mean(y[1:16])
+    errors <- reference_errors(y, rep(c(mean(y), other), c(8, 16)), loss)
+    path <- pruning_path(fit)
+    expect_equal(path$cv_error[1], sum(errors) / tree_nodes(fit)$loss[1])
+    expect_gt(abs(diff(range(path$cv_error))), 0.01)
+  }
+})
+
 test_that("every criterion is explained, stored and read back", {
   set.seed(1)
   d <- export_table(120)

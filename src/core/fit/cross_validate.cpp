@@ -38,6 +38,14 @@ class Fold {
     double weight = tree_.nodes[0].weight;
     for (const Index row : held_out_) weight += sample.weight(row);
     set_penalties(tree_, plan.unit * (tree_.nodes[0].weight / weight));
+    // A deviance tree grown on zeros alone is one leaf. It takes the mean of
+    // all rows, or its loss would swamp the differences between sizes.
+    if (!plan.criterion.can_predict(tree_.nodes[0].value)) {
+      double total = 0;
+      for (const Index row : held_out_)
+        total += sample.weight(row) * sample.y(row);
+      tree_.nodes[0].value = total / weight;
+    }
 
     leaves_ = plan.criterion.leaves(tree_, sample, rows);
   }

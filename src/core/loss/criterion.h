@@ -38,6 +38,9 @@ class Criterion {
   // The power of the response's unit that the loss is measured in.
   virtual double degree() const = 0;
 
+  // Whether every response has a finite loss about this prediction.
+  virtual bool can_predict(double /*value*/) const { return true; }
+
   virtual bool uses_buckets() const { return false; }
 
   // Whether the bucket path wants rows in the order of their responses.
