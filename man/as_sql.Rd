@@ -15,7 +15,9 @@ SQL.}
 \item{type}{A string. As for \link[=predict.cart_regressor]{predict()}:
 \code{"response"} for predicted values, \code{"leaf"} for the leaves' node ids, or
 \code{"rule"} for their rules in words. \code{"lwr"} and \code{"upr"} give the ends of the
-prediction intervals, which need a cross-validated fit.}
+prediction intervals, which need a cross-validated fit. With an exposure,
+these and \code{"response"} read it from the table, and are \code{NULL} where it is
+\code{NULL} or negative; \code{"rate"} needs none.}
 
 \item{level}{A number between 0 and 1: the intervals' coverage.}
 }

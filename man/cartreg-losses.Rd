@@ -10,10 +10,10 @@ amounts are modelled as rates.
 \section{The criteria}{
 
 For a response y and a prediction m:\tabular{llll}{
-   \code{criterion} \tab A row's loss \tab A leaf predicts \tab y must be \cr
-   \code{"squared_error"} \tab (y - m)^2 \tab the mean \tab any number \cr
-   \code{"absolute_error"} \tab abs(y - m) \tab the median \tab any number \cr
-   \code{"quantile"} \tab q (y - m), or (1 - q) (m - y) if y < m \tab the q quantile \tab any number \cr
+   \code{criterion} \tab A row's loss \tab A leaf predicts \tab Allowed y \cr
+   \code{"squared_error"} \tab (y - m)^2 \tab the mean \tab any \cr
+   \code{"absolute_error"} \tab abs(y - m) \tab the median \tab any \cr
+   \code{"quantile"} \tab max(q (y - m), (q - 1) (y - m)) \tab the q quantile \tab any \cr
    \code{"poisson"} \tab 2 (y log(y / m) - y + m) \tab the mean \tab 0 or more \cr
    \code{"tweedie"} \tab see below \tab the mean \tab 0 or more \cr
    \code{"gamma"} \tab 2 (y / m - 1 - log(y / m)) \tab the mean \tab above 0 \cr

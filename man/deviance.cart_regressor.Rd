@@ -13,7 +13,8 @@
 \item{newdata}{A data frame with the response and any exposure, or \code{NULL} for
 the training rows.}
 
-\item{weights}{A numeric vector of case weights, or \code{NULL}: see \link{metrics}.}
+\item{weights}{A numeric vector of case weights, the name of a column of
+\code{newdata}, or \code{NULL}, as for the \link{metrics}.}
 
 \item{...}{Must be empty.}
 }
