@@ -2,21 +2,19 @@
 tweedie_family <- function(power) {
   a <- 1 - power
   b <- 2 - power
-  quasi(
-    "log",
-    list(
-      name = "tweedie",
-      varfun = function(mu) mu^power,
-      validmu = function(mu) all(mu > 0),
-      dev.resids = function(y, mu, wt) {
-        2 * wt * (y^b / (a * b) - y * mu^a / a + mu^b / b)
-      },
-      initialize = expression({
-        n <- rep(1, nobs)
-        mustart <- y + 0.1
-      })
-    )
+  variance <- list(
+    name = "tweedie",
+    varfun = function(mu) mu^power,
+    validmu = function(mu) all(mu > 0),
+    dev.resids = function(y, mu, wt) {
+      2 * wt * (y^b / (a * b) - y * mu^a / a + mu^b / b)
+    },
+    initialize = expression({
+      n <- rep(1, nobs)
+      mustart <- y + 0.1
+    })
   )
+  do.call(quasi, list("log", variance))
 }
 
 test_that("leaf values and deviance equal those of glm() on the leaves", {
