@@ -20,7 +20,8 @@
 #'
 #' The device holds 9 bytes for each value of a predictor, and about 40 more for
 #' each row, or 60 with weights. Cross-validation grows `threads` trees at once,
-#' and each needs most of those 40 or 60 again.
+#' and each needs most of those 40 or 60 again. Eight of the 9 bytes are in one
+#' block, which some drivers limit to a quarter of the device's memory.
 #'
 #' @section What is covered:
 #' Squared error and the Poisson, gamma and Tweedie deviances, with constant
@@ -31,7 +32,8 @@
 #' The device sums each node's rows by bucket, picks out the rows near the best
 #' cuts, and applies the splits. The processor chooses among those cuts, and
 #' finishes branches of fewer than 4,096 rows. [summary()] names the device and
-#' its share of the splitting, in which each split counts by its rows.
+#' its share of the splitting before any pruning, with each split counted by its
+#' rows.
 #'
 #' `use_gpu` is never ignored. A missing driver or card, too little memory, a
 #' device that fails, and use in a forked process are errors of class
@@ -49,6 +51,15 @@
 #' }
 #' @export
 gpu_devices <- function() {
+  # The core knows a fork only if it was loaded before it.
+  forks <- .Platform$OS.type == "unix" && isNamespaceLoaded("parallel")
+  if (forks && asNamespace("parallel")$isChild()) {
+    abort(
+      "device",
+      "OpenCL cannot be used in a forked process, as from `mclapply()`. Use ",
+      "a socket cluster, or fit without `use_gpu`."
+    )
+  }
   devices <- list2DF(core(with_device_errors(core_devices())))
   devices$lacks[!nzchar(devices$lacks)] <- NA
   devices

@@ -34,6 +34,20 @@ subset_design <- function(design, values) {
   list(design = design, values = values)
 }
 
+#' Say how rows are counted, in any error that names one
+#'
+#' @param fitting An expression that fits a tree.
+#' @param subset The value of that argument.
+#' @noRd
+within_subset <- function(fitting, subset) {
+  withCallingHandlers(fitting, cartreg_error = function(e) {
+    if (!is.null(subset) && grepl("in row [0-9]", conditionMessage(e))) {
+      e$message <- paste(e$message, "Rows are counted within `subset`.")
+      stop(e)
+    }
+  })
+}
+
 #' The numbers of the rows that `subset` picks. `NA` picks none.
 #'
 #' @param subset A logical vector, or row numbers or names.

@@ -34,6 +34,26 @@ calls <- list(
   terms = validated(computed, max_depth = 3),
   linear_terms = list(computed, leaf = "linear", max_leaves = 3)
 )
+if (cart_regressor(1, 1)$format >= 2) {
+  fresh$w <- runif(25, 0.5, 2)
+  added <- list(
+    gamma = validated(plain, criterion = "gamma", max_depth = 3),
+    tweedie = validated(plain, criterion = "tweedie", power = 1.2, cp = 0.02),
+    quantile = validated(
+      plain,
+      criterion = "quantile",
+      quantile = 0.8,
+      cp = 0.02
+    ),
+    exposure = validated(
+      plain,
+      criterion = "poisson",
+      exposure = "w",
+      min_weight_leaf = 20
+    )
+  )
+  calls <- c(calls[c("weighted", "monotone", "linear_shrunk", "terms")], added)
+}
 fits <- lapply(calls, function(arguments) {
   do.call("cart_regressor", c(arguments, data = quote(data)))
 })

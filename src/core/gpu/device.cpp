@@ -111,8 +111,14 @@ void Device::build() {
 void Device::check(cl::Status status) const {
   if (status == cl::kSuccess) return;
   const std::string code = " (OpenCL error " + std::to_string(status) + "). ";
-  if (status == cl::kAllocationFailure || status == cl::kInvalidBufferSize ||
-      status == cl::kOutOfHostMemory) {
+  if (status == cl::kInvalidBufferSize) {
+    throw Failure("There is not enough memory on " + info_.name +
+                  " in one block" + code +
+                  "The predictors take 8 bytes a value in one, and a driver "
+                  "may limit a block to a quarter of the device. Use fewer "
+                  "rows or columns, or fit without `use_gpu`.");
+  }
+  if (status == cl::kAllocationFailure || status == cl::kOutOfHostMemory) {
     throw Failure("There is not enough memory on " + info_.name + code +
                   "Use fewer rows, columns or threads, or fit without "
                   "`use_gpu`.");
