@@ -70,7 +70,14 @@ column_argument <- function(name, origin, value, frame) {
   named <- intersect(free_names(origin$expr), present)
   value <- withCallingHandlers(
     if (length(named) > 0L) {
-      eval(origin$expr, frame$columns[nzchar(present)], origin$env)
+      columns <- frame$columns[nzchar(present)]
+      if (is.call(origin$expr)) {
+        columns[named] <- lapply(columns[named], function(x) {
+          long <- inherits(x, "integer64") && !is_beyond_doubles(x)
+          if (long) column_numbers(x, name) else x
+        })
+      }
+      eval(origin$expr, columns, origin$env)
     } else {
       value
     },

@@ -119,7 +119,7 @@ check_unchanged <- function(old, new, kept, changed, caller) {
   settings <- intersect(variable, names(old$settings))
   moved <- Filter(function(s) differs(function(f) f$settings[[s]]), settings)
   same_roles <- !any(c("x", "y", "data", names(column_roles)) %in% changed)
-  if (same_roles && is.name(kept[["formula"]])) {
+  if (same_roles && !is.null(kept[["formula"]])) {
     labels <- function(fit) c(fit$response$name, fit$terms$label)
     moved <- c(moved, if (differs(labels)) "formula")
   }

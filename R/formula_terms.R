@@ -100,13 +100,14 @@ fixed_term <- function(terms, i, frame) {
   if (any(vapply(columns, is.object, NA)) || "difftime" %in% all.names(expr)) {
     expr <- with_fixed_units(expr, compute)
   }
-  agrees <- function(rows) {
-    alone <- compute(expr, lapply(columns, take_rows, rows))
+  agrees <- function(rows, given = lapply(columns, take_rows, rows)) {
+    alone <- compute(expr, given)
     # A term that fails on a few rows will say so itself when predicting.
-    is.null(alone) || same_values(alone, take_rows(value, rows))
+    is.null(alone) ||
+      same_values(take_rows(alone, seq_along(rows)), take_rows(value, rows))
   }
   probes <- if (frame$rows > 1L) probe_rows(columns, frame$rows)
-  if (!all(vapply(probes, agrees, NA))) {
+  if (!all(vapply(probes, agrees, NA), agrees(1L, beside_no_time(columns)))) {
     warn(
       "term",
       "The term `", terms$label[i], "` depends on the other rows, so it will ",
@@ -133,6 +134,21 @@ probe_rows <- function(columns, n) {
   single <- unique(c(1L, n %/% 2L, n, (unlist(telling) - 1L) %% n + 1L))
   # Rows go in twice, since some functions misread a variable with one value.
   c(lapply(single, rep, 2L), list(seq_len(min(n %/% 2L, 20L))))
+}
+
+#' The first row, and then a copy in which all the times are the same
+#'
+#' R picks the units of differences between times by the least of them.
+#'
+#' @inheritParams probe_rows
+#' @noRd
+beside_no_time <- function(columns) {
+  pair <- lapply(columns, take_rows, c(1L, 1L))
+  times <- which(vapply(pair, inherits, NA, "POSIXct"))
+  for (j in times) {
+    pair[[j]][2L] <- pair[[times[1L]]][1L]
+  }
+  pair
 }
 
 #' @param x,y Two values of a term.

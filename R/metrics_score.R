@@ -50,6 +50,7 @@ scored_pairs <- function(
       " is missing. Give observed and predicted values, or a model."
     )
   }
+  check_same_times(truth, estimate)
   unit <- unit_of(truth)
   truth <- as_numbers(truth, "truth")
   estimate <- as_numbers(estimate, "estimate", unit, infinite = TRUE)
@@ -81,6 +82,23 @@ scored_pairs <- function(
     weights = weights[row],
     row = row
   )
+}
+
+#' Warn if two time series, which are paired by position, cover other times
+#'
+#' @param truth,estimate The arguments of a metric.
+#' @noRd
+check_same_times <- function(truth, estimate) {
+  times <- lapply(list(truth, estimate), attr, "tsp")
+  if (all(lengths(times) > 0L) && any(abs(times[[1L]] - times[[2L]]) > 1e-5)) {
+    span <- vapply(times, function(t) paste(signif(t[1:2], 7L), collapse = " to "), "")
+    warn(
+      "times",
+      "The times differ: `truth` covers ", span[1L], " and `estimate` ",
+      span[2L], ", but they are paired by position. Align them with ",
+      "`ts.intersect()`."
+    )
+  }
 }
 
 #' @param metric String: the metric's name.
@@ -190,6 +208,7 @@ tree_rows <- function(fit, newdata, find_truth) {
   }
   frame <- new_frame(fit, newdata)
   if (find_truth) {
+    check_tables(frame, list(fit$response$expr), fit$response$needs)
     require_truth(frame, fit$response$needs %||% NA)
   }
   list(

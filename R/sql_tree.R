@@ -95,7 +95,8 @@
 #' DBI::dbDisconnect(con)
 #' @export
 as_sql <- function(fit, con = DBI::ANSI(), type = "response", level = 0.95) {
-  tree <- check_fit(fit)$tree
+  fit <- as_current(fit)
+  tree <- fit$tree
   if (!requireNamespace("DBI", quietly = TRUE)) {
     abort("package", "`as_sql()` needs the DBI package. Install it.")
   }

@@ -34,7 +34,8 @@ whatever its type.
 
 The device holds 9 bytes for each value of a predictor, and about 40 more for
 each row, or 60 with weights. Cross-validation grows \code{threads} trees at once,
-and each needs most of those 40 or 60 again.
+and each needs most of those 40 or 60 again. Eight of the 9 bytes are in one
+block, which some drivers limit to a quarter of the device's memory.
 }
 
 \section{What is covered}{
@@ -47,7 +48,8 @@ as usual. Other criteria, \code{leaf} models and searches are refused.
 The device sums each node's rows by bucket, picks out the rows near the best
 cuts, and applies the splits. The processor chooses among those cuts, and
 finishes branches of fewer than 4,096 rows. \code{\link[=summary]{summary()}} names the device and
-its share of the splitting, in which each split counts by its rows.
+its share of the splitting before any pruning, with each split counted by its
+rows.
 
 \code{use_gpu} is never ignored. A missing driver or card, too little memory, a
 device that fails, and use in a forked process are errors of class

@@ -63,3 +63,18 @@ test_that("data past the limits is refused at once", {
   expect_refusal(cart_regressor(matrix(0L, 1, 1e6 + 1), 1), "limit")
   expect_refusal(predict(cart_regressor(1:2, 1:2), 1:2^31), "limit")
 })
+
+test_that("a formula that names its table is told to drop it", {
+  d <- mtcars
+  expect_refusal(rmse(cart_regressor(d$mpg ~ ., d), d), "Drop `d\\$`")
+  fit <- cart_regressor(mpg ~ log(d[["wt"]]), d)
+  expect_error(predict(fit, d), "Drop", class = "cartreg_absent_error")
+})
+
+test_that("time series that cover other times get a warning", {
+  truth <- ts(1:6, start = 2000)
+  score <- expect_one_warning(rmse(truth, ts(2:7, start = 2001)), "2001 to 2006")
+  expect_identical(score, 1)
+  expect_silent(rmse(truth, truth + 1))
+  expect_silent(rmse(truth, 2:7))
+})

@@ -41,3 +41,10 @@ test_that("an argument passed through dots sees its writer's variables", {
 test_that("an argument that cannot be computed is named", {
   expect_refusal(cart_regressor(y ~ x, rows, weights = w * stop("no")), "weig")
 })
+
+test_that("an argument computes with integer64 as with doubles", {
+  skip_if_not_installed("bit64")
+  d <- data.frame(x = 1:4, y = 1:4, w = bit64::as.integer64(c(1, 3, 5, 7)))
+  fit <- cart_regressor(y ~ x, d, weights = w * 0.5, max_depth = 0)
+  expect_equal(fitted(fit)[1], 50 / 16)
+})

@@ -82,3 +82,11 @@ test_that("update() works after parsnip::repair_call()", {
     )
   )
 })
+
+test_that("update() warns if a computed formula now means another", {
+  target <- "mpg"
+  fit <- cart_regressor(reformulate("wt", target), mtcars)
+  expect_silent(update(fit, max_depth = 1))
+  target <- "hp"
+  expect_warning(update(fit, max_depth = 1), class = "cartreg_changed_warning")
+})

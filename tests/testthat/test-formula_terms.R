@@ -13,3 +13,15 @@ test_that("a term that depends on other rows warns, in any row order", {
   }
   expect_silent(cart_regressor(y ~ poly(t, g, degree = 2) + scale(t), d))
 })
+
+test_that("a difference of times inside a user's function is named", {
+  start <- as.POSIXct("2020-01-01", tz = "UTC")
+  d <- data.frame(a = start, b = start + 3600 * 1:20, y = sqrt(1:20))
+  loose <- function(a, b) as.numeric(b - a)
+  fixed <- function(a, b) as.numeric(b - a, units = "hours")
+  expect_warning(
+    cart_regressor(y ~ loose(a, b), d),
+    class = "cartreg_term_warning"
+  )
+  expect_silent(cart_regressor(y ~ fixed(a, b), d))
+})

@@ -61,7 +61,7 @@ test_on_databases("leaves and rules equal predict()", function(con) {
 })
 
 test_that("leaves need no term that only an equation uses", {
-  table <- data.frame(x = 1:30, y = sin(1:30))
+  table <- data.frame(x = 1:30, y = 2 * sin(1:30))
   fit <- cart_regressor(y ~ sin(x), table, leaf = "linear", max_depth = 0)
   expect_error(as_sql(fit), "sin(x)", fixed = TRUE)
   expect_identical(as_sql(fit, type = "leaf"), DBI::SQL("1"))
