@@ -17,10 +17,11 @@ plot_tree <- function(fit, node, depth, highlight, titles) {
     if (!is.na(fit$response$unit)) paste(" in", fit$response$unit)
   )
   shown <- c("id", value, "number of rows", names(node_sizes(fit, 1L)))
+  shown <- sub(",,", ",", enumerate(shown, "", Inf), fixed = TRUE)
   notes <- paste0(
     count_of(tree$n[1L], "row"), ", ",
     count_of((length(tree$n) + 1) / 2, "leaf", "leaves"),
-    ". Each node shows its ", enumerate(shown, "", Inf), "."
+    ". Each node shows its ", shown, "."
   )
   notes <- c(notes, loss_note(fit))
   if (node > 1) {

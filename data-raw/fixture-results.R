@@ -35,6 +35,7 @@ calls <- list(
   linear_terms = list(computed, leaf = "linear", max_leaves = 3)
 )
 if (cart_regressor(1, 1)$format >= 2) {
+  data$w[1] <- 1
   fresh$w <- runif(25, 0.5, 2)
   added <- list(
     gamma = validated(plain, criterion = "gamma", max_depth = 3),
