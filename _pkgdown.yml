@@ -37,7 +37,6 @@ reference:
   - title: Background and data
     contents:
       - cartreg-data
-      - cartreg-databases
       - cartreg-splits
       - singer.csv
 

@@ -33,8 +33,7 @@
 #' @param na.rm A flag. If `FALSE`, a missing value makes the result `NA`.
 #' @param p A whole number: how many predictors the estimates used.
 #' @param object A model.
-#' @param newdata A data frame, or `NULL` for the training rows. A tree also
-#'   takes a lazy table: see [cartreg-databases].
+#' @param newdata A data frame, or `NULL` for the training rows.
 #' @return A number.
 #' @seealso [explain_metrics()] to see the sums.
 #' @examples
@@ -76,8 +75,7 @@ model_method <- function(metric) {
     ...
   ) {
     check_dots(...)
-    lazy <- is_lazy(newdata) && inherits(object, "cart_regressor")
-    rows <- if (!lazy) model_rows(object, newdata, truth)
+    rows <- model_rows(object, newdata, truth)
     weights <- score_weights(
       object,
       newdata,
@@ -85,9 +83,6 @@ model_method <- function(metric) {
       match.call(),
       parent.frame()
     )
-    if (lazy) {
-      return(lazy_metric(metric, object, newdata, truth, weights, na.rm))
-    }
     pairs <- scored_pairs(
       rows$truth,
       rows$estimate,

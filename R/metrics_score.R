@@ -91,11 +91,7 @@ scored_pairs <- function(
 check_same_times <- function(truth, estimate) {
   times <- lapply(list(truth, estimate), attr, "tsp")
   if (all(lengths(times) > 0L) && any(abs(times[[1L]] - times[[2L]]) > 1e-5)) {
-    span <- vapply(
-      times,
-      function(t) paste(signif(t[1:2], 7L), collapse = " to "),
-      ""
-    )
+    span <- vapply(times, function(t) paste(signif(t[1:2], 7L), collapse = " to "), "")
     warn(
       "times",
       "The times differ: `truth` covers ", span[1L], " and `estimate` ",
@@ -114,14 +110,6 @@ score <- function(metric, pairs, p = NULL) {
     return(NA_real_)
   }
   scores <- core(core_metrics(pairs$truth, pairs$estimate, pairs$weights))
-  pick_score(metric, scores, length(pairs$truth), p)
-}
-
-#' @param scores Named list or vector, as from `core_metrics()`.
-#' @param n Number of rows that they are of.
-#' @inheritParams score
-#' @noRd
-pick_score <- function(metric, scores, n, p) {
   if (!metric %in% c("rsq", "adj_rsq")) {
     return(scores[[metric]])
   }
@@ -132,6 +120,7 @@ pick_score <- function(metric, scores, n, p) {
       "R-squared is not defined, because `truth` is constant. Use `rmse()`."
     )
   }
+  n <- length(pairs$truth)
   if (metric == "rsq") {
     rsq
   } else if (n - p - 1 > 0) {
@@ -172,11 +161,6 @@ model_rows <- function(object, newdata = NULL, truth = NULL) {
 #' @noRd
 score_weights <- function(object, newdata, weights, call, caller) {
   if (!is.null(newdata) && "weights" %in% names(call)) {
-    if (is_lazy(newdata)) {
-      table <- lazy_table(newdata, "newdata")
-      found <- lazy_argument("weights", call, environment(), caller, table)
-      return(found$column)
-    }
     origin <- argument_origin(call$weights, caller)
     frame <- if (is.data.frame(newdata) || !is.null(colnames(newdata))) {
       as_frame(newdata, "newdata")
@@ -209,14 +193,10 @@ is_weighted <- function(object) {
   is.null(object$exposure) && any(object$tree$weight != object$tree$n)
 }
 
-tree_parameters <- function(fit) {
-  leaves <- which(is_leaf(fit$tree))
-  leaf_model(fit$settings)$parameters(fit$tree, leaves) - 1
-}
-
 tree_rows <- function(fit, newdata, find_truth) {
   fit <- as_current(fit)
-  p <- tree_parameters(fit)
+  leaves <- which(is_leaf(fit$tree))
+  p <- leaf_model(fit$settings)$parameters(fit$tree, leaves) - 1
   if (is.null(newdata)) {
     rows <- training_rows(fit)
     return(list(

@@ -74,8 +74,7 @@ this is left out: write \code{weights = NULL} to count each row once.}
 
 \item{object}{A model.}
 
-\item{newdata}{A data frame, or \code{NULL} for the training rows. A tree also
-takes a lazy table: see \link{cartreg-databases}.}
+\item{newdata}{A data frame, or \code{NULL} for the training rows.}
 
 \item{p}{A whole number: how many predictors the estimates used.}
 }
