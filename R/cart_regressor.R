@@ -29,10 +29,10 @@
 #'
 #' @section Optimal trees:
 #' `search = "optimal"` finds the tree of least squared error within
-#' `max_depth`, which must be 3 or less, and the two limits on rows. It starts from
-#' the greedy tree, so it is never worse. When `time_limit` runs out it returns
-#' the best tree found, and [print()] says whether that is proven optimal. With
-#' cross-validation the folds share the second half of the time.
+#' `max_depth`, which must be 3 or less, and the two limits on rows. It starts
+#' from the greedy tree, so it is never worse. When `time_limit` runs out it
+#' returns the best tree found, and [print()] says whether that is proven
+#' optimal. With cross-validation the folds share the second half of the time.
 #'
 #' Every cut of a number is covered, and every subset of up to 12 levels. A
 #' factor with more has its levels ranked by mean above the last split, so the
@@ -78,11 +78,11 @@
 #'   `NA` counts as `FALSE`, or row numbers or names. With a formula it may use
 #'   columns of `data`, as in `subset = year < 2020`. The fit's training rows,
 #'   as in [fitted()] and [explain_split()], are then these rows alone.
-#' @param exposure For `"poisson"` and `"tweedie"`: the time or volume over which
-#'   each response accumulated. A numeric vector or, with a formula, a column of
-#'   `data` or an expression of columns. `offset(log(e))` in the formula means
-#'   the same. Rules then show rates, and [predict()] the rate times the
-#'   exposure.
+#' @param exposure For `"poisson"` and `"tweedie"`: the time or volume over
+#'   which each response accumulated. A numeric vector or, with a formula, a
+#'   column of `data` or an expression of columns. `offset(log(e))` in the
+#'   formula means the same. Rules then show rates, and [predict()] the rate
+#'   times the exposure.
 #' @param min_weight_leaf A number: the least total weight in a child or, with
 #'   an exposure, the least exposure times weight.
 #' @param power A number above 1 and below 2: the power of `"tweedie"`.
@@ -161,13 +161,16 @@ cart_regressor <- function(
 
   kept <- subset_design(design, by_row$values)
   values <- kept$values
-  fit <- fit_design(
-    kept$design,
-    values$weights,
-    values$folds,
-    settings,
-    threads,
-    device
+  fit <- within_subset(
+    fit_design(
+      kept$design,
+      values$weights,
+      values$folds,
+      settings,
+      threads,
+      device
+    ),
+    by_row$values$subset
   )
   if ("folds" %in% names(call) && !cross_validates(settings)) {
     warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")

@@ -3,7 +3,8 @@
 # know only rates. `route_frame()` and a fit's training rows are on the scale of
 # the response.
 #
-# `fit$exposure` is NULL, or says how to find it in data, as `fit$response` does.
+# `fit$exposure` is NULL, or says how to find it in data, as `fit$response`
+# does.
 
 #' Make an exposure that was given as a vector a column of a design
 #'

@@ -65,8 +65,6 @@ as_current <- function(fit, tree = TRUE) {
   fit
 }
 
-check_fit <- as_current
-
 has_predictors <- function(fit) {
   p <- fit[["predictors"]]
   types <- c(

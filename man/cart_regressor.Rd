@@ -97,11 +97,11 @@ an optimal search runs out of time.}
 columns of \code{data}, as in \code{subset = year < 2020}. The fit's training rows,
 as in \code{\link[=fitted]{fitted()}} and \code{\link[=explain_split]{explain_split()}}, are then these rows alone.}
 
-\item{exposure}{For \code{"poisson"} and \code{"tweedie"}: the time or volume over which
-each response accumulated. A numeric vector or, with a formula, a column of
-\code{data} or an expression of columns. \code{offset(log(e))} in the formula means
-the same. Rules then show rates, and \code{\link[=predict]{predict()}} the rate times the
-exposure.}
+\item{exposure}{For \code{"poisson"} and \code{"tweedie"}: the time or volume over
+which each response accumulated. A numeric vector or, with a formula, a
+column of \code{data} or an expression of columns. \code{offset(log(e))} in the
+formula means the same. Rules then show rates, and \code{\link[=predict]{predict()}} the rate
+times the exposure.}
 
 \item{min_weight_leaf}{A number: the least total weight in a child or, with
 an exposure, the least exposure times weight.}
@@ -156,10 +156,10 @@ chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]
 \section{Optimal trees}{
 
 \code{search = "optimal"} finds the tree of least squared error within
-\code{max_depth}, which must be 3 or less, and the two limits on rows. It starts from
-the greedy tree, so it is never worse. When \code{time_limit} runs out it returns
-the best tree found, and \code{\link[=print]{print()}} says whether that is proven optimal. With
-cross-validation the folds share the second half of the time.
+\code{max_depth}, which must be 3 or less, and the two limits on rows. It starts
+from the greedy tree, so it is never worse. When \code{time_limit} runs out it
+returns the best tree found, and \code{\link[=print]{print()}} says whether that is proven
+optimal. With cross-validation the folds share the second half of the time.
 
 Every cut of a number is covered, and every subset of up to 12 levels. A
 factor with more has its levels ranked by mean above the last split, so the

@@ -29,3 +29,12 @@ test_that("a subset that names no rows is refused", {
   }
   expect_refusal(fit(subset = 1:3, weights = 1:3), "before `subset`")
 })
+
+test_that("an error that names a row says that it counts within the subset", {
+  d <- data.frame(x = 1:4, y = c(1, 2, 0, 4))
+  expect_error(
+    cart_regressor(y ~ x, d, criterion = "gamma", subset = x > 1),
+    "in row 2.*within `subset`",
+    class = "cartreg_response_error"
+  )
+})
