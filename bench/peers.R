@@ -56,6 +56,10 @@ fit_lightgbm <- function(data, depth, threads, loss = list()) {
     num_threads = threads,
     verbose = -1
   )
+  if (length(loss) > 0) {
+    # Its default, without which other objectives can make an empty child.
+    params$min_sum_hessian_in_leaf <- 1e-3
+  }
   params[names(loss)] <- loss
   factors <- names(Filter(is.factor, data))
   rows <- lightgbm::lgb.Dataset(

@@ -32,24 +32,26 @@ class BucketSearch {
   // node's values that they hold.
   double bound(const Workers& workers) {
     std::atomic<double> rival{floor_};
-    workers.for_values(columns_.size() * 256)
-        .for_each(columns_.size(), [&](std::size_t j) {
-          if (is_settled(j)) return;
-          columns_[j].reached = raise(rival, [&](double known) {
-            return best_edge(static_cast<Index>(j), known);
-          });
-        });
+    const Workers team =
+        workers.for_values(bounded_ ? 0 : columns_.size() * 256);
+    team.for_each(columns_.size(), [&](std::size_t j) {
+      if (is_settled(j)) return;
+      columns_[j].reached = raise(rival, [&](double known) {
+        return best_edge(static_cast<Index>(j), known);
+      });
+    });
     double reached = -kInfinity;
     for (const Bounded& column : columns_)
       reached = std::max(reached, column.reached);
     // Twice, since the refined scan rounds differently from this one.
     floor_ = node_.tie_with(node_.tie_with(reached));
-    double open = 0;
-    for (Index j = 0; j < columns_.size(); ++j) {
-      if (!is_settled(j)) open += mark_open(j);
-    }
+    std::atomic<std::uint64_t> open{0};
+    team.for_each(columns_.size(), [&](std::size_t j) {
+      if (!is_settled(j)) open += mark_open(static_cast<Index>(j));
+    });
     bounded_ = true;
-    return open / node_.n / static_cast<double>(columns_.size());
+    return static_cast<double>(open) / node_.n /
+           static_cast<double>(columns_.size());
   }
 
   // Whether the source has answered with finer bins, which need bounding.
