@@ -72,7 +72,8 @@
 #' * `threshold`, `missing_left`, `levels`, `levels_left`: the split: see below.
 #' * `n`, `weight`, `loss`: its training rows, their weight and their loss.
 #' * `value`: its prediction, after any shrinkage.
-#' * `held_from` (version 2): the value that `monotone` keeps it from, or `null`.
+#' * `held_from` (version 2): the value that `monotone` keeps it from, or
+#'   `null`.
 #' * `gain`, `penalty`: the loss that its split removes, and the `cp` at which
 #'   it is pruned, as shares of the root's loss.
 #'

@@ -56,6 +56,16 @@ argument_origin <- function(expr, env) {
   list(expr = expr, env = env)
 }
 
+#' A column as an argument is to see it: `integer64` computes as doubles
+#'
+#' @param x A column.
+#' @param expr The argument's expression.
+#' @noRd
+for_arithmetic <- function(x, expr) {
+  long <- is.call(expr) && inherits(x, "integer64") && !is_beyond_doubles(x)
+  if (long) column_numbers(x, "") else x
+}
+
 #' Evaluate one argument, among the columns if it names any
 #'
 #' @param name String: the argument's name.
@@ -71,12 +81,7 @@ column_argument <- function(name, origin, value, frame) {
   value <- withCallingHandlers(
     if (length(named) > 0L) {
       columns <- frame$columns[nzchar(present)]
-      if (is.call(origin$expr)) {
-        columns[named] <- lapply(columns[named], function(x) {
-          long <- inherits(x, "integer64") && !is_beyond_doubles(x)
-          if (long) column_numbers(x, name) else x
-        })
-      }
+      columns[named] <- lapply(columns[named], for_arithmetic, origin$expr)
       eval(origin$expr, columns, origin$env)
     } else {
       value

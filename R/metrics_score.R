@@ -91,7 +91,11 @@ scored_pairs <- function(
 check_same_times <- function(truth, estimate) {
   times <- lapply(list(truth, estimate), attr, "tsp")
   if (all(lengths(times) > 0L) && any(abs(times[[1L]] - times[[2L]]) > 1e-5)) {
-    span <- vapply(times, function(t) paste(signif(t[1:2], 7L), collapse = " to "), "")
+    span <- vapply(
+      times,
+      function(t) paste(signif(t[1:2], 7L), collapse = " to "),
+      ""
+    )
     warn(
       "times",
       "The times differ: `truth` covers ", span[1L], " and `estimate` ",

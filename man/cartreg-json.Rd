@@ -84,7 +84,8 @@ and its depth from 0.
 \item \code{threshold}, \code{missing_left}, \code{levels}, \code{levels_left}: the split: see below.
 \item \code{n}, \code{weight}, \code{loss}: its training rows, their weight and their loss.
 \item \code{value}: its prediction, after any shrinkage.
-\item \code{held_from} (version 2): the value that \code{monotone} keeps it from, or \code{null}.
+\item \code{held_from} (version 2): the value that \code{monotone} keeps it from, or
+\code{null}.
 \item \code{gain}, \code{penalty}: the loss that its split removes, and the \code{cp} at which
 it is pruned, as shares of the root's loss.
 }

@@ -73,7 +73,10 @@ test_that("a formula that names its table is told to drop it", {
 
 test_that("time series that cover other times get a warning", {
   truth <- ts(1:6, start = 2000)
-  score <- expect_one_warning(rmse(truth, ts(2:7, start = 2001)), "2001 to 2006")
+  score <- expect_one_warning(
+    rmse(truth, ts(2:7, start = 2001)),
+    "2001 to 2006"
+  )
   expect_identical(score, 1)
   expect_silent(rmse(truth, truth + 1))
   expect_silent(rmse(truth, 2:7))
