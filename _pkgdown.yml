@@ -37,6 +37,7 @@ reference:
   - title: Background and data
     contents:
       - cartreg-data
+      - cartreg-databases
       - cartreg-splits
       - singer.csv
 

@@ -37,6 +37,10 @@ core_devices <- function() {
     .Call(`_cartreg_core_devices`)
 }
 
+core_fit_lazy <- function(answers, found, ration, settings, threads) {
+    .Call(`_cartreg_core_fit_lazy`, answers, found, ration, settings, threads)
+}
+
 own_copy <- function(x) {
     .Call(`_cartreg_own_copy`, x)
 }

@@ -43,7 +43,8 @@
 #' @param y A numeric vector: the response, one value for each row of `x`.
 #' @param ... Must be empty. Arguments after it need their full names.
 #' @param formula A formula such as `y ~ .`, `y ~ . - id` or `log(y) ~ sqrt(x)`.
-#' @param data A data frame holding the formula's variables.
+#' @param data A data frame holding the formula's variables, or a dbplyr lazy
+#'   table, which is fitted in its database: see [cartreg-databases].
 #' @param weights A numeric vector of case weights or, with a formula, the name
 #'   of a column of `data`, which `.` then leaves out.
 #' @param min_samples_split A whole number. A node with fewer rows is a leaf.
@@ -141,7 +142,6 @@ cart_regressor <- function(
   check_dots(...)
   settings <- check_settings(environment())
   threads <- check_threads(threads)
-  device <- choose_device(use_gpu, settings)
   supplied <- !c(missing(x), missing(y), missing(formula), missing(data))
   given <- mget(c("x", "y", "formula", "data")[supplied])
   roles <- argument_roles(given)
@@ -149,9 +149,25 @@ cart_regressor <- function(
   names(call)[match(names(given), names(call))] <- roles
   names(given) <- roles
 
-  frame <- if (!is.null(given$data)) as_frame(given$data, "data")
   caller <- parent.frame()
-  by_row <- column_arguments(call, frame, environment(), caller)
+  fitter <- if (any(vapply(given, is_lazy, NA))) fit_lazy else fit_frame
+  fit <- fitter(given, call, environment(), caller, settings, threads)
+  if ("folds" %in% names(call) && !cross_validates(settings)) {
+    warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")
+  }
+  check_criterion_arguments(names(call), settings)
+  fit$call <- stored_call(call, caller, "cart_regressor")
+  fit
+}
+
+#' Fit a tree to rows in memory
+#'
+#' @inheritParams fit_lazy
+#' @noRd
+fit_frame <- function(given, call, env, caller, settings, threads) {
+  device <- choose_device(env$use_gpu, settings)
+  frame <- if (!is.null(given$data)) as_frame(given$data, "data")
+  by_row <- column_arguments(call, frame, env, caller)
   design <- if (is.null(given$formula)) {
     xy_design(as_frame(given$x, "x"), given$y)
   } else {
@@ -161,7 +177,7 @@ cart_regressor <- function(
 
   kept <- subset_design(design, by_row$values)
   values <- kept$values
-  fit <- within_subset(
+  within_subset(
     fit_design(
       kept$design,
       values$weights,
@@ -172,10 +188,4 @@ cart_regressor <- function(
     ),
     by_row$values$subset
   )
-  if ("folds" %in% names(call) && !cross_validates(settings)) {
-    warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")
-  }
-  check_criterion_arguments(names(call), settings)
-  fit$call <- stored_call(call, caller, "cart_regressor")
-  fit
 }

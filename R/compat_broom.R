@@ -18,7 +18,7 @@ generics::augment
 #' @param x A fit from [cart_regressor()].
 #' @param data,newdata A data frame: the training rows, or others. Give one or
 #'   neither. A fit keeps no predictors, so with neither the result starts from
-#'   the training response alone.
+#'   the training response alone. A dbplyr lazy table gives a lazy table.
 #' @param interval A string: `"none"` or `"prediction"`.
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @param ... Must be empty.
@@ -105,13 +105,17 @@ augment.cart_regressor <- function(
   if (!is.null(data) && !is.null(newdata)) {
     abort("argument", "Give `augment()` either `data` or `newdata`, not both.")
   }
+  argument <- if (is.null(data)) "newdata" else "data"
+  if (is_lazy(data %||% newdata)) {
+    level <- if (interval == "prediction") level
+    return(augment_lazy(x, data %||% newdata, argument, level))
+  }
   if (is.null(data %||% newdata)) {
     rows <- training_rows(x)
     truth <- rows$response
     columns <- stats::setNames(list(truth), x$response$name)
     routed <- route_training(x)
   } else {
-    argument <- if (is.null(data)) "newdata" else "data"
     frame <- new_frame(x, data %||% newdata, argument)
     columns <- own_copy(frame$columns)
     if (!is.null(frame$row_names) && !".rownames" %in% names(columns)) {

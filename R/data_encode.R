@@ -87,9 +87,20 @@ learn_column <- function(x, name, used) {
     values <- column_numbers(x, name)
     return(list(kind = kind, unit = column_unit(x), values = values))
   }
+  learn_labels(x, name, kind, function(indexed) {
+    tabulate(in_use(indexed$index, used), length(indexed$labels))
+  })
+}
+
+#' @param x A factor, character or logical vector.
+#' @param name,kind Strings: its name and kind.
+#' @param count Function that is given the result of `index_labels()`, and
+#'   returns the number of rows in use with each label.
+#' @noRd
+learn_labels <- function(x, name, kind, count) {
   indexed <- index_labels(x)
   labels <- indexed$labels
-  counts <- tabulate(in_use(indexed$index, used), length(labels))
+  counts <- count(indexed)
   seen <- !is.na(labels) & (counts > 0L | kind == "ordered")
   check_encoding(name, labels[seen & !indexed$valid])
   if (kind == "category") {

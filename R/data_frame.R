@@ -21,6 +21,12 @@ as_frame <- function(x, argument, lone = "x") {
   } else if (is_column_list(x)) {
     rows <- NROW(x[[1L]])
     columns <- x
+  } else if (is_lazy(x)) {
+    abort(
+      "lazy",
+      "`", argument, "` cannot be a lazy table here. Fetch the rows with ",
+      "`dplyr::collect()`, or use `augment()` to predict in the database."
+    )
   } else {
     abort(
       "data",

@@ -89,34 +89,18 @@ fit_design <- function(
     ))
   })
 
-  validated <- grown$validated
-  cp <- grown$cp[validated$size %||% length(grown$cp)]
   unobserved <- if (is.null(used)) 0L else sum(is.na(y))
-  fit <- list(
-    format = fit_format,
-    call = NULL,
-    settings = settings,
-    response = response,
-    terms = terms,
-    predictors = c(learned$predictors, list(has_missing = grown$has_missing)),
-    tree = grown$tree,
-    path = c(
-      grown[c("cp", "leaves", "rel_error")],
-      validated[c("cv_error", "cv_se")]
-    ),
-    limits = size_limited_by(grown$stops, cp, settings),
-    shrink = grown$shrink,
-    proven = grown$proven,
-    timed_out = grown$timed_out,
-    dropped = c(
-      missing = unobserved,
-      zero = sum(!(used %||% TRUE)) - unobserved
-    )
+  dropped <- c(
+    missing = unobserved,
+    zero = sum(!(used %||% TRUE)) - unobserved
   )
+  design$response <- response
+  design$exposure <- exposure$term
+  fit <- new_fit(design, learned$predictors, grown, settings, dropped)
   if (!is.null(device)) {
     fit$device <- list(name = device$name, share = grown$device_share)
   }
-  fit$exposure <- exposure$term
+  validated <- grown$validated
   routed <- route_columns(fit, data$columns, frame$rows, threads = threads)
   fit <- with_training(
     fit,
@@ -135,6 +119,39 @@ fit_design <- function(
       group = if (length(folds) > 1L) fold
     )
   }
+  fit
+}
+
+#' A fit, without its call and anything that comes from its training rows
+#'
+#' @param design List of the fit's `response`, `terms` and any `exposure`.
+#' @param predictors List from `learn_predictors()`.
+#' @param grown List from `core_fit()`.
+#' @param settings List from `check_settings()`.
+#' @param dropped Named integer vector: the rows that do not count.
+#' @noRd
+new_fit <- function(design, predictors, grown, settings, dropped) {
+  validated <- grown$validated
+  cp <- grown$cp[validated$size %||% length(grown$cp)]
+  fit <- list(
+    format = fit_format,
+    call = NULL,
+    settings = settings,
+    response = design$response,
+    terms = design$terms,
+    predictors = c(predictors, list(has_missing = grown$has_missing)),
+    tree = grown$tree,
+    path = c(
+      grown[c("cp", "leaves", "rel_error")],
+      validated[c("cv_error", "cv_se")]
+    ),
+    limits = size_limited_by(grown$stops, cp, settings),
+    shrink = grown$shrink,
+    proven = grown$proven,
+    timed_out = grown$timed_out,
+    dropped = dropped
+  )
+  fit$exposure <- design$exposure
   structure(fit, class = c("cart_regressor", "cart_tree"))
 }
 

@@ -4,15 +4,28 @@
 # loss's own parameter. The core knows the loss by the same name.
 criteria <- list(
   squared_error = function(s) {
-    new_criterion("squared error", usual = TRUE, squares = TRUE, sums = TRUE)
+    new_criterion(
+      "squared error",
+      usual = TRUE,
+      squares = TRUE,
+      sums = TRUE,
+      sql_loss = sql_squared
+    )
   },
   absolute_error = function(s) {
-    pinball_criterion("absolute error", "median", "MAE", "mae")
+    pinball_criterion(
+      "absolute error",
+      "median",
+      "MAE",
+      "mae",
+      sql_loss = sql_pinball(1, 1)
+    )
   },
   poisson = function(s) {
     deviance_criterion(
       "Poisson deviance",
       check_counts("poisson", "counts or rates"),
+      sql_loss = sql_deviance(1),
       total = "events"
     )
   },
@@ -20,6 +33,7 @@ criteria <- list(
     deviance_criterion(
       "gamma deviance",
       check_amounts,
+      sql_loss = sql_deviance(2),
       no_split = "no predictor varies"
     )
   },
@@ -34,6 +48,7 @@ criteria <- list(
       paste("Tweedie deviance of power", format_number(power, 7L)),
       check_counts("tweedie", "amounts of 0 or more"),
       parameters = list(power = power),
+      sql_loss = sql_deviance(power),
       total = "total"
     )
   },
@@ -45,6 +60,7 @@ criteria <- list(
       value,
       "mean pinball loss",
       "pinball",
+      sql_loss = sql_pinball(share, 1 - share),
       parameters = list(quantile = share)
     )
   }
@@ -74,6 +90,7 @@ criterion_arguments <- c(power = "tweedie", quantile = "quantile")
 #'   combined with equations or an optimal search, and give scores without rows.
 #' @param sums Flag: does the search need only sums, so that the rows may be
 #'   elsewhere than in memory?
+#' @param sql_loss Function from sql_losses.R: the loss of a row.
 #' @param no_split String: why a root that has a loss may have no split.
 #' @noRd
 new_criterion <- function(
@@ -89,6 +106,7 @@ new_criterion <- function(
   total = NULL,
   usual = FALSE,
   squares = FALSE,
+  sql_loss = NULL,
   sums = FALSE,
   no_split = "no predictor varies"
 ) {

@@ -39,15 +39,7 @@ training_exposure <- function(design, y, used, settings) {
   if (is.null(term)) {
     return(NULL)
   }
-  if (is.null(criterion_of(settings)$total)) {
-    abort(
-      "combination",
-      "`exposure` and `offset()` cannot be used with `criterion = \"",
-      settings$criterion, "\"`: they are for \"poisson\" and \"tweedie\". ",
-      "Subtract an offset from the response, or divide the response by the ",
-      "exposure and give that as `weights`."
-    )
-  }
+  check_takes_exposure(settings)
   values <- term_values(term, design$terms, design$frame)
   y[!(used %||% TRUE)] <- NA
   term$unit <- unit_of(values)
@@ -63,6 +55,18 @@ training_exposure <- function(design, y, used, settings) {
     abort("empty", "The exposure is 0 in every row that has a response.")
   }
   list(values = values, term = term)
+}
+
+check_takes_exposure <- function(settings) {
+  if (is.null(criterion_of(settings)$total)) {
+    abort(
+      "combination",
+      "`exposure` and `offset()` cannot be used with `criterion = \"",
+      settings$criterion, "\"`: they are for \"poisson\" and \"tweedie\". ",
+      "Subtract an offset from the response, or divide the response by the ",
+      "exposure and give that as `weights`."
+    )
+  }
 }
 
 #' Refuse an exposure that is negative, or gives a response no finite rate

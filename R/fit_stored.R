@@ -91,7 +91,7 @@ has_predictors <- function(fit) {
     )
 }
 
-#' The training rows of a fit, which one read from JSON lacks
+#' The training rows of a fit, which one from JSON or a lazy table lacks
 #'
 #' @param fit A `cart_regressor`.
 #' @noRd
@@ -99,7 +99,7 @@ training_rows <- function(fit) {
   own_copy(as_current(fit)$training) %||%
     abort(
       "no_training",
-      "This fit was read from a file that holds no training rows. ",
+      "This fit holds no training rows, as it came from a file or a database. ",
       "Give it data, as in `predict(fit, newdata)` or `rmse(fit, newdata)`."
     )
 }

@@ -8,8 +8,8 @@
 #' `NA`. A response that the criterion does not allow is an error.
 #'
 #' @param object A fit from [cart_regressor()].
-#' @param newdata A data frame with the response and any exposure, or `NULL` for
-#'   the training rows.
+#' @param newdata A data frame or lazy table with the response and any exposure,
+#'   or `NULL` for the training rows.
 #' @param weights A numeric vector of case weights, the name of a column of
 #'   `newdata`, or `NULL`, as for the [metrics].
 #' @param ... Must be empty.
@@ -31,6 +31,9 @@ deviance.cart_tree <- function(object, newdata = NULL, weights = NULL, ...) {
   weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
   if (is.null(newdata) && is.null(weights)) {
     return(fit_scores(fit)$loss)
+  }
+  if (is_lazy(newdata)) {
+    return(sum(lazy_losses(fit, newdata, weights, list(fit))))
   }
   rows <- if (is.null(newdata)) {
     training_rows(fit)

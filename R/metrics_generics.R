@@ -33,7 +33,8 @@
 #' @param na.rm A flag. If `FALSE`, a missing value makes the result `NA`.
 #' @param p A whole number: how many predictors the estimates used.
 #' @param object A model.
-#' @param newdata A data frame, or `NULL` for the training rows.
+#' @param newdata A data frame, or `NULL` for the training rows. A tree also
+#'   takes a lazy table: see [cartreg-databases].
 #' @return A number.
 #' @seealso [explain_metrics()] to see the sums.
 #' @examples
@@ -75,7 +76,8 @@ model_method <- function(metric) {
     ...
   ) {
     check_dots(...)
-    rows <- model_rows(object, newdata, truth)
+    lazy <- is_lazy(newdata) && inherits(object, "cart_regressor")
+    rows <- if (!lazy) model_rows(object, newdata, truth)
     weights <- score_weights(
       object,
       newdata,
@@ -83,6 +85,9 @@ model_method <- function(metric) {
       match.call(),
       parent.frame()
     )
+    if (lazy) {
+      return(lazy_metric(metric, object, newdata, truth, weights, na.rm))
+    }
     pairs <- scored_pairs(
       rows$truth,
       rows$estimate,

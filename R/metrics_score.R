@@ -114,6 +114,14 @@ score <- function(metric, pairs, p = NULL) {
     return(NA_real_)
   }
   scores <- core(core_metrics(pairs$truth, pairs$estimate, pairs$weights))
+  pick_score(metric, scores, length(pairs$truth), p)
+}
+
+#' @param scores Named list or vector, as from `core_metrics()`.
+#' @param n Number of rows that they are of.
+#' @inheritParams score
+#' @noRd
+pick_score <- function(metric, scores, n, p) {
   if (!metric %in% c("rsq", "adj_rsq")) {
     return(scores[[metric]])
   }
@@ -124,7 +132,6 @@ score <- function(metric, pairs, p = NULL) {
       "R-squared is not defined, because `truth` is constant. Use `rmse()`."
     )
   }
-  n <- length(pairs$truth)
   if (metric == "rsq") {
     rsq
   } else if (n - p - 1 > 0) {
@@ -165,6 +172,11 @@ model_rows <- function(object, newdata = NULL, truth = NULL) {
 #' @noRd
 score_weights <- function(object, newdata, weights, call, caller) {
   if (!is.null(newdata) && "weights" %in% names(call)) {
+    if (is_lazy(newdata)) {
+      table <- lazy_table(newdata, "newdata")
+      found <- lazy_argument("weights", call, environment(), caller, table)
+      return(found$column)
+    }
     origin <- argument_origin(call$weights, caller)
     frame <- if (is.data.frame(newdata) || !is.null(colnames(newdata))) {
       as_frame(newdata, "newdata")
@@ -197,10 +209,14 @@ is_weighted <- function(object) {
   is.null(object$exposure) && any(object$tree$weight != object$tree$n)
 }
 
+tree_parameters <- function(fit) {
+  leaves <- which(is_leaf(fit$tree))
+  leaf_model(fit$settings)$parameters(fit$tree, leaves) - 1
+}
+
 tree_rows <- function(fit, newdata, find_truth) {
   fit <- as_current(fit)
-  leaves <- which(is_leaf(fit$tree))
-  p <- leaf_model(fit$settings)$parameters(fit$tree, leaves) - 1
+  p <- tree_parameters(fit)
   if (is.null(newdata)) {
     rows <- training_rows(fit)
     return(list(

@@ -16,6 +16,15 @@
 #   zone          function of a connection: the zone that times are written in
 #   read          templates that turn a column of some kind into the number that
 #                 R holds. That for durations is also given the unit in seconds
+#
+# And to fit a tree where the rows are:
+#   elapsed       templates: what `read` gives for a date or a time, as the days
+#                 or seconds since 1970, unless it is those already
+#   random        an expression between 0 and 1, drawn anew for each row
+#   repeats       function of a count: joins the numbers `j` up to it to a table
+#   fence         ends a subquery that is to be computed once before that join
+#   checksum      function of some numeric columns: aggregates that change with
+#                 any of their values. NULL where no tree can be fitted
 
 standard_sql <- list(
   quote_name = function(con, x) as.character(DBI::dbQuoteIdentifier(con, x)),
@@ -32,7 +41,14 @@ standard_sql <- list(
   date = "DATE '%s'",
   time = "TIMESTAMP '%s+00:00'",
   zone = function(con) "UTC",
-  read = list()
+  read = list(),
+  elapsed = list(),
+  random = "RANDOM()",
+  repeats = function(count) {
+    paste("CROSS JOIN", sql_literals(list(j = seq_len(count)), "repeats"))
+  },
+  fence = "",
+  checksum = NULL
 )
 
 sqlite_sql <- list(
@@ -52,7 +68,14 @@ sqlite_sql <- list(
       "IIF(TYPEOF(%1$s) = 'text', STRFTIME('%%s', %1$s) +",
       "(STRFTIME('%%f', %1$s) - STRFTIME('%%S', %1$s)), %1$s)"
     )
-  )
+  ),
+  random = "(RANDOM() / 18446744073709551616e0 + 0.5)",
+  fence = "LIMIT -1 OFFSET 0",
+  # It has no hash, but adds the rows up in the same order each time.
+  checksum = function(x) {
+    x <- sprintf("COALESCE(MIN(MAX(%s, -1e100), 1e100), 0.123)", x)
+    c(sprintf("TOTAL(%s)", x), sprintf("TOTAL(%s * y)", x))
+  }
 )
 
 postgres_sql <- list(
@@ -70,7 +93,14 @@ postgres_sql <- list(
   time = "'%s+00:00'",
   read = list(
     duration = "CAST(EXTRACT(EPOCH FROM %s) AS DOUBLE PRECISION) / %s"
-  )
+  ),
+  elapsed = list(
+    date = "EXTRACT(EPOCH FROM %s) / 86400",
+    time = "EXTRACT(EPOCH FROM %s)"
+  ),
+  checksum = function(x) {
+    sprintf("CAST(SUM(HASHTEXT(CAST(ROW(%s) AS TEXT))) AS TEXT)", toString(x))
+  }
 )
 
 duckdb_sql <- list(
@@ -89,7 +119,9 @@ duckdb_sql <- list(
       "COALESCE(TRY_CAST(%1$s AS DOUBLE),",
       "EPOCH(CAST(CAST(%1$s AS TEXT) AS INTERVAL)) / %2$s)"
     )
-  )
+  ),
+  elapsed = list(date = "EPOCH(%s) / 86400"),
+  checksum = function(x) sprintf("CAST(SUM(HASH(%s)) AS TEXT)", toString(x))
 )
 
 mariadb_sql <- list(
@@ -137,7 +169,17 @@ spark_sql <- list(
   exact = "CAST(%s AS STRING)",
   is_number = "TYPEOF(%s) NOT LIKE 'string%%'",
   # As for PostgreSQL.
-  time = "'%s+00:00'"
+  time = "'%s+00:00'",
+  elapsed = list(
+    date = "UNIX_DATE(%s)",
+    time = "UNIX_MICROS(CAST(%s AS TIMESTAMP)) / 1e6"
+  ),
+  random = "RAND()",
+  repeats = function(count) {
+    numbers <- toString(seq_len(count))
+    sprintf("LATERAL VIEW EXPLODE(ARRAY(%s)) repeats AS j", numbers)
+  },
+  checksum = function(x) sprintf("CAST(SUM(HASH(%s)) AS STRING)", toString(x))
 )
 
 sql_engines <- list(

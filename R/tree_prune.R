@@ -20,6 +20,9 @@
 #' pruned further has none.
 #'
 #' @param fit A fit from [cart_regressor()].
+#' @param newdata A data frame or lazy table of held-out rows, or `NULL`.
+#' @param weights Their case weights: a numeric vector, the name of a column, or
+#'   `NULL`, as for the [metrics].
 #' @param cp A number: collapse the branches whose penalty is at most this.
 #' @param leaves A whole number: take the largest tree on the path with at most
 #'   this many leaves.
@@ -32,17 +35,36 @@
 #'   error `cv_se` are on the same scale. With linear leaves, the root's loss
 #'   here is that of its mean.
 #'
+#'   `loss` and `alpha` are `rel_error` and `cp` in the units of the total loss,
+#'   so each tree has the least `loss + alpha * leaves` at its own `alpha`. With
+#'   `newdata`, `test_error` is the loss there as a share of the root's, and
+#'   `NA` for trees larger than the fit.
+#'
 #'   `prune_tree()` returns a fit.
 #' @examples
 #' fit <- cart_regressor(mpg ~ ., mtcars)
 #' head(pruning_path(fit))
 #' prune_tree(fit, leaves = 3)
 #' prune_tree(fit, cp = 0.05)
+#'
+#' odd <- seq(1, 32, by = 2)
+#' pruning_path(cart_regressor(mpg ~ ., mtcars[odd, ]), mtcars[-odd, ])
 #' @export
-pruning_path <- function(fit) {
+pruning_path <- function(fit, newdata = NULL, weights = NULL) {
   fit <- as_current(fit)
   path <- fit$path
   path$leaves <- as.integer(path$leaves)
+  path <- c(path, path_amounts(fit))
+  if (!is.null(newdata)) {
+    weights <- score_weights(
+      fit,
+      newdata,
+      weights,
+      match.call(),
+      parent.frame()
+    )
+    path$test_error <- test_errors(fit, newdata, weights)
+  }
   list2DF(own_copy(path))
 }
 

@@ -2,7 +2,7 @@
 #'
 #' @param task String: what is being done.
 #' @param run Function of one argument, which it hands to the core: `NULL`, or a
-#'   function to call with the share of the work done.
+#'   function to call with the share of the work done, and perhaps its stage.
 #' @param show Flag: is someone watching?
 #' @param delay Seconds to wait before showing anything.
 #' @param ... Passed to `core()`.
@@ -18,12 +18,12 @@ with_progress <- function(task, run, show = is_watched(), delay = 2, ...) {
       message("\r", strrep(" ", nchar(line)), "\r", appendLF = FALSE)
     }
   )
-  report <- function(done) {
+  report <- function(done, stage = NULL) {
     seconds <- proc.time()[["elapsed"]] - started
     if (seconds >= delay) {
       line <<- sprintf(
         "%s: %2.0f%%, %.0f s",
-        task,
+        paste(c(task, stage), collapse = " "),
         min(99, 100 * done),
         seconds
       )

@@ -44,7 +44,8 @@ called \code{x}, and unnamed columns \code{x1}, \code{x2} and so on.}
 
 \item{formula}{A formula such as \code{y ~ .}, \code{y ~ . - id} or \code{log(y) ~ sqrt(x)}.}
 
-\item{data}{A data frame holding the formula's variables.}
+\item{data}{A data frame holding the formula's variables, or a dbplyr lazy
+table, which is fitted in its database: see \link{cartreg-databases}.}
 
 \item{weights}{A numeric vector of case weights or, with a formula, the name
 of a column of \code{data}, which \code{.} then leaves out.}

@@ -10,8 +10,8 @@
 \arguments{
 \item{object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
 
-\item{newdata}{A data frame with the response and any exposure, or \code{NULL} for
-the training rows.}
+\item{newdata}{A data frame or lazy table with the response and any exposure,
+or \code{NULL} for the training rows.}
 
 \item{weights}{A numeric vector of case weights, the name of a column of
 \code{newdata}, or \code{NULL}, as for the \link{metrics}.}

@@ -74,7 +74,8 @@ this is left out: write \code{weights = NULL} to count each row once.}
 
 \item{object}{A model.}
 
-\item{newdata}{A data frame, or \code{NULL} for the training rows.}
+\item{newdata}{A data frame, or \code{NULL} for the training rows. A tree also
+takes a lazy table: see \link{cartreg-databases}.}
 
 \item{p}{A whole number: how many predictors the estimates used.}
 }

@@ -5,12 +5,17 @@
 \alias{prune_tree}
 \title{Prune a tree}
 \usage{
-pruning_path(fit)
+pruning_path(fit, newdata = NULL, weights = NULL)
 
 prune_tree(fit, cp = NULL, leaves = NULL, data = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+
+\item{newdata}{A data frame or lazy table of held-out rows, or \code{NULL}.}
+
+\item{weights}{Their case weights: a numeric vector, the name of a column, or
+\code{NULL}, as for the \link{metrics}.}
 
 \item{cp}{A number: collapse the branches whose penalty is at most this.}
 
@@ -27,6 +32,11 @@ was fitted with), its \code{leaves}, and \code{rel_error}, its training loss as 
 share of the root's. After cross-validation, \code{cv_error} and its standard
 error \code{cv_se} are on the same scale. With linear leaves, the root's loss
 here is that of its mean.
+
+\code{loss} and \code{alpha} are \code{rel_error} and \code{cp} in the units of the total loss,
+so each tree has the least \code{loss + alpha * leaves} at its own \code{alpha}. With
+\code{newdata}, \code{test_error} is the loss there as a share of the root's, and
+\code{NA} for trees larger than the fit.
 
 \code{prune_tree()} returns a fit.
 }
@@ -56,4 +66,7 @@ fit <- cart_regressor(mpg ~ ., mtcars)
 head(pruning_path(fit))
 prune_tree(fit, leaves = 3)
 prune_tree(fit, cp = 0.05)
+
+odd <- seq(1, 32, by = 2)
+pruning_path(cart_regressor(mpg ~ ., mtcars[odd, ]), mtcars[-odd, ])
 }

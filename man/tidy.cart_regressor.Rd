@@ -21,7 +21,7 @@
 
 \item{data, newdata}{A data frame: the training rows, or others. Give one or
 neither. A fit keeps no predictors, so with neither the result starts from
-the training response alone.}
+the training response alone. A dbplyr lazy table gives a lazy table.}
 
 \item{interval}{A string: \code{"none"} or \code{"prediction"}.}
 

@@ -125,6 +125,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_fit_lazy
+SEXP core_fit_lazy(const Rcpp::List& answers, const Rcpp::List& found, const Rcpp::List& ration, const Rcpp::List& settings, int threads);
+RcppExport SEXP _cartreg_core_fit_lazy(SEXP answersSEXP, SEXP foundSEXP, SEXP rationSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type answers(answersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type found(foundSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type ration(rationSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_fit_lazy(answers, found, ration, settings, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // own_copy
 SEXP own_copy(SEXP x);
 RcppExport SEXP _cartreg_own_copy(SEXP xSEXP) {
@@ -159,6 +173,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_metrics", (DL_FUNC) &_cartreg_core_metrics, 3},
     {"_cartreg_core_line", (DL_FUNC) &_cartreg_core_line, 2},
     {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
+    {"_cartreg_core_fit_lazy", (DL_FUNC) &_cartreg_core_fit_lazy, 5},
     {"_cartreg_own_copy", (DL_FUNC) &_cartreg_own_copy, 1},
     {"_cartreg_core_loss", (DL_FUNC) &_cartreg_core_loss, 4},
     {NULL, NULL, 0}

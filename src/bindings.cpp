@@ -1,7 +1,6 @@
 // The core's entry points from R.
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -49,50 +48,6 @@ cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
   return {fold, static_cast<Index>(held.size())};
 }
 
-cartreg::Request read_request(const Rcpp::List& settings,
-                              const cartreg::Units& units, bool weighted) {
-  cartreg::Request request;
-  request.settings = cartreg::read_settings(settings, units, weighted);
-  request.cp = Rcpp::as<double>(settings["cp"]);
-  const auto prune = Rcpp::as<std::string>(settings["prune"]);
-  if (prune == "min") request.rule = cartreg::SizeRule::kLeastError;
-  if (prune == "1se") request.rule = cartreg::SizeRule::kOneStandardError;
-  request.shrink.reset();
-  if (Rf_isReal(settings["shrink"]) != 0)
-    request.shrink = Rcpp::as<double>(settings["shrink"]);
-  if (Rcpp::as<std::string>(settings["search"]) == "optimal") {
-    request.time_limit = Rcpp::as<double>(settings["time_limit"]);
-  }
-  return request;
-}
-
-unsigned read_threads(int threads) {
-  require(threads >= 1, "threads");
-  return threads;
-}
-
-Rcpp::List write_fit(const cartreg::Fit& fit) {
-  std::set<cartreg::Stop> reasons;
-  for (const cartreg::Node& node : fit.tree.nodes) reasons.insert(node.stop);
-  Rcpp::CharacterVector stops;
-  for (const cartreg::Stop stop : reasons)
-    stops.push_back(cartreg::stop_name(stop));
-  Rcpp::RObject validated;
-  if (fit.validated) {
-    validated = Rcpp::List::create(
-        Named("size") = static_cast<double>(fit.validated->size + 1),
-        Named("cv_error") = fit.validated->error,
-        Named("cv_se") = fit.validated->standard_error,
-        Named("held_out") = fit.validated->held_out);
-  }
-  return Rcpp::List::create(
-      Named("tree") = cartreg::write_tree(fit.tree), Named("cp") = fit.cps,
-      Named("leaves") = fit.leaves, Named("rel_error") = fit.errors,
-      Named("validated") = validated, Named("shrink") = fit.shrink,
-      Named("proven") = fit.proven, Named("timed_out") = fit.timed_out,
-      Named("stops") = stops, Named("has_missing") = fit.has_missing);
-}
-
 }  // namespace
 
 // `device` is a row of `core_devices()`, or 0 for the processor.
@@ -101,11 +56,11 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
                     int buckets, int threads, SEXP progress, int device = 0) {
   const cartreg::Sample sample = read_sample(data);
   cartreg::Request request =
-      read_request(settings, sample.units(), sample.weighted());
+      cartreg::read_request(settings, sample.units(), sample.weighted());
   request.folds = read_folds(folds, sample);
   request.settings.buckets = buckets;
   cartreg::Monitor monitor(cartreg::poll_r(progress));
-  const cartreg::Workers workers(monitor, read_threads(threads));
+  const cartreg::Workers workers(monitor, cartreg::read_threads(threads));
   std::unique_ptr<cartreg::RowStore> store =
       device > 0
           ? cartreg::device_store(device, sample, request.settings, workers)
@@ -114,7 +69,7 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
   const cartreg::Fit fit = cartreg::fit(sample, *store, request, workers);
   // R may jump out of what follows, and must not leave a device held.
   store.reset();
-  Rcpp::List result = write_fit(fit);
+  Rcpp::List result = cartreg::write_fit(fit);
   result["device_share"] = monitor.share_elsewhere();
   return result;
 }
@@ -160,7 +115,7 @@ Rcpp::List core_predict(SEXP tree, const std::vector<int>& level_counts,
   cartreg::Monitor monitor(cartreg::poll_r(progress));
   cartreg::predict(model, table, leaves ? leaf.begin() : nullptr,
                    values ? value.begin() : nullptr,
-                   {monitor, read_threads(threads)});
+                   {monitor, cartreg::read_threads(threads)});
   return Rcpp::List::create(Named("leaf") = leaf, Named("value") = value);
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -143,8 +144,7 @@ Table read_table(SEXP columns, double rows) {
   return table;
 }
 
-Table read_training_table(SEXP columns, SEXP layout, double rows) {
-  Table table = read_table(columns, rows);
+void read_layout(SEXP layout, Table& table) {
   const int* whole = LOGICAL(field(layout, "whole", LGLSXP, table.width()));
   const int* levels = INTEGER(field(layout, "levels", INTSXP, table.width()));
   const int* direction =
@@ -153,8 +153,7 @@ Table read_training_table(SEXP columns, SEXP layout, double rows) {
       LOGICAL(field(layout, "regressor", LGLSXP, table.width()));
   for (Index j = 0; j < table.width(); ++j) {
     Column& column = table.columns[j];
-    require(column.values != nullptr && levels[j] >= 0 && direction[j] >= -1 &&
-                direction[j] <= 1,
+    require(levels[j] >= 0 && direction[j] >= -1 && direction[j] <= 1,
             "predictors");
     column.levels = levels[j];
     column.direction = direction[j];
@@ -162,6 +161,13 @@ Table read_training_table(SEXP columns, SEXP layout, double rows) {
     if (whole[j] == 1) column.scale = Scale::kWhole;
     if (levels[j] > 0) column.scale = Scale::kCategory;
   }
+}
+
+Table read_training_table(SEXP columns, SEXP layout, double rows) {
+  Table table = read_table(columns, rows);
+  for (const Column& column : table.columns)
+    require(column.values != nullptr, "predictors");
+  read_layout(layout, table);
   return table;
 }
 
@@ -320,6 +326,50 @@ Rcpp::List write_tree(const Tree& tree) {
         nodes, [](const Node& n) { return n.held ? n.free_value : NA_REAL; });
   }
   return parts;
+}
+
+Request read_request(const Rcpp::List& settings, const Units& units,
+                     bool weighted) {
+  Request request;
+  request.settings = read_settings(settings, units, weighted);
+  request.cp = Rcpp::as<double>(settings["cp"]);
+  const auto prune = Rcpp::as<std::string>(settings["prune"]);
+  if (prune == "min") request.rule = SizeRule::kLeastError;
+  if (prune == "1se") request.rule = SizeRule::kOneStandardError;
+  request.shrink.reset();
+  if (Rf_isReal(settings["shrink"]) != 0)
+    request.shrink = Rcpp::as<double>(settings["shrink"]);
+  if (Rcpp::as<std::string>(settings["search"]) == "optimal") {
+    request.time_limit = Rcpp::as<double>(settings["time_limit"]);
+  }
+  return request;
+}
+
+unsigned read_threads(int threads) {
+  require(threads >= 1, "threads");
+  return threads;
+}
+
+Rcpp::List write_fit(const Fit& fit) {
+  std::set<Stop> reasons;
+  for (const Node& node : fit.tree.nodes) reasons.insert(node.stop);
+  Rcpp::CharacterVector stops;
+  for (const Stop stop : reasons) stops.push_back(stop_name(stop));
+  Rcpp::RObject validated;
+  if (fit.validated) {
+    validated = Rcpp::List::create(
+        Rcpp::Named("size") = static_cast<double>(fit.validated->size + 1),
+        Rcpp::Named("cv_error") = fit.validated->error,
+        Rcpp::Named("cv_se") = fit.validated->standard_error,
+        Rcpp::Named("held_out") = fit.validated->held_out);
+  }
+  return Rcpp::List::create(
+      Rcpp::Named("tree") = write_tree(fit.tree), Rcpp::Named("cp") = fit.cps,
+      Rcpp::Named("leaves") = fit.leaves, Rcpp::Named("rel_error") = fit.errors,
+      Rcpp::Named("validated") = validated, Rcpp::Named("shrink") = fit.shrink,
+      Rcpp::Named("proven") = fit.proven,
+      Rcpp::Named("timed_out") = fit.timed_out, Rcpp::Named("stops") = stops,
+      Rcpp::Named("has_missing") = fit.has_missing);
 }
 
 const char* stop_name(Stop stop) {

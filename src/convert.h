@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/data/sample.h"
+#include "core/fit/fit.h"
 #include "core/search/settings.h"
 #include "core/tree/conditions.h"
 #include "core/tree/tree.h"
@@ -26,7 +27,10 @@ const double* read_doubles(SEXP x, R_xlen_t n, const char* what,
 // Borrows a list of double vectors, in which an unused column is NULL.
 Table read_table(SEXP columns, double rows);
 
-// The same for a fit, where `layout` describes each column.
+// Describes each of the table's columns.
+void read_layout(SEXP layout, Table& table);
+
+// Both, for a fit.
 Table read_training_table(SEXP columns, SEXP layout, double rows);
 
 Settings read_settings(SEXP settings, const Units& units, bool weighted);
@@ -34,6 +38,11 @@ Settings read_settings(SEXP settings, const Units& units, bool weighted);
 // Accepts only a whole tree in preorder, over columns with these many levels.
 Tree read_tree(SEXP tree, const std::vector<int>& level_counts);
 Rcpp::List write_tree(const Tree& tree);
+
+Request read_request(const Rcpp::List& settings, const Units& units,
+                     bool weighted);
+unsigned read_threads(int threads);
+Rcpp::List write_fit(const Fit& fit);
 
 const char* stop_name(Stop stop);
 

@@ -71,7 +71,7 @@ test_that("a path by hand", {
   # The root's loss is 14, and its two splits save 12 and 1.5.
   fit <- cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))
   expect_equal(
-    pruning_path(fit),
+    pruning_path(fit)[1:3],
     data.frame(
       cp = c(12, 1.5, 0) / 14,
       leaves = 1:3,
@@ -99,10 +99,10 @@ test_that("leaves = k picks the largest tree on the path within k", {
 })
 
 test_that("the path does not depend on the response's units", {
-  expected <- pruning_path(cart_regressor(mpg ~ ., mtcars))
+  expected <- pruning_path(cart_regressor(mpg ~ ., mtcars))[1:3]
   for (scale in c(1e-200, 1e200)) {
     expect_equal(
-      pruning_path(cart_regressor(mtcars[-1], mtcars$mpg * scale)),
+      pruning_path(cart_regressor(mtcars[-1], mtcars$mpg * scale))[1:3],
       expected
     )
   }

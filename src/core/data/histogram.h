@@ -38,6 +38,9 @@ struct Histogram {
   // The search's question: which bins might hold the best cut.
   std::vector<Index> open;  // ascending places in `bins`
   Index open_rows = 0;
+  // For rows that are elsewhere, the bins beside an edge that might be it. All
+  // others may be merged with their neighbours.
+  std::vector<Index> contested;
 
   // One way to answer it: the rows of those bins, in any order. A row's key is
   // its value, and its id leads to its response and weight.

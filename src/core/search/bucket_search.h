@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/search/choose.h"
+#include "core/search/legal_bins.h"
 #include "core/search/levels.h"
 
 namespace cartreg {
@@ -63,6 +64,8 @@ class BucketSearch {
   }
 
   std::optional<Choice> choose(const Workers& workers) {
+    if (inquiry_.bud.memory == nullptr && is_alike())
+      inquiry_.node.stop = Stop::kAlike;
     return choose_split(node_, floor_, workers, [&](Index j, auto&& use) {
       Bounded& column = columns_[j];
       const Histogram& histogram = inquiry_.columns[j];
@@ -126,6 +129,19 @@ class BucketSearch {
     return bounded_ && (column.open.empty() || !column.rows.empty());
   }
 
+  // Whether the bins show that no column varies.
+  bool is_alike() const {
+    for (Index j = 0; j < columns_.size(); ++j) {
+      const Histogram& column = inquiry_.columns[j];
+      if (column.size() > 1 ||
+          (!column.has_missing && !columns_[j].levels &&
+           column.span(0).lowest < column.span(0).highest)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   double best_edge(Index j, double rival) {
     const Histogram& histogram = inquiry_.columns[j];
     if (node_.column(j).scale != Scale::kCategory) {
@@ -165,9 +181,26 @@ class BucketSearch {
     }
     std::sort(open.begin(), open.end());
     open.erase(std::unique(open.begin(), open.end()), open.end());
+    if (!open.empty()) {
+      LegalBins(inquiry_, node_.settings, node_.column(j).direction,
+                loss_.summary.value_slack)
+          .keep(histogram);
+    }
+    if (inquiry_.bud.memory == nullptr) mark_contested(j);
     histogram.open_rows = 0;
     for (const Index i : open) histogram.open_rows += histogram.bins[i].n;
     return histogram.open_rows;
+  }
+
+  void mark_contested(Index j) {
+    Histogram& histogram = inquiry_.columns[j];
+    histogram.contested.clear();
+    NumericCuts<Loss, Bins>(node_, j, {histogram})
+        .each(floor_, [&](const auto& cut, double gain) {
+          if (gain < floor_) return;
+          histogram.contested.push_back(cut.after);
+          histogram.contested.push_back(cut.after + 1);
+        });
   }
 
   void merge_rows(Index j) {

@@ -1,0 +1,96 @@
+#' Trees on tables in a database
+#'
+#' Give [cart_regressor()] a dbplyr lazy table, and it grows the tree that it
+#' would grow in memory. The database works on the rows, and R sees only sums
+#' and the few rows near a cut. The table may be filtered or joined, in DuckDB
+#' (which also reads Parquet files larger than memory), PostgreSQL, SQLite, or
+#' Spark 4 through sparklyr. Nothing is written, so a read-only connection is
+#' enough.
+#'
+#' The result is an ordinary fit without training rows, so [fitted()] and
+#' [residuals()] are not available.
+#'
+#' @section What can be fitted:
+#' Predictors may be numbers, text, logicals, dates, times and durations, with
+#' `NULL`s, and the terms that [as_sql()] translates, other than `scale()` and
+#' `poly()`. Each has the type that `dplyr::collect()` would give it. The size
+#' limits, `cp`, `digits`, `monotone`, a fixed `shrink` and `exposure` work as
+#' in memory, and so does `weights` if it names a column. The criterion may be
+#' squared error, or Poisson, gamma or Tweedie deviance.
+#'
+#' Give `max_depth` or `max_leaves`. These are refused, whatever the table's
+#' size:
+#'
+#' * `prune`, `folds` and `shrink = "cv"`. Choose the size on a held-out table
+#'   with [pruning_path()] instead.
+#' * Other criteria, leaves and searches, and `use_gpu`. They need the rows.
+#' * `subset`. Use `dplyr::filter()`.
+#' * A column with more than 100,000 levels, or more than can be fetched: a
+#'   tenth of the limit below, or a third if the table is fetched whole.
+#' * More than 2^31 - 1 rows, and a largest response or weight outside 1e-80 to
+#'   1e80.
+#'
+#' @section Scoring:
+#' The [metrics], [deviance()][deviance.cart_regressor] and [pruning_path()]
+#' take a lazy table as `newdata` and compute in its database, for any tree that
+#' [as_sql()] can write. `weights` and `truth` are then names of columns.
+#' [augment()][tidy.cart_regressor] returns a lazy table.
+#'
+#' @section Passes and values fetched:
+#' No query returns more than `getOption("cartreg.fetch_limit", 1e7)` values,
+#' and a table of no more values is simply fetched. Otherwise each level of the
+#' tree takes these passes over the table:
+#'
+#' 1. Sums for up to 1,024 buckets of each column in each node. Without weights,
+#'    squared error sums only the smaller of two siblings.
+#' 2. Finer sums in the buckets that could hold the best cut, as often as those
+#'    have too many rows to fetch.
+#' 3. The rows that are left in them: up to 400,000, or for a very large table a
+#'    quarter of the limit.
+#'
+#' Three passes come first, and one more for each column of labels, to check the
+#' table and sample it. Two come last, for the leaves and a checksum, and up to
+#' three more for a deviance. With `max_leaves` each split takes the passes of a
+#' level, so prefer `max_depth` followed by [prune_tree()].
+#'
+#' Take a billion rows of 10 predictors, at depth 6. Step 1 returns under a
+#' million values and leaves about a tenth of the rows open. Buckets f times
+#' finer leave 1 / sqrt(f) of those, so one or two rounds of step 2 (900,000
+#' buckets, 5.4 million values) leave few enough for step 3 (2.5 million rows,
+#' 7.5 million values). That is 3 or 4 passes a level and 23 to 29 in all, with
+#' at most 115 million values fetched: 1% of the table.
+#'
+#' Pure noise, heavy tails and one dominant value keep more buckets open. That
+#' costs passes, not memory, and so does a lower limit. Each pass runs the
+#' table's query again: store a costly join with `dplyr::compute()`, and cache a
+#' table on Spark.
+#'
+#' @section Changes and failures:
+#' Every pass checks its counts against earlier ones, and a checksum of the
+#' columns in use is compared before and after. A table that changes, or a query
+#' that gives other rows each time, is an error of class
+#' `cartreg_changed_error`. A lost connection is one of class
+#' `cartreg_database_error`. To fit a table that is being written to, do so in a
+#' transaction that sees one state of it.
+#'
+#' In an interactive session a long fit shows its level. An interrupt takes
+#' effect when the driver returns from the current query, or sooner.
+#'
+#' A database may add rows up in any order, so values and losses can differ from
+#' those in memory, and between runs, in their last digits.
+#'
+#' @examplesIf requireNamespace("RSQLite") && requireNamespace("dbplyr")
+#' con <- DBI::dbConnect(RSQLite::SQLite())
+#' DBI::dbWriteTable(con, "air", airquality)
+#' air <- dplyr::tbl(con, "air")
+#' train <- dplyr::filter(air, Day %% 3 != 0)
+#' test <- dplyr::filter(air, Day %% 3 == 0)
+#'
+#' fit <- cart_regressor(Ozone ~ Wind + Temp, train, max_depth = 3)
+#' path <- pruning_path(fit, test)
+#' fit <- prune_tree(fit, leaves = path$leaves[which.min(path$test_error)])
+#' rmse(fit, test)
+#' head(augment(fit, test))
+#' DBI::dbDisconnect(con)
+#' @name cartreg-databases
+NULL

@@ -1,0 +1,184 @@
+# The response, weights and exposure of a lazy table. In SQL they are `y`, `w`
+# and `e`, of which the last two may be absent.
+
+#' The amounts of a table, in SQL
+#'
+#' @param table List from `lazy_table()`.
+#' @param fit A fit, or a list of its `response`, `exposure` and `terms`.
+#' @param weights,truth Those arguments: the name of a column, or `NULL`.
+#' @return A named character vector.
+#' @noRd
+lazy_amounts <- function(table, fit, weights = NULL, truth = NULL) {
+  column <- function(value, name, unit = NA) {
+    if (!is.character(value) || length(value) != 1L) {
+      abort_not_column(name)
+    }
+    lazy_term(
+      table,
+      list(name = value, expr = value, needs = value, unit = unit),
+      fit$terms
+    )
+  }
+  if (is.null(truth)) {
+    require_truth(table$frame, fit$response$needs %||% NA)
+  }
+  c(
+    y = if (is.null(truth)) {
+      lazy_term(table, fit$response, fit$terms)
+    } else {
+      column(truth, "truth", fit$response$unit)
+    },
+    w = if (!is.null(weights)) column(weights, "weights"),
+    e = if (!is.null(fit$exposure)) lazy_term(table, fit$exposure, fit$terms)
+  )
+}
+
+abort_not_column <- function(name) {
+  abort(
+    "lazy",
+    "With a lazy table, `", name, "` must be the name of one of its columns. ",
+    "Add that with `dplyr::mutate()`."
+  )
+}
+
+#' A term that must be numbers, as a double in SQL
+#'
+#' @param table List from `lazy_table()`.
+#' @param term List like a fit's `response`.
+#' @param terms List: a fit's terms.
+#' @noRd
+lazy_term <- function(table, term, terms) {
+  value <- term_values(term, terms, table$frame)
+  check_one_response(value, term$name)
+  as_numbers(value, term$name)
+  terms[c("label", "expr", "needs")] <-
+    list(term$name, list(term$expr), list(term$needs))
+  predictors <- list(
+    term = 1L,
+    part = 0L,
+    kind = column_kind(value, term$name),
+    unit = if (is.na(term$unit)) unit_of(value) else term$unit
+  )
+  sql_encoded(1L, list(terms = terms, predictors = predictors), table$db)
+}
+
+#' The amounts as the loss sees them: see `rate_rows()`
+#'
+#' @param amounts Result of `lazy_amounts()`.
+#' @noRd
+rate_amounts <- function(amounts) {
+  if (!"e" %in% names(amounts)) {
+    return(amounts)
+  }
+  e <- amounts[["e"]]
+  c(
+    y = sprintf(
+      "%s / CASE WHEN %s > 0 THEN %2$s ELSE 1 END",
+      amounts[["y"]],
+      e
+    ),
+    w = paste(amounts[names(amounts) != "y"], collapse = " * ")
+  )
+}
+
+# The condition for a row to count, and the sum of an expression with weights.
+sql_used <- function(amounts) {
+  paste0("y IS NOT NULL", if ("w" %in% names(amounts)) " AND w > 0")
+}
+
+sql_weighted <- function(sql, amounts) {
+  sprintf(if ("w" %in% names(amounts)) "SUM(w * (%s))" else "SUM(%s)", sql)
+}
+
+#' Refuse the amounts that are refused in memory
+#'
+#' Their extremes stand for them, so each check is that of a data frame.
+#'
+#' @inheritParams lazy_amounts
+#' @param amounts Its result.
+#' @param fitting Flag: is a tree to be fitted to them?
+#' @param loss Flag: must the response suit the criterion?
+#' @return The middle of the responses' range.
+#' @noRd
+check_lazy_amounts <- function(
+  table,
+  fit,
+  amounts,
+  fitting = FALSE,
+  loss = TRUE
+) {
+  used <- sql_used(amounts)
+  ends <- function(x, where = "TRUE") {
+    sprintf("%s(CASE WHEN %s THEN %s END)", c("MIN", "MAX"), where, x)
+  }
+  absent <- function(x, where) {
+    sql_count(table$db, paste(x, "IS NULL AND", where))
+  }
+  aggregates <- list(
+    rows = sql_count(table$db),
+    y = ends("y"),
+    used = ends("y", used),
+    w = if ("w" %in% names(amounts)) c(ends("w"), absent("w", "y IS NOT NULL")),
+    e = if ("e" %in% names(amounts)) c(ends("e"), absent("e", used)),
+    exposed = if ("e" %in% names(amounts)) {
+      c(ends("e", used)[2L], ends("ABS(y)", paste(used, "AND e = 0"))[2L])
+    }
+  )
+  rows <- sql_subquery(sql_select(amounts, table$from))
+  found <- as.double(lazy_aggregates(table, unlist(aggregates), rows))
+  found <- split(found, rep(names(aggregates), lengths(aggregates)))
+  with_gap <- function(x) c(stats::na.omit(x[1:2]), if (x[3L] > 0) NA_real_)
+  name <- fit$response$name
+  without_rows({
+    as_numbers(found[["y"]], name)
+    if (!is.null(found[["w"]])) {
+      check_weights(with_gap(found$w), length(with_gap(found$w)))
+    }
+    if (anyNA(found$used)) {
+      rows_in_use(utils::head(found$y, found$rows), 0, name)
+    }
+    if (!is.null(found[["e"]])) {
+      check_lazy_exposure(
+        with_gap(found$e),
+        found$exposed,
+        fit$exposure$name,
+        fitting
+      )
+    }
+    if (loss) {
+      criterion_of(fit$settings)$check(found$used, NULL, name, fitting)
+    }
+  })
+  sum(found$used / 2)
+}
+
+#' @param ends Double vector: the exposure's range, and `NA` if it has gaps.
+#' @param exposed Double vector: the greatest exposure in use, and the greatest
+#'   response that has none.
+#' @param name String: the exposure's name.
+#' @inheritParams check_lazy_amounts
+#' @noRd
+check_lazy_exposure <- function(ends, exposed, name, fitting) {
+  check_exposed(as_numbers(ends, name), name)
+  check_exposed(0, name, exposed[2L])
+  if (fitting) {
+    refuse_exposure(
+      is.na(ends),
+      name,
+      "missing",
+      "Fill it in, or filter them out."
+    )
+    refuse_exposure(exposed[1L] == 0, name, "0", "It is in all that count.")
+  }
+}
+
+#' Run a check of rows on a few values that stand for a column
+#'
+#' @param check An expression, whose error may give a row's number.
+#' @noRd
+without_rows <- function(check) {
+  withCallingHandlers(check, cartreg_error = function(e) {
+    e$message <- sub("in row [0-9]+", "in some rows", conditionMessage(e))
+    stop(e)
+  })
+}

@@ -1,0 +1,166 @@
+# Encodes a lazy table in SQL as data_encode.R does a frame: predictor j becomes
+# the column `xj` of numbers or level codes, beside `y` and perhaps `w`.
+
+# Each level is written into every query.
+most_lazy_levels <- 1e5
+
+#' Describe the predictors of a lazy table, and encode its rows
+#'
+#' @param table List from `lazy_table()`.
+#' @param design List from `formula_design()`.
+#' @param amounts Named character vector: `y` and perhaps `w`, in SQL.
+#' @return `table`, with `predictors`, `weighted`, `used` (the condition for a
+#'   row to count), `every_row` and `rows` (subqueries of all rows and of those
+#'   that count), and `labelled`, the number of those with each predictor's
+#'   levels.
+#' @noRd
+encode_lazy <- function(table, design, amounts) {
+  terms <- design$terms
+  values <- evaluate_terms(terms, seq_along(terms$label), design$frame)
+  predictors <- learn_predictors(values, terms$label, NULL)$predictors
+  draft <- list(terms = terms, predictors = predictors)
+  table$weighted <- "w" %in% names(amounts)
+  table$used <- sql_used(amounts)
+  table$labelled <- rep(NA_real_, length(predictors$name))
+
+  columns <- vapply(
+    seq_along(predictors$name),
+    sql_encoded,
+    "",
+    draft,
+    table$db
+  )
+  from <- table$from
+  for (j in which(predictors$kind %in% labelled_kinds)) {
+    learned <- lazy_levels(table, j, draft, amounts)
+    predictors$levels[j] <- list(learned$levels)
+    table$labelled[j] <- learned$rows
+    coded <- sql_codes(learned$key, learned$literals, learned$codes, j)
+    columns[j] <- coded$column
+    from <- paste(from, coded$join)
+  }
+  names(columns) <- encoded_names(seq_along(columns))
+  table$predictors <- predictors
+  table$every_row <- sql_subquery(sql_select(c(columns, amounts), from))
+  table$rows <- sql_subquery(sql_select("*", table$every_row, table$used))
+  table
+}
+
+encoded_names <- function(j) sprintf("x%d", j)
+
+amount_names <- function(table) c("y", if (table$weighted) "w")
+
+#' Find the levels of a labelled predictor
+#'
+#' @inheritParams encode_lazy
+#' @param j Integer: the predictor's index.
+#' @param draft List of a fit's `terms` and `predictors`, without their levels.
+#' @return A list of `levels`, the `rows` that have one, `key` (an expression
+#'   that tells them apart), and its values' `literals` and `codes`.
+#' @noRd
+lazy_levels <- function(table, j, draft, amounts) {
+  db <- table$db
+  name <- draft$predictors$name[j]
+  term <- draft$predictors$term[j]
+  is_logical <- draft$predictors$kind[j] == "logical"
+  column <- draft$terms$needs[[term]]
+  key <- label <- sql_encoded(j, draft, db)
+  if (!is_logical) {
+    label <- sql_column(column, db)
+    key <- switch(
+      column_kind(table$frame$columns[[column]], column),
+      number = sql_known(sql_double(label, db), db),
+      category = ,
+      ordered = sprintf(db$exact, label),
+      abort(
+        "lazy",
+        "On a lazy table, ", enumerate(name), " must be made of text or ",
+        "numbers. Use the column as it is."
+      )
+    )
+  }
+  most <- min(table$limit %/% 3 - 1, most_lazy_levels)
+  rows <- sql_select(c(k = key, label = label, amounts), table$from)
+  found <- lazy_query(
+    table,
+    sql_select(
+      c("k", "label", n = sql_count(db, table$used)),
+      sql_subquery(rows),
+      "k IS NOT NULL",
+      "k, label"
+    ),
+    "LIMIT",
+    sql_whole(most + 1)
+  )
+  check_level_count(name, nrow(found), most)
+
+  x <- if (is_logical) {
+    found$k == 1
+  } else if (nrow(found) == 0L) {
+    character()
+  } else {
+    frame <- as_frame(stats::setNames(found["label"], column), table$argument)
+    evaluate_terms(draft$terms, term, frame)[[1L]]
+  }
+  learned <- learn_labels(x, name, draft$predictors$kind[j], function(indexed) {
+    index <- factor(indexed$index, seq_along(indexed$labels))
+    as.vector(tapply(as.double(found$n), index, sum, default = 0))
+  })
+  kept <- which(found$n > 0 & !duplicated(found$k))
+  list(
+    levels = learned$levels,
+    rows = sum(found$n),
+    key = key,
+    literals = if (is.numeric(found$k)) {
+      sql_number(found$k[kept], db)
+    } else {
+      db$quote_text(db$con, as.character(found$k[kept]))
+    },
+    codes = learned$values[kept]
+  )
+}
+
+check_level_count <- function(name, count, most) {
+  if (count > most) {
+    abort(
+      "lazy",
+      enumerate(name), " has more than ", format_count(most), " different ",
+      "values, like an identifier, and that is too many to fetch. Leave it ",
+      "out",
+      if (most < most_lazy_levels) ", raise the option `cartreg.fetch_limit`",
+      ", or convert it if it holds dates or numbers."
+    )
+  }
+}
+
+#' The codes of a key's values: by a `CASE` if they are few, or else by a join
+#'
+#' @param key String: an expression.
+#' @param literals Character vector: its values.
+#' @param codes Numeric vector: their codes.
+#' @param j Integer: the predictor's index.
+#' @return A list of the `column` and any `join` that it needs.
+#' @noRd
+sql_codes <- function(key, literals, codes, j) {
+  codes <- sql_whole(codes)
+  if (length(codes) == 0L) {
+    return(list(column = "CAST(NULL AS INTEGER)"))
+  }
+  if (length(codes) <= 16L) {
+    branches <- paste("WHEN", literals, "THEN", codes, collapse = " ")
+    return(list(column = paste("CASE", key, branches, "END")))
+  }
+  names <- paste0("cartreg_", c("label", "code", "levels"), j)
+  pairs <- stats::setNames(list(literals, codes), names[1:2])
+  list(
+    column = names[2L],
+    join = paste(
+      "LEFT JOIN",
+      sql_literals(pairs, names[3L]),
+      "ON",
+      key,
+      "=",
+      names[1L]
+    )
+  )
+}

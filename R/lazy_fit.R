@@ -1,0 +1,231 @@
+# Fits a tree on a lazy table.
+
+#' @param given Named list of the call's `formula` and `data`, or `x` and `y`.
+#' @param call The fit's call, from `match.call()`.
+#' @param env The environment of the fitting function.
+#' @param caller The environment that it was called from.
+#' @param settings List from `check_settings()`.
+#' @param threads Number of threads.
+#' @noRd
+fit_lazy <- function(given, call, env, caller, settings, threads) {
+  formula <- given$formula
+  check_lazy_call(formula, call, env, settings)
+  table <- lazy_table(given$data, "data")
+  if (is.null(table$db$checksum)) {
+    abort(
+      "lazy",
+      "A tree can be fitted in DuckDB, PostgreSQL, SQLite or Spark, not on ",
+      describe(table$db$con), ". Fetch the rows with `dplyr::collect()`."
+    )
+  }
+  weights <- lazy_argument("weights", call, env, caller, table)
+  exposure <- lazy_argument("exposure", call, env, caller, table)
+  design <- formula_design(
+    formula,
+    table$frame,
+    c(weights$column, exposure$column),
+    exposure
+  )
+  check_columns(table$frame, unlist(design$terms$needs))
+  design$response$unit <- unit_of(design$y)
+  design$settings <- settings
+  if (!is.null(design$exposure)) {
+    check_takes_exposure(settings)
+    design$exposure$unit <- unit_of(term_values(
+      design$exposure,
+      design$terms,
+      table$frame
+    ))
+  }
+  amounts <- lazy_amounts(table, design, weights$column)
+  check_lazy_amounts(table, design, amounts, fitting = TRUE)
+
+  encoded <- encode_lazy(table, design, rate_amounts(amounts))
+  encoded$criterion <- criterion_of(settings)
+  survey <- survey_lazy(encoded, design$response$name)
+  values <- survey$rows * (length(encoded$labelled) + 1 + encoded$weighted)
+  grow <- if (values <= table$limit) grow_fetched else grow_in_place
+  grown <- grow(encoded, survey, settings, threads)
+  grown$has_missing <- survey$has_missing
+  fit <- new_fit(design, encoded$predictors, grown, settings, survey$dropped)
+  fit <- with_lazy_training(fit, table, amounts)
+  check_checksum(encoded, survey)
+  fit
+}
+
+#' What `with_training()` records, but for the rows themselves
+#'
+#' @param fit A fit.
+#' @param table List from `lazy_table()`: its training rows.
+#' @param amounts Result of `lazy_amounts()`.
+#' @noRd
+with_lazy_training <- function(fit, table, amounts) {
+  if (criterion_of(fit$settings)$squares) {
+    fit$scores <- scores_from_losses(fit)
+    return(fit)
+  }
+  fit$scores <- lazy_scores(table, fit, amounts, fit$tree$value[1L])[c(
+    "rmse",
+    "rsq"
+  )]
+  if (!is.null(fit$exposure)) {
+    fit$totals <- leaf_sums(table, fit, amounts, NULL, "y")[, 1L]
+  }
+  fit
+}
+
+#' Refuse what needs the rows in memory
+#'
+#' @inheritParams fit_lazy
+#' @param formula A formula, or `NULL`.
+#' @param s List from `check_settings()`.
+#' @noRd
+check_lazy_call <- function(formula, call, env, s) {
+  refuse <- function(applies, what, remedy) {
+    if (applies) {
+      abort("lazy", "`", what, "` is not for a lazy table. ", remedy, ".")
+    }
+  }
+  setting <- function(name) paste0(name, " = \"", s[[name]], "\"")
+  collect <- "Leave it out, or fetch the rows with `dplyr::collect()`"
+  refuse(is.null(formula), "cart_regressor(x, y)", "Give a formula")
+  refuse(
+    s$prune != "none",
+    setting("prune"),
+    "Choose the size on a held-out table, with `pruning_path(fit, newdata)`"
+  )
+  refuse(is.character(s$shrink), setting("shrink"), "Give a number")
+  refuse(!criterion_of(s)$sums, setting("criterion"), collect)
+  refuse(!leaf_model(s)$flat, setting("leaf"), collect)
+  refuse(s$search != "greedy", setting("search"), collect)
+  refuse(isTRUE(env$use_gpu), "use_gpu = TRUE", collect)
+  refuse("folds" %in% names(call), "folds", collect)
+  refuse(!is.null(call$subset), "subset", "Use `dplyr::filter()`")
+  called <- setdiff(all.names(formula), all.vars(formula))
+  for (name in intersect(c("scale", "poly"), called)) {
+    refuse(TRUE, paste0(name, "()"), "A tree needs only the column itself")
+  }
+  if (is.infinite(s$max_depth) && is.infinite(s$max_leaves)) {
+    abort(
+      "lazy",
+      "A fit on a lazy table needs `max_depth` or `max_leaves`, since each ",
+      "level of the tree reads the table again. Try `max_depth = 6`."
+    )
+  }
+}
+
+#' An argument that must be a column. An exposure may also be computed.
+#'
+#' @param name String: the argument's name.
+#' @inheritParams fit_lazy
+#' @param table List from `lazy_table()`.
+#' @return `NULL`, or the list from `column_argument()`, with its `env`.
+#' @noRd
+lazy_argument <- function(name, call, env, caller, table) {
+  origin <- argument_origin(call[[name]], caller)
+  found <- column_argument(name, origin, env[[name]], table$frame)
+  if (is.null(found$value)) {
+    return(NULL)
+  }
+  if (is.null(if (name == "exposure") found$term else found$column)) {
+    abort_not_column(name)
+  }
+  c(found, origin["env"])
+}
+
+#' Grow a tree: on the fetched rows, or where they are
+#'
+#' @param table List from `encode_lazy()`, with the `criterion`.
+#' @param survey List from `survey_lazy()`.
+#' @inheritParams fit_lazy
+#' @return What `core_fit()` does.
+#' @noRd
+grow_fetched <- function(table, survey, settings, threads) {
+  rows <- lapply(lazy_query(table, sql_select("*", table$rows)), as.double)
+  # The core trusts what it is given.
+  check_checksum(table, survey)
+  columns <- unname(rows[seq_along(table$labelled)])
+  data <- core_data(
+    table$predictors,
+    columns,
+    rows$y,
+    rows$w,
+    settings$monotone
+  )
+  with_progress(
+    "Fitting",
+    function(progress) {
+      core_fit(data, settings, NULL, -1L, threads, progress)
+    },
+    stored = FALSE
+  )
+}
+
+grow_in_place <- function(table, survey, settings, threads) {
+  predictors <- table$predictors
+  layout <- core_data(predictors, NULL, NULL, NULL, settings$monotone)$layout
+  ration <- lazy_ration(table$limit, survey$rows * length(predictors$name))
+  for (j in which(layout$levels > 0L)) {
+    check_level_count(predictors$name[j], layout$levels[j], ration$cells - 1)
+  }
+  buckets <- min(bucket_count(survey, settings), ration$cells - 1)
+  table$grids <- lazy_grids(table, survey, which(layout$levels == 0L), buckets)
+  table$buckets <- ifelse(layout$levels > 0L, layout$levels, buckets) + 1
+  table$has_missing <- survey$has_missing
+  survey[c("layout", "buckets", "weighted", "totals")] <-
+    list(
+      layout,
+      as.integer(table$buckets),
+      table$weighted,
+      !table$criterion$squares
+    )
+
+  grown <- with_progress(
+    "Fitting",
+    function(progress) {
+      answers <- lazy_answers(table, stage_reporter(progress, settings))
+      core_fit_lazy(answers, survey, ration, settings, threads)
+    },
+    stored = FALSE
+  )
+  expect_unchanged(!is.null(grown), table)
+  grown
+}
+
+#' The most groups and rows that one query of the search returns
+#'
+#' A group has at most 10 values, and a row 4. Fetching more than a small share
+#' of a table costs more than the pass that it would save.
+#'
+#' @param limit Number: the fetch limit.
+#' @param values Number of values in the table.
+#' @noRd
+lazy_ration <- function(limit, values) {
+  limit <- min(limit, 1e9)
+  list(cells = limit %/% 10, rows = min(limit %/% 4, max(4e5, values %/% 800)))
+}
+
+#' Buckets for a numeric column: more of them leave fewer rows open, but in a
+#' small node they would outnumber those rows
+#'
+#' @inheritParams grow_fetched
+#' @noRd
+bucket_count <- function(survey, settings) {
+  nodes <- min(2^(settings$max_depth - 1), settings$max_leaves)
+  rows <- survey$rows / nodes / max(length(survey$lowest), 1L)
+  min(max(round(2 * rows^(2 / 3)), 64), 1024)
+}
+
+#' @param progress Function from `with_progress()`, or `NULL`.
+#' @param s List from `check_settings()`.
+#' @return A function for `lazy_answers()`.
+#' @noRd
+stage_reporter <- function(progress, s) {
+  function(splits, depth) {
+    by_leaf <- is.finite(s$max_leaves)
+    most <- if (by_leaf) s$max_leaves else s$max_depth
+    at <- min(1 + if (by_leaf) splits else depth, most)
+    stage <- paste(if (by_leaf) "leaf" else "level", at, "of", most)
+    if (!is.null(progress)) progress(max(at - 1, 0) / max(most, 1), stage)
+  }
+}

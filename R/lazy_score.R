@@ -1,0 +1,212 @@
+# Scores a fit on a lazy table, in its database.
+
+#' A lazy table that a fit can predict
+#'
+#' @param fit A fit.
+#' @param data A lazy table.
+#' @param argument String: the argument's name.
+#' @noRd
+new_lazy_table <- function(fit, data, argument = "newdata") {
+  table <- lazy_table(data, argument)
+  predictors <- fit$predictors
+  used <- used_predictors(fit)
+  check_columns(table$frame, unlist(fit$terms$needs[predictors$term[used]]))
+  # A database may compare text with a number, and say nothing.
+  for (j in used[predictors$kind[used] == "number"]) {
+    term <- fit$terms$expr[[predictors$term[j]]]
+    x <- if (is.character(term)) table$frame$columns[[term]]
+    if (is.character(x) || is.factor(x)) {
+      abort_kind(x, term, "number", "category", argument)
+    }
+  }
+  table
+}
+
+#' What a tree's leaves predict in SQL, before any exposure
+#'
+#' @param fit A fit.
+#' @param table List from `lazy_table()`.
+#' @noRd
+sql_rate <- function(fit, table) {
+  fit$exposure <- NULL
+  sql_double(as_sql(fit, table$db$con), table$db)
+}
+
+#' The scores of `core_metrics()`, with the count of rows `n` and of those that
+#' have no prediction, `unknown`
+#'
+#' @param table List from `lazy_table()`.
+#' @param fit A fit.
+#' @param amounts Result of `lazy_amounts()`.
+#' @param centre Number: a guess at the mean response.
+#' @noRd
+lazy_scores <- function(table, fit, amounts, centre) {
+  db <- table$db
+  estimate <- paste(
+    c(sql_rate(fit, table), amounts[names(amounts) == "e"]),
+    collapse = " * "
+  )
+  rows <- sql_select(c(amounts, p = estimate), table$from)
+  rows <- sql_select(
+    "*",
+    sql_subquery(paste(rows, db$fence)),
+    sql_used(amounts)
+  )
+  known <- function(sql) sprintf("CASE WHEN p IS NOT NULL THEN %s END", sql)
+  for (round in 1:3) {
+    r <- paste0("(y - ", sql_number(centre, db), ")")
+    terms <- c(
+      weight = sql_double("1", db),
+      squares = "(y - p) * (y - p)",
+      absolute = "ABS(y - p)",
+      shift = r,
+      spread = paste(r, "*", r)
+    )
+    aggregates <- c(
+      stats::setNames(sql_weighted(known(terms), amounts), names(terms)),
+      n = sql_count(db, "p IS NOT NULL"),
+      unknown = sql_count(db, "p IS NULL"),
+      range = sprintf("MAX(%1$s) - MIN(%1$s)", known("y"))
+    )
+    found <- lapply(
+      lazy_aggregates(table, aggregates, sql_subquery(rows)),
+      as.double
+    )
+    means <- lapply(found[names(terms)], `/`, found$weight)
+    # A variance about a distant centre loses its digits.
+    if (!isTRUE(found$range > 0 && means$shift^2 > 0.99 * means$spread)) {
+      break
+    }
+    centre <- centre + means$shift
+  }
+  variance <- if (isTRUE(found$range > 0)) means$spread - means$shift^2 else NA
+  list(
+    mse = means$squares,
+    rmse = sqrt(means$squares),
+    mae = means$absolute,
+    rsq = 1 - means$squares / variance,
+    n = found$n,
+    unknown = found$unknown
+  )
+}
+
+#' A metric of a tree on a lazy table
+#'
+#' @param metric String: the metric's name.
+#' @param fit,data,truth,weights,drop Its arguments; `drop` is `na.rm`.
+#' @noRd
+lazy_metric <- function(metric, fit, data, truth, weights, drop) {
+  fit <- as_current(fit)
+  table <- new_lazy_table(fit, data)
+  amounts <- lazy_amounts(table, fit, weights, truth)
+  centre <- check_lazy_amounts(table, fit, amounts, loss = FALSE)
+  scores <- lazy_scores(table, fit, amounts, centre)
+  if (scores$unknown > 0 && !check_flag(drop, "na.rm") || scores$n == 0) {
+    return(NA_real_)
+  }
+  pick_score(metric, scores, scores$n, tree_parameters(fit))
+}
+
+#' Weighted sums over the rows of each leaf
+#'
+#' @inheritParams lazy_scores
+#' @param columns Named character vector: more expressions on a row.
+#' @param terms Character vector: what to sum, of those and the amounts.
+#' @return A matrix with a row for each node and a column for each term. A sum
+#'   is `NA` if any of its terms is `NULL`.
+#' @noRd
+leaf_sums <- function(table, fit, amounts, columns, terms) {
+  db <- table$db
+  leaf <- as.character(as_sql(fit, db$con, type = "leaf"))
+  rows <- sql_select(c(amounts, columns, leaf = leaf), table$from)
+  rows <- sql_subquery(paste(rows, db$fence))
+  sums <- sprintf(
+    "CASE WHEN COUNT(%s) = COUNT(*) THEN %s END",
+    terms,
+    sql_weighted(terms, amounts)
+  )
+  result <- matrix(0, length(fit$tree$n), length(terms))
+  for (some in in_runs(seq_along(terms), min(table$limit - 1, 500))) {
+    names <- paste0("s", some)
+    runs <- in_runs(which(is_leaf(fit$tree)), table$limit / (length(some) + 1))
+    for (leaves in runs) {
+      among <- if (length(runs) > 1L) {
+        paste("AND leaf BETWEEN", min(leaves), "AND", max(leaves))
+      }
+      found <- lazy_query(
+        table,
+        sql_select(
+          c("leaf", stats::setNames(sums[some], names)),
+          rows,
+          paste(sql_used(amounts), among),
+          "leaf"
+        )
+      )
+      result[as.integer(found$leaf), some] <- as.double(unlist(found[-1L]))
+    }
+  }
+  result
+}
+
+#' The loss of each leaf's rows under some trees
+#'
+#' @param fit A fit.
+#' @param data A lazy table.
+#' @param weights The name of a column, or `NULL`.
+#' @param trees List of fits, or of numbers to be predicted for every row.
+#' @return A matrix as from `leaf_sums()`, with a column for each.
+#' @noRd
+lazy_losses <- function(fit, data, weights, trees) {
+  table <- new_lazy_table(fit, data)
+  amounts <- lazy_amounts(table, fit, weights)
+  check_lazy_amounts(table, fit, amounts)
+  values <- vapply(
+    trees,
+    function(tree) {
+      if (is.list(tree)) {
+        sql_rate(tree, table)
+      } else {
+        sql_double(sql_number(tree, table$db), table$db)
+      }
+    },
+    ""
+  )
+  names(values) <- paste0("p", seq_along(values))
+  rates <- rate_amounts(amounts)
+  if ("e" %in% names(amounts)) {
+    # A row without its exposure counts, and has no prediction.
+    values[] <- paste(values, "+ 0 *", amounts[["e"]])
+    weight <- c(amounts[names(amounts) == "w"], 1)[1L]
+    rates[["w"]] <- sprintf("COALESCE(%s, %s)", rates[["w"]], weight)
+  }
+  loss <- criterion_of(fit$settings)$sql_loss("y", names(values), table$db)
+  leaf_sums(table, fit, rates, values, loss)
+}
+
+#' A lazy table with a tree's predictions
+#'
+#' @param fit A fit.
+#' @param data A lazy table.
+#' @param argument String: the name that it was given under.
+#' @param level Number: the coverage of intervals, or `NULL` for none.
+#' @noRd
+augment_lazy <- function(fit, data, argument, level) {
+  table <- new_lazy_table(fit, data, argument)
+  con <- table$db$con
+  columns <- list(.fitted = as_sql(fit, con))
+  if (!is.null(fit$exposure)) {
+    check_columns(table$frame, fit$exposure$needs)
+  }
+  if (!is.null(level)) {
+    columns$.lower <- as_sql(fit, con, "lwr", level)
+    columns$.upper <- as_sql(fit, con, "upr", level)
+  }
+  if (all((fit$response$needs %||% NA) %in% names(table$frame$columns))) {
+    truth <- lazy_term(table, fit$response, fit$terms)
+    columns$.resid <- paste0(truth, " - (", columns$.fitted, ")")
+  }
+  columns$.leaf <- as_sql(fit, con, "leaf")
+  columns <- lapply(columns, function(sql) dbplyr::sql(as.character(sql)))
+  # A subquery, since dbplyr cannot see which columns the SQL reads.
+  do.call(dplyr::mutate, c(list(dplyr::collapse(data)), columns))
+}

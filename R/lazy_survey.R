@@ -1,0 +1,164 @@
+# What is learned of a lazy table before a tree is grown on it. `table` is a
+# list from `encode_lazy()`.
+
+#' Count a table's rows, and find the range of each column
+#'
+#' @param table List from `encode_lazy()`.
+#' @param name String: the response's name.
+#' @return A list of `rows`, `dropped`, the responses' `mean` and `range`, the
+#'   `heaviest` weight, the `checksum`, and each predictor's `lowest`, `highest`
+#'   and `has_missing`.
+#' @noRd
+survey_lazy <- function(table, name) {
+  db <- table$db
+  used <- function(sql) sprintf("CASE WHEN %s THEN %s END", table$used, sql)
+  x <- encoded_names(seq_along(table$labelled))
+  w <- if (table$weighted) "w" else "1e0"
+  # The limit on size is checked afterwards, and must not be met as an overflow.
+  tame <- sprintf("%s AND ABS(y) < 1e99 AND %s < 1e99", table$used, w)
+  overall <- c(
+    all = sql_count(db),
+    observed = sql_count(db, "y IS NOT NULL"),
+    rows = sql_count(db, table$used),
+    lowest = sprintf("MIN(%s)", used("y")),
+    highest = sprintf("MAX(%s)", used("y")),
+    heaviest = sql_double(sprintf("MAX(%s)", used(w)), db),
+    weight = sql_double(sprintf("SUM(CASE WHEN %s THEN %s END)", tame, w), db),
+    total = sprintf("SUM(CASE WHEN %s THEN %s * y END)", tame, w)
+  )
+  by_column <- sql_double(
+    sprintf(
+      rep(c("MIN(%s)", "MAX(%s)", "COUNT(%s)"), length(x)),
+      rep(used(x), each = 3L)
+    ),
+    db
+  )
+  aggregates <- c(overall, by_column, checksum_aggregates(table))
+  found <- lazy_aggregates(table, aggregates, table$every_row)
+  numbers <- seq_len(length(overall) + length(by_column))
+  found[numbers] <- lapply(found[numbers], as.double)
+  columns <- matrix(as.double(found[numbers[-seq_along(overall)]]), 3L)
+  expect_unchanged(found$rows > 0, table)
+  check_survey(found, name)
+  expect_unchanged(all(columns[3L, ] == table$labelled, na.rm = TRUE), table)
+  list(
+    rows = found$rows,
+    dropped = c(
+      missing = as.integer(found$all - found$observed),
+      zero = as.integer(found$observed - found$rows)
+    ),
+    mean = min(max(found$total / found$weight, found$lowest), found$highest),
+    range = c(found$lowest, found$highest),
+    heaviest = found$heaviest,
+    checksum = unname(found[-numbers]),
+    lowest = columns[1L, ],
+    highest = columns[2L, ],
+    has_missing = columns[3L, ] < found$rows
+  )
+}
+
+check_survey <- function(found, name) {
+  range <- c(found$lowest, found$highest)
+  if (found$all > .Machine$integer.max) {
+    abort(
+      "size",
+      "The table has ", format_count(found$all), " rows, and a fit can count ",
+      format_count(.Machine$integer.max), ". Filter it."
+    )
+  }
+  sizes <- stats::setNames(
+    c(max(abs(range)), found$heaviest),
+    c(name, "weights")
+  )
+  extreme <- sizes > 0 & abs(log10(sizes)) > 80
+  if (any(extreme)) {
+    abort(
+      "lazy",
+      "The largest value of ", enumerate(names(sizes)[extreme][1L]), " is not ",
+      "between 1e-80 and 1e80, so a database cannot square it. Rescale it."
+    )
+  }
+}
+
+checksum_aggregates <- function(table) {
+  columns <- c(encoded_names(seq_along(table$labelled)), amount_names(table))
+  table$db$checksum(columns)
+}
+
+#' Check that a table is as its survey found it
+#'
+#' @param table List from `encode_lazy()`.
+#' @param survey List from `survey_lazy()`.
+#' @noRd
+check_checksum <- function(table, survey) {
+  now <- lazy_aggregates(table, checksum_aggregates(table), table$every_row)
+  expect_unchanged(identical(unname(now), survey$checksum), table)
+}
+
+expect_unchanged <- function(agrees, table) {
+  if (!agrees) {
+    abort(
+      "changed",
+      "`", table$argument, "` changed while it was being read, or its query ",
+      "gives other rows each time. Fit on a copy from `dplyr::compute()`, or ",
+      "in a transaction that sees one state of the table."
+    )
+  }
+}
+
+#' Divide each numeric column into buckets, by a sample
+#'
+#' The sample decides only how many passes are needed, never the tree.
+#'
+#' @inheritParams check_checksum
+#' @param numeric Integer vector: the columns.
+#' @param buckets Whole number: how many for each.
+#' @return A list with a result of `grid_pieces()` for each column.
+#' @noRd
+lazy_grids <- function(table, survey, numeric, buckets) {
+  grids <- vector("list", length(table$labelled))
+  for (some in in_runs(numeric, min(table$limit / 200, 500))) {
+    most <- min(table$limit %/% length(some), 8000)
+    share <- sql_number(0.9 * most / survey$rows, table$db)
+    drawn <- paste(table$db$random, "<", share)
+    query <- sql_select(encoded_names(some), table$rows, drawn)
+    sample <- lazy_query(table, query, "LIMIT", sql_whole(most))
+    grids[some] <- Map(
+      function(x, lower, upper) {
+        grid_pieces(
+          sort(unique(x[x > lower & x < upper])),
+          lower,
+          upper,
+          buckets
+        )
+      },
+      lapply(sample, as.double),
+      survey$lowest[some],
+      survey$highest[some]
+    )
+  }
+  grids
+}
+
+#' Halve a range at the median until equal buckets fill about evenly
+#'
+#' @param values Double vector: ascending distinct values inside the range.
+#' @param lower,upper Numbers: its ends.
+#' @param buckets Whole number.
+#' @return A matrix with a row for each piece: `lower`, `upper` and `buckets`.
+#' @noRd
+grid_pieces <- function(values, lower, upper, buckets) {
+  count <- length(values)
+  places <- (values - lower) / (upper - lower) * buckets
+  even <- is.finite(upper - lower) &&
+    max(tabulate(places + 1, buckets)) <= 5 * count / buckets + 8
+  if (even || count == 0L || buckets < 16L) {
+    return(cbind(lower, upper, buckets))
+  }
+  middle <- (count + 1L) %/% 2L
+  half <- buckets %/% 2L
+  rbind(
+    grid_pieces(values[seq_len(middle - 1L)], lower, values[middle], half),
+    grid_pieces(values[-seq_len(middle)], values[middle], upper, buckets - half)
+  )
+}

@@ -1,0 +1,83 @@
+// The questions that a search puts to a database. Each is one query, and so one
+// pass over the table. All is in working units.
+#pragma once
+
+#include <stdexcept>
+#include <vector>
+
+#include "core/data/histogram.h"
+#include "core/tree/tree.h"
+
+namespace cartreg {
+
+// A node, and the value that its residuals r are measured from. The root's `id`
+// is 0, and each division gives the next two to its left and right child.
+struct Place {
+  Index id = 0;
+  double centre = 0;
+};
+
+// The rows of a node whose value in a numeric column lies in `span`.
+struct Range {
+  Place node;
+  Index column = 0;
+  Span span{};
+  Index parts = 1;
+};
+
+// The sums of a group of rows.
+struct Cell {
+  Index key = 0;
+  Index n = 0;
+  double weight = 0;
+  double sum = 0;       // of w r
+  double squares = 0;   // of w r^2
+  double absolute = 0;  // of w |r|
+  double total = 0;     // of w y, if the loss needs it
+  Span span{};
+};
+
+using Cells = std::vector<Cell>;
+
+class Database {
+ public:
+  virtual ~Database() = default;
+
+  virtual void divide(Index node, const Split& split) = 0;
+
+  // Keyed by place in `nodes`. The span is that of the responses.
+  virtual Cells totals(const std::vector<Place>& nodes) = 0;
+
+  // The buckets of the columns from `first` to before `last`, without
+  // `absolute`. Keys count through nodes, columns and buckets, the last
+  // fastest.
+  virtual Cells buckets(const std::vector<Place>& nodes, Index first,
+                        Index last, bool spans) = 0;
+
+  // Cuts each range into its `parts`, of which the first holds only the lowest
+  // value. Keys count through the ranges' parts. Without `squares`.
+  virtual Cells parts(const std::vector<Range>& ranges) = 0;
+
+  // A cell for each row, keyed by place in `ranges`.
+  virtual Cells rows(const std::vector<Range>& ranges) = 0;
+
+  // The `sum` of each node's loss at its centre, keyed by place in `nodes`.
+  virtual Cells losses(const std::vector<Place>& nodes) = 0;
+};
+
+// How much one query may ask for.
+struct Ration {
+  Index cells;
+  Index rows;
+};
+
+struct TableChanged : std::runtime_error {
+  TableChanged() : std::runtime_error("The table has changed.") {}
+};
+
+// Answers about one table agree with each other.
+inline void expect_unchanged(bool agrees) {
+  if (!agrees) throw TableChanged();
+}
+
+}  // namespace cartreg

@@ -1,0 +1,246 @@
+simple_rows <- function(n = 600) {
+  set.seed(1)
+  rows <- data.frame(
+    x = runif(n),
+    z = runif(n),
+    g = sample(letters[1:4], n, TRUE)
+  )
+  rows$e <- sample(c(0, 0.5, 1, 2), n, TRUE)
+  rows$y <- 3 * rows$x + (rows$g == "b") + rexp(n)
+  rows$events <- as.double(rpois(n, rows$e * rows$y * (rows$z > 0.3)))
+  rows
+}
+
+test_lazily("a table under the limit is fetched whole", function(con) {
+  rows <- mixed_rows(1, 300, con)
+  lazy <- lazy_rows(con, rows)
+  sizes <- expect_same_fit(
+    out ~ .,
+    lazy,
+    rows,
+    weights = "mass",
+    max_depth = 4,
+    limit = 1e7
+  )
+  expect_equal(max(sizes), 11 * sum(rows$mass > 0 & !is.na(rows$out)))
+})
+
+test_lazily("the deviances, with an exposure, are as in memory", function(con) {
+  rows <- simple_rows(1000)
+  lazy <- lazy_rows(con, rows)
+  same <- function(...) expect_same_fit(lazy = lazy, rows = rows, ...)
+  same(events ~ x + z + g, criterion = "poisson", max_depth = 3, shrink = 20)
+  same(y ~ x + z + g, criterion = "gamma", max_leaves = 5, monotone = c(z = 1))
+  same(
+    events ~ x + z + g + offset(log(e)),
+    criterion = "poisson",
+    max_depth = 2
+  )
+  same(
+    events ~ x + g,
+    criterion = "tweedie",
+    power = 1.3,
+    exposure = "e",
+    weights = "z",
+    min_weight_leaf = 40,
+    max_depth = 3
+  )
+})
+
+test_lazily("a filtered and joined table takes formula terms", function(con) {
+  rows <- simple_rows()
+  names <- data.frame(g = letters[1:3], size = c(100000L, 2L, 30L))
+  lazy <- lazy_rows(con, rows) |>
+    dplyr::inner_join(lazy_rows(con, names, "sizes"), "g") |>
+    dplyr::filter(z > 0.1) |>
+    dplyr::mutate(x = x * 2)
+  formula <- sqrt(y) ~ I(x - z) + factor(size) + ordered(e) + I(z > 0.5)
+  tables <- DBI::dbListTables(con)
+  expect_same_fit(
+    formula,
+    lazy,
+    dplyr::collect(lazy),
+    max_depth = 3,
+    limit = 1000
+  )
+  expect_identical(DBI::dbListTables(con), tables)
+})
+
+test_lazily(
+  "the fit is an ordinary one, without rows",
+  on = "SQLite",
+  function(con) {
+    rows <- simple_rows()
+    lazy <- lazy_rows(con, rows)
+    fit <- lazy |> cart_regressor(y ~ x + g, max_depth = 3, weights = e)
+    expected <- cart_regressor(y ~ x + g, rows, max_depth = 3, weights = e)
+    expect_identical(capture.output(fit), capture.output(expected))
+    expect_equal(
+      glance(prune_tree(fit, leaves = 3)),
+      glance(prune_tree(expected, leaves = 3))
+    )
+    expect_equal(
+      tidy(update(fit, max_depth = 1)),
+      tidy(update(expected, max_depth = 1))
+    )
+    path <- withr::local_tempfile()
+    write_tree(fit, path)
+    expect_equal(predict(read_tree(path), rows), fitted(expected))
+    expect_error(fitted(fit), class = "cartreg_no_training_error")
+    expect_error(predict(fit, lazy), class = "cartreg_lazy_error")
+  }
+)
+
+test_lazily("a read-only connection is enough", on = "SQLite", function(con) {
+  path <- withr::local_tempfile()
+  writer <- DBI::dbConnect(RSQLite::SQLite(), path)
+  DBI::dbWriteTable(writer, "kept", simple_rows())
+  DBI::dbDisconnect(writer)
+  reader <- DBI::dbConnect(RSQLite::SQLite(), path, flags = RSQLite::SQLITE_RO)
+  withr::defer(DBI::dbDisconnect(reader))
+  lazy <- dplyr::tbl(reader, "kept")
+  expect_same_fit(y ~ ., lazy, simple_rows(), max_depth = 2)
+})
+
+test_lazily("what needs rows is refused by name", on = "SQLite", function(con) {
+  rows <- cbind(simple_rows(), id = paste0("r", 1:600))
+  lazy <- lazy_rows(con, rows)
+  refused <- function(pattern, formula = y ~ x, max_depth = 2, ...) {
+    expect_error(
+      cart_regressor(formula, lazy, max_depth = max_depth, ...),
+      pattern,
+      fixed = TRUE,
+      class = "cartreg_lazy_error"
+    )
+  }
+  refused("`max_depth` or `max_leaves`", max_depth = Inf)
+  refused("pruning_path(fit, newdata)", prune = "min")
+  refused("shrink = \"cv\"", shrink = "cv")
+  refused("absolute_error", criterion = "absolute_error")
+  refused("leaf = \"linear\"", leaf = "linear")
+  refused("search = \"optimal\"", search = "optimal")
+  refused("`folds`", folds = 5)
+  refused("dplyr::filter()", subset = x > 0.5)
+  refused("`weights` must be the name", weights = rows$z)
+  refused("`poly()`", y ~ poly(x, 2))
+  expect_error(cart_regressor(lazy, rows$y), "Give a formula")
+  expect_error(
+    cart_regressor(y ~ sin(x), lazy, max_depth = 1),
+    class = "cartreg_sql_error"
+  )
+  outside <- rows$x
+  expect_error(
+    cart_regressor(y ~ outside, lazy, max_depth = 1),
+    class = "cartreg_absent_error"
+  )
+  withr::local_options(cartreg.fetch_limit = 1000)
+  refused("`id` has more than 332 different values", y ~ id)
+  withr::local_options(cartreg.fetch_limit = 5)
+  expect_error(
+    cart_regressor(y ~ x, lazy, max_depth = 1),
+    "cartreg.fetch_limit"
+  )
+})
+
+test_lazily("other databases are refused", on = "MariaDB", function(con) {
+  lazy <- lazy_rows(con, simple_rows(), "simple")
+  expect_error(cart_regressor(y ~ x, lazy, max_depth = 1), "DuckDB, PostgreSQL")
+})
+
+test_lazily("bad rows get the errors that they get in memory", function(con) {
+  rows <- data.frame(
+    x = 1:3 / 2,
+    y = c(1, -2, 3),
+    far = c(1, Inf, 2),
+    gap = c(1, NA, 1)
+  )
+  rows[c("none", "zero", "huge")] <- list(NA_real_, 0, 1e200)
+  lazy <- lazy_rows(con, rows)
+  refused <- function(kind, ..., data = lazy) {
+    class <- paste0("cartreg_", kind, "_error")
+    expect_error(cart_regressor(..., data = data, max_depth = 1), class = class)
+  }
+  refused("infinite", far ~ x)
+  refused("empty", none ~ x)
+  refused("empty", y ~ x, weights = zero)
+  refused("empty", y ~ x, data = dplyr::filter(lazy, x > 5))
+  refused("weights", x ~ far, weights = y)
+  refused("weights", y ~ x, weights = gap)
+  refused("response", y ~ x, criterion = "poisson")
+  refused("exposure", x ~ far, criterion = "poisson", exposure = zero)
+  refused("exposure", x ~ far, criterion = "poisson", exposure = gap)
+  refused("combination", y ~ x, exposure = x)
+  refused("lazy", huge ~ x)
+})
+
+test_lazily(
+  "a change at any moment is an error, or the changed table's tree",
+  on = fitting_engines[1:2],
+  function(con) {
+    withr::local_options(cartreg.fetch_limit = 1000)
+    changes <- c(
+      "DELETE FROM stored WHERE x < 0.3",
+      "UPDATE stored SET y = y + 0.001 WHERE x < 0.01",
+      "UPDATE stored SET z = 1 - z",
+      "UPDATE stored SET g = 'new' WHERE x < 0.1"
+    )
+    at <- 0
+    fit <- function(data) cart_regressor(y ~ x + z + g, data, max_depth = 2)
+    seen <- watch_queries(function(number) {
+      if (number == at) DBI::dbExecute(con, change)
+    })
+    fit(lazy_rows(con, simple_rows()))
+    moments <- seq_along(seen$sizes)
+    for (at in moments) {
+      change <- changes[at %% 4 + 1]
+      seen$sizes <- double()
+      lazy <- lazy_rows(con, simple_rows())
+      result <- tryCatch(fit(lazy), cartreg_changed_error = function(e) NULL)
+      # The fourth query surveys the table.
+      expect_true(is.null(result) || at <= 4)
+      if (!is.null(result)) {
+        expect_equal(result$tree, fit(dplyr::collect(lazy))$tree)
+      }
+    }
+  }
+)
+
+test_lazily("a lost connection is an error", on = "SQLite", function(con) {
+  withr::local_options(cartreg.fetch_limit = 1000)
+  doomed <- DBI::dbConnect(RSQLite::SQLite())
+  lazy <- lazy_rows(doomed, simple_rows())
+  watch_queries(function(number) if (number == 7) DBI::dbDisconnect(doomed))
+  for (attempt in 1:2) {
+    expect_error(
+      cart_regressor(y ~ ., lazy, max_depth = 3),
+      class = "cartreg_database_error"
+    )
+  }
+})
+
+test_lazily(
+  "an interrupt leaves the connection fit for use",
+  on = "SQLite",
+  function(con) {
+    skip_on_os("windows")
+    withr::local_options(cartreg.fetch_limit = 1000)
+    lazy <- lazy_rows(con, simple_rows())
+    watch_queries(function(number) {
+      if (number == 7) {
+        tools::pskill(Sys.getpid(), tools::SIGINT)
+        Sys.sleep(5)
+      }
+    })
+    fit <- function() cart_regressor(y ~ ., lazy, max_depth = 2)
+    expect_null(tryCatch(fit(), interrupt = function(e) NULL))
+    expect_identical(nobs(fit()), 600L)
+  }
+)
+
+test_that("progress is told by level, or by leaf", {
+  told <- function(done, stage) list(done, stage)
+  by_level <- stage_reporter(told, list(max_depth = 4, max_leaves = Inf))
+  expect_identical(by_level(3, 2), list(0.5, "level 3 of 4"))
+  by_leaf <- stage_reporter(told, list(max_depth = Inf, max_leaves = 10))
+  expect_identical(by_leaf(3, 2), list(0.3, "leaf 4 of 10"))
+})

@@ -1,0 +1,104 @@
+scored_table <- function(seed) {
+  set.seed(seed)
+  rows <- data.frame(x = runif(300), g = sample(c("a", "b", NA), 300, TRUE))
+  rows$w <- sample(c(0, 1, 2.5), 300, TRUE)
+  rows$e <- runif(300, 0.5, 2)
+  rows$y <- rgamma(300, 2 + 5 * rows$x + rows$g %in% "b")
+  rows$y[1:5] <- NA
+  rows$events <- floor(rows$y / 3)
+  rows
+}
+
+test_lazily("the metrics are those of the fetched rows", function(con) {
+  rows <- scored_table(2)
+  rows$far <- rows$y + 1e9
+  lazy <- lazy_rows(con, rows)
+  fit <- cart_regressor(log(y) ~ x + g, scored_table(1), max_depth = 3)
+  for (metric in list(mse, rmse, mae, rsq, adj_rsq)) {
+    expect_equal(metric(fit, lazy), metric(fit, rows))
+    expect_equal(
+      metric(fit, lazy, weights = "w"),
+      metric(fit, rows, weights = rows$w)
+    )
+  }
+  expect_equal(rsq(fit, lazy, truth = "far"), rsq(fit, rows, truth = rows$far))
+  expect_error(rmse(fit, lazy, truth = rows$y), class = "cartreg_lazy_error")
+  expect_error(
+    rmse(fit, dplyr::select(lazy, -x)),
+    class = "cartreg_absent_error"
+  )
+  expect_error(
+    rmse(fit, dplyr::mutate(lazy, x = "a")),
+    class = "cartreg_type_error"
+  )
+  expect_warning(
+    rsq(fit, dplyr::mutate(lazy, y = 2)),
+    class = "cartreg_constant_truth_warning"
+  )
+})
+
+test_lazily(
+  "each loss, and the path's test error, is that in memory",
+  function(con) {
+    withr::local_options(cartreg.fetch_limit = 100)
+    rows <- scored_table(2)
+    lazy <- lazy_rows(con, rows)
+    grow <- function(formula, ..., max_depth = 3) {
+      cart_regressor(formula, scored_table(1), max_depth = max_depth, ...)
+    }
+    fits <- list(
+      grow(y ~ x + g, max_depth = 6),
+      grow(y ~ x + g, leaf = "linear"),
+      grow(y ~ x + g, criterion = "absolute_error"),
+      grow(y ~ x + g, criterion = "quantile", quantile = 0.8),
+      grow(y ~ x + g, criterion = "gamma"),
+      grow(events ~ x + g, criterion = "poisson", exposure = "e"),
+      grow(events ~ x + g, criterion = "tweedie", power = 1.2),
+      grow(events ~ x + g, criterion = "tweedie", power = 1.7)
+    )
+    seen <- watch_queries()
+    for (fit in fits) {
+      expect_equal(deviance(fit, lazy), deviance(fit, rows))
+      expect_equal(pruning_path(fit, lazy, "w"), pruning_path(fit, rows, "w"))
+    }
+    expect_lte(max(seen$sizes), 100)
+  }
+)
+
+test_lazily(
+  "a missing exposure makes a score unknown",
+  on = "SQLite",
+  function(con) {
+    rows <- scored_table(2)
+    fit <- cart_regressor(
+      events ~ x,
+      rows,
+      criterion = "poisson",
+      exposure = e,
+      max_depth = 2
+    )
+    rows$e[10] <- NA
+    lazy <- lazy_rows(con, rows)
+    expect_identical(deviance(fit, lazy), NA_real_)
+    expect_identical(rmse(fit, lazy), NA_real_)
+    expect_equal(rmse(fit, lazy, na.rm = TRUE), rmse(fit, rows[-10, ]))
+  }
+)
+
+test_lazily(
+  "augment() gives a lazy table",
+  on = fitting_engines,
+  function(con) {
+    rows <- cbind(scored_table(2), id = 1:300)
+    lazy <- dplyr::mutate(lazy_rows(con, rows), x = 1 - x)
+    rows$x <- 1 - rows$x
+    fit <- cart_regressor(y ~ x + g, scored_table(1), prune = "min")
+    added <- augment(fit, lazy, interval = "prediction", level = 0.8)
+    expect_s3_class(added, "tbl_lazy")
+    expect_equal(
+      as.list(dplyr::collect(dplyr::arrange(added, id))),
+      as.list(augment(fit, rows, interval = "prediction", level = 0.8))
+    )
+    expect_equal(rsq(fit, lazy), rsq(fit, rows))
+  }
+)
