@@ -13,8 +13,8 @@ node_sample <- function(fit, frame, node) {
     abort(
       "no_training",
       "This fit has ", if (is.null(fit$exposure)) "weights" else "an exposure",
-      ", which the file that it was read from does not ",
-      "hold. Explain the original fit, or store it with `saveRDS()`."
+      ", which a fit from a JSON file or a database does not hold. Explain a ",
+      "fit that was made on a data frame, or stored with `saveRDS()`."
     )
   }
   all_predictors <- seq_along(fit$predictors$name)

@@ -1,5 +1,7 @@
 test_that("a long fit can be interrupted, and R goes on", {
   outcomes <- in_new_process(function(input) {
+    # R's compiler would swallow a time limit that is reached while it runs.
+    compiler::enableJIT(0)
     set.seed(1)
     n <- 2e5
     x <- matrix(runif(n * 4), n)
