@@ -34,9 +34,13 @@
 #' which would make the rules untrue.
 #'
 #' Where a node saw no missing value, one goes to the larger child. So does a
-#' level that the node never saw, which is why the larger side reads
-#' `not in {...}`. "Larger" means more total weight, and the right child when
-#' they are equal.
+#' level that the node never saw. "Larger" means more total weight, and the right
+#' child when they are equal.
+#'
+#' A rule names the training levels that would reach its node, as in
+#' `shelf = Good` or `shelf in {Bad, Medium}`, even those that no training row
+#' took there. It says `not in {...}` only on the larger side, and only if more
+#' than six levels pass and at most a third as many fail.
 #'
 #' @section Weights:
 #' A row of weight 2 counts as two rows in every mean and loss, and a row of

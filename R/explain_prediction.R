@@ -151,6 +151,10 @@ step_text <- function(steps, conditions, predictors, words = condition_text) {
   conditions <- lapply(conditions, `[`, conditions$node %in% steps$node)
   at <- match(steps$node, conditions$node)
   text <- words(conditions, predictors)[at]
+  kinds <- predictors$kind[conditions$variable[at]]
+  listed <- lengths(conditions$levels[at]) > 0L & !conditions$negated[at]
+  unseen <- which(kinds == "category" & listed & steps$value == 0)
+  text[unseen] <- paste(text[unseen], "or unseen")
   gap <- is.na(steps$value)
   predictors$has_missing[] <- TRUE
   text[gap] <- words(conditions, predictors)[at[gap]]

@@ -18,8 +18,8 @@
 #' At a leaf, the table lists the splits that the tree could have made, and none
 #' is chosen.
 #'
-#' A `condition` with more than 500 levels names 20 and counts the rest, which
-#' keeps a huge factor cheap. The chosen one is always whole.
+#' Where a candidate's smaller side has more than 500 levels, its `condition`
+#' names 20 and counts the rest. The chosen one is always whole.
 #'
 #' @section The data:
 #' A fit keeps no copy of its predictors, so `data` must hold the rows that it
@@ -90,6 +90,7 @@ explain_split <- function(fit, data, node = 1) {
     lengths(fit$predictors$levels),
     node
   ))
+  found$conditions <- named_steps(found$conditions, fit, node)
   table <- c(
     found$conditions,
     found[c("threshold", "left_loss", "right_loss", "chosen")]

@@ -8,7 +8,7 @@ constant_leaf <- function() {
     value_name = "predictions",
     box_name = "prediction",
     refuses = NULL,
-    text = function(fit, nodes) format_values(fit$tree$value[nodes]),
+    text = function(fit, nodes) format_alike(fit$tree$value[nodes]),
     box = nothing,
     columns = nothing,
     coef = function(fit, leaves) {

@@ -22,6 +22,30 @@ format_values <- function(x, digits = 3L) {
   format_number(x, telling_digits(x, digits))
 }
 
+#' As `format_values()`, but all with the same decimals
+#'
+#' A value that is tiny beside the typical one adds no decimals, unless they are
+#' needed to tell two values apart. Powers of ten are left as they are.
+#'
+#' @param x Numeric vector.
+#' @noRd
+format_alike <- function(x) {
+  text <- format_values(x)
+  typical <- which(abs(x) >= stats::quantile(abs(x), 0.25, TRUE, type = 1) / 10)
+  if (!all(is.finite(x)) || any(grepl("e", text[typical], fixed = TRUE))) {
+    return(text)
+  }
+  decimals <- nchar(sub("^[^.]*[.]?", "", text))
+  most <- max(decimals[!grepl("e", text, fixed = TRUE)], 0L)
+  for (places in seq(max(decimals[typical], 0L), most)) {
+    fixed <- sub("^-([0.]*)$", "\\1", sprintf("%.*f", places, x))
+    if (length(unique(fixed)) >= length(unique(text))) {
+      return(fixed)
+    }
+  }
+  text
+}
+
 telling_digits <- function(x, digits = 3L) {
   x <- x[is.finite(x)]
   spread <- if (length(x) > 0L) max(x) / 2 - min(x) / 2 else 0

@@ -5,6 +5,9 @@
 #' one screen: the header, the leaves' sizes, the residuals and the most
 #' important predictors.
 #'
+#' A rule names its levels in full, and wraps at `getOption("width")`.
+#' [cartreg-data] says where missing values and new levels go.
+#'
 #' The header scores the tree by its own criterion: RMSE and R-squared for
 #' squared error, and otherwise the loss and the share "explained", which is 1
 #' less the tree's loss over that of its root. The rules of a weighted fit show
@@ -19,8 +22,7 @@
 #' @param ... Ignored by `print()`; must be empty for `summary()`.
 #' @return `print()` returns `x`, invisibly. `summary()` returns an object that
 #'   prints.
-#' @seealso [tree_rules()] for the rules as a table, with long sets of levels in
-#'   full.
+#' @seealso [tree_rules()] for the rules as a table.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)
 #' fit
@@ -38,6 +40,7 @@ print.cart_tree <- function(x, n = 25, ...) {
     header_lines(x),
     "",
     rule_lines(x, shown),
+    if (length(shown) > 0L) unlisted_line(x),
     if (!all(is.na(tree$held_from[shown]))) {
       "Held: `monotone` keeps such a leaf from the value of its own rows."
     },
@@ -69,18 +72,66 @@ rule_lines <- function(fit, leaves) {
   if (identical(leaves, 1L)) {
     return(paste0("always ", outcome, "  ", size))
   }
-  rule <- rule_text(fit, leaves, most_levels = 6L)
-  # Rules are aligned as far as the console is wide; longer ones stick out.
+  rules <- rule_text(fit, leaves, breaks = TRUE)
+  width <- getOption("width", 80L) - 3L
   ending <- paste0("  then ", pad(outcome), "  ", size)
-  room <- getOption("width", 80L) - 3L - max(nchar(ending, "width"))
-  fits <- nchar(rule, "width") <= room
-  long <- !leaf_model(fit$settings)$flat || !is.null(fit$exposure)
-  if (long && !all(fits)) {
-    return(paste0("if ", rule, "\n  then ", outcome, "  ", size))
+  room <- width - max(text_columns(ending))
+  # Endings stand beside the rules, unless that would break a condition or leave
+  # too narrow a strip.
+  whole <- if (room < 36L) rules else strsplit(rules, "\n", fixed = TRUE)
+  if (any(text_columns(unbroken(unlist(whole))) > room)) {
+    lines <- vapply(wrap_rules(rules, width), paste, "", collapse = "\n   ")
+    return(paste0("if ", lines, "\n  then ", outcome, "  ", size))
   }
-  rule[fits] <- pad(rule[fits])
-  paste0("if ", rule, ending)
+  lines <- wrap_rules(rules, room)
+  last <- cumsum(lengths(lines))
+  lines <- unlist(lines)
+  lines[last] <- paste0(pad(lines)[last], ending)
+  starts <- seq_along(lines) %in% c(1L, last + 1L)
+  paste0(ifelse(starts, "if ", "   "), lines)
 }
+
+#' Break rules between conditions, and a condition that is too long between its
+#' levels
+#'
+#' @param rules Character vector from `rule_text(breaks = TRUE)`.
+#' @param room Number: the width of a line.
+#' @return A list with the lines of each rule.
+#' @noRd
+wrap_rules <- function(rules, room) {
+  lines <- as.list(unbroken(rules))
+  long <- text_columns(unbroken(rules)) > room
+  lines[long] <- lapply(strsplit(rules[long], "\n", fixed = TRUE), function(x) {
+    wide <- text_columns(unbroken(x)) > room
+    pieces <- as.list(unbroken(x))
+    pieces[wide] <- strsplit(x[wide], "\t", fixed = TRUE)
+    fill_lines(unlist(pieces), room, sequence(lengths(pieces)) > 1L)
+  })
+  lines
+}
+
+#' Put as many pieces of text on each line as fit
+#'
+#' @param pieces Character vector.
+#' @param room Number: the width of a line.
+#' @param inner Logical vector: the pieces that are indented if they start one.
+#' @noRd
+fill_lines <- function(pieces, room, inner) {
+  widths <- text_columns(pieces)
+  starts <- logical(length(pieces))
+  used <- Inf
+  for (i in seq_along(pieces)) {
+    used <- used + 1L + widths[i]
+    if (used > room) {
+      starts[i] <- TRUE
+      used <- widths[i] + 4L * inner[i]
+    }
+  }
+  pieces[starts & inner] <- paste0("    ", pieces[starts & inner])
+  unname(vapply(split(pieces, cumsum(starts)), paste, "", collapse = " "))
+}
+
+unbroken <- function(rules) gsub("[\t\n]", " ", rules)
 
 #' The mark of each leaf that a monotone constraint holds, and "" for the rest
 #'

@@ -16,15 +16,19 @@
 #' @param nodes Integer vector of node ids.
 #' @param merged Flag. If `TRUE`, the whole path from the root, with one
 #'   condition for each predictor on it. If `FALSE`, only the step from the
-#'   parent. The root has no condition.
+#'   parent, as `named_steps()` words it for people. The root has no condition.
 #' @noRd
 node_conditions <- function(fit, nodes, merged = TRUE) {
-  core(core_conditions(
+  conditions <- core(core_conditions(
     fit$tree,
     lengths(fit$predictors$levels),
     as.integer(nodes),
     merged
   ))
+  if (merged) {
+    return(conditions)
+  }
+  named_steps(conditions, fit, fit$tree$parent[conditions$node])
 }
 
 #' Render each condition by a function that takes those of one predictor

@@ -6,19 +6,28 @@
 #' @param nodes Integer vector of distinct node ids.
 #' @param most_levels Number of levels to show of a long set.
 #' @param conditions List: the nodes' merged conditions.
+#' @param breaks Flag. If `TRUE`, the space before each "and" is a newline and
+#'   the one between two levels a tab, neither of which a label can hold.
 #' @noRd
 rule_text <- function(
   fit,
   nodes,
   most_levels = Inf,
-  conditions = node_conditions(fit, nodes)
+  conditions = node_conditions(fit, nodes),
+  breaks = FALSE
 ) {
-  text <- condition_text(conditions, fit$predictors, most_levels)
+  text <- condition_text(
+    named_levels(conditions, fit$predictors),
+    fit$predictors,
+    most_levels,
+    if (breaks) ",\t" else ", "
+  )
   gaps <- fit$predictors$has_missing[conditions$variable]
   several <- conditions$node %in% conditions$node[duplicated(conditions$node)]
   bracket <- several & gaps & conditions$missing & conditions$observed
   text[bracket] <- paste0("(", text[bracket], ")")
-  join_conditions(text, conditions, nodes, " and ", "always")
+  and <- if (breaks) "\nand " else " and "
+  join_conditions(text, conditions, nodes, and, "always")
 }
 
 #' Conditions in words
@@ -26,12 +35,18 @@ rule_text <- function(
 #' @param conditions List: a table of conditions.
 #' @param predictors List: the fit's table of predictors.
 #' @param most_levels Number of levels to show of a long set.
+#' @param comma String put between levels.
 #' @noRd
-condition_text <- function(conditions, predictors, most_levels = Inf) {
+condition_text <- function(
+  conditions,
+  predictors,
+  most_levels = Inf,
+  comma = ", "
+) {
   by_predictor(conditions, predictors, function(conditions, predictor) {
     name <- one_line(predictor$name)
     text <- if (predictor$kind %in% labelled_kinds) {
-      paste(name, set_text(conditions, predictor, most_levels))
+      paste(name, set_text(conditions, predictor, most_levels, comma))
     } else {
       range_text(conditions, predictor, name)
     }
@@ -52,7 +67,12 @@ range_text <- function(conditions, predictor, name) {
   )
 }
 
-set_text <- function(conditions, predictor, most_levels) {
+#' Sets of levels in words, without the predictor's name
+#'
+#' @inheritParams condition_text
+#' @param predictor List: the one labelled predictor that they are on.
+#' @noRd
+set_text <- function(conditions, predictor, most_levels, comma = ", ") {
   sets <- condition_labels(conditions, predictor)
   if (predictor$kind == "logical") {
     is_true <- vapply(sets$labels, identical, NA, "TRUE")
@@ -65,20 +85,28 @@ set_text <- function(conditions, predictor, most_levels) {
         labels <- utils::head(labels, most_levels)
       }
       more <- if (omitted > 0L) paste("...", format_count(omitted), "more")
-      paste(c(label_text(labels), more), collapse = ", ")
+      paste(c(label_text(labels), more), collapse = comma)
     },
     sets$labels,
     conditions$omitted %||% 0L
   )
-  paste0(ifelse(sets$negated, "not in {", "in {"), listed, "}")
+  text <- paste0(ifelse(sets$negated, "not in {", "in {"), listed, "}")
+  alone <- which(lengths(sets$labels) == 1L & !sets$negated)
+  labels <- as.character(unlist(sets$labels[alone]))
+  replace(text, alone, paste("=", label_text(labels, braced = FALSE)))
 }
 
-#' Labels as they stand in a set: quoted only where they could be misread
+#' Labels, quoted only where they could be misread
 #'
 #' @param labels Character vector.
+#' @param braced Flag: do they stand apart from the words and signs of a rule?
 #' @noRd
-label_text <- function(labels) {
+label_text <- function(labels, braced = TRUE) {
   odd <- grepl("^$|^ | $|[,{}\"\001-\037]", labels, useBytes = TRUE)
+  if (!braced) {
+    wordy <- "^[<=>]|(^| )(and|or|then)( |$)"
+    odd <- odd | grepl(wordy, labels, useBytes = TRUE)
+  }
   labels[odd] <- encodeString(labels[odd], quote = "\"")
   labels
 }

@@ -59,8 +59,8 @@ under \code{search = "optimal"}, which judges a split by the whole tree below it
 At a leaf, the table lists the splits that the tree could have made, and none
 is chosen.
 
-A \code{condition} with more than 500 levels names 20 and counts the rest, which
-keeps a huge factor cheap. The chosen one is always whole.
+Where a candidate's smaller side has more than 500 levels, its \code{condition}
+names 20 and counts the rest. The chosen one is always whole.
 }
 \section{The data}{
 

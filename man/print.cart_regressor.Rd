@@ -29,6 +29,9 @@ one screen: the header, the leaves' sizes, the residuals and the most
 important predictors.
 }
 \details{
+A rule names its levels in full, and wraps at \code{getOption("width")}.
+\link{cartreg-data} says where missing values and new levels go.
+
 The header scores the tree by its own criterion: RMSE and R-squared for
 squared error, and otherwise the loss and the share "explained", which is 1
 less the tree's loss over that of its root. The rules of a weighted fit show
@@ -44,6 +47,5 @@ fit
 summary(fit)
 }
 \seealso{
-\code{\link[=tree_rules]{tree_rules()}} for the rules as a table, with long sets of levels in
-full.
+\code{\link[=tree_rules]{tree_rules()}} for the rules as a table.
 }

@@ -66,7 +66,7 @@ test_that("labelled vectors are taken by value", {
   d$x <- haven::labelled(c(1, 2, 4, 8), c(small = 1, large = 8))
   d$s <- haven::labelled(c("a", "a", "b", "b"), c(first = "a"))
   d$m <- haven::labelled_spss(c(1, 2, 99, 99), c(refused = 99), na_values = 99)
-  expected <- c(x = "x <= 3", s = "s in {a}", m = "m is not missing")
+  expected <- c(x = "x <= 3", s = "s = a", m = "m is not missing")
   for (name in names(expected)) {
     fit <- cart_regressor(d[name], steps)
     expect_identical(tree_rules(fit)$rule[1], expected[[name]])

@@ -73,14 +73,14 @@ test_that("text and factors give one tree, whatever the order of levels", {
   expected <- tree_rules(cart_regressor(x, y))
   expect_identical(tree_rules(cart_regressor(factor(x, x), y)), expected)
   expect_identical(tree_rules(cart_regressor(factor(x, rev(x)), y)), expected)
-  expect_identical(rules_of(c("a", "B"), 0:1), c("x in {B}", "x not in {B}"))
+  expect_identical(rules_of(c("a", "B"), 0:1), c("x = B", "x = a"))
 })
 
 test_that("an ordered factor cut twice shows only the levels that remain", {
   ranks <- c("low", "fair", "good", "top")
   expect_identical(
     rules_of(ordered(ranks, ranks), c(0, 10, 10, 30)),
-    c("x in {low}", "x in {fair, good}", "x in {top}")
+    c("x = low", "x in {fair, good}", "x = top")
   )
 })
 

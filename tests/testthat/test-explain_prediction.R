@@ -76,7 +76,7 @@ test_that("each step is true of a missing value or an unseen level", {
   )
   expect_identical(
     steps$condition[2:3],
-    c("kind not in {b}", "day <= 2024-01-03 or missing")
+    c("kind = a or unseen", "day <= 2024-01-03 or missing")
   )
   expect_snapshot(steps)
 })

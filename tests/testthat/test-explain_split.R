@@ -143,7 +143,7 @@ test_that("sets of very many levels are abridged, but not the chosen one", {
       paste("g in", set(1:500)),
       paste("g in", set(1:20, "... 481 more")),
       paste("g not in", set(1181:1200, "... 481 more")),
-      paste("g not in", set(701:1200))
+      paste("g in", set(1:700))
     )
   )
   expect_false(grepl("more", found$condition[600]))

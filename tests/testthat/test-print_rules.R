@@ -6,9 +6,9 @@ test_that("print() shows a header and one rule for each leaf", {
       "Regression tree for y: 4 rows, 3 leaves, depth 2",
       "Training RMSE 0.354, R-squared 0.964",
       "",
-      "if x <= 1.5        then y = 1    (n = 1)",
+      "if x <= 1.5        then y = 1.0  (n = 1)",
       "if 1.5 < x <= 2.5  then y = 2.5  (n = 2)",
-      "if x > 2.5         then y = 6    (n = 1)"
+      "if x > 2.5         then y = 6.0  (n = 1)"
     )
   )
   expect_output(expect_identical(expect_invisible(print(fit)), fit))
@@ -52,4 +52,52 @@ test_that("leaves that a monotone constraint holds are marked", {
   for (one in list(prune_tree(fit, leaves = 2), cart_regressor(y ~ ., d))) {
     expect_false(any(grepl("held", printed_lines(one), ignore.case = TRUE)))
   }
+})
+
+test_that("long rules wrap, hide no level and keep their endings aligned", {
+  data <- data.frame(state = rep(state.name, 2), z = rep(1:2, each = 50))
+  data$y <- 10 * (data$state > "N") + data$z
+  fit <- suppressWarnings(cart_regressor(y ~ ., data))
+  lines <- printed_lines(fit)
+  expect_lte(max(nchar(lines)), 80)
+  columns <- regexpr("then y", lines, fixed = TRUE)
+  expect_identical(sum(columns > 0), 4L)
+  expect_length(unique(columns[columns > 0]), 1)
+  for (state in state.name) {
+    expect_match(lines, state, fixed = TRUE, all = FALSE)
+  }
+  expect_rules_route(printed_rules(fit), fit, data)
+})
+
+test_that("a rule breaks between conditions, and ends beside its last line", {
+  data <- expand.grid(first_predictor_name = 1:2, second_predictor_name = 1:2)
+  data$y <- c(0, 5, 1, 5)
+  lines <- printed_lines(cart_regressor(y ~ ., data))
+  expect_identical(
+    lines[-(1:3)],
+    c(
+      "if first_predictor_name <= 1.5",
+      "   and second_predictor_name <= 1.5  then y = 0  (n = 1)",
+      "if first_predictor_name <= 1.5",
+      "   and second_predictor_name > 1.5   then y = 1  (n = 1)",
+      "if first_predictor_name > 1.5        then y = 5  (n = 2)"
+    )
+  )
+})
+
+test_that("all leaves have the same decimals", {
+  values <- function(y) {
+    rules <- grep(
+      "then",
+      printed_lines(cart_regressor(seq_along(y), y)),
+      value = TRUE
+    )
+    sub(".*y = (\\S+).*", "\\1", rules)
+  }
+  expect_identical(values(c(2.634, 12.187, 8)), c("2.63", "12.19", "8.00"))
+  expect_identical(values(c(1, 20, 300)), c("1", "20", "300"))
+  expect_identical(
+    values(c(-4.26, -1e-7, 3, 5.5, 7)),
+    c("-4.26", "0.00", "3.00", "5.50", "7.00")
+  )
 })

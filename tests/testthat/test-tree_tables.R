@@ -46,15 +46,15 @@ test_that("tree_list() nests the nodes, each child with its condition", {
   )
 })
 
-test_that("rules merge sets, list the smaller side and mention gaps", {
+test_that("rules merge sets, name their levels and mention gaps", {
   rules <- function(...) tree_rules(cart_regressor(...))$rule
   expect_identical(
     rules(c("a", "a", "a", "b", "c"), c(0, 0, 0, 1, 9)),
-    c("x not in {b, c}", "x in {b}", "x in {c}")
+    c("x = a", "x = b", "x = c")
   )
   expect_identical(
     rules(c("a", "a", "a", "a", "b", "b", "c"), c(0, 0, 0, 0, 8, 8, 9)),
-    c("x not in {b, c}", "x in {b}", "x in {c}")
+    c("x = a", "x = b", "x = c")
   )
   expect_identical(
     rules(c(1, 2, NA), c(0, 5, 0)),

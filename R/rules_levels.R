@@ -1,0 +1,100 @@
+# Which levels a condition names when people read it.
+#
+# A split stores the levels of its smaller side, and sends all others to the
+# larger one. Code and SQL say just that. Words name both sides, from the fit's
+# training levels less those that the splits above turn away. Every stored fit
+# holds those levels, so it reads the same as when it was grown.
+
+#' Conditions that list the levels that pass, unless far fewer fail
+#'
+#' The result is for words only: it no longer says where an unseen level goes.
+#'
+#' @param conditions List: a table of conditions.
+#' @param predictors List: the fit's table of predictors.
+#' @param above List: a table with a row for each condition, of what reaches it.
+#' @noRd
+named_levels <- function(conditions, predictors, above = NULL) {
+  above <- above %||% no_conditions(length(conditions$node))
+  levels <- lengths(predictors$levels)[conditions$variable]
+  barred <- lengths(above$levels)
+  failing <- lengths(conditions$levels)
+  passing <- ifelse(above$negated, levels - barred, barred) - failing
+  whole <- (conditions$omitted %||% 0L) == 0L
+  far_longer <- passing > 6L & passing >= 3L * failing
+  for (i in which(conditions$negated & failing > 0L & whole & !far_longer)) {
+    reach <- above$levels[[i]]
+    if (above$negated[i]) {
+      reach <- setdiff(seq_len(levels[i]), reach)
+    }
+    codes <- setdiff(reach, conditions$levels[[i]])
+    if (length(codes) > 0L) {
+      conditions$levels[[i]] <- codes
+      conditions$negated[i] <- FALSE
+    }
+  }
+  ranked <- which(
+    predictors$kind[conditions$variable] == "ordered" &
+      !(is.na(conditions$lower) & is.na(conditions$upper))
+  )
+  conditions$lower[ranked] <-
+    pmax(conditions$lower, above$lower, na.rm = TRUE)[ranked]
+  conditions$upper[ranked] <-
+    pmin(conditions$upper, above$upper, na.rm = TRUE)[ranked]
+  conditions
+}
+
+#' Single steps, naming only the levels that can reach them
+#'
+#' @param conditions List: a table of conditions that are not merged.
+#' @param fit A fit.
+#' @param from Integer vector: the node that each step leaves.
+#' @noRd
+named_steps <- function(conditions, fit, from) {
+  above <- no_conditions(length(conditions$node))
+  from <- rep_len(from, length(conditions$node))
+  kinds <- fit$predictors$kind[conditions$variable]
+  sets <- which(kinds %in% labelled_kinds)
+  paths <- node_conditions(fit, sort(unique(from[sets])))
+  at <- match(
+    paste(from[sets], conditions$variable[sets]),
+    paste(paths$node, paths$variable)
+  )
+  for (part in names(above)) {
+    above[[part]][sets[!is.na(at)]] <- paths[[part]][at[!is.na(at)]]
+  }
+  named_levels(conditions, fit$predictors, above)
+}
+
+#' @param count Integer: how many conditions that let every level pass.
+#' @noRd
+no_conditions <- function(count) {
+  list(
+    lower = rep(NA_real_, count),
+    upper = rep(NA_real_, count),
+    levels = vector("list", count),
+    negated = rep(TRUE, count)
+  )
+}
+
+#' Where a level goes that a tree's rules do not list, if they list any
+#'
+#' @param fit A fit.
+#' @noRd
+unlisted_line <- function(fit) {
+  tree <- fit$tree
+  used <- unique(tree$variable[!is.na(tree$variable)])
+  kinds <- fit$predictors$kind[used]
+  # An undeclared label is missing, which takes the larger side unless the
+  # training rows had gaps.
+  as_gap <- kinds == "ordered" & fit$predictors$has_missing[used]
+  larger <- kinds %in% c("category", "ordered") & !as_gap
+  if (any(larger)) {
+    paste0(
+      "A new level takes the larger side of each split",
+      if (any(as_gap)) ", or is missing if ordered",
+      "."
+    )
+  } else if (any(as_gap)) {
+    "A new level counts as missing."
+  }
+}
