@@ -55,8 +55,8 @@ cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
 Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
                     int buckets, int threads, SEXP progress, int device = 0) {
   const cartreg::Sample sample = read_sample(data);
-  cartreg::Request request =
-      cartreg::read_request(settings, sample.units(), sample.weighted());
+  cartreg::Request request = cartreg::read_request(
+      settings, sample.table(), sample.units(), sample.weighted());
   request.folds = read_folds(folds, sample);
   request.settings.buckets = buckets;
   cartreg::Monitor monitor(cartreg::poll_r(progress));
@@ -150,8 +150,8 @@ Rcpp::List core_conditions(SEXP tree, const std::vector<int>& level_counts,
 Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
                            const std::vector<int>& level_counts, int node) {
   const cartreg::Sample sample = read_sample(data);
-  const cartreg::Settings limits =
-      cartreg::read_settings(settings, sample.units(), sample.weighted());
+  const cartreg::Settings limits = cartreg::read_settings(
+      settings, sample.table(), sample.units(), sample.weighted());
   const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
   require(node >= 1 && static_cast<Index>(node) <= model.size(), "node");
   require(level_counts.size() == sample.table().width(), "predictors");

@@ -182,7 +182,7 @@ SEXP core_fit_lazy(const Rcpp::List& answers, const Rcpp::List& found,
   survey.totals = as<bool>(found["totals"]);
 
   const cartreg::Request request =
-      cartreg::read_request(settings, units, survey.weighted);
+      cartreg::read_request(settings, survey.table, units, survey.weighted);
   cartreg::RDatabase database(answers, units,
                               request.settings.criterion->degree());
   cartreg::RemoteRows rows(

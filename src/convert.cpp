@@ -66,6 +66,31 @@ std::vector<Equation> read_equations(SEXP linear, R_xlen_t n, int width) {
   return equations;
 }
 
+// From a matrix of nodes by classes.
+void read_shares(SEXP shares, Tree& tree) {
+  const R_xlen_t n = tree.size();
+  const R_xlen_t classes = Rf_xlength(shares) / n;
+  require(classes >= 1 && classes <= kMostClasses, "shares");
+  const double* share = read_doubles(shares, n * classes, "shares");
+  tree.classes = static_cast<Index>(classes);
+  tree.shares.resize(n * classes);
+  for (Index k = 0; k < tree.classes; ++k) {
+    for (Index i = 0; i < n; ++i, ++share) {
+      require(*share >= 0 && *share <= 1, "shares");
+      tree.shares_of(i)[k] = *share;
+    }
+  }
+}
+
+Rcpp::NumericMatrix write_shares(const Tree& tree) {
+  Rcpp::NumericMatrix shares(static_cast<int>(tree.size()),
+                             static_cast<int>(tree.classes));
+  for (Index k = 0; k < tree.classes; ++k) {
+    for (Index i = 0; i < tree.size(); ++i) shares(i, k) = tree.shares_of(i)[k];
+  }
+  return shares;
+}
+
 // An R vector holding get(item) for each item.
 template <class Vector, class Items, class Get>
 Vector column_of(const Items& items, const Get& get) {
@@ -151,10 +176,14 @@ void read_layout(SEXP layout, Table& table) {
       INTEGER(field(layout, "direction", INTSXP, table.width()));
   const int* regressor =
       LOGICAL(field(layout, "regressor", LGLSXP, table.width()));
+  if (element(layout, "classes") != R_NilValue)
+    table.classes = INTEGER(field(layout, "classes", INTSXP, 1))[0];
+  require(table.classes <= kMostClasses, "classes");
   for (Index j = 0; j < table.width(); ++j) {
     Column& column = table.columns[j];
     require(levels[j] >= 0 && direction[j] >= -1 && direction[j] <= 1,
             "predictors");
+    require(direction[j] == 0 || table.classes <= 2, "monotone");
     column.levels = levels[j];
     column.direction = direction[j];
     column.regressor = regressor[j] == 1;
@@ -171,7 +200,8 @@ Table read_training_table(SEXP columns, SEXP layout, double rows) {
   return table;
 }
 
-Settings read_settings(SEXP settings, const Units& units, bool weighted) {
+Settings read_settings(SEXP settings, const Table& table, const Units& units,
+                       bool weighted) {
   Settings result;
   const auto number = [&](const char* name, double otherwise) {
     const double* x = read_doubles(element(settings, name), 1, name, true);
@@ -180,7 +210,7 @@ Settings read_settings(SEXP settings, const Units& units, bool weighted) {
   result.min_weight = number("min_weight_leaf", 0) * units.weight;
   result.criterion = make_criterion(
       {read_word(settings, "criterion"), read_word(settings, "leaf"), weighted,
-       number("power", number("quantile", kNaN))});
+       number("power", number("quantile", kNaN)), table.classes});
   result.min_split = read_limit(settings, "min_samples_split", 1);
   result.min_leaf = read_limit(settings, "min_samples_leaf", 1);
   result.max_depth = read_limit(settings, "max_depth", 0);
@@ -273,6 +303,8 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
   }
   SEXP linear = element(tree, "linear");
   if (linear != R_NilValue) result.equations = read_equations(linear, n, width);
+  SEXP shares = element(tree, "shares");
+  if (shares != R_NilValue) read_shares(shares, result);
   return result;
 }
 
@@ -325,13 +357,14 @@ Rcpp::List write_tree(const Tree& tree) {
     parts["held_from"] = column_of<NumericVector>(
         nodes, [](const Node& n) { return n.held ? n.free_value : NA_REAL; });
   }
+  if (tree.classes > 0) parts["shares"] = write_shares(tree);
   return parts;
 }
 
-Request read_request(const Rcpp::List& settings, const Units& units,
-                     bool weighted) {
+Request read_request(const Rcpp::List& settings, const Table& table,
+                     const Units& units, bool weighted) {
   Request request;
-  request.settings = read_settings(settings, units, weighted);
+  request.settings = read_settings(settings, table, units, weighted);
   request.cp = Rcpp::as<double>(settings["cp"]);
   const auto prune = Rcpp::as<std::string>(settings["prune"]);
   if (prune == "min") request.rule = SizeRule::kLeastError;
@@ -357,11 +390,15 @@ Rcpp::List write_fit(const Fit& fit) {
   for (const Stop stop : reasons) stops.push_back(stop_name(stop));
   Rcpp::RObject validated;
   if (fit.validated) {
+    Rcpp::NumericVector held_out = Rcpp::wrap(fit.validated->held_out);
+    if (const Index classes = fit.tree.classes; classes > 0)
+      held_out.attr("dim") =
+          Rcpp::Dimension(held_out.size() / classes, classes);
     validated = Rcpp::List::create(
         Rcpp::Named("size") = static_cast<double>(fit.validated->size + 1),
         Rcpp::Named("cv_error") = fit.validated->error,
         Rcpp::Named("cv_se") = fit.validated->standard_error,
-        Rcpp::Named("held_out") = fit.validated->held_out);
+        Rcpp::Named("held_out") = held_out);
   }
   return Rcpp::List::create(
       Rcpp::Named("tree") = write_tree(fit.tree), Rcpp::Named("cp") = fit.cps,

@@ -27,20 +27,21 @@ const double* read_doubles(SEXP x, R_xlen_t n, const char* what,
 // Borrows a list of double vectors, in which an unused column is NULL.
 Table read_table(SEXP columns, double rows);
 
-// Describes each of the table's columns.
+// Describes each of the table's columns, and any classes of its response.
 void read_layout(SEXP layout, Table& table);
 
 // Both, for a fit.
 Table read_training_table(SEXP columns, SEXP layout, double rows);
 
-Settings read_settings(SEXP settings, const Units& units, bool weighted);
+Settings read_settings(SEXP settings, const Table& table, const Units& units,
+                       bool weighted);
 
 // Accepts only a whole tree in preorder, over columns with these many levels.
 Tree read_tree(SEXP tree, const std::vector<int>& level_counts);
 Rcpp::List write_tree(const Tree& tree);
 
-Request read_request(const Rcpp::List& settings, const Units& units,
-                     bool weighted);
+Request read_request(const Rcpp::List& settings, const Table& table,
+                     const Units& units, bool weighted);
 unsigned read_threads(int threads);
 Rcpp::List write_fit(const Fit& fit);
 

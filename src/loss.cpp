@@ -11,7 +11,8 @@ double core_loss(SEXP settings, SEXP response, SEXP value, SEXP weights) {
   const double* y = cartreg::read_doubles(response, n, "response");
   const double* v = cartreg::read_doubles(value, constant ? 1 : n, "value");
   const double* w = cartreg::read_doubles(weights, n, "weights", true);
-  const auto criterion = cartreg::read_settings(settings, {}, false).criterion;
+  const auto criterion =
+      cartreg::read_settings(settings, {}, {}, false).criterion;
   long double total = 0;
   for (R_xlen_t i = 0; i < n; ++i) {
     total += (w != nullptr ? w[i] : 1.0) *

@@ -27,6 +27,7 @@ struct Bin {
 enum class Extra : std::uint8_t {
   kNothing,
   kResponses,  // the sum of w y, which is 0 only if every y is
+  kClasses,    // the weight in each class
 };
 
 struct Histogram {

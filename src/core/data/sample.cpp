@@ -45,7 +45,14 @@ Sample::Sample(Table table, const double* response, const double* weights)
       throw std::invalid_argument("The rows have a level without a code.");
     }
   }
-  units_ = Units::of(largest, heaviest);
+  const auto no_class = [&](Index row) {
+    const double y = response[row];
+    return y < 0 || y >= table_.classes || y != static_cast<int>(y);
+  };
+  if (table_.classes > 0 && std::any_of(rows_.begin(), rows_.end(), no_class))
+    throw std::invalid_argument("The rows have a class without a code.");
+  // Codes stay as they are.
+  units_ = Units::of(table_.classes > 0 ? 0 : largest, heaviest);
 }
 
 Units Units::of(double largest, double heaviest) {

@@ -14,6 +14,8 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
+inline constexpr Index kMostClasses = 64;
+
 enum class Scale : std::uint8_t {
   kNumber,    // cut at a rounded midpoint
   kWhole,     // cut at a whole number where one separates: days, seconds, ranks
@@ -31,6 +33,7 @@ struct Column {
 struct Table {
   std::vector<Column> columns;
   Index rows = 0;
+  Index classes = 0;  // if any, each response is a class, counted from 0
 
   Index width() const { return static_cast<Index>(columns.size()); }
 };

@@ -1,5 +1,7 @@
 #include "core/data/totals.h"
 
+#include <utility>
+
 #include "core/util/pair.h"
 
 namespace cartreg {
@@ -57,9 +59,44 @@ Totals sum_rows(const NodeRows& rows) {
   return totals;
 }
 
+// Four rows in turn have sums of their own, so that none waits for the last.
+std::vector<double> weigh_classes(const NodeRows& rows) {
+  const Index classes = rows.table->classes;
+  std::vector<double> sums(std::size_t{4} * classes);
+  for (Index i = 0; i < rows.n; ++i)
+    sums[i % 4 * classes + static_cast<int>(rows.y[i])] += rows.weight(i);
+  for (std::size_t k = sums.size(); k-- > classes;)
+    sums[k - classes] += sums[k];
+  sums.resize(classes);
+  return sums;
+}
+
 }  // namespace
 
+Totals class_totals(Index n, std::vector<double> classes) {
+  Totals totals{n, 0, kInfinity};
+  double sum = 0;
+  for (Index k = 0; k < classes.size(); ++k) {
+    if (classes[k] == 0) continue;
+    totals.weight += classes[k];
+    totals.lowest = std::min<double>(totals.lowest, k);
+    totals.highest = k;
+    sum += classes[k] * k;
+  }
+  totals.centre =
+      std::clamp(sum / totals.weight, totals.lowest, totals.highest);
+  for (Index k = 0; k < classes.size(); ++k) {
+    const double r = k - totals.centre;
+    totals.sum += classes[k] * r;
+    totals.squares += classes[k] * r * r;
+    totals.absolute += classes[k] * std::abs(r);
+  }
+  totals.classes = std::move(classes);
+  return totals;
+}
+
 Totals totals_of(const NodeRows& rows) {
+  if (rows.table->classes > 0) return class_totals(rows.n, weigh_classes(rows));
   return rows.w != nullptr ? sum_rows<true>(rows) : sum_rows<false>(rows);
 }
 

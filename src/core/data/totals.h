@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cmath>
+#include <vector>
 
 #include "core/data/sample.h"
 
@@ -22,6 +23,7 @@ struct Totals {
   double sum = 0;       // of w r, where r is a response less the centre
   double squares = 0;   // of w r^2
   double absolute = 0;  // of w |r|
+  std::vector<double> classes = {};  // the weight in each, if there are any
 
   double mean() const {
     return std::clamp(centre + sum / weight, lowest, highest);
@@ -37,5 +39,8 @@ struct Totals {
 };
 
 Totals totals_of(const NodeRows& rows);
+
+// Those of `n` rows with this weight in each class.
+Totals class_totals(Index n, std::vector<double> classes);
 
 }  // namespace cartreg

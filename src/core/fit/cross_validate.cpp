@@ -93,6 +93,8 @@ class Fold {
           leaf = node;
       });
       result.held_out[row] = tree_.predict(leaf, table, row);
+      for (std::size_t k = 0; k < tree_.classes; ++k)
+        result.held_out[k * table.rows + row] = tree_.shares_of(leaf)[k];
     }
   }
 
@@ -105,16 +107,14 @@ class Fold {
   void tally(const CrossValidation& plan, Monitor& monitor) {
     const Tree& tree = tree_;
     const Sample& sample = plan.sample;
-    const double per_unit = 1 / plan.unit;
+    const double per_unit = 1 / plan.score_unit;
     std::vector<Tally<double>>& tallies = tallies_.emplace_back(tree.size());
     monitor.check();
     for (const Index row : held_out_) {
       const double w = sample.weight(row);
-      const double y = sample.y(row);
       tree.descend(sample.table(), row, [&](Index node) {
         const double we =
-            w * per_unit *
-            plan.criterion.row_loss(y, tree.predict(node, sample.table(), row));
+            w * per_unit * plan.criterion.score_at(tree, node, sample, row);
         tallies[node].add(Tally<double>{we, w * we, we * we}, 1);
       });
     }
@@ -229,7 +229,9 @@ Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
     best.size = size;
   }
 
-  best.held_out.assign(plan.sample.table().rows, kNaN);
+  const Table& table = plan.sample.table();
+  best.held_out.assign(table.rows * std::max<std::size_t>(table.classes, 1),
+                       kNaN);
   workers.for_values(plan.sample.rows().size() * 8)
       .for_each(folds.size(), [&](std::size_t k) {
         folds[k].predict(plan, probes[best.size], best, workers.monitor());

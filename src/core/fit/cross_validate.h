@@ -21,10 +21,11 @@ struct Folds {
 struct Validated {
   std::size_t size = 0;  // index of the chosen tree on the path
   double strength = 0;
-  // By size, at the chosen strength, as shares of `unit`.
+  // By size, at the chosen strength, as shares of `score_unit`.
   std::vector<double> error;
   std::vector<double> standard_error;
   // By table row: the chosen model's prediction when fitted without its fold.
+  // With classes, the shares of the first, then of the second and so on.
   std::vector<double> held_out;
 };
 
@@ -35,6 +36,7 @@ struct CrossValidation {
   std::function<Tree(const Rows&, const Workers&)> grow;
   const std::vector<double>& cps;  // of the whole sample's path
   double unit;                     // the loss that penalties are shares of
+  double score_unit;               // the same for the errors
   // One, or a rising grid, which is extended for as long as the error falls.
   std::vector<double> strengths;
   SizeRule rule;

@@ -56,9 +56,10 @@ Fit fit(const Sample& sample, RowStore& store, const Request& request,
       return optimiser ? optimiser->grow_fold(rows, team)
                        : grow(*store.source(rows, false, team), settings, team);
     };
-    fit.validated = cross_validate({sample, criterion, request.folds, grow_fold,
-                                    fit.cps, fit.unit, tried, request.rule},
-                                   workers);
+    fit.validated = cross_validate(
+        {sample, criterion, request.folds, grow_fold, fit.cps, fit.unit,
+         criterion.score_unit(fit.tree, fit.unit), tried, request.rule},
+        workers);
     fit.shrink = fit.validated->strength;
   }
   fit_leaves(fit, *leaves, sample, criterion, workers.monitor());
@@ -85,9 +86,7 @@ void fit_leaves(Fit& fit, const LeafFitter& leaves, const Sample& sample,
     if (row % 1024 == 0) monitor.check();
     tree.descend(sample.table(), row, [&](Index node) {
       tree.nodes[node].loss +=
-          sample.weight(row) *
-          criterion.row_loss(sample.y(row),
-                             tree.predict(node, sample.table(), row));
+          sample.weight(row) * criterion.loss_at(tree, node, sample, row);
     });
   }
 }

@@ -43,13 +43,19 @@ Quanta CellFormat::admit(const Totals& totals, const Extent& extent) {
         extent.sum > 0 ? bits_between(extent.faintest, extent.sum) : 0;
     extra_limbs_ = std::max(extra_limbs_, limbs_for(range));
     quanta.extra = quantum_for(extent.sum, range);
+  } else if (extra_ == Extra::kClasses) {
+    // Without weights, a class's sum is a count.
+    extra_limbs_ = weighted_ ? limbs_ : 1;
+    quanta.extra = weighted_ ? quanta.weight : 0;
   }
   return quanta;
 }
 
 Words CellFormat::words() const {
   const Index extra_at = 1 + limbs_ * (weighted_ ? 3 : 2);
-  return {limbs_, extra_at, extra_at + extra_limbs_};
+  if (extra_ == Extra::kClasses)
+    return {limbs_, extra_at, extra_limbs_, extra_at + classes_ * extra_limbs_};
+  return {limbs_, extra_at, 0, extra_at + extra_limbs_};
 }
 
 std::vector<Band> CellFormat::bands(const std::vector<Index>& first_cell,

@@ -2,9 +2,9 @@
 //
 // A cell is a row of 32-bit words: the count of rows, and then sums of terms
 // that are never negative. Those are the positive residuals, the negative ones,
-// and any weights and responses. Each is a whole number of several words, in
-// fixed point, so it is the same in any order of addition, and needs only the
-// atomic addition that every card has in hardware.
+// and any weights, responses and weights by class. Each is a whole number of
+// several words, in fixed point, so it is the same in any order of addition,
+// and needs only the atomic addition that every card has in hardware.
 //
 // The point is set for each node so that its lightest row keeps the 53 bits of
 // a double. The more uneven the weights, the more words a sum has.
@@ -20,7 +20,8 @@ namespace cartreg::gpu {
 
 class CellFormat {
  public:
-  CellFormat(bool weighted, Extra extra) : weighted_(weighted), extra_(extra) {}
+  CellFormat(bool weighted, Extra extra, Index classes)
+      : weighted_(weighted), extra_(extra), classes_(classes) {}
 
   // Makes room for a node's sums, and returns their fixed point.
   Quanta admit(const Totals& totals, const Extent& extent);
@@ -36,6 +37,7 @@ class CellFormat {
 
   bool weighted_;
   Extra extra_;
+  Index classes_;
   Index limbs_ = 1;
   Index extra_limbs_ = 0;
 };

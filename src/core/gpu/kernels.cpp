@@ -18,7 +18,7 @@ typedef struct { double weight, sum, lowest, highest, lightest, faintest; } Exte
 typedef struct { double sum, squares, absolute; } Spread;
 typedef struct { uint first, columns, is_local; } Band;
 typedef struct { double centre; int residual, weight, extra, unused; } Quanta;
-typedef struct { uint limbs, extra_at, all; } Words;
+typedef struct { uint limbs, extra_at, per_class, all; } Words;
 typedef struct { double threshold; uint column, routes, missing_left, parts; } Test;
 typedef struct { uint marked, unmarked; } Places;
 
@@ -154,6 +154,19 @@ kernel void measure_spreads(ROWS, global const double* centres,
   }
   REDUCE(Spread, own, join_spreads, spreads);
 }
+
+double join_weights(double a, double b) { return a + b; }
+
+// A work-group weighs one class in one tile.
+kernel void weigh_classes(ROWS, uint classes, global double* weights) {
+  const Tile tile = tiles[get_group_id(0) / classes];
+  const double code = get_group_id(0) % classes;
+  double own = 0;
+  EACH(i, tile.n) {
+    if (y[tile.first + i] == code) own += weighted ? w[tile.first + i] : 1;
+  }
+  REDUCE(double, own, join_weights, weights);
+}
 )";
 
 // See bucket_cells.h for the form of the sums.
@@ -197,8 +210,10 @@ Terms terms_of(double y, double w, uint weighted, Words words, Quanta quanta) {
   const Terms terms = {
       to_term(fabs(r), quanta.residual, r < 0 ? 1 + words.limbs : 1),
       to_term(weighted ? w : 0, quanta.weight, 1 + 2 * words.limbs),
-      to_term(words.extra_at < words.all ? w * y : 0, quanta.extra,
-              words.extra_at)};
+      words.per_class > 0
+          ? to_term(w, quanta.extra, words.extra_at + (uint)y * words.per_class)
+          : to_term(words.extra_at < words.all ? w * y : 0, quanta.extra,
+                    words.extra_at)};
   return terms;
 }
 

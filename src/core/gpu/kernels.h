@@ -61,6 +61,7 @@ struct Quanta {
 struct Words {
   Index limbs;  // in a sum of residuals or weights
   Index extra_at;
+  Index per_class;  // from one class's extra sum to the next, or 0
   Index all;
 };
 

@@ -11,7 +11,27 @@ constexpr std::size_t kMostLocalBytes = 45 << 10;
 void Summer::total(Batch nodes) {
   rows_.aim(buds_of(nodes.begin(), nodes.end()));
   measure_extents(nodes);
-  measure_spreads(nodes);
+  const Index classes = rows_.table.sample.table().classes;
+  if (classes > 0) {
+    weigh_classes(nodes, classes);
+  } else {
+    measure_spreads(nodes);
+  }
+}
+
+void Summer::weigh_classes(Batch nodes, Index classes) {
+  weights_.reserve(rows_.tiles() * classes);
+  rows_.run("weigh_classes", classes, classes, weights_);
+  const Buffer<double> weights = weights_.read(0, rows_.tiles() * classes);
+  const double* next = weights.data();
+  for (Inquiry* node : nodes) {
+    std::vector<double> sums(classes);
+    for (Index k = tiles_in(node->bud.size()); k > 0; --k) {
+      for (double& sum : sums) sum += *next++;
+    }
+    if (!(*std::max_element(sums.begin(), sums.end()) > 0)) device_.distrust();
+    node->totals = class_totals(node->bud.size(), std::move(sums));
+  }
 }
 
 void Summer::measure_extents(Batch nodes) {
@@ -68,7 +88,8 @@ void Summer::send_quanta(Inquiry* const* first, Inquiry* const* last) {
 
 void Summer::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
   const DeviceTable& table = rows_.table;
-  format_ = CellFormat(rows_.weighted != 0, extra);
+  format_ =
+      CellFormat(rows_.weighted != 0, extra, table.sample.table().classes);
   quanta_of_.clear();
   for (const Inquiry* node : nodes)
     quanta_of_[node] = format_.admit(node->totals, extent_of_.at(node));

@@ -28,17 +28,19 @@ class Summer {
  private:
   void measure_extents(Batch nodes);
   void measure_spreads(Batch nodes);
+  void weigh_classes(Batch nodes, Index classes);
   void send_quanta(Inquiry* const* first, Inquiry* const* last);
 
   TiledRows& rows_;
   Device& device_ = rows_.table.device;
-  CellFormat format_{false, Extra::kNothing};
+  CellFormat format_{false, Extra::kNothing, 0};
   std::map<const Inquiry*, Extent> extent_of_;
   std::map<const Inquiry*, Quanta> quanta_of_;
 
   Array<Extent> extents_{device_};
   Array<double> centres_{device_};
   Array<Spread> spreads_{device_};
+  Array<double> weights_{device_};
   Array<Band> bands_{device_};
   Array<Words> words_{device_};
   Array<Quanta> quanta_{device_};

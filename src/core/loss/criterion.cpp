@@ -9,7 +9,7 @@ namespace cartreg {
 // Each is defined beside its loss.
 using Maker = std::shared_ptr<const Criterion>(const CriterionName&);
 Maker squared_criterion, absolute_criterion, quantile_criterion,
-    tweedie_criterion, linear_criterion;
+    tweedie_criterion, linear_criterion, class_criterion;
 
 std::shared_ptr<const Criterion> make_criterion(CriterionName name) {
   struct Row {
@@ -24,6 +24,8 @@ std::shared_ptr<const Criterion> make_criterion(CriterionName name) {
       {{"tweedie", "constant"}, {tweedie_criterion, name.parameter}},
       {{"gamma", "constant"}, {tweedie_criterion, 2}},
       {{"squared_error", "linear"}, {linear_criterion, 0}},
+      {{"gini", "shares"}, {class_criterion, 0}},
+      {{"entropy", "shares"}, {class_criterion, 0}},
   };
   const auto found = rows.find({name.loss, name.leaf});
   if (found == rows.end())

@@ -35,6 +35,22 @@ class Criterion {
   // The loss of predicting `value` for one response of weight 1.
   virtual double row_loss(double y, double value) const = 0;
 
+  // The same for a row of the sample, and what a node predicts for it.
+  virtual double loss_at(const Tree& tree, Index node, const Sample& sample,
+                         Index row) const {
+    return row_loss(sample.y(row), tree.predict(node, sample.table(), row));
+  }
+
+  // What cross-validation scores such a row by, and what its errors are shares
+  // of, if the tree's losses are shares of `unit`.
+  virtual double score_at(const Tree& tree, Index node, const Sample& sample,
+                          Index row) const {
+    return row_loss(sample.y(row), tree.predict(node, sample.table(), row));
+  }
+  virtual double score_unit(const Tree& /*tree*/, double unit) const {
+    return unit;
+  }
+
   // The power of the response's unit that the loss is measured in.
   virtual double degree() const = 0;
 
@@ -68,6 +84,7 @@ struct CriterionName {
   std::string leaf;
   bool weighted = false;
   double parameter = kNaN;  // a power or a quantile
+  Index classes = 0;
 };
 
 // Throws std::invalid_argument if there is no such criterion.

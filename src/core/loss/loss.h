@@ -8,7 +8,7 @@
 //   Side  side(column) an empty child for a split on that column
 //   add(side, i)       puts the row at position i into it
 //   Group group(run)   the rows of one level; add(side, group) puts them all in
-//   key(group)         what levels are ranked by
+//   key(group)         what levels are ranked by, unless it has `set_keys()`
 //   Part  close(side)  the child as it stands, with members `n` and `weight`
 //   value(part), loss(part), admits(part), gain(left, right)
 //
@@ -24,13 +24,13 @@
 //   kExtra             what it needs of a bucket
 //   add_bin(side, histogram, i), add_row(side, y, w, i)
 //   may_reach(floor)   a test of (left side, histogram, i), false only if no
-//   cut
-//                      in bin i or at its edges gains `floor`
+//                      cut in bin i or at its edges gains `floor`
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
+#include <vector>
 
 #include "core/data/totals.h"
 #include "core/tree/tree.h"
@@ -47,6 +47,7 @@ struct Summary {
   // and a child's value.
   double gain_slack = 0;
   double value_slack = 0;
+  std::vector<double> shares = {};  // of any classes
 };
 
 // A row in a column's sorted order. Equal values share a rank.
@@ -69,6 +70,12 @@ typename Loss::Group gather(const Loss& loss, Run run) {
   typename Loss::Group sums = loss.side(0);
   for (const Entry& entry : run) loss.add(sums, entry.position);
   return sums;
+}
+
+// Sets the `key` of some levels, each of which has a `group`.
+template <class Loss, class Levels>
+void set_keys(const Loss& loss, Levels first, Levels last) {
+  for (; first != last; ++first) first->key = loss.key(first->group);
 }
 
 // Whether a loss leaves `summary.loss` as NaN until its `measure()` is called.

@@ -5,6 +5,7 @@
 #include "core/search/bucket_sums.h"
 
 #include <cmath>
+#include <type_traits>
 #include <utility>
 
 #include "core/util/pair.h"
@@ -12,33 +13,13 @@
 namespace cartreg {
 namespace {
 
+// A kind of sums has a type of `Cell`, and a bucket has `width()` of those.
+// Row i adds term(i) to the one at place(i). `read()` makes a bin of them.
+
 // A wide cell also holds the weight and the weighted responses.
 template <bool Wide>
-class Cells {
+class Residuals {
  public:
-  Cells(const NodeRows& rows, const Totals& totals)
-      : rows_(rows),
-        centre_(totals.centre),
-        unit_(2 * std::max(totals.absolute, 0x1p-1000)) {}
-
-  void sum_pack(const Buckets& buckets, Index pack, const Pack* packs,
-                std::vector<Histogram>& columns) const {
-    const Index slots = buckets.columns_in(pack);
-    std::vector<Cell> cells(std::size_t{slots} * kBuckets, Cell{});
-    fill(cells.data(), packs, slots, std::make_index_sequence<sizeof(Pack)>());
-    for (Index slot = 0; slot < slots; ++slot) {
-      const Index j = buckets.first_column(pack) + slot;
-      const BucketedColumn& column = buckets.column(j);
-      if (column.count == 0) {
-        sum_levels(j, columns[j]);
-      } else {
-        read(&cells[slot * kBuckets], column.count, kMissingBucket, columns[j]);
-        columns[j].spans = column.spans.data();
-      }
-    }
-  }
-
- private:
   struct Cell {
     Pair lanes[Wide ? 2 : 1];
 
@@ -48,18 +29,124 @@ class Cells {
     }
   };
 
-  // A function of a position, which gives that row's cell.
-  auto cell_of() const {
-    return [y = rows_.y, w = rows_.w, centre = centre_,
-            per_unit = 1 / unit_](Index i) {
-      const double weight = Wide && w != nullptr ? w[i] : 1.0;
-      const double sum = weight * (y[i] - centre);
-      Cell cell;
-      cell.lanes[0] = Pair{sum, 1 + std::abs(sum) * per_unit};
-      if constexpr (Wide) cell.lanes[1] = Pair{weight, weight * y[i]};
-      return cell;
-    };
+  Residuals(const NodeRows& rows, const Totals& totals)
+      : y_(rows.y),
+        w_(rows.w),
+        centre_(totals.centre),
+        unit_(2 * std::max(totals.absolute, 0x1p-1000)),
+        per_unit_(1 / unit_) {}
+
+  static constexpr std::size_t width() { return 1; }
+  static constexpr std::size_t extras() { return Wide ? 1 : 0; }
+  static constexpr std::size_t place(Index /*i*/) { return 0; }
+
+  Cell term(Index i) const {
+    const double weight = Wide && w_ != nullptr ? w_[i] : 1.0;
+    const double sum = weight * (y_[i] - centre_);
+    Cell cell;
+    cell.lanes[0] = Pair{sum, 1 + std::abs(sum) * per_unit_};
+    if constexpr (Wide) cell.lanes[1] = Pair{weight, weight * y_[i]};
+    return cell;
   }
+
+  Bin read(Index bucket, const Cell* cell, std::size_t /*stride*/,
+           [[maybe_unused]] double* extra) const {
+    const auto& lanes = cell->lanes;
+    const auto n = static_cast<int>(lanes[0][1]);
+    const double rows = n;
+    // Each of n additions rounded the share by less than n epsilons.
+    const double share = lanes[0][1] - rows + 2 * kEpsilon * rows * rows;
+    if constexpr (Wide) *extra = lanes[1][1];
+    return {bucket, static_cast<Index>(n), Wide ? lanes[Wide][0] : rows,
+            lanes[0][0], share * unit_};
+  }
+
+ private:
+  const double* y_;
+  const double* w_;
+  double centre_;
+  double unit_;
+  double per_unit_;
+};
+
+// A cell for each class: its count, or its count and weight.
+template <bool Weighted>
+class Classes {
+ public:
+  using Cell = std::conditional_t<Weighted, Pair, int>;
+
+  Classes(const NodeRows& rows, const Totals& totals)
+      : y_(rows.y),
+        w_(rows.w),
+        classes_(rows.table->classes),
+        centre_(totals.centre) {}
+
+  std::size_t width() const { return classes_; }
+  std::size_t extras() const { return classes_; }
+  std::size_t place(Index i) const { return static_cast<int>(y_[i]); }
+
+  Cell term([[maybe_unused]] Index i) const {
+    if constexpr (Weighted) {
+      return Pair{1, w_[i]};
+    } else {
+      return 1;
+    }
+  }
+
+  Bin read(Index bucket, const Cell* cell, std::size_t stride,
+           double* extra) const {
+    Bin bin{bucket, 0, 0, 0, 0};
+    double r = -centre_;
+    for (std::size_t k = 0; k < classes_; ++k, ++r, cell += stride) {
+      if constexpr (Weighted) {
+        bin.n += static_cast<int>((*cell)[0]);
+        extra[k] = (*cell)[1];
+      } else {
+        bin.n += *cell;
+        extra[k] = *cell;
+      }
+      bin.weight += extra[k];
+      bin.sum += extra[k] * r;
+      bin.absolute += extra[k] * std::abs(r);
+    }
+    return bin;
+  }
+
+ private:
+  const double* y_;
+  const double* w_;
+  std::size_t classes_;
+  double centre_;
+};
+
+// Cells lie by place, then by column, then by bucket.
+template <class Kind>
+class Summing {
+ public:
+  Summing(const NodeRows& rows, const Totals& totals)
+      : rows_(rows), kind_(rows, totals) {}
+
+  void sum_pack(const Buckets& buckets, Index pack, const Pack* packs,
+                std::vector<Histogram>& columns) const {
+    const Index slots = buckets.columns_in(pack);
+    const std::size_t stride = std::size_t{slots} * kBuckets;
+    std::vector<Cell> cells(stride * kind_.width(), Cell{});
+    fill(cells.data(), packs, slots, std::make_index_sequence<sizeof(Pack)>());
+    for (Index slot = 0; slot < slots; ++slot) {
+      const Index j = buckets.first_column(pack) + slot;
+      const BucketedColumn& column = buckets.column(j);
+      if (column.count == 0) {
+        sum_levels(j, columns[j]);
+      } else {
+        read(&cells[slot * kBuckets], stride, column.count, kMissingBucket,
+             columns[j]);
+        columns[j].spans = column.spans.data();
+      }
+    }
+  }
+
+ private:
+  using Cell = typename Kind::Cell;
 
   // The loop over the slots is unrolled for each possible width.
   template <std::size_t... Width>
@@ -74,52 +161,52 @@ class Cells {
   template <std::size_t... Slot>
   void fill(Cell* cells, const Pack* packs,
             std::index_sequence<Slot...> /*slots*/) const {
-    const auto cell = cell_of();
+    const Kind kind = kind_;
     for (Index i = 0, n = rows_.n; i < n; ++i) {
-      const Cell update = cell(i);
-      ((cells[Slot * kBuckets + packs[i][Slot]] += update), ...);
+      const Cell term = kind.term(i);
+      Cell* own = cells + kind.place(i) * (sizeof...(Slot) * kBuckets);
+      ((own[Slot * kBuckets + packs[i][Slot]] += term), ...);
     }
   }
 
   // A category with more levels than there are buckets.
   void sum_levels(Index j, Histogram& histogram) const {
     const Index count = rows_.table->columns[j].levels;
-    std::vector<Cell> cells(std::size_t{count} + 1, Cell{});
-    const auto cell = cell_of();
+    const std::size_t stride = std::size_t{count} + 1;
+    std::vector<Cell> cells(stride * kind_.width(), Cell{});
     for (Index i = 0; i < rows_.n; ++i) {
       const double code = rows_.x(j, i);
-      cells[std::isnan(code) ? count : static_cast<Index>(code) - 1] += cell(i);
+      const Index level =
+          std::isnan(code) ? count : static_cast<Index>(code) - 1;
+      cells[kind_.place(i) * stride + level] += kind_.term(i);
     }
-    read(cells.data(), count, count, histogram);
+    read(cells.data(), stride, count, count, histogram);
   }
 
-  // Keeps those that are occupied of `count` cells and the `missing` one.
-  void read(const Cell* cells, Index count, Index missing,
+  // Keeps those that are occupied of `count` buckets and the `missing` one.
+  void read(const Cell* cells, std::size_t stride, Index count, Index missing,
             Histogram& histogram) const {
+    const Kind kind = kind_;
     histogram.bins.resize(std::size_t{count} + 1);
-    if constexpr (Wide) histogram.extra.resize(std::size_t{count} + 1);
+    histogram.extra.resize(histogram.bins.size() * kind.extras());
+    Bin* bins = histogram.bins.data();
+    double* extra = histogram.extra.data();
     std::size_t used = 0;
-    for (Index k = 0; k <= count; ++k) {
-      const Index bucket = k < count ? k : missing;
-      const auto& lanes = cells[bucket].lanes;
-      const auto n = static_cast<int>(lanes[0][1]);
-      const double rows = n;
-      // Each of n additions rounded the share by less than n epsilons.
-      const double share = lanes[0][1] - rows + 2 * kEpsilon * rows * rows;
-      histogram.bins[used] = {bucket, static_cast<Index>(n),
-                              Wide ? lanes[Wide][0] : rows, lanes[0][0],
-                              share * unit_};
-      if constexpr (Wide) histogram.extra[used] = lanes[1][1];
-      used += n > 0 ? 1 : 0;
-    }
+    const auto take = [&](Index bucket) {
+      const Bin bin = kind.read(bucket, cells + bucket, stride,
+                                extra + used * kind.extras());
+      bins[used] = bin;
+      used += bin.n > 0 ? 1 : 0;
+      return bin.n > 0;
+    };
+    for (Index bucket = 0; bucket < count; ++bucket) take(bucket);
+    histogram.has_missing = take(missing);
     histogram.bins.resize(used);
-    if constexpr (Wide) histogram.extra.resize(used);
-    histogram.has_missing = cells[missing].lanes[0][1] > 0;
+    histogram.extra.resize(used * kind.extras());
   }
 
   const NodeRows& rows_;
-  double centre_;
-  double unit_;
+  Kind kind_;
 };
 
 }  // namespace
@@ -127,10 +214,17 @@ class Cells {
 void sum_pack(const NodeRows& rows, const Totals& totals, Extra extra,
               const Buckets& buckets, Index pack, const Pack* packs,
               std::vector<Histogram>& columns) {
-  if (rows.w != nullptr || extra == Extra::kResponses) {
-    Cells<true>(rows, totals).sum_pack(buckets, pack, packs, columns);
+  const auto sum = [&](const auto& summing) {
+    summing.sum_pack(buckets, pack, packs, columns);
+  };
+  if (extra == Extra::kClasses && rows.w != nullptr) {
+    sum(Summing<Classes<true>>(rows, totals));
+  } else if (extra == Extra::kClasses) {
+    sum(Summing<Classes<false>>(rows, totals));
+  } else if (extra == Extra::kResponses || rows.w != nullptr) {
+    sum(Summing<Residuals<true>>(rows, totals));
   } else {
-    Cells<false>(rows, totals).sum_pack(buckets, pack, packs, columns);
+    sum(Summing<Residuals<false>>(rows, totals));
   }
 }
 

@@ -36,6 +36,7 @@ inline bool summarise(Inquiry& inquiry, const Summary& summary,
   node.held = std::abs(inquiry.bud.bounds.clip(summary.free_value) -
                        summary.free_value) > summary.value_slack;
   node.loss = summary.loss;
+  inquiry.shares = summary.shares;
   node.slack = summary.gain_slack;
   node.stop = settings.stop_at(node.n, node.depth, summary.stop);
   return node.stop == Stop::kNone;

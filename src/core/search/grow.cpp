@@ -12,31 +12,45 @@
 namespace cartreg {
 namespace {
 
+// Some nodes that follow each other in preorder.
+struct Piece {
+  std::vector<Node> nodes;
+  std::vector<double> shares;
+
+  Piece() = default;
+  explicit Piece(const Inquiry& inquiry)
+      : nodes{inquiry.node}, shares(inquiry.shares) {}
+};
+
 // Collects nodes from any thread, in any order. A node's first position and its
 // depth give its place in preorder.
 class Assembly {
  public:
-  // `nodes` are in preorder, and the first is the bud's own.
-  void add(const Bud& bud, std::vector<Node> nodes) {
+  // The piece starts with the bud's own node.
+  void add(const Bud& bud, Piece piece) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    size_ += nodes.size();
-    pieces_[{bud.begin, bud.depth}] = std::move(nodes);
+    size_ += piece.nodes.size();
+    pieces_[{bud.begin, bud.depth}] = std::move(piece);
   }
 
   Tree finish() {
     Tree tree;
     tree.nodes.reserve(size_);
-    for (auto& piece : pieces_) {
-      std::vector<Node> nodes = std::move(piece.second);
-      std::move(nodes.begin(), nodes.end(), std::back_inserter(tree.nodes));
+    for (auto& entry : pieces_) {
+      Piece piece = std::move(entry.second);
+      std::move(piece.nodes.begin(), piece.nodes.end(),
+                std::back_inserter(tree.nodes));
+      tree.shares.insert(tree.shares.end(), piece.shares.begin(),
+                         piece.shares.end());
     }
+    tree.classes = static_cast<Index>(tree.shares.size() / tree.size());
     tree.link();
     return tree;
   }
 
  private:
   std::mutex mutex_;
-  std::map<std::pair<Index, Index>, std::vector<Node>> pieces_;
+  std::map<std::pair<Index, Index>, Piece> pieces_;
   std::size_t size_ = 0;
 };
 
@@ -147,8 +161,9 @@ class Grower {
     }
   }
 
-  // Settles one bud, and pushes its children onto `buds`, the left one last.
-  Node settle(Bud bud, std::vector<Bud>& buds, const Workers& workers) const {
+  // Adds one bud to `piece`, and its children to `buds`, the left one last.
+  void settle(Bud bud, Piece& piece, std::vector<Bud>& buds,
+              const Workers& workers) const {
     Inquiry inquiry;
     inquiry.bud = std::move(bud);
     examine(&inquiry, workers);
@@ -159,7 +174,9 @@ class Grower {
     } else {
       workers.monitor().advance(inquiry.node.n);
     }
-    return std::move(inquiry.node);
+    piece.nodes.push_back(std::move(inquiry.node));
+    piece.shares.insert(piece.shares.end(), inquiry.shares.begin(),
+                        inquiry.shares.end());
   }
 
   // Examines some buds: together, as far as their rows are elsewhere.
@@ -196,8 +213,8 @@ class Grower {
         workers_.monitor().advance(inquiry.choice ? 0 : inquiry.node.n);
       }
       if (!parents.empty()) divide(parents, workers_);
-      for (Inquiry& inquiry : inquiries)
-        assembly_.add(inquiry.bud, {std::move(inquiry.node)});
+      for (const Inquiry& inquiry : inquiries)
+        assembly_.add(inquiry.bud, Piece(inquiry));
       for (Inquiry* parent : parents) {
         for (Bud& child : parent->children) file(child);
       }
@@ -228,10 +245,12 @@ class Grower {
       const bool one_dominates =
           3 * threads * large.front().size() > 4 * count_rows(large);
       std::vector<std::vector<Bud>> children(one_dominates ? 1 : large.size());
-      workers_.for_nodes(
-          children.size(), [&](std::size_t i, const Workers& team) {
-            assembly_.add(large[i], {settle(large[i], children[i], team)});
-          });
+      workers_.for_nodes(children.size(),
+                         [&](std::size_t i, const Workers& team) {
+                           Piece piece;
+                           settle(large[i], piece, children[i], team);
+                           assembly_.add(large[i], std::move(piece));
+                         });
       large.erase(large.begin(),
                   large.begin() + static_cast<std::ptrdiff_t>(children.size()));
       for (std::vector<Bud>& pair : children) file(pair);
@@ -239,16 +258,16 @@ class Grower {
 
     sort_largest_first(small);
     workers_.for_each(small.size(), [&](std::size_t i) {
-      std::vector<Node> nodes;
+      Piece piece;
       std::vector<Bud> stack{small[i]};
       small[i].sorted.reset();
       small[i].compact.reset();
       while (!stack.empty()) {
         Bud bud = std::move(stack.back());
         stack.pop_back();
-        nodes.push_back(settle(std::move(bud), stack, workers_.alone()));
+        settle(std::move(bud), piece, stack, workers_.alone());
       }
-      assembly_.add(small[i], std::move(nodes));
+      assembly_.add(small[i], std::move(piece));
     });
   }
 
@@ -258,9 +277,9 @@ class Grower {
     std::map<std::pair<double, Index>, Inquiry> frontier;
     const auto consider = [&](std::vector<Bud> buds) {
       for (Inquiry& inquiry : examine_all(std::move(buds))) {
-        Node leaf = inquiry.node;
-        if (inquiry.choice) leaf.stop = Stop::kMaxLeaves;
-        assembly_.add(inquiry.bud, {leaf});
+        Piece leaf(inquiry);
+        if (inquiry.choice) leaf.nodes[0].stop = Stop::kMaxLeaves;
+        assembly_.add(inquiry.bud, std::move(leaf));
         if (!inquiry.choice) continue;
         const std::pair<double, Index> key{-inquiry.choice->gain,
                                            inquiry.bud.begin};
@@ -284,7 +303,7 @@ class Grower {
       }
       Inquiry inquiry = std::move(frontier.extract(best).mapped());
       divide(&inquiry, workers_);
-      assembly_.add(inquiry.bud, {inquiry.node});
+      assembly_.add(inquiry.bud, Piece(inquiry));
       consider({inquiry.children.begin(), inquiry.children.end()});
       workers_.monitor().advance(rows / most);
     }

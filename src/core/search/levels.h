@@ -115,9 +115,7 @@ class LevelCuts {
   // Keys equal but for rounding rank by code.
   void rank() {
     const auto end = levels_.begin() + observed_;
-    for (auto level = levels_.begin(); level != end; ++level) {
-      level->key = node_.loss.key(level->group);
-    }
+    set_keys(node_.loss, levels_.begin(), end);
     std::sort(levels_.begin(), end,
               [](const Level& a, const Level& b) { return a.key < b.key; });
     for (auto first = levels_.begin(); first != end;) {

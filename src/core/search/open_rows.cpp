@@ -86,7 +86,11 @@ void slice(const NodeRows& rows, const Totals& totals, const Pack* packs,
     bin.absolute += w * std::abs(y - totals.centre);
     spans[k] = {std::min(spans[k].lowest, row.key),
                 std::max(spans[k].highest, row.key)};
-    if (width > 0) extra[k] += w * y;
+    if (!totals.classes.empty()) {
+      extra[k * width + static_cast<int>(y)] += w;
+    } else if (width > 0) {
+      extra[k] += w * y;
+    }
   }
   column.bins = std::move(bins);
   column.extra = std::move(extra);

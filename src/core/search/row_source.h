@@ -53,6 +53,7 @@ struct Inquiry {
   Totals totals;
   std::vector<Histogram> columns;
   Node node;
+  std::vector<double> shares;    // the node's, of any classes
   std::optional<Choice> choice;  // empty for a leaf
   std::array<Bud, 2> children;
 };
@@ -88,7 +89,7 @@ class RowSource {
   // The most nodes that it wants to be asked about at once.
   virtual std::size_t batch_size() const { return SIZE_MAX; }
 
-  // Sets `totals`.
+  // Sets `totals`, with their `classes` if the table has any.
   virtual void total(Batch nodes, const Workers& workers) = 0;
 
   // Sets `columns`. Each level of a category gets a bin of its own.

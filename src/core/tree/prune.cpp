@@ -108,6 +108,7 @@ std::vector<Index> prune(Tree& tree, double cp) {
         tree.nodes[kept] = std::move(node);
         if (!tree.equations.empty())
           tree.equations[kept] = std::move(tree.equations[i]);
+        std::copy_n(tree.shares_of(i), tree.classes, tree.shares_of(kept));
       }
       ++kept;
     }
@@ -116,6 +117,7 @@ std::vector<Index> prune(Tree& tree, double cp) {
   if (kept == tree.size()) return into;
   tree.nodes.resize(kept);
   if (!tree.equations.empty()) tree.equations.resize(kept);
+  tree.shares.resize(std::size_t{kept} * tree.classes);
   tree.link();
   return into;
 }

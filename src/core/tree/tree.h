@@ -92,9 +92,19 @@ struct Node {
 
 struct Tree {
   std::vector<Node> nodes;
-  std::vector<Equation> equations;  // one per node, or none
+  std::vector<Equation> equations = {};  // one per node, or none
+  // With classes, each node's share in each. Its `value` is the mean code.
+  Index classes = 0;
+  std::vector<double> shares = {};
 
   Index size() const { return static_cast<Index>(nodes.size()); }
+
+  const double* shares_of(Index node) const {
+    return shares.data() + std::size_t{node} * classes;
+  }
+  double* shares_of(Index node) {
+    return shares.data() + std::size_t{node} * classes;
+  }
 
   // Sets `parent` and `right` from the nodes' depths, in preorder.
   void link();
