@@ -1,0 +1,114 @@
+# The colours of pictures. The defaults survive colour blindness.
+
+#' The colours that marks may name, between a page's foreground and background
+#'
+#' @param fore,back Strings: colours.
+#' @noRd
+page_inks <- function(fore, back) {
+  if (grDevices::col2rgb(back, alpha = TRUE)[4L] == 0) {
+    # Light text on a transparent page is meant for a dark slide.
+    back <- if (mean(grDevices::col2rgb(fore)) < 128) "white" else "black"
+  }
+  shares <- c(text = 0.1, note = 0.35, line = 0.55, grid = 0.92, page = 1)
+  stats::setNames(fade(rep(fore, 5L), shares, back), names(shares))
+}
+
+#' @param colours Character vector of colours and names of inks.
+#' @param page A page.
+#' @noRd
+ink <- function(colours, page) {
+  named <- colours %in% names(page$inks)
+  unname(replace(colours, named, page$inks[as.character(colours[named])]))
+}
+
+#' @param colours Character vector.
+#' @param share Double vector: how far to move each.
+#' @param towards String: the colour to move them towards.
+#' @noRd
+fade <- function(colours, share, towards = "white") {
+  channels <- t(grDevices::col2rgb(colours)) / 255
+  end <- rep(grDevices::col2rgb(towards) / 255, each = length(colours))
+  grDevices::rgb(channels + (end - channels) * share)
+}
+
+luminance <- function(colours) {
+  channels <- t(grDevices::col2rgb(colours)) / 255
+  grDevices::convertColor(channels, "sRGB", "XYZ")[, 2L]
+}
+
+#' Near-black or white, whichever is easier to read on each fill
+#'
+#' @param fills Character vector of colours.
+#' @noRd
+ink_on <- function(fills) ifelse(luminance(fills) > 0.2, "#1A1A1A", "#FFFFFF")
+
+#' Some colours from the `palette` of `plot()`
+#'
+#' @param palette Character vector of colours, the name of a palette, or `NULL`.
+#' @param count Number of colours to take from a palette that is named.
+#' @noRd
+palette_colours <- function(palette, count) {
+  named <- function(names) length(palette) == 1L && palette %in% names
+  if (named(grDevices::palette.pals())) {
+    unname(grDevices::palette.colors(NULL, palette))
+  } else if (named(grDevices::hcl.pals())) {
+    grDevices::hcl.colors(count, palette)
+  } else {
+    palette
+  }
+}
+
+#' The colours of the data, of the model, and of held-out data
+#'
+#' @inheritParams palette_colours
+#' @noRd
+view_inks <- function(palette) {
+  inks <- c(data = "#1F6FA8", model = "#D55E00", test = "#009E73")
+  given <- utils::head(palette_colours(palette, 4L), 3L)
+  replace(inks, seq_along(given), given)
+}
+
+#' A scale of shades
+#'
+#' The usual ones darken steadily, so their order survives grey print.
+#'
+#' @param values Double vector: what the scale must cover.
+#' @inheritParams palette_colours
+#' @noRd
+shade_scale <- function(values, palette = NULL) {
+  stops <- palette_colours(palette, 9L) %||%
+    c("#FFFBD1", "#D2EDB9", "#96D6C4", "#6BB8DC", "#5B93DB")
+  limits <- range(values, finite = TRUE)
+  list(
+    limits = if (limits[1L] < limits[2L]) limits else padded_range(limits),
+    colours = grDevices::colorRampPalette(stops, space = "Lab")(101L)
+  )
+}
+
+#' The scale of a fit's predictions, which is the same in every view of it
+#'
+#' @param fit A fit.
+#' @inheritParams palette_colours
+#' @noRd
+prediction_scale <- function(fit, palette) {
+  tree <- fit$tree
+  leaves <- which(is_leaf(tree))
+  values <- sort(c(
+    tree$value[leaves],
+    tree$linear$lower[leaves],
+    tree$linear$upper[leaves]
+  ))
+  # A few extreme leaves of a large tree must not use up the scale.
+  spare <- length(values) %/% 50L
+  shade_scale(values[c(1L + spare, length(values) - spare)], palette)
+}
+
+#' @param values Double vector.
+#' @param scale List from `shade_scale()`.
+#' @noRd
+shade <- function(values, scale) {
+  ends <- scale$limits / 2
+  share <- (values / 2 - ends[1L]) / (ends[2L] - ends[1L])
+  share[is.na(share)] <- 0.5
+  scale$colours[1L + round(100 * pmin(pmax(share, 0), 1))]
+}
