@@ -6,6 +6,8 @@ reference:
     contents:
       - cart_regressor
       - predict.cart_regressor
+      - cart_classifier
+      - predict.cart_classifier
       - fitted.cart_regressor
       - pruning_path
       - gpu_devices
@@ -22,6 +24,7 @@ reference:
   - title: Score a model
     contents:
       - metrics
+      - class_metrics
       - fit_line
       - plot.cartreg_line
   - title: Deploy

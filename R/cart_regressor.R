@@ -96,6 +96,7 @@
 #'   list that [saveRDS()] can store, and holds the training responses but no
 #'   predictors. Read it through [predict()], [tree_rules()], [tree_nodes()] and
 #'   the like: its elements are not part of the interface.
+#' @seealso [cart_classifier()] for a response of classes.
 #' @references Breiman, Friedman, Olshen and Stone (1984). *Classification and
 #'   Regression Trees*.
 #'
@@ -140,52 +141,5 @@ cart_regressor <- function(
   use_gpu = FALSE
 ) {
   check_dots(...)
-  settings <- check_settings(environment())
-  threads <- check_threads(threads)
-  supplied <- !c(missing(x), missing(y), missing(formula), missing(data))
-  given <- mget(c("x", "y", "formula", "data")[supplied])
-  roles <- argument_roles(given)
-  call <- match.call()
-  names(call)[match(names(given), names(call))] <- roles
-  names(given) <- roles
-
-  caller <- parent.frame()
-  fitter <- if (any(vapply(given, is_lazy, NA))) fit_lazy else fit_frame
-  fit <- fitter(given, call, environment(), caller, settings, threads)
-  if ("folds" %in% names(call) && !cross_validates(settings)) {
-    warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")
-  }
-  check_criterion_arguments(names(call), settings)
-  fit$call <- stored_call(call, caller, "cart_regressor")
-  fit
-}
-
-#' Fit a tree to rows in memory
-#'
-#' @inheritParams fit_lazy
-#' @noRd
-fit_frame <- function(given, call, env, caller, settings, threads) {
-  device <- choose_device(env$use_gpu, settings)
-  frame <- if (!is.null(given$data)) as_frame(given$data, "data")
-  by_row <- column_arguments(call, frame, env, caller)
-  design <- if (is.null(given$formula)) {
-    xy_design(as_frame(given$x, "x"), given$y)
-  } else {
-    formula_design(given$formula, frame, by_row$reserved, by_row$terms$exposure)
-  }
-  design <- with_exposure(design, by_row$values$exposure)
-
-  kept <- subset_design(design, by_row$values)
-  values <- kept$values
-  within_subset(
-    fit_design(
-      kept$design,
-      values$weights,
-      values$folds,
-      settings,
-      threads,
-      device
-    ),
-    by_row$values$subset
-  )
+  fit_call(regression_task(), match.call(), environment(), parent.frame())
 }

@@ -49,7 +49,7 @@ NULL
 engine_dials <- function() {
   list(
     shrink = list(fun = "penalty", range = c(0, 3)),
-    leaf = list(fun = "new_qual_param", values = names(leaf_models())),
+    leaf = list(fun = "new_qual_param", values = regression_task()$leaves),
     max_leaves = list(fun = "num_leaves", range = c(2L, 100L)),
     min_samples_leaf = list(fun = "min_n", range = c(1L, 40L))
   )

@@ -137,10 +137,18 @@ level_codes <- function(labels, levels, kind) {
 #' @param columns List of encoded columns.
 #' @param y,weights Double vectors; `weights` may be `NULL`.
 #' @param monotone Named integer vector, or `NULL`.
+#' @param classes Character vector: the response's `classes`, or `NULL`.
 #' @noRd
-core_data <- function(predictors, columns, y, weights, monotone) {
+core_data <- function(
+  predictors,
+  columns,
+  y,
+  weights,
+  monotone,
+  classes = NULL
+) {
   kind <- predictors$kind
-  list(
+  data <- list(
     columns = columns,
     response = y,
     weights = weights,
@@ -151,4 +159,6 @@ core_data <- function(predictors, columns, y, weights, monotone) {
       regressor = kind == "number"
     )
   )
+  data$layout$classes <- if (!is.null(classes)) max(length(classes), 2L)
+  data
 }

@@ -40,7 +40,7 @@ check_width <- function(width, needs, argument) {
   }
 }
 
-#' The response of new data, as numbers
+#' The response of new data, as the core reads it
 #'
 #' @param fit A `cart_regressor`.
 #' @param frame List from `as_frame()`.
@@ -56,7 +56,7 @@ new_response <- function(fit, frame) {
   }
   check_columns(frame, response$needs)
   values <- term_values(response, fit$terms, frame)
-  as_numbers(values, response$name, response$unit)
+  task_of(fit$settings)$read(values, response)
 }
 
 #' The values of a term that is not a predictor

@@ -4,9 +4,10 @@
 #' @param name String: its name, for messages.
 #' @param unit String: the units to convert it to, or `NA` for its own.
 #' @param infinite Flag: are infinite values allowed?
+#' @param classes Flag: could a classifier take it instead?
 #' @return A plain double vector that shares no memory with `x`.
 #' @noRd
-as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
+as_numbers <- function(x, name, unit = NA, infinite = FALSE, classes = FALSE) {
   if (any(is.null(x), !is.atomic(x), NCOL(x) != 1L)) {
     abort(
       "type",
@@ -15,7 +16,7 @@ as_numbers <- function(x, name, unit = NA, infinite = FALSE) {
   }
   kind <- column_kind(x, name)
   if (!kind %in% c("number", "duration", "logical")) {
-    abort_not_numbers(x, name, kind)
+    abort_not_numbers(x, name, kind, classes)
   }
   x <- own_copy(column_numbers(x, name, unit %||% NA))
   # A sum is finite for nearly all data, and quicker than a search.
@@ -47,7 +48,7 @@ unit_of <- function(x) {
   if (inherits(x, "POSIXt")) NA_character_ else column_unit(x)
 }
 
-abort_not_numbers <- function(x, name, kind) {
+abort_not_numbers <- function(x, name, kind, classes) {
   if (kind %in% c("date", "time")) {
     abort(
       "type",
@@ -74,6 +75,9 @@ abort_not_numbers <- function(x, name, kind) {
         },
         "."
       )
+    },
+    if (classes && (is.null(value) || is.factor(x))) {
+      " To predict classes, use `cart_classifier()`."
     }
   )
 }

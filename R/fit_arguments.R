@@ -4,9 +4,10 @@
 #'
 #' @param given Named list of those of `x`, `y`, `formula` and `data` that were
 #'   supplied.
+#' @param name String: the name of the fitting function.
 #' @return The names that they should have had, in the same order.
 #' @noRd
-argument_roles <- function(given) {
+argument_roles <- function(given, name) {
   roles <- names(given)
   is_formula <- vapply(given, inherits, NA, "formula")
   if (sum(is_formula) == 1L && length(given) <= 2L) {
@@ -24,8 +25,8 @@ argument_roles <- function(given) {
   if (any(is_formula) || !identical(roles, c("x", "y"))) {
     abort(
       "argument",
-      "Call `cart_regressor(formula, data)` or ",
-      "`cart_regressor(x, y)`, and name any other argument. Got ",
+      "Call `", name, "(formula, data)` or `", name,
+      "(x, y)`, and name any other argument. Got ",
       if (length(given) == 0L) {
         "nothing"
       } else {

@@ -3,9 +3,11 @@
 # A fit is a list. Changing what an element means, or dropping one, needs a new
 # migration in fit_stored.R and a new stored fixture.
 #   format, call, settings
-#   response     name, expr, needs (its columns) and unit
+#   response     name, expr, needs (its columns) and unit; more for classes
+#                (see data_classes.R)
 #   exposure     NULL, or the same for it (see fit_exposure.R)
-#   totals       with an exposure, each leaf's summed response; 0 in other nodes
+#   totals       with an exposure, each leaf's summed response; 0 in other nodes.
+#                For classes, a matrix of the same for each class's case weights
 #   terms        label, expr and needs of each term, env (see formula_capture.R)
 #                and inputs (see formula_inputs.R)
 #   predictors   see data_encode.R
@@ -15,7 +17,8 @@
 #                missing_left,
 #                levels (codes of the smaller child) and levels_left (its side),
 #                n, weight, value, loss, gain and penalty (shares of the root's
-#                loss), linear (see leaf_equation.R) and, only if `monotone`
+#                loss), linear (see leaf_equation.R), shares (see leaf_shares.R)
+#                and, only if `monotone`
 #                holds some node, held_from (the value that it would have had)
 #   path         cp, leaves and rel_error, and perhaps cv_error and cv_se
 #   limits       names of the settings that kept the tree from growing
@@ -24,10 +27,11 @@
 #   timed_out    whether it was stopped by `time_limit`
 #   device       NULL, or its name and its share of the splitting
 #   dropped      counts of rows with a `missing` response and with `zero` weight
-#   scores       training rmse and rsq
-#   validation   NULL, or folds, rmse, rsq and intervals (see fit_calibration.R)
-#   training     NULL, or response, weights, leaf, fitted and any exposure for
-#                each row
+#   scores       training rmse and rsq, or accuracy and brier
+#   validation   NULL, or folds, the same scores and, for numbers, intervals (see
+#                fit_calibration.R)
+#   training     NULL, or response, weights, leaf, fitted and any exposure or
+#                class_weight for each row
 
 #' Fit a tree to a design
 #'
@@ -46,14 +50,15 @@ fit_design <- function(
   device = NULL
 ) {
   frame <- design$frame
-  response <- design$response
-  check_one_response(design$y, response$name)
-  response$unit <- unit_of(design$y)
-  y <- as_numbers(design$y, response$name)
-  weights <- check_weights(weights, frame$rows, idle = is.na(y))
+  task <- task_of(settings)
+  outcome <- task$learn(design, weights, settings)
+  response <- outcome$response
+  y <- outcome$y
+  weights <- outcome$weights
   used <- rows_in_use(y, weights, response$name)
   exposure <- training_exposure(design, y, used, settings)
   rows <- list(response = y, weights = weights, exposure = exposure$values)
+  rows$class_weight <- row_class_weights(y, response)
   rates <- rate_rows(rows)
   if (!is.null(exposure)) {
     used <- rows_in_use(rates$response, rates$weights, response$name)
@@ -64,18 +69,21 @@ fit_design <- function(
   terms <- design$terms
   values <- evaluate_terms(terms, seq_along(terms$label), frame)
   learned <- learn_predictors(values, terms$label, used)
-  check_leak(design, learned, y)
+  check_leak(design, learned, task$as_predictor(y, response))
   data <- core_data(
     learned$predictors,
     learned$columns,
     rates$response,
     rates$weights,
-    settings$monotone
+    settings$monotone,
+    response$classes
   )
   if (length(folds) == 1L) {
     check_number(folds, "folds", 2, whole = TRUE)
   }
-  fold <- if (cross_validates(settings)) assign_folds(folds, frame$rows, used)
+  fold <- if (cross_validates(settings)) {
+    assign_folds(folds, frame$rows, used, strata = if (task$stratified) y)
+  }
   criterion$check_folds(y, fold)
   grown <- with_progress("Fitting", stored = FALSE, function(progress) {
     with_device_errors(core_fit(
@@ -152,7 +160,7 @@ new_fit <- function(design, predictors, grown, settings, dropped) {
     dropped = dropped
   )
   fit$exposure <- design$exposure
-  structure(fit, class = c("cart_regressor", "cart_tree"))
+  structure(fit, class = c(task_of(settings)$class, "cart_tree"))
 }
 
 #' Record how a fit treats its training rows
@@ -171,26 +179,30 @@ with_training <- function(
 ) {
   fitted <- exposed(value, exposure)
   used <- rows_in_use(y, weights, fit$response$name)
-  fit$scores <- criterion_of(fit$settings)$scores(y, fitted, weights, used)
   if (!is.null(used)) {
     leaf[is.na(y)] <- fitted[is.na(y)] <- NA
   }
   rows <- list(response = y, weights = weights, leaf = leaf, fitted = fitted)
-  if (!is.null(exposure)) {
-    rows$exposure <- exposure
-    fit$totals <- sum_by_node(y * (weights %||% 1), leaf, fit$tree)
-  }
+  rows$exposure <- exposure
+  rows$class_weight <- row_class_weights(y, fit$response)
+  fit <- task_of(fit$settings)$record(fit, rows, used)
   fit$training <- rows
   fit
 }
 
 #' @param fit A fit with its training rows.
-#' @param held_out Double vector: each row's prediction from its fold's tree.
+#' @param held_out Each row's prediction from its fold's tree: a double vector
+#'   or, for classes, a matrix of shares.
 #' @param folds Number of folds.
 #' @param used Result of `rows_in_use()`.
 #' @param group Integer vector: each row's fold, if the user labelled them.
 #' @noRd
 validation_of <- function(fit, held_out, folds, used, group = NULL) {
+  validate <- task_of(fit$settings)$validate
+  c(list(folds = folds), validate(fit, held_out, used, group))
+}
+
+validate_numbers <- function(fit, held_out, used, group) {
   rows <- fit$training
   scores <- criterion_of(fit$settings)$scores
   held_out <- exposed(held_out, rows$exposure)
@@ -203,7 +215,6 @@ validation_of <- function(fit, held_out, folds, used, group = NULL) {
   )
   judged <- lapply(judged, in_use, used)
   c(
-    list(folds = folds),
     scores(rows$response, held_out, rows$weights, used),
     list(intervals = calibrate_intervals(fit$tree, judged))
   )

@@ -63,7 +63,11 @@ criteria <- list(
       sql_loss = sql_pinball(share, 1 - share),
       parameters = list(quantile = share)
     )
-  }
+  },
+  gini = function(s) {
+    class_criterion("Gini impurity", gini_impurity(), usual = TRUE)
+  },
+  entropy = function(s) class_criterion("entropy", entropy_impurity())
 )
 
 # The arguments that belong to one criterion, and its name.
@@ -92,6 +96,8 @@ criterion_arguments <- c(power = "tweedie", quantile = "quantile")
 #'   elsewhere than in memory?
 #' @param sql_loss Function from sql_losses.R: the loss of a row.
 #' @param no_split String: why a root that has a loss may have no split.
+#' @param task String: its name among `tasks()`.
+#' @param impurity For classes, a list from metrics_impurity.R.
 #' @noRd
 new_criterion <- function(
   label,
@@ -108,7 +114,9 @@ new_criterion <- function(
   squares = FALSE,
   sql_loss = NULL,
   sums = FALSE,
-  no_split = "no predictor varies"
+  no_split = "no predictor varies",
+  task = "regression",
+  impurity = NULL
 ) {
   as.list(environment())
 }
@@ -154,6 +162,22 @@ pinball_criterion <- function(label, value, mean, column, ...) {
       c("mean_loss", "explained"),
       paste0(column, c("", ".explained"))
     ),
+    ...
+  )
+}
+
+#' A row for an impurity of classes
+#'
+#' @param label,impurity,... As for `new_criterion()`.
+#' @noRd
+class_criterion <- function(label, impurity, ...) {
+  new_criterion(
+    label,
+    value = "class shares",
+    score_text = class_score_text,
+    sums = TRUE,
+    task = "classification",
+    impurity = impurity,
     ...
   )
 }

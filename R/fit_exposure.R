@@ -100,14 +100,18 @@ refuse_exposure <- function(bad, name, fault, advice) {
   }
 }
 
-#' Rows as the loss sees them: rates, weighted by their exposure
+#' Rows as the loss sees them: rates, weighted by their exposure or their class
 #'
-#' @param rows List of `response` and perhaps `weights`, `exposure` and
-#'   `fitted`, as in a fit's training rows. Or `NULL`.
-#' @return The list, unchanged if it has no exposure. A row of no exposure gets
+#' @param rows List of `response` and perhaps `weights`, `exposure`,
+#'   `class_weight` and `fitted`, as in a fit's training rows. Or `NULL`.
+#' @return The list, unchanged if it has neither. A row of no exposure gets
 #'   no weight.
 #' @noRd
 rate_rows <- function(rows) {
+  if (!is.null(rows[["class_weight"]])) {
+    rows$weights <- rows$class_weight * (rows$weights %||% 1)
+    rows$class_weight <- NULL
+  }
   exposure <- rows[["exposure"]]
   if (is.null(exposure)) {
     return(rows)

@@ -3,9 +3,11 @@
 #' @param folds A count, or a vector with a label for each row.
 #' @param rows Number of rows.
 #' @param used Result of `rows_in_use()`.
+#' @param strata A vector with a value for each row, or `NULL`. Folds that are
+#'   drawn share out the rows of each value evenly.
 #' @return An integer vector, or `NULL` if one row leaves nothing to hold out.
 #' @noRd
-assign_folds <- function(folds, rows, used) {
+assign_folds <- function(folds, rows, used, strata = NULL) {
   used <- used %||% rep(TRUE, rows)
   n <- sum(used)
   fold <- integer(rows)
@@ -14,11 +16,7 @@ assign_folds <- function(folds, rows, used) {
     if (n == 1L) {
       return(NULL)
     }
-    fold[used] <- if (count == n) {
-      seq_len(n)
-    } else {
-      sample(rep_len(seq_len(count), n))
-    }
+    fold[used] <- draw_folds(count, n, strata[used])
     return(fold)
   }
   if (!is_vector(folds) || length(folds) != rows) {
@@ -52,4 +50,18 @@ assign_folds <- function(folds, rows, used) {
     )
   }
   fold
+}
+
+#' @param count,n Numbers of folds and of rows.
+#' @inheritParams assign_folds
+#' @noRd
+draw_folds <- function(count, n, strata) {
+  dealt <- rep_len(seq_len(count), n)
+  if (count == n) {
+    dealt
+  } else if (is.null(strata)) {
+    sample(dealt)
+  } else {
+    replace(dealt, order(strata, sample.int(n)), dealt)
+  }
 }

@@ -1,9 +1,11 @@
 #' Check the arguments that say how a tree is fitted
 #'
 #' @param s Named list of the arguments of [cart_regressor()].
+#' @param task List: see fit_tasks.R.
 #' @return The list, in the form that the core reads and a fit stores.
 #' @noRd
-check_settings <- function(s) {
+check_settings <- function(s, task = task_of(s)) {
+  setting <- function(name) task$fixed[[name]] %||% s[[name]]
   finite <- .Machine$double.xmax
   count <- function(name, least, most = Inf) {
     check_number(s[[name]], name, least, most, whole = TRUE)
@@ -16,16 +18,17 @@ check_settings <- function(s) {
     digits = count("digits", 0),
     cp = check_number(s$cp, "cp", 0, finite),
     prune = check_choice(s$prune, "prune", c("none", "min", "1se")),
-    criterion = check_choice(s$criterion, "criterion", names(criteria)),
+    criterion = check_choice(s$criterion, "criterion", task$criteria),
     monotone = check_monotone(s$monotone),
-    leaf = check_choice(s$leaf, "leaf", names(leaf_models())),
+    leaf = check_choice(setting("leaf"), "leaf", task$leaves),
     shrink = check_shrink(s$shrink),
-    search = check_choice(s$search, "search", c("greedy", "optimal")),
-    time_limit = check_number(s$time_limit, "time_limit")
+    search = check_choice(setting("search"), "search", c("greedy", "optimal")),
+    time_limit = check_number(setting("time_limit"), "time_limit")
   )
   # Stored only if it is used, so that other fits keep the first JSON format.
   weight <- check_number(s$min_weight_leaf %||% 0, "min_weight_leaf", 0, finite)
   settings$min_weight_leaf <- if (weight > 0) weight
+  settings$class_weights <- check_class_weights(s$class_weights)
   criterion <- criterion_of(s)
   check_combinations(settings, criterion)
   c(settings, criterion$parameters)

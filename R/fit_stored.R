@@ -37,7 +37,8 @@ as_current <- function(fit, tree = TRUE) {
   if (!inherits(fit, c("cart_tree", "cart_regressor")) || !is.list(fit)) {
     abort(
       "argument",
-      "`fit` must come from `cart_regressor()`, but is ", describe(fit), "."
+      "`fit` must come from `cart_regressor()` or `cart_classifier()`, but is ",
+      describe(fit), "."
     )
   }
   format <- fit[["format"]]

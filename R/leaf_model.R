@@ -22,7 +22,9 @@
 #   valid(fit)               whether what was read from a file suits the model
 
 # The models, by their name in a fit's settings.
-leaf_models <- function() list(constant = constant_leaf, linear = equation_leaf)
+leaf_models <- function() {
+  list(constant = constant_leaf, linear = equation_leaf, shares = shares_leaf)
+}
 
 # The elements of a tree that leaf models add, by their section of a JSON file.
 leaf_sections <- c(equations = "linear")

@@ -11,7 +11,7 @@ header_lines <- function(fit) {
   )[fit$dropped > 0L]
   c(
     paste0(
-      "Regression tree for ", one_line(value_name(fit)), ": ",
+      task_of(fit$settings)$title, " tree for ", one_line(value_name(fit)), ": ",
       count_of(tree$n[1L], "row"), ", ",
       count_of(sum(is_leaf(tree)), "leaf", "leaves"), ", depth ",
       max(tree$depth)
@@ -19,6 +19,7 @@ header_lines <- function(fit) {
     if (length(dropped) > 0L) paste("Dropped", enumerate(dropped, "")),
     method_line(fit),
     score_lines(fit),
+    if (is_classifier(fit)) baseline_line(fit),
     size_line(fit),
     search_line(fit)
   )
@@ -38,6 +39,7 @@ method_line <- function(fit) {
   parts <- c(
     if (!criterion$usual) criterion$label,
     leaf_model(s)$label,
+    class_weight_text(s$class_weights),
     if (fit$shrink > 0 || is.character(s$shrink)) {
       paste0(
         "shrink = ", format_number(fit$shrink),
@@ -52,6 +54,14 @@ method_line <- function(fit) {
     }
   )
   if (length(parts) > 0L) paste("Fitted with", enumerate(parts, "", 8L))
+}
+
+class_weight_text <- function(weights) {
+  if (is.character(weights)) {
+    "balanced class weights"
+  } else if (!is.null(weights)) {
+    paste("weight", format_number(weights), "for", label_text(names(weights)))
+  }
 }
 
 search_line <- function(fit) {
@@ -117,7 +127,7 @@ why_no_split <- function(fit) {
     "there is only one row"
   } else if (!is.null(fit$exposure) && fit$tree$loss == 0) {
     "the rate is constant"
-  } else if (is.null(fit$exposure) && is.na(fit$scores$rsq)) {
+  } else if (is.na(explained_share(fit)) && is.null(fit$exposure)) {
     "the response is constant"
   } else if (length(fit$predictors$name) == 0L) {
     "there are no predictors"
@@ -130,14 +140,19 @@ why_no_split <- function(fit) {
   }
 }
 
+#' R-squared or, where that would mislead or has no meaning, the loss's like
+#'
+#' @param fit A fit.
+#' @noRd
+explained_share <- function(fit) {
+  rsq <- if (is.null(fit$exposure)) fit$scores$rsq
+  rsq %||% fit_scores(fit)$explained
+}
+
 has_memorised <- function(fit) {
   rows <- fit$tree$n[1L]
   per_leaf <- rows / sum(is_leaf(fit$tree))
-  explained <- if (is.null(fit$exposure)) {
-    fit$scores$rsq
-  } else {
-    fit_scores(fit)$explained
-  }
+  explained <- explained_share(fit)
   unchecked <- is.null(fit$path$cv_error) &&
     fit$shrink == 0 &&
     !any(c("cp", "prune_tree") %in% fit$limits)

@@ -66,7 +66,8 @@ rule_lines <- function(fit, leaves) {
   }
   name <- if (is.null(fit$exposure)) one_line(fit$response$name) else "rate"
   outcome <- paste(name, "=", leaf_text(fit, leaves))
-  size <- do.call(paste, c(size_text(fit, leaves), sep = ", "))
+  certainty <- task_of(fit$settings)$certainty(fit, leaves)
+  size <- do.call(paste, c(certainty, size_text(fit, leaves), sep = ", "))
   size <- paste0("(", size, ")")
   size <- paste0(size, held_text(fit, leaves))
   if (identical(leaves, 1L)) {

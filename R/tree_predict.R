@@ -79,15 +79,24 @@ predict.cart_regressor <- function(
     return(routed_intervals(object, routed, level))
   }
   if (type == "rule") {
-    leaves <- sort(unique(routed$leaf))
-    return(rule_text(object, leaves)[match(routed$leaf, leaves)])
+    return(leaf_rules(object, routed$leaf))
   }
   if (type == "leaf") routed$leaf else routed$value
 }
 
+#' The rule of each row
+#'
+#' @param fit A fit.
+#' @param leaf Integer vector: each row's leaf, or `NA`.
+#' @noRd
+leaf_rules <- function(fit, leaf) {
+  leaves <- sort(unique(leaf))
+  rule_text(fit, leaves)[match(leaf, leaves)]
+}
+
 prediction_types <- function(fit) {
   has_rates <- !is.null(criterion_of(fit$settings)$total)
-  c("response", if (has_rates) "rate", "leaf", "rule")
+  c(task_of(fit$settings)$types, if (has_rates) "rate", "leaf", "rule")
 }
 
 #' Send rows down a tree

@@ -100,10 +100,10 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
   }
 
   if (is.null(rows)) {
-    fit$scores <- scores_from_losses(fit)
     if (!is.null(fit$totals)) {
       fit$totals <- sum_by_node(fit$totals, pruned$into, fit$tree)
     }
+    fit$scores <- task_of(fit$settings)$rescore(fit)
     return(fit)
   }
   leaf <- pruned$into[rows$leaf]

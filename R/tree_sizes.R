@@ -42,11 +42,13 @@ size_text <- function(fit, nodes) {
 
 #' Add up amounts by node
 #'
-#' @param x Double vector.
+#' @param x Double vector, or a matrix with a row for each amount.
 #' @param node Integer vector: the node of each amount, or `NA` for none.
 #' @param tree List: a fit's nodes.
 #' @noRd
 sum_by_node <- function(x, node, tree) {
-  sums <- rowsum(x[!is.na(node)], node[!is.na(node)])
-  replace(double(length(tree$n)), as.integer(rownames(sums)), sums)
+  sums <- rowsum(take_rows(x, !is.na(node)), node[!is.na(node)])
+  totals <- matrix(0, length(tree$n), ncol(sums))
+  totals[as.integer(rownames(sums)), ] <- sums
+  if (is.matrix(x)) totals else totals[, 1L]
 }

@@ -10,7 +10,7 @@
 #' data frame, it is `TRUE` for exactly the rows that [predict()] sends to that
 #' leaf, and `FALSE` for all others, missing values and unseen levels included.
 #'
-#' @param fit A fit from [cart_regressor()].
+#' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @return `tree_nodes()` returns a data frame with columns `node`, `parent`,
 #'   `depth`, `is_leaf`, `variable`, `threshold`, `n`, `prediction` and `loss`.
 #'   Rows with `variable <= threshold` go left. The threshold is in days for a
@@ -28,7 +28,9 @@
 #'   and starts with its `condition`.
 #'
 #'   With an exposure, `prediction` is a rate. For a linear leaf it is the mean
-#'   response: see [coef.cart_regressor()] for its equation.
+#'   response: see [coef.cart_regressor()] for its equation. For a classifier
+#'   it is the class, and all three add each class's probability, under its name
+#'   with `prob_` in front.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_depth = 2)
 #' tree_nodes(fit)
@@ -42,17 +44,20 @@
 tree_nodes <- function(fit) {
   fit <- as_current(fit)
   tree <- own_copy(fit$tree)
-  list2DF(list(
-    node = seq_along(tree$n),
+  task <- task_of(fit$settings)
+  nodes <- seq_along(tree$n)
+  columns <- list(
+    node = nodes,
     parent = tree$parent,
     depth = tree$depth,
     is_leaf = is_leaf(tree),
     variable = fit$predictors$name[tree$variable],
     threshold = tree$threshold,
     n = tree$n,
-    prediction = tree$value,
+    prediction = task$prediction(fit, nodes),
     loss = tree$loss
-  ))
+  )
+  list2DF(c(columns, task$columns(fit, nodes)))
 }
 
 #' @rdname tree_nodes
@@ -62,14 +67,15 @@ tree_rules <- function(fit) {
   tree <- fit$tree
   leaves <- which(is_leaf(tree))
   conditions <- node_conditions(fit, leaves)
+  task <- task_of(fit$settings)
   columns <- list(
     leaf = leaves,
     rule = rule_text(fit, leaves, conditions = conditions),
     code = rule_code(fit, leaves, conditions),
-    prediction = tree$value[leaves],
+    prediction = task$prediction(fit, leaves),
     n = tree$n[leaves]
   )
-  list2DF(c(columns, node_sizes(fit, leaves)))
+  list2DF(c(columns, node_sizes(fit, leaves), task$columns(fit, leaves)))
 }
 
 #' @rdname tree_nodes
@@ -82,11 +88,15 @@ tree_list <- function(fit) {
     node_conditions(fit, nodes, merged = FALSE),
     fit$predictors
   )
+  task <- task_of(fit$settings)
+  prediction <- as.vector(task$prediction(fit, nodes))
+  more <- task$columns(fit, nodes)
   built <- vector("list", length(nodes))
   for (i in rev(nodes)) {
     built[i] <- list(c(
       if (i > 1L) list(condition = steps[i - 1L]),
-      list(n = tree$n[i], prediction = tree$value[i]),
+      list(n = tree$n[i], prediction = prediction[i]),
+      lapply(more, `[`, i),
       if (!is.na(tree$right[i])) {
         list(
           variable = fit$predictors$name[tree$variable[i]],

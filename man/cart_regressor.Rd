@@ -183,3 +183,6 @@ Regression Trees}.
 Agarwal, Tan, Ronen, Singh and Yu (2022). Hierarchical shrinkage: improving
 the accuracy and interpretability of tree-based methods. \emph{ICML}.
 }
+\seealso{
+\code{\link[=cart_classifier]{cart_classifier()}} for a response of classes.
+}

@@ -13,7 +13,7 @@ tree_rules(fit)
 tree_list(fit)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 }
 \value{
 \code{tree_nodes()} returns a data frame with columns \code{node}, \code{parent},
@@ -33,7 +33,9 @@ is a leaf, \code{variable}, \code{left} and \code{right}. Each child is such a l
 and starts with its \code{condition}.
 
 With an exposure, \code{prediction} is a rate. For a linear leaf it is the mean
-response: see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}} for its equation.
+response: see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}} for its equation. For a classifier
+it is the class, and all three add each class's probability, under its name
+with \code{prob_} in front.
 }
 \description{
 \code{tree_nodes()} lists every node, \code{tree_rules()} gives each leaf's rule, and

@@ -1,0 +1,107 @@
+#' Fit a classification tree
+#'
+#' Grows a CART tree whose leaves hold the share of each class, and predict the
+#' largest. It is called as [cart_regressor()] is, and treats predictors,
+#' missing values and weights in the same way. The defaults give the fully grown
+#' tree and use no random numbers. For real use, add `prune = "1se"` or
+#' `prune = "min"`.
+#'
+#' @section Classes:
+#' The response is a factor, text, logicals or whole numbers, in which at most
+#' 64 classes occur. A factor keeps the order of its levels. Numbers and
+#' logicals are in their own order, and text in that of its bytes, in every
+#' locale.
+#'
+#' * When classes **tie** in a leaf, the first is predicted.
+#' * An **unused level** stays among the levels of predictions, with probability
+#'   0, and changes nothing else.
+#' * Rows with a **missing** class are dropped, and [print()] counts them.
+#' * **One class** gives a tree of one leaf.
+#'
+#' @section Splits:
+#' A node's loss is its weight times its impurity: `1 - sum(p^2)` for
+#' `"gini"`, or `-sum(p * log2(p))` for `"entropy"`, where `p` holds its class
+#' shares. Each split leaves the least loss over all cut points, and
+#' [explain_split()] shows the sums.
+#'
+#' The best set of a factor's levels is found for two classes, and for more when
+#' the node has up to 12 levels. Above that, the levels are ranked along the
+#' first principal component of their class shares, and the best cut of that
+#' ranking is taken, which need not be the best set.
+#'
+#' @section Choosing the size:
+#' `cp` and the [pruning_path()] measure the same impurity as the splits do, not
+#' the count of errors as in rpart. So two leaves may predict one class, with
+#' different probabilities.
+#'
+#' With `prune` or `shrink = "cv"`, each fold gets its share of every class, and
+#' the held-out rows are scored by the Brier score: the squared error of their
+#' probabilities. `"min"` takes the size with the least, and `"1se"` the
+#' smallest within one standard error of that. Folds are drawn at random, so
+#' call [set.seed()] to repeat a fit.
+#'
+#' @inheritParams cart_regressor
+#' @param y A factor, text, logicals or whole numbers: the class of each row of
+#'   `x`.
+#' @param formula A formula such as `class ~ .` or `I(price > 100) ~ . - id`.
+#' @param class_weights `NULL`, `"balanced"` to give each class the same total
+#'   weight, or a named numeric vector such as `c(yes = 5)`, where other classes
+#'   have weight 1. They multiply `weights` in the splits, the shares and the
+#'   choice of size, so the probabilities are those of the reweighted classes.
+#'   The accuracy and other scores that are reported leave them out.
+#' @param criterion A string: the impurity, `"gini"` or `"entropy"`.
+#' @param monotone For two classes, a named numeric vector such as
+#'   `c(debt = 1, age = -1)`. The probability of the second class then never
+#'   falls as `debt` rises, and never rises with `age`.
+#' @param shrink A number: each step from a parent's shares to its child's is
+#'   divided by `1 + shrink / (the parent's total weight)`. Or `"cv"` to choose
+#'   it by cross-validation.
+#' @param min_weight_leaf A number: the least total weight in a child, with any
+#'   `class_weights`.
+#' @param threads A whole number of threads. It never changes the result.
+#' @return An object of classes `cart_classifier` and `cart_tree`. It is a plain
+#'   list that [saveRDS()] can store, and holds the training classes but no
+#'   predictors. Read it through [predict()][predict.cart_classifier],
+#'   [class_metrics()], [tree_rules()] and the like: its elements are not part
+#'   of the interface.
+#' @references Breiman, Friedman, Olshen and Stone (1984). *Classification and
+#'   Regression Trees*.
+#'
+#'   Coppersmith, Hong and Hosking (1999). Partitioning nominal attributes in
+#'   decision trees. *Data Mining and Knowledge Discovery*.
+#' @examples
+#' set.seed(1)
+#' fit <- cart_classifier(Species ~ ., iris, prune = "1se")
+#' fit
+#' predict(fit, iris[c(1, 51, 101), ], type = "prob")
+#' confusion_matrix(fit)
+#'
+#' cart_classifier(am ~ wt + hp, mtcars, class_weights = "balanced")
+#' @export
+cart_classifier <- function(
+  x,
+  y,
+  ...,
+  formula,
+  data,
+  weights = NULL,
+  class_weights = NULL,
+  min_samples_split = 2,
+  min_samples_leaf = 1,
+  min_weight_leaf = 0,
+  max_depth = Inf,
+  max_leaves = Inf,
+  digits = 2,
+  cp = 0,
+  prune = "none",
+  folds = 10,
+  criterion = "gini",
+  monotone = NULL,
+  shrink = 0,
+  threads = getOption("cartreg.threads", 2),
+  subset = NULL,
+  use_gpu = FALSE
+) {
+  check_dots(...)
+  fit_call(class_task(), match.call(), environment(), parent.frame())
+}

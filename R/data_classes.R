@@ -1,0 +1,243 @@
+# A response of classes. A fit's `response` then also has:
+#   levels          the labels that predictions may have, unused ones included
+#   classes         those that occur in training, in the same order. The core
+#                   and the training rows know each by its place here, from 0
+#   kind            category, ordered, logical or number
+#   class_weights   NULL, or a number for each of `classes`
+
+most_classes <- 64L
+
+#' A vector of classes as a factor
+#'
+#' A factor keeps its levels. Numbers are in their own order, and text in that
+#' of its bytes, so that no locale changes which class wins a tie.
+#'
+#' @param x A vector or one-column matrix.
+#' @param name String: its name, for messages.
+#' @noRd
+as_classes <- function(x, name) {
+  if (any(is.null(x), !is.atomic(x), NCOL(x) != 1L)) {
+    abort(
+      "type",
+      enumerate(name), " must be one vector of classes, not ", describe(x), "."
+    )
+  }
+  kind <- column_kind(x, name)
+  if (kind == "number") {
+    return(numbers_as_classes(column_numbers(x, name), name))
+  }
+  if (!kind %in% labelled_kinds) {
+    abort(
+      "type",
+      enumerate(name), " must hold classes, but holds ", kind, "s. Make it a ",
+      "factor, or fit numbers with `cart_regressor()`."
+    )
+  }
+  indexed <- index_labels(x)
+  labels <- indexed$labels
+  check_encoding(name, labels[!indexed$valid])
+  levels <- unique(labels[!is.na(labels)])
+  if (kind == "logical") {
+    levels <- c("FALSE", "TRUE")
+  } else if (!is.factor(x)) {
+    levels <- sort(levels, method = "radix")
+  }
+  new_factor(match(labels, levels)[indexed$index], levels)
+}
+
+numbers_as_classes <- function(x, name) {
+  values <- sort(unique(x))
+  odd <- values[values != trunc(values) | abs(values) >= 1e15]
+  if (length(odd) > 0L) {
+    row <- min(match(odd, x))
+    abort(
+      "type",
+      enumerate(name), " must hold classes, but is ", format_number(x[row], 7L),
+      " in row ", row, ". Fit numbers with `cart_regressor()`, or make them ",
+      "classes with `factor()` or `cut()`."
+    )
+  }
+  new_factor(match(x, values), as.character(values))
+}
+
+#' @param index Integer vector of places among the levels.
+#' @param levels Character vector.
+#' @param ordered Flag.
+#' @noRd
+new_factor <- function(index, levels, ordered = FALSE) {
+  structure(index, levels = levels, class = c(if (ordered) "ordered", "factor"))
+}
+
+#' The classes of the training rows: see `learn` in fit_tasks.R
+#'
+#' @inheritParams fit_design
+#' @noRd
+learn_classes <- function(design, weights, settings) {
+  response <- design$response
+  y <- as_classes(design$y, response$name)
+  response$unit <- NA_character_
+  response$kind <- column_kind(design$y, response$name)
+  response$levels <- own_copy(levels(y))
+  response$classes <- levels(y)[tabulate(y, nlevels(y)) > 0L]
+  check_classes(response, settings)
+  y <- (match(levels(y), response$classes) - 1)[y]
+  weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
+  if (!is.null(settings$class_weights)) {
+    used <- rows_in_use(y, weights, response$name)
+    size <- c(1L, length(response$classes))
+    totals <- count_classes(1L, in_use(y, used), in_use(weights, used), size)
+    response$class_weights <- weigh_classes(response, totals, settings)
+  }
+  list(response = response, y = y, weights = weights)
+}
+
+#' Refuse more classes than the core, or a setting, can take
+#'
+#' @param response List: a fit's response.
+#' @param settings List: its settings.
+#' @noRd
+check_classes <- function(response, settings) {
+  count <- length(response$classes)
+  has <- paste(enumerate(response$name), "has", format_count(count), "classes")
+  if (count > most_classes) {
+    abort(
+      "limit",
+      has, ", and the limit is ", most_classes, ". Merge the rare ones or, if ",
+      "it is an amount, use `cart_regressor()`."
+    )
+  }
+  if (count > 2L && !is.null(settings$monotone)) {
+    abort(
+      "combination",
+      "`monotone` is for two classes, but ", has, ". Fit one against the rest."
+    )
+  }
+  check_similar(response$name, response$classes)
+}
+
+#' @param x The argument `class_weights` of [cart_classifier()].
+#' @return `NULL`, `"balanced"` or a named double vector.
+#' @noRd
+check_class_weights <- function(x) {
+  if (is.null(x) || identical(x, "balanced")) {
+    return(x)
+  }
+  labels <- names(x) %||% NA
+  named <- !anyNA(labels) && anyDuplicated(labels) == 0L
+  if (!is.numeric(x) || !named || !all(is.finite(x) & x > 0)) {
+    abort(
+      "argument",
+      "`class_weights` must be \"balanced\", or name classes with a number ",
+      "above 0 for each, as in `c(yes = 5, no = 1)`. It is ", describe(x), "."
+    )
+  }
+  stats::setNames(as.double(x), as_utf8(labels))
+}
+
+#' The weight of each class
+#'
+#' @param response List: a fit's response.
+#' @param totals Double vector: the total case weight of each class.
+#' @param settings List: the fit's settings, with some `class_weights`.
+#' @noRd
+weigh_classes <- function(response, totals, settings) {
+  asked <- settings$class_weights
+  totals <- as.vector(totals)
+  if (is.character(asked)) {
+    return(ifelse(totals > 0, mean(totals[totals > 0]) / totals, 1))
+  }
+  unknown <- setdiff(names(asked), response$levels)
+  if (length(unknown) > 0L) {
+    abort(
+      "argument",
+      "`class_weights` names ", enumerate(unknown, "\""), ", but the classes ",
+      "are ", enumerate(response$levels, "\"", 10L), "."
+    )
+  }
+  weights <- unname(asked[match(response$classes, names(asked))])
+  replace(weights, is.na(weights), 1)
+}
+
+#' New values of the response as codes. Any class that did not occur in training
+#' has the code after the last.
+#'
+#' @param values A vector.
+#' @param response List: a fit's response.
+#' @noRd
+class_codes <- function(values, response) {
+  y <- known_classes(values, response)
+  classes <- response$classes
+  (match(levels(y), classes, length(classes) + 1L) - 1)[y]
+}
+
+#' New values of the response as a factor, with the training levels first
+#'
+#' @inheritParams class_codes
+#' @param name String: what the values are called.
+#' @noRd
+known_classes <- function(values, response, name = response$name) {
+  y <- as_classes(values, name)
+  present <- levels(y)[tabulate(y, nlevels(y)) > 0L]
+  unknown <- setdiff(present, response$levels)
+  if (length(unknown) > 0L) {
+    warn(
+      "classes",
+      enumerate(name), " holds ", enumerate(unknown, "\""), ", but the tree's ",
+      "classes are ", enumerate(response$levels, "\""), ". Such rows count as ",
+      "wrongly predicted."
+    )
+  }
+  levels <- c(response$levels, unknown)
+  new_factor(match(levels(y), levels)[y], levels)
+}
+
+#' Codes as a factor with the training levels
+#'
+#' @param y Numeric vector of codes.
+#' @param response List: a fit's response.
+#' @noRd
+class_labels <- function(y, response) {
+  index <- match(response$classes, response$levels)[y + 1L]
+  new_factor(index, own_copy(response$levels), response$kind == "ordered")
+}
+
+classes_as_predictor <- function(y, response) {
+  classes <- response$classes
+  codes <- switch(
+    response$kind,
+    number = as.double(classes),
+    logical = classes == "TRUE",
+    ordered = match(classes, response$levels),
+    match(classes, sort(classes, method = "radix"))
+  )
+  as.double(codes)[y + 1]
+}
+
+#' The weight of each row's class, or `NULL` if the fit has no such weights
+#'
+#' @inheritParams class_labels
+#' @noRd
+row_class_weights <- function(y, response) {
+  if (!is.null(response$class_weights)) {
+    replace(c(response$class_weights, 1)[y + 1], is.na(y), 1)
+  }
+}
+
+#' Add up rows by group and class
+#'
+#' @param group Integer vector: each row's group, from 1.
+#' @param y Numeric vector: the code of its class, from 0.
+#' @param weights Double vector, or `NULL` to count the rows.
+#' @param size Integer vector: the numbers of groups and of classes.
+#' @return A double matrix of that size.
+#' @noRd
+count_classes <- function(group, y, weights, size) {
+  cell <- group + size[1L] * y
+  counts <- matrix(0, size[1L], size[2L])
+  if (is.null(weights)) {
+    counts[] <- tabulate(cell, length(counts))
+  } else {
+    counts[unique(cell)] <- rowsum(weights, cell, reorder = FALSE)
+  }
+  counts
+}

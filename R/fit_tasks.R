@@ -1,0 +1,124 @@
+# What a tree is of: numbers or classes. Its criterion decides which.
+#
+# A task is a list of these, where `nodes` are node ids, `rows` is laid out as a
+# fit's training rows and `used` comes from `rows_in_use()`:
+#   class       string: the class of its fits, and the function that makes them
+#   title       string that starts a fit's header
+#   criteria, leaves   the names that those settings may take
+#   fixed       named list: the settings that its function has no argument for
+#   types       those of predict() that give a prediction, the default first
+#   stratified  flag: do folds keep the mix of the response's values?
+#   learn(design, weights, settings)   a list of the `response`, its values
+#                                      `y` as the core reads them, and the
+#                                      checked `weights`
+#   read(values, response)        new values of the response, likewise
+#   as_predictor(y, response)     `y` as a predictor that held it is encoded
+#   record(fit, rows, used)       the fit, with its `scores` and any `totals`
+#   rescore(fit)                  its `scores`, without rows
+#   validate(fit, held_out, used, group)   its `validation`, but for `folds`
+#   prediction(fit, nodes)        what each predicts, for tables
+#   columns(fit, nodes)           what tables add to that
+#   certainty(fit, nodes)         what a rule says of it, before the size
+
+# In a function, since the tables that it reads are in files that load later.
+tasks <- function() {
+  list(regression = regression_task, classification = class_task)
+}
+
+#' @param settings List: a fit's settings.
+#' @noRd
+task_of <- function(settings) tasks()[[criterion_of(settings)$task]]()
+
+regression_task <- function() {
+  nothing <- function(...) NULL
+  other <- class_task()
+  list(
+    class = "cart_regressor",
+    title = "Regression",
+    criteria = setdiff(names(criteria), other$criteria),
+    leaves = setdiff(names(leaf_models()), other$leaves),
+    fixed = NULL,
+    types = "response",
+    stratified = FALSE,
+    learn = function(design, weights, settings) {
+      response <- design$response
+      check_one_response(design$y, response$name)
+      response$unit <- unit_of(design$y)
+      y <- as_numbers(design$y, response$name, classes = TRUE)
+      weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
+      list(response = response, y = y, weights = weights)
+    },
+    read = function(values, response) {
+      as_numbers(values, response$name, response$unit)
+    },
+    as_predictor = function(y, response) y,
+    record = function(fit, rows, used) {
+      y <- rows$response
+      scores <- criterion_of(fit$settings)$scores
+      fit$scores <- scores(y, rows$fitted, rows$weights, used)
+      if (!is.null(rows$exposure)) {
+        fit$totals <- sum_by_node(
+          y * (rows$weights %||% 1),
+          rows$leaf,
+          fit$tree
+        )
+      }
+      fit
+    },
+    rescore = scores_from_losses,
+    validate = validate_numbers,
+    prediction = function(fit, nodes) fit$tree$value[nodes],
+    columns = nothing,
+    certainty = nothing
+  )
+}
+
+class_task <- function() {
+  list(
+    class = "cart_classifier",
+    title = "Classification",
+    criteria = c("gini", "entropy"),
+    leaves = "shares",
+    fixed = list(leaf = "shares", search = "greedy", time_limit = 60),
+    types = c("class", "prob"),
+    stratified = TRUE,
+    learn = learn_classes,
+    read = class_codes,
+    as_predictor = classes_as_predictor,
+    record = function(fit, rows, used) {
+      fit$totals <- count_classes(
+        in_use(rows$leaf, used),
+        in_use(rows$response, used),
+        in_use(rows$weights, used),
+        c(length(fit$tree$n), length(fit$response$classes))
+      )
+      fit$scores <- headline_class_scores(training_tally(fit))
+      fit
+    },
+    rescore = function(fit) headline_class_scores(training_tally(fit)),
+    validate = validate_classes,
+    prediction = node_classes,
+    columns = function(fit, nodes) {
+      share_columns(level_shares(fit, nodes), "prob_")
+    },
+    certainty = function(fit, nodes) {
+      shares <- node_shares(fit, nodes)
+      list(percent_text(shares[cbind(seq_along(nodes), likeliest(shares))]))
+    }
+  )
+}
+
+is_classifier <- function(fit) inherits(fit, "cart_classifier")
+
+#' Refuse what only one kind of tree can do
+#'
+#' @param what String: what was asked for.
+#' @param remedy String: what to do instead.
+#' @noRd
+abort_regression_only <- function(what, remedy) {
+  abort(
+    "task",
+    what, " is for regression trees, and this tree predicts classes. ", remedy,
+    "."
+  )
+}

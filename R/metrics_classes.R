@@ -1,0 +1,322 @@
+#' Score predicted classes, or a classification tree
+#'
+#' Both functions take two vectors, as in `class_metrics(truth, estimate)`, or a
+#' tree: `class_metrics(fit)` scores its training rows and
+#' `class_metrics(fit, newdata)` others. A tree's rows with a missing response
+#' are skipped. Its `class_weights` shape its predictions, but do not weigh the
+#' rows that are scored.
+#'
+#' | Column | Meaning | In yardstick |
+#' |---|---|---|
+#' | `accuracy` | The share of rows whose class is predicted | `accuracy()` |
+#' | `balanced_accuracy` | The mean of sensitivity and specificity, each averaged over the classes | `bal_accuracy()` |
+#' | `brier` | Half the mean over rows of the squared errors of their probabilities, from 0 to 1 | `brier_class()` |
+#' | `log_loss` | The mean of -log(the probability of the row's class), which is taken to be at least 2.2e-16 | `mn_log_loss()` |
+#' | `auc` | The area under the ROC curve; for more than two classes, its mean over all pairs | `roc_auc()` |
+#'
+#' For two classes these are also scikit-learn's. For more, its balanced
+#' accuracy is the mean sensitivity alone, and its Brier score is twice ours.
+#'
+#' The last three need probabilities, and are `NA` for an `estimate` of classes.
+#' `balanced_accuracy` and `auc` are `NA` if only one class occurs. Unlike in
+#' yardstick, a level that neither occurs nor is predicted changes nothing, and
+#' `auc` stays the mean over pairs when there are weights.
+#'
+#' @inheritParams metrics
+#' @param truth A factor, text, logicals or whole numbers: the observed classes.
+#'   For a tree, needed only if `newdata` lacks the response.
+#' @param estimate The predicted classes, like `truth`. Or their probabilities:
+#'   a matrix or data frame with a column named for each class or, for two
+#'   classes, a numeric vector with that of the second, as [glm()] gives. The
+#'   likeliest class is then predicted, and the first wins a tie.
+#' @param na.rm A flag. If `FALSE`, a missing value makes every metric `NA`.
+#'   `confusion_matrix()` leaves such rows out.
+#' @param object A fit from [cart_classifier()].
+#' @param newdata A data frame, or `NULL` for the training rows.
+#' @return `class_metrics()` returns a data frame of one row.
+#'   `confusion_matrix()` returns a [table] with a row for each `actual` class
+#'   and a column for each `predicted` one, holding counts or total weights.
+#' @references Hand and Till (2001). A simple generalisation of the area under
+#'   the ROC curve for multiple class classification problems. *Machine
+#'   Learning*.
+#' @examples
+#' odd <- seq(1, 150, by = 2)
+#' fit <- cart_classifier(Species ~ ., iris[odd, ], max_depth = 2)
+#' class_metrics(fit, iris[-odd, ])
+#' confusion_matrix(fit, iris[-odd, ])
+#'
+#' line <- glm(am ~ wt, binomial, mtcars)
+#' class_metrics(mtcars$am, fitted(line))
+#' @export
+class_metrics <- function(...) {
+  UseMethod("class_metrics", class_subject(..., name = "class_metrics"))
+}
+
+# nolint start: object_name_linter.
+
+#' @rdname class_metrics
+#' @export
+class_metrics.default <- function(
+  truth,
+  estimate,
+  weights = NULL,
+  na.rm = FALSE,
+  ...
+) {
+  check_dots(...)
+  check_flag(na.rm, "na.rm")
+  tally <- vector_tally(truth, estimate, weights)
+  scores <- tally_metrics(tally)
+  if (tally$gaps && !na.rm) {
+    scores[] <- NA_real_
+  }
+  list2DF(scores)
+}
+
+# nolint end
+
+#' @rdname class_metrics
+#' @export
+class_metrics.cart_classifier <- function(
+  object,
+  newdata = NULL,
+  truth = NULL,
+  weights = NULL,
+  ...
+) {
+  check_dots(...)
+  fit <- as_current(object)
+  weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
+  list2DF(tally_metrics(fit_tally(fit, newdata, truth, weights)))
+}
+
+#' @rdname class_metrics
+#' @export
+confusion_matrix <- function(...) {
+  UseMethod("confusion_matrix", class_subject(..., name = "confusion_matrix"))
+}
+
+#' @rdname class_metrics
+#' @export
+confusion_matrix.default <- function(truth, estimate, weights = NULL, ...) {
+  check_dots(...)
+  tally_confusion(vector_tally(truth, estimate, weights))
+}
+
+#' @rdname class_metrics
+#' @export
+confusion_matrix.cart_classifier <- function(
+  object,
+  newdata = NULL,
+  truth = NULL,
+  weights = NULL,
+  ...
+) {
+  check_dots(...)
+  fit <- as_current(object)
+  weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
+  tally_confusion(fit_tally(fit, newdata, truth, weights))
+}
+
+#' What a metric of classes dispatches on
+#'
+#' @param ... The metric's arguments.
+#' @param name String: its name.
+#' @noRd
+class_subject <- function(..., name) {
+  subject <- if (...length() > 0L) ...elt(match("object", ...names(), 1L))
+  if (inherits(subject, "cart_regressor")) {
+    abort(
+      "task",
+      "`", name, "()` is for classes, and this tree predicts numbers. Use ",
+      "`rmse()`, or fit it with `cart_classifier()`."
+    )
+  }
+  is_other <- is.list(subject) && !is_classifier(subject)
+  if (is.null(subject) || (is_other && !"truth" %in% ...names())) {
+    abort(
+      "argument",
+      "`", name, "()` takes a fit from `cart_classifier()`, or observed and ",
+      "predicted classes, not ", describe(subject), "."
+    )
+  }
+  subject
+}
+
+#' The tally of a tree's nodes on some rows. Only leaves have any counts.
+#'
+#' @param fit A `cart_classifier`.
+#' @param newdata,truth The arguments of [class_metrics()].
+#' @param weights Result of `score_weights()`.
+#' @noRd
+fit_tally <- function(fit, newdata = NULL, truth = NULL, weights = NULL) {
+  if (is.null(newdata) && is.null(truth) && is.null(weights)) {
+    return(training_tally(fit))
+  }
+  response <- fit$response
+  if (!is.null(truth)) {
+    truth <- known_classes(truth, response, "truth")
+  }
+  if (is.null(newdata)) {
+    rows <- training_rows(fit)
+    leaf <- rows$leaf
+    truth <- truth %||% class_labels(rows$response, response)
+    weights <- weights %||% rows$weights
+  } else {
+    frame <- new_frame(fit, newdata)
+    leaf <- route_frame(fit, frame, values = FALSE)$leaf
+    truth <- truth %||% new_classes(fit, frame)
+  }
+  kept <- scored_rows(truth, is.na(leaf), weights)
+  counts <- count_classes(
+    leaf[kept$row],
+    as.integer(truth)[kept$row] - 1,
+    kept$weights,
+    c(length(fit$tree$n), nlevels(truth))
+  )
+  colnames(counts) <- levels(truth)
+  node_tally(fit, counts)
+}
+
+#' The response of new data, as from `known_classes()`
+#'
+#' @param fit A `cart_classifier`.
+#' @param frame List from `as_frame()`.
+#' @noRd
+new_classes <- function(fit, frame) {
+  response <- fit$response
+  check_tables(frame, list(response$expr), response$needs)
+  require_truth(frame, response$needs %||% NA)
+  known_classes(term_values(response, fit$terms, frame), response)
+}
+
+#' The rows that have a class, an estimate and a weight above zero
+#'
+#' @param truth A factor.
+#' @param unknown Logical vector: the rows whose estimate is missing.
+#' @param weights The argument of a metric.
+#' @return A list of their numbers `row`, their `weights`, and whether `gaps`
+#'   are why some were left out.
+#' @noRd
+scored_rows <- function(truth, unknown, weights) {
+  if (length(truth) != length(unknown)) {
+    abort(
+      "length",
+      "`truth` has ", count_of(length(truth), "value"), ", for ",
+      count_of(length(unknown), "estimate"), ". Give one for each."
+    )
+  }
+  gaps <- is.na(truth) | unknown
+  weights <- check_weights(weights, length(truth), idle = gaps)
+  counted <- (weights %||% 1) > 0
+  row <- which(!gaps & counted)
+  if (length(row) == 0L) {
+    abort(
+      "empty",
+      "There is nothing to score: no row has both values and a weight above ",
+      "zero."
+    )
+  }
+  list(row = row, weights = weights[row], gaps = any(gaps & counted))
+}
+
+#' The tally of observed and predicted values, with whether they have `gaps`
+#'
+#' @param truth,estimate,weights The arguments of [class_metrics()].
+#' @noRd
+vector_tally <- function(truth, estimate, weights) {
+  if (missing(truth) || missing(estimate)) {
+    abort("argument", "Give both `truth` and `estimate`, or a fit.")
+  }
+  numbered <- is.numeric(truth)
+  truth <- as_classes(truth, "truth")
+  shares <- as_shares(estimate, levels(truth), numbered)
+  if (is.null(shares)) {
+    estimate <- as_classes(estimate, "estimate")
+    labels <- shared_labels(levels(truth), levels(estimate))
+    predicted <- match(levels(estimate), labels)[estimate]
+  } else {
+    labels <- shared_labels(levels(truth), colnames(shares))
+    shares <- widen(shares, labels)
+    predicted <- likeliest(shares)
+  }
+  kept <- scored_rows(truth, is.na(predicted), weights)
+  row <- kept$row
+  y <- match(levels(truth), labels)[truth[row]] - 1
+  if (!is.null(shares)) {
+    shares <- shares[row, , drop = FALSE]
+  }
+  c(row_tally(y, kept$weights, labels, shares, predicted[row]), kept["gaps"])
+}
+
+#' The classes of both sides: in the estimate's order, if it has them all
+#'
+#' @param observed,predicted Character vectors of labels.
+#' @noRd
+shared_labels <- function(observed, predicted) {
+  apart <- !any(observed %in% predicted)
+  if (apart && min(length(observed), length(predicted)) > 1L) {
+    abort(
+      "classes",
+      "`truth` has the classes ", enumerate(observed, "\""), ", but ",
+      "`estimate` has ", enumerate(predicted, "\""), ". Label them alike."
+    )
+  }
+  more <- length(predicted) > length(observed) && all(observed %in% predicted)
+  if (more) predicted else union(observed, predicted)
+}
+
+#' An estimate as a matrix of probabilities, or `NULL` if it holds classes
+#'
+#' @param estimate The argument of [class_metrics()].
+#' @param labels Character vector: the levels of `truth`.
+#' @param numbered Flag: is `truth` numeric?
+#' @noRd
+as_shares <- function(estimate, labels, numbered) {
+  if (NCOL(estimate) > 1L || isTRUE(colnames(estimate) %in% labels)) {
+    return(check_shares(as.matrix(estimate), labels))
+  }
+  if (!is.numeric(estimate)) {
+    return(NULL)
+  }
+  seen <- unique(estimate[!is.na(estimate)])
+  if (all(seen == trunc(seen) & (numbered | as.character(seen) %in% labels))) {
+    return(NULL)
+  }
+  if (length(labels) != 2L) {
+    abort(
+      "classes",
+      "A vector of probabilities is for two classes, but `truth` has ",
+      length(labels), ". Give a matrix with a column named for each."
+    )
+  }
+  check_shares(matrix(c(1 - estimate, estimate), ncol = 2L), labels)
+}
+
+#' @param shares A matrix. Without names, its columns are those of `labels`.
+#' @inheritParams as_shares
+#' @noRd
+check_shares <- function(shares, labels) {
+  if (is.null(colnames(shares)) && ncol(shares) == length(labels)) {
+    colnames(shares) <- labels
+  }
+  names <- colnames(shares)
+  if (
+    !is.numeric(shares) || anyNA(names %||% NA) || anyDuplicated(names) > 0L
+  ) {
+    abort(
+      "classes",
+      "`estimate` must have one numeric column for each class, named by it."
+    )
+  }
+  bad <- which(rowSums(shares < 0) > 0 | abs(rowSums(shares) - 1) > 0.01)
+  if (length(bad) > 0L) {
+    abort(
+      "classes",
+      "`estimate` must hold probabilities, from 0 to 1 and with a sum of 1, ",
+      "but does not in row ", bad[1L], "."
+    )
+  }
+  colnames(shares) <- as_utf8(names)
+  shares
+}

@@ -1,0 +1,80 @@
+#' Predict from a classification tree
+#'
+#' Columns are matched by name, and only those that the tree uses are needed.
+#' Every row gets a prediction: see [cartreg-data] for where missing values and
+#' unseen levels go. A row's probabilities are the class shares of its leaf, and
+#' its class is the likeliest, or the first of those that tie.
+#'
+#' @inheritParams predict.cart_regressor
+#' @param object A fit from [cart_classifier()].
+#' @param type A string: `"class"`, `"prob"`, `"leaf"` for the leaves' node ids,
+#'   or `"rule"` for their rules in words.
+#' @return For `"class"`, a factor with the training levels, which is ordered if
+#'   the response was. For `"prob"`, a matrix with a column for each of those
+#'   levels. Otherwise a plain vector. `fitted()` gives the classes predicted
+#'   for the training rows, with `NA` where the response was missing.
+#' @examples
+#' fit <- cart_classifier(Species ~ ., iris, max_depth = 2)
+#' flowers <- data.frame(Petal.Length = c(1.5, 5), Petal.Width = c(0.2, 2))
+#' predict(fit, flowers)
+#' predict(fit, flowers, type = "prob")
+#' predict(fit, flowers, type = "rule")
+#' @export
+predict.cart_classifier <- function(
+  object,
+  newdata = NULL,
+  type = "class",
+  ...,
+  threads = getOption("cartreg.threads", 2)
+) {
+  check_no_interval(...)
+  check_dots(...)
+  fit <- as_current(object, tree = FALSE)
+  type <- check_choice(type, "type", prediction_types(fit))
+  leaf <- if (is.null(newdata)) {
+    training_rows(fit)$leaf
+  } else {
+    frame <- new_frame(fit, newdata)
+    threads <- check_threads(threads)
+    route_frame(fit, frame, values = FALSE, threads = threads)$leaf
+  }
+  switch(
+    type,
+    class = node_classes(fit, leaf),
+    prob = level_shares(fit, leaf),
+    leaf = leaf,
+    rule = leaf_rules(fit, leaf)
+  )
+}
+
+#' @rdname predict.cart_classifier
+#' @export
+fitted.cart_classifier <- function(object, ...) {
+  check_dots(...)
+  predict(object)
+}
+
+#' @export
+residuals.cart_classifier <- function(object, ...) {
+  abort_regression_only("`residuals()`", "See `confusion_matrix(fit)`")
+}
+
+#' @export
+coef.cart_classifier <- function(object, ...) {
+  abort_regression_only("`coef()`", "`tree_rules(fit)` has each leaf's shares")
+}
+
+#' @param ... The dots of a classifier's method.
+#' @noRd
+check_no_interval <- function(...) {
+  if (any(c("interval", "level") %in% ...names())) {
+    abort_no_interval()
+  }
+}
+
+abort_no_interval <- function() {
+  abort_regression_only(
+    "A prediction interval",
+    "Ask for probabilities, with `type = \"prob\"`"
+  )
+}
