@@ -41,13 +41,28 @@ fingerprint <- function(columns) {
 #' @noRd
 print_explanation <- function(x, n, lines, ...) {
   n <- check_number(n, "n", 1, whole = TRUE)
-  work <- attr(x, "work")
-  if (identical(work$fingerprint, fingerprint(x))) {
-    writeLines(lines(x, work, n))
+  if (is_whole_explanation(x)) {
+    writeLines(lines(x, attr(x, "work"), n))
   } else {
     print(as.data.frame(x), ...)
   }
   invisible(x)
+}
+
+is_whole_explanation <- function(x) {
+  identical(attr(x, "work")$fingerprint, fingerprint(x))
+}
+
+#' Keep the worked exercise where R Markdown prints data frames as tables
+#'
+#' @param x An explanation.
+#' @param ... What knitr passes on.
+#' @rawNamespace S3method(knitr::knit_print, cartreg_steps, knit_explanation)
+#' S3method(knitr::knit_print, cartreg_candidates, knit_explanation)
+#' S3method(knitr::knit_print, cartreg_metric_sums, knit_explanation)
+#' @noRd
+knit_explanation <- function(x, ...) {
+  if (is_whole_explanation(x)) print(x) else NextMethod()
 }
 
 #' Numbers with the same decimals, so that a column of them can be added up

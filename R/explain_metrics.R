@@ -1,13 +1,18 @@
 #' Show how the metrics are summed
 #'
 #' Lays out the sums behind [rmse()], [mae()] and [rsq()] row by row, as you
-#' would on paper.
+#' would on paper. Like the [metrics], it takes two vectors or a model:
+#' `explain_metrics(fit)` for its training rows, and
+#' `explain_metrics(fit, newdata)` for others.
 #'
-#' @param truth A numeric vector of observed values.
-#' @param estimate A numeric vector of predictions, as long as `truth`.
-#' @param weights A numeric vector of case weights, or `NULL`. Rows with zero
-#'   weight are left out.
+#' @param truth A numeric vector of observed values, or a model.
+#' @param estimate A numeric vector of predictions, as long as `truth`. After a
+#'   model, it stands for `newdata`.
+#' @param weights Case weights, as for the [metrics]. Rows with zero weight are
+#'   left out.
 #' @param na.rm A flag. If `FALSE`, a missing value makes the sums `NA`.
+#' @param newdata For a model, a data frame with the response, or `NULL` for the
+#'   training rows.
 #' @param x A result of `explain_metrics()`.
 #' @param n A whole number of rows to show, or `Inf`. The sums cover them all.
 #' @param ... Passed to [print.data.frame()] for a part of the result.
@@ -27,23 +32,50 @@
 #'
 #' # The three cars that a tree fits worst
 #' fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
-#' sums <- explain_metrics(mtcars$mpg, fitted(fit))
+#' sums <- explain_metrics(fit, mtcars)
 #' head(sums[order(-sums$squared_error), ], 3)
 #' @export
 explain_metrics <- function(
   truth,
   estimate,
   weights = NULL,
-  na.rm = FALSE # nolint: object_name_linter.
+  na.rm = FALSE, # nolint: object_name_linter.
+  newdata = NULL
 ) {
-  if (missing(truth) || missing(estimate) || is.list(truth)) {
+  of_model <- !missing(truth) && is_model(truth) && !is.data.frame(truth)
+  is_second <- !missing(estimate)
+  fits <- if (of_model) {
+    !is_second || is.null(newdata)
+  } else {
+    !missing(truth) && is_second && !is.list(truth) && is.null(newdata)
+  }
+  if (!fits) {
     abort(
       "argument",
-      "`explain_metrics()` takes two vectors, `truth` and `estimate`. ",
-      "For a model, write `explain_metrics(data$y, predict(fit, data))`."
+      "`explain_metrics()` takes two vectors or a model. Write ",
+      "`explain_metrics(truth, estimate)` or `explain_metrics(fit, newdata)`."
     )
   }
-  pairs <- scored_pairs(truth, estimate, weights, na.rm)
+  if (!of_model) {
+    return(metric_sums(scored_pairs(truth, estimate, weights, na.rm)))
+  }
+  if (is_second) {
+    newdata <- estimate
+  }
+  rows <- model_rows(truth, newdata)
+  weights <- score_weights(
+    truth,
+    newdata,
+    weights,
+    match.call(),
+    parent.frame()
+  )
+  metric_sums(model_pairs(rows, weights, na.rm))
+}
+
+#' @param pairs List from `scored_pairs()`.
+#' @noRd
+metric_sums <- function(pairs) {
   weight <- pairs$weights %||% rep(1, length(pairs$row))
   # Measured from the first value, a constant truth has exactly that mean.
   centre <- pairs$truth[1L] +

@@ -1,18 +1,27 @@
 #' Score predictions or a model
 #'
 #' Each metric takes two vectors, as in `rmse(truth, estimate)`, or a model:
-#' `rmse(fit)` scores its training rows and `rmse(fit, newdata)` others. Models
-#' may be trees, lines from [fit_line()], and fits from [lm()] or [glm()]. They
-#' are scored on the scale of the formula's response, so `log(y) ~ x` is scored
-#' on `log(y)`, and rows with a missing response are skipped.
+#' `rmse(fit)` scores its training rows and `rmse(fit, newdata)` others.
 #'
 #' * `mse()` is the mean squared error, and `rmse()` its root, in the response's
 #'   units. `mae()` is the mean absolute error.
-#' * `rsq()` is 1 - SS_res / SS_tot. It is negative for a model that does worse
-#'   than the mean, and `NA`, with a warning, if the truth is constant.
+#' * `rsq()`, the coefficient of determination, is 1 - SS_res / SS_tot: the sums
+#'   of squares about the estimates and about the mean. It is negative for a
+#'   model that does worse than the mean, and `NA`, with a warning, if the truth
+#'   is constant.
 #' * `adj_rsq()` is 1 - (1 - R^2) (n - 1) / (n - p - 1), and `NA` when no
 #'   degrees of freedom remain. For a model, `p` is its number of coefficients
 #'   less one: a tree with constant leaves has one for each leaf.
+#'
+#' @section Models:
+#' A model is a tree, a line from [fit_line()], or any other fit with a formula
+#' and a numeric [predict()], such as one from [lm()], [glm()], [loess()] or
+#' `rpart::rpart()`. It is scored on the scale of the formula's response, so
+#' `log(y) ~ x` is scored on `log(y)`. Rows with a missing response are skipped.
+#'
+#' Another package's model is scored on what its `predict()` returns, with
+#' `type = "response"` if it has a [family()]. `adj_rsq()` needs its [coef()],
+#' or an rpart tree's leaves.
 #'
 #' @section Beside yardstick:
 #' yardstick also has `rmse()`, `mae()` and `rsq()`, for data frames, and the
@@ -88,14 +97,14 @@ model_method <- function(metric) {
     if (lazy) {
       return(lazy_metric(metric, object, newdata, truth, weights, na.rm))
     }
-    pairs <- scored_pairs(
-      rows$truth,
-      rows$estimate,
-      weights %||% rows$weights,
-      na.rm,
-      skip_unobserved = TRUE
-    )
-    score(metric, pairs, rows$p)
+    if (metric == "adj_rsq" && is.null(rows$p)) {
+      abort_unscored(
+        object,
+        "it has no coefficients to count. Write ",
+        "`adj_rsq(truth, estimate, p = )`."
+      )
+    }
+    score(metric, model_pairs(rows, weights, na.rm), rows$p)
   }
 }
 
@@ -180,15 +189,10 @@ adj_rsq.cart_regressor <- model_method("adj_rsq")
 
 # nolint end
 
-# Lines and linear models are scored by the same methods.
-#' @rawNamespace S3method(rmse, cartreg_line, rmse.cart_regressor)
-#' @rawNamespace S3method(rmse, lm, rmse.cart_regressor)
-#' @rawNamespace S3method(mse, cartreg_line, mse.cart_regressor)
-#' @rawNamespace S3method(mse, lm, mse.cart_regressor)
-#' @rawNamespace S3method(mae, cartreg_line, mae.cart_regressor)
-#' @rawNamespace S3method(mae, lm, mae.cart_regressor)
-#' @rawNamespace S3method(rsq, cartreg_line, rsq.cart_regressor)
-#' @rawNamespace S3method(rsq, lm, rsq.cart_regressor)
-#' @rawNamespace S3method(adj_rsq, cartreg_line, adj_rsq.cart_regressor)
-#' @rawNamespace S3method(adj_rsq, lm, adj_rsq.cart_regressor)
+# Every other model is scored by the same methods: see metric_subject().
+#' @rawNamespace S3method(rmse, cartreg_model, rmse.cart_regressor)
+#' @rawNamespace S3method(mse, cartreg_model, mse.cart_regressor)
+#' @rawNamespace S3method(mae, cartreg_model, mae.cart_regressor)
+#' @rawNamespace S3method(rsq, cartreg_model, rsq.cart_regressor)
+#' @rawNamespace S3method(adj_rsq, cartreg_model, adj_rsq.cart_regressor)
 NULL

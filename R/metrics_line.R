@@ -1,27 +1,118 @@
 #' The least-squares line
 #'
-#' Fits `y = intercept + slope * x`. The slope is the sum of
-#' `(x - mean(x)) * (y - mean(y))` over the sum of `(x - mean(x))^2`, and the
-#' line passes through the two means. Pairs with a missing value are left out.
+#' `fit_line(dist ~ speed, cars)` or `fit_line(x, y)` fits a straight line.
+#' `summary()` scores it, and `plot()` draws it or its residuals.
 #'
-#' @param x,y Numeric vectors of the same length.
+#' The slope is the sum of `(x - mean(x)) * (y - mean(y))` over the sum of
+#' `(x - mean(x))^2`, and the line passes through the two means. Pairs with a
+#' missing value are left out.
+#'
+#' @param x A numeric vector, or a formula with one predictor.
+#' @param y A numeric vector as long as `x`. After a formula, it stands for
+#'   `data`.
+#' @param data For a formula, a data frame, or `NULL` to look for the variables
+#'   where the formula was written.
 #' @param object A line from `fit_line()`.
-#' @param newdata A numeric vector, or a data frame with a column `x`. If
-#'   `NULL`, the training values.
+#' @param newdata A data frame with the formula's predictor, or with a column
+#'   `x` if there was no formula. A numeric vector holds values along the line's
+#'   axis: for `y ~ log(x)`, of `log(x)`. If `NULL`, the training values.
 #' @param ... Must be empty.
 #' @return An object of class `cartreg_line`, for [coef()], [predict()],
-#'   [fitted()], [residuals()], [plot()] and the [metrics].
+#'   [fitted()], [residuals()], [plot()] and the [metrics]. `summary()` returns
+#'   an object that prints.
 #' @examples
+#' line <- fit_line(dist ~ speed, cars)
+#' summary(line)
+#' predict(line, data.frame(speed = 21))
+#'
 #' line <- fit_line(c(1, 2, 2, 3), c(1, 2, 3, 6))
 #' line
 #' coef(line)
-#' predict(line, 4)
 #' rmse(line)
 #' @export
-fit_line <- function(x, y) {
+fit_line <- function(x, y, data = NULL) {
+  if (missing(x)) {
+    abort_line_call()
+  }
+  if (inherits(x, "formula")) {
+    if (!missing(y) && !is.null(data)) {
+      abort_line_call()
+    }
+    return(formula_line(x, if (missing(y)) data else y))
+  }
+  if (missing(y) || !is.null(data) || inherits(y, "formula")) {
+    abort_line_call()
+  }
+  new_line(x, y)
+}
+
+abort_line_call <- function() {
+  abort(
+    "argument",
+    "`fit_line()` takes two vectors, or a formula and its data. Write ",
+    "`fit_line(x, y)` or `fit_line(y ~ x, data)`."
+  )
+}
+
+#' @param formula A formula.
+#' @param data A table, or `NULL`.
+#' @noRd
+formula_line <- function(formula, data) {
+  frame <- if (!is.null(data)) as_frame(data, "data")
+  terms <- line_step(stats::terms(formula, data = frame$columns))
+  variables <- as.list(attr(terms, "variables"))[-1L]
+  parts <- attributes(terms)[c("response", "intercept", "order")]
+  if (
+    length(variables) != 2L || !identical(unname(unlist(parts)), rep(1L, 3L))
+  ) {
+    abort(
+      "formula",
+      "A line has a response, an intercept and one predictor, as in `y ~ x`. ",
+      "Use `lm()` for other formulas."
+    )
+  }
+  if (!is.null(frame)) {
+    names <- unlist(lapply(variables, free_names))
+    check_columns(
+      frame,
+      Filter(
+        function(name) {
+          value <- get0(name, environment(terms))
+          is.null(value) || is.function(value)
+        },
+        names
+      )
+    )
+  }
+  values <- line_step(
+    stats::model.frame(terms, frame$columns, na.action = stats::na.pass)
+  )
+  labels <- c(x = names(values)[2L], y = names(values)[1L])
+  line <- new_line(values[[2L]], values[[1L]], labels)
+  line$labels <- labels
+  line$terms <- stats::terms(values)
+  line
+}
+
+#' @param code An expression that reads a line's formula.
+#' @noRd
+line_step <- function(code) {
+  tryCatch(code, error = function(e) {
+    abort(
+      "formula",
+      "The formula cannot be evaluated: ", conditionMessage(e),
+      ". Check its variables against the data."
+    )
+  })
+}
+
+#' @param x,y Vectors.
+#' @param labels Character vector: their names, under `x` and `y`.
+#' @noRd
+new_line <- function(x, y, labels = c(x = "x", y = "y")) {
   unit <- unit_of(x)
-  x <- as_numbers(x, "x")
-  y <- as_numbers(y, "y")
+  x <- as_numbers(x, labels[["x"]])
+  y <- as_numbers(y, labels[["y"]])
   if (length(x) != length(y)) {
     abort(
       "length",
@@ -35,7 +126,7 @@ fit_line <- function(x, y) {
   if (is.null(line) || is.na(line[["slope"]])) {
     abort(
       "data",
-      "A line needs at least two complete points with different values of `x`."
+      "A line needs at least two complete points with different values of ", enumerate(labels[["x"]]), "."
     )
   }
   structure(
@@ -51,8 +142,17 @@ predict.cartreg_line <- function(object, newdata = NULL, ...) {
   x <- object$x
   if (!is.null(newdata)) {
     frame <- as_frame(newdata, "newdata")
-    check_columns(frame, "x")
-    x <- as_numbers(frame$columns[["x"]], "x", object$unit, infinite = TRUE)
+    if (is.null(object$terms) || !is.null(frame$vector)) {
+      check_columns(frame, "x")
+      x <- frame$columns[["x"]]
+    } else {
+      term <- attr(object$terms, "predvars")[[3L]]
+      env <- environment(object$terms)
+      check_columns(frame, needed_columns(list(term), env, frame, length(x)))
+      x <- line_step(eval(term, frame$columns, env))
+    }
+    name <- line_labels(object)[["x"]]
+    x <- as_numbers(x, name, object$unit, infinite = TRUE)
   }
   object$mean_y + object$slope * (x - object$mean_x)
 }
@@ -60,7 +160,8 @@ predict.cartreg_line <- function(object, newdata = NULL, ...) {
 #' @export
 coef.cartreg_line <- function(object, ...) {
   check_dots(...)
-  c(`(Intercept)` = object$intercept, x = object$slope)
+  names <- c("(Intercept)", line_labels(object)[["x"]])
+  stats::setNames(c(object$intercept, object$slope), names)
 }
 
 #' @export
@@ -84,23 +185,104 @@ nobs.cartreg_line <- function(object, ...) {
 #' @export
 print.cartreg_line <- function(x, ...) {
   show <- function(value) format_number(value, 6L)
+  labels <- one_line(line_labels(x))
   writeLines(c(
+    line_heading(x),
     paste0(
-      "Least-squares line through ", count_of(nobs(x), "point"), ": ",
-      line_text(x)
+      "Mean of ", labels[1L], " ", show(x$mean_x),
+      ", mean of ", labels[2L], " ", show(x$mean_y)
     ),
-    paste0("Mean of x ", show(x$mean_x), ", mean of y ", show(x$mean_y)),
     paste0("Slope ", show(x$slope), ", intercept ", show(x$intercept))
   ))
   invisible(x)
 }
 
+#' @rdname fit_line
+#' @export
+summary.cartreg_line <- function(object, ...) {
+  check_dots(...)
+  pairs <- scored_pairs(object$y, predict(object), NULL, drop = TRUE)
+  n <- length(pairs$row)
+  scores <- core(core_metrics(pairs$truth, pairs$estimate, NULL))
+  spread <- rmse(object$x[pairs$row], rep(object$mean_x, n))
+  # The standard error of the line's height at the mean of x.
+  error <- if (n > 2L) scores[["rmse"]] / sqrt(n - 2) else NA_real_
+  structure(
+    list(
+      heading = line_heading(object),
+      coefficients = cbind(
+        estimate = coef(object),
+        std_error = error * c(sqrt(1 + (object$mean_x / spread)^2), 1 / spread)
+      ),
+      residuals = stats::quantile(
+        residuals(object),
+        na.rm = TRUE,
+        names = FALSE
+      ),
+      rmse = scores[["rmse"]],
+      mae = scores[["mae"]],
+      rsq = scores[["rsq"]],
+      adj_rsq = if (is.na(scores[["rsq"]])) NA_real_ else adj_rsq(object)
+    ),
+    class = "summary.cartreg_line"
+  )
+}
+
+#' @export
+print.summary.cartreg_line <- function(x, ...) {
+  column <- function(heading, j) {
+    c(heading, format_number(x$coefficients[, j], 4L))
+  }
+  writeLines(c(
+    x$heading,
+    "",
+    exercise_lines(
+      list(
+        c("", "intercept", "slope"),
+        column("estimate", 1L),
+        column("standard error", 2L)
+      ),
+      left = 1L
+    ),
+    "",
+    paste(
+      "Residuals:",
+      paste(
+        c("min", "Q1", "median", "Q3", "max"),
+        format_number(zapsmall(x$residuals, 10L)),
+        collapse = ", "
+      )
+    ),
+    sprintf(
+      "RMSE %s, MAE %s, R-squared %.3f, adjusted R-squared %.3f",
+      format_number(x$rmse),
+      format_number(x$mae),
+      x$rsq,
+      x$adj_rsq
+    )
+  ))
+  invisible(x)
+}
+
+#' The names of a line's `x` and `y`
+#'
 #' @param line A `cartreg_line`.
 #' @noRd
-line_text <- function(line) {
+line_labels <- function(line) line$labels %||% c(x = "x", y = "y")
+
+line_heading <- function(line) {
   paste0(
-    "y = ", format_number(line$slope, 4L), "x ",
-    if (line$intercept < 0) "- " else "+ ",
+    "Least-squares line through ", count_of(nobs(line), "point"), ": ",
+    line_text(line)
+  )
+}
+
+line_text <- function(line) {
+  labels <- one_line(line_labels(line))
+  paste0(
+    labels[2L], " = ", format_number(line$slope, 4L),
+    if (labels[1L] != "x") " * ", labels[1L],
+    if (line$intercept < 0) " - " else " + ",
     format_number(abs(line$intercept), 4L)
   )
 }

@@ -19,8 +19,14 @@ metric_subject <- function(..., metric) {
       "()`."
     )
   }
-  subject
+  if (!is_model(subject)) {
+    return(subject)
+  }
+  # A model without a method of its own then gets the one for all models.
+  structure(list(), class = c(.class2(subject), "cartreg_model"))
 }
+
+is_model <- function(x) is.object(x) && !is_vector(x) && !is.atomic(x)
 
 #' Check observed and predicted values, and keep the pairs that count
 #'
@@ -36,13 +42,6 @@ scored_pairs <- function(
   drop,
   skip_unobserved = FALSE
 ) {
-  if (!missing(truth) && is.list(truth) && is.object(truth)) {
-    abort(
-      "argument",
-      "A model of class <", class(truth)[1L],
-      "> cannot be scored directly. Give its observed and predicted values."
-    )
-  }
   if (missing(truth) || missing(estimate)) {
     abort(
       "argument",
@@ -143,25 +142,38 @@ pick_score <- function(metric, scores, n, p) {
 
 #' A model's observed and predicted values
 #'
-#' @param object A tree, line or `lm`.
+#' @param object A model.
 #' @param newdata A table, or `NULL` for the training rows.
 #' @param truth A numeric vector, or `NULL` to take it from the data.
 #' @return A list of `truth`, `estimate`, `weights` and `p`, the number of
-#'   coefficients less one.
+#'   coefficients less one, which is `NULL` if that is not known.
 #' @noRd
 model_rows <- function(object, newdata = NULL, truth = NULL) {
   rows <- if (inherits(object, "cart_regressor")) {
     tree_rows(object, newdata, is.null(truth))
   } else if (inherits(object, "lm")) {
     lm_rows(object, newdata, is.null(truth))
-  } else {
+  } else if (inherits(object, "cartreg_line")) {
     line_rows(object, newdata, is.null(truth))
+  } else {
+    foreign_rows(object, newdata, is.null(truth))
   }
   if (!is.null(truth)) {
     unit <- if (inherits(object, "cart_regressor")) object$response$unit
     rows$truth <- as_numbers(truth, "truth", unit)
   }
   rows
+}
+
+#' A model's checked pairs, as from `scored_pairs()`
+#'
+#' @param rows List from `model_rows()`.
+#' @param weights What `score_weights()` returns.
+#' @param drop Flag: the metric's `na.rm`.
+#' @noRd
+model_pairs <- function(rows, weights, drop) {
+  weights <- weights %||% rows$weights
+  scored_pairs(rows$truth, rows$estimate, weights, drop, skip_unobserved = TRUE)
 }
 
 #' The `weights` of a score, which may name a column of `newdata`
@@ -195,12 +207,14 @@ score_weights <- function(object, newdata, weights, call, caller) {
 
 #' Was a model fitted with weights?
 #'
-#' @param object A tree, line or `lm`.
+#' @param object A model.
 #' @noRd
 is_weighted <- function(object) {
-  if (!inherits(object, "cart_regressor")) {
-    weights <- if (inherits(object, "lm")) stats::weights(object)
-    return(any(weights != 1, na.rm = TRUE))
+  if (inherits(object, "lm")) {
+    return(any(stats::weights(object) != 1, na.rm = TRUE))
+  }
+  if (!inherits(object, "cart_tree") && !inherits(object, "cart_regressor")) {
+    return(!is.null(if_possible(stats::getCall(object))$weights))
   }
   if (!is.null(object$training)) {
     return(any(object$training$weights > 0 & object$training$weights != 1))
@@ -234,53 +248,6 @@ tree_rows <- function(fit, newdata, find_truth) {
   list(
     truth = if (find_truth) new_response(fit, frame),
     estimate = route_frame(fit, frame, leaves = FALSE)$value,
-    p = p
-  )
-}
-
-line_rows <- function(line, newdata, find_truth) {
-  truth <- line$y
-  if (!is.null(newdata) && find_truth) {
-    truth <- require_truth(as_frame(newdata, "newdata"), "y")$columns[["y"]]
-  }
-  list(truth = truth, estimate = predict(line, newdata), p = 1)
-}
-
-lm_rows <- function(fit, newdata, find_truth) {
-  p <- fit$rank - 1
-  if (is.null(newdata)) {
-    is_glm <- inherits(fit, "glm")
-    return(list(
-      truth = fit[["y"]] %||% stats::model.response(stats::model.frame(fit)),
-      estimate = fit$fitted.values,
-      weights = if (is_glm) fit$prior.weights else fit[["weights"]],
-      p = p
-    ))
-  }
-  frame <- as_frame(newdata, "newdata")
-  env <- environment(fit$terms)
-  exprs <- as.list(attr(fit$terms, "predvars"))[-1L]
-  # A name that is not a column may be a constant, but not a whole variable.
-  columns_of <- function(exprs) {
-    is_column <- function(name) {
-      value <- get0(name, env)
-      is.null(value) ||
-        is.function(value) ||
-        has_rows(value, frame$rows) ||
-        NROW(value) >= length(fit$residuals)
-    }
-    bare <- as.character(Filter(is.name, exprs))
-    union(bare, Filter(is_column, unlist(lapply(exprs, all.vars))))
-  }
-  check_columns(frame, columns_of(exprs[-1L]))
-  truth <- if (find_truth) {
-    require_truth(frame, columns_of(exprs[1L]))
-    values <- eval(exprs[[1L]], frame$columns, env)
-    as_numbers(values, deparse1(stats::formula(fit)[[2L]]))
-  }
-  list(
-    truth = truth,
-    estimate = predict(fit, newdata, type = "response"),
     p = p
   )
 }

@@ -1,4 +1,4 @@
-# Makes inst/extdata/singer.csv. Run from the package's root:
+# Makes inst/extdata/singer.csv and data/singer.rda. Run from the root:
 #   Rscript data-raw/singer.R
 #
 # The table is synthetic. Liking is a sum of three steps and some noise, so that
@@ -24,3 +24,5 @@ write.csv(
   quote = FALSE,
   row.names = FALSE
 )
+singer <- read.csv("inst/extdata/singer.csv")
+save(singer, file = "data/singer.rda")

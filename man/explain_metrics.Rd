@@ -5,19 +5,23 @@
 \alias{print.cartreg_metric_sums}
 \title{Show how the metrics are summed}
 \usage{
-explain_metrics(truth, estimate, weights = NULL, na.rm = FALSE)
+explain_metrics(truth, estimate, weights = NULL, na.rm = FALSE, newdata = NULL)
 
 \method{print}{cartreg_metric_sums}(x, n = 20, ...)
 }
 \arguments{
-\item{truth}{A numeric vector of observed values.}
+\item{truth}{A numeric vector of observed values, or a model.}
 
-\item{estimate}{A numeric vector of predictions, as long as \code{truth}.}
+\item{estimate}{A numeric vector of predictions, as long as \code{truth}. After a
+model, it stands for \code{newdata}.}
 
-\item{weights}{A numeric vector of case weights, or \code{NULL}. Rows with zero
-weight are left out.}
+\item{weights}{Case weights, as for the \link{metrics}. Rows with zero weight are
+left out.}
 
 \item{na.rm}{A flag. If \code{FALSE}, a missing value makes the sums \code{NA}.}
+
+\item{newdata}{For a model, a data frame with the response, or \code{NULL} for the
+training rows.}
 
 \item{x}{A result of \code{explain_metrics()}.}
 
@@ -37,7 +41,9 @@ plain data frame.
 }
 \description{
 Lays out the sums behind \code{\link[=rmse]{rmse()}}, \code{\link[=mae]{mae()}} and \code{\link[=rsq]{rsq()}} row by row, as you
-would on paper.
+would on paper. Like the \link{metrics}, it takes two vectors or a model:
+\code{explain_metrics(fit)} for its training rows, and
+\code{explain_metrics(fit, newdata)} for others.
 }
 \examples{
 sums <- explain_metrics(c(1, 2, 3, 6), c(0.5, 3, 3, 5.5))
@@ -46,7 +52,7 @@ sqrt(mean(sums$squared_error))
 
 # The three cars that a tree fits worst
 fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
-sums <- explain_metrics(mtcars$mpg, fitted(fit))
+sums <- explain_metrics(fit, mtcars)
 head(sums[order(-sums$squared_error), ], 3)
 }
 \seealso{

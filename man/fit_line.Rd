@@ -3,35 +3,53 @@
 \name{fit_line}
 \alias{fit_line}
 \alias{predict.cartreg_line}
+\alias{summary.cartreg_line}
 \title{The least-squares line}
 \usage{
-fit_line(x, y)
+fit_line(x, y, data = NULL)
 
 \method{predict}{cartreg_line}(object, newdata = NULL, ...)
+
+\method{summary}{cartreg_line}(object, ...)
 }
 \arguments{
-\item{x, y}{Numeric vectors of the same length.}
+\item{x}{A numeric vector, or a formula with one predictor.}
+
+\item{y}{A numeric vector as long as \code{x}. After a formula, it stands for
+\code{data}.}
+
+\item{data}{For a formula, a data frame, or \code{NULL} to look for the variables
+where the formula was written.}
 
 \item{object}{A line from \code{fit_line()}.}
 
-\item{newdata}{A numeric vector, or a data frame with a column \code{x}. If
-\code{NULL}, the training values.}
+\item{newdata}{A data frame with the formula's predictor, or with a column
+\code{x} if there was no formula. A numeric vector holds values along the line's
+axis: for \code{y ~ log(x)}, of \code{log(x)}. If \code{NULL}, the training values.}
 
 \item{...}{Must be empty.}
 }
 \value{
 An object of class \code{cartreg_line}, for \code{\link[=coef]{coef()}}, \code{\link[=predict]{predict()}},
-\code{\link[=fitted]{fitted()}}, \code{\link[=residuals]{residuals()}}, \code{\link[=plot]{plot()}} and the \link{metrics}.
+\code{\link[=fitted]{fitted()}}, \code{\link[=residuals]{residuals()}}, \code{\link[=plot]{plot()}} and the \link{metrics}. \code{summary()} returns
+an object that prints.
 }
 \description{
-Fits \code{y = intercept + slope * x}. The slope is the sum of
-\code{(x - mean(x)) * (y - mean(y))} over the sum of \code{(x - mean(x))^2}, and the
-line passes through the two means. Pairs with a missing value are left out.
+\code{fit_line(dist ~ speed, cars)} or \code{fit_line(x, y)} fits a straight line.
+\code{summary()} scores it, and \code{plot()} draws it or its residuals.
+}
+\details{
+The slope is the sum of \code{(x - mean(x)) * (y - mean(y))} over the sum of
+\code{(x - mean(x))^2}, and the line passes through the two means. Pairs with a
+missing value are left out.
 }
 \examples{
+line <- fit_line(dist ~ speed, cars)
+summary(line)
+predict(line, data.frame(speed = 21))
+
 line <- fit_line(c(1, 2, 2, 3), c(1, 2, 3, 6))
 line
 coef(line)
-predict(line, 4)
 rmse(line)
 }

@@ -84,22 +84,33 @@ A number.
 }
 \description{
 Each metric takes two vectors, as in \code{rmse(truth, estimate)}, or a model:
-\code{rmse(fit)} scores its training rows and \code{rmse(fit, newdata)} others. Models
-may be trees, lines from \code{\link[=fit_line]{fit_line()}}, and fits from \code{\link[=lm]{lm()}} or \code{\link[=glm]{glm()}}. They
-are scored on the scale of the formula's response, so \code{log(y) ~ x} is scored
-on \code{log(y)}, and rows with a missing response are skipped.
+\code{rmse(fit)} scores its training rows and \code{rmse(fit, newdata)} others.
 }
 \details{
 \itemize{
 \item \code{mse()} is the mean squared error, and \code{rmse()} its root, in the response's
 units. \code{mae()} is the mean absolute error.
-\item \code{rsq()} is 1 - SS_res / SS_tot. It is negative for a model that does worse
-than the mean, and \code{NA}, with a warning, if the truth is constant.
+\item \code{rsq()}, the coefficient of determination, is 1 - SS_res / SS_tot: the sums
+of squares about the estimates and about the mean. It is negative for a
+model that does worse than the mean, and \code{NA}, with a warning, if the truth
+is constant.
 \item \code{adj_rsq()} is 1 - (1 - R^2) (n - 1) / (n - p - 1), and \code{NA} when no
 degrees of freedom remain. For a model, \code{p} is its number of coefficients
 less one: a tree with constant leaves has one for each leaf.
 }
 }
+\section{Models}{
+
+A model is a tree, a line from \code{\link[=fit_line]{fit_line()}}, or any other fit with a formula
+and a numeric \code{\link[=predict]{predict()}}, such as one from \code{\link[=lm]{lm()}}, \code{\link[=glm]{glm()}}, \code{\link[=loess]{loess()}} or
+\code{rpart::rpart()}. It is scored on the scale of the formula's response, so
+\code{log(y) ~ x} is scored on \code{log(y)}. Rows with a missing response are skipped.
+
+Another package's model is scored on what its \code{predict()} returns, with
+\code{type = "response"} if it has a \code{\link[=family]{family()}}. \code{adj_rsq()} needs its \code{\link[=coef]{coef()}},
+or an rpart tree's leaves.
+}
+
 \section{Beside yardstick}{
 
 yardstick also has \code{rmse()}, \code{mae()} and \code{rsq()}, for data frames, and the

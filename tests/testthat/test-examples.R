@@ -49,8 +49,9 @@ read_singer <- function() {
   utils::read.csv(system.file("extdata", "singer.csv", package = "cartreg"))
 }
 
-test_that("the singer table has the textbook's shape", {
-  singer <- read_singer()
+test_that("the singer table is the same as a data set and as a file", {
+  utils::data("singer", package = "cartreg", envir = environment())
+  expect_identical(singer, read_singer())
   expect_named(singer, c("age", "gender", "spending", "liking"))
   expect_identical(nrow(singer), 30L)
   expect_setequal(singer[[2]], c("female", "male"))

@@ -79,3 +79,19 @@ test_that("a long set of levels is counted, and keeps its end", {
   expect_match(printed(steps), counted, all = FALSE)
   expect_match(steps$condition[2], toString(state.name[1:10]), fixed = TRUE)
 })
+
+test_that("knitr keeps the working where it prints data frames as tables", {
+  skip_if_not_installed("knitr")
+  # rmarkdown's `df_print` works by such a method.
+  knit_print.data.frame <- function(x, ...) cat("a table\n") # nolint
+  knit <- function(x) utils::capture.output(knitr::knit_print(x))
+  fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
+  for (x in list(
+    explain_metrics(fit),
+    explain_split(fit, mtcars),
+    explain_prediction(fit, mtcars[1, ])
+  )) {
+    expect_identical(knit(x), printed_lines(x))
+    expect_identical(knit(x[1:2, ]), "a table")
+  }
+})

@@ -57,10 +57,29 @@ test_that("extreme values keep their digits", {
   expect_output(print(explain_metrics(c(0, 1), c(Inf, 1))), "RMSE .* = Inf")
 })
 
-test_that("anything but two matching vectors is refused", {
+test_that("a model's sums are those of its response and predictions", {
+  d <- data.frame(x = c(1, 1, 2, 2, 2), y = c(0, 4, 8, 12, NA), w = 1:5)
+  for (fit in list(
+    cart_regressor(y ~ x, d),
+    lm(y ~ x, d),
+    fit_line(y ~ x, d)
+  )) {
+    expect_equal(explain_metrics(fit)$residual, c(-2, 2, -2, 2))
+    expect_equal(explain_metrics(fit, d[-1, ])$residual, c(2, -2, 2))
+    sums <- explain_metrics(fit, newdata = d, weights = w)
+    expect_equal(sums$squared_error, 4 * 1:4)
+    expect_output(print(sums), "MSE += SS_res / sum of w = 40 / 10 = 4")
+  }
+  weighted <- cart_regressor(y ~ x, d, weights = w)
+  expect_equal(explain_metrics(weighted)$weight, 1:4)
+  expect_warning(explain_metrics(weighted, d), "weights = NULL")
+})
+
+test_that("anything but two matching vectors or a model is refused", {
   fit <- cart_regressor(mpg ~ wt, mtcars)
   wrong <- "cartreg_argument_error"
-  expect_error(explain_metrics(fit, mtcars), "predict", class = wrong)
+  expect_error(explain_metrics(fit, mtcars, newdata = mtcars), class = wrong)
+  expect_error(explain_metrics(1:3, 1:3, newdata = mtcars), class = wrong)
   expect_error(explain_metrics(mtcars, mpg), "two vectors", class = wrong)
   expect_error(explain_metrics(1:3), "two vectors", class = wrong)
   expect_error(explain_metrics(1:3, 1:2), class = "cartreg_length_error")

@@ -72,7 +72,6 @@ test_that("bad input to a metric is refused", {
   expect_refusal(rmse(1:2, 1:2, na.rm = NA), "`na.rm`")
   expect_refusal(adj_rsq(1:4, 1:4), "`p = ")
   expect_error(rmse(), class = "cartreg_error")
-  expect_error(rmse(loess(mpg ~ wt, mtcars)), "loess", class = "cartreg_error")
 })
 
 test_that("weights are read from newdata, and missed if they are left out", {

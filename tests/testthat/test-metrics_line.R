@@ -38,3 +38,41 @@ test_that("what has no line is refused", {
   expect_refusal(fit_line(c("a", "b"), 1:2), "`x`")
   expect_refusal(predict(fit_line(1:2, 1:2), mtcars), "`x`")
 })
+
+test_that("a formula's line equals lm()'s, and keeps its names", {
+  new <- data.frame(Wind = c(5, 12), Solar.R = c(10, NA), Ozone = c(50, 20))
+  for (formula in c(Ozone ~ Solar.R, log(Ozone) ~ scale(Wind))) {
+    line <- fit_line(formula, airquality)
+    peer <- lm(formula, airquality)
+    expect_equal(coef(line), coef(peer))
+    expect_equal(predict(line, new), unname(predict(peer, new)))
+    expect_equal(rmse(line, new, na.rm = TRUE), rmse(peer, new, na.rm = TRUE))
+    expect_equal(
+      unname(summary(line)$coefficients),
+      unname(summary(peer)$coefficients[, 1:2])
+    )
+    expect_equal(summary(line)$adj_rsq, summary(peer)$adj.r.squared)
+  }
+  line <- fit_line(dist ~ ., data = cars)
+  expect_equal(predict(line, cars$speed), fitted(line))
+  expect_equal(coef(with(cars, fit_line(dist ~ speed))), coef(line))
+  expect_text_snapshot(c(printed_lines(line), printed_lines(summary(line))))
+})
+
+test_that("summary() takes two points, or a constant response", {
+  expect_output(print(summary(fit_line(1:2, 3:4))), "slope +1 +NA")
+  expect_output(expect_warning(print(summary(fit_line(1:3, rep(1, 3)))), NA))
+})
+
+test_that("a formula that is not a line is refused", {
+  for (formula in c(mpg ~ wt + hp, mpg ~ 0 + wt, ~wt, mpg ~ 1, mpg ~ wt:hp)) {
+    expect_error(fit_line(formula, mtcars), class = "cartreg_formula_error")
+  }
+  expect_refusal(fit_line(mpg ~ weight, mtcars), "`weight`")
+  expect_refusal(fit_line(Petal.Width ~ Species, iris), "`Species`")
+  expect_refusal(fit_line(cars, dist ~ speed), "formula and its data")
+  expect_refusal(fit_line(1:3), "two vectors")
+  line <- fit_line(dist ~ speed, cars)
+  expect_refusal(predict(line, data.frame(x = 1)), "`speed`")
+  expect_refusal(rmse(line, cars["speed"]), "`dist`")
+})
