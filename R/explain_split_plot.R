@@ -1,8 +1,43 @@
+#' @param object A result of `explain_split()`, or some of its rows.
+#' @param cex,palette,sub,ylim The size of text, the colours, the line under the
+#'   title and the range of losses, as for [plot.cart_regressor()].
 #' @rdname explain_split
 #' @export
-plot.cartreg_candidates <- function(x, ..., main = NULL) {
+plot.cartreg_candidates <- function(
+  x,
+  ...,
+  main = NULL,
+  cex = NULL,
+  palette = NULL,
+  sub = NULL,
+  ylim = NULL
+) {
   check_dots(...)
-  title <- check_titles(main, NULL, NULL)$main
+  given <- given_options()
+  draw_picture(view_picture(candidates_view, x, given, figure_room))
+  invisible(x)
+}
+
+#' @rdname explain_split
+#' @exportS3Method ggplot2::autoplot
+autoplot.cartreg_candidates <- function(
+  object,
+  ...,
+  main = NULL,
+  cex = NULL,
+  palette = NULL,
+  sub = NULL,
+  ylim = NULL
+) {
+  check_dots(...)
+  given <- given_options()
+  as_ggplot(view_picture(candidates_view, object, given, ggplot_room))
+}
+
+#' @param x Rows of a result of `explain_split()`.
+#' @param options List: see plot_options.R.
+#' @noRd
+candidates_view <- function(x, options) {
   work <- attr(x, "work")
   drawn <- c("variable", "threshold", "condition", "loss", "chosen")
   # Where each row is in the table of conditions.
@@ -29,9 +64,7 @@ plot.cartreg_candidates <- function(x, ..., main = NULL) {
       work$ranked[[variable]] <- ranking$levels
     }
   }
-  title <- title %||% paste("Candidate splits of node", work$node)
-  with_device(plot_candidates(shown, work, title))
-  invisible(x)
+  candidates_picture(shown, work, options)
 }
 
 #' The order of unordered levels in which each candidate is one cut
@@ -71,58 +104,48 @@ level_ranking <- function(work, variable) {
   )
 }
 
-#' Draw a panel for each predictor, best first, as many as the device can hold
+#' A panel for each predictor, best first, as many as the figure can hold
 #'
 #' @param x Rows of a result of `explain_split()`, with their `entry`.
 #' @param work List: its attribute, with each predictor's levels as `ranked`.
-#' @param title String.
+#' @param options List: see plot_options.R.
 #' @noRd
-plot_candidates <- function(x, work, title) {
-  best <- best_candidates(x)
+candidates_picture <- function(x, work, options) {
+  all <- best_candidates(x)
+  room <- options$room()
+  most <- pmin(pmax(floor((room - c(3, 4)) / c(13, 10)), 1), c(5, 4))
+  best <- utils::head(all, prod(most))
   # A node's own loss has no charges, so cannot be set beside these.
   unsplit <- if (!leaf_model(work$settings)$charged) work$unsplit$loss
-  y <- loss_axis(loss_name(work), c(x$loss, unsplit))
-  key <- c(
-    if (any(x$chosen)) "Orange: chosen.",
-    if (!is.null(unsplit)) "Dashed: no split.",
-    if (any(is_second_way(x))) "Hollow: missing values sent the other way."
+  inks <- view_inks(options$palette)
+  columns <- floor(room[1L] / panel_grid(length(best), room)[2L] / 0.45) - 6
+  panels <- lapply(best, candidate_panel, x, work, unsplit, inks, columns)
+  shown <- c(any(x$chosen), !is.null(unsplit), any(is_second_way(x)))
+  key <- new_key(
+    c("Chosen", "No split", "NA sent the other way")[shown],
+    c(inks[["model"]], "line", inks[["data"]])[shown],
+    dash = c(0L, 2L, 0L)[shown],
+    shape = c(16L, NA, 1L)[shown]
   )
   if (length(best) == 1L) {
-    return(plot_candidate_panel(x, work, best, y, unsplit, title, key))
+    note <- paste("Best:", panels[[1L]]$label)
+    panels[[1L]]$label <- NULL
+  } else {
+    note <- "Each predictor's best split is above its panel."
+    panels <- lapply(panels, utils::modifyList, list(x = list(title = "")))
   }
-
-  grid <- panel_grid(length(best), grDevices::dev.size())
-  if (prod(grid) < length(best)) {
-    title <- paste0(
-      title, " (", prod(grid), " of ", count_of(length(best), "predictor"), ")"
-    )
-    best <- best[seq_len(prod(grid))]
-  }
-  old <- graphics::par(c("mfrow", "cex", "mex", "mar", "oma"))
-  on.exit(graphics::par(old))
-  graphics::par(mfrow = grid)
-  graphics::par(cex = 0.9, mar = c(3.4, 0.6, 2, 0.6))
-  # The panels share one axis of losses, which stands in the outer margin.
-  indent <- 0.8 + max(text_width(y$labels, font_size())) / font_size() / 1.2
-  graphics::par(oma = c(0, indent + 1.3, 3.4, 0.4))
-  bare <- utils::modifyList(y, list(title = "", labels = rep("", length(y$at))))
-  for (row in best) {
-    plot_candidate_panel(x, work, row, bare, unsplit, "", NULL)
-    if (graphics::par("mfg")[2L] == 1L) {
-      graphics::axis(
-        2L,
-        y$at,
-        y$labels,
-        tick = FALSE,
-        las = 1L,
-        cex.axis = 0.9,
-        col.axis = page_ink("note"),
-        mgp = c(3, 0.5, 0)
-      )
-    }
-  }
-  graphics::mtext(y$title, 2L, indent - 0.1, TRUE, cex = 0.9, las = 0L)
-  redrawn(draw_heading, title, paste(key, collapse = " "), outer = TRUE)
+  new_picture(
+    paste0(
+      "Candidate splits of node ", work$node,
+      if (length(best) < length(all)) {
+        sprintf(" (%d of %s)", length(best), count_of(length(all), "predictor"))
+      }
+    ),
+    note,
+    y = loss_axis(loss_name(work), c(x$loss, unsplit)),
+    key = if (any(shown)) key,
+    panels = panels
+  )
 }
 
 #' An axis of losses, in millions or more if that shortens its ticks
@@ -134,11 +157,14 @@ loss_axis <- function(name, losses) {
   axis <- number_axis(paste0("Loss (", name, ")"), losses)
   units <- c(millions = 1e6, billions = 1e9, trillions = 1e12)
   unit <- utils::tail(units[units <= max(axis$at)], 1L)
-  if (length(unit) == 1L && max(axis$at) < 1e18) {
-    axis$title <- paste0(axis$title, ", in ", names(unit))
-    axis$labels <- with_commas(format_values(axis$at / unname(unit), 6L))
+  if (length(unit) == 0L || max(axis$at) >= 1e18) {
+    return(axis)
   }
-  axis
+  ticks <- function(limits) {
+    at <- number_ticks(limits)$at
+    list(at = at, labels = with_commas(format_values(at / unname(unit), 6L)))
+  }
+  number_axis(paste0(axis$title, ", in ", names(unit)), losses, ticks)
 }
 
 #' Which candidates are the worse of the two ways to send a cut's missing values
@@ -154,65 +180,45 @@ is_second_way <- function(x) {
   seq_along(ranked) %in% later[which(twin)]
 }
 
-#' Rows and columns for panels that are near square and large enough to read
+#' The panel of one predictor's candidates
 #'
-#' @param count Number of panels wanted.
-#' @param size Double vector: the device's width and height in inches.
-#' @noRd
-panel_grid <- function(count, size) {
-  most <- pmin(pmax(floor((size - c(0, 0.6)) / 1.9), 1), c(5, 4))
-  count <- min(count, prod(most))
-  columns <- seq(ceiling(count / most[2L]), most[1L])
-  rows <- ceiling(count / columns)
-  at <- which.max(pmin(size[1L] / columns, 1.3 * size[2L] / rows))
-  c(rows[at], columns[at])
-}
-
-#' Draw the candidates of one predictor
-#'
-#' @param x Rows of a result of `explain_split()`.
-#' @param work List, as for `plot_candidates()`.
 #' @param best Integer: the row of that predictor's best candidate.
-#' @param y The axis of losses.
+#' @param x,work As for `candidates_picture()`.
 #' @param unsplit Number: the node's own loss, or `NULL`.
-#' @param title String.
-#' @param key Character vector: what to add to the note under the title.
+#' @param inks Character vector from `view_inks()`.
+#' @param columns Number of characters that the panel's label may have.
 #' @noRd
-plot_candidate_panel <- function(x, work, best, y, unsplit, title, key) {
+candidate_panel <- function(best, x, work, unsplit, inks, columns) {
   variable <- work$conditions$variable[x$entry[best]]
   predictor <- lapply(work$predictors, `[[`, variable)
   predictor$levels <- work$ranked[[variable]]
   own <- x[x$variable == x$variable[best], ]
   places <- candidate_places(predictor, own$threshold)
-  condition <- short_conditions(
-    lapply(work$conditions, `[`, x$entry[best]),
-    work$predictors,
-    most = floor(72 * graphics::par("fin")[1L] / font_size() / 0.4) - 6
-  )
-  note <- paste(c(paste("Best:", condition), key), collapse = "   ")
-  plot_axes(places$axis, y, title, note, list())
-  graphics::abline(h = unsplit, col = page_ink("line"), lty = 2L)
-  graphics::abline(h = x$loss[x$chosen], col = inks[["model"]], lty = 3L)
-
+  at <- places$at
   second <- is_second_way(own)
-  graphics::points(
-    places$at[second],
-    own$loss[second],
-    cex = 0.9 * point_size(sum(!second)),
-    col = fade(inks[["data"]], 0.4)
-  )
   path <- which(is.finite(own$threshold) & !second)
-  path <- path[order(places$at[path])]
-  graphics::lines(places$at[path], own$loss[path], col = inks[["data"]])
-  draw_points(places$at[!second], own$loss[!second])
-  graphics::points(
-    places$at[own$chosen],
-    own$loss[own$chosen],
-    pch = 21L,
-    cex = 2,
-    col = "white",
-    bg = inks[["model"]]
+  path <- path[order(at[path])]
+  marks <- list(
+    mark("rule", y = unsplit, colour = "line", dash = 2L),
+    mark("rule", y = x$loss[x$chosen], colour = inks[["model"]], dash = 3L),
+    mark(
+      "dots",
+      x = at[second],
+      y = own$loss[second],
+      shape = 1L,
+      size = 0.8 * dot_size(sum(!second)),
+      colour = inks[["data"]],
+      alpha = 0.6
+    ),
+    if (length(path) > 1L) {
+      mark("lines", x = at[path], y = own$loss[path], colour = inks[["data"]])
+    },
+    row_dots(at[!second], own$loss[!second], colour = inks[["data"]]),
+    chosen_dot(at[own$chosen], own$loss[own$chosen], fill = inks[["model"]])
   )
+  condition <- lapply(work$conditions, `[`, x$entry[best])
+  label <- short_conditions(condition, work$predictors, most = columns)
+  list(x = places$axis, marks = marks, label = label)
 }
 
 #' Where a predictor's candidates stand along its axis
@@ -239,6 +245,7 @@ candidate_places <- function(predictor, threshold) {
   only <- unique(threshold[cuts])
   if (length(only) == 1L && !isTRUE(axis$named)) {
     axis[c("at", "labels")] <- list(only, cut_text(only, predictor))
+    axis$ticks <- NULL
   }
   # A cut at -Inf stands at the left edge.
   at <- pmax(threshold, axis$limits[1L])
@@ -250,6 +257,7 @@ candidate_places <- function(predictor, threshold) {
     axis$at <- c(axis$at[inside], axis$limits[2L] + step)
     axis$labels <- c(axis$labels[inside], "NA")
     axis$limits[2L] <- axis$limits[2L] + 2 * step
+    axis$ticks <- NULL
   }
   list(axis = axis, at = at)
 }

@@ -5,10 +5,10 @@
 # levels, it has their `codes`.
 
 #' @param fit A `cart_regressor`.
-#' @param frame List from `as_frame()`, or `NULL`.
-#' @param titles List from `check_titles()`.
+#' @param options List: see plot_options.R.
 #' @noRd
-plot_fit <- function(fit, frame, titles) {
+fit_view <- function(fit, options) {
+  frame <- view_frame(fit, options)
   variables <- plotted_predictors(fit)
   if (is.null(frame)) {
     abort(
@@ -36,7 +36,8 @@ plot_fit <- function(fit, frame, titles) {
   }
   columns <- lapply(columns, `[`, shown)
   axes <- lapply(seq_along(variables), function(k) {
-    fit_axis(fit, variables[k], columns, k)
+    limits <- options[[c("xlim", "ylim")[k]]]
+    with_limits(fit_axis(fit, variables[k], columns, k), limits)
   })
   leaves <- which(is_leaf(fit$tree))
   conditions <- node_conditions(fit, leaves)
@@ -50,8 +51,8 @@ plot_fit <- function(fit, frame, titles) {
     count_of(sum(shown), if (all(shown)) "row" else "complete row"),
     if (!all(shown)) paste(" of", format_count(length(shown))), "."
   )
-  draw <- if (length(axes) == 1L) plot_steps else plot_partition
-  with_room_for_levels(axes, draw(fit, axes, y[shown], note, titles))
+  view <- if (length(axes) == 1L) steps_picture else partition_picture
+  view(fit, axes, y[shown], note, options)
 }
 
 plotted_predictors <- function(fit) {
@@ -115,12 +116,12 @@ levels_by_prediction <- function(fit, variable, columns) {
 #'
 #' @param fit A `cart_regressor`.
 #' @param axis An axis.
+#' @param leaf Integer vector: the ids of the leaves, or of any other nodes.
 #' @return A data frame of `leaf`, `from` and `to`. A leaf has a row for each
 #'   run of adjacent levels, and none if it is out of view or only for missing
 #'   values.
 #' @noRd
-leaf_spans <- function(fit, axis) {
-  leaf <- which(is_leaf(fit$tree))
+leaf_spans <- function(fit, axis, leaf = which(is_leaf(fit$tree))) {
   all <- node_conditions(fit, leaf)
   own <- which(all$variable == axis$variable)
   rule <- lapply(all, `[`, own[match(leaf, all$node[own])])
@@ -161,162 +162,4 @@ predict_at <- function(fit, axes, places) {
     }
   }
   route_columns(fit, columns, length(places[[1L]]), leaves = FALSE)$value
-}
-
-#' @param fit A `cart_regressor`.
-#' @param axes List of one or two axes.
-#' @param y Double vector: the rows' responses.
-#' @param note String: the line under the title.
-#' @param titles List from `check_titles()`.
-#' @noRd
-plot_steps <- function(fit, axes, y, note, titles) {
-  axis <- axes[[1L]]
-  spans <- leaf_spans(fit, axis)
-  spans <- spans[order(spans$from), ]
-  if (leaf_model(fit$settings)$flat || isTRUE(axis$named)) {
-    x <- rbind(spans$from, spans$to)
-    value <- rep(predict_at(fit, axes, list(colMeans(x))), each = 2L)
-  } else {
-    # An equation bends where it meets its limits.
-    share <- seq(1e-4, 1, length.out = 60L)
-    x <- outer(1 - share, spans$from) + outer(share, spans$to)
-    value <- predict_at(fit, axes, list(c(x)))
-  }
-  plot_axes(
-    axis,
-    number_axis(response_title(fit), c(y, value)),
-    paste("Predicted", fit$response$name, "by", axis$title),
-    note,
-    titles
-  )
-  draw_points(axis$values, y)
-  ink <- inks[["model"]]
-  if (!isTRUE(axis$named)) {
-    graphics::lines(c(x), value, col = ink)
-  }
-  graphics::lines(
-    c(rbind(x, NA)),
-    c(rbind(matrix(value, nrow(x)), NA)),
-    col = ink,
-    lwd = if (nrow(spans) > 50L) 1.5 else 3.5,
-    lend = "butt"
-  )
-}
-
-#' @inheritParams plot_steps
-#' @noRd
-plot_partition <- function(fit, axes, y, note, titles) {
-  across <- axes[[1L]]
-  up <- axes[[2L]]
-  cells <- merge(leaf_spans(fit, across), leaf_spans(fit, up), by = "leaf")
-  cells$value <- fit$tree$value[cells$leaf]
-  # A few extreme rows must not use up the scale.
-  key <- number_axis("", c(stats::quantile(y, c(0.05, 0.95)), cells$value))
-  plot_axes(
-    across,
-    up,
-    paste("Predicted and observed", response_title(fit)),
-    note,
-    titles
-  )
-  flat <- leaf_model(fit$settings)$flat
-  if (!flat) {
-    share <- (seq_len(300L) - 0.5) / 300
-    grid <- expand.grid(
-      across$limits[1L] + share * diff(across$limits),
-      up$limits[2L] - share * diff(up$limits)
-    )
-    fills <- shade(predict_at(fit, axes, grid), key$limits)
-    graphics::rasterImage(
-      matrix(fills, 300L, byrow = TRUE),
-      across$limits[1L],
-      up$limits[1L],
-      across$limits[2L],
-      up$limits[2L],
-      interpolate = FALSE
-    )
-  }
-  cells$fill <- shade(cells$value, key$limits)
-  graphics::rect(
-    cells$from.x,
-    cells$from.y,
-    cells$to.x,
-    cells$to.y,
-    col = if (flat) cells$fill else NA,
-    border = if (nrow(cells) <= 1000L) "white" else NA,
-    lwd = if (nrow(cells) <= 50L) 2 else 0.5
-  )
-  graphics::points(
-    across$values,
-    up$values,
-    pch = 21L,
-    cex = point_size(length(y)),
-    bg = shade(y, key$limits),
-    col = if (length(y) <= 2000L) inks[["dark"]] else NA,
-    lwd = 0.6
-  )
-  if (flat && nrow(cells) <= 50L) {
-    redrawn(label_cells, cells)
-  }
-  redrawn(draw_shade_key, key)
-}
-
-#' Write its prediction in each cell that has room
-#'
-#' @param cells Data frame of the cells' edges, `value` and `fill`.
-#' @noRd
-label_cells <- function(cells) {
-  text <- value_text(cells$value)
-  cex <- 0.9 * zoom(Inf)
-  half_x <- graphics::strwidth(text, cex = cex, font = 2L) /
-    2 +
-    graphics::strwidth("0", cex = cex / 3)
-  half_y <- graphics::strheight("0", cex = cex) * 0.85
-  roomy <- cells$to.x - cells$from.x > 2 * half_x &
-    cells$to.y - cells$from.y > 2 * half_y
-  x <- cells$from.x / 2 + cells$to.x / 2
-  y <- cells$from.y / 2 + cells$to.y / 2
-  x[!roomy] <- NA
-  graphics::rect(
-    x - half_x,
-    y - half_y,
-    x + half_x,
-    y + half_y,
-    col = "white",
-    border = NA
-  )
-  graphics::text(x, y, text, cex = cex, font = 2L, col = inks[["dark"]])
-}
-
-#' Draw the scale of shades in the right margin
-#'
-#' @param key An axis over the values.
-#' @noRd
-draw_shade_key <- function(key) {
-  usr <- graphics::par("usr")
-  place <- function(value) {
-    usr[3L] + diff(usr[3:4]) * ((value - key$limits[1L]) / diff(key$limits))
-  }
-  edges <- seq(key$limits[1L], key$limits[2L], length.out = 51L)
-  line <- graphics::xinch(graphics::par("csi") * graphics::par("mex"))
-  fills <- shade(edges[-1L], key$limits)
-  graphics::rect(
-    usr[2L] + 0.3 * line,
-    place(edges[-51L]),
-    usr[2L] + 0.9 * line,
-    place(edges[-1L]),
-    col = fills,
-    border = fills,
-    xpd = TRUE
-  )
-  graphics::axis(
-    4L,
-    place(key$at),
-    key$labels,
-    tick = FALSE,
-    las = 0L,
-    mgp = c(3, 0.8, 0),
-    cex.axis = 0.8 * zoom(1.15),
-    col.axis = page_ink("note")
-  )
 }

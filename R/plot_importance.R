@@ -1,53 +1,75 @@
-plot_importance <- function(fit, titles) {
-  plot_canvas(
-    titles$main %||% paste("Variable importance for", fit$response$name),
+#' Each predictor's share of the loss that a tree removes
+#'
+#' @param fit A fit.
+#' @param options List: see plot_options.R.
+#' @noRd
+importance_view <- function(fit, options) {
+  table <- variable_importance(fit)
+  title <- paste("Variable importance for", fit$response$name)
+  if (!any(table$importance > 0)) {
+    return(new_picture(title, "The tree removes no loss.", list()))
+  }
+  count <- min(nrow(table), most_rows(options))
+  share <- table$importance[seq_len(count)]
+  notes <- c(
     "Each predictor's share of the training loss that the tree removes",
-    draw_importance,
-    variable_importance(fit)
+    if (count < nrow(table)) {
+      sprintf(
+        "Not shown: %s, with %.1f%% in all.",
+        count_of(nrow(table) - count, "predictor"),
+        100 * sum(table$importance[-seq_len(count)])
+      )
+    }
   )
+  bars_picture(title, notes, table$variable[seq_len(count)], share, options)
 }
 
-#' @param room Double vector: the width and height of the canvas.
-#' @param table Data frame from [variable_importance()].
-#' @return A footnote, or `NULL`.
+#' How many rows of labels a figure can hold
+#'
+#' @param options List: see plot_options.R.
 #' @noRd
-draw_importance <- function(room, table) {
-  if (!any(table$importance > 0)) {
-    graphics::text(room[1L] / 2, room[2L] / 2, "The tree removes no loss.")
-    return(NULL)
-  }
-  count <- min(nrow(table), max(1, room[2L] %/% (1.3 * font_size())))
-  share <- table$importance[seq_len(count)]
-  step <- min(room[2L] / count, 4 * font_size())
-  size <- min(font_size(), step / 1.4)
-  names <- drawable(one_line(table$variable[seq_len(count)]))
-  names <- shorten_to(names, 0.48 * room[1L], size)
-  start <- max(text_width(names, size)) + size / 2
-  end <- start + (room[1L] - start - 4 * size) * share / share[1L]
-  y <- step * (seq_len(count) - 0.5)
-  graphics::rect(
-    start,
-    y - 0.35 * step,
-    end,
-    y + 0.35 * step,
-    col = inks[["data"]],
-    border = NA
-  )
-  graphics::segments(start, 0, start, step * count, col = page_ink("line"))
-  write <- function(x, text, adj, ink) {
-    cex <- size / font_size()
-    graphics::text(x, y + 0.35 * size, text, c(adj, 0), cex = cex, col = ink)
-  }
-  percent <- sprintf("%.1f%%", 100 * share)
-  percent[share < 0.0005] <- "<0.1%"
-  percent[share == 0] <- "0%"
-  write(start - size / 2, names, 1, page_ink("text"))
-  write(end + size / 3, percent, 0, page_ink("note"))
-  if (count < nrow(table)) {
-    sprintf(
-      "Not shown: %s, with %.1f%% in all.",
-      count_of(nrow(table) - count, "predictor"),
-      100 * sum(table$importance[-seq_len(count)])
+most_rows <- function(options) max(1, (options$room()[2L] - 8) %/% 1.2)
+
+#' An axis of names from the top down, with no row wider than a few lines
+#'
+#' @param names Character vector.
+#' @noRd
+rows_axis <- function(names) {
+  axis <- level_axis("", rev(names))
+  axis$limits <- axis$limits +
+    c(-0.1, 0.1) * (1 + 2 * max(0, 4 - length(names)))
+  axis
+}
+
+#' @param title,notes As for `new_picture()`.
+#' @param names Character vector: the bars' names, from the top down.
+#' @param share Double vector: their lengths.
+#' @param options List: see plot_options.R.
+#' @noRd
+bars_picture <- function(title, notes, names, share, options) {
+  at <- rev(seq_along(share))
+  x <- number_axis("", c(0, 1.2 * max(share)), function(limits) {
+    percent_ticks(pmin(limits, 1))
+  })
+  x$limits[1L] <- 0
+  marks <- list(
+    mark(
+      "boxes",
+      x = 0,
+      y = at - 0.35,
+      x2 = share,
+      y2 = at + 0.35,
+      fill = view_inks(options$palette)[["data"]]
+    ),
+    mark(
+      "text",
+      x = share + max(share) / 80,
+      y = at,
+      text = percent_text(share, 1L),
+      adj = 0,
+      size = 0.85,
+      colour = "note"
     )
-  }
+  )
+  new_picture(title, notes, marks, x, rows_axis(names))
 }

@@ -17,14 +17,15 @@ line_styles <- list2DF(list(
 #' @param fit A `cart_regressor`.
 #' @param nodes Integer vector of node ids, in preorder from the top one.
 #' @param leaves Integer vector: the number of leaves under each.
+#' @param look List from `node_look()`.
 #' @param at_most String: the sign for "less than or equal".
 #' @return A function of the columns to wrap at, which returns a list of `node`,
 #'   `text` and the columns of `line_styles`, with an element for each line.
 #' @noRd
-tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
+tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
   tree <- fit$tree
   inner <- leaves > 1L
-  values <- value_text(tree$value[nodes], tree$value[nodes[!inner]])
+  values <- look$text(nodes)
   boxes <- vector("list", length(nodes))
   boxes[!inner] <- lapply(
     nodes[!inner],
@@ -33,7 +34,8 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
   )
   equations <- lapply(boxes, `[[`, "equation")
   valued <- lengths(equations) == 0L
-  sizes <- do.call(Map, c(list(c), size_text(fit, nodes)))
+  sizes <- size_lines(fit, nodes, look$show)
+  tagged <- nodes["id" %in% look$show]
   details <- Map(function(box, size) c(box$detail, size), boxes, sizes)
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
   folds <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]
@@ -42,7 +44,7 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
     branches <- branch_text(conditions, fit$predictors, columns, at_most)
     text <- list(
       condition = strsplit(branches, "\n", fixed = TRUE),
-      id = as.character(nodes),
+      id = as.character(tagged),
       value = values[valued],
       equation = lapply(equations[!valued], function(terms) {
         # However narrow the boxes, only a very long term is broken.
@@ -54,7 +56,7 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
     )
     owners <- list(
       conditions$node,
-      nodes,
+      tagged,
       nodes[valued],
       nodes[!valued],
       nodes,
@@ -71,6 +73,22 @@ tree_labels <- function(fit, nodes, leaves, at_most = "<=") {
       lapply(line_styles, `[`, style)
     )
   }
+}
+
+#' The lines about each node's size that `show` asks for
+#'
+#' @param fit A fit.
+#' @param nodes Integer vector of node ids.
+#' @param show Character vector: the argument of `plot()`.
+#' @return A list with a character vector, or `NULL`, for each node.
+#' @noRd
+size_lines <- function(fit, nodes, show) {
+  n <- fit$tree$n
+  lines <- c(
+    if ("n" %in% show) size_text(fit, nodes),
+    if ("percent" %in% show) list(percent_text(n[nodes] / n[1L]))
+  )
+  lapply(seq_along(nodes), function(i) unlist(lapply(lines, `[`, i)))
 }
 
 #' Conditions of one step, without the predictor's name, in lines

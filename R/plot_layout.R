@@ -16,13 +16,14 @@ wrap_columns <- c(24L, 14L, 9L)
 #' @param sizes Double vector: font sizes. The smallest, the smallest once
 #'   branches are folded or a path is traced, and the largest.
 #' @param measure Function of text, one size and one font, that returns widths.
+#' @param look List from `node_look()`.
 #' @param at_most String: the sign for "less than or equal".
 #' @return A list of `size` (of the font), `nodes` (see `place_nodes()`),
 #'   `parts` (matrices `top`, `width` and `height`, with a row for each node and
 #'   a column for each part) and `lines` (text, with the `x` and `y` of its
 #'   centre).
 #' @noRd
-layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
+layout_tree <- function(fit, part, room, sizes, measure, look, at_most = "<=") {
   tree <- fit$tree
   # No more than this could fit, so the rest of the tree is never looked at.
   most <- ceiling(room / sizes[1L] / c(2.5, 6))
@@ -33,7 +34,7 @@ layout_tree <- function(fit, part, room, sizes, measure, at_most = "<=") {
   }
   nodes <- shown_nodes(tree, part$node, splits)
   leaves <- (branch_ends(tree)[nodes] - nodes) %/% 2L + 1L
-  label <- tree_labels(fit, nodes, leaves, at_most)
+  label <- tree_labels(fit, nodes, leaves, look, at_most)
   wraps <- unique(lapply(wrap_columns, label))
   wraps <- lapply(wraps, measure_lines, sizes[1L], measure)
 

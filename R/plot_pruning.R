@@ -1,54 +1,129 @@
-plot_pruning <- function(fit, titles) {
+#' The errors of the trees on the pruning path
+#'
+#' @param fit A fit.
+#' @param options List: see plot_options.R.
+#' @noRd
+pruning_view <- function(fit, options) {
   path <- fit$path
   sizes <- path$leaves
   chosen <- sum(is_leaf(fit$tree))
-  validated <- !is.null(path$cv_error)
+  data <- options$data
+  curves <- Filter(
+    Negate(is.null),
+    list(
+      Training = path$rel_error,
+      `Cross-validated` = path$cv_error,
+      Test = if (!is.null(data)) test_errors(fit, data, options$weights(data))
+    )
+  )
   low <- path$cv_error - path$cv_se
   high <- path$cv_error + path$cv_se
-  x <- size_axis(max(sizes))
-  # The top is left free for the key.
-  top <- max(1, path$rel_error, high[is.finite(high)])
-  y <- number_axis(
-    "Error relative to a constant",
-    c(0, top * if (validated) 1.15 else 1)
-  )
-  note <- paste("This tree has", count_of(chosen, "leaf", "leaves"))
-  if (fit$settings$prune != "none" && !is.null(fit$validation)) {
-    note <- sprintf("%s, chosen by prune = \"%s\"", note, fit$settings$prune)
-  }
-  note <- c(note, loss_note(fit))
-  plot_axes(x, y, "Error by size of tree", note, titles, x$log)
-  curve <- function(errors, colour) {
-    type <- if (length(sizes) <= 30L) "o" else "l"
-    graphics::lines(sizes, errors, type, col = colour, lwd = 2, pch = 16L)
-  }
-  if (validated) {
-    graphics::polygon(
-      c(sizes, rev(sizes)),
-      pmin(c(low, rev(high)), y$limits[2L]),
-      col = fade(inks[["data"]], 0.8),
-      border = NA
-    )
-    graphics::abline(
-      h = high[which.min(path$cv_error)],
-      col = inks[["data"]],
-      lty = 3L
-    )
-    curve(path$cv_error, inks[["data"]])
-  }
-  curve(path$rel_error, page_ink("note"))
+  most <- telling_size(path, chosen)
+  x <- with_limits(size_axis(most), options$xlim)
+  seen <- sizes >= x$limits[1L] & sizes <= x$limits[2L]
+  errors <- unlist(lapply(c(curves, list(low, high)), `[`, seen))
+  errors <- errors[is.finite(errors)]
+  y <- number_axis("Relative error", if (length(errors) > 0L) errors else 0:1)
+
+  key <- pruning_key(names(curves), view_inks(options$palette))
+  series <- function(label) match(label, key$label)
   error <- (path$cv_error %||% path$rel_error)[match(chosen, sizes)]
-  mark <- inks[["model"]]
-  graphics::segments(chosen, y$limits[1L], chosen, error, col = mark, lty = 2L)
-  graphics::points(
-    chosen,
-    error,
-    pch = 21L,
-    cex = 1.7,
-    bg = mark,
-    col = "white"
+  marks <- c(
+    if (!is.null(path$cv_error)) {
+      error_band(sizes, low, high, which.min(path$cv_error), series)
+    },
+    curve_marks(sizes, curves, dotted = sum(seen) <= 30L),
+    list(
+      mark("rule", x = chosen, dash = 2L, series = series("This tree")),
+      chosen_dot(chosen, error, series = series("This tree"))
+    )
   )
-  redrawn(draw_pruning_key, validated)
+  notes <- c(
+    size_note(fit, chosen, if (x$limits[2L] < max(sizes)) max(sizes)),
+    loss_note(fit),
+    if (anyNA(curves$Test[seen])) {
+      "The test error ends at this tree: the fit keeps no larger one."
+    }
+  )
+  new_picture("Error by size of tree", notes, marks, x, y, key)
+}
+
+#' The largest size worth drawing
+#'
+#' The far end of a long path would flatten the dip that the choice rests on.
+#'
+#' @param path List: a fit's path.
+#' @param chosen Number of leaves in its tree.
+#' @noRd
+telling_size <- function(path, chosen) {
+  most <- max(path$leaves)
+  best <- path$leaves[which.min(path$cv_error)]
+  enough <- max(50, 8 * best, chosen)
+  if (length(best) == 1L && most > 2 * enough) enough else most
+}
+
+#' @param fit A fit.
+#' @param chosen Number of leaves in its tree.
+#' @param beyond Number of leaves that the path runs to out of view, or `NULL`.
+#' @noRd
+size_note <- function(fit, chosen, beyond) {
+  prune <- fit$settings$prune
+  paste0(
+    "This tree has ", count_of(chosen, "leaf", "leaves"),
+    if (prune != "none" && !is.null(fit$validation)) {
+      sprintf(", chosen by prune = \"%s\"", prune)
+    },
+    ".",
+    if (!is.null(beyond)) sprintf(" The path runs to %s.", format_count(beyond))
+  )
+}
+
+#' @param curves Character vector: the names of the curves.
+#' @param inks Character vector from `view_inks()`.
+#' @noRd
+pruning_key <- function(curves, inks) {
+  label <- c("Training", "Cross-validated", "Test", "Minimum + 1 SE")
+  shown <- c(label[c(1L, 2L, 3L, 2L)] %in% curves, TRUE)
+  new_key(
+    c(label, "This tree")[shown],
+    c("note", inks[c("data", "test", "data", "model")])[shown],
+    dash = c(1L, 1L, 1L, 3L, 0L)[shown],
+    shape = c(NA, NA, NA, NA, 16L)[shown]
+  )
+}
+
+#' A standard error on each side of the cross-validated curve
+#'
+#' @param sizes,low,high Double vectors.
+#' @param best Integer: the index of the least error.
+#' @param series Function of a label that returns its index in the key.
+#' @noRd
+error_band <- function(sizes, low, high, best, series) {
+  known <- is.finite(low) & is.finite(high)
+  list(
+    mark(
+      "area",
+      x = c(sizes[known], rev(sizes[known])),
+      y = c(low[known], rev(high[known])),
+      series = series("Cross-validated"),
+      alpha = 0.2
+    ),
+    mark("rule", y = high[best], dash = 3L, series = series("Minimum + 1 SE"))
+  )
+}
+
+#' @param sizes Double vector.
+#' @param curves List of double vectors, in the order of the key.
+#' @param dotted Flag: mark each size with a dot?
+#' @noRd
+curve_marks <- function(sizes, curves, dotted) {
+  marks <- lapply(seq_along(curves), function(i) {
+    list(
+      mark("lines", x = sizes, y = curves[[i]], series = i, width = 2),
+      if (dotted) mark("dots", x = sizes, y = curves[[i]], series = i)
+    )
+  })
+  do.call(c, marks)
 }
 
 #' An axis for numbers of leaves, logarithmic if there are many
@@ -56,34 +131,21 @@ plot_pruning <- function(fit, titles) {
 #' @param most Number of leaves in the largest tree.
 #' @noRd
 size_axis <- function(most) {
-  if (most <= 20) {
-    axis <- number_axis("Leaves", c(0.8, most + 0.2))
-    at <- seq_len(most)
-  } else {
-    axis <- list(title = "Leaves (log scale)", limits = most^c(-0.04, 1.04))
-    at <- c(outer(if (most > 2000) 1 else c(1, 2, 5), 10^(0:log10(most))))
+  ticks <- function(limits) {
+    top <- max(limits[2L], 1)
+    at <- if (top < 22) {
+      seq_len(top)
+    } else if (most > 20) {
+      c(outer(if (top > 2500) 1 else c(1, 2, 5), 10^(0:log10(top))))
+    } else {
+      pretty(limits)
+    }
+    list(at = at, labels = format_count(at))
   }
-  axis$at <- at
-  axis$labels <- format_count(at)
-  c(axis, log = if (most > 20) "x" else "")
-}
-
-draw_pruning_key <- function(validated) {
-  shown <- c(validated, validated, TRUE, TRUE)
-  graphics::legend(
-    "topright",
-    c(
-      "Cross-validated, with standard error",
-      "Minimum + 1 standard error",
-      "Training",
-      "This tree"
-    )[shown],
-    col = c(inks[c("data", "data")], page_ink("note"), inks["model"])[shown],
-    lty = c(1L, 3L, 1L, NA)[shown],
-    lwd = c(2, 1, 2, 1)[shown],
-    pch = c(NA, NA, NA, 19L)[shown],
-    cex = min(0.85 * zoom(), 72 * graphics::par("pin")[1L] / 28 / font_size()),
-    text.col = page_ink("text"),
-    bty = "n"
-  )
+  if (most <= 20) {
+    return(number_axis("Leaves", c(0.8, most + 0.2), ticks))
+  }
+  limits <- most^c(-0.04, 1.04)
+  axis <- list(title = "Leaves (log scale)", limits = limits, log = TRUE)
+  c(axis, ticks = ticks, ticks(limits))
 }

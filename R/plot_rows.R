@@ -11,8 +11,8 @@ view_rows <- function(fit, frame) {
     fit$training %||%
       abort(
         "no_training",
-        "This fit was read from a file that holds no training rows. ",
-        "Give `plot()` some rows as `data`."
+        "This fit holds no training rows, as it came from a file or a ",
+        "database. Give `plot()` some rows as `data`."
       )
   } else {
     new_rows(fit, frame)

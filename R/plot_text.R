@@ -1,14 +1,6 @@
-# Fits text to the device: headings, titles of axes, and single labels.
+# Measures text on the device, and makes it fit.
 
 font_size <- function() graphics::par("ps") * graphics::par("cex")
-
-#' How much to enlarge text and dots in a large figure, such as a slide
-#'
-#' @param most Number. The default suits R's usual margins.
-#' @noRd
-zoom <- function(most = 1.3) {
-  min(most, max(1, 72 * min(graphics::par("fin")) / font_size() / 42))
-}
 
 #' The width of text on the device, in points
 #'
@@ -17,7 +9,8 @@ zoom <- function(most = 1.3) {
 #' @param font Integer, as for [par()].
 #' @noRd
 text_width <- function(text, size, font = 1L) {
-  72 * graphics::strwidth(text, "inches", cex = size / font_size(), font = font)
+  cex <- size / font_size()
+  72 * graphics::strwidth(drawable(text), "inches", cex = cex, font = font)
 }
 
 #' The largest size, down to a share of the one wanted, at which text fits
@@ -90,105 +83,6 @@ wrap_to <- function(text, room, size, font, most) {
   shorten(lines, room, measure)
 }
 
-#' Fit a heading to its room: smaller, then wrapped, then with fewer words
-#'
-#' @param title String.
-#' @param notes Character vector: sentences under the title.
-#' @param room Double vector: the width and height allowed, in points.
-#' @return A list of each line's `text`, `size` and `font`, and the `height` of
-#'   them all, in points.
-#' @noRd
-fit_heading <- function(title, notes, room) {
-  text <- drawable(one_line(c(title, notes)))
-  font <- c(2L, rep(1L, length(notes)))
-  wanted <- font_size() * zoom() * c(0.9, 1.2)[font]
-  for (try in 1:4) {
-    least <- c(0.8, 0.8, 0.7, 0.7)[try]
-    size <- unlist(Map(fitting_size, text, room[1L], wanted, font, least))
-    size[-1L] <- min(size[-1L], Inf)
-    lines <- Map(wrap_to, text, room[1L], size, font, c(3L, 2L, 2L, 1L)[try])
-    size <- rep(unname(size), lengths(lines))
-    height <- 1.25 * sum(size) + 0.55 * font_size()
-    if (height <= room[2L]) {
-      break
-    }
-  }
-  list(
-    text = unlist(lines, use.names = FALSE),
-    size = size,
-    font = rep(font, lengths(lines)),
-    height = height
-  )
-}
-
-#' Write a heading in the top margin
-#'
-#' @param title String.
-#' @param notes Character vector: sentences under the title.
-#' @param outer Flag: is it for the whole page, rather than one figure?
-#' @noRd
-draw_heading <- function(title, notes, outer = FALSE) {
-  width <- 72 * graphics::par(if (outer) "din" else "fin")[1L]
-  margins <- 72 * graphics::par(if (outer) "omi" else "mai")
-  edge <- 0.4 * font_size()
-  heading <- fit_heading(title, notes, c(width - 2 * edge, margins[3L]))
-  # It starts above the axis, or as much further left as it needs.
-  widths <- Map(text_width, heading$text, heading$size, heading$font)
-  left <- min(margins[2L], width - edge - unlist(widths)) / width
-  at <- if (outer) {
-    graphics::grconvertX(left, "ndc", "nic")
-  } else {
-    graphics::grconvertX(left, "nfc")
-  }
-  write_heading(heading, at, outer)
-}
-
-#' @param heading List from `fit_heading()`.
-#' @param at,outer As for [mtext()].
-#' @noRd
-write_heading <- function(heading, at, outer = FALSE) {
-  if (length(heading$text) > 0L) {
-    below <- 1.25 * (sum(heading$size) - cumsum(heading$size))
-    graphics::mtext(
-      heading$text,
-      line = 0.45 + below / margin_line(),
-      outer = outer,
-      at = at,
-      adj = 0,
-      cex = heading$size / graphics::par("ps"),
-      font = heading$font,
-      col = ifelse(heading$font == 2L, page_ink("text"), page_ink("note")),
-      las = 0L
-    )
-  }
-}
-
-#' The height of a line of a margin, in points
-#'
-#' @noRd
-margin_line <- function() 1.2 * font_size() * graphics::par("mex")
-
-#' Write one line in a margin, made smaller and then shorter until it fits
-#'
-#' @param text String.
-#' @param side,line,adj,col As for [mtext()].
-#' @param cex Number: the size to use if there is room.
-#' @noRd
-margin_text <- function(text, side, line, cex, adj, col) {
-  text <- drawable(one_line(text))
-  room <- 72 * graphics::par("pin")[2L - side %% 2L]
-  size <- fitting_size(text, room, font_size() * zoom() * cex, 1L, 0.7)
-  graphics::mtext(
-    shorten_to(text, room, size),
-    side,
-    line,
-    adj = adj,
-    cex = size / graphics::par("ps"),
-    col = col,
-    las = 0L
-  )
-}
-
 #' Whether the device has a character
 #'
 #' `pdf()` and `postscript()` have Latin-1 alone, unless they were given an East
@@ -197,10 +91,11 @@ margin_text <- function(text, side, line, cex, adj, col) {
 #' @param character String.
 #' @noRd
 can_draw <- function(character) {
+  square <- 10 / font_size()
   !names(grDevices::dev.cur()) %in% c("pdf", "postscript") ||
     utf8ToInt(character) < 256L ||
     tryCatch(
-      abs(text_width(character, 10) - 10) < 0.01,
+      abs(graphics::strwidth(character, "inches", square) - 10 / 72) < 1e-4,
       warning = function(w) FALSE,
       error = function(e) FALSE
     )
@@ -218,4 +113,21 @@ drawable <- function(text) {
     text <- gsub(character, "?", text, fixed = TRUE)
   }
   text
+}
+
+#' Draw, and say once if the device lacked some characters
+#'
+#' @param draw An expression that draws.
+#' @noRd
+with_device <- function(draw) {
+  lacking <- FALSE
+  withCallingHandlers(draw, cartreg_glyph = function(e) lacking <<- TRUE)
+  if (lacking) {
+    note <- simpleMessage(paste0(
+      "This device cannot draw some characters of the labels, and shows ",
+      "them as \"?\". Use png() or cairo_pdf() instead.\n"
+    ))
+    class(note) <- c("cartreg_font_message", class(note))
+    message(note)
+  }
 }

@@ -2,6 +2,8 @@
 #'
 #' `plot(fit)` draws the tree. `type` chooses another view. Each view is one
 #' figure in base graphics, so it works inside `par(mfrow = )`.
+#' `ggplot2::autoplot()` takes the same arguments and returns the same view as a
+#' ggplot, for themes, `labs()` and `ggsave()`.
 #'
 #' @section The tree:
 #' A box holds a node's prediction and its number of rows, and is darker for a
@@ -16,27 +18,30 @@
 #' Text is fitted to the device, and again when the device is resized. If the
 #' whole tree would not be legible, its top is drawn, and each folded branch is
 #' a stack of boxes with its number of leaves. To see more, enlarge the device,
-#' give its id as `node`, or give `depth`. Long names and sets of levels are
-#' wrapped or shortened: [tree_rules()] has them in full.
+#' lower `cex`, give the branch's id as `node`, or give `depth`. Long names and
+#' sets of levels are wrapped or shortened: [tree_rules()] has them in full.
 #'
 #' @section The other views:
 #' * `"fit"`: the predictions over the rows of `data`, as steps for one
-#'   predictor or a shaded partition for two. The tree must use no more than
-#'   two. Unordered levels stand in the order of their predictions.
+#'   predictor or a partition for two, with the cuts marked. The tree must use
+#'   no more than two. A leaf has the colour that it has in the tree. Unordered
+#'   levels stand in the order of their predictions.
 #' * `"observed"`: predicted against observed values.
 #' * `"residuals"`: residuals against predictions, beside their histogram.
-#' * `"pruning"`: the errors of [pruning_path()] by size, with this tree marked.
+#' * `"pruning"`: the errors of [pruning_path()] by size, with this tree marked,
+#'   and the test error on `data` if that is given. A cross-validated path that
+#'   runs far past its best size is cut short: `xlim` shows more.
 #' * `"importance"`: the shares of [variable_importance()].
 #'
-#' All but the last leave their coordinates in place, so [points()] and
-#' [abline()] can add to them.
+#' These leave their coordinates in place, so [points()] and [abline()] can add
+#' to them, as further layers can to a ggplot. Levels stand at 1, 2 and so on.
 #'
 #' @section Chinese and other scripts:
 #' [png()], [svg()] and [cairo_pdf()] draw any text that an installed font
 #' covers. [pdf()] by default draws only Latin letters: others appear as `?`,
 #' with a message.
 #'
-#' @param x A fit from [cart_regressor()].
+#' @param x,object A fit from [cart_regressor()].
 #' @param type A string: `"tree"`, `"fit"`, `"observed"`, `"residuals"`,
 #'   `"pruning"` or `"importance"`.
 #' @param data,newdata A data frame with the predictors and the response, under
@@ -44,19 +49,34 @@
 #'   show the training rows.
 #' @param ... Must be empty.
 #' @param depth A whole number: how many levels of splits to draw below `node`.
-#'   Text then shrinks to as little as 4 points before a branch is folded. If
-#'   `NULL`, as much as is legible.
+#'   Text then shrinks further before a branch is folded. If `NULL`, as much as
+#'   is legible.
 #' @param node A whole number: the id of the node to start from, as in
 #'   [tree_nodes()]. If `NULL`, the root.
 #' @param highlight A data frame of one row, whose path is traced.
-#' @param main,xlab,ylab Strings that replace the title and, in views with axes,
-#'   their labels.
-#' @return `x`, invisibly.
+#' @param main,sub,xlab,ylab Strings that replace the title, the lines under it
+#'   and the labels of the axes. `""` leaves one out.
+#' @param cex A number: the size of text and dots, as a multiple of the usual.
+#' @param digits A whole number: the significant digits of the predictions in
+#'   the tree and the partition. Cuts are never rounded.
+#' @param palette A character vector of colours, or a name from [hcl.pals()] or
+#'   [palette.pals()]. Shades run through it from the lowest prediction to the
+#'   highest. Views without shades take its first colours: for the data, the
+#'   model, and the test error.
+#' @param show A character vector: what a node, or a region of the partition,
+#'   shows besides its prediction. Any of `"id"`, `"n"` (its rows, and any
+#'   weight or exposure) and `"percent"` (its share of the rows). The tree has
+#'   the first two by default, and `character()` gives none.
+#' @param xlim,ylim Two numbers, dates or times: the range of an axis.
+#' @param weights For `"pruning"`, the case weights of `data`: a numeric vector
+#'   or the name of a column, as for the [metrics].
+#' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_leaves = 6)
 #' plot(fit)
 #' plot(fit, highlight = airquality[1, ])
 #' plot(fit, node = 2, depth = 1)
+#' plot(fit, show = "percent", digits = 2, palette = c("white", "orange"))
 #'
 #' plot(fit, type = "fit", data = airquality)
 #' plot(fit, type = "observed")
@@ -65,6 +85,10 @@
 #'
 #' set.seed(1)
 #' plot(cart_regressor(Ozone ~ ., airquality, prune = "1se"), type = "pruning")
+#' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
+#' ggplot2::autoplot(fit, type = "fit", data = airquality) +
+#'   ggplot2::labs(title = "Ozone in New York") +
+#'   ggplot2::theme_minimal()
 #' @name plot.cart_regressor
 #' @export
 plot.cart_tree <- function(
@@ -78,89 +102,130 @@ plot.cart_tree <- function(
   highlight = NULL,
   main = NULL,
   xlab = NULL,
-  ylab = NULL
+  ylab = NULL,
+  cex = NULL,
+  digits = NULL,
+  palette = NULL,
+  show = NULL,
+  sub = NULL,
+  xlim = NULL,
+  ylim = NULL,
+  weights = NULL
 ) {
   check_dots(...)
   x <- as_current(x)
-  type <- check_choice(type, "type", names(view_arguments))
-  check_view(type, mget(unique(unlist(view_arguments))))
-  titles <- check_titles(main, xlab, ylab)
-  frame <- view_frame(x, data, newdata)
-  with_device(switch(
-    type,
-    tree = plot_tree(x, node, depth, highlight, titles),
-    fit = plot_fit(x, frame, titles),
-    observed = plot_observed(x, frame, titles),
-    residuals = plot_residuals(x, frame, titles),
-    pruning = plot_pruning(x, titles),
-    importance = plot_importance(x, titles)
-  ))
+  given <- given_options("weights")
+  given$weights <- view_weights(x, weights, match.call(), parent.frame())
+  draw_picture(fit_picture(x, type, given, figure_room))
   invisible(x)
 }
 
-# The arguments that each view takes, besides `main`.
-view_arguments <- list(
-  tree = c("depth", "node", "highlight"),
-  fit = c("data", "newdata", "xlab", "ylab"),
-  observed = c("data", "newdata", "xlab", "ylab"),
-  residuals = c("data", "newdata", "xlab", "ylab"),
-  pruning = c("xlab", "ylab"),
-  importance = character()
-)
+#' @rdname plot.cart_regressor
+#' @rawNamespace S3method(ggplot2::autoplot, cart_regressor, autoplot.cart_tree)
+#' @exportS3Method ggplot2::autoplot
+autoplot.cart_tree <- function(
+  object,
+  type = "tree",
+  data = NULL,
+  ...,
+  newdata = NULL,
+  depth = NULL,
+  node = NULL,
+  highlight = NULL,
+  main = NULL,
+  xlab = NULL,
+  ylab = NULL,
+  cex = NULL,
+  digits = NULL,
+  palette = NULL,
+  show = NULL,
+  sub = NULL,
+  xlim = NULL,
+  ylim = NULL,
+  weights = NULL
+) {
+  check_dots(...)
+  object <- as_current(object)
+  given <- given_options("weights")
+  given$weights <- view_weights(object, weights, match.call(), parent.frame())
+  as_ggplot(fit_picture(object, type, given, ggplot_room))
+}
 
-#' Refuse an argument that a view would ignore
+#' Each view of a fit: what prepares it, then the options that are its own
 #'
-#' @param type String: the view.
-#' @param arguments Named list of values, `NULL` where not given.
+#' @param fit A fit.
 #' @noRd
-check_view <- function(type, arguments) {
-  given <- names(Filter(Negate(is.null), arguments))
-  idle <- setdiff(given, view_arguments[[type]])[1L]
+fit_views <- function(fit) {
+  rows <- c("data", "newdata", axis_options)
+  list(
+    tree = list(tree_view, c("depth", "node", "highlight", "digits", "show")),
+    fit = list(fit_view, c(rows, "digits", "show")),
+    observed = list(observed_view, rows),
+    residuals = list(residuals_view, rows),
+    pruning = list(pruning_view, c(rows, "weights")),
+    importance = list(importance_view, c("xlab", "ylab", "xlim"))
+  )
+}
+
+#' @param fit A fit.
+#' @param type String: the view.
+#' @param given Named list of arguments, `NULL` where not given.
+#' @param room Function, as for `view_picture()`.
+#' @noRd
+fit_picture <- function(fit, type, given, room) {
+  views <- fit_views(fit)
+  type <- check_choice(type, "type", names(views))
+  used <- Filter(Negate(is.null), given)
+  if (isFALSE(attr(given$weights, "given"))) {
+    used$weights <- NULL
+  }
+  idle <- setdiff(names(used), c(common_options, views[[type]][[2L]]))[1L]
   if (!is.na(idle)) {
-    takers <- names(Filter(function(known) idle %in% known, view_arguments))
+    takers <- names(Filter(function(view) idle %in% view[[2L]], views))
     abort(
       "argument",
       sprintf("`%s` has no use with `type = \"%s\"`. ", idle, type),
-      "Leave it out, or change `type`: it is for ", enumerate(takers, "\""), "."
+      "Leave it out, or change `type`: it is for ",
+      enumerate(takers, "\"", Inf), "."
     )
   }
-}
-
-#' @param main,xlab,ylab The arguments of `plot()`.
-#' @return A named list of those that were given.
-#' @noRd
-check_titles <- function(main, xlab, ylab) {
-  titles <- Filter(Negate(is.null), list(main = main, xlab = xlab, ylab = ylab))
-  for (name in names(titles)) {
-    title <- titles[[name]]
-    if (!is.character(title) || length(title) != 1L || is.na(title)) {
-      abort(
-        "argument",
-        sprintf("`%s` must be a string, not %s.", name, describe(title))
-      )
-    }
-  }
-  titles
-}
-
-#' @param fit A `cart_regressor`.
-#' @param data,newdata The arguments of `plot()`.
-#' @return A list from `as_frame()`, or `NULL` if there is no data.
-#' @noRd
-view_frame <- function(fit, data, newdata) {
-  if (is.null(data) && is.null(newdata)) {
-    return(NULL)
-  }
-  if (!is.null(data) && !is.null(newdata)) {
+  if (!is.null(given$data) && !is.null(given$newdata)) {
     abort("argument", "Give `plot()` either `data` or `newdata`, not both.")
   }
-  argument <- if (is.null(data)) "newdata" else "data"
-  frame <- new_frame(fit, data %||% newdata, argument)
+  given$argument <- if (is.null(given$data)) "newdata" else "data"
+  given["data"] <- list(given$data %||% given$newdata)
+  view_picture(views[[type]][[1L]], fit, given, room)
+}
+
+#' The `weights` of `plot()`, as a function of the data that they belong to
+#'
+#' @param fit A fit.
+#' @param weights,call,caller As for `score_weights()`.
+#' @noRd
+view_weights <- function(fit, weights, call, caller) {
+  force(caller)
+  structure(
+    function(data) score_weights(fit, data, weights, call, caller),
+    given = "weights" %in% names(call)
+  )
+}
+
+#' The rows that a view was given
+#'
+#' @param fit A fit.
+#' @param options List: see plot_options.R.
+#' @return A list from `as_frame()`, or `NULL` if there is no data.
+#' @noRd
+view_frame <- function(fit, options) {
+  if (is.null(options$data)) {
+    return(NULL)
+  }
+  frame <- new_frame(fit, options$data, options$argument)
   absent <- setdiff(fit$response$needs, names(frame$columns))
   if (length(absent) > 0L) {
     abort(
       "absent",
-      sprintf("`%s` lacks the response %s, ", argument, enumerate(absent)),
+      sprintf("`%s` lacks the response %s, ", frame$argument, enumerate(absent)),
       "which this view draws. Add it, or use `predict()` for predictions alone."
     )
   }

@@ -4,12 +4,23 @@
 \name{explain_split}
 \alias{explain_split}
 \alias{plot.cartreg_candidates}
+\alias{autoplot.cartreg_candidates}
 \alias{print.cartreg_candidates}
 \title{Show why a split won}
 \usage{
 explain_split(fit, data, node = 1)
 
-\method{plot}{cartreg_candidates}(x, ..., main = NULL)
+\method{plot}{cartreg_candidates}(x, ..., main = NULL, cex = NULL, palette = NULL, sub = NULL, ylim = NULL)
+
+autoplot.cartreg_candidates(
+  object,
+  ...,
+  main = NULL,
+  cex = NULL,
+  palette = NULL,
+  sub = NULL,
+  ylim = NULL
+)
 
 \method{print}{cartreg_candidates}(x, n = 20, ...)
 }
@@ -27,6 +38,11 @@ pruning numbers the nodes afresh.}
 result. For \code{plot()}, must be empty.}
 
 \item{main}{A string that replaces the plot's title.}
+
+\item{cex, palette, sub, ylim}{The size of text, the colours, the line under the
+title and the range of losses, as for \code{\link[=plot.cart_regressor]{plot.cart_regressor()}}.}
+
+\item{object}{A result of \code{explain_split()}, or some of its rows.}
 
 \item{n}{A whole number, or \code{Inf}. If there are more candidates than this,
 only the best of each predictor is shown.}

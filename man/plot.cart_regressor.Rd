@@ -3,6 +3,7 @@
 \name{plot.cart_regressor}
 \alias{plot.cart_regressor}
 \alias{plot.cart_tree}
+\alias{autoplot.cart_tree}
 \title{Draw a tree, or how well it fits}
 \usage{
 \method{plot}{cart_tree}(
@@ -16,11 +17,41 @@
   highlight = NULL,
   main = NULL,
   xlab = NULL,
-  ylab = NULL
+  ylab = NULL,
+  cex = NULL,
+  digits = NULL,
+  palette = NULL,
+  show = NULL,
+  sub = NULL,
+  xlim = NULL,
+  ylim = NULL,
+  weights = NULL
+)
+
+autoplot.cart_tree(
+  object,
+  type = "tree",
+  data = NULL,
+  ...,
+  newdata = NULL,
+  depth = NULL,
+  node = NULL,
+  highlight = NULL,
+  main = NULL,
+  xlab = NULL,
+  ylab = NULL,
+  cex = NULL,
+  digits = NULL,
+  palette = NULL,
+  show = NULL,
+  sub = NULL,
+  xlim = NULL,
+  ylim = NULL,
+  weights = NULL
 )
 }
 \arguments{
-\item{x}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{x, object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
 
 \item{type}{A string: \code{"tree"}, \code{"fit"}, \code{"observed"}, \code{"residuals"},
 \code{"pruning"} or \code{"importance"}.}
@@ -32,23 +63,45 @@ show the training rows.}
 \item{...}{Must be empty.}
 
 \item{depth}{A whole number: how many levels of splits to draw below \code{node}.
-Text then shrinks to as little as 4 points before a branch is folded. If
-\code{NULL}, as much as is legible.}
+Text then shrinks further before a branch is folded. If \code{NULL}, as much as
+is legible.}
 
 \item{node}{A whole number: the id of the node to start from, as in
 \code{\link[=tree_nodes]{tree_nodes()}}. If \code{NULL}, the root.}
 
 \item{highlight}{A data frame of one row, whose path is traced.}
 
-\item{main, xlab, ylab}{Strings that replace the title and, in views with axes,
-their labels.}
+\item{main, sub, xlab, ylab}{Strings that replace the title, the lines under it
+and the labels of the axes. \code{""} leaves one out.}
+
+\item{cex}{A number: the size of text and dots, as a multiple of the usual.}
+
+\item{digits}{A whole number: the significant digits of the predictions in
+the tree and the partition. Cuts are never rounded.}
+
+\item{palette}{A character vector of colours, or a name from \code{\link[=hcl.pals]{hcl.pals()}} or
+\code{\link[=palette.pals]{palette.pals()}}. Shades run through it from the lowest prediction to the
+highest. Views without shades take its first colours: for the data, the
+model, and the test error.}
+
+\item{show}{A character vector: what a node, or a region of the partition,
+shows besides its prediction. Any of \code{"id"}, \code{"n"} (its rows, and any
+weight or exposure) and \code{"percent"} (its share of the rows). The tree has
+the first two by default, and \code{character()} gives none.}
+
+\item{xlim, ylim}{Two numbers, dates or times: the range of an axis.}
+
+\item{weights}{For \code{"pruning"}, the case weights of \code{data}: a numeric vector
+or the name of a column, as for the \link{metrics}.}
 }
 \value{
-\code{x}, invisibly.
+\code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot.
 }
 \description{
 \code{plot(fit)} draws the tree. \code{type} chooses another view. Each view is one
 figure in base graphics, so it works inside \code{par(mfrow = )}.
+\code{ggplot2::autoplot()} takes the same arguments and returns the same view as a
+ggplot, for themes, \code{labs()} and \code{ggsave()}.
 }
 \section{The tree}{
 
@@ -64,24 +117,27 @@ rows. The small number above a box is the node's id, as in \code{\link[=tree_nod
 Text is fitted to the device, and again when the device is resized. If the
 whole tree would not be legible, its top is drawn, and each folded branch is
 a stack of boxes with its number of leaves. To see more, enlarge the device,
-give its id as \code{node}, or give \code{depth}. Long names and sets of levels are
-wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
+lower \code{cex}, give the branch's id as \code{node}, or give \code{depth}. Long names and
+sets of levels are wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
 }
 
 \section{The other views}{
 
 \itemize{
 \item \code{"fit"}: the predictions over the rows of \code{data}, as steps for one
-predictor or a shaded partition for two. The tree must use no more than
-two. Unordered levels stand in the order of their predictions.
+predictor or a partition for two, with the cuts marked. The tree must use
+no more than two. A leaf has the colour that it has in the tree. Unordered
+levels stand in the order of their predictions.
 \item \code{"observed"}: predicted against observed values.
 \item \code{"residuals"}: residuals against predictions, beside their histogram.
-\item \code{"pruning"}: the errors of \code{\link[=pruning_path]{pruning_path()}} by size, with this tree marked.
+\item \code{"pruning"}: the errors of \code{\link[=pruning_path]{pruning_path()}} by size, with this tree marked,
+and the test error on \code{data} if that is given. A cross-validated path that
+runs far past its best size is cut short: \code{xlim} shows more.
 \item \code{"importance"}: the shares of \code{\link[=variable_importance]{variable_importance()}}.
 }
 
-All but the last leave their coordinates in place, so \code{\link[=points]{points()}} and
-\code{\link[=abline]{abline()}} can add to them.
+These leave their coordinates in place, so \code{\link[=points]{points()}} and \code{\link[=abline]{abline()}} can add
+to them, as further layers can to a ggplot. Levels stand at 1, 2 and so on.
 }
 
 \section{Chinese and other scripts}{
@@ -96,6 +152,7 @@ fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_leaves = 6)
 plot(fit)
 plot(fit, highlight = airquality[1, ])
 plot(fit, node = 2, depth = 1)
+plot(fit, show = "percent", digits = 2, palette = c("white", "orange"))
 
 plot(fit, type = "fit", data = airquality)
 plot(fit, type = "observed")
@@ -104,4 +161,9 @@ plot(fit, type = "importance")
 
 set.seed(1)
 plot(cart_regressor(Ozone ~ ., airquality, prune = "1se"), type = "pruning")
+\dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+ggplot2::autoplot(fit, type = "fit", data = airquality) +
+  ggplot2::labs(title = "Ozone in New York") +
+  ggplot2::theme_minimal()
+\dontshow{\}) # examplesIf}
 }

@@ -2,25 +2,66 @@
 % Please edit documentation in R/plot_line.R
 \name{plot.cartreg_line}
 \alias{plot.cartreg_line}
+\alias{autoplot.cartreg_line}
 \title{Draw a least-squares line}
 \usage{
-\method{plot}{cartreg_line}(x, ..., main = NULL, xlab = NULL, ylab = NULL)
+\method{plot}{cartreg_line}(
+  x,
+  ...,
+  main = NULL,
+  xlab = NULL,
+  ylab = NULL,
+  type = "line",
+  cex = NULL,
+  palette = NULL,
+  sub = NULL,
+  xlim = NULL,
+  ylim = NULL
+)
+
+autoplot.cartreg_line(
+  object,
+  ...,
+  main = NULL,
+  xlab = NULL,
+  ylab = NULL,
+  type = "line",
+  cex = NULL,
+  palette = NULL,
+  sub = NULL,
+  xlim = NULL,
+  ylim = NULL
+)
 }
 \arguments{
-\item{x}{A line from \code{\link[=fit_line]{fit_line()}}.}
+\item{x, object}{A line from \code{\link[=fit_line]{fit_line()}}.}
 
 \item{...}{Must be empty.}
 
-\item{main, xlab, ylab}{Strings that replace the title and the axes' labels.}
+\item{main, sub, xlab, ylab}{Strings that replace the title, the lines under it
+and the labels of the axes. \code{""} leaves one out.}
+
+\item{type}{A string: \code{"line"}, \code{"residuals"} or \code{"observed"}.}
+
+\item{cex}{A number: the size of text and dots, as a multiple of the usual.}
+
+\item{palette}{A character vector: the colours of the points and of the line.}
+
+\item{xlim, ylim}{Two numbers, dates or times: the range of an axis.}
 }
 \value{
-\code{x}, invisibly.
+\code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot.
 }
 \description{
 Draws the points, the line, and each residual as a segment from one to the
-other.
+other. \code{type = "residuals"} draws the residuals against the predictions,
+beside their histogram, and \code{"observed"} the predictions against the observed
+values. \code{ggplot2::autoplot()} returns each as a ggplot.
 }
 \examples{
 plot(fit_line(c(1, 2, 2, 3), c(1, 2, 3, 6)))
-plot(fit_line(cars$speed, cars$dist), xlab = "Speed", ylab = "Distance")
+
+line <- fit_line(cars$speed, cars$dist)
+plot(line, xlab = "Speed", ylab = "Distance")
+plot(line, type = "residuals")
 }

@@ -5,18 +5,18 @@ on_device <- function(code, width = 7, height = 7) {
   code
 }
 
-# The strings that `code` draws, read back from an uncompressed PDF.
-drawn_text <- function(code, width = 7, height = 7) {
+pdf_lines <- function(code, width, height) {
   path <- tempfile(fileext = ".pdf")
   on.exit(unlink(path))
   grDevices::pdf(path, width, height, compress = FALSE, useKerning = FALSE)
   tryCatch(code, finally = grDevices::dev.off())
-  shown <- grep(
-    "[)] Tj$",
-    readLines(path, warn = FALSE),
-    value = TRUE,
-    useBytes = TRUE
-  )
+  readLines(path, warn = FALSE)
+}
+
+# The strings that `code` draws, read back from an uncompressed PDF.
+drawn_text <- function(code, width = 7, height = 7) {
+  lines <- pdf_lines(code, width, height)
+  shown <- grep("[)] Tj$", lines, value = TRUE, useBytes = TRUE)
   gsub("\\\\(.)", "\\1", sub("^[^(]*[(](.*)[)] Tj$", "\\1", shown))
 }
 
@@ -56,4 +56,21 @@ awkward_houses <- function() {
     9000 * sin(i)
   houses[i %% 11L == 0L, 2L] <- NA
   houses
+}
+
+# The picture that plot() would draw, and its marks of one kind.
+picture_of <- function(fit, type, ...) {
+  given <- c(list(...), weights = function(data) NULL)
+  attr(given$weights, "given") <- FALSE
+  fit_picture(fit, type, given, ggplot_room)
+}
+
+marks_of <- function(picture, kind) {
+  Filter(function(mark) mark$kind == kind, picture$panels[[1L]]$marks)
+}
+
+# The fills that `code` uses, in order, read back from an uncompressed PDF.
+drawn_fills <- function(code) {
+  fills <- grep(" scn$", pdf_lines(code, 7, 7), value = TRUE, useBytes = TRUE)
+  grDevices::rgb(utils::read.table(text = fills)[1:3])
 }

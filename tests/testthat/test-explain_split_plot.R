@@ -21,7 +21,7 @@ test_that("plot() returns its argument and restores the settings", {
   expect_identical(graphics::par(settings), before)
 
   plot(found[found$variable == "Wind", ])
-  expect_identical(graphics::par("mfg"), c(1L, 1L, 1L, 2L))
+  expect_identical(graphics::par("mfg"), c(1L, 2L, 1L, 2L))
 })
 
 test_that("every kind of predictor and node can be drawn", {
@@ -52,9 +52,11 @@ test_that("names that the device cannot draw give one message", {
 
 test_that("panels fill the device without becoming too small", {
   expect_equal(panel_grid(4, c(7, 7)), c(2, 2))
-  expect_equal(panel_grid(3, c(7, 3)), c(1, 3))
-  expect_equal(panel_grid(100, c(7, 7)), c(3, 3))
-  expect_equal(panel_grid(2, c(2, 2)), c(1, 1))
+  expect_equal(panel_grid(3, c(7, 2)), c(1, 3))
+  found <- explain_split(cart_regressor(mpg ~ ., mtcars), mtcars)
+  title <- function(...) drawn_text(plot(found), ...)[1L]
+  expect_identical(title(14, 7), "Candidate splits of node 1")
+  expect_match(title(7, 7), "(9 of 10 predictors)", fixed = TRUE)
 })
 
 test_that("what cannot be drawn is refused", {

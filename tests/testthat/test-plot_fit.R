@@ -53,9 +53,9 @@ test_that("levels are whole, and in the order of their predictions", {
     before <- par("mar")
     plot(fit, "fit", data)
     expect_identical(par("mar"), before)
-    # The axis is at -0.15, above the labels that took some of the plot region.
-    expect_gt(grconvertY(-0.15, to = "npc"), 0.05)
-    expect_equal(par("usr")[c(1, 2, 4)], c(0.5, 40.5, 3.15))
+    # The axis is at -0.15, above labels that need more than the usual margin.
+    expect_gt(grconvertY(-0.15, to = "inches"), 1.2 * par("mai")[1L])
+    expect_equal(par("usr"), c(0.5, 40.5, -0.15, 3.15))
   })
 })
 

@@ -31,7 +31,7 @@ test_that("branches say where gaps go", {
 test_that("sets of levels are whole if short, and counted if long", {
   expect_identical(
     branches(c("a", "b", "c"), c(0, 5, 5)),
-    c("in {a}", "not in {a}")
+    c("= a", "in {b, c}")
   )
   text <- branches(rep(state.name[1:40], each = 5L), rep(0:1, c(75L, 125L)))[1L]
   named <- sum(vapply(state.name, grepl, NA, text, fixed = TRUE))

@@ -2,8 +2,9 @@
 measure <- function(text, size, font) nchar(text, "width") * ceiling(0.6 * size)
 
 lay_out <- function(fit, room, node = 1L, depth = Inf, path = NULL) {
+  look <- node_look(fit, list(), c("id", "n"))
   part <- list(node = node, depth = depth, path = path)
-  layout_tree(fit, part, room, c(7.5, 9, 16), measure)
+  layout_tree(fit, part, room, c(7.5, 9, 16), measure, look)
 }
 
 # The rectangles of the parts, and of the lines that join them.

@@ -59,6 +59,39 @@ test_that("predictions mark their thousands, and a cut at a year does not", {
   expect_among(c("3,933", "> 2005"), text)
 })
 
+test_that("the boxes hold what `show` and `digits` ask for", {
+  fit <- cart_regressor(1:3, c(1.234, 1.234, 5.678))
+  boxes <- function(...) {
+    setdiff(drawn_text(plot(fit, main = "", sub = "", ...)), "x")[-(1:2)]
+  }
+  expect_setequal(boxes(show = character(), digits = 2), c("2.7", "1.2", "5.7"))
+  expect_among(c("100%", "67%", "33%"), boxes(show = "percent"))
+  expect_false(any(c("1", "n = 3") %in% boxes(show = "percent")))
+  expect_match(
+    drawn_text(plot(fit, show = c("n", "percent")))[2L],
+    "shows its prediction, number of rows and share of the rows.",
+    fixed = TRUE
+  )
+})
+
+test_that("a tree that is legible whole is not folded", {
+  folds <- function(leaves, width, height, ...) {
+    fit <- cart_regressor(mag ~ ., quakes, max_leaves = leaves)
+    text <- drawn_text(plot(fit, ...), width, height)
+    sum(endsWith(text, " leaves"))
+  }
+  expect_identical(folds(18, 1600 / 150, 900 / 150), 0L)
+  expect_identical(folds(18, 1600 / 72, 900 / 72), 0L)
+  expect_identical(folds(6, 4, 3), 0L)
+  expect_gt(folds(18, 1600 / 150, 900 / 150, cex = 2.5), 0L)
+})
+
+test_that("the footer names both ways to see more", {
+  # A full tree of depth 4.
+  text <- drawn_text(plot(cart_regressor(1:16 - 0.25, 1:16), depth = 1))
+  expect_match(text, "node = 2, or more with depth = 2.$", all = FALSE)
+})
+
 test_that("branches beside a long traced path stay folded", {
   fit <- cart_regressor(mag ~ ., quakes, max_leaves = 400)
   depth <- tree_nodes(fit)$depth[predict(fit, type = "leaf")]

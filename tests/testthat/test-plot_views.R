@@ -94,7 +94,7 @@ test_that("bad arguments are refused by name", {
     writeLines(tryCatch(plot(...), cartreg_error = conditionMessage))
   }
   expect_snapshot({
-    refusal(fit, type = "leaves")
+    refusal(fit, type = "leafs")
     refusal(fit, dept = 2)
     refusal(fit, depth = -1)
     refusal(fit, node = 8)
@@ -110,5 +110,12 @@ test_that("bad arguments are refused by name", {
     refusal(fit, type = "observed", data = airquality[-1])
     refusal(fit, type = "observed", data = airquality, newdata = airquality)
     refusal(bare, type = "residuals")
+    refusal(fit, xlim = c(0, 1))
+    refusal(fit, weights = Wind)
+    refusal(fit, type = "observed", xlim = c(1, 0))
+    refusal(fit, cex = 0)
+    refusal(fit, digits = 0)
+    refusal(fit, show = "rows")
+    refusal(fit, palette = "bluish")
   })
 })

@@ -1,0 +1,183 @@
+# Turns a picture into a ggplot: a layer for each mark, and a facet for each of
+# several panels.
+
+# The room that views plan for, in units of the size of text. A ggplot learns
+# its real size only when it is drawn.
+ggplot_room <- function(cex) c(46, 40) / cex
+
+#' @param picture A picture: see plot_picture.R.
+#' @noRd
+as_ggplot <- function(picture) {
+  size <- picture$cex * ggplot2::theme_get()$text$size
+  page <- theme_page(ggplot2::theme_get(), c(400, 400))
+  several <- length(picture$panels) > 1L
+  panel <- if (several) joined_panels(picture) else picture$panels[[1L]]
+  notes <- lapply(one_line(picture$notes), wrap_text, 62L)
+  title <- function(text) if (isTRUE(nzchar(text))) one_line(text)
+  ggplot2::ggplot() +
+    lapply(panel$marks, mark_layer, picture, page) +
+    key_layers(picture$key, page, picture$cex) +
+    shade_guide(picture$scale) +
+    axis_scale(panel$x, ggplot2::scale_x_continuous, TRUE) +
+    axis_scale(picture$y, ggplot2::scale_y_continuous, FALSE) +
+    ggplot2::coord_cartesian(
+      if (!several) panel$x$limits,
+      picture$y$limits,
+      expand = FALSE,
+      clip = if (is.null(picture$y)) "off" else "on"
+    ) +
+    (if (several) ggplot2::facet_wrap("panel", scales = "free_x")) +
+    ggplot2::labs(
+      title = title(picture$title),
+      subtitle = joined_lines(unlist(notes)),
+      x = title(panel$x$title),
+      y = title(picture$y$title),
+      colour = NULL,
+      fill = NULL
+    ) +
+    picture_theme(picture, size)
+}
+
+joined_lines <- function(lines) {
+  if (length(lines) > 0L) paste(lines, collapse = "\n")
+}
+
+#' The few changes to the current theme that a picture needs
+#'
+#' @param picture A picture.
+#' @param size Number: the size of text, in points.
+#' @noRd
+picture_theme <- function(picture, size) {
+  blank <- ggplot2::element_blank()
+  list(
+    ggplot2::theme(
+      plot.title.position = "plot",
+      plot.subtitle = ggplot2::element_text(size = ggplot2::rel(0.8))
+    ),
+    if (picture$cex != 1) {
+      ggplot2::theme(text = ggplot2::element_text(size = size))
+    },
+    if (is.null(picture$y)) ggplot2::theme(panel.background = blank),
+    if (!is.null(picture$key)) {
+      ggplot2::theme(
+        legend.position = "bottom",
+        legend.margin = ggplot2::margin(),
+        legend.box.spacing = grid::unit(size / 2, "pt"),
+        legend.key.height = grid::unit(size, "pt")
+      )
+    }
+  )
+}
+
+#' Several panels as one, in which each has its own stretch of the x axis
+#'
+#' That lets facets have axes of different kinds.
+#'
+#' @param picture A picture.
+#' @noRd
+joined_panels <- function(picture) {
+  labels <- one_line(vapply(picture$panels, `[[`, "", "label"))
+  facets <- factor(labels, unique(labels))
+  x <- list(title = "", at = double(), labels = character())
+  marks <- list()
+  for (i in seq_along(labels)) {
+    axis <- picture$panels[[i]]$x
+    place <- function(values) 2 * i + axis_share(axis, values)
+    seen <- axis$at >= axis$limits[1L] & axis$at <= axis$limits[2L]
+    x$at <- c(x$at, place(axis$at[seen]))
+    crowded <- isTRUE(axis$optional) && sum(text_columns(axis$labels)) > 24L
+    x$labels <- c(x$labels, replace(axis$labels[seen], crowded, ""))
+    ends <- mark("dots", x = axis$limits, y = picture$y$limits, shape = NA)
+    for (mark in c(list(ends), picture$panels[[i]]$marks)) {
+      across <- intersect(c("x", "x2"), names(mark))
+      mark[across] <- lapply(mark[across], place)
+      marks <- c(marks, list(c(mark, list(panel = facets[i]))))
+    }
+  }
+  list(x = x, marks = marks)
+}
+
+#' @param axis An axis, or `NULL` for none.
+#' @param scale Function: ggplot2's continuous scale for that direction.
+#' @param bottom Flag: is it the bottom axis?
+#' @noRd
+axis_scale <- function(axis, scale, bottom) {
+  if (is.null(axis)) {
+    return(scale(breaks = NULL))
+  }
+  if (isTRUE(axis$log)) {
+    return(ggplot2::scale_x_log10(breaks = axis$at, labels = axis$labels))
+  }
+  if (identical(axis$ticks, number_ticks)) {
+    return(scale(labels = number_labels))
+  }
+  labels <- shorten(axis$labels, if (bottom) 20L else 30L)
+  long <- isTRUE(axis$named) && length(labels) * max(text_columns(labels)) > 56L
+  scale(
+    breaks = if (length(labels) > 0L) axis$at,
+    labels = labels,
+    minor_breaks = NULL,
+    guide = ggplot2::guide_axis(
+      check.overlap = TRUE,
+      angle = if (bottom && long) 90 else 0
+    )
+  )
+}
+
+#' @param scale List from `shade_scale()`, or `NULL`.
+#' @noRd
+shade_guide <- function(scale) {
+  if (!is.null(scale)) {
+    ticks <- scale_ticks(scale)
+    ggplot2::scale_fill_gradientn(
+      colours = scale$colours,
+      limits = scale$limits,
+      breaks = ticks$at,
+      labels = ticks$labels,
+      oob = function(x, range, ...) pmin(pmax(x, range[1L]), range[2L])
+    )
+  }
+}
+
+#' The scales of a key, and an empty line and dot that carry its legend
+#'
+#' @param key List from `new_key()`, or `NULL`.
+#' @param page A page.
+#' @param cex Number: the picture's.
+#' @noRd
+key_layers <- function(key, page, cex) {
+  if (is.null(key)) {
+    return(NULL)
+  }
+  series <- series_factor(key, seq_along(key$label))
+  colours <- stats::setNames(ink(key$colour, page), series)
+  data <- data.frame(x = NA_real_, y = NA_real_, colour = series)
+  # About 60 letters fit across a small figure.
+  rows <- ceiling(sum(6L + text_columns(key$label)) / 60)
+  guide <- ggplot2::guide_legend(
+    nrow = min(rows, length(series)),
+    byrow = TRUE,
+    override.aes = list(linetype = key$dash, shape = key$shape)
+  )
+  list(
+    if (any(key$dash > 0L)) {
+      data_layer("path", data, list(linewidth = 0.6 * cex), legend = TRUE)
+    },
+    data_layer("point", data, list(size = 2.5 * cex), legend = TRUE),
+    ggplot2::scale_colour_manual(
+      values = colours,
+      limits = levels(series),
+      guide = guide
+    ),
+    ggplot2::scale_fill_manual(
+      values = colours,
+      limits = levels(series),
+      guide = "none"
+    )
+  )
+}
+
+series_factor <- function(key, series) {
+  labels <- make.unique(key$label)
+  factor(labels[series], labels)
+}

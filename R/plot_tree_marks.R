@@ -1,0 +1,173 @@
+# Draws a tree where plot_layout.R puts it.
+
+#' @param page A page.
+#' @param tree The fitted mark: a list with the `fit`, the `part` of it to draw
+#'   (as for `layout_tree()`) and its `look`.
+#' @return A list of marks.
+#' @noRd
+tree_marks <- function(page, tree) {
+  fit <- tree$fit
+  part <- tree$part
+  # A tree that is folded anyway gets easier text, unless a depth was asked for.
+  free <- is.infinite(part$depth)
+  smallest <- page$smallest * if (free) 1 else 0.6
+  folded <- max(1.15 * smallest, free * 0.6 * page$size)
+  footer <- max(0.75 * page$size, page$smallest)
+  lay_out <- function(room) {
+    layout_tree(
+      fit,
+      part,
+      room,
+      c(smallest, folded, max(1.1 * folded, 1.3 * page$size)),
+      text_width,
+      tree$look,
+      if (can_draw("\u2264")) "\u2264" else "<="
+    )
+  }
+  layout <- lay_out(page$room)
+  if (any(layout$nodes$folded)) {
+    layout <- lay_out(pmax(page$room - c(0, 1.4 * footer), 1))
+  }
+  id <- layout$nodes$id
+  traced <- id %in% part$path
+  state <- list(
+    traced = traced,
+    faded = !traced & any(traced),
+    trace = tree$look$trace,
+    zoom = layout$size / page$size,
+    back = page$inks[["page"]]
+  )
+  fills <- fade(tree$look$fill(id), 0.7 * state$faded, state$back)
+  c(
+    branch_marks(layout, fit$tree$n[id], state, page),
+    box_marks(layout, fills, state, page),
+    list(word_mark(layout, fills, state), fold_note(layout, tree, footer, page))
+  )
+}
+
+#' Join each node to its parent, leaving a gap for the condition
+#'
+#' @param layout List from `layout_tree()`.
+#' @param rows Integer vector: each node's number of rows.
+#' @param state List: whether each node is `traced` or `faded`, the colours of
+#'   the `trace` and the `back`ground, and the `zoom` of the text on the page's.
+#' @param page A page.
+#' @noRd
+branch_marks <- function(layout, rows, state, page) {
+  nodes <- layout$nodes
+  top <- layout$parts$top
+  bottom <- top + layout$parts$height
+  colour <- ifelse(state$traced, state$trace, page$inks[["line"]])
+  colour <- fade(colour, state$faded / 2, state$back)
+  width <- state$zoom * ifelse(state$traced, 3.5, 1.2 + 3 * rows / rows[1L])
+  turn <- seq(0, pi / 2, length.out = 7L)
+  lapply(setdiff(order(state$traced, rows), 1L), function(i) {
+    parent <- nodes$parent[i]
+    from <- nodes$x[parent]
+    to <- nodes$x[i]
+    fork <- nodes$fork[i]
+    radius <- min(0.45 * layout$size, abs(to - from))
+    corner <- to - sign(to - from) * radius * (1 - sin(turn))
+    mark(
+      "lines",
+      x = c(from, from, corner, to, NA, to, to),
+      y = c(
+        bottom[parent, "foot"],
+        fork,
+        fork + radius * (1 - cos(turn)),
+        top[i, "head"],
+        NA,
+        bottom[i, "head"],
+        top[i, "box"]
+      ),
+      colour = colour[i],
+      width = width[i]
+    )
+  })
+}
+
+#' @inheritParams branch_marks
+#' @param fills Character vector: each node's colour.
+#' @noRd
+box_marks <- function(layout, fills, state, page) {
+  nodes <- layout$nodes
+  width <- layout$parts$width[, "box"]
+  height <- layout$parts$height[, "box"]
+  y <- layout$parts$top[, "box"] + height / 2
+  border <- fade(page$inks[["note"]], 0.2, state$back)
+  border <- ifelse(state$traced, state$trace, border)
+  border <- fade(border, 0.6 * state$faded, state$back)
+  radius <- 0.35 * layout$size
+  angle <- rep(0:3, each = 5L) * pi / 2 + seq(0, pi / 2, length.out = 5L)
+  across <- rep(c(1, -1, -1, 1), each = 5L)
+  down <- rep(c(1, 1, -1, -1), each = 5L)
+  copies <- 1L + 2L * nodes$folded
+  behind <- rep(copies, copies) - sequence(copies)
+  box <- function(i, shift) {
+    mark(
+      "area",
+      x = nodes$x[i] +
+        shift +
+        across * (width[i] / 2 - radius) +
+        radius * cos(angle),
+      y = y[i] + shift + down * (height[i] / 2 - radius) + radius * sin(angle),
+      fill = fills[i],
+      colour = border[i],
+      width = if (state$traced[i]) 2.7 * state$zoom else 0.8
+    )
+  }
+  shifts <- behind / 2 * spacing[["stack"]] * layout$size
+  Map(box, rep(seq_along(fills), copies), shifts)
+}
+
+#' @inheritParams box_marks
+#' @noRd
+word_mark <- function(layout, fills, state) {
+  lines <- layout$lines
+  quiet <- lines$role %in% c("id", "fold") | state$faded[lines$owner]
+  colour <- ifelse(lines$part == "box", ink_on(fills)[lines$owner], "text")
+  mark(
+    "text",
+    x = lines$x,
+    y = lines$y,
+    text = lines$text,
+    size = state$zoom * lines$size,
+    font = lines$font,
+    colour = replace(colour, quiet, "note")
+  )
+}
+
+#' Say how to see what is folded, if anything is
+#'
+#' @inheritParams branch_marks
+#' @param tree The fitted mark.
+#' @param size Number: the size of the text, if there is room.
+#' @noRd
+fold_note <- function(layout, tree, size, page) {
+  stacks <- layout$nodes$id[layout$nodes$folded]
+  if (length(stacks) == 0L) {
+    return(NULL)
+  }
+  nodes <- tree$fit$tree
+  top <- tree$part$node
+  levels <- max(nodes$depth[top:branch_ends(nodes)[top]]) - nodes$depth[top]
+  drawn <- max(nodes$depth[layout$nodes$id]) - nodes$depth[top]
+  text <- sprintf(
+    c(
+      "Stacks are folded branches. Open one with node = %d, or more with %s.",
+      "Stacks are folded: try node = %d or %s."
+    ),
+    stacks[order(!stacks %in% tree$part$path, -nodes$n[stacks])][1L],
+    paste("depth =", min(levels, drawn + 1L))
+  )
+  text <- text[1L + (text_width(text[1L], size) > page$room[1L])]
+  mark(
+    "text",
+    x = 0,
+    y = page$room[2L] - 0.5 * size,
+    text = text,
+    size = fitting_size(text, page$room[1L], size, 1L, 0.5) / page$size,
+    adj = 0,
+    colour = "note"
+  )
+}

@@ -1,0 +1,82 @@
+skip_if_not_installed("ggplot2", "3.4.0")
+
+autoplot <- ggplot2::autoplot
+gg_text <- function(plot, ...) drawn_text(print(plot), ...)
+
+test_that("every view is a ggplot that draws quietly, under its title", {
+  fit <- ozone_tree(prune = "min", folds = rep_len(1:5, nrow(airquality)))
+  for (type in names(fit_views(fit))) {
+    data <- if (type %in% c("fit", "pruning")) airquality
+    text <- expect_silent(gg_text(autoplot(fit, type, data)))
+    expect_among(drawn_text(plot(fit, type, data))[1L], text)
+  }
+  line <- fit_line(cars$speed, cars$dist)
+  expect_among(
+    "Observed - predicted",
+    gg_text(autoplot(line, type = "residuals"))
+  )
+  linear <- ozone_tree(max_depth = 1, leaf = "linear")
+  expect_among(
+    "node 2",
+    expect_silent(gg_text(autoplot(linear, "fit", airquality)))
+  )
+})
+
+test_that("the tree has the words that it has in base graphics", {
+  fit <- ozone_tree(max_leaves = 6)
+  expect_identical(
+    sort(gg_text(autoplot(fit, main = "", sub = ""))),
+    sort(drawn_text(plot(fit, main = "", sub = "")))
+  )
+})
+
+test_that("layers hold the data, on axes that others can share", {
+  fit <- cart_regressor(dist ~ speed, cars, max_leaves = 3)
+  plot <- autoplot(fit, "observed") +
+    ggplot2::geom_point(ggplot2::aes(dist, predict(fit)), cars)
+  on_device({
+    ours <- ggplot2::layer_data(plot, 2L)[c("x", "y")]
+    expect_equal(ours, ggplot2::layer_data(plot, 3L)[c("x", "y")])
+  })
+})
+
+test_that("a tree follows a later theme and titles, and fits its file", {
+  plot <- autoplot(cart_regressor(1:16 - 0.25, 1:16))
+  folded <- function(...) any(endsWith(gg_text(...), " leaves"))
+  expect_true(folded(plot, 3, 3))
+  expect_false(folded(plot, 12, 6))
+  expect_true(folded(plot + ggplot2::theme_minimal(base_size = 40), 12, 6))
+  expect_among("Steps", gg_text(plot + ggplot2::labs(title = "Steps")))
+
+  red <- ggplot2::theme(text = ggplot2::element_text(colour = "red"))
+  expect_true(
+    page_inks("red", "white")[["text"]] %in% drawn_fills(print(plot + red))
+  )
+
+  path <- withr::local_tempfile(fileext = ".pdf")
+  expect_silent(ggplot2::ggsave(
+    path,
+    plot + ggplot2::theme_void(),
+    width = 4,
+    height = 3
+  ))
+  expect_gt(file.size(path), 2000)
+})
+
+test_that("candidates have a facet for each predictor, with its own axis", {
+  air <- transform(airquality[c(1, 4, 5)], Month = month.abb[Month])
+  found <- explain_split(cart_regressor(Ozone ~ ., air, max_depth = 1), air)
+  text <- expect_silent(gg_text(autoplot(found)))
+  expect_among(c("Temp <= 82.5", "Month in {Aug, Jul}", "May", "90"), text)
+  expect_identical(sum(text == "May"), 1L)
+})
+
+test_that("autoplot() checks its arguments as plot() does", {
+  fit <- ozone_tree(max_depth = 1)
+  expect_error(autoplot(fit, dept = 1), "`depth`", class = "cartreg_error")
+  expect_error(autoplot(fit, "fit"), "needs `data`", class = "cartreg_error")
+  expect_identical(
+    formals(autoplot.cart_tree)[-1L],
+    formals(plot.cart_tree)[-1L]
+  )
+})
