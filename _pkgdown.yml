@@ -56,3 +56,4 @@ articles:
     contents:
       - metrics-by-hand
       - tree-by-hand
+      - pruning-by-hand
