@@ -26,6 +26,7 @@
 #'
 #' `leaf = "linear"` fits a short least-squares equation in each leaf, and
 #' chooses the splits and size for its error: see [coef.cart_regressor()].
+#' `leaf = "additive"` lets factors, logicals and dates into the equations too.
 #'
 #' @section Optimal trees:
 #' `search = "optimal"` finds the tree of least squared error within
@@ -68,7 +69,7 @@
 #'   and of amounts with zeros, by their deviances. See [cartreg-losses].
 #' @param monotone A named numeric vector such as `c(area = 1, age = -1)`.
 #'   Predictions then never fall as `area` rises, and never rise with `age`.
-#' @param leaf A string: `"constant"` or `"linear"`.
+#' @param leaf A string: `"constant"`, `"linear"` or `"additive"`.
 #' @param shrink A number: the strength of the pull towards a node's ancestors.
 #'   Or `"cv"` to choose it by cross-validation.
 #' @param search A string: `"greedy"` or `"optimal"`.

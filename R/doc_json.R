@@ -91,6 +91,11 @@
 #' if it is missing. Hold the sum between `lower` and `upper`. If it is `NaN`,
 #' use the leaf's `value`. `gains` is each term's share of the root's loss.
 #'
+#' If any term is a step, `equations` also has `set_sizes` and `levels` (version
+#' 2). Each term in turn takes as many of `levels` as its element of
+#' `set_sizes`. One that takes any is a step: its slope is added if the
+#' predictor's value is among them, and nothing otherwise, even if it is missing.
+#'
 #' A fit with an exposure has the object `exposure` (version 2). Its `name`,
 #' `expression` and `unit` are as for the response. A node's `value` is then a
 #' rate, which is multiplied by the row's exposure, and its `weight` is its

@@ -56,7 +56,9 @@ json_sections <- list(
     variables = "integer[]",
     slopes = "number[]",
     fills = "number[]",
-    gains = "number[]"
+    gains = "number[]",
+    set_sizes = "+integer[]",
+    levels = "+integer[]"
   ),
   settings = c(
     min_samples_split = "number",

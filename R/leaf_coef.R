@@ -2,7 +2,7 @@
 #'
 #' With `leaf = "linear"`, each leaf predicts by a least-squares equation in the
 #' numeric predictors. Factors, dates, times and durations act through the
-#' splits alone.
+#' splits alone. `leaf = "additive"` lets them into the equations too.
 #'
 #' * **Short.** Terms are added one at a time, best first, while each lowers the
 #'   loss by more than twice the residual variance. There are at most five, and
@@ -28,10 +28,24 @@
 #'
 #' [print()] shows each equation with its limits, rounded.
 #'
+#' @section Additive leaves:
+#' All of the above holds, and these terms may stand in an equation as well:
+#'
+#' | Term | Its value |
+#' |---|---|
+#' | `(type = flat)`, `(type in {flat, loft})` | A step: 1 for those levels |
+#' | `rank(grade)` | An ordered factor's position among its levels, from 1 |
+#' | `days(date)`, `secs(time)` | Days or seconds since 1970 began, in UTC |
+#' | `mins(wait)` | A duration, in its training units |
+#'
+#' A step is 0 for any other level, for an unseen one and for a missing value.
+#' Each node tries up to eight single levels of a factor, and up to three sets
+#' that clearly part the levels with high residuals from those with low ones.
+#'
 #' @param object A fit from [cart_regressor()].
 #' @param ... Must be empty.
 #' @return A data frame with a row for each leaf: its id `leaf`, `(Intercept)`,
-#'   and a column of slopes for each predictor that some leaf uses, 0 where this
+#'   and a column of slopes for each term that some leaf uses, 0 where this
 #'   one does not. A constant leaf's intercept is its prediction. The attribute
 #'   `limits` is a data frame of each leaf's `lower` and `upper` limit, and
 #'   `fill` a named vector of the values that replace missing ones. A predictor
@@ -41,6 +55,7 @@
 #' coef(cart_regressor(y ~ x, points, leaf = "linear", max_depth = 0))
 #'
 #' coef(cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear", max_depth = 1))
+#' coef(cart_regressor(Sepal.Width ~ ., iris, leaf = "additive", max_depth = 0))
 #' @export
 coef.cart_regressor <- function(object, ...) {
   check_dots(...)

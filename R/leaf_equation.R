@@ -1,8 +1,11 @@
-# A tree with linear leaves has `tree$linear`, with an element for each node:
+# A tree with equations has `tree$linear`, with an element for each node:
 #   intercept                  a double vector
 #   variables, slopes, fills   lists: each term's predictor, its slope, and the
 #                              value that stands in when it is missing
 #   gains                      a list: each term's share of the root's loss
+#   set_sizes, levels          lists, only if some term is a step: how many
+#                              codes each term has (0 for a slope), and all
+#                              those codes in turn
 #   lower, upper               the limits that the sum is held within
 # If infinite terms cancel, the prediction is the node's `value`.
 
@@ -13,7 +16,7 @@ equation_leaf <- function() {
     flat = FALSE,
     charged = TRUE,
     value_name = "means",
-    box_name = "mean or equation,",
+    box_name = "mean (or equation)",
     refuses = c(
       squares = "equations are fitted by least squares",
       monotone = "the leaves' slopes are not constrained"
@@ -48,35 +51,47 @@ equation_leaf <- function() {
   )
 }
 
+additive_leaf <- function() {
+  model <- equation_leaf()
+  model$label <- "additive leaves"
+  model$valid <- function(fit) {
+    terms <- equation_terms(fit$tree, seq_along(fit$tree$n))
+    kinds <- fit$predictors$kind[terms$variable]
+    unordered <- kinds %in% c("category", "logical")
+    !is.null(fit$tree$linear) && all(lengths(terms$levels[unordered]) > 0L)
+  }
+  model
+}
+
 equation_coef <- function(fit, leaves) {
   linear <- lapply(fit$tree$linear, `[`, leaves)
-  variables <- unlist(linear$variables)
-  used <- sort(unique(variables))
-  names <- fit$predictors$name[used]
-  owner <- rep(seq_along(leaves), lengths(linear$slopes))
-  slopes <- matrix(0, length(leaves), length(used))
-  slopes[cbind(owner, match(variables, used))] <- unlist(linear$slopes) + 0
+  terms <- equation_terms(fit$tree, leaves)
+  keys <- paste(terms$variable, vapply(terms$levels, toString, ""))
+  first <- which(!duplicated(keys))
+  first <- first[order(
+    terms$variable[first],
+    lengths(terms$levels[first]),
+    vapply(terms$levels[first], `[`, 0L, 1L)
+  )]
+  used <- lapply(terms, `[`, first)
+  names <- term_names(used, fit$predictors, identity)
+  slopes <- matrix(0, length(leaves), length(first))
+  slopes[cbind(terms$owner, match(keys, keys[first]))] <- terms$slope
   structure(
     data.frame(leaves, linear$intercept, slopes),
     names = make.unique(c("leaf", "(Intercept)", names)),
     limits = list2DF(c(list(leaf = leaves), linear[c("lower", "upper")])),
-    fill = stats::setNames(
-      unlist(linear$fills)[match(used, variables)] + 0,
-      names
-    )
+    fill = stats::setNames(used$fill, names)
   )
 }
 
 equation_sql <- function(fit, leaves, values, db) {
   means <- sql_number(fit$tree$value[leaves], db)
   linear <- lapply(fit$tree$linear, `[`, leaves)
-  filled <- sprintf(
-    "COALESCE(%s, %s)",
-    sql_double(values[unlist(linear$variables)], db),
-    sql_number(unlist(linear$fills), db)
-  )
+  terms <- equation_terms(fit$tree, leaves)
+  filled <- term_sql(terms, fit$predictors, values, db)
   counts <- lengths(linear$slopes)
-  owner <- factor(rep(seq_along(leaves), counts), seq_along(leaves))
+  owner <- factor(terms$owner, seq_along(leaves))
   sums <- mapply(
     sql_linear,
     linear$intercept,

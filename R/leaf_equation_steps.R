@@ -25,19 +25,21 @@ equation_steps <- function(rows, fit, columns, routed) {
   digits <- term_digits(fit$tree$linear, leaf)
   total <- equation$intercept
   steps <- list(step("intercept of the leaf", total - start, total))
-  for (k in seq_along(equation$variables)) {
+  terms <- equation_terms(fit$tree, leaf)
+  names <- term_names(terms, fit$predictors)
+  for (k in seq_along(names)) {
     j <- equation$variables[k]
     x <- columns[[j]][rows]
+    z <- if (length(terms$levels[[k]]) > 0L) x %in% terms$levels[[k]] else x
     text <- paste0(
-      format_number(equation$slopes[k], digits), " * ",
-      one_line(fit$predictors$name[j]),
+      format_number(equation$slopes[k], digits), " * ", names[k],
       ifelse(
-        is.na(x),
+        is.na(z),
         paste(", missing as", format_number(equation$fills[k], digits)),
         ""
       )
     )
-    change <- equation$slopes[k] * replace(x, is.na(x), equation$fills[k])
+    change <- equation$slopes[k] * replace(z, is.na(z), equation$fills[k])
     total <- total + change
     steps <- c(steps, list(step(text, change, total, j, x)))
   }

@@ -41,7 +41,7 @@ equation_parts <- function(fit, node, mark = identity) {
   }
   digits <- term_digits(linear, node)
   numbers <- mark(format_number(c(e$intercept, abs(e$slopes)), digits))
-  names <- one_line(fit$predictors$name[e$variables])
+  names <- term_names(equation_terms(fit$tree, node), fit$predictors)
   c(
     numbers[1L],
     paste(ifelse(e$slopes < 0, "-", "+"), numbers[-1L], "*", names)
@@ -60,16 +60,17 @@ equation_phrases <- function(fit, node) {
     return(parts)
   }
   ends <- format_number(c(e$lower, e$upper), equation_digits(linear) - 1L)
+  terms <- equation_terms(fit$tree, node)
   fills <- paste(
     "missing",
-    one_line(fit$predictors$name[e$variables]),
+    term_names(terms, fit$predictors),
     "as",
     format_number(e$fills, term_digits(linear, node))
   )
   phrases <- c(
     parts,
     paste0("within [", toString(ends), "]"),
-    fills[fit$predictors$has_missing[e$variables]]
+    fills[fit$predictors$has_missing[e$variables] & lengths(terms$levels) == 0L]
   )
   listed <- seq(length(parts), length(phrases) - 1L)
   replace(phrases, listed, paste0(phrases[listed], ","))

@@ -23,7 +23,12 @@
 
 # The models, by their name in a fit's settings.
 leaf_models <- function() {
-  list(constant = constant_leaf, linear = equation_leaf, shares = shares_leaf)
+  list(
+    constant = constant_leaf,
+    linear = equation_leaf,
+    additive = additive_leaf,
+    shares = shares_leaf
+  )
 }
 
 # The elements of a tree that leaf models add, by their section of a JSON file.

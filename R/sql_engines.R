@@ -16,10 +16,10 @@
 #   zone          function of a connection: the zone that times are written in
 #   read          templates that turn a column of some kind into the number that
 #                 R holds. That for durations is also given the unit in seconds
-#
-# And to fit a tree where the rows are:
 #   elapsed       templates: what `read` gives for a date or a time, as the days
 #                 or seconds since 1970, unless it is those already
+#
+# And to fit a tree where the rows are:
 #   random        an expression between 0 and 1, drawn anew for each row
 #   repeats       function of a count: joins the numbers `j` up to it to a table
 #   fence         ends a subquery that is to be computed once before that join
@@ -42,7 +42,10 @@ standard_sql <- list(
   time = "TIMESTAMP '%s+00:00'",
   zone = function(con) "UTC",
   read = list(),
-  elapsed = list(),
+  elapsed = list(
+    date = "EXTRACT(EPOCH FROM %s) / 86400",
+    time = "EXTRACT(EPOCH FROM %s)"
+  ),
   random = "RANDOM()",
   repeats = function(count) {
     paste("CROSS JOIN", sql_literals(list(j = seq_len(count)), "repeats"))
@@ -69,6 +72,7 @@ sqlite_sql <- list(
       "(STRFTIME('%%f', %1$s) - STRFTIME('%%S', %1$s)), %1$s)"
     )
   ),
+  elapsed = list(),
   random = "(RANDOM() / 18446744073709551616e0 + 0.5)",
   fence = "LIMIT -1 OFFSET 0",
   # It has no hash, but adds the rows up in the same order each time.
@@ -93,10 +97,6 @@ postgres_sql <- list(
   time = "'%s+00:00'",
   read = list(
     duration = "CAST(EXTRACT(EPOCH FROM %s) AS DOUBLE PRECISION) / %s"
-  ),
-  elapsed = list(
-    date = "EXTRACT(EPOCH FROM %s) / 86400",
-    time = "EXTRACT(EPOCH FROM %s)"
   ),
   checksum = function(x) {
     sprintf("CAST(SUM(HASHTEXT(CAST(ROW(%s) AS TEXT))) AS TEXT)", toString(x))
@@ -137,6 +137,13 @@ mariadb_sql <- list(
     duration = paste(
       "IF(%1$s LIKE '%%:%%', TIME_TO_SEC(%1$s) / %2$s,",
       "CAST(%1$s AS DOUBLE))"
+    )
+  ),
+  elapsed = list(
+    date = "DATEDIFF(%s, DATE '1970-01-01')",
+    time = paste(
+      "TIMESTAMPDIFF(MICROSECOND, TIMESTAMP '1970-01-01 00:00:00',",
+      "CONVERT_TZ(%s, @@time_zone, '+00:00')) / 1e6"
     )
   )
 )

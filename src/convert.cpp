@@ -38,7 +38,30 @@ std::vector<int> read_codes(SEXP x, const char* what) {
   return {INTEGER(x), INTEGER(x) + Rf_xlength(x)};
 }
 
-std::vector<Equation> read_equations(SEXP linear, R_xlen_t n, int width) {
+// Shares out a node's codes among its terms.
+void read_steps(SEXP set_sizes, SEXP levels,
+                const std::vector<int>& level_counts, Equation& equation) {
+  const std::vector<int> sizes = read_codes(set_sizes, "set_sizes");
+  const std::vector<int> codes = read_codes(levels, "levels");
+  require(sizes.size() == equation.terms.size(), "set_sizes");
+  auto next = codes.begin();
+  for (std::size_t k = 0; k < sizes.size(); ++k) {
+    require(sizes[k] >= 0 && sizes[k] <= codes.end() - next, "set_sizes");
+    Equation::Term& term = equation.terms[k];
+    term.levels.assign(next, next + sizes[k]);
+    next += sizes[k];
+    require(!term.is_step() ||
+                (term.levels.front() >= 1 &&
+                 term.levels.back() <= level_counts[term.column] &&
+                 std::is_sorted(term.levels.begin(), term.levels.end())),
+            "levels");
+  }
+  require(next == codes.end(), "levels");
+}
+
+std::vector<Equation> read_equations(SEXP linear, R_xlen_t n,
+                                     const std::vector<int>& level_counts) {
+  const auto width = static_cast<int>(level_counts.size());
   const double* intercept = REAL(field(linear, "intercept", REALSXP, n));
   const double* lower = REAL(field(linear, "lower", REALSXP, n));
   const double* upper = REAL(field(linear, "upper", REALSXP, n));
@@ -59,9 +82,20 @@ std::vector<Equation> read_equations(SEXP linear, R_xlen_t n, int width) {
     for (R_xlen_t k = 0; k < terms; ++k) {
       require(columns[k] >= 1 && columns[k] <= width, "variables");
       require(!std::isnan(slope[k]) && !std::isnan(fill[k]), "slopes");
-      equations[i].terms.push_back(
-          {static_cast<Index>(columns[k] - 1), slope[k], fill[k], gain[k]});
+      equations[i].terms.push_back({{static_cast<Index>(columns[k] - 1), {}},
+                                    slope[k],
+                                    fill[k],
+                                    gain[k]});
     }
+  }
+  if (element(linear, "set_sizes") == R_NilValue &&
+      element(linear, "levels") == R_NilValue)
+    return equations;
+  SEXP sizes = field(linear, "set_sizes", VECSXP, n);
+  SEXP levels = field(linear, "levels", VECSXP, n);
+  for (R_xlen_t i = 0; i < n; ++i) {
+    read_steps(VECTOR_ELT(sizes, i), VECTOR_ELT(levels, i), level_counts,
+               equations[i]);
   }
   return equations;
 }
@@ -106,6 +140,25 @@ Rcpp::RObject write_codes(const std::vector<int>& codes) {
 
 double or_na(double x) { return std::isnan(x) ? NA_REAL : x; }
 
+void write_steps(const std::vector<Equation>& equations, Rcpp::List& linear) {
+  const auto has_step = [](const Equation& e) {
+    return std::any_of(e.terms.begin(), e.terms.end(),
+                       std::mem_fn(&Feature::is_step));
+  };
+  if (std::none_of(equations.begin(), equations.end(), has_step)) return;
+  linear["set_sizes"] = column_of<Rcpp::List>(equations, [](const Equation& e) {
+    return column_of<Rcpp::IntegerVector>(e.terms, [](const Feature& term) {
+      return static_cast<int>(term.levels.size());
+    });
+  });
+  linear["levels"] = column_of<Rcpp::List>(equations, [](const Equation& e) {
+    std::vector<int> codes;
+    for (const Feature& term : e.terms)
+      codes.insert(codes.end(), term.levels.begin(), term.levels.end());
+    return Rcpp::IntegerVector(codes.begin(), codes.end());
+  });
+}
+
 Rcpp::RObject write_equations(const std::vector<Equation>& equations) {
   using Rcpp::_;
   using Rcpp::NumericVector;
@@ -122,7 +175,7 @@ Rcpp::RObject write_equations(const std::vector<Equation>& equations) {
               return static_cast<int>(t.column + 1);
             });
       });
-  return Rcpp::List::create(
+  Rcpp::List linear = Rcpp::List::create(
       _["intercept"] =
           column_of<NumericVector>(equations, &Equation::intercept),
       _["lower"] = column_of<NumericVector>(equations, &Equation::lower),
@@ -130,6 +183,8 @@ Rcpp::RObject write_equations(const std::vector<Equation>& equations) {
       _["variables"] = variables, _["slopes"] = by_term(&Equation::Term::slope),
       _["fills"] = by_term(&Equation::Term::fill),
       _["gains"] = by_term(&Equation::Term::gain));
+  write_steps(equations, linear);
+  return linear;
 }
 
 }  // namespace
@@ -302,7 +357,8 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
     require(node.penalty <= result.nodes[node.parent].penalty, "penalty");
   }
   SEXP linear = element(tree, "linear");
-  if (linear != R_NilValue) result.equations = read_equations(linear, n, width);
+  if (linear != R_NilValue)
+    result.equations = read_equations(linear, n, level_counts);
   SEXP shares = element(tree, "shares");
   if (shares != R_NilValue) read_shares(shares, result);
   return result;

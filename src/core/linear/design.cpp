@@ -46,14 +46,6 @@ Extent extent_of(const double* x, const NodeRows& rows) {
 
 }  // namespace
 
-std::vector<Index> regressor_columns(const Table& table) {
-  std::vector<Index> columns;
-  for (Index j = 0; j < table.width(); ++j) {
-    if (table.columns[j].regressor) columns.push_back(j);
-  }
-  return columns;
-}
-
 double finite_mean(const NodeRows& rows, Index column) {
   Buffer<double> x(rows.n);
   for (Index i = 0; i < rows.n; ++i) {
@@ -63,25 +55,29 @@ double finite_mean(const NodeRows& rows, Index column) {
   return extent_of(x.data(), rows).mean;
 }
 
-Design::Design(const NodeRows& rows, const std::vector<Index>& columns,
+Design::Design(const NodeRows& rows, const std::vector<Feature>& features,
                const std::vector<double>& fills) {
-  regressors.reserve(columns.size());
-  values.reserve(columns.size());
-  for (const Index j : columns) {
+  regressors.reserve(features.size());
+  values.reserve(features.size());
+  for (const Feature& feature : features) {
+    const Index j = feature.column;
     Buffer<double> z(rows.n);
     const double* source = rows.table->columns[j].values;
     for (Index i = 0; i < rows.n; ++i) z[i] = source[rows.row[i]];
-    if (!fills.empty()) {
+    if (feature.is_step()) {
+      for (double& x : z) x = feature.of(x);
+    } else if (!fills.empty()) {
       std::replace_if(
           z.begin(), z.end(), [](double x) { return std::isnan(x); }, fills[j]);
     }
     const Extent extent = extent_of(z.data(), rows);
+    if (feature.is_step() && extent.lowest == extent.highest) continue;
     const double centre = extent.mean;
     const double unit =
         std::min(1 / (extent.highest - extent.lowest), kLargestUnit);
     if (!std::isfinite(centre) || !std::isnormal(unit)) continue;
     for (double& x : z) x = std::isnan(x) ? 0 : (x - centre) * unit;
-    regressors.push_back({j, centre, unit});
+    regressors.push_back({feature, centre, unit});
     values.push_back(std::move(z));
   }
 }

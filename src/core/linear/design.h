@@ -3,28 +3,26 @@
 
 #include <vector>
 
-#include "core/data/sample.h"
+#include "core/linear/features.h"
 
 namespace cartreg {
 
-// A numeric column, centred and scaled to lie in [-1, 1] in one node.
+// A feature, centred and scaled to lie in [-1, 1] in one node.
 struct Regressor {
-  Index column;
+  Feature feature;
   double centre;
   double unit;
 };
-
-// The columns that may stand in an equation.
-std::vector<Index> regressor_columns(const Table& table);
 
 // The weighted mean of a column's finite values, or NaN if it has none.
 double finite_mean(const NodeRows& rows, Index column);
 
 struct Design {
-  // Takes those of `columns` that are finite in these rows. A missing value
+  // Takes those of `features` that are finite in these rows, and steps only if
+  // they vary. A missing value
   // counts as its column's element of `fills` or, if there are none, as the
   // mean in these rows.
-  Design(const NodeRows& rows, const std::vector<Index>& columns,
+  Design(const NodeRows& rows, const std::vector<Feature>& features,
          const std::vector<double>& fills);
 
   Index size() const { return static_cast<Index>(regressors.size()); }

@@ -37,7 +37,7 @@ Moments imagine(const Moments& parent, const Moments& own, double weight) {
   prior.cross = arma::diagmat(own.cross) * (prior.weight / own.weight);
   std::vector<std::pair<Index, Index>> shared{{own.size(), parent.size()}};
   for (Index k = 0; k < own.size(); ++k) {
-    const Index there = parent.find(own.regressors[k].column);
+    const Index there = parent.find(own.regressors[k].feature);
     if (there == parent.size()) continue;
     shared.emplace_back(k, there);
     prior.regressors[k] = parent.regressors[there];
@@ -54,7 +54,8 @@ Moments imagine(const Moments& parent, const Moments& own, double weight) {
 
 class EquationFitter final : public LeafFitter {
  public:
-  EquationFitter(const Tree& tree, const Sample& sample, const Rows& rows);
+  EquationFitter(const Tree& tree, const Sample& sample, const Rows& rows,
+                 Vocabulary vocabulary);
 
   double baseline() const override { return baseline_; }
   bool changes(double /*strength*/) const override { return true; }
@@ -79,16 +80,19 @@ class EquationFitter final : public LeafFitter {
 };
 
 EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
-                               const Rows& rows)
+                               const Rows& rows, Vocabulary vocabulary)
     : unit_(sample.units().response),
       fills_(sample.table().width()),
       begins_(tree.size()),
       moments_(tree.size()),
       ranges_(tree.size()) {
-  const std::vector<Index> columns = regressor_columns(sample.table());
+  const std::vector<Feature> slopes =
+      slope_features(sample.table(), vocabulary);
+  const bool steps = has_steps(sample.table(), vocabulary);
   cases_.emplace(sample, rows);
   baseline_ = squared_summary(totals_of(cases_->all())).loss;
-  for (const Index j : columns) fills_[j] = finite_mean(cases_->all(), j);
+  for (const Feature& slope : slopes)
+    fills_[slope.column] = finite_mean(cases_->all(), slope.column);
 
   for (Index i = 0, total = 0; i < tree.size(); ++i) {
     begins_[i] = total;
@@ -114,17 +118,17 @@ EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
                     std::max(ranges_[i + 1].upper, ranges_[node.right].upper)};
     }
     // Children that try every column spare their parent a pass over its rows.
-    if (!node.is_leaf() && moments_[i + 1].size() == columns.size() &&
-        moments_[node.right].size() == columns.size()) {
+    if (!node.is_leaf() && !steps && moments_[i + 1].size() == slopes.size() &&
+        moments_[node.right].size() == slopes.size()) {
       moments_[i] = moments_[i + 1];
       moments_[i] += moments_[node.right];
     } else {
-      const Design design(own, columns, fills_);
+      const Design design(own, features_of(own, vocabulary), fills_);
       moments_[i] =
           Moments(design, regressors_to_try(design, own, node.value), own);
     }
   }
-  if (columns.size() <= kMostTried) cases_.reset();
+  if (!steps && slopes.size() <= kMostTried) cases_.reset();
 }
 
 Bounds EquationFitter::limits(Index node) const {
@@ -143,15 +147,16 @@ Bounds EquationFitter::limits(Index node) const {
 Moments EquationFitter::with_terms(const Tree& tree, Index node,
                                    const Equation& above) const {
   const Moments& own = moments_[node];
-  std::vector<Index> columns;
+  std::vector<Feature> features;
   for (const Regressor& regressor : own.regressors)
-    columns.push_back(regressor.column);
+    features.push_back(regressor.feature);
   for (const Equation::Term& term : above.terms) {
-    if (own.find(term.column) == own.size()) columns.push_back(term.column);
+    if (own.find(term) == own.size())
+      features.push_back({term.column, term.levels});
   }
-  if (columns.size() == own.size()) return own;
+  if (features.size() == own.size()) return own;
   const NodeRows rows = rows_of(tree, node);
-  const Design design(rows, columns, fills_);
+  const Design design(rows, features, fills_);
   std::vector<Index> all(design.size());
   std::iota(all.begin(), all.end(), 0);
   return {design, all, rows};
@@ -182,8 +187,8 @@ Selection EquationFitter::solve(Moments pooled, const Moments& own,
     const double slope = selection.slopes[k];
     const double own_slope = slope * (regressor.unit / own.regressors[k].unit);
     const double effect = own_slope * own.cross.at(k, k) * own_slope;
-    equation.terms.push_back(
-        {regressor.column, slope_of(k), fills_[regressor.column], effect});
+    equation.terms.push_back({regressor.feature, slope_of(k),
+                              fills_[regressor.feature.column], effect});
     intercept -= slope * (pooled.mean[k] + regressor.centre * regressor.unit);
     effects += effect;
   }
@@ -243,8 +248,9 @@ void EquationFitter::credit(Tree& tree) const {
 
 std::unique_ptr<LeafFitter> equation_leaves(const Tree& tree,
                                             const Sample& sample,
-                                            const Rows& rows) {
-  return std::make_unique<EquationFitter>(tree, sample, rows);
+                                            const Rows& rows,
+                                            Vocabulary vocabulary) {
+  return std::make_unique<EquationFitter>(tree, sample, rows, vocabulary);
 }
 
 }  // namespace cartreg

@@ -7,12 +7,14 @@
 
 #include "core/data/sample.h"
 #include "core/fit/leaves.h"
+#include "core/linear/features.h"
 
 namespace cartreg {
 
 // `tree` was grown on `rows`.
 std::unique_ptr<LeafFitter> equation_leaves(const Tree& tree,
                                             const Sample& sample,
-                                            const Rows& rows);
+                                            const Rows& rows,
+                                            Vocabulary vocabulary);
 
 }  // namespace cartreg

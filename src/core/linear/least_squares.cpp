@@ -51,9 +51,9 @@ Moments::Moments(const Design& design, const std::vector<Index>& tried,
   mean[size()] += totals.centre;
 }
 
-Index Moments::find(Index column) const {
+Index Moments::find(const Feature& feature) const {
   Index k = 0;
-  while (k < size() && regressors[k].column != column) ++k;
+  while (k < size() && !(regressors[k].feature == feature)) ++k;
   return k;
 }
 
@@ -72,7 +72,7 @@ void Moments::operator+=(Moments other) {
     const Regressor& theirs = other.regressors[k];
     // The heavier set keeps its centre, and the unit suits them both.
     const Regressor common{
-        ours.column, share > 0.5 ? theirs.centre : ours.centre,
+        ours.feature, share > 0.5 ? theirs.centre : ours.centre,
         std::min({ours.unit, theirs.unit,
                   0.5 / std::abs(ours.centre / 2 - theirs.centre / 2)})};
     rescale(k, common);

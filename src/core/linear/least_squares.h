@@ -25,13 +25,13 @@ struct Moments {
 
   Index size() const { return static_cast<Index>(regressors.size()); }
 
-  // The number of a column's regressor, or size() if it has none.
-  Index find(Index column) const;
+  // The number of a feature's regressor, or size() if it has none.
+  Index find(const Feature& feature) const;
 
   // Measures regressor k from another centre and in another unit.
   void rescale(Index k, const Regressor& to);
 
-  // Pools two sets of rows that have the same columns.
+  // Pools two sets of rows that have the same features.
   void operator+=(Moments other);
 };
 

@@ -8,10 +8,11 @@
 
 namespace cartreg {
 
-LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
+LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/,
+                         Vocabulary vocabulary)
     : summary(squared_summary(totals_of(rows))), rows_(rows) {
   if (summary.stop != Stop::kNone) return;
-  NodeFit fit(rows, summary.value);
+  NodeFit fit(rows, summary.value, vocabulary);
   shared_.resize(rows.n);
   std::array<const double*, kMostTerms> terms{};
   for (Index slot = 0; slot < fit.lent.size(); ++slot)
@@ -24,8 +25,10 @@ LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
   }
   extras_.resize(rows.table->width());
   for (const Index k : fit.tried) {
-    if (std::count(fit.lent.begin(), fit.lent.end(), k) == 0)
-      extras_[fit.design.regressors[k].column].swap(fit.design.values[k]);
+    const Feature& feature = fit.design.regressors[k].feature;
+    if (!feature.is_step() &&
+        std::count(fit.lent.begin(), fit.lent.end(), k) == 0)
+      extras_[feature.column].swap(fit.design.values[k]);
   }
   residuals_ = std::move(fit.residuals);
 

@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "core/linear/features.h"
 #include "core/linear/row_sums.h"
 #include "core/loss/loss.h"
 
@@ -30,12 +31,12 @@ class LinearError {
   static constexpr Index kTrySubsets = 0;
   static constexpr Index kFewestRows = 4;
 
-  static double row_loss(double y, double value) {
+  static double row_loss(double y, double value, Vocabulary /*vocabulary*/) {
     return (y - value) * (y - value);
   }
-  static double degree() { return 2; }
+  static double degree(Vocabulary /*vocabulary*/) { return 2; }
 
-  LinearError(const NodeRows& rows, Bounds bounds);
+  LinearError(const NodeRows& rows, Bounds bounds, Vocabulary vocabulary);
 
   Side side(Index column) const { return {{}, values(column)}; }
   void add(Side& side, Index i) const { side.add(side.values, i); }

@@ -110,8 +110,11 @@ class LinearSearch {
   double reached_ = -kInfinity;
 };
 
-class LinearCriterion final : public RowCriterion<LinearError> {
+class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
  public:
+  explicit LinearCriterion(Vocabulary vocabulary)
+      : RowCriterion(vocabulary), vocabulary_(vocabulary) {}
+
   bool uses_buckets() const override { return true; }
 
   void examine(RowSource& /*source*/, Batch nodes, const Settings& settings,
@@ -123,7 +126,7 @@ class LinearCriterion final : public RowCriterion<LinearError> {
       Rows numbers;
       const NodeRows rows =
           CompactColumns::read(bud.memory->rows(bud), bud.compact, numbers);
-      const LinearError loss(rows, bud.bounds);
+      const LinearError loss(rows, bud.bounds, vocabulary_);
       if (summarise(*inquiry, loss.summary, settings)) {
         search({loss, *rows.table, rows.n, settings, bud.bounds,
                 workers.monitor()},
@@ -134,7 +137,7 @@ class LinearCriterion final : public RowCriterion<LinearError> {
 
   std::unique_ptr<LeafFitter> leaves(const Tree& tree, const Sample& sample,
                                      const Rows& rows) const override {
-    return equation_leaves(tree, sample, rows);
+    return equation_leaves(tree, sample, rows, vocabulary_);
   }
 
  private:
@@ -152,13 +155,15 @@ class LinearCriterion final : public RowCriterion<LinearError> {
     if (!buckets || !search.from_buckets()) search.from_sorted();
     inquiry.choice = search.choose();
   }
+
+  Vocabulary vocabulary_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Criterion> linear_criterion(
-    const CriterionName& /*name*/) {
-  return std::make_shared<LinearCriterion>();
+std::shared_ptr<const Criterion> linear_criterion(const CriterionName& name) {
+  return std::make_shared<LinearCriterion>(
+      name.leaf == "additive" ? Vocabulary::kEverything : Vocabulary::kNumbers);
 }
 
 }  // namespace cartreg

@@ -91,8 +91,8 @@ void lend_hidden(NodeFit& fit, const NodeRows& rows,
 
 }  // namespace
 
-NodeFit::NodeFit(const NodeRows& rows, double mean)
-    : design(rows, regressor_columns(*rows.table), {}),
+NodeFit::NodeFit(const NodeRows& rows, double mean, Vocabulary vocabulary)
+    : design(rows, features_of(rows, vocabulary), {}),
       tried(regressors_to_try(design, rows, mean)),
       residuals(rows.n) {
   const Selection selection = select_terms(Moments(design, tried, rows));

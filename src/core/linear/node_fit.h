@@ -9,7 +9,7 @@ namespace cartreg {
 
 struct NodeFit {
   // `mean` is that of the response.
-  NodeFit(const NodeRows& rows, double mean);
+  NodeFit(const NodeRows& rows, double mean, Vocabulary vocabulary);
 
   Design design;
   std::vector<Index> tried;  // regressors, by their number in the design

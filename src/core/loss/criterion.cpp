@@ -24,6 +24,7 @@ std::shared_ptr<const Criterion> make_criterion(CriterionName name) {
       {{"tweedie", "constant"}, {tweedie_criterion, name.parameter}},
       {{"gamma", "constant"}, {tweedie_criterion, 2}},
       {{"squared_error", "linear"}, {linear_criterion, 0}},
+      {{"squared_error", "additive"}, {linear_criterion, 0}},
       {{"gini", "shares"}, {class_criterion, 0}},
       {{"entropy", "shares"}, {class_criterion, 0}},
   };

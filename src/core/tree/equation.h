@@ -9,9 +9,25 @@
 
 namespace cartreg {
 
+// A column's value or, with `levels`, a step: 1 for those codes and else 0.
+struct Feature {
+  Index column;
+  std::vector<int> levels;  // ascending
+
+  bool is_step() const { return !levels.empty(); }
+  double of(double x) const {
+    if (levels.empty()) return x;
+    return !std::isnan(x) && std::binary_search(levels.begin(), levels.end(), x)
+               ? 1
+               : 0;
+  }
+  bool operator==(const Feature& other) const {
+    return column == other.column && levels == other.levels;
+  }
+};
+
 struct Equation {
-  struct Term {
-    Index column;
+  struct Term : Feature {
     double slope;
     double fill;  // stands in for a missing value
     double gain;  // its part of the loss that the equation removes
@@ -29,7 +45,7 @@ struct Equation {
   double evaluate(const Table& table, Index row, double otherwise) const {
     double sum = intercept;
     for (const Term& term : terms) {
-      const double x = table.columns[term.column].values[row];
+      const double x = term.of(table.columns[term.column].values[row]);
       sum += term.slope * (std::isnan(x) ? term.fill : x);
     }
     if (std::isnan(sum)) return otherwise;

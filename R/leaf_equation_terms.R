@@ -1,0 +1,101 @@
+# The terms of equations: slopes on what has an order, and steps for sets of
+# levels. Each is read, worded and written as SQL here.
+
+#' The terms of some nodes' equations, one after another
+#'
+#' @param tree List: a fit's tree.
+#' @param nodes Integer vector of node ids.
+#' @return A list with an element for each term: its `owner` (a position in
+#'   `nodes`), `variable`, `slope`, `fill`, `gain` and `levels` (a list, of the
+#'   codes of a step and of none for a slope).
+#' @noRd
+equation_terms <- function(tree, nodes) {
+  joined <- function(field) unlist(tree$linear[[field]][nodes])
+  variable <- as.integer(joined("variables"))
+  sizes <- joined("set_sizes") %||% integer(length(variable))
+  term <- factor(rep(seq_along(sizes), sizes), seq_along(sizes))
+  list(
+    owner = rep(seq_along(nodes), lengths(tree$linear$variables[nodes])),
+    variable = variable,
+    slope = as.double(joined("slopes")),
+    fill = as.double(joined("fills")),
+    gain = as.double(joined("gains")),
+    levels = unname(split(as.integer(joined("levels")), term))
+  )
+}
+
+#' Render each term by a function of its predictor and its step's labels
+#'
+#' @param terms List from `equation_terms()`.
+#' @param predictors List: the fit's table of predictors.
+#' @param render Function of one predictor, as a list, and a character vector
+#'   that is empty for a slope. It returns a string.
+#' @noRd
+by_term <- function(terms, predictors, render) {
+  keys <- paste(terms$variable, vapply(terms$levels, toString, ""))
+  one <- function(k) {
+    predictor <- lapply(predictors, `[[`, terms$variable[k])
+    render(predictor, predictor$levels[terms$levels[[k]]])
+  }
+  first <- which(!duplicated(keys))
+  vapply(first, one, "")[match(keys, keys[first])]
+}
+
+#' What each term multiplies: `area`, `rank(grade)` or `(type = flat)`
+#'
+#' @inheritParams by_term
+#' @param line Function applied to the predictors' names.
+#' @noRd
+term_names <- function(terms, predictors, line = one_line) {
+  by_term(terms, predictors, function(predictor, labels) {
+    name <- line(predictor$name)
+    listed <- paste(label_text(as.character(labels)), collapse = ", ")
+    if (length(labels) > 1L) {
+      return(paste0("(", name, " in {", listed, "})"))
+    }
+    if (length(labels) == 1L) {
+      return(paste0("(", name, " = ", listed, ")"))
+    }
+    measure <- switch(
+      predictor$kind,
+      ordered = "rank",
+      date = "days",
+      time = "secs",
+      duration = predictor$unit
+    )
+    if (is.null(measure)) name else paste0(measure, "(", name, ")")
+  })
+}
+
+#' What each term multiplies, in SQL that is never `NULL`
+#'
+#' @inheritParams by_term
+#' @param values Character vector: each predictor's value in SQL.
+#' @param db List from `sql_dialect()`.
+#' @noRd
+term_sql <- function(terms, predictors, values, db) {
+  predictors$sql <- values
+  sql <- by_term(terms, predictors, function(predictor, labels) {
+    among <- function(sets) {
+      if (predictor$kind == "logical") {
+        return(paste0(predictor$sql, " IN (", toString(sets[[1L]]), ")"))
+      }
+      sql_among(predictor$sql, sets, logical(length(sets)), db)
+    }
+    if (length(labels) > 0L) {
+      return(paste("CASE WHEN", among(list(labels)), "THEN 1e0 ELSE 0e0 END"))
+    }
+    if (predictor$kind != "ordered") {
+      return(sprintf(db$elapsed[[predictor$kind]] %||% "%s", predictor$sql))
+    }
+    tests <- among(as.list(predictor$levels))
+    ranks <- paste("WHEN", tests, "THEN", seq_along(tests), collapse = " ")
+    paste("CASE", ranks, "END")
+  })
+  filled <- sprintf(
+    "COALESCE(%s, %s)",
+    sql_double(sql, db),
+    sql_number(terms$fill, db)
+  )
+  ifelse(lengths(terms$levels) > 0L, sql, filled)
+}
