@@ -11,8 +11,8 @@ most_lazy_levels <- 1e5
 #' @param amounts Named character vector: `y` and perhaps `w`, in SQL.
 #' @return `table`, with `predictors`, `weighted`, `used` (the condition for a
 #'   row to count), `every_row` and `rows` (subqueries of all rows and of those
-#'   that count), and `labelled`, the number of those with each predictor's
-#'   levels.
+#'   that count), `encoded` (the `columns` of those and what they are `from`),
+#'   and `labelled`, the number of those with each predictor's levels.
 #' @noRd
 encode_lazy <- function(table, design, amounts) {
   terms <- design$terms
@@ -41,9 +41,31 @@ encode_lazy <- function(table, design, amounts) {
   }
   names(columns) <- encoded_names(seq_along(columns))
   table$predictors <- predictors
-  table$every_row <- sql_subquery(sql_select(c(columns, amounts), from))
+  table$encoded <- list(columns = c(columns, amounts), from = from)
+  table$every_row <- sql_subquery(sql_select(table$encoded$columns, from))
   table$rows <- sql_subquery(sql_select("*", table$every_row, table$used))
   table
+}
+
+#' The rows that count, without the tests for gaps that the survey did not find
+#'
+#' Those tests can take a third of a pass.
+#'
+#' @param table List from `encode_lazy()`.
+#' @param survey List from `survey_lazy()`.
+#' @return A subquery.
+#' @noRd
+surveyed_rows <- function(table, survey) {
+  db <- table$db
+  names <- names(table$frame$columns)
+  columns <- table$encoded$columns
+  all_count <- all(survey$dropped == 0L)
+  plain <- match(columns, sql_double(sql_column(names, db, "number"), db))
+  gaps <- c(survey$has_missing, rep(!all_count, length(amount_names(table))))
+  whole <- !is.na(plain) & !gaps
+  columns[whole] <- sql_double(sql_column(names[plain[whole]], db), db)
+  rows <- sql_subquery(sql_select(columns, table$encoded$from))
+  if (all_count) rows else sql_subquery(sql_select("*", rows, table$used))
 }
 
 encoded_names <- function(j) sprintf("x%d", j)

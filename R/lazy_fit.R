@@ -168,6 +168,7 @@ grow_in_place <- function(table, survey, settings, threads) {
   for (j in which(layout$levels > 0L)) {
     check_level_count(predictors$name[j], layout$levels[j], ration$cells - 1)
   }
+  table$rows <- surveyed_rows(table, survey)
   buckets <- min(bucket_count(survey, settings), ration$cells - 1)
   table$grids <- lazy_grids(table, survey, which(layout$levels == 0L), buckets)
   table$buckets <- ifelse(layout$levels > 0L, layout$levels, buckets) + 1
