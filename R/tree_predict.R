@@ -1,5 +1,8 @@
 #' Predict from a regression tree
 #'
+#' `predict(fit, newdata)` gives a value for each row. It can also give the
+#' row's leaf or rule, or a prediction interval.
+#'
 #' Columns are matched by name, and only those that the tree uses are needed.
 #' Every row gets a prediction: see [cartreg-data] for where missing values and
 #' unseen levels go.

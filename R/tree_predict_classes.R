@@ -1,5 +1,8 @@
 #' Predict from a classification tree
 #'
+#' `predict(fit, newdata)` gives a class for each row, and `type = "prob"` the
+#' probability of every class.
+#'
 #' Columns are matched by name, and only those that the tree uses are needed.
 #' Every row gets a prediction: see [cartreg-data] for where missing values and
 #' unseen levels go. A row's probabilities are the class shares of its leaf, and

@@ -81,7 +81,7 @@ and of amounts with zeros, by their deviances. See \link{cartreg-losses}.}
 \item{monotone}{A named numeric vector such as \code{c(area = 1, age = -1)}.
 Predictions then never fall as \code{area} rises, and never rise with \code{age}.}
 
-\item{leaf}{A string: \code{"constant"} or \code{"linear"}.}
+\item{leaf}{A string: \code{"constant"}, \code{"linear"} or \code{"additive"}.}
 
 \item{shrink}{A number: the strength of the pull towards a node's ancestors.
 Or \code{"cv"} to choose it by cross-validation.}
@@ -152,6 +152,7 @@ long as the error falls. The strength with the least error is kept, and
 
 \code{leaf = "linear"} fits a short least-squares equation in each leaf, and
 chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}.
+\code{leaf = "additive"} lets factors, logicals and dates into the equations too.
 }
 
 \section{Optimal trees}{

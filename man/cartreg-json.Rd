@@ -105,6 +105,11 @@ is a table with a row for each node. Start from \code{intercept}, and add each o
 if it is missing. Hold the sum between \code{lower} and \code{upper}. If it is \code{NaN},
 use the leaf's \code{value}. \code{gains} is each term's share of the root's loss.
 
+If any term is a step, \code{equations} also has \code{set_sizes} and \code{levels} (version
+2). Each term in turn takes as many of \code{levels} as its element of
+\code{set_sizes}. One that takes any is a step: its slope is added if the
+predictor's value is among them, and nothing otherwise, even if it is missing.
+
 A fit with an exposure has the object \code{exposure} (version 2). Its \code{name},
 \code{expression} and \code{unit} are as for the response. A node's \code{value} is then a
 rate, which is multiplied by the row's exposure, and its \code{weight} is its

@@ -13,7 +13,7 @@
 }
 \value{
 A data frame with a row for each leaf: its id \code{leaf}, \code{(Intercept)},
-and a column of slopes for each predictor that some leaf uses, 0 where this
+and a column of slopes for each term that some leaf uses, 0 where this
 one does not. A constant leaf's intercept is its prediction. The attribute
 \code{limits} is a data frame of each leaf's \code{lower} and \code{upper} limit, and
 \code{fill} a named vector of the values that replace missing ones. A predictor
@@ -22,7 +22,7 @@ called \code{leaf} has the column \code{leaf.1}.
 \description{
 With \code{leaf = "linear"}, each leaf predicts by a least-squares equation in the
 numeric predictors. Factors, dates, times and durations act through the
-splits alone.
+splits alone. \code{leaf = "additive"} lets them into the equations too.
 }
 \details{
 \itemize{
@@ -51,9 +51,26 @@ the prediction is the leaf's mean.
 
 \code{\link[=print]{print()}} shows each equation with its limits, rounded.
 }
+\section{Additive leaves}{
+
+All of the above holds, and these terms may stand in an equation as well:\tabular{ll}{
+   Term \tab Its value \cr
+   \code{(type = flat)}, \verb{(type in \{flat, loft\})} \tab A step: 1 for those levels \cr
+   \code{rank(grade)} \tab An ordered factor's position among its levels, from 1 \cr
+   \code{days(date)}, \code{secs(time)} \tab Days or seconds since 1970 began, in UTC \cr
+   \code{mins(wait)} \tab A duration, in its training units \cr
+}
+
+
+A step is 0 for any other level, for an unseen one and for a missing value.
+Each node tries up to eight single levels of a factor, and up to three sets
+that clearly part the levels with high residuals from those with low ones.
+}
+
 \examples{
 points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
 coef(cart_regressor(y ~ x, points, leaf = "linear", max_depth = 0))
 
 coef(cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear", max_depth = 1))
+coef(cart_regressor(Sepal.Width ~ ., iris, leaf = "additive", max_depth = 0))
 }

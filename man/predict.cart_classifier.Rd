@@ -34,6 +34,10 @@ levels. Otherwise a plain vector. \code{fitted()} gives the classes predicted
 for the training rows, with \code{NA} where the response was missing.
 }
 \description{
+\code{predict(fit, newdata)} gives a class for each row, and \code{type = "prob"} the
+probability of every class.
+}
+\details{
 Columns are matched by name, and only those that the tree uses are needed.
 Every row gets a prediction: see \link{cartreg-data} for where missing values and
 unseen levels go. A row's probabilities are the class shares of its leaf, and

@@ -37,6 +37,10 @@ A plain vector with one value for each row or, with intervals, a
 matrix with columns \code{fit}, \code{lwr} and \code{upr}.
 }
 \description{
+\code{predict(fit, newdata)} gives a value for each row. It can also give the
+row's leaf or rule, or a prediction interval.
+}
+\details{
 Columns are matched by name, and only those that the tree uses are needed.
 Every row gets a prediction: see \link{cartreg-data} for where missing values and
 unseen levels go.
