@@ -1,12 +1,14 @@
 #' Fit a regression tree
 #'
-#' Grows a CART regression tree, in which every split is the best over all cut
-#' points. The defaults give the fully grown tree and use no random numbers. For
-#' real use, add `prune = "1se"` or `prune = "min"`.
+#' `cart_regressor(y ~ ., data, prune = "1se")` fits a tree of if-then rules
+#' that predict a number, and chooses its size by cross-validation. Then use
+#' [print()], [plot()], [predict()] and [rmse()]. Without `prune` or a limit
+#' such as `max_depth`, the tree is grown in full and memorises its rows.
 #'
-#' Call it as `cart_regressor(y ~ ., data)`, `data |> cart_regressor(y ~ .)` or
-#' `cart_regressor(x, y)`. [cartreg-data] says how each type of column, missing
-#' values and weights are treated, and states the limits on size.
+#' The method is CART: every split is the best over all cut points. The defaults
+#' use no random numbers. The call may also be `data |> cart_regressor(y ~ .)`
+#' or `cart_regressor(x, y)`. [cartreg-data] says how each type of column,
+#' missing values and weights are treated, and states the limits on size.
 #' [cartreg-splits] says how splits are chosen and ties broken.
 #'
 #' @section Choosing the size:

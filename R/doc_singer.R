@@ -1,8 +1,8 @@
 #' A synthetic table: how much people like a pop singer
 #'
 #' Thirty made-up rows, few enough to grow a tree on by hand. **The table is
-#' synthetic**: nobody was surveyed, there is no such singer, and it says nothing
-#' about real people. `vignette("tree-by-hand")` works through it.
+#' synthetic**: nobody was surveyed, there is no such singer, and it says
+#' nothing about real people. `vignette("tree-by-hand")` works through it.
 #'
 #' Load it with `data(singer)`, or read the same rows from a CSV file. Add
 #' `package = "cartreg"` if lattice, which has another `singer`, is attached.

@@ -42,25 +42,17 @@ explain_metrics <- function(
   na.rm = FALSE, # nolint: object_name_linter.
   newdata = NULL
 ) {
-  of_model <- !missing(truth) && is_model(truth) && !is.data.frame(truth)
-  is_second <- !missing(estimate)
-  fits <- if (of_model) {
-    !is_second || is.null(newdata)
-  } else {
-    !missing(truth) && is_second && !is.list(truth) && is.null(newdata)
+  if (missing(truth) || is.data.frame(truth)) {
+    abort_metric_call()
   }
-  if (!fits) {
-    abort(
-      "argument",
-      "`explain_metrics()` takes two vectors or a model. Write ",
-      "`explain_metrics(truth, estimate)` or `explain_metrics(fit, newdata)`."
-    )
-  }
-  if (!of_model) {
+  if (!is_model(truth)) {
+    if (missing(estimate) || !is.null(newdata)) {
+      abort_metric_call()
+    }
     return(metric_sums(scored_pairs(truth, estimate, weights, na.rm)))
   }
-  if (is_second) {
-    newdata <- estimate
+  if (!missing(estimate)) {
+    newdata <- if (is.null(newdata)) estimate else abort_metric_call()
   }
   rows <- model_rows(truth, newdata)
   weights <- score_weights(
@@ -71,6 +63,14 @@ explain_metrics <- function(
     parent.frame()
   )
   metric_sums(model_pairs(rows, weights, na.rm))
+}
+
+abort_metric_call <- function() {
+  abort(
+    "argument",
+    "`explain_metrics()` takes two vectors or a model. Write ",
+    "`explain_metrics(truth, estimate)` or `explain_metrics(fit, newdata)`."
+  )
 }
 
 #' @param pairs List from `scored_pairs()`.

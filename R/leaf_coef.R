@@ -1,5 +1,8 @@
 #' The equations of a tree's leaves
 #'
+#' `coef(fit)` gives a table with the equation of each leaf: its intercept and,
+#' for a fit with `leaf = "linear"` or `"additive"`, its other terms.
+#'
 #' With `leaf = "linear"`, each leaf predicts by a least-squares equation in the
 #' numeric predictors. Factors, dates, times and durations act through the
 #' splits alone. `leaf = "additive"` lets them into the equations too.

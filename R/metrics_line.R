@@ -126,7 +126,8 @@ new_line <- function(x, y, labels = c(x = "x", y = "y")) {
   if (is.null(line) || is.na(line[["slope"]])) {
     abort(
       "data",
-      "A line needs at least two complete points with different values of ", enumerate(labels[["x"]]), "."
+      "A line needs at least two complete points with different values of ",
+      enumerate(labels[["x"]]), "."
     )
   }
   structure(

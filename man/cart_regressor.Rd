@@ -122,14 +122,16 @@ predictors. Read it through \code{\link[=predict]{predict()}}, \code{\link[=tree
 the like: its elements are not part of the interface.
 }
 \description{
-Grows a CART regression tree, in which every split is the best over all cut
-points. The defaults give the fully grown tree and use no random numbers. For
-real use, add \code{prune = "1se"} or \code{prune = "min"}.
+\code{cart_regressor(y ~ ., data, prune = "1se")} fits a tree of if-then rules
+that predict a number, and chooses its size by cross-validation. Then use
+\code{\link[=print]{print()}}, \code{\link[=plot]{plot()}}, \code{\link[=predict]{predict()}} and \code{\link[=rmse]{rmse()}}. Without \code{prune} or a limit
+such as \code{max_depth}, the tree is grown in full and memorises its rows.
 }
 \details{
-Call it as \code{cart_regressor(y ~ ., data)}, \code{data |> cart_regressor(y ~ .)} or
-\code{cart_regressor(x, y)}. \link{cartreg-data} says how each type of column, missing
-values and weights are treated, and states the limits on size.
+The method is CART: every split is the best over all cut points. The defaults
+use no random numbers. The call may also be \code{data |> cart_regressor(y ~ .)}
+or \code{cart_regressor(x, y)}. \link{cartreg-data} says how each type of column,
+missing values and weights are treated, and states the limits on size.
 \link{cartreg-splits} says how splits are chosen and ties broken.
 }
 \section{Choosing the size}{

@@ -20,11 +20,13 @@ one does not. A constant leaf's intercept is its prediction. The attribute
 called \code{leaf} has the column \code{leaf.1}.
 }
 \description{
+\code{coef(fit)} gives a table with the equation of each leaf: its intercept and,
+for a fit with \code{leaf = "linear"} or \code{"additive"}, its other terms.
+}
+\details{
 With \code{leaf = "linear"}, each leaf predicts by a least-squares equation in the
 numeric predictors. Factors, dates, times and durations act through the
 splits alone. \code{leaf = "additive"} lets them into the equations too.
-}
-\details{
 \itemize{
 \item \strong{Short.} Terms are added one at a time, best first, while each lowers the
 loss by more than twice the residual variance. There are at most five, and

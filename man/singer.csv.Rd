@@ -22,8 +22,8 @@ data(singer)
 }
 \description{
 Thirty made-up rows, few enough to grow a tree on by hand. \strong{The table is
-synthetic}: nobody was surveyed, there is no such singer, and it says nothing
-about real people. \code{vignette("tree-by-hand")} works through it.
+synthetic}: nobody was surveyed, there is no such singer, and it says
+nothing about real people. \code{vignette("tree-by-hand")} works through it.
 }
 \details{
 Load it with \code{data(singer)}, or read the same rows from a CSV file. Add

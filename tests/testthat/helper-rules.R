@@ -60,5 +60,8 @@ expect_rules_route <- function(rules, fit, data) {
     logical(nrow(data))
   )
   leaf <- predict(fit, data, type = "leaf")
-  expect_identical(unname(passes), outer(leaf, tree_rules(fit)$leaf, "=="))
+  testthat::expect_identical(
+    unname(passes),
+    outer(leaf, tree_rules(fit)$leaf, "==")
+  )
 }
