@@ -62,10 +62,10 @@ line_views <- function(type) {
     residuals = function(line, options) {
       name <- line_labels(line)[["y"]]
       note <- "Every point is on the line."
-      residuals_picture(line_rows(line), name, note, options)
+      residuals_picture(line_pairs(line), name, note, options)
     },
     observed = function(line, options) {
-      observed_picture(line_rows(line), line_labels(line)[["y"]], options)
+      observed_picture(line_pairs(line), line_labels(line)[["y"]], options)
     }
   )
   views[[check_choice(type, "type", names(views))]]
@@ -75,7 +75,7 @@ line_views <- function(type) {
 #' @param options List: see plot_options.R.
 #' @noRd
 line_view <- function(line, options) {
-  pairs <- line_rows(line)
+  pairs <- line_pairs(line)
   labels <- line_labels(line)
   x <- line$x[pairs$row]
   across <- with_limits(number_axis(labels[["x"]], x), options$xlim)
@@ -107,7 +107,7 @@ line_view <- function(line, options) {
   )
 }
 
-line_rows <- function(line) {
+line_pairs <- function(line) {
   pairs <- scored_pairs(line$y, predict(line), NULL, drop = TRUE)
   c(pairs, note = score_note(pairs, "point"))
 }
