@@ -15,7 +15,7 @@ generics::augment
 #' The broom verbs. `tidy()` gives a row for each leaf, `glance()` one row for
 #' the fit, and `augment()` adds predictions to a table.
 #'
-#' @param x A fit from [cart_regressor()].
+#' @param x A fit from [cart_regressor()] or [cart_classifier()].
 #' @param data,newdata A data frame: the training rows, or others. Give one or
 #'   neither. A fit keeps no predictors, so with neither the result starts from
 #'   the training response alone. A dbplyr lazy table gives a lazy table.
@@ -40,13 +40,18 @@ generics::augment
 #'
 #'   `augment()` adds `.fitted`, with intervals `.lower` and `.upper`, `.resid`
 #'   if the table has the response, and `.leaf`. Row names become `.rownames`.
+#'
+#'   For a classifier, `estimate` and `.fitted` are classes, and each class's
+#'   probability has a column, whose name starts with `prob_` or `.prob_`. There
+#'   are no residuals or intervals. `glance()` has `accuracy`, `brier`,
+#'   `cv.accuracy` and `cv.brier` as its scores.
 #' @examples
 #' fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 2)
 #' tidy(fit)
 #' glance(fit)
 #' augment(fit, mtcars[1:3, c("mpg", "wt", "hp")])
 #' @name tidy.cart_regressor
-#' @aliases glance.cart_regressor
+#' @aliases glance.cart_regressor augment.cart_regressor
 #' @method tidy cart_tree
 #' @export
 tidy.cart_tree <- function(x, ...) {
@@ -54,14 +59,16 @@ tidy.cart_tree <- function(x, ...) {
   x <- as_current(x)
   tree <- x$tree
   leaves <- which(is_leaf(tree))
+  task <- task_of(x$settings)
   columns <- list(
     leaf = leaves,
     rule = rule_text(x, leaves),
-    estimate = tree$value[leaves],
+    estimate = task$prediction(x, leaves),
     n = tree$n[leaves]
   )
   more <- leaf_model(x$settings)$columns(x, leaves)
-  tidy_table(c(columns, more, node_sizes(x, leaves)), length(leaves))
+  more <- c(more, node_sizes(x, leaves), task$columns(x, leaves))
+  tidy_table(c(columns, more), length(leaves))
 }
 
 #' @rdname tidy.cart_regressor
@@ -74,24 +81,31 @@ glance.cart_tree <- function(x, ...) {
   columns <- list(
     leaves = sum(is_leaf(tree)),
     depth = max(tree$depth),
-    shrink = x$shrink,
-    rmse = x$scores$rmse,
-    r.squared = x$scores$rsq,
-    cv.rmse = x$validation$rmse %||% NA_real_,
-    cv.r.squared = x$validation$rsq %||% NA_real_,
-    nobs = nobs(x)
+    shrink = x$shrink
   )
-  own <- criterion_of(x$settings)$glance
-  validated <- fit_scores(x, validated = TRUE)
-  columns[names(own)] <- fit_scores(x)[own]
-  columns[sprintf("cv.%s", names(own))] <- validated[own] %||% NA_real_
-  tidy_table(columns, 1L)
+  headline <- score_columns(x, task_of(x$settings)$headline)
+  own <- score_columns(x, criterion_of(x$settings)$glance)
+  tidy_table(c(columns, headline, nobs = nobs(x), own), 1L)
+}
+
+#' Some scores on the training rows, and then cross-validated
+#'
+#' @param fit A fit.
+#' @param scores Character vector of scores, named by their columns, or `NULL`.
+#' @noRd
+score_columns <- function(fit, scores) {
+  columns <- list()
+  validated <- fit_scores(fit, validated = TRUE)
+  columns[names(scores)] <- fit_scores(fit)[scores]
+  columns[sprintf("cv.%s", names(scores))] <- validated[scores] %||% NA_real_
+  columns
 }
 
 #' @rdname tidy.cart_regressor
-#' @method augment cart_regressor
+#' @rawNamespace S3method(augment, cart_regressor, augment.cart_tree)
+#' @method augment cart_tree
 #' @export
-augment.cart_regressor <- function(
+augment.cart_tree <- function(
   x,
   data = NULL,
   newdata = NULL,
@@ -106,14 +120,17 @@ augment.cart_regressor <- function(
     abort("argument", "Give `augment()` either `data` or `newdata`, not both.")
   }
   argument <- if (is.null(data)) "newdata" else "data"
+  task <- task_of(x$settings)
+  if (interval == "prediction" && is_classifier(x)) {
+    abort_no_interval()
+  }
   if (is_lazy(data %||% newdata)) {
     level <- if (interval == "prediction") level
     return(augment_lazy(x, data %||% newdata, argument, level))
   }
   if (is.null(data %||% newdata)) {
-    rows <- training_rows(x)
-    truth <- rows$response
-    columns <- stats::setNames(list(truth), x$response$name)
+    truth <- function() task$decode(training_rows(x)$response, x$response)
+    columns <- stats::setNames(list(truth()), x$response$name)
     routed <- route_training(x)
   } else {
     frame <- new_frame(x, data %||% newdata, argument)
@@ -123,17 +140,38 @@ augment.cart_regressor <- function(
     }
     routed <- route_frame(x, frame)
     has_truth <- all((x$response$needs %||% NA) %in% names(columns))
-    truth <- if (has_truth) new_response(x, frame)
+    truth <- function() if (has_truth) new_response(x, frame)
   }
-  columns$.fitted <- routed$value
-  if (interval == "prediction") {
-    limits <- routed_intervals(x, routed, level)
+  added <- task$augmented(x, routed, truth, list(level)[interval != "none"])
+  columns[names(added)] <- added
+  columns$.leaf <- routed$leaf
+  tidy_table(columns, length(routed$leaf))
+}
+
+#' The predictions that `augment()` adds to some rows
+#'
+#' @param fit A fit.
+#' @param routed List from `route_frame()`.
+#' @param truth Function that returns their response, or `NULL`.
+#' @param level A list of the intervals' level, which is empty for none.
+#' @noRd
+augmented_numbers <- function(fit, routed, truth, level) {
+  columns <- list(.fitted = routed$value)
+  if (length(level) > 0L) {
+    limits <- routed_intervals(fit, routed, level[[1L]])
     columns$.lower <- unname(limits[, "lwr"])
     columns$.upper <- unname(limits[, "upr"])
   }
-  columns$.resid <- if (!is.null(truth)) truth - routed$value
-  columns$.leaf <- routed$leaf
-  tidy_table(columns, length(routed$leaf))
+  observed <- truth()
+  columns$.resid <- if (!is.null(observed)) observed - routed$value
+  columns
+}
+
+augmented_classes <- function(fit, routed, truth, level) {
+  c(
+    list(.fitted = node_classes(fit, routed$leaf)),
+    share_columns(level_shares(fit, routed$leaf), ".prob_")
+  )
 }
 
 #' A tibble, which acts as a data frame unless that package is loaded

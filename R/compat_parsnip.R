@@ -1,10 +1,11 @@
 #' Use cartreg in tidymodels
 #'
 #' Loading cartreg and parsnip, in either order, adds the engine `"cartreg"` to
-#' `parsnip::decision_tree()` in regression mode. It works in workflows, with
+#' `parsnip::decision_tree()`: [cart_regressor()] in regression mode, and
+#' [cart_classifier()] in classification mode. It works in workflows, with
 #' case weights, and with `tune::tune_grid()`.
 #'
-#' | `decision_tree()` | [cart_regressor()] | Default |
+#' | `decision_tree()` | cartreg | Default |
 #' |---|---|---|
 #' | `tree_depth` | `max_depth` | `Inf` |
 #' | `min_n` | `min_samples_split` | `2` |
@@ -13,15 +14,15 @@
 #' The defaults grow the full tree. Give any other argument, such as
 #' `prune = "1se"` or `leaf = "linear"`, to `set_engine()`. Factors and missing
 #' values need no preprocessing. `predict()` takes `type = "numeric"`, `"raw"`
-#' and, for a cross-validated fit, `"pred_int"`. `extract_fit_engine()` returns
-#' the tree.
+#' and, for a cross-validated fit, `"pred_int"`; for classes it takes `"class"`,
+#' `"prob"` and `"raw"`. `extract_fit_engine()` returns the tree.
 #'
 #' These engine arguments can be set to `tune()`, and have default ranges:
 #'
 #' | Argument | Range |
 #' |---|---|
 #' | `shrink` | 1 to 1,000, on a log scale |
-#' | `leaf` | Every kind of leaf |
+#' | `leaf` | Every kind of leaf, in regression mode |
 #' | `max_leaves` | 2 to 100 |
 #' | `min_samples_leaf` | 1 to 40 |
 #'
@@ -62,12 +63,10 @@ engine_dials <- function() {
 register_engine <- function(...) {
   model <- "decision_tree"
   engine <- "cartreg"
-  mode <- "regression"
   if (engine %in% parsnip::get_from_env(model)$engine) {
     return(invisible())
   }
-  parsnip::set_model_engine(model, mode, engine)
-  parsnip::set_dependency(model, engine, "cartreg", mode)
+  lapply(names(tasks()), register_mode, model, engine)
   add_argument <- function(name, original, dial) {
     parsnip::set_model_arg(
       model,
@@ -84,10 +83,19 @@ register_engine <- function(...) {
   dials <- engine_dials()
   # parsnip drops an engine argument whose name is registered as an `original`.
   Map(add_argument, names(dials), paste0(".", names(dials)), dials)
+  invisible()
+}
+
+#' @param mode String: parsnip's mode, which is the name of one of `tasks()`.
+#' @param model,engine Strings: parsnip's names for them.
+#' @noRd
+register_mode <- function(mode, model, engine) {
+  parsnip::set_model_engine(model, mode, engine)
+  parsnip::set_dependency(model, engine, "cartreg", mode)
   fitting <- list(
     interface = "formula",
     protect = c("formula", "data", "weights"),
-    func = c(pkg = "cartreg", fun = "cart_regressor"),
+    func = c(pkg = "cartreg", fun = tasks()[[mode]]()$class),
     defaults = list()
   )
   parsnip::set_fit(model, mode, engine, fitting)
@@ -99,32 +107,40 @@ register_engine <- function(...) {
   )
   parsnip::set_encoding(model, mode, engine, encoding)
 
-  add_type <- function(type, post = NULL, ...) {
-    arguments <- list(
-      object = quote(object$fit),
-      newdata = quote(new_data),
-      ...
-    )
+  types <- engine_types()[[mode]]
+  for (type in names(types)) {
+    given <- list(object = quote(object$fit), newdata = quote(new_data))
     value <- list(
       pre = NULL,
-      post = post,
+      post = types[[type]]$post,
       func = c(fun = "predict"),
-      args = arguments
+      args = c(given, types[[type]]$args)
     )
     parsnip::set_pred(model, mode, engine, type, value)
   }
-  add_type("numeric")
-  add_type("raw")
-  add_type(
-    "pred_int",
+}
+
+# parsnip's types of prediction in each mode: any more `args` for predict(), and
+# any function `post` that reshapes its result.
+engine_types <- function() {
+  limits <- list(
+    args = list(interval = "prediction", level = quote(level)),
     post = function(limits, object) {
       columns <- list(
         .pred_lower = unname(limits[, "lwr"]),
         .pred_upper = unname(limits[, "upr"])
       )
       tidy_table(columns, nrow(limits))
-    },
-    interval = "prediction",
-    level = quote(level)
+    }
+  )
+  shares <- list(
+    args = list(type = "prob"),
+    post = function(shares, object) {
+      tidy_table(share_columns(shares, ""), nrow(shares))
+    }
+  )
+  list(
+    regression = list(numeric = NULL, raw = NULL, pred_int = limits),
+    classification = list(class = NULL, raw = NULL, prob = shares)
   )
 }

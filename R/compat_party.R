@@ -7,8 +7,9 @@ deepest_party <- 50L
 #' nodes have the fit's ids, and it predicts what the fit predicts, also for
 #' missing values and unseen levels. With an exposure it predicts rates.
 #'
-#' Where leaves are the means of training rows, it is a `constparty`, whose plot
-#' shows each leaf's responses. With shrinkage, medians or constraints, or from
+#' Where leaves are the means or class shares of training rows, it is a
+#' `constparty`, whose plot shows each leaf's responses.
+#' With shrinkage, medians or constraints, or from
 #' [read_tree()], it is a `simpleparty` of the leaves' values. With linear
 #' leaves, it is a plain `party` that shows their equations.
 #'
@@ -16,7 +17,7 @@ deepest_party <- 50L
 #' and do not say where a missing number goes. A category that had gaps gains
 #' the levels `(other)` and `(missing)`. Trees deeper than 50 are refused.
 #'
-#' @param obj A fit from [cart_regressor()].
+#' @param obj A fit from [cart_regressor()] or [cart_classifier()].
 #' @param ... Must be empty.
 #' @param data A data frame: the training rows, or `NULL`. A fit keeps no copy
 #'   of its predictors, and tools that permute them, such as
@@ -82,7 +83,8 @@ party_terms <- function(fit, used) {
 
 party_class <- function(fit, fitted) {
   s <- fit$settings
-  means <- criterion_of(s)$value == "mean" &&
+  means <- criterion_of(s)$value %in%
+    c("mean", "class shares") &&
     is.null(s$monotone) &&
     fit$shrink == 0
   if (leaf_model(s)$flat) {
@@ -98,8 +100,9 @@ party_class <- function(fit, fitted) {
 #'   without `data`, and partykit's table `fitted`, or `NULL`.
 #' @noRd
 party_rows <- function(fit, data) {
+  decode <- task_of(fit$settings)$decode
   fitted <- function(leaf, y, weights) {
-    columns <- list(`(fitted)` = leaf, `(response)` = y)
+    columns <- list(`(fitted)` = leaf, `(response)` = decode(y, fit$response))
     columns$`(weights)` <- weights
     list2DF(columns)
   }

@@ -97,6 +97,11 @@ learn_classes <- function(design, weights, settings) {
 #' @param settings List: its settings.
 #' @noRd
 check_classes <- function(response, settings) {
+  check_class_count(response, settings)
+  check_similar(response$name, response$classes)
+}
+
+check_class_count <- function(response, settings) {
   count <- length(response$classes)
   has <- paste(enumerate(response$name), "has", format_count(count), "classes")
   if (count > most_classes) {
@@ -112,7 +117,6 @@ check_classes <- function(response, settings) {
       "`monotone` is for two classes, but ", has, ". Fit one against the rest."
     )
   }
-  check_similar(response$name, response$classes)
 }
 
 #' @param x The argument `class_weights` of [cart_classifier()].

@@ -13,7 +13,10 @@
 #' With an exposure the nodes' values are rates, and a last step multiplies by
 #' the row's exposure. If `newdata` has none, the steps end at the rate.
 #'
-#' @param fit A fit from [cart_regressor()].
+#' A classifier's steps follow the probability of the class that the row is
+#' finally given, which the added column `class` names.
+#'
+#' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param newdata A data frame, matrix or vector, as for [predict()].
 #' @param x A result of `explain_prediction()`.
 #' @param n A whole number of rows of `newdata` to show, or `Inf`.
@@ -55,15 +58,19 @@ explain_prediction <- function(fit, newdata) {
     steps <- do.call(Map, c(list(c, steps), unname(in_leaves)))
     steps <- lapply(steps, `[`, order(steps$row))
   }
+  columns <- list(
+    row = steps$row,
+    node = steps$node,
+    variable = fit$predictors$name[steps$variable],
+    condition = steps$condition,
+    change = steps$change,
+    prediction = steps$prediction
+  )
+  if (is_classifier(fit)) {
+    columns$class <- node_classes(fit, routed$leaf[steps$row])
+  }
   new_explanation(
-    list(
-      row = steps$row,
-      node = steps$node,
-      variable = fit$predictors$name[steps$variable],
-      condition = steps$condition,
-      change = steps$change,
-      prediction = steps$prediction
-    ),
+    columns,
     "cartreg_steps",
     response = if (is.null(exposure)) value_name(fit) else fit$response$name,
     predictors = fit$predictors,
@@ -100,14 +107,16 @@ path_steps <- function(fit, columns, leaf) {
   for (steps in split(seq_along(row), variable)) {
     value[steps] <- columns[[variable[steps[1L]]]][row[steps]]
   }
-  before <- tree$value[parent]
+  followed <- task_of(fit$settings)$followed
+  after <- followed(fit, node, leaf[row])
+  before <- followed(fit, parent, leaf[row])
   before[node == 1L] <- 0
   list(
     row = row,
     node = node,
     variable = variable,
-    change = tree$value[node] - before,
-    prediction = tree$value[node],
+    change = after - before,
+    prediction = after,
     value = value
   )
 }

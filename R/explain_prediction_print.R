@@ -61,10 +61,16 @@ one_path_lines <- function(steps, values, work) {
     match(steps$variable, work$predictors$name),
     MoreArgs = list(predictors = work$predictors)
   )
+  outcome <- totals[last]
+  heading <- "prediction"
+  if (!is.null(steps$class)) {
+    outcome <- label_text(as.character(steps$class[last]))
+    heading <- paste0("P(", outcome, ")")
+  }
   c(
     paste0(
       "Row ", steps$row[1L], " reaches leaf ", steps$node[last],
-      ", which predicts ", one_line(work$response), " = ", totals[last]
+      ", which predicts ", one_line(work$response), " = ", outcome
     ),
     exercise_lines(
       list(
@@ -72,7 +78,7 @@ one_path_lines <- function(steps, values, work) {
         c("step", steps$condition),
         c("this row", own),
         c("change", "", changes),
-        c("prediction", totals)
+        c(heading, totals)
       ),
       left = 2:3
     )

@@ -10,6 +10,10 @@
 #' less than the `loss` in [tree_nodes()]. With `leaf = "linear"` it is the
 #' squared error about the child's equation, plus a charge for each term.
 #'
+#' A classifier's loss is a child's weight times its impurity, and is printed as
+#' that product. With up to four classes in the node, the weight is written as
+#' the sum of theirs. The chosen split's impurities are worked out in full.
+#'
 #' Only legal splits are listed: not those that `min_samples_leaf`,
 #' `min_weight_leaf` or `monotone`
 #' forbids. For categories, they are the sets that the search has to try, which
@@ -36,7 +40,7 @@
 #' either way, the worse way is a hollow point. Several panels take a whole
 #' page; one fits into `par(mfrow)`.
 #'
-#' @param fit A fit from [cart_regressor()].
+#' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param data A data frame, matrix or vector: the training rows.
 #' @param node A whole number: a node's id in [tree_nodes()]. The root is 1, and
 #'   pruning numbers the nodes afresh.
@@ -64,6 +68,8 @@
 #' candidates
 #' plot(candidates)
 #' head(candidates[order(candidates$loss), ])
+#'
+#' explain_split(cart_classifier(Species ~ ., iris, max_depth = 2), iris, 3)
 #' @export
 explain_split <- function(fit, data, node = 1) {
   fit <- as_current(fit)
@@ -83,13 +89,17 @@ explain_split <- function(fit, data, node = 1) {
       rows$columns,
       rows$y,
       rows$weights,
-      fit$settings$monotone
+      fit$settings$monotone,
+      fit$response$classes
     ),
     fit$settings,
     tree,
     lengths(fit$predictors$levels),
     node
   ))
+  classes <- if (is_classifier(fit)) {
+    candidate_classes(fit, rows, found$conditions)
+  }
   found$conditions <- named_steps(found$conditions, fit, node)
   table <- c(
     found$conditions,
@@ -118,7 +128,8 @@ explain_split <- function(fit, data, node = 1) {
     stopped = if (is_leaf(tree)[node]) leaf_reason(fit, node, found),
     settings = fit$settings,
     shrink = fit$shrink,
-    weighted = !is.null(fit$training$weights),
+    weighted = !is.null(fit$training$weights %||% fit$response$class_weights),
+    classes = classes,
     value = if (is.null(fit$exposure)) {
       criterion_of(fit$settings)$value
     } else {

@@ -9,12 +9,13 @@ print.cartreg_candidates <- function(x, n = 20, ...) {
 #' @param n Number of candidates to show.
 #' @noRd
 candidate_lines <- function(x, work, n) {
+  by_class <- !is.null(work$classes)
   opening <- c(
     paste0(
       "Node ", work$node, ": ", count_of(work$rows, "row"),
       if (!is.null(work$rule)) paste(" where", work$rule)
     ),
-    paragraph(loss_sentences(x, work))
+    if (by_class) class_opening(x, work) else paragraph(loss_sentences(x, work))
   )
   if (nrow(x) == 0L) {
     return(c(opening, paragraph(verdict_sentences(x, work))))
@@ -30,6 +31,19 @@ candidate_lines <- function(x, work, n) {
     format_addends(losses, telling_digits(x$loss[at], 4L)),
     ncol = 3L
   )
+  children <- if (by_class) {
+    class_columns(x, work, at)
+  } else {
+    list(c("left", text[, 1L]), "+", c("right", text[, 2L]))
+  }
+  columns <- c(
+    list(c("goes left if", short_conditions(conditions, work$predictors))),
+    children,
+    list("=", c("loss", text[, 3L]))
+  )
+  lines <- exercise_lines(columns, left = 1L)
+  room <- getOption("width", 80L) - max(text_columns(lines))
+  mark <- if (by_class && room < 11L) "  <-" else "  <- chosen"
   c(
     opening,
     "",
@@ -44,19 +58,9 @@ candidate_lines <- function(x, work, n) {
         }
       )
     },
-    exercise_lines(
-      list(
-        c("goes left if", short_conditions(conditions, work$predictors)),
-        c("left", text[, 1L]),
-        "+",
-        c("right", text[, 2L]),
-        "=",
-        c("loss", text[, 3L]),
-        c("", ifelse(x$chosen[at], "<- chosen", ""))
-      ),
-      left = 1L
-    ),
+    paste0(lines, c("", ifelse(x$chosen[at], mark, ""))),
     "",
+    if (by_class) chosen_class_lines(x, work),
     paragraph(verdict_sentences(x, work))
   )
 }
@@ -107,8 +111,14 @@ loss_sentences <- function(x, work) {
       with_commas(format_number(value, digits)), " and the loss (",
       loss_name(work), " about it) is ", loss_text(work$unsplit$loss, x), "."
     ),
+    search_sentences(work)
+  )
+}
+
+search_sentences <- function(work) {
+  c(
     if (work$shrink > 0) "Splits are chosen before shrinkage.",
-    if (!is.null(s$monotone)) {
+    if (!is.null(work$settings$monotone)) {
       "Splits that break the monotone order are left out."
     }
   )

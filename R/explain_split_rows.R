@@ -9,7 +9,7 @@
 #' @noRd
 node_sample <- function(fit, frame, node) {
   known <- fit$training
-  if (is.null(known) && any(fit$tree$weight != fit$tree$n)) {
+  if (is.null(known) && lacks_weights(fit)) {
     abort(
       "no_training",
       "This fit has ", if (is.null(fit$exposure)) "weights" else "an exposure",
@@ -34,8 +34,17 @@ node_sample <- function(fit, frame, node) {
   list(
     columns = lapply(columns, `[`, at),
     y = y[at],
-    weights = known$weights[at]
+    weights = known$weights[at] %||% row_class_weights(y[at], fit$response)
   )
+}
+
+#' Whether a fit without rows had weights that its data cannot give
+#'
+#' @param fit A fit.
+#' @noRd
+lacks_weights <- function(fit) {
+  tree <- fit$tree
+  if (is_classifier(fit)) is_weighted(fit) else any(tree$weight != tree$n)
 }
 
 abort_not_training <- function(...) {
@@ -94,6 +103,9 @@ check_same_rows <- function(fit, columns, y, leaf) {
   }
   if (any(tabulate(leaf, length(tree$n)) != tree$n * is_leaf(tree))) {
     abort_not_training("its rows reach other leaves")
+  }
+  if (is_classifier(fit) && any(y >= length(fit$response$classes))) {
+    abort_not_training(enumerate(fit$response$name), " has other classes")
   }
   known <- rate_rows(fit$training)
   if (!is.null(known)) {

@@ -7,18 +7,26 @@
 #   criteria, leaves   the names that those settings may take
 #   fixed       named list: the settings that its function has no argument for
 #   types       those of predict() that give a prediction, the default first
+#   headline    named strings: the stored scores, by their column in glance()
 #   stratified  flag: do folds keep the mix of the response's values?
 #   learn(design, weights, settings)   a list of the `response`, its values
 #                                      `y` as the core reads them, and the
 #                                      checked `weights`
 #   read(values, response)        new values of the response, likewise
 #   as_predictor(y, response)     `y` as a predictor that held it is encoded
+#   decode(y, response)           `y` as the user knows it
 #   record(fit, rows, used)       the fit, with its `scores` and any `totals`
 #   rescore(fit)                  its `scores`, without rows
 #   validate(fit, held_out, used, group)   its `validation`, but for `folds`
 #   prediction(fit, nodes)        what each predicts, for tables
 #   columns(fit, nodes)           what tables add to that
 #   certainty(fit, nodes)         what a rule says of it, before the size
+#   value_text(fit, nodes, value) another `value` for each, in words
+#   followed(fit, nodes, leaves)  the number that explain_prediction() shows at
+#                                 each node, on the way to each leaf
+#   node_losses(fit, newdata, weights)   as `frame_node_losses()`
+#   augmented(fit, routed, truth, level)   the columns that augment() adds
+#   summary(fit)                  what summary() says of the predictions
 
 # In a function, since the tables that it reads are in files that load later.
 tasks <- function() {
@@ -39,6 +47,7 @@ regression_task <- function() {
     leaves = setdiff(names(leaf_models()), other$leaves),
     fixed = NULL,
     types = "response",
+    headline = c(rmse = "rmse", r.squared = "rsq"),
     stratified = FALSE,
     learn = function(design, weights, settings) {
       response <- design$response
@@ -52,6 +61,7 @@ regression_task <- function() {
       as_numbers(values, response$name, response$unit)
     },
     as_predictor = function(y, response) y,
+    decode = function(y, response) y,
     record = function(fit, rows, used) {
       y <- rows$response
       scores <- criterion_of(fit$settings)$scores
@@ -69,7 +79,15 @@ regression_task <- function() {
     validate = validate_numbers,
     prediction = function(fit, nodes) fit$tree$value[nodes],
     columns = nothing,
-    certainty = nothing
+    certainty = nothing,
+    value_text = function(fit, nodes, value) format_values(value),
+    followed = function(fit, nodes, leaves) fit$tree$value[nodes],
+    node_losses = function(fit, newdata, weights) {
+      measure <- if (is_lazy(newdata)) lazy_node_losses else frame_node_losses
+      measure(fit, newdata, weights)
+    },
+    augmented = augmented_numbers,
+    summary = summarise_numbers
   )
 }
 
@@ -81,10 +99,12 @@ class_task <- function() {
     leaves = "shares",
     fixed = list(leaf = "shares", search = "greedy", time_limit = 60),
     types = c("class", "prob"),
+    headline = c(accuracy = "accuracy", brier = "brier"),
     stratified = TRUE,
     learn = learn_classes,
     read = class_codes,
     as_predictor = classes_as_predictor,
+    decode = class_labels,
     record = function(fit, rows, used) {
       fit$totals <- count_classes(
         in_use(rows$leaf, used),
@@ -102,8 +122,17 @@ class_task <- function() {
       share_columns(level_shares(fit, nodes), "prob_")
     },
     certainty = function(fit, nodes) {
-      shares <- node_shares(fit, nodes)
-      list(percent_text(shares[cbind(seq_along(nodes), likeliest(shares))]))
+      list(percent_text(followed_share(fit, nodes, nodes)))
+    },
+    value_text = function(fit, nodes, value) {
+      second <- likeliest(node_shares(fit, nodes)) == 2L
+      percent_text(ifelse(second, value, 1 - value))
+    },
+    followed = followed_share,
+    node_losses = class_node_losses,
+    augmented = augmented_classes,
+    summary = function(fit) {
+      list(confusion = tally_confusion(training_tally(fit)))
     }
   )
 }

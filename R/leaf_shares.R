@@ -63,6 +63,16 @@ node_classes <- function(fit, nodes = seq_along(fit$tree$n)) {
   class_labels(likeliest(node_shares(fit))[nodes] - 1L, fit$response)
 }
 
+#' The share, in each of some nodes, of the class that a leaf predicts
+#'
+#' @inheritParams node_shares
+#' @param leaves Integer vector: a node id for each of `nodes`.
+#' @noRd
+followed_share <- function(fit, nodes, leaves) {
+  shares <- node_shares(fit)
+  shares[cbind(nodes, likeliest(shares)[leaves])]
+}
+
 #' The column of each row's largest share. The first wins a tie, also one that
 #' the rounding of weighted sums has blurred.
 #'
@@ -105,12 +115,9 @@ shares_party_info <- function(fit, nodes) {
   lapply(nodes, function(i) {
     list(
       prediction = classes[i],
-      n = stats::setNames(
-        tree$weight[i],
-        if (tree$weight[i] == tree$n[i]) "n" else "w"
-      ),
+      n = tree$n[i],
       error = c(`%` = 100 * (1 - max(shares[i, ]))),
-      distribution = as.table(shares[i, ] * tree$weight[i])
+      distribution = as.table(shares[i, ])
     )
   })
 }

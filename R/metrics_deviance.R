@@ -4,10 +4,16 @@
 #' in [cartreg-losses]. It is the residual sum of squares for squared error, as
 #' for [lm()], and the deviance of [glm()] for Poisson, gamma and Tweedie.
 #'
+#' A classifier's loss for a row is, under `"gini"`, the sum of the squared
+#' errors of its probabilities, and under `"entropy"` -log2 of that of its
+#' class, which may be infinite. Both are times any `class_weights`. On the
+#' training rows of an unshrunken tree, they add up to each leaf's weight times
+#' its impurity.
+#'
 #' Rows with a missing response are skipped. A missing exposure makes the result
 #' `NA`. A response that the criterion does not allow is an error.
 #'
-#' @param object A fit from [cart_regressor()].
+#' @param object A fit from [cart_regressor()] or [cart_classifier()].
 #' @param newdata A data frame or lazy table with the response and any exposure,
 #'   or `NULL` for the training rows.
 #' @param weights A numeric vector of case weights, the name of a column of
@@ -43,6 +49,32 @@ deviance.cart_tree <- function(object, newdata = NULL, weights = NULL, ...) {
   y <- rows$response
   rows$weights <- check_weights(weights, length(y), idle = is.na(y))
   rows_loss(fit, rows)$loss
+}
+
+#' @export
+deviance.cart_classifier <- function(
+  object,
+  newdata = NULL,
+  weights = NULL,
+  ...
+) {
+  check_dots(...)
+  fit <- as_current(object)
+  weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
+  losses <- criterion_of(fit$settings)$impurity$losses
+  sum(losses(loss_tally(fit, newdata, weights)))
+}
+
+#' A classifier's tally as its loss sees it, with any class weights
+#'
+#' @inheritParams fit_tally
+#' @noRd
+loss_tally <- function(fit, newdata, weights) {
+  tally <- fit_tally(fit, newdata, weights = weights)
+  codes <- match(colnames(tally$counts), fit$response$classes) - 1L
+  by_class <- row_class_weights(codes, fit$response) %||% 1
+  tally$counts <- t(t(tally$counts) * by_class)
+  tally
 }
 
 #' New data, laid out as a fit's training rows

@@ -10,6 +10,9 @@ metric_subject <- function(..., metric) {
     abort("argument", "`", metric, "()` needs two vectors or a model.")
   }
   subject <- ...elt(match("object", ...names(), 1L))
+  if (is_classifier(subject)) {
+    abort_regression_only(paste0("`", metric, "()`"), "Use `class_metrics()`")
+  }
   if (is.data.frame(subject)) {
     twin <- switch(metric, rsq = "rsq_trad", mae = "mae", "rmse")
     abort(
@@ -218,6 +221,9 @@ is_weighted <- function(object) {
   }
   if (!is.null(object$training)) {
     return(any(object$training$weights > 0 & object$training$weights != 1))
+  }
+  if (is_classifier(object)) {
+    return(any(rowSums(object$totals) != object$tree$n * is_leaf(object$tree)))
   }
   # An exposure is the weight of a node too.
   is.null(object$exposure) && any(object$tree$weight != object$tree$n)

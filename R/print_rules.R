@@ -14,10 +14,15 @@
 #' each leaf's weight. With an exposure they show its rate, its exposure and its
 #' events (for Tweedie, its total), both times any weights.
 #'
-#' A leaf that `monotone` keeps from its own mean, rate or quantile is marked
-#' "held from" that value.
+#' A classifier's header has its accuracy and Brier score (see
+#' [class_metrics()]), and the accuracy of always guessing the largest class.
+#' Each rule has the probability of the class that it predicts, and `summary()`
+#' has the confusion matrix in place of the residuals.
 #'
-#' @param x,object A fit from [cart_regressor()].
+#' A leaf that `monotone` keeps from its own mean, rate, quantile or share is
+#' marked "held from" that value.
+#'
+#' @param x,object A fit from [cart_regressor()] or [cart_classifier()].
 #' @param n A whole number of rules to show, or `Inf` for all.
 #' @param ... Ignored by `print()`; must be empty for `summary()`.
 #' @return `print()` returns `x`, invisibly. `summary()` returns an object that
@@ -143,7 +148,8 @@ held_text <- function(fit, leaves) {
   held <- which(!is.na(from))
   text <- character(length(leaves))
   if (length(held) > 0L) {
-    text[held] <- paste("  held from", format_values(from[held]))
+    words <- task_of(fit$settings)$value_text
+    text[held] <- paste("  held from", words(fit, leaves[held], from[held]))
   }
   text
 }

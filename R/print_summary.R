@@ -6,24 +6,31 @@ summary.cart_tree <- function(object, ...) {
   tree <- object$tree
   leaf <- is_leaf(tree)
   importance <- variable_importance(object)
+  task <- task_of(object$settings)
+  parts <- list(
+    header = c(header_lines(object), device_line(object$device)),
+    leaf_rows = spread_of(tree$n[leaf]),
+    importance = importance[importance$importance > 0, ],
+    predictors = nrow(importance),
+    leaf_sizes = lapply(node_sizes(object, which(leaf)), spread_of)
+  )
   structure(
-    list(
-      header = c(header_lines(object), device_line(object$device)),
-      leaf_rows = spread_of(tree$n[leaf]),
-      leaf_values = range(tree$value[leaf]),
-      residuals = if (!is.null(object$training)) {
-        stats::quantile(residuals(object), na.rm = TRUE, names = FALSE)
-      },
-      importance = importance[importance$importance > 0, ],
-      predictors = nrow(importance),
-      leaf_sizes = lapply(node_sizes(object, which(leaf)), spread_of),
-      value_name = if (is.null(object$exposure)) {
-        leaf_model(object$settings)$value_name
-      } else {
-        "rates"
-      }
-    ),
-    class = "summary.cart_regressor"
+    c(parts, task$summary(object)),
+    class = paste0("summary.", task$class)
+  )
+}
+
+summarise_numbers <- function(fit) {
+  list(
+    leaf_values = range(fit$tree$value[is_leaf(fit$tree)]),
+    residuals = if (!is.null(fit$training)) {
+      stats::quantile(residuals(fit), na.rm = TRUE, names = FALSE)
+    },
+    value_name = if (is.null(fit$exposure)) {
+      leaf_model(fit$settings)$value_name
+    } else {
+      "rates"
+    }
   )
 }
 
@@ -31,10 +38,56 @@ spread_of <- function(x) c(min(x), stats::median(x), max(x))
 
 #' @export
 print.summary.cart_regressor <- function(x, ...) {
+  values <- format_values(x$leaf_values)
+  print_summary(
+    x,
+    c(
+      sprintf("Leaf %s: %s to %s", x$value_name, values[1L], values[2L]),
+      if (!is.null(x$residuals)) {
+        paste0(
+        "Residuals: ",
+        paste(
+          c("min", "Q1", "median", "Q3", "max"),
+          format_number(zapsmall(x$residuals, 10L)),
+          collapse = ", "
+        )
+      )
+      }
+    )
+  )
+}
+
+#' @export
+print.summary.cart_classifier <- function(x, ...) {
+  table <- x$confusion
+  labels <- label_text(rownames(table))
+  columns <- lapply(seq_along(labels), function(k) {
+    c(labels[k], with_commas(weight_text(table[, k])))
+  })
+  lines <- exercise_lines(c(list(c("", labels)), columns), left = 1L)
+  fits <- max(text_columns(lines)) <= getOption("width", 80L)
+  print_summary(
+    x,
+    if (fits && length(labels) <= 10L) {
+      c(
+        "",
+        "Training rows, by actual class (down) and predicted (across):",
+        lines,
+        ""
+      )
+    } else {
+      "See the errors in each class with confusion_matrix(fit)."
+    }
+  )
+}
+
+#' @param x A result of `summary()`.
+#' @param predictions Character vector: the lines about its predictions.
+#' @noRd
+print_summary <- function(x, predictions) {
   top <- utils::head(x$importance, 6L)
   sizes <- c(list(rows = x$leaf_rows), x$leaf_sizes)
   spread <- matrix(with_commas(format_number(unlist(sizes))), 3L)
-  values <- format_values(x$leaf_values)
   writeLines(c(
     x$header,
     "",
@@ -45,17 +98,7 @@ print.summary.cart_regressor <- function(x, ...) {
       spread[3L, ],
       spread[2L, ]
     ),
-    sprintf("Leaf %s: %s to %s", x$value_name, values[1L], values[2L]),
-    if (!is.null(x$residuals)) {
-      paste0(
-        "Residuals: ",
-        paste(
-          c("min", "Q1", "median", "Q3", "max"),
-          format_number(zapsmall(x$residuals, 10L)),
-          collapse = ", "
-        )
-      )
-    },
+    predictions,
     "Missing values follow \"or missing\" in a rule, or else the larger child.",
     if (nrow(top) > 0L) {
       c(

@@ -66,7 +66,7 @@
 #' The result is on the scale of the formula's left side: a fit of `log(y)`
 #' predicts `log(y)`.
 #'
-#' @param fit A fit from [cart_regressor()].
+#' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param con A DBI connection. It is not queried. The default writes standard
 #'   SQL.
 #' @param type A string. As for [predict()][predict.cart_regressor]:
@@ -74,9 +74,11 @@
 #'   `"rule"` for their rules in words. `"lwr"` and `"upr"` give the ends of the
 #'   prediction intervals, which need a cross-validated fit. With an exposure,
 #'   these and `"response"` read it from the table, and are `NULL` where it is
-#'   `NULL` or negative; `"rate"` needs none.
+#'   `NULL` or negative; `"rate"` needs none. A classifier takes `"class"`, which
+#'   is also its `"response"` and gives the label as text, and `"prob"`.
 #' @param level A number between 0 and 1: the intervals' coverage.
-#' @return A [DBI::SQL()] string: an expression to put in a `SELECT`.
+#' @return A [DBI::SQL()] string: an expression to put in a `SELECT`. For
+#'   `"prob"` there is one for each class, named by it.
 #' @seealso [write_tree()] to move a fit as a file.
 #' @examplesIf requireNamespace("RSQLite", quietly = TRUE)
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_depth = 2)
@@ -101,7 +103,7 @@ as_sql <- function(fit, con = DBI::ANSI(), type = "response", level = 0.95) {
     abort("package", "`as_sql()` needs the DBI package. Install it.")
   }
   db <- sql_dialect(con)
-  type <- check_choice(type, "type", c(prediction_types(fit), "lwr", "upr"))
+  type <- sql_type(fit, type)
   routes_only <- type %in% c("leaf", "rule")
   used <- used_predictors(fit)
   if (routes_only) {
@@ -111,33 +113,64 @@ as_sql <- function(fit, con = DBI::ANSI(), type = "response", level = 0.95) {
   values[used] <- vapply(used, sql_predictor, "", fit = fit, db = db)
 
   leaves <- which(is_leaf(tree))
-  last <- length(leaves)
   outcomes <- switch(
     type,
     response = sql_times(
       leaf_model(fit$settings)$sql(fit, leaves, values, db),
       sql_exposure(fit, db)
     ),
+    class = ,
     rate = leaf_model(fit$settings)$sql(fit, leaves, values, db),
+    prob = lapply(share_columns(level_shares(fit, leaves), ""), sql_number, db),
     leaf = sprintf("%d", leaves),
     rule = db$quote_text(con, rule_text(fit, leaves)),
     sql_interval_end(fit, leaves, values, db, type, level)
   )
-  if (db$has_nan && !routes_only) {
+  last <- length(leaves)
+  rules <- if (last > 1L) sql_rules(fit, leaves[-last], values, db)
+  doubles <- db$has_nan && !routes_only && type != "class"
+  expressions <- if (is.list(outcomes)) outcomes else list(outcomes)
+  DBI::SQL(
+    vapply(expressions, sql_leaf_case, "", rules, if (doubles) db),
+    names = names(expressions)
+  )
+}
+
+#' @inheritParams as_sql
+#' @noRd
+sql_type <- function(fit, type) {
+  if (!is_classifier(fit)) {
+    return(check_choice(type, "type", c(prediction_types(fit), "lwr", "upr")))
+  }
+  if (isTRUE(type %in% c("lwr", "upr"))) {
+    abort_no_interval()
+  }
+  type <- if (identical(type, "response")) "class" else type
+  check_choice(type, "type", prediction_types(fit))
+}
+
+#' One expression that gives each leaf's outcome
+#'
+#' @param outcomes Character vector with an element for each leaf.
+#' @param rules Character vector: the rules of all but the last.
+#' @param db List from `sql_dialect()` if the result must be cast to a double.
+#' @noRd
+sql_leaf_case <- function(outcomes, rules, db) {
+  last <- length(outcomes)
+  if (!is.null(db)) {
     # PostgreSQL takes every literal as a decimal. One double sets the type.
     outcomes[last] <- sql_double(outcomes[last], db)
   }
   if (last == 1L) {
-    return(DBI::SQL(outcomes))
+    return(as.character(outcomes))
   }
-  rules <- sql_rules(fit, leaves[-last], values, db)
-  DBI::SQL(paste0(
+  paste0(
     "CASE\n",
     paste0("  WHEN ", rules, " THEN ", outcomes[-last], "\n", collapse = ""),
     "  ELSE ",
     outcomes[last],
     "\nEND"
-  ))
+  )
 }
 
 #' One end of the prediction intervals in some leaves

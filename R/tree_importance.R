@@ -11,7 +11,7 @@
 #' one chosen first takes the credit. A split that only prepares for later ones,
 #' as in an optimal tree, gets little.
 #'
-#' @param fit A fit from [cart_regressor()].
+#' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @return A data frame with a row for each predictor, the most important first:
 #'   `variable` and `importance`. The importances sum to 1, or are all 0 if the
 #'   tree removes no loss.

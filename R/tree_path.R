@@ -23,8 +23,7 @@ path_amounts <- function(fit) {
 #' @noRd
 test_errors <- function(fit, newdata, weights) {
   tree <- fit$tree
-  measure <- if (is_lazy(newdata)) lazy_node_losses else frame_node_losses
-  losses <- measure(fit, newdata, weights)
+  losses <- task_of(fit$settings)$node_losses(fit, newdata, weights)
   loss <- losses$nodes
   splits <- which(!is_leaf(tree))
   splits <- splits[order(tree$penalty[splits])]
@@ -80,6 +79,17 @@ lazy_node_losses <- function(fit, newdata, weights) {
     nodes[here] <- rowsum(by_leaf[below, depth + 1L], findInterval(below, here))
   }
   list(nodes = nodes, root = sum(by_leaf[, length(cuts)]))
+}
+
+class_node_losses <- function(fit, newdata, weights) {
+  tally <- loss_tally(fit, newdata, weights)
+  parent <- fit$tree$parent
+  for (level in rev(split(seq_along(parent), fit$tree$depth)[-1L])) {
+    sums <- rowsum(tally$counts[level, , drop = FALSE], parent[level])
+    tally$counts[as.integer(rownames(sums)), ] <- sums
+  }
+  nodes <- brier_losses(tally)
+  list(nodes = nodes, root = nodes[1L])
 }
 
 #' A fit whose tree ends at some depth, good only for predicting

@@ -19,7 +19,10 @@
 #' Prediction intervals belong to the size that was chosen, and a tree
 #' pruned further has none.
 #'
-#' @param fit A fit from [cart_regressor()].
+#' A classifier's loss is its impurity, and its `cv_error` and `test_error` are
+#' Brier scores under either criterion.
+#'
+#' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param newdata A data frame or lazy table of held-out rows, or `NULL`.
 #' @param weights Their case weights: a numeric vector, the name of a column, or
 #'   `NULL`, as for the [metrics].

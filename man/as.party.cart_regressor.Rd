@@ -8,7 +8,7 @@
 as.party.cart_tree(obj, ..., data = NULL)
 }
 \arguments{
-\item{obj}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{obj}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{...}{Must be empty.}
 
@@ -26,8 +26,9 @@ nodes have the fit's ids, and it predicts what the fit predicts, also for
 missing values and unseen levels. With an exposure it predicts rates.
 }
 \details{
-Where leaves are the means of training rows, it is a \code{constparty}, whose plot
-shows each leaf's responses. With shrinkage, medians or constraints, or from
+Where leaves are the means or class shares of training rows, it is a
+\code{constparty}, whose plot shows each leaf's responses.
+With shrinkage, medians or constraints, or from
 \code{\link[=read_tree]{read_tree()}}, it is a \code{simpleparty} of the leaves' values. With linear
 leaves, it is a plain \code{party} that shows their equations.
 

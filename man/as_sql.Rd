@@ -7,7 +7,7 @@
 as_sql(fit, con = DBI::ANSI(), type = "response", level = 0.95)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{con}{A DBI connection. It is not queried. The default writes standard
 SQL.}
@@ -17,12 +17,14 @@ SQL.}
 \code{"rule"} for their rules in words. \code{"lwr"} and \code{"upr"} give the ends of the
 prediction intervals, which need a cross-validated fit. With an exposure,
 these and \code{"response"} read it from the table, and are \code{NULL} where it is
-\code{NULL} or negative; \code{"rate"} needs none.}
+\code{NULL} or negative; \code{"rate"} needs none. A classifier takes \code{"class"}, which
+is also its \code{"response"} and gives the label as text, and \code{"prob"}.}
 
 \item{level}{A number between 0 and 1: the intervals' coverage.}
 }
 \value{
-A \code{\link[DBI:SQL]{DBI::SQL()}} string: an expression to put in a \code{SELECT}.
+A \code{\link[DBI:SQL]{DBI::SQL()}} string: an expression to put in a \code{SELECT}. For
+\code{"prob"} there is one for each class, named by it.
 }
 \description{
 Writes a fit as one \code{CASE} expression, so that a database can score rows

@@ -5,12 +5,13 @@
 \title{Use cartreg in tidymodels}
 \description{
 Loading cartreg and parsnip, in either order, adds the engine \code{"cartreg"} to
-\code{parsnip::decision_tree()} in regression mode. It works in workflows, with
+\code{parsnip::decision_tree()}: \code{\link[=cart_regressor]{cart_regressor()}} in regression mode, and
+\code{\link[=cart_classifier]{cart_classifier()}} in classification mode. It works in workflows, with
 case weights, and with \code{tune::tune_grid()}.
 }
 \details{
 \tabular{lll}{
-   \code{decision_tree()} \tab \code{\link[=cart_regressor]{cart_regressor()}} \tab Default \cr
+   \code{decision_tree()} \tab cartreg \tab Default \cr
    \code{tree_depth} \tab \code{max_depth} \tab \code{Inf} \cr
    \code{min_n} \tab \code{min_samples_split} \tab \code{2} \cr
    \code{cost_complexity} \tab \code{cp} \tab \code{0} \cr
@@ -20,13 +21,13 @@ case weights, and with \code{tune::tune_grid()}.
 The defaults grow the full tree. Give any other argument, such as
 \code{prune = "1se"} or \code{leaf = "linear"}, to \code{set_engine()}. Factors and missing
 values need no preprocessing. \code{predict()} takes \code{type = "numeric"}, \code{"raw"}
-and, for a cross-validated fit, \code{"pred_int"}. \code{extract_fit_engine()} returns
-the tree.
+and, for a cross-validated fit, \code{"pred_int"}; for classes it takes \code{"class"},
+\code{"prob"} and \code{"raw"}. \code{extract_fit_engine()} returns the tree.
 
 These engine arguments can be set to \code{tune()}, and have default ranges:\tabular{ll}{
    Argument \tab Range \cr
    \code{shrink} \tab 1 to 1,000, on a log scale \cr
-   \code{leaf} \tab Every kind of leaf \cr
+   \code{leaf} \tab Every kind of leaf, in regression mode \cr
    \code{max_leaves} \tab 2 to 100 \cr
    \code{min_samples_leaf} \tab 1 to 40 \cr
 }

@@ -8,7 +8,7 @@
 \method{deviance}{cart_tree}(object, newdata = NULL, weights = NULL, ...)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{newdata}{A data frame or lazy table with the response and any exposure,
 or \code{NULL} for the training rows.}
@@ -27,6 +27,12 @@ in \link{cartreg-losses}. It is the residual sum of squares for squared error, a
 for \code{\link[=lm]{lm()}}, and the deviance of \code{\link[=glm]{glm()}} for Poisson, gamma and Tweedie.
 }
 \details{
+A classifier's loss for a row is, under \code{"gini"}, the sum of the squared
+errors of its probabilities, and under \code{"entropy"} -log2 of that of its
+class, which may be infinite. Both are times any \code{class_weights}. On the
+training rows of an unshrunken tree, they add up to each leaf's weight times
+its impurity.
+
 Rows with a missing response are skipped. A missing exposure makes the result
 \code{NA}. A response that the criterion does not allow is an error.
 }

@@ -11,7 +11,7 @@ explain_prediction(fit, newdata)
 \method{print}{cartreg_steps}(x, n = 5, ...)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{newdata}{A data frame, matrix or vector, as for \code{\link[=predict]{predict()}}.}
 
@@ -44,6 +44,9 @@ term takes a single step.
 
 With an exposure the nodes' values are rates, and a last step multiplies by
 the row's exposure. If \code{newdata} has none, the steps end at the rate.
+
+A classifier's steps follow the probability of the class that the row is
+finally given, which the added column \code{class} names.
 }
 \examples{
 fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 3)

@@ -25,7 +25,7 @@ autoplot.cartreg_candidates(
 \method{print}{cartreg_candidates}(x, n = 20, ...)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{data}{A data frame, matrix or vector: the training rows.}
 
@@ -66,6 +66,10 @@ child's mean, rate or quantile.
 It is measured before any shrinkage or monotone clipping, so it can be
 less than the \code{loss} in \code{\link[=tree_nodes]{tree_nodes()}}. With \code{leaf = "linear"} it is the
 squared error about the child's equation, plus a charge for each term.
+
+A classifier's loss is a child's weight times its impurity, and is printed as
+that product. With up to four classes in the node, the weight is written as
+the sum of theirs. The chosen split's impurities are worked out in full.
 
 Only legal splits are listed: not those that \code{min_samples_leaf},
 \code{min_weight_leaf} or \code{monotone}
@@ -108,6 +112,8 @@ candidates <- explain_split(fit, mtcars)
 candidates
 plot(candidates)
 head(candidates[order(candidates$loss), ])
+
+explain_split(cart_classifier(Species ~ ., iris, max_depth = 2), iris, 3)
 }
 \seealso{
 \code{\link[=explain_prediction]{explain_prediction()}}, \code{\link[=explain_metrics]{explain_metrics()}}

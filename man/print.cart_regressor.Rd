@@ -12,7 +12,7 @@
 \method{summary}{cart_tree}(object, ...)
 }
 \arguments{
-\item{x, object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{x, object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{n}{A whole number of rules to show, or \code{Inf} for all.}
 
@@ -38,8 +38,13 @@ less the tree's loss over that of its root. The rules of a weighted fit show
 each leaf's weight. With an exposure they show its rate, its exposure and its
 events (for Tweedie, its total), both times any weights.
 
-A leaf that \code{monotone} keeps from its own mean, rate or quantile is marked
-"held from" that value.
+A classifier's header has its accuracy and Brier score (see
+\code{\link[=class_metrics]{class_metrics()}}), and the accuracy of always guessing the largest class.
+Each rule has the probability of the class that it predicts, and \code{summary()}
+has the confusion matrix in place of the residuals.
+
+A leaf that \code{monotone} keeps from its own mean, rate, quantile or share is
+marked "held from" that value.
 }
 \examples{
 fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)

@@ -10,7 +10,7 @@ pruning_path(fit, newdata = NULL, weights = NULL)
 prune_tree(fit, cp = NULL, leaves = NULL, data = NULL)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{newdata}{A data frame or lazy table of held-out rows, or \code{NULL}.}
 
@@ -60,6 +60,9 @@ turned down. The fit does not keep them, so \code{prune_tree()} can only make it
 smaller, and warns if asked for more.
 Prediction intervals belong to the size that was chosen, and a tree
 pruned further has none.
+
+A classifier's loss is its impurity, and its \code{cv_error} and \code{test_error} are
+Brier scores under either criterion.
 }
 \examples{
 fit <- cart_regressor(mpg ~ ., mtcars)

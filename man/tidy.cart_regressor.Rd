@@ -4,18 +4,19 @@
 \alias{tidy.cart_regressor}
 \alias{tidy.cart_tree}
 \alias{glance.cart_regressor}
-\alias{glance.cart_tree}
 \alias{augment.cart_regressor}
+\alias{glance.cart_tree}
+\alias{augment.cart_tree}
 \title{Tidy a tree}
 \usage{
 \method{tidy}{cart_tree}(x, ...)
 
 \method{glance}{cart_tree}(x, ...)
 
-\method{augment}{cart_regressor}(x, data = NULL, newdata = NULL, interval = "none", level = 0.95, ...)
+\method{augment}{cart_tree}(x, data = NULL, newdata = NULL, interval = "none", level = 0.95, ...)
 }
 \arguments{
-\item{x}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{x}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{...}{Must be empty.}
 
@@ -46,6 +47,11 @@ and \code{mae.explained} for absolute error, and the mean loss \code{pinball} an
 
 \code{augment()} adds \code{.fitted}, with intervals \code{.lower} and \code{.upper}, \code{.resid}
 if the table has the response, and \code{.leaf}. Row names become \code{.rownames}.
+
+For a classifier, \code{estimate} and \code{.fitted} are classes, and each class's
+probability has a column, whose name starts with \code{prob_} or \code{.prob_}. There
+are no residuals or intervals. \code{glance()} has \code{accuracy}, \code{brier},
+\code{cv.accuracy} and \code{cv.brier} as its scores.
 }
 \description{
 The broom verbs. \code{tidy()} gives a row for each leaf, \code{glance()} one row for

@@ -7,7 +7,7 @@
 variable_importance(fit)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 }
 \value{
 A data frame with a row for each predictor, the most important first:

@@ -103,7 +103,7 @@ test_that("the engine is there whichever package is loaded first", {
       script
     )
     rscript <- file.path(R.home("bin"), "Rscript")
-    expect_identical(system2(rscript, shQuote(script), stdout = TRUE), "1")
+    expect_identical(system2(rscript, shQuote(script), stdout = TRUE), "2")
   }
 })
 

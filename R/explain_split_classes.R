@@ -1,0 +1,158 @@
+# The sums behind the losses of a classifier's candidates.
+
+#' The weight of each class in a node, and left of each candidate
+#'
+#' @param fit A `cart_classifier`.
+#' @param rows List from `node_sample()`.
+#' @param conditions List: the candidates' conditions for going left.
+#' @return A list of `node`, a named vector, and `left`, a matrix of candidates
+#'   by classes that is `NA` where a condition is abridged. Both have only the
+#'   classes that are in the node.
+#' @noRd
+candidate_classes <- function(fit, rows, conditions) {
+  classes <- fit$response$classes
+  count <- function(group, groups) {
+    count_classes(group, rows$y, rows$weights, c(groups, length(classes)))
+  }
+  left <- matrix(NA_real_, length(conditions$node), length(classes))
+  for (at in split(seq_along(conditions$node), conditions$variable)) {
+    x <- rows$columns[[conditions$variable[at[1L]]]]
+    values <- sort(unique(x))
+    last <- length(values) + 1L
+    counts <- count(match(x, values, last), last)
+    own <- lapply(conditions, `[`, at)
+    left[at, ] <- passing_counts(own, values, counts[-last, , drop = FALSE]) +
+      outer(own$missing, counts[last, ])
+  }
+  node <- stats::setNames(count(1L, 1L)[1L, ], classes)
+  list(node = node[node > 0], left = left[, node > 0, drop = FALSE])
+}
+
+#' The weight of each class among the observed values that pass some conditions
+#'
+#' @param conditions List: conditions on one predictor, for going left.
+#' @param values Double vector: its distinct values, ascending.
+#' @param counts A matrix of those by classes.
+#' @noRd
+passing_counts <- function(conditions, values, counts) {
+  up_to <- apply(rbind(0, counts), 2L, cumsum)
+  dim(up_to) <- dim(counts) + 1:0
+  upper <- replace(conditions$upper, is.na(conditions$upper), Inf)
+  passing <- up_to[findInterval(upper, values) + 1L, , drop = FALSE]
+  for (i in which(lengths(conditions$levels) > 0L)) {
+    passes <- values %in% conditions$levels[[i]] != conditions$negated[i]
+    passing[i, ] <- colSums(counts[passes, , drop = FALSE])
+  }
+  passing[!conditions$observed, ] <- 0
+  passing[conditions$omitted > 0L, ] <- NA
+  passing
+}
+
+#' Both children of some candidates
+#'
+#' @param work List: the attribute of a result of `explain_split()`.
+#' @param at Integer vector: the candidates.
+#' @return A list of two matrices of candidates by classes.
+#' @noRd
+child_counts <- function(work, at) {
+  node <- work$classes$node
+  left <- work$classes$left[at, , drop = FALSE]
+  right <- t(node - t(left))
+  right[right < 1e-12 * sum(node)] <- 0
+  list(left = left, right = right)
+}
+
+weight_text <- function(x) format_number(x, 4L)
+
+#' An impurity, worked out
+#'
+#' @param counts Double vector: the weight of each class.
+#' @param impurity List from metrics_impurity.R.
+#' @noRd
+impurity_sum <- function(counts, impurity) {
+  counts <- counts[counts > 0]
+  shares <- rbind(counts / sum(counts))
+  value <- impurity$losses(list(counts = shares, shares = shares))
+  fractions <- paste0(weight_text(counts), "/", weight_text(sum(counts)))
+  paste(impurity$sum(fractions), "=", format_number(value, 4L))
+}
+
+#' What a classifier's explanation says before its table
+#'
+#' @inheritParams candidate_lines
+#' @noRd
+class_opening <- function(x, work) {
+  node <- work$classes$node
+  criterion <- criterion_of(work$settings)
+  size <- if (work$weighted) "weight" else "rows"
+  held <- paste0(label_text(names(node)), " (", weight_text(node), ")")
+  c(
+    paragraph(paste0("Classes, with their ", size, ": ", toString(held), ".")),
+    paste0(
+      "Unsplit, the ", criterion$label, " is ", criterion$impurity$formula, ":"
+    ),
+    sum_lines("", impurity_sum(node, criterion$impurity)),
+    paragraph(
+      paste0(
+        "A loss is the ", if (work$weighted) "weight" else "count of rows",
+        " times that: here ",
+        loss_text(work$unsplit$loss, x), "."
+      ),
+      search_sentences(work)
+    )
+  )
+}
+
+#' A sum on indented lines, broken before its operators
+#'
+#' @param label String to put before it.
+#' @param sum String.
+#' @noRd
+sum_lines <- function(label, sum) {
+  indent <- 2L + nchar(label)
+  room <- getOption("width", 80L) - 1L - indent
+  lines <- wrap_text(sum, room, ".+?( (?=[-=] )|$)")
+  paste0(pad(c(paste0("  ", label), character(length(lines) - 1L))), lines)
+}
+
+#' The column of a classifier's table that adds up the children's losses
+#'
+#' @inheritParams candidate_lines
+#' @param at Integer vector: the candidates that are shown.
+#' @noRd
+class_columns <- function(x, work, at) {
+  children <- child_counts(work, at)
+  sizes <- lapply(children, rowSums)
+  impurities <- c(x$left_loss[at] / sizes$left, x$right_loss[at] / sizes$right)
+  impurities <- matrix(format_addends(round(impurities, 4L)), ncol = 2L)
+  side <- function(k) {
+    counts <- children[[k]]
+    size <- weight_text(sizes[[k]])
+    if (ncol(counts) <= 4L) {
+      each <- matrix(weight_text(counts), nrow(counts))
+      size <- paste0("(", apply(each, 1L, paste, collapse = "+"), ")")
+    }
+    loss <- format_number(x[[paste0(names(children)[k], "_loss")]][at], 7L)
+    text <- paste(size, "x", impurities[, k])
+    c(names(children)[k], ifelse(is.na(sizes[[k]]), loss, text))
+  }
+  list(paste(format(side(1L), justify = "right"), "+", pad(side(2L))))
+}
+
+#' The chosen split's impurities, worked out
+#'
+#' @inheritParams candidate_lines
+#' @noRd
+chosen_class_lines <- function(x, work) {
+  if (!any(x$chosen)) {
+    return(NULL)
+  }
+  criterion <- criterion_of(work$settings)
+  children <- child_counts(work, which(x$chosen))
+  sums <- vapply(children, impurity_sum, "", criterion$impurity)
+  c(
+    paste0("The ", criterion$label, " of the chosen split's children:"),
+    sum_lines("left:  ", sums[[1L]]),
+    sum_lines("right: ", sums[[2L]])
+  )
+}
