@@ -147,7 +147,7 @@ std::vector<Feature> step_features(const NodeRows& rows, Index column,
     all.add(row);
     loss += row.sum * residuals[i];
     const double x = rows.x(column, i);
-    if (!std::isnan(x)) by_code[static_cast<int>(x)].add(row);
+    if (x > 0) by_code[static_cast<int>(x)].add(row);
   }
   Levels levels;
   for (const auto& [code, tally] : by_code) levels.push_back({code, tally});
