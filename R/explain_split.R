@@ -1,8 +1,8 @@
 #' Show why a split won
 #'
-#' Lists the splits that the search weighed at one node, with the loss that each
-#' would leave in the two children, and marks the one that the tree took. The
-#' list comes from the same scan that grows trees.
+#' `explain_split(fit, data)` lists the splits that the search weighed at the
+#' root, or at another `node`, with the loss that each would leave. It marks the
+#' one that the tree took, and `plot()` draws them all.
 #'
 #' A loss is the weighted sum of the rows' losses under `criterion`, about the
 #' child's mean, rate or quantile.

@@ -1,6 +1,9 @@
 #' The total loss of a tree
 #'
-#' The weighted sum of the rows' losses under the fit's `criterion`, as listed
+#' `deviance(fit, newdata)` scores a tree by the loss that it was grown to
+#' lower, and `deviance(fit)` scores its training rows.
+#'
+#' This is the weighted sum of the rows' losses under `criterion`, as listed
 #' in [cartreg-losses]. It is the residual sum of squares for squared error, as
 #' for [lm()], and the deviance of [glm()] for Poisson, gamma and Tweedie.
 #'

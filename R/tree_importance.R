@@ -1,5 +1,8 @@
 #' How much each predictor contributes
 #'
+#' `variable_importance(fit)` ranks the predictors by how much the tree gains
+#' from them, and `plot(fit, type = "importance")` draws the ranking.
+#'
 #' A predictor's importance is the training loss that its splits remove, as a
 #' share of all that the tree removes, before any shrinkage. In linear leaves,
 #' what each equation removes is shared among its terms by the variance that

@@ -1,8 +1,12 @@
 #' Prune a tree
 #'
-#' Weakest-link pruning gives a sequence of nested trees. Each has the least
-#' loss plus penalty for a range of penalties per leaf. `pruning_path()` lists
-#' them, and `prune_tree()` picks one without refitting.
+#' `prune_tree(fit, leaves = 5)` cuts a tree back without refitting, and
+#' `pruning_path(fit)` lists the sizes that it can have, with their errors. To
+#' let cross-validation choose the size, fit with `prune = "1se"` instead.
+#'
+#' The path is the sequence of nested trees from weakest-link pruning, which
+#' `vignette("pruning-by-hand")` works through. Each has the least loss plus
+#' penalty for a range of penalties per leaf.
 #'
 #' `cp` is the penalty as a share of the root's loss. scikit-learn's `ccp_alpha`
 #' is `cp` times the root's impurity, which for squared error is the weighted

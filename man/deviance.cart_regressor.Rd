@@ -22,11 +22,14 @@ or \code{NULL} for the training rows.}
 A number.
 }
 \description{
-The weighted sum of the rows' losses under the fit's \code{criterion}, as listed
-in \link{cartreg-losses}. It is the residual sum of squares for squared error, as
-for \code{\link[=lm]{lm()}}, and the deviance of \code{\link[=glm]{glm()}} for Poisson, gamma and Tweedie.
+\code{deviance(fit, newdata)} scores a tree by the loss that it was grown to
+lower, and \code{deviance(fit)} scores its training rows.
 }
 \details{
+This is the weighted sum of the rows' losses under \code{criterion}, as listed
+in \link{cartreg-losses}. It is the residual sum of squares for squared error, as
+for \code{\link[=lm]{lm()}}, and the deviance of \code{\link[=glm]{glm()}} for Poisson, gamma and Tweedie.
+
 A classifier's loss for a row is, under \code{"gini"}, the sum of the squared
 errors of its probabilities, and under \code{"entropy"} -log2 of that of its
 class, which may be infinite. Both are times any \code{class_weights}. On the

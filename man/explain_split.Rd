@@ -56,9 +56,9 @@ It prints as a worked exercise. A subset or an edited copy prints as a
 plain data frame. \code{print()} and \code{plot()} return \code{x}, invisibly.
 }
 \description{
-Lists the splits that the search weighed at one node, with the loss that each
-would leave in the two children, and marks the one that the tree took. The
-list comes from the same scan that grows trees.
+\code{explain_split(fit, data)} lists the splits that the search weighed at the
+root, or at another \code{node}, with the loss that each would leave. It marks the
+one that the tree took, and \code{plot()} draws them all.
 }
 \details{
 A loss is the weighted sum of the rows' losses under \code{criterion}, about the

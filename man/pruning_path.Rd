@@ -41,11 +41,15 @@ so each tree has the least \code{loss + alpha * leaves} at its own \code{alpha}.
 \code{prune_tree()} returns a fit.
 }
 \description{
-Weakest-link pruning gives a sequence of nested trees. Each has the least
-loss plus penalty for a range of penalties per leaf. \code{pruning_path()} lists
-them, and \code{prune_tree()} picks one without refitting.
+\code{prune_tree(fit, leaves = 5)} cuts a tree back without refitting, and
+\code{pruning_path(fit)} lists the sizes that it can have, with their errors. To
+let cross-validation choose the size, fit with \code{prune = "1se"} instead.
 }
 \details{
+The path is the sequence of nested trees from weakest-link pruning, which
+\code{vignette("pruning-by-hand")} works through. Each has the least loss plus
+penalty for a range of penalties per leaf.
+
 \code{cp} is the penalty as a share of the root's loss. scikit-learn's \code{ccp_alpha}
 is \code{cp} times the root's impurity, which for squared error is the weighted
 variance of the response. A branch that saves nothing collapses at any

@@ -15,12 +15,15 @@ A data frame with a row for each predictor, the most important first:
 tree removes no loss.
 }
 \description{
+\code{variable_importance(fit)} ranks the predictors by how much the tree gains
+from them, and \code{plot(fit, type = "importance")} draws the ranking.
+}
+\details{
 A predictor's importance is the training loss that its splits remove, as a
 share of all that the tree removes, before any shrinkage. In linear leaves,
 what each equation removes is shared among its terms by the variance that
 each adds to the predictions.
-}
-\details{
+
 The measure is biased towards predictors with many distinct values or levels:
 they offer more splits, so some look good by chance. Pruning lessens the bias
 but does not end it. Of two predictors that carry the same information, the
