@@ -109,15 +109,7 @@ fit_design <- function(
     fit$device <- list(name = device$name, share = grown$device_share)
   }
   validated <- grown$validated
-  routed <- route_columns(fit, data$columns, frame$rows, threads = threads)
-  fit <- with_training(
-    fit,
-    y,
-    weights,
-    routed$leaf,
-    routed$value,
-    rows$exposure
-  )
+  fit <- with_training(fit, y, weights, grown$leaf, grown$value, rows$exposure)
   if (!is.null(validated)) {
     fit$validation <- validation_of(
       fit,

@@ -41,15 +41,15 @@ calibrate_intervals <- function(tree, rows) {
   coverage <- seq_len(999L) / 1000
   coverage <- c(coverage[coverage < n / (n + 1)], n / (n + 1))
   share <- function(level) ((1 - level) / 2 * (effective + 1) - 0.5) / effective
-  reach <- function(score, level) {
-    pmax(-tail_quantile(score, w, share(level)), 0)
-  }
-  score <- quotient(residual, spreads$without)
+  reach <- function(ranked, level) pmax(-tail_quantile(ranked, share(level)), 0)
+  score <- rank_scores(quotient(residual, spreads$without), w)
   positive <- all(rows$response >= 0)
 
   # Near 0 the lower end often follows the prediction better than the spread.
-  ratio <- quotient(residual, rows$held_out) * (rows$held_out > 0)
-  ratio[is.nan(ratio)] <- 0
+  if (positive) {
+    ratio <- quotient(residual, rows$held_out) * (rows$held_out > 0)
+    ratio <- rank_scores(replace(ratio, is.nan(ratio), 0), w)
+  }
   pinball <- function(score, unit) {
     lower <- pmax(rows$held_out - reach(score, 0.9) * unit, 0)
     gap <- rows$response - lower
@@ -62,7 +62,10 @@ calibrate_intervals <- function(tree, rows) {
   list(
     spread = spreads$spread,
     coverage = coverage,
-    multiple = reach(-score, coverage),
+    multiple = reach(
+      list(score = -rev(score$score), w = rev(score$w)),
+      coverage
+    ),
     below = reach(if (relative) ratio else score, coverage),
     relative = relative,
     least = if (positive) 0 else -Inf,
@@ -74,16 +77,24 @@ quotient <- function(x, by) replace(x / by, x == 0, 0)
 
 effective_rows <- function(w) sum(w)^2 / sum(w^2)
 
-#' Weighted quantiles that run out to the largest score of either sign
+#' Scores in rising order, with their shares of the weight
 #'
 #' @param score,w Double vectors: each row's score and weight.
+#' @noRd
+rank_scores <- function(score, w) {
+  rank <- order(score)
+  list(score = score[rank], w = w[rank] / sum(w))
+}
+
+#' Weighted quantiles that run out to the largest score of either sign
+#'
+#' @param ranked List from `rank_scores()`.
 #' @param share Double vector: the shares of the weight to leave below.
 #' @noRd
-tail_quantile <- function(score, w, share) {
-  rank <- order(score)
-  w <- w[rank] / sum(w)
-  at <- c(0, cumsum(w) - w / 2, 1)
-  value <- c(-max(abs(score)), score[rank], max(score))
+tail_quantile <- function(ranked, share) {
+  ends <- ranked$score[c(1L, length(ranked$score))]
+  at <- c(0, cumsum(ranked$w) - ranked$w / 2, 1)
+  value <- c(-max(abs(ends)), ranked$score, ends[2L])
   share <- pmax(share, 0)
   i <- findInterval(share, cummax(at))
   part <- (share - at[i]) / (at[i + 1L] - at[i])

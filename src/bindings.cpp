@@ -50,7 +50,8 @@ cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
 
 }  // namespace
 
-// `device` is a row of `core_devices()`, or 0 for the processor.
+// `device` is a row of `core_devices()`, or 0 for the processor. The result
+// also has each row's `leaf` and `value`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
                     int buckets, int threads, SEXP progress, int device = 0) {
@@ -71,6 +72,20 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
   store.reset();
   Rcpp::List result = cartreg::write_fit(fit);
   result["device_share"] = monitor.share_elsewhere();
+
+  const cartreg::Table& table = sample.table();
+  Rcpp::IntegerVector leaf(Rcpp::no_init(table.rows));
+  Rcpp::NumericVector value(Rcpp::no_init(table.rows));
+  cartreg::use_large_pages(value.begin(), table.rows);
+  if (fit.by_leaf.size() == table.rows) {
+    cartreg::predict(fit.tree, table, fit.by_leaf, leaf.begin(), value.begin());
+  } else {
+    cartreg::Monitor routing(cartreg::poll_r(R_NilValue));
+    cartreg::predict(fit.tree, table, leaf.begin(), value.begin(),
+                     {routing, workers.threads()});
+  }
+  result["leaf"] = leaf;
+  result["value"] = value;
   return result;
 }
 

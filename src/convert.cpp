@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
-#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -123,6 +122,14 @@ Rcpp::NumericMatrix write_shares(const Tree& tree) {
     for (Index i = 0; i < tree.size(); ++i) shares(i, k) = tree.shares_of(i)[k];
   }
   return shares;
+}
+
+// An R vector whose every element is yet to be written.
+template <class Vector>
+Vector unset(Index n) {
+  Vector column(Rcpp::no_init(n));
+  use_large_pages(column.begin(), n);
+  return column;
 }
 
 // An R vector holding get(item) for each item.
@@ -364,54 +371,61 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
   return result;
 }
 
+// A large tree does not fit in the cache, so its nodes are read in one pass.
 Rcpp::List write_tree(const Tree& tree) {
   using Rcpp::_;
-  using Rcpp::IntegerVector;
-  using Rcpp::LogicalVector;
-  using Rcpp::NumericVector;
-  const std::vector<Node>& nodes = tree.nodes;
+  const Index n = tree.size();
+  auto parent = unset<Rcpp::IntegerVector>(n);
+  auto right = unset<Rcpp::IntegerVector>(n);
+  auto depth = unset<Rcpp::IntegerVector>(n);
+  auto variable = unset<Rcpp::IntegerVector>(n);
+  auto threshold = unset<Rcpp::NumericVector>(n);
+  auto missing_left = unset<Rcpp::LogicalVector>(n);
+  auto levels_left = unset<Rcpp::LogicalVector>(n);
+  auto rows = unset<Rcpp::IntegerVector>(n);
+  auto weight = unset<Rcpp::NumericVector>(n);
+  auto value = unset<Rcpp::NumericVector>(n);
+  auto loss = unset<Rcpp::NumericVector>(n);
+  auto gain = unset<Rcpp::NumericVector>(n);
+  auto penalty = unset<Rcpp::NumericVector>(n);
+  Rcpp::List levels(n);
   const auto from_one = [](bool absent, Index i) {
     return absent ? NA_INTEGER : static_cast<int>(i + 1);
   };
   const auto flag = [](bool absent, bool x) {
     return absent ? NA_LOGICAL : static_cast<int>(x);
   };
+  bool held = false;
+  for (Index i = 0; i < n; ++i) {
+    const Node& node = tree.nodes[i];
+    const Split& split = node.split;
+    parent[i] = from_one(i == 0, node.parent);
+    right[i] = from_one(node.is_leaf(), node.right);
+    depth[i] = static_cast<int>(node.depth);
+    variable[i] = from_one(node.is_leaf(), split.column);
+    threshold[i] = or_na(split.threshold);
+    missing_left[i] = flag(node.is_leaf(), split.missing_left);
+    if (!split.levels.empty()) levels[i] = split.levels;
+    levels_left[i] = flag(split.levels.empty(), split.levels_left);
+    rows[i] = static_cast<int>(node.n);
+    weight[i] = node.weight;
+    value[i] = node.value;
+    loss[i] = node.loss;
+    gain[i] = node.gain;
+    penalty[i] = node.penalty;
+    held = held || node.held;
+  }
   Rcpp::List parts = Rcpp::List::create(
-      _["parent"] = column_of<IntegerVector>(
-          nodes,
-          [&](const Node& n) { return from_one(n.depth == 0, n.parent); }),
-      _["right"] = column_of<IntegerVector>(
-          nodes, [&](const Node& n) { return from_one(n.is_leaf(), n.right); }),
-      _["depth"] = column_of<IntegerVector>(
-          nodes, [](const Node& n) { return static_cast<int>(n.depth); }),
-      _["variable"] = column_of<IntegerVector>(
-          nodes,
-          [&](const Node& n) { return from_one(n.is_leaf(), n.split.column); }),
-      _["threshold"] = column_of<NumericVector>(
-          nodes, [](const Node& n) { return or_na(n.split.threshold); }),
-      _["missing_left"] = column_of<LogicalVector>(
-          nodes,
-          [&](const Node& n) {
-            return flag(n.is_leaf(), n.split.missing_left);
-          }),
-      _["levels"] = column_of<Rcpp::List>(
-          nodes, [](const Node& n) { return write_codes(n.split.levels); }),
-      _["levels_left"] = column_of<LogicalVector>(
-          nodes,
-          [&](const Node& n) {
-            return flag(n.split.levels.empty(), n.split.levels_left);
-          }),
-      _["n"] = column_of<IntegerVector>(
-          nodes, [](const Node& n) { return static_cast<int>(n.n); }),
-      _["weight"] = column_of<NumericVector>(nodes, &Node::weight),
-      _["value"] = column_of<NumericVector>(nodes, &Node::value),
-      _["loss"] = column_of<NumericVector>(nodes, &Node::loss),
-      _["gain"] = column_of<NumericVector>(nodes, &Node::gain),
-      _["penalty"] = column_of<NumericVector>(nodes, &Node::penalty),
-      _["linear"] = write_equations(tree.equations));
-  if (std::any_of(nodes.begin(), nodes.end(), std::mem_fn(&Node::held))) {
-    parts["held_from"] = column_of<NumericVector>(
-        nodes, [](const Node& n) { return n.held ? n.free_value : NA_REAL; });
+      _["parent"] = parent, _["right"] = right, _["depth"] = depth,
+      _["variable"] = variable, _["threshold"] = threshold,
+      _["missing_left"] = missing_left, _["levels"] = levels,
+      _["levels_left"] = levels_left, _["n"] = rows, _["weight"] = weight,
+      _["value"] = value, _["loss"] = loss, _["gain"] = gain,
+      _["penalty"] = penalty, _["linear"] = write_equations(tree.equations));
+  if (held) {
+    parts["held_from"] = column_of<Rcpp::NumericVector>(
+        tree.nodes,
+        [](const Node& node) { return node.held ? node.free_value : NA_REAL; });
   }
   if (tree.classes > 0) parts["shares"] = write_shares(tree);
   return parts;
@@ -440,10 +454,13 @@ unsigned read_threads(int threads) {
 }
 
 Rcpp::List write_fit(const Fit& fit) {
-  std::set<Stop> reasons;
-  for (const Node& node : fit.tree.nodes) reasons.insert(node.stop);
+  std::array<bool, static_cast<std::size_t>(Stop::kPruned) + 1> occurs{};
+  for (const Node& node : fit.tree.nodes)
+    occurs[static_cast<std::size_t>(node.stop)] = true;
   Rcpp::CharacterVector stops;
-  for (const Stop stop : reasons) stops.push_back(stop_name(stop));
+  for (std::size_t k = 0; k < occurs.size(); ++k) {
+    if (occurs[k]) stops.push_back(stop_name(static_cast<Stop>(k)));
+  }
   Rcpp::RObject validated;
   if (fit.validated) {
     Rcpp::NumericVector held_out = Rcpp::wrap(fit.validated->held_out);

@@ -21,7 +21,7 @@ struct Sides {
   void partition(T* items) const {
     const Index n = size();
     const std::uint8_t* goes_left = left.data();
-    Buffer<T> spare(n - left_count + 1);
+    Scratch<T> spare(n - left_count + 1);
     T* to_left = items;
     T* to_right = spare.data();
     // Writing to both places costs less than a branch that cannot be predicted.

@@ -19,7 +19,7 @@ void each_pair(const NodeRows& rows, Index begin, Index end, Visit&& visit) {
 }
 
 template <bool Weighted>
-Totals sum_rows(const NodeRows& rows) {
+double mean_of(const NodeRows& rows) {
   Pair weights{};
   Pair sums{};
   Pair lows{rows.y[0], rows.y[0]};
@@ -30,33 +30,52 @@ Totals sum_rows(const NodeRows& rows) {
     lows = lesser(lows, y);
     highs = greater(highs, y);
   });
-  Totals totals{rows.n, both(weights), std::min(lows[0], lows[1]),
-                std::max(highs[0], highs[1])};
-  const double centre =
-      std::clamp(both(sums) / totals.weight, totals.lowest, totals.highest);
+  return std::clamp(both(sums) / both(weights), std::min(lows[0], lows[1]),
+                    std::max(highs[0], highs[1]));
+}
 
-  // Summed in blocks, since a right child is found by subtraction from this
-  // total, and one long sum of like terms would drift enough to break ties.
+// Summed in blocks, since a right child is found by subtraction from this
+// total, and one long sum of like terms would drift enough to break ties.
+template <bool Weighted>
+Totals sum_about(const NodeRows& rows, double centre) {
   constexpr Index kBlock = 128;
   long double residual = 0;
+  Pair weights{};
   Pair squares{};
   Pair absolutes{};
+  Pair lows{rows.y[0], rows.y[0]};
+  Pair highs = lows;
   for (Index first = 0; first < rows.n; first += kBlock) {
     Pair residuals{};
     each_pair<Weighted>(rows, first, std::min(first + kBlock, rows.n),
                         [&](Pair y, Pair w) {
                           const Pair weighted = w * (y - centre);
+                          if constexpr (Weighted) weights += w;
                           residuals += weighted;
                           squares += weighted * (y - centre);
                           absolutes += greater(weighted, -weighted);
+                          lows = lesser(lows, y);
+                          highs = greater(highs, y);
                         });
     residual += both(residuals);
   }
-  totals.centre = centre;
-  totals.sum = static_cast<double>(residual);
-  totals.squares = both(squares);
-  totals.absolute = both(absolutes);
-  return totals;
+  return {rows.n,
+          Weighted ? both(weights) : rows.n,
+          std::min(lows[0], lows[1]),
+          std::max(highs[0], highs[1]),
+          centre,
+          static_cast<double>(residual),
+          both(squares),
+          both(absolutes)};
+}
+
+template <bool Weighted>
+Totals sum_rows(const NodeRows& rows, double guess) {
+  if (!std::isnan(guess)) {
+    Totals totals = sum_about<Weighted>(rows, guess);
+    if (std::abs(totals.sum) <= 0x1p-40 * totals.absolute) return totals;
+  }
+  return sum_about<Weighted>(rows, mean_of<Weighted>(rows));
 }
 
 // Four rows in turn have sums of their own, so that none waits for the last.
@@ -95,9 +114,10 @@ Totals class_totals(Index n, std::vector<double> classes) {
   return totals;
 }
 
-Totals totals_of(const NodeRows& rows) {
+Totals totals_of(const NodeRows& rows, double guess) {
   if (rows.table->classes > 0) return class_totals(rows.n, weigh_classes(rows));
-  return rows.w != nullptr ? sum_rows<true>(rows) : sum_rows<false>(rows);
+  return rows.w != nullptr ? sum_rows<true>(rows, guess)
+                           : sum_rows<false>(rows, guess);
 }
 
 }  // namespace cartreg

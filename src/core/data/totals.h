@@ -38,7 +38,8 @@ struct Totals {
   double least_weight() const { return weight * (1 - sum_rounding(n)); }
 };
 
-Totals totals_of(const NodeRows& rows);
+// A `guess` at their mean saves a pass over the rows, if it is right.
+Totals totals_of(const NodeRows& rows, double guess = kNaN);
 
 // Those of `n` rows with this weight in each class.
 Totals class_totals(Index n, std::vector<double> classes);

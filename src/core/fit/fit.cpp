@@ -42,8 +42,9 @@ Fit fit(const Sample& sample, RowStore& store, const Request& request,
     fit.proven = optimised.proven;
     fit.timed_out = optimised.timed_out;
   } else {
-    fit.tree = grow(*store.source(sample.rows(), folds == 0, workers), settings,
-                    workers);
+    const auto source = store.source(sample.rows(), folds == 0, workers);
+    fit.tree = grow(*source, settings, workers);
+    fit.by_leaf = source->take_rows();
   }
 
   const auto leaves = criterion.leaves(fit.tree, sample, sample.rows());

@@ -33,6 +33,7 @@ struct Fit {
   bool proven = false;            // no tree within the limits is better
   bool timed_out = false;         // the optimal search for it was cut short
   std::vector<bool> has_missing;  // by column
+  Rows by_leaf;                   // the sample's rows, if growing left them so
 };
 
 // The pruned tree, in the user's units. `store` holds the sample's rows.

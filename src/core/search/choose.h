@@ -72,23 +72,24 @@ template <class Loss, class WithCuts>
 std::optional<Choice> choose_split(const NodeContext<Loss>& node,
                                    double reached, const Workers& workers,
                                    WithCuts&& with_cuts) {
-  std::vector<double> gains(node.table.width(), -kInfinity);
+  const Index width = node.table.width();
+  Scratch<double> room(width);
+  double* const gains = room.data();
+  std::fill_n(gains, width, -kInfinity);
   std::atomic<double> rival{reached};
   // Every legal split of two rows is the same one, so the first wins.
   bool parted = false;
-  (node.n == 2 ? workers.alone() : workers)
-      .for_each(gains.size(), [&](std::size_t j) {
-        if (node.n > 1000) workers.monitor().check();
-        if (parted) return;
-        with_cuts(static_cast<Index>(j), [&](const auto& cuts) {
-          gains[j] = raise(rival, [&](double known) {
-            return best_gain(node, cuts, known);
-          });
-          if (node.n == 2) parted = std::isfinite(gains[j]);
-        });
-      });
+  (node.n == 2 ? workers.alone() : workers).for_each(width, [&](std::size_t j) {
+    if (node.n > 1000) workers.monitor().check();
+    if (parted) return;
+    with_cuts(static_cast<Index>(j), [&](const auto& cuts) {
+      gains[j] = raise(
+          rival, [&](double known) { return best_gain(node, cuts, known); });
+      if (node.n == 2) parted = std::isfinite(gains[j]);
+    });
+  });
   double best = -kInfinity;
-  for (const double gain : gains) best = std::max(best, gain);
+  for (Index j = 0; j < width; ++j) best = std::max(best, gains[j]);
   // Only the charges of linear leaves can make a split worse than none.
   if (!std::isfinite(best) || best < -node.loss.summary.gain_slack)
     return std::nullopt;

@@ -16,6 +16,7 @@ namespace {
 struct Piece {
   std::vector<Node> nodes;
   std::vector<double> shares;
+  Index settled = 0;  // rows in its leaves, not yet counted as progress
 
   Piece() = default;
   explicit Piece(const Inquiry& inquiry)
@@ -35,7 +36,7 @@ class Assembly {
 
   Tree finish() {
     Tree tree;
-    tree.nodes.reserve(size_);
+    reserve_large(tree.nodes, size_);
     for (auto& entry : pieces_) {
       Piece piece = std::move(entry.second);
       std::move(piece.nodes.begin(), piece.nodes.end(),
@@ -87,8 +88,10 @@ void sprout(Inquiry& inquiry, const Table& table) {
 }
 
 // A split whose loss was deferred loses what its children do and what it
-// gains, and more wherever a monotone bound moves a value.
-void add_up_losses(Tree& tree, const Criterion& criterion) {
+// gains, and more wherever a monotone bound moves a value. Returns the rows
+// of all the splits.
+std::uint64_t add_up(Tree& tree, const Criterion& criterion) {
+  std::uint64_t rows = 0;
   const auto held = [&](const Node& node) {
     return node.value == node.free_value
                ? 0
@@ -96,6 +99,7 @@ void add_up_losses(Tree& tree, const Criterion& criterion) {
   };
   for (Index i = tree.size(); i-- > 0;) {
     Node& node = tree.nodes[i];
+    if (!node.is_leaf()) rows += node.n;
     if (!std::isnan(node.loss)) continue;
     const Node& left = tree.nodes[i + 1];
     const Node& right = tree.nodes[node.right];
@@ -104,6 +108,7 @@ void add_up_losses(Tree& tree, const Criterion& criterion) {
                  0.0) +
         held(node);
   }
+  return rows;
 }
 
 class Grower {
@@ -118,13 +123,21 @@ class Grower {
       grow_in_memory(grow_by_level(source_.root()));
     }
     Tree tree = assembly_.finish();
-    add_up_losses(tree, *settings_.criterion);
+    workers_.monitor().count_split(add_up(tree, *settings_.criterion),
+                                   elsewhere_);
     return tree;
   }
 
  private:
   RowSource& source_of(const Bud& bud) const {
     return bud.memory != nullptr ? *bud.memory : source_;
+  }
+
+  // As many as a branch could have, up to what is safe to ask for unused.
+  std::size_t most_nodes(const Bud& bud) const {
+    const Index levels = std::min<Index>(settings_.max_depth - bud.depth, 17);
+    return 2 * std::min<std::size_t>(bud.size() / settings_.min_leaf + 1,
+                                     std::size_t{1} << levels);
   }
 
   void examine(Batch nodes, const Workers& workers) const {
@@ -150,20 +163,19 @@ class Grower {
       source_of(first).sum_losses(unmeasured, *settings_.criterion, workers);
   }
 
-  void divide(Batch nodes, const Workers& workers) const {
+  void divide(Batch nodes, const Workers& workers) {
     for (Inquiry* inquiry : nodes) sprout(*inquiry, source_.table());
     source_of(nodes[0].bud).divide(nodes, workers);
     for (Inquiry* inquiry : nodes) {
       inquiry->node.split = std::move(inquiry->choice->split);
       inquiry->node.gain = inquiry->choice->gain;
-      workers.monitor().count_split(inquiry->bud.size(),
-                                    inquiry->bud.memory == nullptr);
+      if (inquiry->bud.memory == nullptr) elsewhere_ += inquiry->bud.size();
     }
   }
 
   // Adds one bud to `piece`, and its children to `buds`, the left one last.
   void settle(Bud bud, Piece& piece, std::vector<Bud>& buds,
-              const Workers& workers) const {
+              const Workers& workers) {
     Inquiry inquiry;
     inquiry.bud = std::move(bud);
     examine(&inquiry, workers);
@@ -172,8 +184,11 @@ class Grower {
       std::move(inquiry.children.rbegin(), inquiry.children.rend(),
                 std::back_inserter(buds));
     } else {
-      workers.monitor().advance(inquiry.node.n);
+      piece.settled += inquiry.node.n;
     }
+    // Threads would queue for the monitor at every tiny leaf.
+    if (piece.settled >= 1024 || buds.empty())
+      workers.monitor().advance(std::exchange(piece.settled, 0));
     piece.nodes.push_back(std::move(inquiry.node));
     piece.shares.insert(piece.shares.end(), inquiry.shares.begin(),
                         inquiry.shares.end());
@@ -259,6 +274,7 @@ class Grower {
     sort_largest_first(small);
     workers_.for_each(small.size(), [&](std::size_t i) {
       Piece piece;
+      reserve_large(piece.nodes, most_nodes(small[i]));
       std::vector<Bud> stack{small[i]};
       small[i].sorted.reset();
       small[i].compact.reset();
@@ -314,6 +330,7 @@ class Grower {
   const Settings& settings_;
   const Workers& workers_;
   Assembly assembly_;
+  std::uint64_t elsewhere_ = 0;  // rows of the nodes split outside memory
 };
 
 }  // namespace

@@ -80,7 +80,8 @@ bool MemoryRows::differ(const Bud& bud) const {
 }
 
 void MemoryRows::total(Batch nodes, const Workers& /*workers*/) {
-  for (Inquiry* node : nodes) node->totals = totals_of(rows(node->bud));
+  for (Inquiry* node : nodes)
+    node->totals = totals_of(rows(node->bud), node->bud.value);
 }
 
 void MemoryRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
@@ -125,7 +126,7 @@ void MemoryRows::divide(Batch nodes, const Workers& workers) {
     const Split& split = node->choice->split;
     const Sides sides =
         bud.sorted
-            ? bud.sorted->sides(split, rows(bud), bud.begin)
+            ? bud.sorted->sides(*node->choice, bud.begin, bud.size())
             : buckets_->sides(split, rows(bud),
                               packs(bud, buckets_->pack_of(split.column)));
 

@@ -29,6 +29,7 @@ class MemoryRows final : public RowSource {
                   const Workers& workers) override;
   bool differ(const Bud& bud) const override;
   void divide(Batch nodes, const Workers& workers) override;
+  Rows take_rows() override { return std::move(cases_.row); }
 
   NodeRows rows(const Bud& bud) const {
     return cases_.range(bud.begin - begin_, bud.end - begin_);

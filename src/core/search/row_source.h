@@ -112,6 +112,10 @@ class RowSource {
   // Applies each `choice`. It may hand any of the `children` over to memory, by
   // pointing them to rows that it owns.
   virtual void divide(Batch nodes, const Workers& workers) = 0;
+
+  // Gives up the rows of the grown tree, leaf by leaf, or none if it does not
+  // hold them so.
+  virtual Rows take_rows() { return {}; }
 };
 
 // A sample, prepared once for a tree and all its folds.

@@ -95,29 +95,28 @@ SortedColumns::SortedColumns(const SortedColumns& all, const Rows& all_rows,
   }
 }
 
-// A value is read only where the side may change: once for each level, or a few
-// times to find a cut.
-Sides SortedColumns::sides(const Split& split, const NodeRows& rows,
-                           Index begin) const {
-  const Run run = column(split.column, begin, rows.n);
-  const auto goes_left = [&](const Entry& entry) {
-    return split.goes_left(rows.x(split.column, entry.position));
-  };
-  Sides sides{Buffer<std::uint8_t>(rows.n, 0)};
-  for (const Entry* first = run.first; first != run.last;) {
-    const bool left = goes_left(*first);
-    const Entry* last =
-        std::partition_point(first + 1, run.last, [&](const Entry& entry) {
-          return entry.rank == first->rank ||
-                 (split.levels.empty() && entry.rank != kMissingRank &&
-                  goes_left(entry) == left);
-        });
-    if (left) {
-      for (const Entry& entry : Run{first, last})
-        sides.left[entry.position] = 1;
-      sides.left_count += static_cast<Index>(last - first);
-    }
-    first = last;
+// No value is read: a category's rank is its code, and a number's left rows are
+// the first in its order.
+Sides SortedColumns::sides(const Choice& choice, Index begin, Index n) const {
+  const Split& split = choice.split;
+  Run run = column(split.column, begin, n);
+  Sides sides{Buffer<std::uint8_t>(n, 0), choice.left_rows};
+  std::uint8_t* left = sides.left.data();
+  Index due = choice.left_rows;
+  while (split.missing_left && (run.last - 1)->rank == kMissingRank) {
+    left[(--run.last)->position] = 1;
+    --due;
+  }
+  if (split.levels.empty()) {
+    for (const Entry& entry : Run{run.first, run.first + due})
+      left[entry.position] = 1;
+    return sides;
+  }
+  for (const Entry* entry = run.first; due > 0;) {
+    const Index code = entry->rank;
+    const std::uint8_t side = split.goes_left(code) ? 1 : 0;
+    for (; entry != run.last && entry->rank == code; ++entry, due -= side)
+      left[entry->position] = side;
   }
   return sides;
 }
@@ -126,18 +125,18 @@ void SortedColumns::partition(Index begin, const Sides& sides,
                               const Workers& workers) {
   // Each row's position in its child, doubled, plus 1 if that is the left one.
   const Index n = sides.size();
-  Buffer<Index> moves(n);
+  Scratch<Index> moves(n);
+  Index* const move = moves.data();
   Index lefts = 0;
   for (Index i = 0; i < n; ++i) {
     const Index side = sides.left[i];
-    moves[i] = 2 * (side * lefts + (1 - side) * (i - lefts)) + side;
+    move[i] = 2 * (side * lefts + (1 - side) * (i - lefts)) + side;
     lefts += side;
   }
 
   const std::size_t batches = std::min<std::size_t>(width_, workers.threads());
   workers.for_each(batches, [&](std::size_t batch) {
-    Buffer<Entry> spare(n - sides.left_count + 1);
-    const Index* move = moves.data();
+    Scratch<Entry> spare(n - sides.left_count + 1);
     for (std::size_t j = batch; j < width_; j += batches) {
       Entry* to_left = entries_.data() + offset(static_cast<Index>(j), begin);
       Entry* to_right = spare.data();

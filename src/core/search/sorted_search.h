@@ -32,7 +32,7 @@ class SortedColumns {
   }
 
   // Applies a split to the node that starts at `begin`.
-  Sides sides(const Split& split, const NodeRows& rows, Index begin) const;
+  Sides sides(const Choice& choice, Index begin, Index n) const;
 
   void partition(Index begin, const Sides& sides, const Workers& workers);
 

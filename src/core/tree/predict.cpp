@@ -114,4 +114,21 @@ void predict(const Tree& tree, const Table& table, int* leaves, double* values,
   });
 }
 
+void predict(const Tree& tree, const Table& table, const Rows& by_leaf,
+             int* leaves, double* values) {
+  const Index* row = by_leaf.data();
+  const bool flat = tree.equations.empty();
+  for (Index i = 0; i < tree.size(); ++i) {
+    const Node& node = tree.nodes[i];
+    if (!node.is_leaf()) continue;
+    for (const Index* end = row + node.n; row != end; ++row) {
+      leaves[*row] = static_cast<int>(i + 1);
+      values[*row] = node.value;
+    }
+  }
+  // Equations read the columns, which is quicker in the table's order.
+  for (Index i = 0; !flat && i < table.rows; ++i)
+    values[i] = tree.predict(leaves[i] - 1, table, i);
+}
+
 }  // namespace cartreg

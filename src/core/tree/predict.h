@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/sample.h"
 #include "core/tree/tree.h"
 #include "core/util/workers.h"
 
@@ -10,5 +11,9 @@ namespace cartreg {
 // too.
 void predict(const Tree& tree, const Table& table, int* leaves, double* values,
              const Workers& workers);
+
+// The same, given all the table's rows leaf by leaf.
+void predict(const Tree& tree, const Table& table, const Rows& by_leaf,
+             int* leaves, double* values);
 
 }  // namespace cartreg

@@ -20,6 +20,7 @@ struct Block {
   double splits = 1;
   Index left = kNone;
   Index right = kNone;
+  double slack = 0;  // of the top one's gain
 
   double penalty() const { return gain / splits; }
 };
@@ -37,17 +38,9 @@ Index merge(std::vector<Block>& blocks, Index a, Index b) {
   return top;
 }
 
-// The splits, by rising penalty.
-Buffer<Keyed> by_penalty(const Tree& tree) {
-  Buffer<Keyed> splits;
-  splits.reserve(tree.size() / 2);
-  for (Index i = 0; i < tree.size(); ++i) {
-    if (!tree.nodes[i].is_leaf()) splits.push_back({tree.nodes[i].penalty, i});
-  }
-  // Penalties span many orders of magnitude, which suits a comparison sort.
-  std::sort(splits.begin(), splits.end(),
-            [](const Keyed& a, const Keyed& b) { return a.key < b.key; });
-  return splits;
+void sort_rising(Buffer<Keyed>& splits) {
+  sort_by_magnitude(splits.data(), Buffer<Keyed>(splits.size()).data(),
+                    splits.size());
 }
 
 }  // namespace
@@ -57,37 +50,53 @@ Buffer<Keyed> by_penalty(const Tree& tree) {
 // once.
 void set_penalties(Tree& tree, double unit) {
   std::vector<Node>& nodes = tree.nodes;
-  std::vector<Block> blocks(tree.size());
-  const auto heap_at = [&](Index i) { return nodes[i].is_leaf() ? kNone : i; };
+  // Splits are numbered from the last, and nodes are read only in order.
+  std::vector<Block> blocks;
+  reserve_large(blocks, tree.size() / 2);
+  Buffer<Keyed> splits;
+  splits.reserve(tree.size() / 2);
+  std::vector<Index> heaps;  // of the branches that await their parent
   for (Index i = tree.size(); i-- > 0;) {
     Node& node = nodes[i];
-    if (node.is_leaf()) continue;
+    if (node.is_leaf()) {
+      heaps.push_back(kNone);
+      continue;
+    }
+    const Index left = heaps.back();
+    heaps.pop_back();
+    const auto number = static_cast<Index>(blocks.size());
     node.gain = node.loss - nodes[i + 1].loss - nodes[node.right].loss;
-    Block& block = blocks[i];
+    Block& block = blocks.emplace_back();
     block.gain = node.gain;
-    Index below = merge(blocks, heap_at(i + 1), heap_at(node.right));
+    block.slack = node.slack;
+    Index below = merge(blocks, left, std::exchange(heaps.back(), number));
     while (below != kNone && blocks[below].penalty() >= block.penalty()) {
       block.gain += blocks[below].gain;
       block.splits += blocks[below].splits;
       below = merge(blocks, blocks[below].left, blocks[below].right);
     }
     block.left = below;
-    node.penalty = block.gain > node.slack ? block.penalty() : 0;
+    splits.push_back({block.gain > node.slack ? block.penalty() : 0, number});
   }
 
-  const auto slack = [&](Index i) { return nodes[i].slack / blocks[i].splits; };
+  sort_rising(splits);
+  Buffer<double> penalties(splits.size());
   double shared = 0;
   double reach = 0;
-  for (const Keyed& split : by_penalty(tree)) {
-    if (split.key - slack(split.id) > reach || (shared == 0 && split.key > 0)) {
+  for (const Keyed& split : splits) {
+    const double slack = blocks[split.id].slack / blocks[split.id].splits;
+    if (split.key - slack > reach || (shared == 0 && split.key > 0)) {
       shared = split.key;
-      reach = shared * (1 + 4e-12) + slack(split.id);
+      reach = shared * (1 + 4e-12) + slack;
     }
-    nodes[split.id].penalty =
+    penalties[split.id] =
         std::max(std::numeric_limits<double>::min(), shared / unit);
   }
-  for (Node& node : nodes)
+  auto penalty = penalties.rbegin();
+  for (Node& node : nodes) {
+    if (!node.is_leaf()) node.penalty = *penalty++;
     node.penalty = std::min(node.penalty, nodes[node.parent].penalty);
+  }
 }
 
 std::vector<Index> prune(Tree& tree, double cp) {
@@ -123,7 +132,12 @@ std::vector<Index> prune(Tree& tree, double cp) {
 }
 
 Path::Path(const Tree& tree, double cp) : first_tree_(tree.size(), kNone) {
-  const Buffer<Keyed> splits = by_penalty(tree);
+  Buffer<Keyed> splits;
+  splits.reserve(tree.size() / 2);
+  for (Index i = 0; i < tree.size(); ++i) {
+    if (!tree.nodes[i].is_leaf()) splits.push_back({tree.nodes[i].penalty, i});
+  }
+  sort_rising(splits);
   for (auto split = splits.rbegin();
        split != splits.rend() && !collapses(split->key, cp); ++split) {
     if (cps_.empty() || split->key < cps_.back()) cps_.push_back(split->key);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 namespace cartreg {
 namespace {
@@ -23,6 +24,17 @@ void insertion_sort(const Keyed* from, Keyed* to, std::size_t n) {
   }
 }
 
+// Where a key lies on the line that is sliced.
+double as_it_is(double key) { return key; }
+
+// A double's bits rise with its logarithm.
+double by_bits(double key) {
+  std::int64_t bits = 0;
+  std::memcpy(&bits, &key, sizeof bits);
+  return static_cast<double>(std::max<std::int64_t>(bits, 0));
+}
+
+template <double Place(double)>
 void deal(Keyed* items, Keyed* spare, std::size_t n, int deals_left) {
   double lowest = items[0].key;
   double highest = lowest;
@@ -33,14 +45,16 @@ void deal(Keyed* items, Keyed* spare, std::size_t n, int deals_left) {
   if (lowest == highest) return;
 
   const std::size_t slices = std::min(2 * n, kMostSlices);
-  const double stretch = static_cast<double>(slices - 1) / (highest - lowest);
+  const double origin = Place(lowest);
+  const double stretch =
+      static_cast<double>(slices - 1) / (Place(highest) - origin);
   if (deals_left == 0 || !std::isnormal(stretch)) {
     std::sort(items, items + n,
               [](const Keyed& a, const Keyed& b) { return a.key < b.key; });
     return;
   }
   const auto slice_of = [=](const Keyed& item) {
-    return static_cast<int>((item.key - lowest) * stretch);
+    return static_cast<int>((Place(item.key) - origin) * stretch);
   };
 
   std::array<Index, kMostSlices> next;
@@ -60,7 +74,8 @@ void deal(Keyed* items, Keyed* spare, std::size_t n, int deals_left) {
   start = 0;
   for (std::size_t s = 0; most > kFew && s < slices; start = next[s++]) {
     const Index count = next[s] - start;
-    if (count > kFew) deal(spare + start, items + start, count, deals_left - 1);
+    if (count > kFew)
+      deal<Place>(spare + start, items + start, count, deals_left - 1);
   }
   insertion_sort(spare, items, n);
 }
@@ -71,8 +86,12 @@ void sort_by_key(Keyed* items, Keyed* spare, std::size_t n) {
   if (n <= kFew) {
     insertion_sort(items, items, n);
   } else {
-    deal(items, spare, n, kMostDeals);
+    deal<as_it_is>(items, spare, n, kMostDeals);
   }
+}
+
+void sort_by_magnitude(Keyed* items, Keyed* spare, std::size_t n) {
+  if (n > 0) deal<by_bits>(items, spare, n, kMostDeals);
 }
 
 }  // namespace cartreg

@@ -15,4 +15,7 @@ struct Keyed {
 // may be NaN. `spare` is working room for `n` more items.
 void sort_by_key(Keyed* items, Keyed* spare, std::size_t n);
 
+// The same for keys of 0 or more that span many orders of magnitude.
+void sort_by_magnitude(Keyed* items, Keyed* spare, std::size_t n);
+
 }  // namespace cartreg

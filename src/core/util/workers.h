@@ -30,11 +30,11 @@ class Monitor {
   // Of the rows of all the nodes split so far, the share that were not in
   // memory. NaN before the first.
   double share_elsewhere() const {
-    return static_cast<double>(split_[1]) /
-           static_cast<double>(split_[0] + split_[1]);
+    return static_cast<double>(elsewhere_) / static_cast<double>(split_);
   }
-  void count_split(std::uint64_t rows, bool elsewhere) {
-    split_[elsewhere ? 1 : 0].fetch_add(rows, std::memory_order_relaxed);
+  void count_split(std::uint64_t rows, std::uint64_t elsewhere) {
+    split_ += rows;
+    elsewhere_ += elsewhere;
   }
 
   // Throws if the work is to stop. Any thread may call it.
@@ -49,7 +49,8 @@ class Monitor {
   Clock::time_point polled_ = Clock::now();
   std::uint64_t expected_ = 1;
   std::atomic<std::uint64_t> done_{0};
-  std::atomic<std::uint64_t> split_[2] = {{0}, {0}};
+  std::atomic<std::uint64_t> split_{0};
+  std::atomic<std::uint64_t> elsewhere_{0};
   std::atomic<bool> stopped_{false};
 };
 
