@@ -68,6 +68,38 @@ view_inks <- function(palette) {
   replace(inks, seq_along(given), given)
 }
 
+#' A colour for each class
+#'
+#' Up to eight have Okabe and Ito's colours, and more differ in lightness.
+#'
+#' @param classes Character vector.
+#' @inheritParams palette_colours
+#' @noRd
+class_colours <- function(classes, palette) {
+  count <- length(classes)
+  usual <- grDevices::palette.colors(NULL, "Okabe-Ito")[c(
+    6,
+    2,
+    4,
+    8,
+    3,
+    7,
+    5,
+    9
+  )]
+  colours <- palette_colours(palette, max(count, 2L)) %||%
+    if (count <= length(usual)) usual else grDevices::hcl.colors(count)
+  if (length(colours) < count) {
+    abort(
+      "argument",
+      "`palette` has ", count_of(length(colours), "colour"), ", but there are ",
+      count, " classes. Give one for each."
+    )
+  }
+  named <- all(classes %in% names(palette))
+  unname(colours[if (named) match(classes, names(palette)) else seq_len(count)])
+}
+
 #' A scale of shades
 #'
 #' The usual ones darken steadily, so their order survives grey print.

@@ -4,7 +4,7 @@
 # predictor, and `values`, the places of the rows along it. If its ticks are
 # levels, it has their `codes`.
 
-#' @param fit A `cart_regressor`.
+#' @param fit A fit.
 #' @param options List: see plot_options.R.
 #' @noRd
 fit_view <- function(fit, options) {
@@ -21,7 +21,9 @@ fit_view <- function(fit, options) {
   y <- new_response(fit, frame)
   y <- y / (new_exposure(fit, frame, y) %||% 1)
   fit$response$name <- value_name(fit)
-  shown <- !is.na(y)
+  # A class that training did not have has no colour.
+  shown <- if (is_classifier(fit)) y < length(fit$response$classes) else TRUE
+  shown <- shown & !is.na(y)
   for (j in variables) {
     unseen <- fit$predictors$kind[j] %in% labelled_kinds & columns[[j]] == 0
     shown <- shown & is.finite(columns[[j]]) & !unseen
@@ -39,10 +41,25 @@ fit_view <- function(fit, options) {
     limits <- options[[c("xlim", "ylim")[k]]]
     with_limits(fit_axis(fit, variables[k], columns, k), limits)
   })
+  note <- drawn_note(fit, shown)
+  along <- if (is_classifier(fit)) bands_picture else steps_picture
+  list(along, partition_picture)[[length(axes)]](
+    fit,
+    axes,
+    y[shown],
+    note,
+    options
+  )
+}
+
+#' @param fit A fit.
+#' @param shown Logical vector: the rows that are drawn.
+#' @noRd
+drawn_note <- function(fit, shown) {
   leaves <- which(is_leaf(fit$tree))
   conditions <- node_conditions(fit, leaves)
   gaps <- length(unique(conditions$node[!conditions$observed]))
-  note <- paste0(
+  paste0(
     count_of(length(leaves), "leaf", "leaves"),
     if (gaps > 0L) {
       sprintf(" (%s for missing values, not drawn)", format_count(gaps))
@@ -51,8 +68,6 @@ fit_view <- function(fit, options) {
     count_of(sum(shown), if (all(shown)) "row" else "complete row"),
     if (!all(shown)) paste(" of", format_count(length(shown))), "."
   )
-  view <- if (length(axes) == 1L) steps_picture else partition_picture
-  view(fit, axes, y[shown], note, options)
 }
 
 plotted_predictors <- function(fit) {
@@ -66,13 +81,14 @@ plotted_predictors <- function(fit) {
       "argument",
       "`type = \"fit\"` draws one or two predictors, but this tree uses ",
       if (length(variables) == 0L) "none" else enumerate(names[variables]),
-      ". Fit a tree on one or two, or use `type = \"observed\"`."
+      ". Fit a tree on one or two, or use `type = \"",
+      if (is_classifier(fit)) "confusion" else "observed", "\"`."
     )
   }
   variables
 }
 
-#' @param fit A `cart_regressor`.
+#' @param fit A fit.
 #' @param variable Integer: the index of a predictor.
 #' @param columns List of the encoded columns of the rows to draw.
 #' @param side Integer: 1 for the bottom, 2 for the left.
@@ -89,11 +105,19 @@ fit_axis <- function(fit, variable, columns, side) {
     }
     axis$labels <- axis$labels[axis$codes]
     values <- match(values, axis$codes)
-    # Multiples of an irrational number scatter rows without random numbers.
-    turn <- c(0.7548776662, 0.5698402910)[side]
-    values <- values + 0.6 * ((seq_along(values) * turn + 0.5) %% 1 - 0.5)
+    values <- values + 0.6 * scatter(length(values), side)
   }
   c(axis, list(variable = variable, values = values))
+}
+
+#' Offsets from -0.5 to 0.5 that look random, and use no random numbers
+#'
+#' @param count Number of rows.
+#' @param side Integer: 1 for across, 2 for up.
+#' @noRd
+scatter <- function(count, side) {
+  turn <- c(0.7548776662, 0.5698402910)[side]
+  (seq_len(count) * turn + 0.5) %% 1 - 0.5
 }
 
 #' A predictor's level codes, from the lowest mean prediction to the highest
@@ -114,7 +138,7 @@ levels_by_prediction <- function(fit, variable, columns) {
 
 #' The stretches of an axis that each leaf covers
 #'
-#' @param fit A `cart_regressor`.
+#' @param fit A fit.
 #' @param axis An axis.
 #' @param leaf Integer vector: the ids of the leaves, or of any other nodes.
 #' @return A data frame of `leaf`, `from` and `to`. A leaf has a row for each
@@ -147,7 +171,7 @@ leaf_spans <- function(fit, axis, leaf = which(is_leaf(fit$tree))) {
 
 #' Predictions at some places on the axes
 #'
-#' @param fit A `cart_regressor`.
+#' @param fit A fit.
 #' @param axes List of axes.
 #' @param places List of double vectors, one for each axis.
 #' @noRd

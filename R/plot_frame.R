@@ -18,7 +18,8 @@ layout_frame <- function(picture, page, margins) {
     return(list(marks = marks, boxes = list(within_page(box, page))))
   }
 
-  grid <- panel_grid(length(picture$panels), page$room)
+  count <- length(picture$panels)
+  grid <- if (picture$one_row) c(1L, count) else panel_grid(count, page$room)
   height <- (box[4L] - box[2L]) / grid[1L] - 3 * page$size
   shades <- scale_axis(picture$scale, height, page)
   box[1L] <- box[1L] + fit_ticks(picture$y, 2L, height, page)$depth
@@ -32,7 +33,7 @@ layout_frame <- function(picture, page, margins) {
     fit_ticks(panel$x, 1L, step[1L] - gap[1L], page, step[2L])
   })
   below <- max(vapply(bottoms, `[[`, 0, "depth"), margins[4L] - edge)
-  boxes <- vector("list", length(bottoms))
+  boxes <- vector("list", count)
   for (i in seq_along(boxes)) {
     cell <- c((i - 1L) %% grid[2L], (i - 1L) %/% grid[2L])
     corner <- box[1:2] + cell * step

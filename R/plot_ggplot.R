@@ -12,7 +12,12 @@ as_ggplot <- function(picture) {
   page <- theme_page(ggplot2::theme_get(), c(400, 400))
   several <- length(picture$panels) > 1L
   panel <- if (several) joined_panels(picture) else picture$panels[[1L]]
-  notes <- lapply(one_line(picture$notes), wrap_text, 62L)
+  facets <- ggplot2::facet_wrap(
+    "panel",
+    nrow = if (picture$one_row) 1L,
+    scales = "free_x"
+  )
+  notes <- lapply(one_line(picture$notes), wrap_text, 58L)
   title <- function(text) if (isTRUE(nzchar(text))) one_line(text)
   ggplot2::ggplot() +
     lapply(panel$marks, mark_layer, picture, page) +
@@ -26,7 +31,7 @@ as_ggplot <- function(picture) {
       expand = FALSE,
       clip = if (is.null(picture$y)) "off" else "on"
     ) +
-    (if (several) ggplot2::facet_wrap("panel", scales = "free_x")) +
+    (if (several) facets) +
     ggplot2::labs(
       title = title(picture$title),
       subtitle = joined_lines(unlist(notes)),
@@ -82,7 +87,7 @@ joined_panels <- function(picture) {
   marks <- list()
   for (i in seq_along(labels)) {
     axis <- picture$panels[[i]]$x
-    place <- function(values) 2 * i + axis_share(axis, values)
+    place <- function(values) 2 * i + pmin(pmax(axis_share(axis, values), 0), 1)
     seen <- axis$at >= axis$limits[1L] & axis$at <= axis$limits[2L]
     x$at <- c(x$at, place(axis$at[seen]))
     crowded <- isTRUE(axis$optional) && sum(text_columns(axis$labels)) > 24L
@@ -90,6 +95,9 @@ joined_panels <- function(picture) {
     ends <- mark("dots", x = axis$limits, y = picture$y$limits, shape = NA)
     for (mark in c(list(ends), picture$panels[[i]]$marks)) {
       across <- intersect(c("x", "x2"), names(mark))
+      if (mark$kind == "dots") {
+        mark$x[mark$x < axis$limits[1L] | mark$x > axis$limits[2L]] <- NA
+      }
       mark[across] <- lapply(mark[across], place)
       marks <- c(marks, list(c(mark, list(panel = facets[i]))))
     }
@@ -152,8 +160,8 @@ key_layers <- function(key, page, cex) {
   series <- series_factor(key, seq_along(key$label))
   colours <- stats::setNames(ink(key$colour, page), series)
   data <- data.frame(x = NA_real_, y = NA_real_, colour = series)
-  # About 60 letters fit across a small figure.
-  rows <- ceiling(sum(6L + text_columns(key$label)) / 60)
+  # About 54 letters fit across a small figure.
+  rows <- ceiling(sum(6L + text_columns(key$label)) / 54)
   guide <- ggplot2::guide_legend(
     nrow = min(rows, length(series)),
     byrow = TRUE,

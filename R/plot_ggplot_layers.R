@@ -100,6 +100,7 @@ fitted_layer <- function(mark, picture) {
     }
   )
   data <- data.frame(x = mark$x, y = mark$y, xend = mark$x2, yend = mark$y2)
+  data$panel <- mark$panel
   layer <- data_layer(geom, data, list(), FALSE)
   ggplot2::ggproto(NULL, layer, setup_layer = function(self, data, plot) {
     theme <<- ggplot2::theme_get() + plot$theme

@@ -1,16 +1,31 @@
 # The words in a picture of a tree. Each node has up to four parts:
 #   head   the condition on the branch that leads to it
 #   tag    its id, above the left corner of the box
-#   box    its prediction or equation, and its rows and weight
+#   box    its prediction or equation, any class shares, and its size
 #   foot   the predictor that splits it, or the size of its folded branch
 
 # How each kind of line is set. Sizes are relative to the picture's font size.
-line_styles <- list2DF(list(
-  role = c("condition", "id", "value", "equation", "detail", "name", "fold"),
-  part = c("head", "tag", "box", "box", "box", "foot", "foot"),
-  size = c(1, 0.8, 1.15, 1, 0.9, 1.05, 0.9),
-  font = c(1L, 1L, 2L, 1L, 1L, 2L, 1L)
-))
+# A `bar` is an empty line that keeps room for the class shares.
+line_styles <- local({
+  styles <- list(
+    condition = list("head", 1, 1L),
+    id = list("tag", 0.8, 1L),
+    value = list("box", 1.15, 2L),
+    equation = list("box", 1, 1L),
+    bar = list("box", 0.6, 1L),
+    detail = list("box", 0.9, 1L),
+    name = list("foot", 1.05, 2L),
+    hand = list("foot", 0.85, 3L),
+    fold = list("foot", 0.9, 1L)
+  )
+  column <- function(k) unlist(lapply(styles, `[[`, k), use.names = FALSE)
+  list(
+    role = names(styles),
+    part = column(1),
+    size = column(2),
+    font = column(3)
+  )
+})
 
 #' Every line that some nodes may need, whether they are drawn open or folded
 #'
@@ -33,10 +48,16 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
     fit = fit
   )
   equations <- lapply(boxes, `[[`, "equation")
+  worded <- !(inner & isTRUE(look$brief))
   valued <- lengths(equations) == 0L
   sizes <- size_lines(fit, nodes, look$show)
   tagged <- nodes["id" %in% look$show]
-  details <- Map(function(box, size) c(box$detail, size), boxes, sizes)
+  shares <- look$detail(nodes)
+  details <- lapply(seq_along(nodes), function(i) {
+    c(shares[i][worded[i]], boxes[[i]]$detail, sizes[[i]])
+  })
+  barred <- nodes[!is.null(shares)]
+  by_hand <- intersect(nodes, which(tree$by_hand %||% FALSE))
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
   folds <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]
   conditions <- node_conditions(fit, nodes[-1L], merged = FALSE)
@@ -45,22 +66,26 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
     text <- list(
       condition = strsplit(branches, "\n", fixed = TRUE),
       id = as.character(tagged),
-      value = values[valued],
+      value = lapply(values[valued & worded], wrap_label, max(columns, 16L)),
       equation = lapply(equations[!valued], function(terms) {
         # However narrow the boxes, only a very long term is broken.
         unlist(lapply(terms, wrap_label, max(wrap_columns) + 12L))
       }),
+      bar = character(length(barred)),
       detail = details,
       name = lapply(names, wrap_label, columns),
+      hand = rep("set by hand", length(by_hand)),
       fold = folds
     )
     owners <- list(
       conditions$node,
       tagged,
-      nodes[valued],
+      nodes[valued & worded],
       nodes[!valued],
+      barred,
       nodes,
       nodes[inner],
+      by_hand,
       nodes[inner]
     )
     counts <- lapply(text, lengths)

@@ -152,8 +152,8 @@ place_nodes <- function(tree, top, splits, lines, level) {
     row = ifelse(open | !level, head_row, max(head_row))
   )
   lines$owner <- match(lines$node, id)
-  unused <- ifelse(open[lines$owner], "fold", "name")
-  lines <- lapply(lines, `[`, which(lines$role != unused))
+  used <- lines$part != "foot" | open[lines$owner] != (lines$role == "fold")
+  lines <- lapply(lines, `[`, which(used & !is.na(lines$owner)))
   parts <- part_sizes(lines, nodes)
   width <- parts$width
   height <- parts$height

@@ -4,10 +4,14 @@
 #   title           string: what kind of tree it is
 #   holds           string: what a box holds, for the note
 #   show            the argument of plot()
-#   trace           the colour of a traced path
+#   brief           TRUE if inner nodes are to leave their class to their bar
+#   trace           the colour or ink of a traced path
 #   key, scale      as in a picture; one of them is NULL
 #   fill(nodes)     their colours
 #   text(nodes)     their predictions, in words
+#   label(nodes)    the same, with how sure they are
+#   shares(nodes)   NULL, or a matrix of the shares of the key's series
+#   detail(nodes)   NULL, or those shares in words
 #   row_text(row)   the prediction of one row from `route_frame()`
 
 #' @param fit A fit.
@@ -15,13 +19,15 @@
 #' @param show Character vector: what to show if the options do not say.
 #' @noRd
 node_look <- function(fit, options, show) {
+  look <- if (is_classifier(fit)) class_look else value_look
   c(
-    list(show = options$show %||% show, trace = view_inks(NULL)[["model"]]),
-    value_look(fit, options$palette, options$digits)
+    look(fit, options$palette, options$digits),
+    title = paste(task_of(fit$settings)$title, "tree"),
+    list(show = options$show %||% show)
   )
 }
 
-#' @param fit A fit of numbers.
+#' @param fit A fit.
 #' @param palette,digits The arguments of `plot()`.
 #' @noRd
 value_look <- function(fit, palette, digits) {
@@ -29,19 +35,56 @@ value_look <- function(fit, palette, digits) {
   value <- fit$tree$value
   leaf <- is_leaf(fit$tree)
   scale <- prediction_scale(fit, palette)
+  text <- function(nodes) {
+    value_text(value[nodes], value[nodes[leaf[nodes]]], digits)
+  }
   list(
-    title = "Regression tree",
+    trace = view_inks(NULL)[["model"]],
     holds = paste0(
       if (is.null(fit$exposure)) leaf_model(fit$settings)$box_name else "rate",
       if (!is.na(fit$response$unit)) paste(" in", fit$response$unit)
     ),
     scale = scale,
     fill = function(nodes) shade(value[nodes], scale),
-    text = function(nodes) {
-      value_text(value[nodes], value[nodes[leaf[nodes]]], digits)
-    },
+    text = text,
+    label = text,
+    shares = function(nodes) NULL,
+    detail = function(nodes) NULL,
     row_text = function(row) {
       value_text(c(row$value, value[c(1L, row$leaf)]), digits = digits)[1L]
     }
+  )
+}
+
+class_look <- function(fit, palette, digits) {
+  classes <- fit$response$classes
+  colours <- class_colours(classes, palette)
+  shares <- node_shares(fit)
+  best <- likeliest(shares)
+  top <- shares[cbind(seq_along(best), best)]
+  decimals <- max(0, (digits %||% 2) - 2)
+  # The shares of a few classes are all written out.
+  few <- length(classes) <= 3L
+  text <- function(nodes) label_text(classes)[best[nodes]]
+  label <- function(nodes) {
+    sprintf("%s (%s)", text(nodes), percent_text(top[nodes], decimals))
+  }
+  list(
+    trace = "text",
+    holds = c("class", if (few) "class shares" else "that class's share"),
+    key = new_key(classes, colours, shape = 15L),
+    fill = function(nodes) {
+      sure <- (length(classes) * top[nodes] - 1) / max(length(classes) - 1, 1)
+      fade(colours[best[nodes]], 0.94 - 0.26 * sure)
+    },
+    text = text,
+    label = label,
+    shares = function(nodes) shares[nodes, , drop = FALSE],
+    detail = function(nodes) {
+      shown <- if (few) shares[nodes, ] else top[nodes]
+      words <- matrix(percent_text(c(shown), decimals), length(nodes))
+      apply(words, 1L, paste, collapse = "  ")
+    },
+    row_text = function(row) label(row$leaf)
   )
 }

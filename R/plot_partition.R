@@ -11,6 +11,7 @@ partition_picture <- function(fit, axes, y, note, options) {
   names(cells) <- c("leaf", "x", "x2", "y", "y2")
   count <- nrow(cells)
   flat <- leaf_model(fit$settings)$flat
+  shaded <- !is.null(look$scale)
   regions <- mark(
     "boxes",
     x = cells$x,
@@ -19,26 +20,52 @@ partition_picture <- function(fit, axes, y, note, options) {
     y2 = cells$y2,
     colour = if (count <= 1000L) "#404040" else NA,
     width = if (count <= 50L) 1.2 else 0.4,
-    value = if (flat) fit$tree$value[cells$leaf]
+    value = if (flat && shaded) fit$tree$value[cells$leaf],
+    fill = if (shaded) NA else look$fill(cells$leaf)
   )
-  dots <- mark(
+  dots <- if (shaded) shaded_dots else class_dots
+  marks <- list(
+    if (!flat) prediction_image(fit, axes),
+    regions,
+    dots(across$values, up$values, y),
+    region_labels(labelled_cells(fit, cells, look), cut_lines(fit, axes))
+  )
+  title <- paste("Predicted and observed", response_title(fit))
+  new_picture(title, note, marks, across, up, dots_key(look$key), look$scale)
+}
+
+#' Rows as dots that show their responses
+#'
+#' @param x,y Double vectors: their places.
+#' @param response Double vector: their values, or the codes of their classes.
+#' @noRd
+shaded_dots <- function(x, y, response) {
+  mark(
     "dots",
-    x = across$values,
-    y = up$values,
+    x = x,
+    y = y,
     shape = 21L,
     size = dot_size(length(y)),
     colour = if (length(y) <= 2000L) "#1A1A1A" else "transparent",
     width = 0.6,
-    value = y
+    value = response
   )
-  marks <- list(
-    if (!flat) prediction_image(fit, axes),
-    regions,
-    dots,
-    region_labels(labelled_cells(fit, cells, look), cut_lines(fit, axes))
-  )
-  title <- paste("Predicted and observed", response_title(fit))
-  new_picture(title, note, marks, across, up, scale = look$scale)
+}
+
+class_dots <- function(x, y, response) {
+  dots <- row_dots(x, y, series = response + 1, shape = class_shape(response))
+  replace(dots, "alpha", sqrt(dots$alpha))
+}
+
+# Classes differ in shape too, for print and for colour-blind readers.
+class_shape <- function(code) c(16L, 17L, 15L, 18L, 8L, 4L, 3L)[code %% 7 + 1]
+
+#' @param key List: the key of a look, or `NULL`.
+#' @noRd
+dots_key <- function(key) {
+  if (!is.null(key)) {
+    replace(key, "shape", list(class_shape(seq_along(key$label) - 1L)))
+  }
 }
 
 #' @inheritParams partition_picture
@@ -69,7 +96,7 @@ labelled_cells <- function(fit, cells, look) {
   lines <- Map(
     c,
     if (!flat || "id" %in% look$show) paste("node", cells$leaf) else list(NULL),
-    if (flat) look$text(cells$leaf) else list(NULL),
+    if (flat) look$label(cells$leaf) else list(NULL),
     size_lines(fit, cells$leaf, look$show)
   )
   cells$text <- vapply(lines, paste, "", collapse = "\n", USE.NAMES = FALSE)

@@ -7,6 +7,7 @@
 #   key            NULL, or the `label`, `colour`, `dash` and `shape` of each
 #                  series. A dash of 0 or a shape of NA is not drawn
 #   scale          NULL, or the `limits` and `colours` of a scale of shades
+#   one_row        TRUE to set the panels side by side, whatever the room
 #   cex            the size of text and dots, relative to the usual
 #
 # A mark has a `kind`, which says what else it needs:
@@ -29,6 +30,7 @@
 #' @param x,y Axes, or `NULL`.
 #' @param key,scale Lists, or `NULL`.
 #' @param panels List of panels, in place of `x` and `marks`.
+#' @param one_row Flag.
 #' @noRd
 new_picture <- function(
   title,
@@ -38,7 +40,8 @@ new_picture <- function(
   y = NULL,
   key = NULL,
   scale = NULL,
-  panels = list(list(x = x, marks = marks))
+  panels = list(list(x = x, marks = marks)),
+  one_row = FALSE
 ) {
   for (i in seq_along(panels)) {
     panels[[i]]$marks <- Filter(Negate(is.null), panels[[i]]$marks)
@@ -50,6 +53,7 @@ new_picture <- function(
     panels = panels,
     key = key,
     scale = scale,
+    one_row = one_row,
     cex = 1
   )
 }
@@ -100,7 +104,7 @@ mapped_style <- function(mark) {
   if (!is.null(mark$value)) {
     "fill"
   } else if (!is.null(mark$series)) {
-    filled <- mark$kind %in% c("area", "boxes") || mark$shape == 21L
+    filled <- mark$kind %in% c("area", "boxes") || identical(mark$shape, 21L)
     if (filled) "fill" else "colour"
   }
 }
@@ -109,13 +113,14 @@ mapped_style <- function(mark) {
 #'
 #' @param x,y Double vectors.
 #' @param ... Styles, as for `mark()`.
+#' @param shape Integer vector: as `pch`. Squares are the quickest to draw.
 #' @noRd
-row_dots <- function(x, y, ...) {
+row_dots <- function(x, y, ..., shape = 16L - (length(x) > 20000L)) {
   mark(
     "dots",
     x = x,
     y = y,
-    shape = if (length(x) > 20000L) 15L else 16L,
+    shape = shape,
     size = dot_size(length(x)),
     alpha = min(0.9, max(0.15, 2 / length(x)^0.25)),
     ...

@@ -7,7 +7,7 @@ pruning_view <- function(fit, options) {
   path <- fit$path
   sizes <- path$leaves
   chosen <- sum(is_leaf(fit$tree))
-  data <- options$data
+  data <- view_data(fit, options)
   curves <- Filter(
     Negate(is.null),
     list(

@@ -59,3 +59,18 @@ score_note <- function(pairs, noun) {
     }
   )
 }
+
+#' The tally of the rows that a view of classes shows, with a `note` on them
+#'
+#' @param fit A `cart_classifier`.
+#' @param options List: see plot_options.R.
+#' @noRd
+view_tally <- function(fit, options) {
+  data <- view_data(fit, options)
+  tally <- fit_tally(fit, data, NULL, options$weights(data))
+  tally$note <- paste0(
+    if (is.null(data)) "Training rows: " else "Rows given: ",
+    class_score_text(headline_class_scores(tally)), "."
+  )
+  tally
+}

@@ -41,3 +41,38 @@ steps_picture <- function(fit, axes, y, note, options) {
   title <- paste("Predicted", fit$response$name, "by", axis$title)
   new_picture(title, note, marks, axis, up)
 }
+
+#' Class shares along one predictor, stacked, with each row in its class's band
+#'
+#' @inheritParams steps_picture
+#' @noRd
+bands_picture <- function(fit, axes, y, note, options) {
+  axis <- axes[[1L]]
+  spans <- leaf_spans(fit, axis)
+  spans <- spans[order(spans$from), ]
+  look <- node_look(fit, options, NULL)
+  shares <- look$shares(spans$leaf)
+  top <- stacked(shares)
+  span <- findInterval(axis$values, spans$from, left.open = TRUE)
+  own <- cbind(pmax(span, 1L), y + 1)
+  height <- top[own] - shares[own] * (0.5 + 0.9 * scatter(length(y), 2L))
+  up <- number_axis("Predicted share", 0:1, percent_ticks)
+  up <- with_limits(up, options$ylim)
+  marks <- list(
+    mark(
+      "boxes",
+      x = spans$from[row(top)],
+      y = c(top - shares),
+      x2 = spans$to[row(top)],
+      y2 = c(top),
+      series = c(col(top)),
+      alpha = 0.28,
+      colour = if (nrow(spans) <= 50L) "page" else NA
+    ),
+    class_dots(axis$values, height, y),
+    if (nrow(spans) <= 16L) region_labels(NULL, cut_lines(fit, axes, up$limits))
+  )
+  title <- paste("Predicted", fit$response$name, "by", axis$title)
+  note <- paste(note, "Each lies in its class's band.")
+  new_picture(title, note, marks, axis, up, dots_key(look$key))
+}

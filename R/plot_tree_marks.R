@@ -6,43 +6,61 @@
 #' @return A list of marks.
 #' @noRd
 tree_marks <- function(page, tree) {
-  fit <- tree$fit
-  part <- tree$part
-  # A tree that is folded anyway gets easier text, unless a depth was asked for.
-  free <- is.infinite(part$depth)
-  smallest <- page$smallest * if (free) 1 else 0.6
-  folded <- max(1.15 * smallest, free * 0.6 * page$size)
   footer <- max(0.75 * page$size, page$smallest)
-  lay_out <- function(room) {
-    layout_tree(
-      fit,
-      part,
-      room,
-      c(smallest, folded, max(1.1 * folded, 1.3 * page$size)),
-      text_width,
-      tree$look,
-      if (can_draw("\u2264")) "\u2264" else "<="
-    )
-  }
-  layout <- lay_out(page$room)
-  if (any(layout$nodes$folded)) {
-    layout <- lay_out(pmax(page$room - c(0, 1.4 * footer), 1))
-  }
+  layout <- fitted_layout(tree, page, 1.4 * footer)
   id <- layout$nodes$id
-  traced <- id %in% part$path
+  traced <- id %in% tree$part$path
   state <- list(
     traced = traced,
     faded = !traced & any(traced),
-    trace = tree$look$trace,
+    trace = ink(tree$look$trace, page),
     zoom = layout$size / page$size,
     back = page$inks[["page"]]
   )
   fills <- fade(tree$look$fill(id), 0.7 * state$faded, state$back)
   c(
-    branch_marks(layout, fit$tree$n[id], state, page),
+    branch_marks(layout, tree$fit$tree$n[id], state, page),
     box_marks(layout, fills, state, page),
-    list(word_mark(layout, fills, state), fold_note(layout, tree, footer, page))
+    list(
+      share_bars(layout, tree$look, state),
+      word_mark(layout, fills, state),
+      fold_note(layout, tree, footer, page)
+    )
   )
+}
+
+#' The layout that shows the most of a tree
+#'
+#' @inheritParams tree_marks
+#' @param footer Number: the height to leave free if anything is folded.
+#' @return A list from `layout_tree()`.
+#' @noRd
+fitted_layout <- function(tree, page, footer) {
+  # A tree that is folded anyway gets easier text, unless a depth was asked for.
+  free <- is.infinite(tree$part$depth)
+  smallest <- page$smallest * if (free) 1 else 0.6
+  folded <- max(1.15 * smallest, free * 0.6 * page$size)
+  lay_out <- function(brief, spare) {
+    layout_tree(
+      tree$fit,
+      tree$part,
+      pmax(page$room - c(0, spare), 1),
+      c(smallest, folded, max(1.1 * folded, 1.3 * page$size)),
+      text_width,
+      c(tree$look, brief = brief),
+      if (can_draw("\u2264")) "\u2264" else "<="
+    )
+  }
+  # Boxes with a bar can do without words, which is better than folding.
+  ways <- c(FALSE, if (!is.null(tree$look$shares(1L))) TRUE)
+  for (brief in ways) {
+    layout <- lay_out(brief, 0)
+    if (!any(layout$nodes$folded)) {
+      return(layout)
+    }
+  }
+  layouts <- lapply(ways, lay_out, footer)
+  layouts[[which.max(vapply(layouts, function(x) length(x$nodes$id), 0))]]
 }
 
 #' Join each node to its parent, leaving a gap for the condition
@@ -120,12 +138,46 @@ box_marks <- function(layout, fills, state, page) {
   Map(box, rep(seq_along(fills), copies), shifts)
 }
 
+#' A bar across each box, divided as its classes are
+#'
+#' @inheritParams box_marks
+#' @param look List from `node_look()`.
+#' @noRd
+share_bars <- function(layout, look, state) {
+  shares <- look$shares(layout$nodes$id)
+  if (is.null(shares)) {
+    return(NULL)
+  }
+  bars <- which(layout$lines$role == "bar")
+  y <- layout$lines$y[bars[order(layout$lines$owner[bars])]]
+  width <- layout$parts$width[, "box"] - 2 * spacing[["pad"]] * layout$size
+  end <- layout$nodes$x + width * (stacked(shares) - 0.5)
+  some <- which(shares > 0)
+  node <- row(shares)[some]
+  colours <- look$key$colour[col(shares)[some]]
+  mark(
+    "boxes",
+    x = (end - width * shares)[some],
+    y = y[node] - 0.28 * layout$size,
+    x2 = end[some],
+    y2 = y[node] + 0.28 * layout$size,
+    fill = fade(colours, 0.7 * state$faded[node], state$back)
+  )
+}
+
+#' The running sums along each row of a matrix
+#'
+#' @param shares A numeric matrix.
+#' @noRd
+stacked <- function(shares) shares %*% upper.tri(diag(ncol(shares)), TRUE)
+
 #' @inheritParams box_marks
 #' @noRd
 word_mark <- function(layout, fills, state) {
   lines <- layout$lines
   quiet <- lines$role %in% c("id", "fold") | state$faded[lines$owner]
   colour <- ifelse(lines$part == "box", ink_on(fills)[lines$owner], "text")
+  colour[lines$role == "hand"] <- state$trace
   mark(
     "text",
     x = lines$x,

@@ -8,9 +8,14 @@
 #' @section The tree:
 #' A box holds a node's prediction and its number of rows, and is darker for a
 #' higher prediction. A linear leaf holds its equation and the limits on its
-#' result (see [coef.cart_regressor()]). Under a box is the
-#' predictor that splits it, and each branch carries its condition on that
-#' predictor, with `or missing` where gaps went in training. Cut points are the
+#' result (see [coef.cart_regressor()]). A classifier's box has the colour of
+#' its class, deeper the larger that class's share, and a bar of all the shares.
+#' Where room is short, inner nodes keep the bar and drop its words.
+#' Up to eight classes have colours that colour-blind readers can tell apart.
+#'
+#' Under a box is the predictor that splits it, and each branch carries its
+#' condition on that predictor,
+#' with `or missing` where gaps went in training. Cut points are the
 #' model's own numbers, and predictions are rounded. Thicker branches carry more
 #' rows. The small number above a box is the node's id, as in [tree_nodes()],
 #' [explain_split()] and [explain_prediction()].
@@ -22,12 +27,19 @@
 #' sets of levels are wrapped or shortened: [tree_rules()] has them in full.
 #'
 #' @section The other views:
-#' * `"fit"`: the predictions over the rows of `data`, as steps for one
-#'   predictor or a partition for two, with the cuts marked. The tree must use
+#' * `"fit"`: the predictions over the rows of `data`, as steps or stacked
+#'   class shares for one predictor, or as a partition for two, with the cuts
+#'   marked. The tree must use
 #'   no more than two. A leaf has the colour that it has in the tree. Unordered
 #'   levels stand in the order of their predictions.
-#' * `"observed"`: predicted against observed values.
-#' * `"residuals"`: residuals against predictions, beside their histogram.
+#' * `"observed"`, for numbers: predicted against observed values.
+#' * `"residuals"`, for numbers: residuals against predictions, beside their
+#'   histogram.
+#' * `"confusion"`, for classes: the [confusion_matrix()], shaded by each cell's
+#'   share of its actual class.
+#' * `"roc"`, for classes: the ROC curve of the second of two classes, with the
+#'   tree's own predictions marked. More classes have a curve each, against the
+#'   rest.
 #' * `"pruning"`: the errors of [pruning_path()] by size, with this tree marked,
 #'   and the test error on `data` if that is given. A cross-validated path that
 #'   runs far past its best size is cut short: `xlim` shows more.
@@ -41,12 +53,11 @@
 #' covers. [pdf()] by default draws only Latin letters: others appear as `?`,
 #' with a message.
 #'
-#' @param x,object A fit from [cart_regressor()].
-#' @param type A string: `"tree"`, `"fit"`, `"observed"`, `"residuals"`,
-#'   `"pruning"` or `"importance"`.
+#' @param x,object A fit from [cart_regressor()] or [cart_classifier()].
+#' @param type A string: `"tree"`, or one of the other views below.
 #' @param data,newdata A data frame with the predictors and the response, under
-#'   either name. `"fit"` needs it. Without it, `"observed"` and `"residuals"`
-#'   show the training rows.
+#'   either name. `"fit"` needs it. Without it, the other views show the
+#'   training rows. Those that take `weights` also take a lazy table.
 #' @param ... Must be empty.
 #' @param depth A whole number: how many levels of splits to draw below `node`.
 #'   Text then shrinks further before a branch is folded. If `NULL`, as much as
@@ -61,15 +72,15 @@
 #'   the tree and the partition. Cuts are never rounded.
 #' @param palette A character vector of colours, or a name from [hcl.pals()] or
 #'   [palette.pals()]. Shades run through it from the lowest prediction to the
-#'   highest. Views without shades take its first colours: for the data, the
-#'   model, and the test error.
+#'   highest. Classes take a colour each, in order or by name. Other views take
+#'   its first colours: for the data, the model, and the test error.
 #' @param show A character vector: what a node, or a region of the partition,
 #'   shows besides its prediction. Any of `"id"`, `"n"` (its rows, and any
 #'   weight or exposure) and `"percent"` (its share of the rows). The tree has
 #'   the first two by default, and `character()` gives none.
 #' @param xlim,ylim Two numbers, dates or times: the range of an axis.
-#' @param weights For `"pruning"`, the case weights of `data`: a numeric vector
-#'   or the name of a column, as for the [metrics].
+#' @param weights For `"confusion"`, `"roc"` and `"pruning"`, the case weights
+#'   of `data`: a numeric vector or the name of a column, as for the [metrics].
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_leaves = 6)
@@ -85,6 +96,12 @@
 #'
 #' set.seed(1)
 #' plot(cart_regressor(Ozone ~ ., airquality, prune = "1se"), type = "pruning")
+#'
+#' flowers <- cart_classifier(Species ~ ., iris[3:5], max_leaves = 4)
+#' plot(flowers)
+#' plot(flowers, type = "fit", data = iris)
+#' plot(flowers, type = "confusion")
+#' plot(flowers, type = "roc")
 #' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
 #' ggplot2::autoplot(fit, type = "fit", data = airquality) +
 #'   ggplot2::labs(title = "Ozone in New York") +
@@ -157,13 +174,27 @@ autoplot.cart_tree <- function(
 #' @noRd
 fit_views <- function(fit) {
   rows <- c("data", "newdata", axis_options)
-  list(
-    tree = list(tree_view, c("depth", "node", "highlight", "digits", "show")),
-    fit = list(fit_view, c(rows, "digits", "show")),
-    observed = list(observed_view, rows),
-    residuals = list(residuals_view, rows),
-    pruning = list(pruning_view, c(rows, "weights")),
-    importance = list(importance_view, c("xlab", "ylab", "xlim"))
+  scored <- c(rows, "weights")
+  c(
+    list(
+      tree = list(tree_view, c("depth", "node", "highlight", "digits", "show")),
+      fit = list(fit_view, c(rows, "digits", "show"))
+    ),
+    if (is_classifier(fit)) {
+      list(
+        confusion = list(confusion_view, setdiff(scored, c("xlim", "ylim"))),
+        roc = list(roc_view, scored)
+      )
+    } else {
+      list(
+        observed = list(observed_view, rows),
+        residuals = list(residuals_view, rows)
+      )
+    },
+    list(
+      pruning = list(pruning_view, scored),
+      importance = list(importance_view, c("xlab", "ylab", "xlim"))
+    )
   )
 }
 
@@ -208,6 +239,17 @@ view_weights <- function(fit, weights, call, caller) {
     function(data) score_weights(fit, data, weights, call, caller),
     given = "weights" %in% names(call)
   )
+}
+
+#' The data that a view was given, which may be a lazy table, or `NULL`
+#'
+#' @inheritParams view_frame
+#' @noRd
+view_data <- function(fit, options) {
+  if (!is_lazy(options$data)) {
+    view_frame(fit, options)
+  }
+  options$data
 }
 
 #' The rows that a view was given

@@ -51,14 +51,13 @@ autoplot.cart_tree(
 )
 }
 \arguments{
-\item{x, object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{x, object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
-\item{type}{A string: \code{"tree"}, \code{"fit"}, \code{"observed"}, \code{"residuals"},
-\code{"pruning"} or \code{"importance"}.}
+\item{type}{A string: \code{"tree"}, or one of the other views below.}
 
 \item{data, newdata}{A data frame with the predictors and the response, under
-either name. \code{"fit"} needs it. Without it, \code{"observed"} and \code{"residuals"}
-show the training rows.}
+either name. \code{"fit"} needs it. Without it, the other views show the
+training rows. Those that take \code{weights} also take a lazy table.}
 
 \item{...}{Must be empty.}
 
@@ -81,8 +80,8 @@ the tree and the partition. Cuts are never rounded.}
 
 \item{palette}{A character vector of colours, or a name from \code{\link[=hcl.pals]{hcl.pals()}} or
 \code{\link[=palette.pals]{palette.pals()}}. Shades run through it from the lowest prediction to the
-highest. Views without shades take its first colours: for the data, the
-model, and the test error.}
+highest. Classes take a colour each, in order or by name. Other views take
+its first colours: for the data, the model, and the test error.}
 
 \item{show}{A character vector: what a node, or a region of the partition,
 shows besides its prediction. Any of \code{"id"}, \code{"n"} (its rows, and any
@@ -91,8 +90,8 @@ the first two by default, and \code{character()} gives none.}
 
 \item{xlim, ylim}{Two numbers, dates or times: the range of an axis.}
 
-\item{weights}{For \code{"pruning"}, the case weights of \code{data}: a numeric vector
-or the name of a column, as for the \link{metrics}.}
+\item{weights}{For \code{"confusion"}, \code{"roc"} and \code{"pruning"}, the case weights
+of \code{data}: a numeric vector or the name of a column, as for the \link{metrics}.}
 }
 \value{
 \code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot.
@@ -107,9 +106,14 @@ ggplot, for themes, \code{labs()} and \code{ggsave()}.
 
 A box holds a node's prediction and its number of rows, and is darker for a
 higher prediction. A linear leaf holds its equation and the limits on its
-result (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). Under a box is the
-predictor that splits it, and each branch carries its condition on that
-predictor, with \verb{or missing} where gaps went in training. Cut points are the
+result (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). A classifier's box has the colour of
+its class, deeper the larger that class's share, and a bar of all the shares.
+Where room is short, inner nodes keep the bar and drop its words.
+Up to eight classes have colours that colour-blind readers can tell apart.
+
+Under a box is the predictor that splits it, and each branch carries its
+condition on that predictor,
+with \verb{or missing} where gaps went in training. Cut points are the
 model's own numbers, and predictions are rounded. Thicker branches carry more
 rows. The small number above a box is the node's id, as in \code{\link[=tree_nodes]{tree_nodes()}},
 \code{\link[=explain_split]{explain_split()}} and \code{\link[=explain_prediction]{explain_prediction()}}.
@@ -124,12 +128,19 @@ sets of levels are wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}}
 \section{The other views}{
 
 \itemize{
-\item \code{"fit"}: the predictions over the rows of \code{data}, as steps for one
-predictor or a partition for two, with the cuts marked. The tree must use
+\item \code{"fit"}: the predictions over the rows of \code{data}, as steps or stacked
+class shares for one predictor, or as a partition for two, with the cuts
+marked. The tree must use
 no more than two. A leaf has the colour that it has in the tree. Unordered
 levels stand in the order of their predictions.
-\item \code{"observed"}: predicted against observed values.
-\item \code{"residuals"}: residuals against predictions, beside their histogram.
+\item \code{"observed"}, for numbers: predicted against observed values.
+\item \code{"residuals"}, for numbers: residuals against predictions, beside their
+histogram.
+\item \code{"confusion"}, for classes: the \code{\link[=confusion_matrix]{confusion_matrix()}}, shaded by each cell's
+share of its actual class.
+\item \code{"roc"}, for classes: the ROC curve of the second of two classes, with the
+tree's own predictions marked. More classes have a curve each, against the
+rest.
 \item \code{"pruning"}: the errors of \code{\link[=pruning_path]{pruning_path()}} by size, with this tree marked,
 and the test error on \code{data} if that is given. A cross-validated path that
 runs far past its best size is cut short: \code{xlim} shows more.
@@ -161,6 +172,12 @@ plot(fit, type = "importance")
 
 set.seed(1)
 plot(cart_regressor(Ozone ~ ., airquality, prune = "1se"), type = "pruning")
+
+flowers <- cart_classifier(Species ~ ., iris[3:5], max_leaves = 4)
+plot(flowers)
+plot(flowers, type = "fit", data = iris)
+plot(flowers, type = "confusion")
+plot(flowers, type = "roc")
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 ggplot2::autoplot(fit, type = "fit", data = airquality) +
   ggplot2::labs(title = "Ozone in New York") +

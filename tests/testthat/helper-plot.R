@@ -74,3 +74,7 @@ drawn_fills <- function(code) {
   fills <- grep(" scn$", pdf_lines(code, 7, 7), value = TRUE, useBytes = TRUE)
   grDevices::rgb(utils::read.table(text = fills)[1:3])
 }
+
+iris_tree <- function(...) {
+  cart_classifier(Species ~ Petal.Length + Petal.Width, datasets::iris, ...)
+}

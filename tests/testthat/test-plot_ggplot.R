@@ -22,6 +22,17 @@ test_that("every view is a ggplot that draws quietly, under its title", {
   )
 })
 
+test_that("a classifier's views have a legend of its classes", {
+  fit <- iris_tree(max_leaves = 3)
+  for (type in c("fit", "confusion", "roc")) {
+    text <- expect_silent(gg_text(autoplot(fit, type, iris)))
+    expect_match(text, "^virginica( .AUC.*)?$", all = FALSE)
+  }
+  without <- autoplot(fit) + ggplot2::theme(legend.position = "none")
+  named <- function(plot) sum(gg_text(plot) == "virginica")
+  expect_identical(named(autoplot(fit)) - named(without), 1L)
+})
+
 test_that("the tree has the words that it has in base graphics", {
   fit <- ozone_tree(max_leaves = 6)
   expect_identical(

@@ -44,3 +44,13 @@ test_that("limits widen the regions, and may leave some out", {
   narrow <- picture_of(fit, "fit", data = airquality, ylim = c(60, 70))
   expect_length(marks_of(narrow, "boxes")[[1L]]$y, 1L)
 })
+
+test_that("a class's region has its leaf's colour, and its rows their own", {
+  fit <- iris_tree(max_leaves = 3)
+  picture <- picture_of(fit, "fit", data = iris)
+  expect_among(marks_of(picture, "boxes")[[1L]]$fill, drawn_fills(plot(fit)))
+  dots <- marks_of(picture, "dots")[[1L]]
+  expect_identical(picture$key$label[dots$series], as.character(iris$Species))
+  expect_identical(picture$key$shape[dots$series], dots$shape)
+  expect_among("virginica (98%)", drawn_text(plot(fit, "fit", iris)))
+})

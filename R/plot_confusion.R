@@ -1,0 +1,61 @@
+#' A classifier's confusion matrix, as tiles
+#'
+#' @param fit A `cart_classifier`.
+#' @param options List: see plot_options.R.
+#' @noRd
+confusion_view <- function(fit, options) {
+  tally <- view_tally(fit, options)
+  table <- unclass(tally_confusion(tally))
+  used <- rowSums(table) + colSums(table) > 0
+  table <- table[used, used, drop = FALSE]
+  # A class that is only predicted has an empty row.
+  share <- c(replace(table / rowSums(table), table == 0, 0))
+  scale <- shade_scale(0:1, options$palette %||% c("#FFFFFF", "#5B9FD6"))
+  scale$ticks <- percent_ticks
+  x <- c(col(table))
+  y <- nrow(table) + 1 - c(row(table))
+  tiles <- list(x = x - 0.5, y = y - 0.5, x2 = x + 0.5, y2 = y + 0.5)
+  text <- with_commas(format_number(c(table), 4L))
+  if (nrow(table) <= 6L) {
+    text[share > 0] <- paste0(text, "\n", percent_text(share))[share > 0]
+  } else {
+    text[share == 0] <- ""
+  }
+  words <- list(text = text, colour = ink_on(shade(share, scale)))
+  new_picture(
+    paste("Confusion matrix for", fit$response$name),
+    c(tally$note, "Shades are shares of the actual class."),
+    list(
+      do.call(mark, c("boxes", tiles, list(value = share, colour = "grid"))),
+      do.call(mark, c("fitted", tiles, words, draw = tile_words))
+    ),
+    level_axis("Predicted", colnames(table)),
+    level_axis("Actual", rev(rownames(table))),
+    scale = scale
+  )
+}
+
+#' Text in the middle of boxes that are all alike, if it is legible there
+#'
+#' @param page A page.
+#' @param tiles The fitted mark, in points, with the `text` and its `colour`.
+#' @noRd
+tile_words <- function(page, tiles) {
+  lines <- max(lengths(strsplit(tiles$text, "\n", fixed = TRUE)))
+  widest <- max(text_width(tiles$text, page$size)) / page$size
+  size <- min(
+    abs(tiles$x2 - tiles$x) / (widest + 0.3),
+    abs(tiles$y2 - tiles$y) / (1.2 * lines),
+    tiles$size * page$size
+  )
+  if (isTRUE(size >= 0.8 * page$smallest)) {
+    list(mark(
+      "text",
+      x = (tiles$x + tiles$x2) / 2,
+      y = (tiles$y + tiles$y2) / 2,
+      text = tiles$text,
+      size = size / page$size,
+      colour = tiles$colour
+    ))
+  }
+}
