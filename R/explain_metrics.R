@@ -51,6 +51,9 @@ explain_metrics <- function(
     }
     return(metric_sums(scored_pairs(truth, estimate, weights, na.rm)))
   }
+  if (is_classifier(truth)) {
+    abort_regression_only("`explain_metrics()`", "Use `class_metrics()`")
+  }
   if (!missing(estimate)) {
     newdata <- if (is.null(newdata)) estimate else abort_metric_call()
   }

@@ -45,7 +45,6 @@ print.cart_tree <- function(x, n = 25, ...) {
     header_lines(x),
     "",
     rule_lines(x, shown),
-    if (length(shown) > 0L) unlisted_line(x),
     if (!all(is.na(tree$held_from[shown]))) {
       "Held: `monotone` keeps such a leaf from the value of its own rows."
     },
@@ -57,7 +56,8 @@ print.cart_tree <- function(x, n = 25, ...) {
         ),
         "or get a smaller tree with prune = \"1se\", max_depth or prune_tree()."
       )
-    }
+    },
+    if (length(shown) > 0L) unlisted_line(x)
   ))
   invisible(x)
 }

@@ -89,10 +89,9 @@ unlisted_line <- function(fit) {
   as_gap <- kinds == "ordered" & fit$predictors$has_missing[used]
   larger <- kinds %in% c("category", "ordered") & !as_gap
   if (any(larger)) {
-    paste0(
-      "A new level takes the larger side of each split",
-      if (any(as_gap)) ", or is missing if ordered",
-      "."
+    c(
+      "A new level takes the larger side of each split.",
+      if (any(as_gap)) "In an ordered factor, it counts as missing."
     )
   } else if (any(as_gap)) {
     "A new level counts as missing."

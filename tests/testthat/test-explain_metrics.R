@@ -81,6 +81,8 @@ test_that("anything but two matching vectors or a model is refused", {
   expect_error(explain_metrics(fit, mtcars, newdata = mtcars), class = wrong)
   expect_error(explain_metrics(1:3, 1:3, newdata = mtcars), class = wrong)
   expect_error(explain_metrics(mtcars, mpg), "two vectors", class = wrong)
+  classifier <- cart_classifier(Species ~ ., iris, max_depth = 1)
+  expect_error(explain_metrics(classifier), "predicts classes")
   expect_error(explain_metrics(1:3), "two vectors", class = wrong)
   expect_error(explain_metrics(1:3, 1:2), class = "cartreg_length_error")
   expect_error(explain_metrics("a", 1), class = "cartreg_type_error")

@@ -99,3 +99,15 @@ test_that("printed rules, read back, route every level as predict() does", {
     suppressWarnings(expect_rules_route(rules, fit, grid))
   }
 })
+
+test_that("a fit that a release stored is worded as a new one is", {
+  folder <- test_path("fixtures", "results-1")
+  stored <- readRDS(file.path(folder, "fits.rds"))
+  for (name in names(stored$fits)) {
+    fit <- stored$fits[[name]]
+    rules <- tree_rules(update(fit, data = stored$data))$rule
+    from_json <- read_tree(file.path(folder, paste0(name, ".json")))
+    expect_identical(tree_rules(fit)$rule, rules)
+    expect_identical(tree_rules(from_json)$rule, rules)
+  }
+})
