@@ -33,6 +33,38 @@ core_line <- function(x, y) {
     .Call(`_cartreg_core_line`, x, y)
 }
 
+core_refit <- function(tree, level_counts, data, settings, plan, threads) {
+    .Call(`_cartreg_core_refit`, tree, level_counts, data, settings, plan, threads)
+}
+
+core_snip <- function(tree, level_counts, nodes, gains, unit) {
+    .Call(`_cartreg_core_snip`, tree, level_counts, nodes, gains, unit)
+}
+
+core_measure <- function(data, settings, rows) {
+    .Call(`_cartreg_core_measure`, data, settings, rows)
+}
+
+core_best_split <- function(tree, level_counts, data, settings, rows, column, within, threads) {
+    .Call(`_cartreg_core_best_split`, tree, level_counts, data, settings, rows, column, within, threads)
+}
+
+core_regrow <- function(tree, level_counts, data, settings, node, split, sides, within, threads) {
+    .Call(`_cartreg_core_regrow`, tree, level_counts, data, settings, node, split, sides, within, threads)
+}
+
+core_resample <- function(data, settings, times, draw, take, buckets, threads) {
+    invisible(.Call(`_cartreg_core_resample`, data, settings, times, draw, take, buckets, threads))
+}
+
+core_leaf_sums <- function(group, response, weights, groups, predictions, by_row, threads) {
+    .Call(`_cartreg_core_leaf_sums`, group, response, weights, groups, predictions, by_row, threads)
+}
+
+core_leaf_losses <- function(settings, group, response, weights, values, threads) {
+    .Call(`_cartreg_core_leaf_losses`, settings, group, response, weights, values, threads)
+}
+
 core_devices <- function() {
     .Call(`_cartreg_core_devices`)
 }

@@ -116,6 +116,128 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_refit
+Rcpp::List core_refit(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, const Rcpp::List& plan, int threads);
+RcppExport SEXP _cartreg_core_refit(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP planSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_refit(tree, level_counts, data, settings, plan, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_snip
+Rcpp::List core_snip(SEXP tree, const std::vector<int>& level_counts, const std::vector<int>& nodes, SEXP gains, double unit);
+RcppExport SEXP _cartreg_core_snip(SEXP treeSEXP, SEXP level_countsSEXP, SEXP nodesSEXP, SEXP gainsSEXP, SEXP unitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type gains(gainsSEXP);
+    Rcpp::traits::input_parameter< double >::type unit(unitSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_snip(tree, level_counts, nodes, gains, unit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_measure
+Rcpp::NumericVector core_measure(SEXP data, const Rcpp::List& settings, SEXP rows);
+RcppExport SEXP _cartreg_core_measure(SEXP dataSEXP, SEXP settingsSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_measure(data, settings, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_best_split
+SEXP core_best_split(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, SEXP rows, int column, int within, int threads);
+RcppExport SEXP _cartreg_core_best_split(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP rowsSEXP, SEXP columnSEXP, SEXP withinSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type column(columnSEXP);
+    Rcpp::traits::input_parameter< int >::type within(withinSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_best_split(tree, level_counts, data, settings, rows, column, within, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_regrow
+Rcpp::List core_regrow(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, int node, const Rcpp::List& split, const Rcpp::List& sides, int within, int threads);
+RcppExport SEXP _cartreg_core_regrow(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP nodeSEXP, SEXP splitSEXP, SEXP sidesSEXP, SEXP withinSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type node(nodeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type split(splitSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sides(sidesSEXP);
+    Rcpp::traits::input_parameter< int >::type within(withinSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_regrow(tree, level_counts, data, settings, node, split, sides, within, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_resample
+void core_resample(SEXP data, const Rcpp::List& settings, int times, const Rcpp::Function& draw, const Rcpp::Function& take, int buckets, int threads);
+RcppExport SEXP _cartreg_core_resample(SEXP dataSEXP, SEXP settingsSEXP, SEXP timesSEXP, SEXP drawSEXP, SEXP takeSEXP, SEXP bucketsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type times(timesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type draw(drawSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type take(takeSEXP);
+    Rcpp::traits::input_parameter< int >::type buckets(bucketsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    core_resample(data, settings, times, draw, take, buckets, threads);
+    return R_NilValue;
+END_RCPP
+}
+// core_leaf_sums
+Rcpp::List core_leaf_sums(SEXP group, SEXP response, SEXP weights, int groups, SEXP predictions, bool by_row, int threads);
+RcppExport SEXP _cartreg_core_leaf_sums(SEXP groupSEXP, SEXP responseSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP predictionsSEXP, SEXP by_rowSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type predictions(predictionsSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_leaf_sums(group, response, weights, groups, predictions, by_row, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_leaf_losses
+std::vector<double> core_leaf_losses(SEXP settings, SEXP group, SEXP response, SEXP weights, SEXP values, int threads);
+RcppExport SEXP _cartreg_core_leaf_losses(SEXP settingsSEXP, SEXP groupSEXP, SEXP responseSEXP, SEXP weightsSEXP, SEXP valuesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_leaf_losses(settings, group, response, weights, values, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_devices
 Rcpp::List core_devices();
 RcppExport SEXP _cartreg_core_devices() {
@@ -172,6 +294,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 5},
     {"_cartreg_core_metrics", (DL_FUNC) &_cartreg_core_metrics, 3},
     {"_cartreg_core_line", (DL_FUNC) &_cartreg_core_line, 2},
+    {"_cartreg_core_refit", (DL_FUNC) &_cartreg_core_refit, 6},
+    {"_cartreg_core_snip", (DL_FUNC) &_cartreg_core_snip, 5},
+    {"_cartreg_core_measure", (DL_FUNC) &_cartreg_core_measure, 3},
+    {"_cartreg_core_best_split", (DL_FUNC) &_cartreg_core_best_split, 8},
+    {"_cartreg_core_regrow", (DL_FUNC) &_cartreg_core_regrow, 9},
+    {"_cartreg_core_resample", (DL_FUNC) &_cartreg_core_resample, 7},
+    {"_cartreg_core_leaf_sums", (DL_FUNC) &_cartreg_core_leaf_sums, 7},
+    {"_cartreg_core_leaf_losses", (DL_FUNC) &_cartreg_core_leaf_losses, 6},
     {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
     {"_cartreg_core_fit_lazy", (DL_FUNC) &_cartreg_core_fit_lazy, 5},
     {"_cartreg_own_copy", (DL_FUNC) &_cartreg_own_copy, 1},

@@ -12,26 +12,28 @@
 #include "core/tree/predict.h"
 
 using cartreg::Index;
+using cartreg::read_sample;
 using cartreg::require;
 using Rcpp::Named;
 
 namespace {
 
-// `data` holds `columns`, `layout`, `response` and `weights`.
-cartreg::Sample read_sample(SEXP data) {
-  SEXP response = cartreg::element(data, "response");
-  const R_xlen_t rows = Rf_xlength(response);
-  return {cartreg::read_training_table(cartreg::element(data, "columns"),
-                                       cartreg::element(data, "layout"),
-                                       static_cast<double>(rows)),
-          cartreg::read_doubles(response, rows, "response"),
-          cartreg::read_doubles(cartreg::element(data, "weights"), rows,
-                                "weights", true)};
+cartreg::Folds read_listed_folds(SEXP folds, const cartreg::Sample& sample) {
+  cartreg::Folds result;
+  for (; result.count < Rf_xlength(folds); ++result.count) {
+    SEXP fold = VECTOR_ELT(folds, result.count);
+    result.listed.push_back(
+        {cartreg::read_rows(cartreg::element(fold, "train"), sample),
+         cartreg::read_rows(cartreg::element(fold, "test"), sample)});
+  }
+  return result;
 }
 
-// Every fold from 1 to the last must hold a used row, and there must be two.
+// Of labels, every fold from 1 to the last must hold a used row, and there must
+// be two.
 cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
   if (folds == R_NilValue) return {};
+  if (TYPEOF(folds) == VECSXP) return read_listed_folds(folds, sample);
   require(TYPEOF(folds) == INTSXP && Rf_xlength(folds) == sample.table().rows,
           "folds");
   const int* fold = INTEGER(folds);

@@ -262,6 +262,31 @@ Table read_training_table(SEXP columns, SEXP layout, double rows) {
   return table;
 }
 
+Sample read_sample(SEXP data) {
+  SEXP response = element(data, "response");
+  const R_xlen_t rows = Rf_xlength(response);
+  return {read_training_table(element(data, "columns"), element(data, "layout"),
+                              static_cast<double>(rows)),
+          read_doubles(response, rows, "response"),
+          read_doubles(element(data, "weights"), rows, "weights", true)};
+}
+
+Rows read_rows(SEXP numbers, const Sample& sample) {
+  const R_xlen_t n = Rf_xlength(numbers);
+  require(
+      TYPEOF(numbers) == INTSXP && n > 0 && static_cast<double>(n) <= kMostRows,
+      "rows");
+  const int* number = INTEGER(numbers);
+  Rows rows(n);
+  auto used = sample.rows().begin();
+  for (R_xlen_t i = 0; i < n; ++i) {
+    rows[i] = static_cast<Index>(number[i]) - 1;
+    while (used != sample.rows().end() && *used < rows[i]) ++used;
+    require(used != sample.rows().end() && *used == rows[i], "rows");
+  }
+  return rows;
+}
+
 Settings read_settings(SEXP settings, const Table& table, const Units& units,
                        bool weighted) {
   Settings result;
@@ -277,9 +302,9 @@ Settings read_settings(SEXP settings, const Table& table, const Units& units,
   result.min_leaf = read_limit(settings, "min_samples_leaf", 1);
   result.max_depth = read_limit(settings, "max_depth", 0);
   result.max_leaves = read_limit(settings, "max_leaves", 1);
-  result.digits =
-      static_cast<int>(std::min<Index>(read_limit(settings, "digits", 0), 100));
-
+  const double digits = number("digits", kNaN);
+  require(!std::isnan(digits), "digits");
+  result.digits = static_cast<int>(std::clamp(digits, -100.0, 100.0));
   return result;
 }
 
@@ -308,13 +333,16 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
   const double* penalty = amounts("penalty");
   const double* held_from =
       read_doubles(element(tree, "held_from"), n, "held_from", true);
+  const int* by_hand = element(tree, "by_hand") == R_NilValue
+                           ? nullptr
+                           : LOGICAL(field(tree, "by_hand", LGLSXP, n));
 
   Tree result{std::vector<Node>(n), {}};
   std::vector<int> due{0};  // the depths of the nodes still to come
   for (R_xlen_t i = 0; i < n; ++i) {
     require(!due.empty() && depth[i] == due.back(), "depth");
     require(std::isfinite(value[i]), "value");
-    require(rows[i] >= 1, "n");
+    require(rows[i] >= (i == 0 ? 1 : 0), "n");
     due.pop_back();
     Node& node = result.nodes[i];
     node.depth = depth[i];
@@ -337,8 +365,11 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
     due.insert(due.end(), 2, depth[i] + 1);
     require(variable[i] >= 1 && variable[i] <= width, "variable");
 
-    node.split = {static_cast<Index>(variable[i] - 1), missing_left[i] != 0,
-                  levels_left[i] == 1, threshold[i],
+    node.split = {static_cast<Index>(variable[i] - 1),
+                  missing_left[i] != 0,
+                  levels_left[i] == 1,
+                  by_hand != nullptr && by_hand[i] == 1,
+                  threshold[i],
                   read_codes(VECTOR_ELT(levels, i), "levels")};
     const std::vector<int>& codes = node.split.levels;
     require(codes.empty() != std::isnan(threshold[i]), "threshold");
@@ -396,6 +427,7 @@ Rcpp::List write_tree(const Tree& tree) {
     return absent ? NA_LOGICAL : static_cast<int>(x);
   };
   bool held = false;
+  bool by_hand = false;
   for (Index i = 0; i < n; ++i) {
     const Node& node = tree.nodes[i];
     const Split& split = node.split;
@@ -414,6 +446,7 @@ Rcpp::List write_tree(const Tree& tree) {
     gain[i] = node.gain;
     penalty[i] = node.penalty;
     held = held || node.held;
+    by_hand = by_hand || split.by_hand;
   }
   Rcpp::List parts = Rcpp::List::create(
       _["parent"] = parent, _["right"] = right, _["depth"] = depth,
@@ -428,6 +461,10 @@ Rcpp::List write_tree(const Tree& tree) {
         [](const Node& node) { return node.held ? node.free_value : NA_REAL; });
   }
   if (tree.classes > 0) parts["shares"] = write_shares(tree);
+  if (by_hand) {
+    parts["by_hand"] = column_of<Rcpp::LogicalVector>(
+        tree.nodes, [](const Node& node) { return node.split.by_hand; });
+  }
   return parts;
 }
 

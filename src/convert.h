@@ -33,6 +33,12 @@ void read_layout(SEXP layout, Table& table);
 // Both, for a fit.
 Table read_training_table(SEXP columns, SEXP layout, double rows);
 
+// `data` holds `columns`, `layout`, `response` and `weights`.
+Sample read_sample(SEXP data);
+
+// At least one of the sample's rows, ascending and counted from 1.
+Rows read_rows(SEXP numbers, const Sample& sample);
+
 Settings read_settings(SEXP settings, const Table& table, const Units& units,
                        bool weighted);
 

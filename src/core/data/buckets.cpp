@@ -205,13 +205,12 @@ Sides Buckets::sides(const Split& split, const NodeRows& rows,
 }
 
 Packs subset_packs(const Packs& all, const Rows& all_rows, const Rows& subset) {
+  const Rows places = places_in(all_rows, subset);
   Packs packs(all.size());
   for (std::size_t k = 0; k < all.size(); ++k) {
     packs[k].resize(subset.size());
-    for (std::size_t i = 0, kept = 0; kept < subset.size(); ++i) {
-      packs[k][kept] = all[k][i];
-      kept += static_cast<std::size_t>(all_rows[i] == subset[kept]);
-    }
+    for (std::size_t i = 0; i < subset.size(); ++i)
+      packs[k][i] = all[k][places[i]];
   }
   return packs;
 }

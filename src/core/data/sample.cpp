@@ -15,6 +15,17 @@ double unit_for(double largest, int target) {
 
 }  // namespace
 
+Rows places_in(const Rows& all, const Rows& some) {
+  if (all.back() + 1 == all.size()) return some;
+  Rows places(some.size());
+  Index place = 0;
+  for (std::size_t i = 0; i < some.size(); ++i) {
+    while (all[place] < some[i]) ++place;
+    places[i] = place;
+  }
+  return places;
+}
+
 Sample::Sample(Table table, const double* response, const double* weights)
     : table_(std::move(table)),
       response_(response),
@@ -53,6 +64,13 @@ Sample::Sample(Table table, const double* response, const double* weights)
     throw std::invalid_argument("The rows have a class without a code.");
   // Codes stay as they are.
   units_ = Units::of(table_.classes > 0 ? 0 : largest, heaviest);
+}
+
+Sample Sample::with(Table table, Rows rows) const {
+  Sample other = *this;
+  other.table_ = std::move(table);
+  other.rows_ = std::move(rows);
+  return other;
 }
 
 Units Units::of(double largest, double heaviest) {

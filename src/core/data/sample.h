@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "core/data/table.h"
@@ -9,8 +10,11 @@
 
 namespace cartreg {
 
-// Row numbers in the table, ascending.
+// Row numbers in the table, ascending. A resample has repeats.
 using Rows = Buffer<Index>;
+
+// The position in `all` of each of some of its rows.
+Rows places_in(const Rows& all, const Rows& some);
 
 // Working units are the user's times a power of two, which loses no bits. The
 // largest weight becomes about 1 and the largest response about 2^400, so sums
@@ -30,6 +34,11 @@ class Sample {
  public:
   // `weights` may be null. Rows with a NaN response or zero weight are unused.
   Sample(Table table, const double* response, const double* weights);
+
+  // Some of its rows, in the same units.
+  Sample of(Rows rows) const { return with(table_, std::move(rows)); }
+  // The same with other columns, unchecked, so not fit for a search.
+  Sample with(Table table, Rows rows) const;
 
   const Table& table() const { return table_; }
   const Rows& rows() const { return rows_; }

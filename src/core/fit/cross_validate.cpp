@@ -24,25 +24,70 @@ struct Tally {
   }
 };
 
+double weight_of(const Sample& sample, const Rows& rows) {
+  double weight = 0;
+  for (const Index row : rows) weight += sample.weight(row);
+  return weight;
+}
+
+// The rows that the folds test, each as often as it is tested.
+struct Tested {
+  Tested(const Sample& sample, const Folds& folds) {
+    const auto add = [&](Index row) {
+      weight += sample.weight(row);
+      squares += sample.weight(row) * sample.weight(row);
+    };
+    if (folds.listed.empty()) {
+      for (const Index row : sample.rows()) add(row);
+      return;
+    }
+    std::vector<double> times(sample.table().rows);
+    for (const ListedFold& fold : folds.listed) {
+      for (const Index row : fold.test) {
+        add(row);
+        ++times[row];
+      }
+    }
+    double together = 0;
+    for (const Index row : sample.rows())
+      together += std::pow(times[row] * sample.weight(row), 2);
+    scale = weight_of(sample, sample.rows()) / weight;
+    repeats = together / squares;
+  }
+
+  double weight = 0;
+  double squares = 0;  // of the weights
+  double scale = 1;    // takes their loss to that of the sample's weight
+  // How much more their loss varies, as a row's tests are taken to err alike.
+  double repeats = 1;
+};
+
 class Fold {
  public:
-  // Grows the tree without fold `label`.
-  void grow(const CrossValidation& plan, int label, const Workers& workers) {
+  // Grows the tree of fold `k`, counted from 0.
+  void grow(const CrossValidation& plan, std::size_t k,
+            const Workers& workers) {
     const Sample& sample = plan.sample;
     Rows rows;
-    rows.reserve(sample.rows().size());
-    for (const Index row : sample.rows()) {
-      (plan.folds.of_row[row] == label ? held_out_ : rows).push_back(row);
+    if (plan.folds.listed.empty()) {
+      rows.reserve(sample.rows().size());
+      const auto label = static_cast<int>(k + 1);
+      for (const Index row : sample.rows())
+        (plan.folds.of_row[row] == label ? held_out_ : rows).push_back(row);
+    } else {
+      rows = plan.folds.listed[k].train;
+      held_out_ = plan.folds.listed[k].test;
     }
     tree_ = plan.grow(rows, workers);
-    double weight = tree_.nodes[0].weight;
-    for (const Index row : held_out_) weight += sample.weight(row);
+    const double weight = sample.weighted()
+                              ? weight_of(sample, sample.rows())
+                              : static_cast<double>(sample.rows().size());
     set_penalties(tree_, plan.unit * (tree_.nodes[0].weight / weight));
     // A deviance tree grown on zeros alone is one leaf. It takes the mean of
     // all rows, or its loss would swamp the differences between sizes.
     if (!plan.criterion.can_predict(tree_.nodes[0].value)) {
       double total = 0;
-      for (const Index row : held_out_)
+      for (const Index row : sample.rows())
         total += sample.weight(row) * sample.y(row);
       tree_.nodes[0].value = total / weight;
     }
@@ -82,19 +127,23 @@ class Fold {
     tallies_.clear();
   }
 
-  void predict(const CrossValidation& plan, double cp, Validated& result,
-               Monitor& monitor) {
+  // Listed folds write their predictions in turn, and this one from `first`.
+  void predict(const CrossValidation& plan, double cp, std::size_t first,
+               Validated& result, Monitor& monitor) {
     shrink(result.strength, monitor);
     const Table& table = plan.sample.table();
+    const std::size_t height =
+        result.held_out.size() / std::max<Index>(table.classes, 1);
     for (const Index row : held_out_) {
+      const std::size_t at = plan.folds.listed.empty() ? row : first++;
       Index leaf = 0;
       tree_.descend(table, row, [&](Index node) {
         if (!collapses(tree_.nodes[tree_.nodes[node].parent].penalty, cp))
           leaf = node;
       });
-      result.held_out[row] = tree_.predict(leaf, table, row);
+      result.held_out[at] = tree_.predict(leaf, table, row);
       for (std::size_t k = 0; k < tree_.classes; ++k)
-        result.held_out[k * table.rows + row] = tree_.shares_of(leaf)[k];
+        result.held_out[k * height + at] = tree_.shares_of(leaf)[k];
     }
   }
 
@@ -140,23 +189,19 @@ std::size_t least(const std::vector<double>& errors) {
 // The standard error is that of a weighted sum over rows, sqrt(sum w^2 (e -
 // m)^2) with m the mean loss, so it does not depend on the unit of the weights.
 Validated read_curve(const std::vector<Tally<long double>>& steps,
-                     const Sample& sample, SizeRule rule) {
-  double weight = 0;
-  double squares = 0;
-  for (const Index row : sample.rows()) {
-    weight += sample.weight(row);
-    squares += sample.weight(row) * sample.weight(row);
-  }
+                     const Tested& tested, SizeRule rule) {
   Validated curve;
   Tally<long double> total;
   for (std::size_t k = 0; k + 1 < steps.size(); ++k) {
     total.add(steps[k], 1);
-    const long double mean = total.we / weight;
+    const long double mean = total.we / tested.weight;
     const long double variance =
-        total.wwee - 2 * mean * total.wwe + mean * mean * squares;
-    curve.error.push_back(std::max(0.0, static_cast<double>(total.we)));
+        total.wwee - 2 * mean * total.wwe + mean * mean * tested.squares;
+    curve.error.push_back(tested.scale *
+                          std::max(0.0, static_cast<double>(total.we)));
     curve.standard_error.push_back(
-        std::sqrt(std::max(0.0, static_cast<double>(variance))));
+        tested.scale * std::sqrt(tested.repeats *
+                                 std::max(0.0, static_cast<double>(variance))));
   }
   curve.size =
       rule == SizeRule::kLargest ? curve.error.size() - 1 : least(curve.error);
@@ -167,8 +212,7 @@ Validated read_curve(const std::vector<Tally<long double>>& steps,
 // beyond the sample's weight the tree is nearly flat, and strides are long.
 double next_strength(const std::vector<Validated>& curves,
                      const Sample& sample) {
-  double weight = 0;
-  for (const Index row : sample.rows()) weight += sample.weight(row);
+  const double weight = weight_of(sample, sample.rows());
   const double last = curves.back().strength;
   return last > 100 * weight ? 1000 * last
                              : 10 * curves[curves.size() - 3].strength;
@@ -188,6 +232,7 @@ Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
   // A tree that is not to be pruned is scored as each fold grows it.
   if (plan.rule == SizeRule::kLargest) probes.back() = plan.cps.back();
 
+  const Tested tested(plan.sample, plan.folds);
   std::vector<Fold> folds(plan.folds.count);
   std::vector<Validated> curves;
   const auto try_strengths = [&](const std::vector<double>& strengths) {
@@ -201,15 +246,14 @@ Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
           std::min<std::size_t>(workers.threads(), folds.size() - first);
       workers.for_nodes(count, [&](std::size_t k, const Workers& team) {
         Fold& fold = folds[first + k];
-        if (curves.empty())
-          fold.grow(plan, static_cast<int>(first + k + 1), team);
+        if (curves.empty()) fold.grow(plan, first + k, team);
         fold.score(plan, strengths, team.monitor());
       });
       for (std::size_t k = 0; k < count; ++k)
         folds[first + k].report(probes, steps);
     }
     for (std::size_t s = 0; s < steps.size(); ++s) {
-      curves.push_back(read_curve(steps[s], plan.sample, plan.rule));
+      curves.push_back(read_curve(steps[s], tested, plan.rule));
       curves.back().strength = strengths[s];
     }
   };
@@ -230,11 +274,16 @@ Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
   }
 
   const Table& table = plan.sample.table();
-  best.held_out.assign(table.rows * std::max<std::size_t>(table.classes, 1),
-                       kNaN);
+  std::vector<std::size_t> firsts(folds.size() + 1);
+  for (std::size_t k = 0; k < plan.folds.listed.size(); ++k)
+    firsts[k + 1] = firsts[k] + plan.folds.listed[k].test.size();
+  const std::size_t height =
+      plan.folds.listed.empty() ? table.rows : firsts.back();
+  best.held_out.assign(height * std::max<std::size_t>(table.classes, 1), kNaN);
   workers.for_values(plan.sample.rows().size() * 8)
       .for_each(folds.size(), [&](std::size_t k) {
-        folds[k].predict(plan, probes[best.size], best, workers.monitor());
+        folds[k].predict(plan, probes[best.size], firsts[k], best,
+                         workers.monitor());
       });
   return best;
 }

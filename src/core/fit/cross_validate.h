@@ -13,9 +13,17 @@ namespace cartreg {
 
 enum class SizeRule : std::uint8_t { kLargest, kLeastError, kOneStandardError };
 
+struct ListedFold {
+  Rows train;
+  Rows test;
+};
+
+// Labels that divide the sample, or else a list, which may test a row any
+// number of times.
 struct Folds {
   const int* of_row = nullptr;  // 1..count for each used row of the table
   Index count = 0;
+  std::vector<ListedFold> listed = {};
 };
 
 struct Validated {
@@ -26,13 +34,14 @@ struct Validated {
   std::vector<double> standard_error;
   // By table row: the chosen model's prediction when fitted without its fold.
   // With classes, the shares of the first, then of the second and so on.
+  // For listed folds it is by their test rows, one fold after another.
   std::vector<double> held_out;
 };
 
 struct CrossValidation {
   const Sample& sample;
   const Criterion& criterion;
-  Folds folds;
+  const Folds& folds;
   std::function<Tree(const Rows&, const Workers&)> grow;
   const std::vector<double>& cps;  // of the whole sample's path
   double unit;                     // the loss that penalties are shares of

@@ -51,6 +51,12 @@ class Criterion {
     return unit;
   }
 
+  // How fast a response's loss falls as `value` rises, just above that value if
+  // `up` and else just below, times any factor that depends on it alone.
+  virtual double pull(double y, double value, bool /*up*/) const {
+    return y - value;
+  }
+
   // The power of the response's unit that the loss is measured in.
   virtual double degree() const = 0;
 

@@ -17,6 +17,10 @@ class QuantileCriterion final : public RowCriterion<QuantileLoss, Pinball> {
   bool uses_buckets() const override { return true; }
   bool orders_rows() const override { return true; }
 
+  double pull(double y, double value, bool up) const override {
+    return (up ? y > value : y >= value) ? row_loss(1, 0) : -row_loss(0, 1);
+  }
+
  private:
   void search(const NodeContext<QuantileLoss>& node, const NodeRows& rows,
               Inquiry& inquiry, const Workers& workers) const override {

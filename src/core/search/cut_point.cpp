@@ -35,6 +35,15 @@ double cut_point(double lower, double upper, Scale scale, int digits) {
     }
     digits = 1;
   }
+  for (int zeros = std::min(-digits, kExactPowers); digits < 0 && zeros >= 0;
+       --zeros) {
+    const double step = std::pow(10.0, zeros);
+    for (const double steps :
+         {std::nearbyint(middle / step), std::floor(middle / step)}) {
+      if (lower <= steps * step && steps * step < upper)
+        return steps * step + 0.0;
+    }
+  }
   if (!(lower < middle && middle < upper)) return lower + 0.0;
 
   double power = 1;

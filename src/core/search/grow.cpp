@@ -117,10 +117,12 @@ class Grower {
       : source_(source), settings_(settings), workers_(workers) {}
 
   Tree grow() {
+    Bud root = source_.root();
+    root.bounds = settings_.bounds;
     if (settings_.max_leaves != kUnlimited) {
-      grow_best_first(source_.root());
+      grow_best_first(std::move(root));
     } else {
-      grow_in_memory(grow_by_level(source_.root()));
+      grow_in_memory(grow_by_level(std::move(root)));
     }
     Tree tree = assembly_.finish();
     workers_.monitor().count_split(add_up(tree, *settings_.criterion),

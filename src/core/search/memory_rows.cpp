@@ -180,7 +180,7 @@ bool MemoryStore::has_missing(Index column) const {
 
 std::unique_ptr<RowSource> MemoryStore::source(const Rows& rows, bool last,
                                                const Workers& /*workers*/) {
-  const bool reuse = last && rows.size() == sample_.rows().size();
+  const bool reuse = last && &rows == &sample_.rows();
   if (buckets_) {
     return std::make_unique<MemoryRows>(
         sample_, settings_, rows, 0, &*buckets_,

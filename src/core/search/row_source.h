@@ -125,8 +125,9 @@ class RowStore {
 
   virtual bool has_missing(Index column) const = 0;
 
-  // Some of the sample's rows. Threads may ask at once. The `last` request may
-  // use up the preparation instead of copying it.
+  // Some of the sample's rows, perhaps with repeats. Threads may ask at once.
+  // The `last` request, if it is for `Sample::rows()` itself, may use up the
+  // preparation instead of copying it.
   virtual std::unique_ptr<RowSource> source(const Rows& rows, bool last,
                                             const Workers& workers) = 0;
 };

@@ -21,6 +21,7 @@ struct Settings {
   Index max_depth = kUnlimited;
   Index max_leaves = kUnlimited;
   int digits = 2;
+  Bounds bounds;  // of the root, if the tree is a branch of another
 
   // For tests of the two search paths. 0: sort at the root. k > 0: search every
   // node by at most k buckets. Negative: whichever is faster at each node.

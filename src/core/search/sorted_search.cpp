@@ -1,6 +1,7 @@
 #include "core/search/sorted_search.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "core/util/sort_by_key.h"
 
@@ -83,15 +84,14 @@ SortedColumns::SortedColumns(const SortedColumns& all, const Rows& all_rows,
     : begin_(0),
       height_(static_cast<Index>(subset.size())),
       width_(all.width_) {
-  std::vector<Index> moved(all_rows.size(), kUnlimited);
-  Index kept = 0;
-  for (Index i = 0; i < all_rows.size() && kept < height_; ++i) {
-    if (all_rows[i] == subset[kept]) moved[i] = kept++;
-  }
+  // The copies of the row at position i are from first[i] to first[i + 1].
+  std::vector<Index> first(all_rows.size() + 1);
+  for (const Index place : places_in(all_rows, subset)) ++first[place + 1];
+  std::partial_sum(first.begin(), first.end(), first.begin());
   entries_.reserve(std::size_t{height_} * width_);
   for (const Entry& entry : all.entries_) {
-    const Index position = moved[entry.position];
-    if (position != kUnlimited) entries_.push_back({position, entry.rank});
+    for (Index i = first[entry.position]; i < first[entry.position + 1]; ++i)
+      entries_.push_back({i, entry.rank});
   }
 }
 

@@ -38,6 +38,7 @@ struct Split {
   Index column = 0;
   bool missing_left = false;
   bool levels_left = false;
+  bool by_hand = false;  // set by the user, and not by a search
   // Infinity parts observed values from missing ones, whatever the column.
   double threshold = kNaN;
   // For categories, the ascending codes of the smaller child, which is the left

@@ -1,0 +1,43 @@
+// Sums over the rows of each leaf, in one pass and in the user's units.
+#pragma once
+
+#include <vector>
+
+#include "core/loss/criterion.h"
+
+namespace cartreg {
+
+// Rows count if they have a response and a weight above 0.
+struct GroupedRows {
+  const int* group;  // from 1 to `groups`, in the rows that count
+  const double* y;
+  const double* w;  // null when every weight is 1
+  Index rows;
+  Index groups;
+};
+
+// With w a weight and r a response less its prediction.
+struct LeafSums {
+  double n = 0;
+  double w = 0;
+  double wy = 0;
+  double wr = 0;
+  double wrr = 0;
+  double ww = 0;
+  double wwr = 0;
+  double wwrr = 0;
+  double lowest = kInfinity;  // of the responses
+  double highest = -kInfinity;
+};
+
+// `predictions` has one for each row if `by_row`, and else for each group.
+std::vector<LeafSums> leaf_sums(const GroupedRows& rows,
+                                const double* predictions, bool by_row,
+                                const Workers& workers);
+
+// The loss of each group about its own one of the `values`.
+std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
+                                const Criterion& criterion,
+                                const Workers& workers);
+
+}  // namespace cartreg

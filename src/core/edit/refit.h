@@ -1,0 +1,35 @@
+// Gives a tree's rules the counts, values, losses and path of some rows.
+#pragma once
+
+#include <vector>
+
+#include "core/fit/fit.h"
+
+namespace cartreg {
+
+struct Refitting {
+  // The leaf of each row of the table, counted from 1. Constant leaves need no
+  // columns beside this.
+  const int* leaves = nullptr;
+  std::vector<int> directions;  // of the monotone constraints, by column
+  // Whether to keep those at the least loss, and not by growing's bounds.
+  bool exact = false;
+  double shrink = 0;  // in the user's units
+  // A loss of sums lets one row of the sample stand for several, at their mean
+  // and with their weight. Then, by node and 0 outside the leaves: how many
+  // rows there were, and their loss about those means, in the user's units.
+  const double* counts = nullptr;
+  const double* losses = nullptr;
+};
+
+// Prunes nothing. A node takes its parent's value if it has no rows, or would
+// predict what the criterion cannot.
+Fit refit(const Tree& rules, const Sample& sample, const Settings& settings,
+          const Refitting& plan, const Workers& workers);
+
+// Makes leaves of some nodes, and finds the path of what is left without rows.
+// `gains`, by node, are shares of `unit`. Returns what `prune()` does.
+std::vector<Index> snip(Fit& fit, const std::vector<Index>& nodes,
+                        const double* gains);
+
+}  // namespace cartreg
