@@ -116,6 +116,7 @@ Totals class_totals(Index n, std::vector<double> classes) {
 
 Totals totals_of(const NodeRows& rows, double guess) {
   if (rows.table->classes > 0) return class_totals(rows.n, weigh_classes(rows));
+  if (rows.n == 1) return {1, rows.weight(0), rows.y[0], rows.y[0], rows.y[0]};
   return rows.w != nullptr ? sum_rows<true>(rows, guess)
                            : sum_rows<false>(rows, guess);
 }

@@ -63,7 +63,7 @@ Fit fit(const Sample& sample, RowStore& store, const Request& request,
         workers);
     fit.shrink = fit.validated->strength;
   }
-  fit_leaves(fit, *leaves, sample, criterion, workers.monitor());
+  fit_leaves(fit, *leaves, sample, criterion, workers);
   conclude(fit, path, sample.units(), criterion.degree());
   return fit;
 }
@@ -77,18 +77,34 @@ Path find_path(Fit& fit, const LeafFitter& leaves, double cp) {
 }
 
 void fit_leaves(Fit& fit, const LeafFitter& leaves, const Sample& sample,
-                const Criterion& criterion, Monitor& monitor) {
+                const Criterion& criterion, const Workers& workers) {
   if (!leaves.changes(fit.shrink)) return;
   Tree& tree = fit.tree;
-  leaves.fit(tree, fit.shrink, monitor);
+  leaves.fit(tree, fit.shrink, workers.monitor());
   leaves.credit(tree);
-  for (Node& node : tree.nodes) node.loss = 0;
-  for (const Index row : sample.rows()) {
-    if (row % 1024 == 0) monitor.check();
-    tree.descend(sample.table(), row, [&](Index node) {
-      tree.nodes[node].loss +=
-          sample.weight(row) * criterion.loss_at(tree, node, sample, row);
-    });
+
+  // The rows are summed in parts, whose number does not depend on the threads.
+  const Rows& rows = sample.rows();
+  const std::size_t parts = std::clamp<std::size_t>(
+      rows.size() / std::max<std::size_t>(tree.size(), 16384), 1, 16);
+  std::vector<std::vector<double>> losses(parts);
+  workers.for_each(parts, [&](std::size_t part) {
+    losses[part].resize(tree.size());
+    for (std::size_t i = rows.size() * part / parts,
+                     end = rows.size() * (part + 1) / parts;
+         i < end; ++i) {
+      if (i % 1024 == 0) workers.monitor().check();
+      const Index row = rows[i];
+      tree.descend(sample.table(), row, [&](Index node) {
+        losses[part][node] +=
+            sample.weight(row) * criterion.loss_at(tree, node, sample, row);
+      });
+    }
+  });
+  for (Index i = 0; i < tree.size(); ++i) {
+    tree.nodes[i].loss = 0;
+    for (const std::vector<double>& part : losses)
+      tree.nodes[i].loss += part[i];
   }
 }
 

@@ -45,7 +45,7 @@ Path find_path(Fit& fit, const LeafFitter& leaves, double cp);
 
 // Fits the leaves at `fit.shrink`, and recounts each node's loss on the sample.
 void fit_leaves(Fit& fit, const LeafFitter& leaves, const Sample& sample,
-                const Criterion& criterion, Monitor& monitor);
+                const Criterion& criterion, const Workers& workers);
 
 // Measures the path, prunes to the chosen size and takes the user's units.
 void conclude(Fit& fit, const Path& path, const Units& units, double degree);

@@ -1,6 +1,7 @@
 // The sums of products from which a child's equation is found.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "core/linear/terms.h"
@@ -76,6 +77,37 @@ class RowSums {
     }
   }
 
+  // Adds the rows at position(0) .. position(count - 1), to the same result as
+  // one by one. A few rows of the triangle at a time fit in the registers.
+  template <class Position>
+  void add(const RowValues& values, Index count, const Position& position) {
+    if (count == 0) return;
+    if (n == 0) {
+      origin_ = values.read(position(0));
+      origin_[0][0] = 0;
+    }
+    n += count;
+    const Pairs origin = origin_;
+    std::array<Pairs, kBatch> z;
+    std::array<Pairs, kBatch> weighted;
+    for (Index first = 0; first < count; first += kBatch) {
+      const Index size = std::min(kBatch, count - first);
+      for (Index k = 0; k < size; ++k) {
+        const Index i = position(first + k);
+        const Pairs row = values.read(i);
+#pragma GCC unroll 8
+        for (Index p = 0; p < kPairs; ++p) z[k][p] = row[p] - origin[p];
+        if (values.w == nullptr) continue;
+#pragma GCC unroll 8
+        for (Index p = 0; p < kPairs; ++p)
+          weighted[k][p] = values.w[i] * z[k][p];
+      }
+      const Pairs* factors = (values.w != nullptr ? weighted : z).data();
+      add_products<0, 6>(factors, z.data(), size);
+      add_products<6, kWidth>(factors, z.data(), size);
+    }
+  }
+
   void add(const RowSums& other) {
     if (other.n == 0) return;
     if (n == 0) origin_ = other.origin_;
@@ -102,9 +134,30 @@ class RowSums {
 
  private:
   static constexpr Index kPairs = kWidth / 2;
+  static constexpr Index kBatch = 64;
 
   // Row a of the triangle takes a / 2 + 1 pairs.
   static constexpr Index start(Index a) { return (a + 1) * (a + 1) / 4; }
+
+  template <Index First, Index Last>
+  void add_products(const Pairs* weighted, const Pairs* z, Index count) {
+    std::array<Pair, start(Last) - start(First)> sums;
+#pragma GCC unroll 16
+    for (Index k = 0; k < sums.size(); ++k)
+      sums[k] = products_[start(First) + k];
+    for (Index i = 0; i < count; ++i) {
+#pragma GCC unroll 8
+      for (Index a = First; a < Last; ++a) {
+        const double factor = weighted[i][a / 2][a % 2];
+#pragma GCC unroll 8
+        for (Index p = 0; p <= a / 2; ++p)
+          sums[start(a) - start(First) + p] += factor * z[i][p];
+      }
+    }
+#pragma GCC unroll 16
+    for (Index k = 0; k < sums.size(); ++k)
+      products_[start(First) + k] = sums[k];
+  }
 
   Pairs origin_{};
   std::array<Pair, (kWidth + 1) * (kWidth + 1) / 4> products_{};

@@ -66,8 +66,8 @@ void Stretches::append_sorted(Run rows, Index before) {
     while (last != rows.last && last->rank == (last - 1)->rank) ++last;
     Stretch& stretch = stretches_.emplace_back();
     stretch.rows = {first, last};
-    for (const Entry& entry : stretch.rows)
-      stretch.sums.add(values, entry.position);
+    stretch.sums.add(values, static_cast<Index>(last - first),
+                     [=](Index k) { return first[k].position; });
     if (first->rank == (last - 1)->rank)
       stretch.value = node_.loss.rows().x(column_, first->position);
     before += stretch.sums.n;

@@ -49,16 +49,18 @@ class Residuals {
     return cell;
   }
 
-  Bin read(Index bucket, const Cell* cell, std::size_t /*stride*/,
-           [[maybe_unused]] double* extra) const {
+  void read(const Cell* cell, std::size_t /*stride*/, Bin& bin,
+            [[maybe_unused]] double* extra) const {
     const auto& lanes = cell->lanes;
     const auto n = static_cast<int>(lanes[0][1]);
     const double rows = n;
     // Each of n additions rounded the share by less than n epsilons.
     const double share = lanes[0][1] - rows + 2 * kEpsilon * rows * rows;
     if constexpr (Wide) *extra = lanes[1][1];
-    return {bucket, static_cast<Index>(n), Wide ? lanes[Wide][0] : rows,
-            lanes[0][0], share * unit_};
+    bin.n = n;
+    bin.weight = Wide ? lanes[Wide][0] : rows;
+    bin.sum = lanes[0][0];
+    bin.absolute = share * unit_;
   }
 
  private:
@@ -93,23 +95,31 @@ class Classes {
     }
   }
 
-  Bin read(Index bucket, const Cell* cell, std::size_t stride,
-           double* extra) const {
-    Bin bin{bucket, 0, 0, 0, 0};
+  void read(const Cell* cell, std::size_t stride, Bin& bin,
+            double* extra) const {
+    int n = 0;
+    double weight = 0;
+    double sum = 0;
+    double absolute = 0;
     double r = -centre_;
     for (std::size_t k = 0; k < classes_; ++k, ++r, cell += stride) {
+      double own = 0;
       if constexpr (Weighted) {
-        bin.n += static_cast<int>((*cell)[0]);
-        extra[k] = (*cell)[1];
+        n += static_cast<int>((*cell)[0]);
+        own = (*cell)[1];
       } else {
-        bin.n += *cell;
-        extra[k] = *cell;
+        n += *cell;
+        own = *cell;
       }
-      bin.weight += extra[k];
-      bin.sum += extra[k] * r;
-      bin.absolute += extra[k] * std::abs(r);
+      extra[k] = own;
+      weight += own;
+      sum += own * r;
+      absolute += own * std::abs(r);
     }
-    return bin;
+    bin.n = n;
+    bin.weight = weight;
+    bin.sum = sum;
+    bin.absolute = absolute;
   }
 
  private:
@@ -193,9 +203,9 @@ class Summing {
     double* extra = histogram.extra.data();
     std::size_t used = 0;
     const auto take = [&](Index bucket) {
-      const Bin bin = kind.read(bucket, cells + bucket, stride,
-                                extra + used * kind.extras());
-      bins[used] = bin;
+      Bin& bin = bins[used];
+      bin.bucket = bucket;
+      kind.read(cells + bucket, stride, bin, extra + used * kind.extras());
       used += bin.n > 0 ? 1 : 0;
       return bin.n > 0;
     };
