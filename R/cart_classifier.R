@@ -1,10 +1,13 @@
 #' Fit a classification tree
 #'
-#' Grows a CART tree whose leaves hold the share of each class, and predict the
-#' largest. It is called as [cart_regressor()] is, and treats predictors,
-#' missing values and weights in the same way. The defaults give the fully grown
-#' tree and use no random numbers. For real use, add `prune = "1se"` or
-#' `prune = "min"`.
+#' `cart_classifier(y ~ ., data, prune = "1se")` fits a tree of if-then rules
+#' that predict a class, and chooses its size by cross-validation. Then use
+#' [print()], [plot()], [predict()] and [class_metrics()]. Without `prune` or a
+#' limit such as `max_depth`, the tree is grown in full and memorises its rows.
+#'
+#' Each leaf holds the share of each class, and predicts the largest.
+#' Predictors, missing values and weights are treated as by [cart_regressor()].
+#' The defaults use no random numbers.
 #'
 #' @section Classes:
 #' The response is a factor, text, logicals or whole numbers, in which at most

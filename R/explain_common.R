@@ -97,6 +97,22 @@ exercise_lines <- function(columns, left = integer()) {
   sub(" +$", "", do.call(paste, c(list(""), unname(aligned), sep = "  ")))
 }
 
+#' As `exercise_lines()`, wrapping one column into the room that the rest leave
+#'
+#' @inheritParams exercise_lines
+#' @param k Integer: the column, of text from `wrappable_conditions()`.
+#' @noRd
+wrapped_lines <- function(columns, k, left = k) {
+  rest <- max(text_columns(exercise_lines(columns[-k])))
+  room <- max(30L, getOption("width", 80L) - rest - 2L)
+  cells <- wrap_rules(columns[[k]], room)
+  first <- sequence(lengths(cells)) == 1L
+  blank <- character(length(first))
+  columns <- lapply(columns, function(text) replace(blank, first, text))
+  columns[[k]] <- unlist(cells)
+  exercise_lines(columns, left)
+}
+
 #' Break sentences into lines as wide as the console
 #'
 #' @param ... Character vectors, joined by spaces into one paragraph.
@@ -112,18 +128,22 @@ paragraph <- function(...) {
 #' @param conditions List: a table of conditions.
 #' @param predictors List: the fit's table of predictors.
 #' @param most Number of columns to aim for.
+#' @param lines Number of such lines that a set of levels may fill.
+#' @param comma String put between levels.
 #' @noRd
 short_conditions <- function(
   conditions,
   predictors,
-  most = max(40L, getOption("width", 80L) - 30L)
+  most = max(40L, getOption("width", 80L) - 30L),
+  lines = 1L,
+  comma = ", "
 ) {
   brief <- function(names) {
     short <- shorten(names, max(12L, most - 22L))
     ifelse(short %in% short[duplicated(short)], names, short)
   }
-  text <- condition_text(conditions, predictors)
-  wordy <- unique(conditions$variable[nchar(text, "width") > most])
+  text <- condition_text(conditions, predictors, comma = comma)
+  wordy <- unique(conditions$variable[text_columns(unbroken(text)) > most])
   predictors$name[wordy] <- brief(predictors$name[wordy])
   long <- which(conditions$variable %in% wordy)
   for (levels in c(12L, 8L, 6L, 4L, 3L, 2L, 1L, 0L)) {
@@ -132,8 +152,12 @@ short_conditions <- function(
       predictors$levels[listed] <- lapply(predictors$levels[listed], brief)
     }
     part <- lapply(conditions, `[`, long)
-    text[long] <- condition_text(part, predictors, max(1L, levels))
-    long <- long[nchar(text[long], "width") > most]
+    text[long] <- condition_text(part, predictors, max(1L, levels), comma)
+    long <- long[text_columns(unbroken(text[long])) > most * lines]
   }
   text
+}
+
+wrappable_conditions <- function(conditions, predictors) {
+  short_conditions(conditions, predictors, lines = 3L, comma = ",\t")
 }

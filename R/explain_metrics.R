@@ -65,7 +65,10 @@ explain_metrics <- function(
     match.call(),
     parent.frame()
   )
-  metric_sums(model_pairs(rows, weights, na.rm))
+  pairs <- model_pairs(rows, weights, na.rm)
+  every <- seq_len(length(rows$estimate) + length(rows$omitted))
+  pairs$row <- setdiff(every, rows$omitted)[pairs$row]
+  metric_sums(pairs)
 }
 
 abort_metric_call <- function() {

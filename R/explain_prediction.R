@@ -1,8 +1,9 @@
 #' Show the steps to a prediction
 #'
-#' Follows each row from the root to its leaf. It starts at the root's value,
-#' and each condition that the row meets moves it to the value of the next node.
-#' The changes add up to what [predict()] gives.
+#' `explain_prediction(fit, newdata)` follows each row from the root to its
+#' leaf. It starts at the root's value, and each condition that the row meets
+#' moves it to the value of the next node. The changes add up to what
+#' [predict()] gives.
 #'
 #' With `shrink`, the nodes' values are the shrunken ones. With linear leaves
 #' they are the nodes' means, and the leaf's equation follows: a step to its

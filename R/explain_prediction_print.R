@@ -52,7 +52,7 @@ one_path_lines <- function(steps, values, work) {
     list(node = steps$node[path], value = values[path]),
     work$conditions,
     work$predictors,
-    short_conditions
+    wrappable_conditions
   )
   own <- mapply(
     own_value_text,
@@ -72,7 +72,7 @@ one_path_lines <- function(steps, values, work) {
       "Row ", steps$row[1L], " reaches leaf ", steps$node[last],
       ", which predicts ", one_line(work$response), " = ", outcome
     ),
-    exercise_lines(
+    wrapped_lines(
       list(
         c("node", steps$node),
         c("step", steps$condition),
@@ -80,6 +80,7 @@ one_path_lines <- function(steps, values, work) {
         c("change", "", changes),
         c(heading, totals)
       ),
+      2L,
       left = 2:3
     )
   )

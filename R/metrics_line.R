@@ -90,6 +90,7 @@ formula_line <- function(formula, data) {
   labels <- c(x = names(values)[2L], y = names(values)[1L])
   line <- new_line(values[[2L]], values[[1L]], labels)
   line$labels <- labels
+  line$formula <- formula
   line$terms <- stats::terms(values)
   line
 }
@@ -193,7 +194,7 @@ print.cartreg_line <- function(x, ...) {
       "Mean of ", labels[1L], " ", show(x$mean_x),
       ", mean of ", labels[2L], " ", show(x$mean_y)
     ),
-    paste0("Slope ", show(x$slope), ", intercept ", show(x$intercept))
+    paste0("Slope ", show(x$slope), ", intercept ", show(shown_intercept(x)))
   ))
   invisible(x)
 }
@@ -246,14 +247,7 @@ print.summary.cartreg_line <- function(x, ...) {
       left = 1L
     ),
     "",
-    paste(
-      "Residuals:",
-      paste(
-        c("min", "Q1", "median", "Q3", "max"),
-        format_number(zapsmall(x$residuals, 10L)),
-        collapse = ", "
-      )
-    ),
+    residuals_line(x$residuals),
     sprintf(
       "RMSE %s, MAE %s, R-squared %.3f, adjusted R-squared %.3f",
       format_number(x$rmse),
@@ -280,10 +274,19 @@ line_heading <- function(line) {
 
 line_text <- function(line) {
   labels <- one_line(line_labels(line))
+  intercept <- shown_intercept(line)
   paste0(
     labels[2L], " = ", format_number(line$slope, 4L),
     if (labels[1L] != "x") " * ", labels[1L],
-    if (line$intercept < 0) " - " else " + ",
-    format_number(abs(line$intercept), 4L)
+    if (intercept < 0) " - " else " + ",
+    format_number(abs(intercept), 4L)
   )
+}
+
+#' A line's intercept, or 0 if it is no more than the rounding of its mean
+#'
+#' @param line A `cartreg_line`.
+#' @noRd
+shown_intercept <- function(line) {
+  if (abs(line$intercept) < 1e-15 * abs(line$mean_y)) 0 else line$intercept
 }

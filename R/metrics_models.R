@@ -1,6 +1,7 @@
 # The observed and predicted values of models that are not our trees. Each
 # `*_rows()` takes a model, `newdata` or `NULL` for its training rows, and the
-# flag `find_truth`, and returns what `model_rows()` does.
+# flag `find_truth`, and returns what `model_rows()` does. Training rows that a
+# model dropped are left out, and `omitted` has their numbers.
 
 line_rows <- function(line, newdata, find_truth) {
   estimate <- predict(line, newdata)
@@ -24,7 +25,8 @@ lm_rows <- function(fit, newdata, find_truth) {
       truth = fit[["y"]] %||% stats::model.response(stats::model.frame(fit)),
       estimate = fit$fitted.values,
       weights = if (is_glm) fit$prior.weights else fit[["weights"]],
-      p = p
+      p = p,
+      omitted = fit$na.action
     ))
   }
   frame <- as_frame(newdata, "newdata")
@@ -62,11 +64,19 @@ foreign_training_rows <- function(fit, find_truth) {
   estimate <- foreign_predictions(fit)
   omitted <- if_possible(stats::na.action(fit))
   frame <- if_possible(called_rows(fit))
-  if (NROW(frame) > length(estimate) && length(omitted) > 0L) {
-    frame <- frame[-omitted, , drop = FALSE]
+  if (length(omitted) > 0L) {
+    # After `na.exclude`, most models predict NA for the rows that they dropped.
+    if (inherits(omitted, "exclude") && all(is.na(estimate[omitted]))) {
+      estimate <- estimate[-omitted]
+    }
+    if (NROW(frame) > length(estimate)) {
+      frame <- frame[-omitted, , drop = FALSE]
+    }
   }
   # What a fit kept comes first, as its data may have changed since.
-  truth <- if_possible(stats::naresid(omitted, fit[["y"]])) %||% frame[[1L]]
+  kept <- if_possible(fit[["y"]])
+  is_response <- is.numeric(kept) && length(kept) == length(estimate)
+  truth <- if (is_response) kept else frame[[1L]]
   weights <- frame[["(weights)"]]
   lost <- find_truth && NROW(truth) != length(estimate)
   if (lost || (is_weighted(fit) && length(weights) != length(estimate))) {
@@ -79,7 +89,8 @@ foreign_training_rows <- function(fit, find_truth) {
     truth = truth,
     estimate = estimate,
     weights = weights,
-    p = foreign_parameters(fit)
+    p = foreign_parameters(fit),
+    omitted = omitted
   )
 }
 

@@ -25,18 +25,21 @@ format_values <- function(x, digits = 3L) {
 #' As `format_values()`, but all with the same decimals
 #'
 #' A value that is tiny beside the typical one adds no decimals, unless they are
-#' needed to tell two values apart. Powers of ten are left as they are.
+#' needed to tell two values apart. Typical values below 1e-6 or from 1e15 keep
+#' their powers of ten.
 #'
 #' @param x Numeric vector.
 #' @noRd
 format_alike <- function(x) {
   text <- format_values(x)
   typical <- which(abs(x) >= stats::quantile(abs(x), 0.25, TRUE, type = 1) / 10)
-  if (!all(is.finite(x)) || any(grepl("e", text[typical], fixed = TRUE))) {
+  power <- as.integer(ifelse(grepl("e", text), sub(".*e", "", text), "0"))
+  plain <- power %in% -6:0
+  if (!all(is.finite(x), plain[typical])) {
     return(text)
   }
-  decimals <- nchar(sub("^[^.]*[.]?", "", text))
-  most <- max(decimals[!grepl("e", text, fixed = TRUE)], 0L)
+  decimals <- nchar(gsub("^[^.]*[.]?|e.*", "", text)) - power
+  most <- max(decimals[plain], 0L)
   for (places in seq(max(decimals[typical], 0L), most)) {
     fixed <- sub("^-([0.]*)$", "\\1", sprintf("%.*f", places, x))
     if (length(unique(fixed)) >= length(unique(text))) {
@@ -89,6 +92,18 @@ with_commas <- function(text) {
     input.d.mark = ".",
     preserve.width = "none"
   )
+}
+
+#' @param quartiles Numeric vector: the five of some residuals, or `NULL`.
+#' @noRd
+residuals_line <- function(quartiles) {
+  if (!is.null(quartiles)) {
+    text <- format_number(zapsmall(quartiles, 10L))
+    paste(
+      "Residuals:",
+      toString(paste(c("min", "Q1", "median", "Q3", "max"), text))
+    )
+  }
 }
 
 format_count <- function(n) with_commas(sprintf("%.0f", n))

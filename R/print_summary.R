@@ -43,16 +43,7 @@ print.summary.cart_regressor <- function(x, ...) {
     x,
     c(
       sprintf("Leaf %s: %s to %s", x$value_name, values[1L], values[2L]),
-      if (!is.null(x$residuals)) {
-        paste0(
-        "Residuals: ",
-        paste(
-          c("min", "Q1", "median", "Q3", "max"),
-          format_number(zapsmall(x$residuals, 10L)),
-          collapse = ", "
-        )
-      )
-      }
+      residuals_line(x$residuals)
     )
   )
 }

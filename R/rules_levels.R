@@ -81,19 +81,26 @@ no_conditions <- function(count) {
 #' @param fit A fit.
 #' @noRd
 unlisted_line <- function(fit) {
-  tree <- fit$tree
-  used <- unique(tree$variable[!is.na(tree$variable)])
+  splits <- which(!is_leaf(fit$tree))
+  used <- fit$tree$variable[splits]
   kinds <- fit$predictors$kind[used]
   # An undeclared label is missing, which takes the larger side unless the
   # training rows had gaps.
   as_gap <- kinds == "ordered" & fit$predictors$has_missing[used]
-  larger <- kinds %in% c("category", "ordered") & !as_gap
-  if (any(larger)) {
-    c(
-      "A new level takes the larger side of each split.",
-      if (any(as_gap)) "In an ordered factor, it counts as missing."
-    )
+  # A new category passes "is not missing", whichever side is larger.
+  present <- kinds == "category" & fit$tree$threshold[splits] %in% Inf
+  if (any(kinds %in% c("category", "ordered") & !as_gap & !present)) {
+    paragraph(paste0(
+      "A new level takes the larger side",
+      if (any(present) || !any(as_gap)) " of each split",
+      if (any(present)) " that names levels",
+      if (any(as_gap)) ", or counts as missing in an ordered factor",
+      "."
+    ))
   } else if (any(as_gap)) {
-    "A new level counts as missing."
+    paste0(
+      "A new level", if (any(present)) " of an ordered factor",
+      " counts as missing."
+    )
   }
 }

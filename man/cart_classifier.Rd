@@ -106,11 +106,15 @@ predictors. Read it through \link[=predict.cart_classifier]{predict()},
 of the interface.
 }
 \description{
-Grows a CART tree whose leaves hold the share of each class, and predict the
-largest. It is called as \code{\link[=cart_regressor]{cart_regressor()}} is, and treats predictors,
-missing values and weights in the same way. The defaults give the fully grown
-tree and use no random numbers. For real use, add \code{prune = "1se"} or
-\code{prune = "min"}.
+\code{cart_classifier(y ~ ., data, prune = "1se")} fits a tree of if-then rules
+that predict a class, and chooses its size by cross-validation. Then use
+\code{\link[=print]{print()}}, \code{\link[=plot]{plot()}}, \code{\link[=predict]{predict()}} and \code{\link[=class_metrics]{class_metrics()}}. Without \code{prune} or a
+limit such as \code{max_depth}, the tree is grown in full and memorises its rows.
+}
+\details{
+Each leaf holds the share of each class, and predicts the largest.
+Predictors, missing values and weights are treated as by \code{\link[=cart_regressor]{cart_regressor()}}.
+The defaults use no random numbers.
 }
 \section{Classes}{
 

@@ -43,8 +43,8 @@ and parting them from all observed values. There are no surrogate splits,
 which would make the rules untrue.
 
 Where a node saw no missing value, one goes to the larger child. So does a
-level that the node never saw. "Larger" means more total weight, and the
-right child when they are equal.
+level that the node never saw, except that it passes \verb{is not missing}.
+"Larger" means more total weight, and the right child when they are equal.
 
 A rule names the training levels that would reach its node, as in
 \code{shelf = Good} or \verb{shelf in \{Bad, Medium\}}, even those that no training row

@@ -31,9 +31,10 @@ It prints as a worked exercise. A subset or an edited copy prints as a
 plain data frame.
 }
 \description{
-Follows each row from the root to its leaf. It starts at the root's value,
-and each condition that the row meets moves it to the value of the next node.
-The changes add up to what \code{\link[=predict]{predict()}} gives.
+\code{explain_prediction(fit, newdata)} follows each row from the root to its
+leaf. It starts at the root's value, and each condition that the row meets
+moves it to the value of the next node. The changes add up to what
+\code{\link[=predict]{predict()}} gives.
 }
 \details{
 With \code{shrink}, the nodes' values are the shrunken ones. With linear leaves

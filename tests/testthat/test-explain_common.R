@@ -68,16 +68,27 @@ test_that("a long name is shortened, and its condition is not", {
   expect_match(printed(explain_prediction(fit, data[1, ])), whole, all = FALSE)
 })
 
-test_that("a long set of levels is counted, and keeps its end", {
-  data <- data.frame(x = c(state.name[1:40], NA), y = 0)
-  data$y[c(1:10, 41)] <- 1
-  data <- data[rep(1:41, 3), ]
-  fit <- cart_regressor(y ~ x, data)
-  counted <- "x in [{]\\w.*, [.]{3} [0-9] more[}] or missing "
-  expect_match(printed(explain_split(fit, data)), counted, all = FALSE)
-  steps <- explain_prediction(fit, data[41, ])
-  expect_match(printed(steps), counted, all = FALSE)
-  expect_match(steps$condition[2], toString(state.name[1:10]), fixed = TRUE)
+test_that("a set of levels wraps, and is counted only if it is very long", {
+  explained <- function(count) {
+    data <- data.frame(x = c(state.name, NA), y = 0)
+    data$y[c(seq_len(count), 51)] <- 1
+    data <- data[rep(1:51, 3), ]
+    fit <- cart_regressor(y ~ x, data)
+    list(explain_prediction(fit, data[51, ]))
+  }
+  for (x in explained(10)) {
+    lines <- printed(x)
+    expect_lte(max(nchar(lines)), 80)
+    for (state in state.name[1:10]) {
+      expect_match(lines, state, fixed = TRUE, all = FALSE)
+    }
+  }
+  for (x in explained(20)) {
+    expect_match(printed(x), "[.]{3} [0-9]+ more[}]", all = FALSE)
+    expect_match(printed(x), "[}] or missing", all = FALSE)
+  }
+  steps <- explained(20)[[1]]
+  expect_match(steps$condition[2], toString(state.name[1:20]), fixed = TRUE)
 })
 
 test_that("knitr keeps the working where it prints data frames as tables", {

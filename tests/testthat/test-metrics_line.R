@@ -76,3 +76,13 @@ test_that("a formula that is not a line is refused", {
   expect_refusal(predict(line, data.frame(x = 1)), "`speed`")
   expect_refusal(rmse(line, cars["speed"]), "`dist`")
 })
+
+test_that("a line through the origin prints no rounding error", {
+  line <- fit_line(c(0.1, 0.2, 0.3), c(0.3, 0.6, 0.9))
+  expect_output(print(line), "y = 3x [+] 0\n.*intercept 0$")
+  expect_output(print(fit_line(1:2, 1:2 + 2^-30)), "intercept 9.31323e-10")
+})
+
+test_that("a line gives back its formula", {
+  expect_identical(formula(fit_line(dist ~ speed, cars)), dist ~ speed)
+})

@@ -78,3 +78,26 @@ test_that("a model that cannot be scored says why", {
   expect_refusal(rmse(curve), "`newdata`")
   expect_error(rmse(t.test(1:3)), "htest", class = "cartreg_error")
 })
+
+test_that("a model's dropped rows are skipped, and the rest keep their place", {
+  complete <- which(!is.na(airquality$Ozone + airquality$Solar.R))
+  for (action in c("na.omit", "na.exclude")) {
+    line <- lm(Ozone ~ Solar.R, airquality, na.action = action)
+    curve <- nls(
+      Ozone ~ a + b * Solar.R,
+      airquality,
+      start = list(a = 1, b = 1),
+      na.action = action
+    )
+    for (model in list(line, curve)) {
+      expect_equal(rmse(model), root_mean(residuals(line)))
+      expect_identical(explain_metrics(model)$row, complete)
+    }
+  }
+})
+
+test_that("a Poisson rpart tree is scored on its counts", {
+  skip_if_not_installed("rpart")
+  peer <- rpart::rpart(carb ~ wt, mtcars, method = "poisson")
+  expect_equal(rmse(peer), root_mean(mtcars$carb - predict(peer)))
+})

@@ -97,6 +97,10 @@ test_that("all leaves have the same decimals", {
   expect_identical(values(c(2.634, 12.187, 8)), c("2.63", "12.19", "8.00"))
   expect_identical(values(c(1, 20, 300)), c("1", "20", "300"))
   expect_identical(
+    values(c(1.5e-5, 3e-4, 0.002)),
+    c("0.000015", "0.000300", "0.002000")
+  )
+  expect_identical(
     values(c(-4.26, -1e-7, 3, 5.5, 7)),
     c("-4.26", "0.00", "3.00", "5.50", "7.00")
   )

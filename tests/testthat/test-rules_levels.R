@@ -69,6 +69,29 @@ test_that("the closing line says where predict() sends a new level", {
   expect_identical(new(cart_regressor(x[-4], c(0, 0, 1))), 0)
 })
 
+test_that("the closing line is true beside a split of missing values", {
+  data <- data.frame(
+    x = c("a", "b", "a", "b", NA, NA, NA, NA, NA),
+    z = c("p", "q", "q", "q", "q", "q", "q", "q", "q"),
+    y = c(0, 1, 1, 1, 9, 9, 9, 9, 9)
+  )
+  fit <- cart_regressor(y ~ ., data)
+  expect_identical(
+    utils::tail(printed_lines(fit), 1),
+    "A new level takes the larger side of each split that names levels."
+  )
+  # The smaller side of the first split, and the larger of the second.
+  new <- data.frame(x = "new", z = "new")
+  expect_identical(suppressWarnings(predict(fit, new)), 1)
+  expect_false(any(grepl("level", printed_lines(update(fit, max_depth = 1)))))
+
+  data$x <- ordered(data$x)
+  expect_match(
+    utils::tail(printed_lines(cart_regressor(y ~ ., data)), 1),
+    "^A new level takes .* side, or counts as missing in an ordered factor[.]$"
+  )
+})
+
 test_that("printed rules, read back, route every level as predict() does", {
   awkward <- c("oil and gas", ">35", "a, b", "or missing", "", "{", "x (y)")
   values <- list(
