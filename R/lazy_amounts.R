@@ -1,36 +1,50 @@
-# The response, weights and exposure of a lazy table. In SQL they are `y`, `w`
-# and `e`, of which the last two may be absent.
+# The response, weights, exposure and class weights of a lazy table. In SQL they
+# are `y`, `w`, `e` and `c`, of which all but the first may be absent.
 
 #' The amounts of a table, in SQL
 #'
 #' @param table List from `lazy_table()`.
 #' @param fit A fit, or a list of its `response`, `exposure` and `terms`.
 #' @param weights,truth Those arguments: the name of a column, or `NULL`.
+#' @param y String: the response, if it is not simply a term of numbers.
 #' @return A named character vector.
 #' @noRd
-lazy_amounts <- function(table, fit, weights = NULL, truth = NULL) {
-  column <- function(value, name, unit = NA) {
-    if (!is.character(value) || length(value) != 1L) {
-      abort_not_column(name)
-    }
-    lazy_term(
-      table,
-      list(name = value, expr = value, needs = value, unit = unit),
-      fit$terms
-    )
-  }
-  if (is.null(truth)) {
-    require_truth(table$frame, fit$response$needs %||% NA)
-  }
+lazy_amounts <- function(table, fit, weights = NULL, truth = NULL, y = NULL) {
+  y <- y %||% lazy_term(table, truth_term(table, fit, truth), fit$terms)
   c(
-    y = if (is.null(truth)) {
-      lazy_term(table, fit$response, fit$terms)
-    } else {
-      column(truth, "truth", fit$response$unit)
-    },
-    w = if (!is.null(weights)) column(weights, "weights"),
-    e = if (!is.null(fit$exposure)) lazy_term(table, fit$exposure, fit$terms)
+    y = y,
+    w = lazy_weights(table, fit, weights),
+    e = if (!is.null(fit$exposure)) lazy_term(table, fit$exposure, fit$terms),
+    c = sql_class_weight(y, fit$response, table$db)
   )
+}
+
+lazy_weights <- function(table, fit, weights) {
+  if (!is.null(weights)) {
+    lazy_term(table, column_term(weights, "weights"), fit$terms)
+  }
+}
+
+# The term that holds the observed values.
+truth_term <- function(table, fit, truth) {
+  if (!is.null(truth)) {
+    return(column_term(truth, "truth", fit$response$unit))
+  }
+  require_truth(table$frame, fit$response$needs %||% NA)
+  fit$response
+}
+
+#' An argument that names a column, as a term
+#'
+#' @param value The argument's value.
+#' @param name String: its name.
+#' @param unit String: the unit to read it in, or `NA` for its own.
+#' @noRd
+column_term <- function(value, name, unit = NA) {
+  if (!is.character(value) || length(value) != 1L) {
+    abort_not_column(name)
+  }
+  list(name = value, expr = value, needs = value, unit = unit)
 }
 
 abort_not_column <- function(name) {
@@ -51,15 +65,25 @@ lazy_term <- function(table, term, terms) {
   value <- term_values(term, terms, table$frame)
   check_one_response(value, term$name)
   as_numbers(value, term$name)
+  sql_encoded(1L, term_draft(term, terms, value), table$db)
+}
+
+#' A term as the one predictor of a fit, so that it can be written in SQL
+#'
+#' @inheritParams lazy_term
+#' @param value A vector of its type.
+#' @noRd
+term_draft <- function(term, terms, value) {
   terms[c("label", "expr", "needs")] <-
     list(term$name, list(term$expr), list(term$needs))
   predictors <- list(
+    name = term$name,
     term = 1L,
     part = 0L,
     kind = column_kind(value, term$name),
-    unit = if (is.na(term$unit)) unit_of(value) else term$unit
+    unit = if (is.na(term$unit %||% NA)) unit_of(value) else term$unit
   )
-  sql_encoded(1L, list(terms = terms, predictors = predictors), table$db)
+  list(terms = terms, predictors = predictors)
 }
 
 #' The amounts as the loss sees them: see `rate_rows()`
@@ -67,18 +91,13 @@ lazy_term <- function(table, term, terms) {
 #' @param amounts Result of `lazy_amounts()`.
 #' @noRd
 rate_amounts <- function(amounts) {
-  if (!"e" %in% names(amounts)) {
-    return(amounts)
+  y <- amounts[["y"]]
+  if ("e" %in% names(amounts)) {
+    exposure <- amounts[["e"]]
+    y <- sprintf("%s / CASE WHEN %s > 0 THEN %2$s ELSE 1 END", y, exposure)
   }
-  e <- amounts[["e"]]
-  c(
-    y = sprintf(
-      "%s / CASE WHEN %s > 0 THEN %2$s ELSE 1 END",
-      amounts[["y"]],
-      e
-    ),
-    w = paste(amounts[names(amounts) != "y"], collapse = " * ")
-  )
+  factors <- amounts[names(amounts) != "y"]
+  c(y = y, w = if (length(factors) > 0L) paste(factors, collapse = " * "))
 }
 
 # The condition for a row to count, and the sum of an expression with weights.

@@ -81,64 +81,94 @@ amount_names <- function(table) c("y", if (table$weighted) "w")
 #'   that tells them apart), and its values' `literals` and `codes`.
 #' @noRd
 lazy_levels <- function(table, j, draft, amounts) {
-  db <- table$db
   name <- draft$predictors$name[j]
+  counted <- c(n = sql_count(table$db, table$used))
+  found <- lazy_labels(table, j, draft, amounts, counted)
+  check_level_count(name, length(found$x), found$most)
+  count <- function(indexed) {
+    index <- factor(indexed$index, seq_along(indexed$labels))
+    as.vector(tapply(found$n, index, sum, default = 0))
+  }
+  learned <- learn_labels(found$x, name, draft$predictors$kind[j], count)
+  kept <- which(found$n > 0 & !duplicated(found$literals))
+  list(
+    levels = learned$levels,
+    rows = sum(found$n),
+    key = found$key,
+    literals = found$literals[kept],
+    codes = learned$values[kept]
+  )
+}
+
+#' Fetch the distinct values of a predictor
+#'
+#' @inheritParams lazy_levels
+#' @param sums Named character vector: aggregates of `amounts` for each value.
+#' @return A list of those, `x` (the values as R has them), `key` and `literals`
+#'   as for `lazy_levels()`, and `most`. If there are more values than that,
+#'   only one more is fetched.
+#' @noRd
+lazy_labels <- function(table, j, draft, amounts, sums) {
+  db <- table$db
+  kind <- draft$predictors$kind[j]
   term <- draft$predictors$term[j]
-  is_logical <- draft$predictors$kind[j] == "logical"
   column <- draft$terms$needs[[term]]
   key <- label <- sql_encoded(j, draft, db)
-  if (!is_logical) {
+  if (!kind %in% c("logical", "number")) {
     label <- sql_column(column, db)
-    key <- switch(
-      column_kind(table$frame$columns[[column]], column),
-      number = sql_known(sql_double(label, db), db),
-      category = ,
-      ordered = sprintf(db$exact, label),
-      abort(
-        "lazy",
-        "On a lazy table, ", enumerate(name), " must be made of text or ",
-        "numbers. Use the column as it is."
-      )
-    )
+    key <- sql_key(table, column, draft$predictors$name[j])
   }
-  most <- min(table$limit %/% 3 - 1, most_lazy_levels)
+  most <- min(table$limit %/% (2 + length(sums)) - 1, most_lazy_levels)
   rows <- sql_select(c(k = key, label = label, amounts), table$from)
-  found <- lazy_query(
-    table,
-    sql_select(
-      c("k", "label", n = sql_count(db, table$used)),
-      sql_subquery(rows),
-      "k IS NOT NULL",
-      "k, label"
-    ),
-    "LIMIT",
-    sql_whole(most + 1)
+  query <- sql_select(
+    c("k", "label", sums),
+    sql_subquery(rows),
+    "k IS NOT NULL",
+    "k, label"
   )
-  check_level_count(name, nrow(found), most)
-
-  x <- if (is_logical) {
+  found <- lazy_query(table, query, "LIMIT", sql_whole(most + 1))
+  x <- if (kind == "logical") {
     found$k == 1
+  } else if (kind == "number") {
+    as.double(found$k)
   } else if (nrow(found) == 0L) {
     character()
   } else {
     frame <- as_frame(stats::setNames(found["label"], column), table$argument)
     evaluate_terms(draft$terms, term, frame)[[1L]]
   }
-  learned <- learn_labels(x, name, draft$predictors$kind[j], function(indexed) {
-    index <- factor(indexed$index, seq_along(indexed$labels))
-    as.vector(tapply(as.double(found$n), index, sum, default = 0))
-  })
-  kept <- which(found$n > 0 & !duplicated(found$k))
-  list(
-    levels = learned$levels,
-    rows = sum(found$n),
-    key = key,
-    literals = if (is.numeric(found$k)) {
-      sql_number(found$k[kept], db)
-    } else {
-      db$quote_text(db$con, as.character(found$k[kept]))
-    },
-    codes = learned$values[kept]
+  literals <- if (is.numeric(found$k)) {
+    sql_number(found$k, db)
+  } else if (is.list(found$k)) {
+    # A key of bytes.
+    db$quote_text(db$con, as.character(found$label))
+  } else {
+    db$quote_text(db$con, as.character(found$k))
+  }
+  c(
+    lapply(found[names(sums)], as.double),
+    list(x = x, key = key, literals = literals, most = most)
+  )
+}
+
+#' An expression that tells the values of a column apart exactly
+#'
+#' @param table List from `lazy_table()`.
+#' @param column,name Strings: the column, and the term that it is in.
+#' @noRd
+sql_key <- function(table, column, name) {
+  db <- table$db
+  sql <- sql_column(column, db)
+  switch(
+    column_kind(table$frame$columns[[column]], column),
+    number = sql_known(sql_double(sql, db), db),
+    category = ,
+    ordered = sprintf(db$exact, sql),
+    abort(
+      "lazy",
+      "On a lazy table, ", enumerate(name), " must be made of text or ",
+      "numbers. Use the column as it is."
+    )
   )
 }
 
@@ -164,16 +194,11 @@ check_level_count <- function(name, count, most) {
 #' @return A list of the `column` and any `join` that it needs.
 #' @noRd
 sql_codes <- function(key, literals, codes, j) {
-  codes <- sql_whole(codes)
-  if (length(codes) == 0L) {
-    return(list(column = "CAST(NULL AS INTEGER)"))
-  }
   if (length(codes) <= 16L) {
-    branches <- paste("WHEN", literals, "THEN", codes, collapse = " ")
-    return(list(column = paste("CASE", key, branches, "END")))
+    return(list(column = sql_switch(key, literals, codes)))
   }
   names <- paste0("cartreg_", c("label", "code", "levels"), j)
-  pairs <- stats::setNames(list(literals, codes), names[1:2])
+  pairs <- stats::setNames(list(literals, sql_whole(codes)), names[1:2])
   list(
     column = names[2L],
     join = paste(
@@ -185,4 +210,12 @@ sql_codes <- function(key, literals, codes, j) {
       names[1L]
     )
   )
+}
+
+sql_switch <- function(key, literals, codes) {
+  if (length(codes) == 0L) {
+    return("CAST(NULL AS INTEGER)")
+  }
+  branches <- paste("WHEN", literals, "THEN", sql_whole(codes), collapse = " ")
+  paste("CASE", key, branches, "END")
 }

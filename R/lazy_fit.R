@@ -27,8 +27,10 @@ fit_lazy <- function(given, call, env, caller, settings, threads) {
     exposure
   )
   check_columns(table$frame, unlist(design$terms$needs))
-  design$response$unit <- unit_of(design$y)
   design$settings <- settings
+  task <- lazy_task(settings)
+  outcome <- task$learn(table, design, weights$column)
+  design$response <- outcome$response
   if (!is.null(design$exposure)) {
     check_takes_exposure(settings)
     design$exposure$unit <- unit_of(term_values(
@@ -37,20 +39,56 @@ fit_lazy <- function(given, call, env, caller, settings, threads) {
       table$frame
     ))
   }
-  amounts <- lazy_amounts(table, design, weights$column)
+  amounts <- lazy_amounts(table, design, weights$column, y = outcome$y)
   check_lazy_amounts(table, design, amounts, fitting = TRUE)
 
   encoded <- encode_lazy(table, design, rate_amounts(amounts))
   encoded$criterion <- criterion_of(settings)
+  encoded$response <- design$response
   survey <- survey_lazy(encoded, design$response$name)
+  expect_unchanged(outcome$agrees(survey), table)
   values <- survey$rows * (length(encoded$labelled) + 1 + encoded$weighted)
   grow <- if (values <= table$limit) grow_fetched else grow_in_place
   grown <- grow(encoded, survey, settings, threads)
   grown$has_missing <- survey$has_missing
   fit <- new_fit(design, encoded$predictors, grown, settings, survey$dropped)
-  fit <- with_lazy_training(fit, table, amounts)
+  fit <- task$record(fit, table, amounts)
   check_checksum(encoded, survey)
   fit
+}
+
+# What a task (see fit_tasks.R) does differently for a lazy table.
+lazy_task <- function(settings) {
+  list(
+    regression = list(
+      learn = learn_lazy_numbers,
+      record = record_lazy_numbers,
+      augmented = augment_lazy_numbers
+    ),
+    classification = list(
+      learn = learn_lazy_classes,
+      record = record_lazy_classes,
+      augmented = augment_lazy_classes
+    )
+  )[[criterion_of(settings)$task]]
+}
+
+#' A response of numbers
+#'
+#' @param table List from `lazy_table()`.
+#' @param design List from `formula_design()`, with the `settings`.
+#' @param weights The name of a column, or `NULL`.
+#' @return A list of the fit's `response`, its values `y` in SQL, and a function
+#'   that says whether a later survey `agrees` with what was learned.
+#' @noRd
+learn_lazy_numbers <- function(table, design, weights) {
+  learned <- regression_task()$learn(design, NULL, design$settings)
+  response <- learned$response
+  list(
+    response = response,
+    y = lazy_term(table, response, design$terms),
+    agrees = function(survey) TRUE
+  )
 }
 
 #' What `with_training()` records, but for the rows themselves
@@ -59,7 +97,7 @@ fit_lazy <- function(given, call, env, caller, settings, threads) {
 #' @param table List from `lazy_table()`: its training rows.
 #' @param amounts Result of `lazy_amounts()`.
 #' @noRd
-with_lazy_training <- function(fit, table, amounts) {
+record_lazy_numbers <- function(fit, table, amounts) {
   if (criterion_of(fit$settings)$squares) {
     fit$scores <- scores_from_losses(fit)
     return(fit)
@@ -88,7 +126,7 @@ check_lazy_call <- function(formula, call, env, s) {
   }
   setting <- function(name) paste0(name, " = \"", s[[name]], "\"")
   collect <- "Leave it out, or fetch the rows with `dplyr::collect()`"
-  refuse(is.null(formula), "cart_regressor(x, y)", "Give a formula")
+  refuse(is.null(formula), paste0(task_of(s)$class, "(x, y)"), "Give a formula")
   refuse(
     s$prune != "none",
     setting("prune"),
@@ -135,7 +173,7 @@ lazy_argument <- function(name, call, env, caller, table) {
 
 #' Grow a tree: on the fetched rows, or where they are
 #'
-#' @param table List from `encode_lazy()`, with the `criterion`.
+#' @param table List from `encode_lazy()`, with the `criterion` and `response`.
 #' @param survey List from `survey_lazy()`.
 #' @inheritParams fit_lazy
 #' @return What `core_fit()` does.
@@ -150,7 +188,8 @@ grow_fetched <- function(table, survey, settings, threads) {
     columns,
     rows$y,
     rows$w,
-    settings$monotone
+    settings$monotone,
+    table$response$classes
   )
   with_progress(
     "Fitting",
@@ -163,8 +202,13 @@ grow_fetched <- function(table, survey, settings, threads) {
 
 grow_in_place <- function(table, survey, settings, threads) {
   predictors <- table$predictors
-  layout <- core_data(predictors, NULL, NULL, NULL, settings$monotone)$layout
-  ration <- lazy_ration(table$limit, survey$rows * length(predictors$name))
+  classes <- table$response$classes
+  monotone <- settings$monotone
+  layout <- core_data(predictors, NULL, NULL, NULL, monotone, classes)$layout
+  table$classes <- layout$classes %||% 0L
+  table$totals <- !table$criterion$squares && table$classes == 0L
+  values <- survey$rows * length(predictors$name)
+  ration <- lazy_ration(table$limit, values, table$classes)
   for (j in which(layout$levels > 0L)) {
     check_level_count(predictors$name[j], layout$levels[j], ration$cells - 1)
   }
@@ -174,12 +218,7 @@ grow_in_place <- function(table, survey, settings, threads) {
   table$buckets <- ifelse(layout$levels > 0L, layout$levels, buckets) + 1
   table$has_missing <- survey$has_missing
   survey[c("layout", "buckets", "weighted", "totals")] <-
-    list(
-      layout,
-      as.integer(table$buckets),
-      table$weighted,
-      !table$criterion$squares
-    )
+    list(layout, as.integer(table$buckets), table$weighted, table$totals)
 
   grown <- with_progress(
     "Fitting",
@@ -195,15 +234,28 @@ grow_in_place <- function(table, survey, settings, threads) {
 
 #' The most groups and rows that one query of the search returns
 #'
-#' A group has at most 10 values, and a row 4. Fetching more than a small share
-#' of a table costs more than the pass that it would save.
+#' A group has at most 10 values for each class, and a row 4. Fetching more than
+#' a small share of a table costs more than the pass that it would save.
 #'
 #' @param limit Number: the fetch limit.
 #' @param values Number of values in the table.
+#' @param classes Whole number of classes, or 0.
 #' @noRd
-lazy_ration <- function(limit, values) {
+lazy_ration <- function(limit, values, classes) {
+  if (limit < 100 * classes) {
+    abort(
+      "lazy",
+      "The option `cartreg.fetch_limit` is too low for ", classes, " classes. ",
+      "Raise it to at least ", format_count(100 * classes), "."
+    )
+  }
   limit <- min(limit, 1e9)
-  list(cells = limit %/% 10, rows = min(limit %/% 4, max(4e5, values %/% 800)))
+  rows <- min(limit %/% 4, max(4e5, values %/% 800))
+  # The core holds a fetched row's weight in every class.
+  list(
+    cells = limit %/% (10 * max(classes, 1)),
+    rows = rows %/% (1 + classes %/% 16)
+  )
 }
 
 #' Buckets for a numeric column: more of them leave fewer rows open, but in a

@@ -4,7 +4,8 @@
 #' The functions that the core calls
 #'
 #' @param table List from `encode_lazy()`, with `has_missing`, `buckets` and
-#'   `grids` for its columns, and the `criterion`.
+#'   `grids` for its columns, the `criterion`, the number of `classes`, and
+#'   whether the loss needs `totals` of the responses.
 #' @param report Function that is told the number of splits so far and their
 #'   depth, before each query.
 #' @noRd
@@ -84,7 +85,7 @@ node_rows <- function(table, ids, facts, wanted = NULL) {
   sql_select(c("*", r = "y - centre"), from, "node = id")
 }
 
-#' Sum rows by the key `k`
+#' Sum rows by the key `k`, and by their class if they have one
 #'
 #' @param table List, as for `lazy_answers()`.
 #' @param rows String: a query with `k`, and the columns of `node_rows()`.
@@ -101,12 +102,14 @@ cells_query <- function(table, rows, terms, span = NULL) {
     lowest = sprintf("MIN(%s)", span),
     highest = sprintf("MAX(%s)", span)
   )
-  columns <- c("k", n = sql_count(table$db), terms, ends)
-  sql_select(columns, sql_subquery(rows), group = "k")
+  keys <- c("k", if (table$classes > 0L) "y")
+  columns <- c(keys, n = sql_count(table$db), terms, ends)
+  sql_select(columns, sql_subquery(rows), group = toString(keys))
 }
 
-# A loss that is not of squares needs the responses' own sum.
-extra_terms <- function(table) if (!table$criterion$squares) c(total = "y")
+residual_terms <- c(sum = "r", squares = "r * r", absolute = "ABS(r)")
+
+extra_terms <- function(table) if (table$totals) c(total = "y")
 
 keyed_nodes <- function(table, nodes) {
   facts <- list(k = seq_along(nodes$id) - 1L, centre = nodes$centre)
@@ -114,8 +117,7 @@ keyed_nodes <- function(table, nodes) {
 }
 
 totals_query <- function(table, nodes) {
-  terms <- c(sum = "r", squares = "r * r", absolute = "ABS(r)")
-  cells_query(table, keyed_nodes(table, nodes), terms, "y")
+  cells_query(table, keyed_nodes(table, nodes), residual_terms, "y")
 }
 
 losses_query <- function(table, nodes) {
@@ -182,15 +184,19 @@ sql_bucket <- function(j, first, table) {
 range_rows <- function(table, ranges, facts) {
   db <- table$db
   x <- encoded_names(ranges$column)
-  below <- paste(x, "<=", sql_number(ranges$highest, db))
-  inside <- paste(x, ">=", sql_number(ranges$lowest, db), "AND", below)
-  in_any <- function(own) {
-    by_column <- vapply(
-      split(own, x[own]),
-      \(i) sql_search(below[i], inside[i]),
-      ""
+  lowest <- sql_number(ranges$lowest, db)
+  highest <- sql_number(ranges$highest, db)
+  # Two comparisons rule out most rows, since a column's ranges lie close.
+  in_column <- function(i) {
+    hull <- paste(x[i[1L]], "BETWEEN", lowest[i[1L]], "AND", highest[max(i)])
+    inside <- sql_search(
+      paste(x[i], "<=", highest[i]),
+      paste(x[i], ">=", lowest[i])
     )
-    paste(by_column, collapse = " OR ")
+    paste(c(hull, if (length(i) > 1L) inside), collapse = " AND ")
+  }
+  in_any <- function(own) {
+    paste(vapply(split(own, x[own]), in_column, ""), collapse = " OR ")
   }
   by_node <- split(seq_along(x), match(ranges$id, unique(ranges$id)))
   columns <- unique(x)
@@ -224,8 +230,7 @@ parts_query <- function(table, ranges) {
     "CAST((x * unit - base) / width * (k1 - k0 - 2) AS INTEGER) END"
   )
   rows <- sql_select(c("*", k = key), range_rows(table, ranges, facts))
-  terms <- c(sum = "r", absolute = "ABS(r)", extra_terms(table))
-  cells_query(table, rows, terms, "x")
+  cells_query(table, rows, c(residual_terms, extra_terms(table)), "x")
 }
 
 rows_query <- function(table, ranges) {

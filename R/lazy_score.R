@@ -192,6 +192,19 @@ lazy_losses <- function(fit, data, weights, trees) {
 #' @noRd
 augment_lazy <- function(fit, data, argument, level) {
   table <- new_lazy_table(fit, data, argument)
+  columns <- lazy_task(fit$settings)$augmented(fit, table, level)
+  columns$.leaf <- as_sql(fit, table$db$con, "leaf")
+  columns <- lapply(columns, function(sql) dbplyr::sql(as.character(sql)))
+  # A subquery, since dbplyr cannot see which columns the SQL reads.
+  do.call(dplyr::mutate, c(list(dplyr::collapse(data)), columns))
+}
+
+#' The columns that `augment()` adds, as a list of SQL
+#'
+#' @inheritParams augment_lazy
+#' @param table List from `lazy_table()`.
+#' @noRd
+augment_lazy_numbers <- function(fit, table, level) {
   con <- table$db$con
   columns <- list(.fitted = as_sql(fit, con))
   if (!is.null(fit$exposure)) {
@@ -205,8 +218,5 @@ augment_lazy <- function(fit, data, argument, level) {
     truth <- lazy_term(table, fit$response, fit$terms)
     columns$.resid <- paste0(truth, " - (", columns$.fitted, ")")
   }
-  columns$.leaf <- as_sql(fit, con, "leaf")
-  columns <- lapply(columns, function(sql) dbplyr::sql(as.character(sql)))
-  # A subquery, since dbplyr cannot see which columns the SQL reads.
-  do.call(dplyr::mutate, c(list(dplyr::collapse(data)), columns))
+  columns
 }

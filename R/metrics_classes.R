@@ -32,7 +32,8 @@
 #' @param na.rm A flag. If `FALSE`, a missing value makes every metric `NA`.
 #'   `confusion_matrix()` leaves such rows out.
 #' @param object A fit from [cart_classifier()].
-#' @param newdata A data frame, or `NULL` for the training rows.
+#' @param newdata A data frame, a [lazy table][cartreg-databases], or `NULL` for
+#'   the training rows.
 #' @return `class_metrics()` returns a data frame of one row.
 #'   `confusion_matrix()` returns a [table] with a row for each `actual` class
 #'   and a column for each `predicted` one, holding counts or total weights.
@@ -152,6 +153,9 @@ class_subject <- function(..., name) {
 fit_tally <- function(fit, newdata = NULL, truth = NULL, weights = NULL) {
   if (is.null(newdata) && is.null(truth) && is.null(weights)) {
     return(training_tally(fit))
+  }
+  if (is_lazy(newdata)) {
+    return(lazy_tally(fit, newdata, truth, weights))
   }
   response <- fit$response
   if (!is.null(truth)) {

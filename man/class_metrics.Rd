@@ -43,7 +43,8 @@ this is left out: write \code{weights = NULL} to count each row once.}
 
 \item{object}{A fit from \code{\link[=cart_classifier]{cart_classifier()}}.}
 
-\item{newdata}{A data frame, or \code{NULL} for the training rows.}
+\item{newdata}{A data frame, a \link[=cartreg-databases]{lazy table}, or \code{NULL} for
+the training rows.}
 }
 \value{
 \code{class_metrics()} returns a data frame of one row.

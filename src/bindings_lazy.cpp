@@ -1,6 +1,8 @@
 // The core's entry point for a table in a database. R writes and runs the
 // queries (R/lazy_queries.R), in the user's units and counting from 1.
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "convert.h"
@@ -14,8 +16,9 @@ using Rcpp::Named;
 
 class RDatabase final : public Database {
  public:
-  RDatabase(const Rcpp::List& answers, Units units, double degree)
-      : answers_(answers), units_(units), degree_(degree) {}
+  RDatabase(const Rcpp::List& answers, Units units, double degree,
+            Index classes)
+      : answers_(answers), units_(units), degree_(degree), classes_(classes) {}
 
   void divide(Index node, const Split& split) override {
     ask("divide", node + 1.0,
@@ -59,10 +62,18 @@ class RDatabase final : public Database {
       const Index k = read_index(key[i], static_cast<double>(ranges.size()));
       const double weight = w != nullptr ? w[i] * units_.weight : 1;
       const double response = y[i] * units_.response;
-      const double sum = weight * (response - ranges[k].node.centre);
-      cells[i] = {
-          k, 1, weight, sum, 0, std::abs(sum), weight * response, {x[i], x[i]}};
+      const double r = response - ranges[k].node.centre;
+      const double sum = weight * r;
+      cells[i] = {k,
+                  1,
+                  weight,
+                  sum,
+                  sum * r,
+                  std::abs(sum),
+                  weight * response,
+                  {x[i], x[i]}};
       expect_unchanged(std::isfinite(sum));
+      if (classes_ > 0) add_class(cells[i], y[i], weight);
     }
     return cells;
   }
@@ -150,12 +161,41 @@ class RDatabase final : public Database {
     read_sum("absolute", &Cell::absolute, 1);
     read_sum("total", &Cell::total, 1);
     read_sum("squares", &Cell::squares, 2);
+    return classes_ > 0 ? join_classes(cells, answer.column("y")) : cells;
+  }
+
+  // The database gives a group for each key and class `y`.
+  Cells join_classes(const Cells& groups, const double* y) const {
+    std::vector<std::size_t> order(groups.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+      return groups[a].key < groups[b].key;
+    });
+    Cells cells;
+    for (const std::size_t i : order) {
+      const Cell& group = groups[i];
+      if (cells.empty() || cells.back().key != group.key) {
+        cells.push_back(group);
+      } else {
+        Span& span = cells.back().span;
+        span = {std::fmin(span.lowest, group.span.lowest),
+                std::fmax(span.highest, group.span.highest)};
+        cells.back().absorb(group);
+      }
+      add_class(cells.back(), y[i], group.weight);
+    }
     return cells;
+  }
+
+  void add_class(Cell& cell, double y, double weight) const {
+    cell.classes.resize(classes_);
+    cell.classes[read_index(y, classes_)] += weight;
   }
 
   Rcpp::List answers_;
   Units units_;
   double degree_;
+  Index classes_;
 };
 
 }  // namespace
@@ -169,22 +209,25 @@ SEXP core_fit_lazy(const Rcpp::List& answers, const Rcpp::List& found,
   using cartreg::Index;
   using Rcpp::as;
   const auto range = as<std::vector<double>>(found["range"]);
-  const auto units = cartreg::Units::of(std::max(-range.at(0), range.at(1)),
-                                        as<double>(found["heaviest"]));
   cartreg::Survey survey;
   survey.buckets = as<std::vector<Index>>(found["buckets"]);
   survey.table = {std::vector<cartreg::Column>(survey.buckets.size()),
                   as<Index>(found["rows"])};
   cartreg::read_layout(found["layout"], survey.table);
+  const Index classes = survey.table.classes;
+  const auto units =
+      cartreg::Units::of(classes > 0 ? 0 : std::max(-range.at(0), range.at(1)),
+                         as<double>(found["heaviest"]));
   survey.mean = as<double>(found["mean"]) * units.response;
   survey.responses = {range[0] * units.response, range[1] * units.response};
   survey.weighted = as<bool>(found["weighted"]);
-  survey.totals = as<bool>(found["totals"]);
+  if (as<bool>(found["totals"])) survey.extra = cartreg::Extra::kResponses;
+  if (classes > 0) survey.extra = cartreg::Extra::kClasses;
 
   const cartreg::Request request =
       cartreg::read_request(settings, survey.table, units, survey.weighted);
   cartreg::RDatabase database(answers, units,
-                              request.settings.criterion->degree());
+                              request.settings.criterion->degree(), classes);
   cartreg::RemoteRows rows(
       database, std::move(survey), request.settings,
       {as<Index>(ration["cells"]), as<Index>(ration["rows"])});

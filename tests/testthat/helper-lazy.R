@@ -34,12 +34,19 @@ watch_queries <- function(before = identity, frame = parent.frame()) {
 }
 
 # A fit in place, within `limit`, must be the fit of `rows` in memory. Returns
-# the sizes of its queries.
-expect_same_fit <- function(formula, lazy, rows, ..., limit = 2000) {
+# the `fit` and the `sizes` of its queries.
+expect_same_fit <- function(
+  formula,
+  lazy,
+  rows,
+  ...,
+  limit = 2000,
+  fitter = cart_regressor
+) {
   withr::local_options(cartreg.fetch_limit = limit)
   seen <- watch_queries()
-  fit <- suppressWarnings(cart_regressor(formula, lazy, ...))
-  expected <- suppressWarnings(cart_regressor(formula, rows, ...))
+  fit <- suppressWarnings(fitter(formula, lazy, ...))
+  expected <- suppressWarnings(fitter(formula, rows, ...))
   exact <- c(
     "variable",
     "threshold",
@@ -50,12 +57,15 @@ expect_same_fit <- function(formula, lazy, rows, ..., limit = 2000) {
   )
   testthat::expect_identical(fit$tree[exact], expected$tree[exact])
   parts <- c("tree", "path", "limits", "shrink", "dropped", "scores")
-  parts <- intersect(c(parts, "exposure", "totals"), names(expected))
+  parts <- intersect(
+    c(parts, "response", "exposure", "totals"),
+    names(expected)
+  )
   testthat::expect_equal(fit[parts], expected[parts], tolerance = 1e-9)
   known <- c("name", "kind", "levels", "has_missing")
   testthat::expect_identical(fit$predictors[known], expected$predictors[known])
   testthat::expect_lte(max(seen$sizes), limit)
-  invisible(seen$sizes)
+  invisible(list(fit = fit, sizes = seen$sizes))
 }
 
 # Every kind of column that an engine has, with gaps, under awkward names.

@@ -21,7 +21,7 @@ test_lazily("a table under the limit is fetched whole", function(con) {
     weights = "mass",
     max_depth = 4,
     limit = 1e7
-  )
+  )$sizes
   expect_equal(max(sizes), 11 * sum(rows$mass > 0 & !is.na(rows$out)))
 })
 
@@ -120,6 +120,7 @@ test_lazily("what needs rows is refused by name", on = "SQLite", function(con) {
   refused("leaf = \"linear\"", leaf = "linear")
   refused("search = \"optimal\"", search = "optimal")
   refused("`folds`", folds = 5)
+  refused("`use_gpu = TRUE`", use_gpu = TRUE)
   refused("dplyr::filter()", subset = x > 0.5)
   refused("`weights` must be the name", weights = rows$z)
   refused("`poly()`", y ~ poly(x, 2))

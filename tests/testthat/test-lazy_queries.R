@@ -87,7 +87,7 @@ test_lazily(
       list(min_samples_leaf = 19999)
     )) {
       given <- list(y ~ ., lazy, rows, max_depth = 1, limit = 1e5)
-      expect_lt(sum(do.call(expect_same_fit, c(given, limit))), 40000)
+      expect_lt(sum(do.call(expect_same_fit, c(given, limit))$sizes), 40000)
     }
   }
 )

@@ -2,6 +2,7 @@
 // pass over the table. All is in working units.
 #pragma once
 
+#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -35,6 +36,20 @@ struct Cell {
   double absolute = 0;  // of w |r|
   double total = 0;     // of w y, if the loss needs it
   Span span{};
+  std::vector<double> classes = {};  // the weight in each, if there are any
+
+  // Adds the other's sums, and leaves the key and the span.
+  void absorb(const Cell& other) {
+    n += other.n;
+    weight += other.weight;
+    sum += other.sum;
+    squares += other.squares;
+    absolute += other.absolute;
+    total += other.total;
+    classes.resize(std::max(classes.size(), other.classes.size()));
+    for (std::size_t k = 0; k < other.classes.size(); ++k)
+      classes[k] += other.classes[k];
+  }
 };
 
 using Cells = std::vector<Cell>;
@@ -55,7 +70,7 @@ class Database {
                         Index last, bool spans) = 0;
 
   // Cuts each range into its `parts`, of which the first holds only the lowest
-  // value. Keys count through the ranges' parts. Without `squares`.
+  // value. Keys count through the ranges' parts.
   virtual Cells parts(const std::vector<Range>& ranges) = 0;
 
   // A cell for each row, keyed by place in `ranges`.

@@ -16,14 +16,6 @@ constexpr Index kFewRows = 64;
 // Keeps a query's text short.
 constexpr std::size_t kMostRanges = 512;
 
-void absorb(Cell& cell, const Cell& other) {
-  cell.n += other.n;
-  cell.weight += other.weight;
-  cell.sum += other.sum;
-  cell.absolute += other.absolute;
-  cell.total += other.total;
-}
-
 struct Question {
   RemoteColumn* column;
   Stretch stretch;
@@ -84,9 +76,9 @@ void answer(const std::vector<Question>& questions, Cells cells) {
          ++cell) {
       rows += cell->n;
       if (!own.empty() && own.back().span.lowest == cell->span.highest) {
-        absorb(own.back(), *cell);
+        own.back().absorb(*cell);
       } else {
-        own.push_back(*cell);
+        own.push_back(std::move(*cell));
       }
     }
     expect_unchanged(rows == one->stretch.rows);
@@ -100,49 +92,53 @@ void answer(const std::vector<Question>& questions, Cells cells) {
 
 }  // namespace
 
-RemoteColumn::RemoteColumn(Histogram& histogram, const Cells& cells,
-                           Index missing, bool numeric, bool totals)
-    : histogram_(&histogram), numeric_(numeric), totals_(totals) {
-  histogram.has_missing = cells.back().key == missing;
-  write(cells);
+RemoteColumn::RemoteColumn(Histogram& histogram, Cells cells, Index missing,
+                           bool numeric, Extra extra)
+    : histogram_(&histogram),
+      has_missing_(cells.back().key == missing),
+      numeric_(numeric),
+      extra_(extra) {
+  histogram.has_missing = has_missing_;
+  write(std::move(cells));
 }
 
-Cells RemoteColumn::read() const {
-  Cells cells;
-  cells.reserve(histogram_->size());
-  for (Index i = 0; i < histogram_->size(); ++i) {
-    const Bin& bin = histogram_->bins[i];
-    cells.push_back({i, bin.n, bin.weight, bin.sum, 0, bin.absolute,
-                     totals_ ? histogram_->extra[i] : 0, spans_[i]});
-  }
-  return cells;
-}
-
-void RemoteColumn::write(const Cells& cells) {
+void RemoteColumn::write(Cells cells) {
   // New vectors, so that the room of longer ones is given back.
   Buffer<Bin> bins(cells.size());
-  Buffer<double> extra(totals_ ? cells.size() : 0);
+  Buffer<double> extra;
   spans_ = std::vector<Span>(cells.size());
   for (Index i = 0; i < cells.size(); ++i) {
     const Cell& cell = cells[i];
     bins[i] = {numeric_ ? i : cell.key, cell.n, cell.weight, cell.sum,
                cell.absolute};
-    if (totals_) extra[i] = cell.total;
+    if (extra_ == Extra::kResponses) extra.push_back(cell.total);
+    for (const double weight : cell.classes) extra.push_back(weight);
     spans_[i] = cell.span;
   }
+  cells_ = std::move(cells);
   histogram_->bins = std::move(bins);
   histogram_->extra = std::move(extra);
   histogram_->spans = spans_.data();
+}
+
+std::array<Cell, 2> RemoteColumn::sides(const Split& split) const {
+  std::array<Cell, 2> sums{};
+  for (const Cell& cell : cells_) {
+    const bool missing = has_missing_ && &cell == &cells_.back();
+    const double value = numeric_ ? cell.span.highest : cell.key + 1.0;
+    sums[split.goes_left(missing ? kNaN : value) ? 0 : 1].absorb(cell);
+  }
+  return sums;
 }
 
 // A merged bin passes for one of a single value, which is never opened. The
 // first bin stays apart, so a column that varies keeps two.
 void RemoteColumn::fold() {
   if (!numeric_) return;
-  const Cells cells = read();
+  const Cells& cells = cells_;
   std::vector<bool> matters(cells.size());
   matters.front() = true;
-  if (histogram_->has_missing) matters.back() = true;
+  if (has_missing_) matters.back() = true;
   const auto lists = {&histogram_->open, &histogram_->contested};
   for (const auto* list : lists) {
     for (const Index i : *list) matters[i] = true;
@@ -153,7 +149,7 @@ void RemoteColumn::fold() {
     if (matters[i] || matters[i - 1]) {
       folded.push_back(cells[i]);
     } else {
-      absorb(folded.back(), cells[i]);
+      folded.back().absorb(cells[i]);
     }
     if (!matters[i]) folded.back().span.lowest = folded.back().span.highest;
     into[i] = static_cast<Index>(folded.size() - 1);
@@ -161,7 +157,7 @@ void RemoteColumn::fold() {
   for (auto* list : lists) {
     for (Index& i : *list) i = into[i];
   }
-  write(folded);
+  write(std::move(folded));
 }
 
 // A stretch may take in as many closed rows as open ones, to be one range and
@@ -195,7 +191,7 @@ std::vector<Stretch> RemoteColumn::stretches(Index most) const {
 
 void RemoteColumn::replace(
     const std::vector<std::pair<Stretch, Cells>>& answers) {
-  const Cells old = read();
+  const Cells& old = cells_;
   Cells cells;
   auto from = old.begin();
   for (const auto& [stretch, finer] : answers) {
@@ -204,7 +200,7 @@ void RemoteColumn::replace(
     from = old.begin() + stretch.last + 1;
   }
   cells.insert(cells.end(), from, old.end());
-  write(cells);
+  write(std::move(cells));
 }
 
 void refine(std::vector<RemoteNode>& nodes, Database& database, Ration ration) {

@@ -2,6 +2,7 @@
 // are made finer.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "core/remote/database.h"
@@ -20,9 +21,9 @@ class RemoteColumn {
   };
 
   // `cells` are keyed by bucket, and the key `missing` holds the rows without a
-  // value. `totals` says whether the loss needs their `total`.
-  RemoteColumn(Histogram& histogram, const Cells& cells, Index missing,
-               bool numeric, bool totals);
+  // value.
+  RemoteColumn(Histogram& histogram, Cells cells, Index missing, bool numeric,
+               Extra extra);
 
   // Merges the bins that can no longer matter, so that memory does not grow
   // with the number of passes.
@@ -37,14 +38,19 @@ class RemoteColumn {
   // Puts the cells of each stretch, which ascend, in its place.
   void replace(const std::vector<std::pair<Stretch, Cells>>& answers);
 
+  // The sums of the left and right child of a split that the search has found
+  // in this column. It does not need the histogram.
+  std::array<Cell, 2> sides(const Split& split) const;
+
  private:
-  Cells read() const;
-  void write(const Cells& cells);
+  void write(Cells cells);
 
   Histogram* histogram_;
+  Cells cells_;  // one for each bin
   std::vector<Span> spans_;
+  bool has_missing_;
   bool numeric_;
-  bool totals_;
+  Extra extra_;
 };
 
 // The columns of one node.

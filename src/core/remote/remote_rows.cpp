@@ -17,6 +17,8 @@ constexpr Index kFewestToSubtract = 256;
 // That covers sums taken from those of an ancestor with so many times its
 // squares.
 constexpr double kMostShrinking = 128;
+// A leaf is not searched, and its loss still has 12 digits.
+constexpr double kMostLeafShrinking = 8192;
 
 double squared(double x) { return x * x; }
 
@@ -70,9 +72,17 @@ Index RemoteRows::buckets_of(Index first, Index last) const {
                          survey_.buckets.begin() + last, Index{0});
 }
 
+// Whether sums with these squares may be found from some that are much larger.
+// The search of classes reads only their weights, which lose nothing that way.
+bool RemoteRows::keeps_digits(double squares, double scale,
+                              double shrinking) const {
+  return table().classes > 0 || squares * shrinking > scale;
+}
+
 // Even, so that siblings stay together.
 std::size_t RemoteRows::batch_size() const {
-  const std::size_t each = buckets_of(0, table().width()) + 1;
+  const std::size_t each = (std::size_t{buckets_of(0, table().width())} + 1) *
+                           (1 + table().classes / 8);
   return 2 * std::clamp<std::size_t>(kMostBuckets / each, 1, kMostNodes / 2);
 }
 
@@ -94,7 +104,7 @@ void RemoteRows::total(Batch nodes, const Workers& workers) {
 
   std::vector<Inquiry*> unsure;
   for (Inquiry* inquiry : nodes) {
-    if (!total_from_buckets(*inquiry)) unsure.push_back(inquiry);
+    if (!total_from_sums(*inquiry)) unsure.push_back(inquiry);
   }
   total_from_rows(unsure, workers.monitor());
 }
@@ -156,7 +166,7 @@ void RemoteRows::subtract(Known& node) {
   for (Index j = 0; j < columns.size(); ++j) {
     Cells& rest = node.columns.emplace_back();
     auto other = sibling.columns[j].begin();
-    for (Cell cell : columns[j]) {
+    for (Cell& cell : columns[j]) {
       const double rounding = 0x1p-30 * cell.squares;
       if (other != sibling.columns[j].end() && other->key == cell.key) {
         Cell taken = *other++;
@@ -166,35 +176,43 @@ void RemoteRows::subtract(Known& node) {
         cell.weight -= taken.weight;
         cell.sum -= taken.sum;
         cell.squares -= taken.squares;
+        for (Index k = 0; k < table().classes; ++k)
+          cell.classes[k] -= taken.classes[k];
       }
       if (cell.n == 0) continue;
       recentre(cell, node.place.centre - parent.place.centre);
       cell.absolute =
           std::max(cell.absolute, std::sqrt(cell.weight * rounding));
       if (j == 0) squares += cell.squares;
-      rest.push_back(cell);
+      rest.push_back(std::move(cell));
     }
     expect_unchanged(other == sibling.columns[j].end());
   }
   node.scale = parent.scale;
-  if (!(squares * kMostShrinking > node.scale)) node.columns.clear();
+  if (!keeps_digits(squares, node.scale, kMostShrinking)) node.columns.clear();
 }
 
 // Buckets say nothing of the least and greatest response. The parent's serve,
 // unless they are so far out that the search's allowance for rounding would
 // show it, as they are for a node whose responses are all alike.
-bool RemoteRows::total_from_buckets(Inquiry& inquiry) {
+bool RemoteRows::total_from_sums(Inquiry& inquiry) {
   const Known& node = known(inquiry.bud);
-  if (node.columns.empty()) return false;
-  Totals& totals = inquiry.totals;
-  totals = {node.n, 0, node.responses.lowest, node.responses.highest,
-            node.place.centre};
-  for (const Cell& cell : node.columns[0]) {
-    totals.weight += cell.weight;
-    totals.sum += cell.sum;
-    totals.squares += cell.squares;
+  Cell whole = node.columns.empty() ? node.whole : Cell();
+  if (!node.columns.empty()) {
+    for (const Cell& cell : node.columns[0]) whole.absorb(cell);
   }
+  if (whole.n == 0) return false;
+  Totals& totals = inquiry.totals;
+  totals = {node.n,
+            whole.weight,
+            node.responses.lowest,
+            node.responses.highest,
+            node.place.centre,
+            whole.sum,
+            std::max(whole.squares, 0.0)};
   totals.absolute = std::sqrt(totals.weight * totals.squares);
+  totals.classes = std::move(whole.classes);
+  if (table().classes > 0) return true;
   const double magnitude = std::max(-totals.lowest, totals.highest);
   return !off_centre(totals) &&
          squared(magnitude) * totals.weight < 0x1p20 * totals.squares;
@@ -213,6 +231,7 @@ void RemoteRows::total_from_rows(std::vector<Inquiry*> nodes,
       expect_unchanged(cells.size() == some.size());
       for (std::size_t i = 0; i < some.size(); ++i) {
         if (!settle_totals(*some[i], cells[i])) nodes.push_back(some[i]);
+        some[i]->totals.classes = std::move(cells[i].classes);
       }
     });
   }
@@ -243,7 +262,7 @@ bool RemoteRows::settle_totals(Inquiry& inquiry, const Cell& cell) {
 }
 
 void RemoteRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
-  if (extra != (survey_.totals ? Extra::kResponses : Extra::kNothing))
+  if (extra != survey_.extra)
     throw std::invalid_argument("This loss needs its rows in memory.");
   std::vector<Known*> lacking;
   for (const Inquiry* inquiry : nodes) {
@@ -265,11 +284,11 @@ void RemoteRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
                          (1 + 0x1p-20);
       }
       searched.columns.emplace_back(
-          inquiry->columns[j], cells, survey_.buckets[j] - 1,
-          table().columns[j].scale != Scale::kCategory, survey_.totals);
+          inquiry->columns[j], std::move(cells), survey_.buckets[j] - 1,
+          table().columns[j].scale != Scale::kCategory, extra);
     }
     // A difference would lose light rows, and whether a total is exactly 0.
-    const bool subtracts = !survey_.weighted && !survey_.totals &&
+    const bool subtracts = !survey_.weighted && extra != Extra::kResponses &&
                            inquiry->bud.depth + 1 < settings_.max_depth &&
                            node.n >= kFewestToSubtract && kept_ < batch_size();
     if (subtracts) {
@@ -301,10 +320,22 @@ void RemoteRows::sum_losses(Batch nodes, const Criterion& /*criterion*/,
   });
 }
 
+void RemoteRows::inherit(Known& child, Cell sums, const Known& parent) const {
+  recentre(sums, child.place.centre - parent.place.centre);
+  if (sums.n == child.n &&
+      keeps_digits(sums.squares, parent.scale, kMostLeafShrinking))
+    child.whole = std::move(sums);
+}
+
 void RemoteRows::divide(Batch nodes, const Workers& /*workers*/) {
   for (const Inquiry* inquiry : nodes) {
     Known& parent = known(inquiry->bud);
-    database_.divide(parent.place.id, inquiry->choice->split);
+    const Split& split = inquiry->choice->split;
+    database_.divide(parent.place.id, split);
+    // Only the last batch is still at hand.
+    const auto searched = std::find_if(
+        searched_.begin(), searched_.end(),
+        [&](const RemoteNode& one) { return one.place.id == parent.place.id; });
     std::array<Known*, 2> children{};
     for (const int k : {0, 1}) {
       const Bud& bud = inquiry->children[k];
@@ -313,6 +344,9 @@ void RemoteRows::divide(Batch nodes, const Workers& /*workers*/) {
       child.place = {id, bud.value};
       child.n = bud.size();
       child.responses = parent.responses;
+      if (searched != searched_.end() &&
+          !settings_.may_split(child.n, bud.depth))
+        inherit(child, searched->columns[split.column].sides(split)[k], parent);
     }
     if (parent.columns.empty()) continue;
 
@@ -321,7 +355,7 @@ void RemoteRows::divide(Batch nodes, const Workers& /*workers*/) {
     const double expected =
         (inquiry->totals.squares - inquiry->choice->gain) * larger.n / parent.n;
     if (settings_.may_split(larger.n, inquiry->bud.depth + 1) &&
-        expected * kMostShrinking > 4 * parent.scale) {
+        keeps_digits(expected, parent.scale, kMostShrinking / 4)) {
       larger.parent = &parent;
       larger.sibling = children[1];
       children[1]->sibling = &larger;

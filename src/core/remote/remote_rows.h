@@ -1,8 +1,9 @@
 // The row source for rows in a database.
 //
 // Every query is a pass over the table, so it asks as few as it can. A node's
-// totals follow from its bucket sums, and the larger of two siblings from the
-// smaller and their parent, wherever rounding allows.
+// totals follow from its bucket sums, a leaf's from its parent's, and the
+// larger of two siblings from the smaller and their parent, wherever rounding
+// allows.
 #pragma once
 
 #include <map>
@@ -22,9 +23,8 @@ struct Survey {
   double mean = 0;             // of the responses, roughly
   Span responses{};
   bool weighted = false;
-  // Whether the loss will ask for `Extra::kResponses`. Buckets are summed
-  // before it does.
-  bool totals = false;
+  // What the loss will ask for. Buckets are summed before it does.
+  Extra extra = Extra::kNothing;
 };
 
 // Throws `TableChanged` if the database's answers disagree.
@@ -49,6 +49,7 @@ class RemoteRows final : public RowSource {
     Index n = 0;
     Span responses{};            // holds them all, but may be wider
     std::vector<Cells> columns;  // keyed by bucket; empty unless summed
+    Cell whole;  // a leaf's sums, if its parent's search gave them
     // The squares of the nearest node that was summed from its rows, which the
     // rounding of these sums is in proportion to.
     double scale = 0;
@@ -60,9 +61,11 @@ class RemoteRows final : public RowSource {
   void sum(const std::vector<Known*>& nodes, Monitor& monitor);
   void sum_columns(const std::vector<Known*>& nodes, Index first, Index last);
   void subtract(Known& node);
-  bool total_from_buckets(Inquiry& inquiry);
+  bool total_from_sums(Inquiry& inquiry);
   void total_from_rows(std::vector<Inquiry*> nodes, Monitor& monitor);
   bool settle_totals(Inquiry& inquiry, const Cell& cell);
+  void inherit(Known& child, Cell sums, const Known& parent) const;
+  bool keeps_digits(double squares, double scale, double shrinking) const;
   Index buckets_of(Index first, Index last) const;
 
   Database& database_;
