@@ -57,7 +57,7 @@ numbers_as_classes <- function(x, name) {
       "classes with `factor()` or `cut()`."
     )
   }
-  new_factor(match(x, values), as.character(values))
+  new_factor(match(x, values), sprintf("%.0f", values + 0))
 }
 
 #' @param index Integer vector of places among the levels.

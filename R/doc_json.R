@@ -102,6 +102,25 @@
 #' exposure. The array `totals` has each leaf's summed response, and 0 for the
 #' other nodes.
 #'
+#' @section Classes:
+#' A classifier (version 2) has the `criterion` `gini` or `entropy`, the `leaf`
+#' `shares`, and these:
+#'
+#' * `classes`: the response's `levels`; the `labels` of those that occurred, in
+#'   the same order; its `kind`, as for a predictor; and whether the class
+#'   weights are `balanced`.
+#' * `class_nodes`: a table with a row for each node. `shares` has its
+#'   probability for each of `labels`. `totals` has a leaf's case weight in
+#'   each, without class weights, and zeros for the other nodes.
+#' * `class_weights`, if some were named: a table of `label` and `weight`.
+#' * `class_validation`, after cross-validation: the count of `folds`, and the
+#'   `accuracy` and `brier` score.
+#'
+#' The predicted class is the first whose share is within 1e-12 of the leaf's
+#' largest. A node's `value` is the mean position among `labels`, from 0: for
+#' two classes, the share of the second. `rmse`, `rsq` and `validation` are
+#' `null`.
+#'
 #' @section How it was fitted:
 #' The other fields serve printing, pruning and intervals.
 #'

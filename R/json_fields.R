@@ -49,6 +49,19 @@ json_sections <- list(
     penalty = "number",
     held_from = "+number?"
   ),
+  classes = c(
+    levels = "+string[]",
+    labels = "+string[]",
+    kind = "+string",
+    balanced = "+boolean"
+  ),
+  class_weights = c(label = "+string", weight = "+number"),
+  class_nodes = c(shares = "+number[]", totals = "+number[]"),
+  class_validation = c(
+    folds = "+integer",
+    accuracy = "+number",
+    brier = "+number"
+  ),
   equations = c(
     intercept = "number",
     lower = "number",
@@ -104,7 +117,10 @@ json_sections <- list(
   )
 )
 
-json_records <- c("response", "exposure", "settings", "training", "validation")
+json_records <- c(
+  c("response", "exposure", "settings", "training", "validation"),
+  c("classes", "class_validation")
+)
 
 json_optional <- c("equations", "monotone", "path_errors", "validation")
 

@@ -20,7 +20,7 @@ json_version <- 2L
 #' A write that fails leaves an existing file as it was. A damaged file, or one
 #' from a newer version of the format, is an error.
 #'
-#' @param fit A fit from [cart_regressor()].
+#' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param path A string: the path of a file.
 #' @return `write_tree()` returns `fit`, invisibly. `read_tree()` returns a fit.
 #' @seealso [as_sql()] to score rows in a database.

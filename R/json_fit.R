@@ -24,16 +24,18 @@ fit_sections <- function(fit) {
       list(name = names(settings$monotone), direction = settings$monotone)
     },
     training = c(
-      fit$scores,
+      rmse = fit$scores$rmse %||% NA,
+      rsq = fit$scores$rsq %||% NA,
       dropped_missing = fit$dropped[["missing"]],
       dropped_zero = fit$dropped[["zero"]],
       fit[c("limits", "shrink", "proven", "timed_out")]
     ),
     path = fit$path,
     path_errors = if (!is.null(fit$path$cv_error)) fit$path,
-    validation = c(validation, validation$intervals)
+    validation = if (!is_classifier(fit)) c(validation, validation$intervals)
   )
-  c(sections, lapply(leaf_sections, function(part) fit$tree[[part]]))
+  in_leaves <- lapply(leaf_sections, function(part) fit$tree[[part]])
+  c(sections, in_leaves, class_sections(fit))
 }
 
 #' @param s List of sections, each field of the right type.
@@ -90,10 +92,11 @@ sections_fit <- function(s) {
     )
   }
   core_check_tree(tree, lengths(predictors$levels))
+  fit <- with_stored_classes(fit, s)
   monotone_directions(fit$settings$monotone, predictors)
   check_stored_nodes(fit)
   check_stored_results(fit)
-  as_current(structure(fit, class = "cart_regressor"))
+  as_current(structure(fit, class = c(task_of(settings)$class, "cart_tree")))
 }
 
 #' @param labels Character vector.
@@ -205,6 +208,8 @@ check_stored_results <- function(fit) {
   if (!is.null(fit$validation)) {
     check_stored_scores(fit$validation, "validation")
     require_field(fit$validation$folds >= 1L, "validation.folds")
+  }
+  if (!is.null(fit$validation$intervals)) {
     check_stored_intervals(fit$validation$intervals, length(fit$tree$n))
   }
 }

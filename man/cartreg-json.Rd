@@ -117,6 +117,28 @@ exposure. The array \code{totals} has each leaf's summed response, and 0 for the
 other nodes.
 }
 
+\section{Classes}{
+
+A classifier (version 2) has the \code{criterion} \code{gini} or \code{entropy}, the \code{leaf}
+\code{shares}, and these:
+\itemize{
+\item \code{classes}: the response's \code{levels}; the \code{labels} of those that occurred, in
+the same order; its \code{kind}, as for a predictor; and whether the class
+weights are \code{balanced}.
+\item \code{class_nodes}: a table with a row for each node. \code{shares} has its
+probability for each of \code{labels}. \code{totals} has a leaf's case weight in
+each, without class weights, and zeros for the other nodes.
+\item \code{class_weights}, if some were named: a table of \code{label} and \code{weight}.
+\item \code{class_validation}, after cross-validation: the count of \code{folds}, and the
+\code{accuracy} and \code{brier} score.
+}
+
+The predicted class is the first whose share is within 1e-12 of the leaf's
+largest. A node's \code{value} is the mean position among \code{labels}, from 0: for
+two classes, the share of the second. \code{rmse}, \code{rsq} and \code{validation} are
+\code{null}.
+}
+
 \section{How it was fitted}{
 
 The other fields serve printing, pruning and intervals.

@@ -10,7 +10,7 @@ write_tree(fit, path)
 read_tree(path)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{path}{A string: the path of a file.}
 }

@@ -20,11 +20,11 @@ local_device <- function(env = parent.frame()) {
 }
 
 # Fits both ways, and returns the share of the splitting that the kernels did.
-expect_same_on_device <- function(...) {
+expect_same_on_device <- function(..., fitter = cart_regressor) {
   set.seed(1)
-  expected <- cart_regressor(...)
+  expected <- fitter(...)
   set.seed(1)
-  fit <- cart_regressor(..., use_gpu = TRUE)
+  fit <- fitter(..., use_gpu = TRUE)
   testthat::expect_gt(length(expected$tree$n), 1)
   testthat::expect_gt(fit$device$share, 0)
   splits <- c("n", "right", "variable", "threshold", "missing_left", "levels")

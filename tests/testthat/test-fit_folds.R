@@ -127,17 +127,13 @@ test_that("cross-validation chooses among the trees that cp leaves", {
     folds = Month
   )
   plain <- cart_regressor(Ozone ~ . - Month, airquality, cp = 0.05)
-  expect_identical(pruning_path(fit)[1:3], pruning_path(plain))
+  expect_identical(pruning_path(fit)[1:3], pruning_path(plain)[1:3])
 })
 
 test_that("the choice does not depend on the response's units", {
   path_for <- function(y) {
-    pruning_path(cart_regressor(
-      mtcars[-1],
-      y,
-      prune = "1se",
-      folds = rep(1:4, 8)
-    ))
+    fit <- cart_regressor(mtcars[-1], y, prune = "1se", folds = rep(1:4, 8))
+    pruning_path(fit)[c("cp", "leaves", "rel_error", "cv_error", "cv_se")]
   }
   for (scale in c(1e-200, 1e200)) {
     expect_equal(path_for(mtcars$mpg * scale), path_for(mtcars$mpg))

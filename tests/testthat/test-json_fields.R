@@ -53,7 +53,7 @@ test_that("values that contradict the rest are refused", {
     expect_error(read_edited(change), "not valid", class = "cartreg_file_error")
   }
   expect_error(
-    read_edited(\(x) `[[<-`(x, c("settings", "criterion"), "gini")),
+    read_edited(\(x) `[[<-`(x, c("settings", "criterion"), "hinge")),
     "criterion",
     class = "cartreg_file_error"
   )
@@ -71,7 +71,14 @@ test_that("a later field is written, as version 2, only by a fit that has it", {
   write_tree(fit, path)
   json <- jsonlite::read_json(path)
   expect_identical(json$version, 1L)
-  expect_named(json, c("format", "version", setdiff(names(fields), "exposure")))
+  expect_named(
+    json,
+    c(
+      "format",
+      "version",
+      grep("^(exposure|class)", names(fields), value = TRUE, invert = TRUE)
+    )
+  )
   expect_named(json$nodes, setdiff(names(fields$nodes), "held_from"))
 
   fit$tree$marked <- c(TRUE, FALSE, FALSE)

@@ -1,0 +1,103 @@
+# The sections of a tree file that only a classifier has.
+
+#' @param fit A fit.
+#' @return A named list of sections, or `NULL` for a regression tree.
+#' @noRd
+class_sections <- function(fit) {
+  if (!is_classifier(fit)) {
+    return(NULL)
+  }
+  by_node <- function(x) unname(split(x, row(x)))
+  response <- fit$response
+  weights <- fit$settings$class_weights
+  list(
+    classes = list(
+      levels = response$levels,
+      labels = response$classes,
+      kind = response$kind,
+      balanced = is.character(weights)
+    ),
+    class_weights = if (is.numeric(weights)) {
+      list(label = names(weights), weight = weights)
+    },
+    class_nodes = list(
+      shares = by_node(node_shares(fit)),
+      totals = by_node(fit$totals)
+    ),
+    class_validation = fit$validation
+  )
+}
+
+#' Add those sections to a fit that is being read
+#'
+#' @param fit A list laid out as a fit.
+#' @param s List of sections, each field of the right type.
+#' @noRd
+with_stored_classes <- function(fit, s) {
+  own <- grep("^class", names(s), value = TRUE)
+  if (is.null(criterion_of(fit$settings)$impurity)) {
+    require_field(length(own) == 0L, own[1L])
+    return(fit)
+  }
+  for (name in union(own, c("classes", "class_nodes"))) {
+    require_keys(s[[name]], names(json_sections[[name]]), paste0(name, "."))
+  }
+  require_field(is.null(s$validation), "validation")
+  fit$response <- c(fit$response, stored_classes(s$classes))
+  check_class_count(fit$response, fit$settings)
+  size <- c(length(fit$tree$n), length(fit$response$classes))
+  shares <- stored_matrix(s$class_nodes$shares, size, "class_nodes.shares")
+  require_field(abs(rowSums(shares) - 1) < 1e-6, "class_nodes.shares")
+  fit$tree$shares <- if (size[2L] == 1L) cbind(shares, 0) else shares
+  fit$totals <- stored_matrix(s$class_nodes$totals, size, "class_nodes.totals")
+  require_field(
+    c(sum(fit$totals) > 0, fit$totals[!is_leaf(fit$tree), ] == 0),
+    "class_nodes.totals"
+  )
+  fit$scores <- class_task()$rescore(fit)
+  fit$validation <- s$class_validation
+  scores <- unlist(fit$validation[c("accuracy", "brier")])
+  require_field(c(scores >= 0, scores <= 1 + 1e-9), "class_validation")
+  with_stored_class_weights(fit, s)
+}
+
+#' @param classes List: that section of a file.
+#' @noRd
+stored_classes <- function(classes) {
+  levels <- classes$levels
+  labels <- classes$labels
+  require_field(classes$kind %in% c("number", labelled_kinds), "classes.kind")
+  require_field(!duplicated(levels), "classes.levels")
+  require_field(
+    c(length(labels) > 0L, identical(labels, intersect(levels, labels))),
+    "classes.labels"
+  )
+  list(kind = classes$kind, levels = levels, classes = labels)
+}
+
+#' @param rows List of double vectors.
+#' @param size Integer vector: the numbers of rows and columns that are wanted.
+#' @param field String: where they are in the file.
+#' @noRd
+stored_matrix <- function(rows, size, field) {
+  values <- unlist(rows)
+  require_field(c(length(rows) == size[1L], lengths(rows) == size[2L]), field)
+  require_field(is.finite(values) & values >= 0, field)
+  matrix(values, size[1L], byrow = TRUE)
+}
+
+with_stored_class_weights <- function(fit, s) {
+  named <- s$class_weights
+  require_field(is.null(named) || !s$classes$balanced, "class_weights")
+  asked <- if (s$classes$balanced) {
+    "balanced"
+  } else {
+    check_class_weights(stats::setNames(named$weight, named$label))
+  }
+  if (!is.null(asked)) {
+    fit$settings$class_weights <- asked
+    fit$response$class_weights <-
+      weigh_classes(fit$response, colSums(fit$totals), fit$settings)
+  }
+  fit
+}

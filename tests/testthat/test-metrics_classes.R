@@ -1,0 +1,130 @@
+test_that("the metrics are those worked by hand", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  expected <- data.frame(
+    accuracy = 8 / 10,
+    balanced_accuracy = (5 / 6 + 3 / 4) / 2,
+    brier = (5 / 36 + 25 / 36 + 3 / 16 + 9 / 16) / 10,
+    log_loss = -(5 * log(5 / 6) + log(1 / 6) + 3 * log(3 / 4) + log(1 / 4)) /
+      10,
+    auc = (3 * 5 + (3 * 1 + 1 * 5) / 2) / 24
+  )
+  shares <- predict(fit, loans, "prob")
+  expect_equal(class_metrics(fit), expected)
+  expect_equal(class_metrics(fit, loans), expected)
+  expect_equal(class_metrics(fit, loans[1], truth = loans$late), expected)
+  for (estimate in list(
+    shares,
+    shares[, 2:1],
+    shares[, 2],
+    data.frame(shares)
+  )) {
+    expect_equal(class_metrics(loans$late, estimate), expected)
+  }
+  expect_equal(class_metrics(loans$late == "yes", shares[, 2]), expected)
+  expected[3:5] <- NA_real_
+  expect_equal(class_metrics(loans$late, fitted(fit)), expected)
+})
+
+test_that("the confusion matrix is the table of actual by predicted", {
+  fit <- cart_classifier(Species ~ ., iris, max_depth = 1)
+  expected <- table(actual = iris$Species, predicted = fitted(fit))
+  expect_equal(confusion_matrix(fit), expected)
+  expect_equal(confusion_matrix(fit, iris), expected)
+  expect_equal(confusion_matrix(iris$Species, fitted(fit)), expected)
+  expect_equal(confusion_matrix(fit, weights = rep(2, 150)), 2 * expected)
+  expect_equal(
+    c(confusion_matrix(c(1, 1, NA), c(0, 1, 1))["1", ]),
+    c(`0` = 1, `1` = 1)
+  )
+})
+
+test_that("the metrics are yardstick's", {
+  skip_if_not_installed("yardstick", "1.2.0")
+  # Some versions take the exponential of these weights, so rows are repeated.
+  brier <- function(y, shares, w) {
+    rows <- rep(seq_along(y), w %||% 1)
+    yardstick::brier_class_vec(y[rows], take_rows(shares, rows))
+  }
+  expect_for_seeds(1:12, function(seed) {
+    classes <- c(2, 3, 6)[seed %% 3 + 1]
+    case <- class_case(seed, classes, 150:160, kinds = "continuous")
+    odd <- seq_along(case$y) %% 2 == 1
+    rows <- !odd & !is.na(case$y)
+    fit <- cart_classifier(
+      case$x[odd, , drop = FALSE],
+      case$y[odd],
+      max_depth = 4
+    )
+    test <- case$x[rows, , drop = FALSE]
+    y <- case$y[rows]
+    w <- if (seed > 6) sample(4, length(y), TRUE)
+    class <- predict(fit, test)
+    shares <- predict(fit, test, "prob")[, if (classes == 2) 1 else TRUE]
+    expected <- c(
+      yardstick::accuracy_vec(y, class, case_weights = w),
+      yardstick::bal_accuracy_vec(y, class, case_weights = w),
+      brier(y, shares, w),
+      yardstick::mn_log_loss_vec(y, shares, case_weights = w),
+      # With weights, yardstick has no mean over pairs.
+      if (classes == 2 || is.null(w)) {
+        yardstick::roc_auc_vec(y, shares, case_weights = w)
+      }
+    )
+    found <- unlist(class_metrics(fit, test, y, w), use.names = FALSE)
+    all.equal(found[seq_along(expected)], expected)
+  })
+})
+
+test_that("a weight counts as so many rows", {
+  fit <- cart_classifier(Species ~ Sepal.Length, iris, max_depth = 3)
+  weighted <- transform(iris, w = rep_len(0:3, 150))
+  repeated <- iris[rep(1:150, weighted$w), ]
+  expected <- class_metrics(fit, repeated)
+  expect_equal(class_metrics(fit, weighted, weights = w), expected)
+  shares <- predict(fit, iris, "prob")
+  expect_equal(class_metrics(iris$Species, shares, weighted$w), expected)
+
+  fit <- cart_classifier(Species ~ ., weighted, weights = w, max_depth = 2)
+  expect_equal(class_metrics(fit), class_metrics(fit, weighted, weights = w))
+  expect_warning(class_metrics(fit, iris), class = "cartreg_unweighted_warning")
+})
+
+test_that("missing values are skipped or give NA, as stated", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  gappy <- rbind(loans, data.frame(debt = 1, late = NA))
+  expect_identical(class_metrics(fit, gappy), class_metrics(fit))
+  shares <- predict(fit, gappy, "prob")
+  expect_true(all(is.na(class_metrics(gappy$late, shares))))
+  expect_equal(
+    class_metrics(gappy$late, shares, na.rm = TRUE),
+    class_metrics(fit)
+  )
+  expect_equal(
+    class_metrics(0:2 > 0, c(0.1, NA, 0.8), na.rm = TRUE)$brier,
+    0.025
+  )
+})
+
+test_that("a class that the tree never saw is wrong, with a warning", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  new <- data.frame(debt = c(1, 9), late = c("no", "maybe"))
+  scores <- expect_one_warning(class_metrics(fit, new), "maybe")
+  expect_equal(scores$accuracy, 0.5)
+  expect_equal(scores$brier, (2 / 36 + 1 + 1 / 16 + 9 / 16) / 4)
+})
+
+test_that("bad arguments are refused", {
+  y <- c("a", "b", "c")
+  expect_refusal(class_metrics())
+  expect_refusal(class_metrics(y))
+  expect_refusal(class_metrics(loans))
+  expect_refusal(class_metrics(cart_regressor(1:3, 3:1)), "rmse")
+  expect_refusal(class_metrics(y, y[-1]), "one for each")
+  expect_refusal(class_metrics(y, toupper(y)), "alike")
+  expect_refusal(class_metrics(y, c(0.1, 0.2, 0.3)), "two classes")
+  expect_refusal(class_metrics(y[1:2], c(-1.5, 2)), "probabilities")
+  expect_refusal(class_metrics(y, matrix(0.5, 3, 2)), "named")
+  expect_refusal(confusion_matrix(y, y, weights = c(0, 0, 0)), "nothing")
+  fit <- cart_classifier(late ~ debt, loans)
+  expect_refusal(class_metrics(fit, loans[1]), "lacks the response")
+})
