@@ -214,7 +214,9 @@ classes_as_predictor <- function(y, response) {
     ordered = match(classes, response$levels),
     match(classes, sort(classes, method = "radix"))
   )
-  as.double(codes)[y + 1]
+  # Consecutive codes need only a sum, which is far quicker than a look-up.
+  shift <- unique(codes - seq_along(codes) + 1)
+  if (length(shift) == 1L) y + shift else as.double(codes)[as.integer(y) + 1L]
 }
 
 #' The weight of each row's class, or `NULL` if the fit has no such weights

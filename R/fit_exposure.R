@@ -63,8 +63,14 @@ check_takes_exposure <- function(settings) {
       "combination",
       "`exposure` and `offset()` cannot be used with `criterion = \"",
       settings$criterion, "\"`: they are for \"poisson\" and \"tweedie\". ",
-      "Subtract an offset from the response, or divide the response by the ",
-      "exposure and give that as `weights`."
+      if (is.null(criterion_of(settings)$impurity)) {
+        paste(
+          "Subtract an offset from the response, or divide the response by the",
+          "exposure and give that as `weights`."
+        )
+      } else {
+        "Use it as a predictor instead."
+      }
     )
   }
 }

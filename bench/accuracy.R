@@ -7,17 +7,6 @@ source("bench/common.R")
 
 repeats <- as.integer(c(commandArgs(trailingOnly = TRUE), 5)[1])
 
-#' A data set as a plain data frame, with factors and a complete response `y`
-#'
-#' @param name,package,response Strings.
-#' @param drop Character vector of columns to leave out.
-data_set <- function(name, package, response, drop = NULL) {
-  data <- as.data.frame(get(utils::data(list = name, package = package)))
-  data$y <- as.double(data[[response]])
-  data <- data[!is.na(data$y), !names(data) %in% c(response, drop)]
-  list2DF(lapply(data, function(x) if (is.character(x)) factor(x) else x))
-}
-
 # Dropped columns are identifiers, or other measures of the response.
 sets <- list(
   Boston = data_set("Boston", "MASS", "medv"),
@@ -39,19 +28,15 @@ ours <- function(...) {
     list(suppressWarnings(predict(fit, test)), sum(tree_nodes(fit)$is_leaf))
   }
 }
-pruned_rpart <- function(...) {
+theirs <- function(...) {
   function(train, test) {
-    fit <- rpart::rpart(y ~ ., train, cp = 0, xval = 10, ...)
-    fit <- rpart::prune(
-      fit,
-      fit$cptable[which.min(fit$cptable[, "xerror"]), "CP"]
-    )
+    fit <- pruned_rpart(train, ...) # nolint: object_usage_linter.
     list(predict(fit, test), sum(fit$frame$var == "<leaf>"))
   }
 }
 models <- list(
-  rpart = pruned_rpart(),
-  matched = pruned_rpart(minsplit = 2, minbucket = 1),
+  rpart = theirs(),
+  matched = theirs(minsplit = 2, minbucket = 1),
   pruned = ours(prune = "min"),
   shrunk = ours(shrink = "cv"),
   linear = ours(leaf = "linear", shrink = "cv", prune = "min"),

@@ -20,6 +20,27 @@ friedman <- function(rows, columns = 10) {
   list2DF(x)
 }
 
+#' A data set as a plain data frame, with factors and a complete response `y`
+#'
+#' @param name,package,response Strings.
+#' @param drop Character vector of columns to leave out.
+#' @param as A function that converts the response.
+data_set <- function(name, package, response, drop = NULL, as = as.double) {
+  data <- as.data.frame(get(utils::data(list = name, package = package)))
+  data$y <- as(data[[response]])
+  data <- data[!is.na(data$y), !names(data) %in% c(response, drop)]
+  list2DF(lapply(data, function(x) if (is.character(x)) factor(x) else x))
+}
+
+#' rpart's tree of `y`, pruned at its cross-validated minimum
+#'
+#' @param data A data frame.
+#' @param ... Passed to `rpart()`.
+pruned_rpart <- function(data, ...) {
+  fit <- rpart::rpart(y ~ ., data, cp = 0, xval = 10, ...)
+  rpart::prune(fit, fit$cptable[which.min(fit$cptable[, "xerror"]), "CP"])
+}
+
 #' Time some functions in turn, several times over
 #'
 #' @param runs Named list of functions without arguments.

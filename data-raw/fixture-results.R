@@ -58,6 +58,27 @@ if (cart_regressor(1, 1)$format >= 2) {
 fits <- lapply(calls, function(arguments) {
   do.call("cart_regressor", c(arguments, data = quote(data)))
 })
+if (fits[[1]]$format >= 2) {
+  calls <- list(
+    gini = validated(
+      cut(y, c(0, 2, 4, 50, 99)) ~ . - w - fold,
+      weights = "w",
+      class_weights = "balanced",
+      shrink = "cv",
+      max_depth = 4
+    ),
+    entropy = list(
+      I(y > 4) ~ . - w - fold,
+      criterion = "entropy",
+      class_weights = c(`TRUE` = 2),
+      monotone = c(size = 1),
+      max_depth = 3
+    )
+  )
+  fits[names(calls)] <- lapply(calls, function(arguments) {
+    do.call("cart_classifier", c(arguments, data = quote(data)))
+  })
+}
 
 folder <- sprintf("tests/testthat/fixtures/results-%d", fits[[1]]$format)
 dir.create(folder)

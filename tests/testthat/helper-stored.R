@@ -2,22 +2,28 @@
 # script data-raw/fixture-results.R stores these with the fits.
 stored_results <- function(fit, data, fresh) {
   suppressWarnings(classes = "cartreg_unseen_level_warning", {
+    classes <- inherits(fit, "cart_classifier")
     smaller <- prune_tree(fit, leaves = 2, data = data)
-    list(
+    results <- list(
       prediction = predict(fit, fresh),
       leaf = predict(fit, fresh, type = "leaf"),
-      interval = if (!is.null(pruning_path(fit)$cv_error)) {
+      interval = if (!classes && !is.null(pruning_path(fit)$cv_error)) {
         predict(fit, fresh, interval = "prediction", level = 0.8)
       },
       nodes = tree_nodes(fit),
       rules = tree_rules(fit)[c("leaf", "code", "prediction", "n")],
       path = pruning_path(fit),
       importance = variable_importance(fit),
-      coef = coef(fit),
+      coef = if (!classes) coef(fit),
       glance = as.data.frame(glance(fit)),
       changes = explain_prediction(fit, fresh)$change,
       pruned = predict(smaller, fresh)
     )
+    if (classes) {
+      results$shares <- predict(fit, fresh, type = "prob")
+      results$metrics <- class_metrics(fit)
+    }
+    results
   })
 }
 
