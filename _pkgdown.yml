@@ -57,3 +57,4 @@ articles:
       - metrics-by-hand
       - tree-by-hand
       - pruning-by-hand
+      - gini-by-hand

@@ -1,7 +1,7 @@
 #' Losses and exposure
 #'
 #' What each `criterion` of [cart_regressor()] minimises, and how counts and
-#' amounts are modelled as rates.
+#' amounts are modelled as rates. [cart_classifier()] describes its own two.
 #'
 #' @section The criteria:
 #' For a response y and a prediction m:

@@ -1,3 +1,6 @@
+#' @details
+#' Start with [cart_regressor()] to predict a number, or [cart_classifier()] to
+#' predict a class. `vignette("cartreg")` goes from data to predictions.
 #' @keywords internal
 #' @useDynLib cartreg, .registration = TRUE
 #' @importFrom Rcpp sourceCpp

@@ -1,8 +1,8 @@
 #' How data is treated
 #'
-#' What [cart_regressor()] and [predict()] do with each type of column, with
-#' gaps and with weights. Errors inherit from the class `cartreg_error`, and
-#' warnings from `cartreg_warning`.
+#' What [cart_regressor()], [cart_classifier()] and [predict()] do with each
+#' type of column, with gaps and with weights. Errors inherit from the class
+#' `cartreg_error`, and warnings from `cartreg_warning`.
 #'
 #' @section Columns:
 #' * **Numbers**, including `Inf`, are ordered values.
@@ -24,8 +24,8 @@
 #' There is a warning for text that is mostly numbers, for many labels that
 #' start with a digit, for a column with nearly a level per row, for levels that
 #' differ only in case or outer spaces, and, from 10 rows, for a predictor that
-#' holds the response. The response must be numbers, logicals or durations, and
-#' never infinite.
+#' holds the response. A regression tree's response must be numbers, logicals or
+#' durations, and never infinite. For classes, see [cart_classifier()].
 #'
 #' @section Missing values and unseen levels:
 #' A row with a missing response is dropped, and counted by [print()]. For a
@@ -100,12 +100,14 @@ NULL
 #'
 #' @section Categories:
 #' Levels are divided into two sets, and the set with the first label goes left.
-#' The search is exact except in three cases, which take the best legal split of
+#' The search is exact except in these cases, which take the best legal split of
 #' the ranked levels:
 #'
 #' * A node has more than 12 levels, and the best set is forbidden: by
 #'   `min_samples_leaf` or `min_weight_leaf`, or because a Poisson or Tweedie
 #'   child would hold only zeros.
+#' * With three or more classes, a node has more than 12 levels. They are ranked
+#'   along the first principal component of their class shares.
 #' * With absolute error or a quantile, a node has more than 8 levels. They are
 #'   ranked by their own medians or quantiles.
 #' * With `leaf = "linear"`, levels are ranked by their mean residuals.

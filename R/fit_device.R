@@ -1,8 +1,9 @@
 #' Fit on a graphics card
 #'
-#' With `use_gpu = TRUE`, [cart_regressor()] searches for splits on a graphics
-#' card. The tree is, split for split, the one that the processor grows; its
-#' values may differ in their last digits. `gpu_devices()` lists the devices.
+#' With `use_gpu = TRUE`, [cart_regressor()] and [cart_classifier()] search for
+#' splits on a graphics card. The tree is, split for split, the one that the
+#' processor grows; its values may differ in their last digits. `gpu_devices()`
+#' lists the devices.
 #'
 #' **The kernels were verified on PoCL, which runs OpenCL on a processor. Their
 #' speed on a card is unmeasured**, so time a fit both ways before you rely on
@@ -25,9 +26,10 @@
 #'
 #' @section What is covered:
 #' Squared error and the Poisson, gamma and Tweedie deviances, with constant
-#' leaves and the greedy search. Every type of predictor, missing values,
-#' weights, size limits, pruning, cross-validation, `monotone` and `shrink` work
-#' as usual. Other criteria, `leaf` models and searches are refused.
+#' leaves and the greedy search, and every classifier. Every type of predictor,
+#' missing values, weights, size limits, pruning, cross-validation, `monotone`
+#' and `shrink` work as usual. Other criteria, `leaf` models and searches are
+#' refused.
 #'
 #' The device sums each node's rows by bucket, picks out the rows near the best
 #' cuts, and applies the splits. The processor chooses among those cuts, and

@@ -4,15 +4,17 @@
 #' training data, with `NA` where the response was missing. `nobs()` counts the
 #' rows that have a response and a weight above zero.
 #'
-#' @param object A fit from [cart_regressor()].
+#' @param object A fit from [cart_regressor()] or, except for `residuals()`,
+#'   [cart_classifier()].
 #' @param formula. A formula of changes, such as `. ~ . - x`.
-#' @param ... For `update()`, arguments of [cart_regressor()] to change, or to
+#' @param ... For `update()`, arguments of the fit to change, or to
 #'   reset with `NULL`. Otherwise must be empty.
 #' @param evaluate A flag. If `FALSE`, return the new call instead of a fit.
-#' @return `fitted()` and `residuals()` return a numeric vector, `nobs()` an
-#'   integer, and `update()` a fit. `update()` needs the training data where the
-#'   first call found it. It warns if the data, or another argument that it is
-#'   not asked to change, is no longer what the fit was made with.
+#' @return `fitted()` and `residuals()` return a numeric vector (a classifier's
+#'   fitted values are a factor), `nobs()` an integer, and `update()` a fit.
+#'   `update()` needs the training data where the first call found it. It warns
+#'   if the data, or another argument that it is not asked to change, is no
+#'   longer what the fit was made with.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 3)
 #' nobs(fit)
