@@ -76,20 +76,23 @@ class_metrics.default <- function(
 
 # nolint end
 
+#' Make a metric's method for trees
+#'
+#' @param report Function of a tally that gives the method's result.
+#' @noRd
+tally_method <- function(report) {
+  function(object, newdata = NULL, truth = NULL, weights = NULL, ...) {
+    check_dots(...)
+    fit <- as_current(object)
+    caller <- parent.frame()
+    weights <- score_weights(fit, newdata, weights, match.call(), caller)
+    report(fit_tally(fit, newdata, truth, weights))
+  }
+}
+
 #' @rdname class_metrics
 #' @export
-class_metrics.cart_classifier <- function(
-  object,
-  newdata = NULL,
-  truth = NULL,
-  weights = NULL,
-  ...
-) {
-  check_dots(...)
-  fit <- as_current(object)
-  weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
-  list2DF(tally_metrics(fit_tally(fit, newdata, truth, weights)))
-}
+class_metrics.cart_classifier <- tally_method(\(x) list2DF(tally_metrics(x)))
 
 #' @rdname class_metrics
 #' @export
@@ -106,18 +109,7 @@ confusion_matrix.default <- function(truth, estimate, weights = NULL, ...) {
 
 #' @rdname class_metrics
 #' @export
-confusion_matrix.cart_classifier <- function(
-  object,
-  newdata = NULL,
-  truth = NULL,
-  weights = NULL,
-  ...
-) {
-  check_dots(...)
-  fit <- as_current(object)
-  weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
-  tally_confusion(fit_tally(fit, newdata, truth, weights))
-}
+confusion_matrix.cart_classifier <- tally_method(\(x) tally_confusion(x))
 
 #' What a metric of classes dispatches on
 #'

@@ -4,9 +4,9 @@
 \alias{cartreg-data}
 \title{How data is treated}
 \description{
-What \code{\link[=cart_regressor]{cart_regressor()}} and \code{\link[=predict]{predict()}} do with each type of column, with
-gaps and with weights. Errors inherit from the class \code{cartreg_error}, and
-warnings from \code{cartreg_warning}.
+What \code{\link[=cart_regressor]{cart_regressor()}}, \code{\link[=cart_classifier]{cart_classifier()}} and \code{\link[=predict]{predict()}} do with each
+type of column, with gaps and with weights. Errors inherit from the class
+\code{cartreg_error}, and warnings from \code{cartreg_warning}.
 }
 \section{Columns}{
 
@@ -31,8 +31,8 @@ not valid in its encoding.
 There is a warning for text that is mostly numbers, for many labels that
 start with a digit, for a column with nearly a level per row, for levels that
 differ only in case or outer spaces, and, from 10 rows, for a predictor that
-holds the response. The response must be numbers, logicals or durations, and
-never infinite.
+holds the response. A regression tree's response must be numbers, logicals or
+durations, and never infinite. For classes, see \code{\link[=cart_classifier]{cart_classifier()}}.
 }
 
 \section{Missing values and unseen levels}{

@@ -5,7 +5,7 @@
 \title{Losses and exposure}
 \description{
 What each \code{criterion} of \code{\link[=cart_regressor]{cart_regressor()}} minimises, and how counts and
-amounts are modelled as rates.
+amounts are modelled as rates. \code{\link[=cart_classifier]{cart_classifier()}} describes its own two.
 }
 \section{The criteria}{
 

@@ -4,9 +4,13 @@
 \name{cartreg-package}
 \alias{cartreg}
 \alias{cartreg-package}
-\title{cartreg: Exact, Fast Regression Trees that Show Their Work}
+\title{cartreg: Exact, Fast Regression and Classification Trees}
 \description{
-Fits classification-and-regression-tree (CART) models of a numeric response, with an exact split search in 'C++'. Handles categories, missing values and weights, chooses the size by cross-validation, and gives prediction intervals, shrinkage, linear leaves and optimal shallow trees. A tree prints as if-then rules, draws itself, explains each split, and exports to 'SQL' and 'JSON'.
+Fits regression and classification trees (CART), with an exact split search in 'C++'. Handles categories, missing values and weights, and chooses the size by cross-validation. For numbers it gives prediction intervals, shrinkage, linear leaves and optimal shallow trees; for classes, probabilities by Gini impurity or entropy. A tree prints as if-then rules, draws itself, explains each split, and exports to 'SQL' and 'JSON'.
+}
+\details{
+Start with \code{\link[=cart_regressor]{cart_regressor()}} to predict a number, or \code{\link[=cart_classifier]{cart_classifier()}} to
+predict a class. \code{vignette("cartreg")} goes from data to predictions.
 }
 \author{
 \strong{Maintainer}: cartreg authors \email{cartreg@example.org} [copyright holder]

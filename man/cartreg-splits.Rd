@@ -31,12 +31,14 @@ order of the rows, the locale or the threads, nor on scaling the response or
 \section{Categories}{
 
 Levels are divided into two sets, and the set with the first label goes left.
-The search is exact except in three cases, which take the best legal split of
+The search is exact except in these cases, which take the best legal split of
 the ranked levels:
 \itemize{
 \item A node has more than 12 levels, and the best set is forbidden: by
 \code{min_samples_leaf} or \code{min_weight_leaf}, or because a Poisson or Tweedie
 child would hold only zeros.
+\item With three or more classes, a node has more than 12 levels. They are ranked
+along the first principal component of their class shares.
 \item With absolute error or a quantile, a node has more than 8 levels. They are
 ranked by their own medians or quantiles.
 \item With \code{leaf = "linear"}, levels are ranked by their mean residuals.

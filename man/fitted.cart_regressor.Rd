@@ -19,9 +19,10 @@
 \method{update}{cart_tree}(object, formula., ..., evaluate = TRUE)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or, except for \code{residuals()},
+\code{\link[=cart_classifier]{cart_classifier()}}.}
 
-\item{...}{For \code{update()}, arguments of \code{\link[=cart_regressor]{cart_regressor()}} to change, or to
+\item{...}{For \code{update()}, arguments of the fit to change, or to
 reset with \code{NULL}. Otherwise must be empty.}
 
 \item{formula.}{A formula of changes, such as \code{. ~ . - x}.}
@@ -29,10 +30,11 @@ reset with \code{NULL}. Otherwise must be empty.}
 \item{evaluate}{A flag. If \code{FALSE}, return the new call instead of a fit.}
 }
 \value{
-\code{fitted()} and \code{residuals()} return a numeric vector, \code{nobs()} an
-integer, and \code{update()} a fit. \code{update()} needs the training data where the
-first call found it. It warns if the data, or another argument that it is
-not asked to change, is no longer what the fit was made with.
+\code{fitted()} and \code{residuals()} return a numeric vector (a classifier's
+fitted values are a factor), \code{nobs()} an integer, and \code{update()} a fit.
+\code{update()} needs the training data where the first call found it. It warns
+if the data, or another argument that it is not asked to change, is no
+longer what the fit was made with.
 }
 \description{
 These work as for \code{\link[=lm]{lm()}}. \code{fitted()} and \code{residuals()} keep the length of the

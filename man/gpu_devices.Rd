@@ -12,9 +12,10 @@ driver: \code{name}, \code{type} (\code{"gpu"}, \code{"cpu"}, \code{"accelerator
 \code{memory} in bytes, and \code{lacks}, which is \code{NA} or what makes it unsuitable.
 }
 \description{
-With \code{use_gpu = TRUE}, \code{\link[=cart_regressor]{cart_regressor()}} searches for splits on a graphics
-card. The tree is, split for split, the one that the processor grows; its
-values may differ in their last digits. \code{gpu_devices()} lists the devices.
+With \code{use_gpu = TRUE}, \code{\link[=cart_regressor]{cart_regressor()}} and \code{\link[=cart_classifier]{cart_classifier()}} search for
+splits on a graphics card. The tree is, split for split, the one that the
+processor grows; its values may differ in their last digits. \code{gpu_devices()}
+lists the devices.
 }
 \details{
 \strong{The kernels were verified on PoCL, which runs OpenCL on a processor. Their
@@ -41,9 +42,10 @@ block, which some drivers limit to a quarter of the device's memory.
 \section{What is covered}{
 
 Squared error and the Poisson, gamma and Tweedie deviances, with constant
-leaves and the greedy search. Every type of predictor, missing values,
-weights, size limits, pruning, cross-validation, \code{monotone} and \code{shrink} work
-as usual. Other criteria, \code{leaf} models and searches are refused.
+leaves and the greedy search, and every classifier. Every type of predictor,
+missing values, weights, size limits, pruning, cross-validation, \code{monotone}
+and \code{shrink} work as usual. Other criteria, \code{leaf} models and searches are
+refused.
 
 The device sums each node's rows by bucket, picks out the rows near the best
 cuts, and applies the splits. The processor chooses among those cuts, and
