@@ -11,6 +11,12 @@ reference:
       - fitted.cart_regressor
       - pruning_path
       - gpu_devices
+  - title: Edit and check a tree
+    contents:
+      - set_split
+      - refit_tree
+      - leaf_report
+      - tree_stability
   - title: Read a tree
     contents:
       - print.cart_regressor

@@ -19,6 +19,13 @@
 #' no more rows than folds, each row is held out alone. A cross-validated fit
 #' also gives prediction intervals: see [predict.cart_regressor()].
 #'
+#' To validate forward in time, list the folds: each grows a tree on its `train`
+#' rows and scores it on its `test` rows. Training sets may overlap or repeat
+#' rows, and a row may be tested never or often, but not by a fold that trains on
+#' it. Rows are numbered before any `subset`. The final tree is grown on all rows.
+#' Errors are scaled to their total weight, and testing a row again does not
+#' narrow the standard error.
+#'
 #' @section Shrinkage and linear leaves:
 #' `shrink` divides each step from a parent's value to its child's by
 #' `1 + shrink / (the parent's total weight)`. With `"cv"`, strengths from 0 to
@@ -57,14 +64,16 @@
 #' @param max_leaves A whole number or `Inf`. If finite, the split that gains
 #'   most is made first, until the tree has this many leaves.
 #' @param digits A whole number: the decimals kept in a cut point. More are used
-#'   where the neighbouring values need them.
+#'   where the neighbouring values need them. `-2` cuts at hundreds where that
+#'   separates the rows, and else at tens, and so on.
 #' @param cp A number. Branches that save no more than `cp` times the root's
 #'   loss per added leaf are pruned; 0 prunes nothing.
 #' @param prune A string: `"none"`, or `"min"` or `"1se"` to choose the size by
 #'   cross-validation.
 #' @param folds A whole number of folds, or a vector with one label for each
 #'   row, or the name of such a column. Rows that share a label are held out
-#'   together.
+#'   together. Or a list of `list(train = , test = )` row numbers, or an rsample
+#'   `rset`: see below.
 #' @param criterion A string: the loss. `"squared_error"` predicts means,
 #'   `"absolute_error"` medians and `"quantile"` any quantile. `"poisson"`,
 #'   `"gamma"` and `"tweedie"` predict the means of counts, of positive amounts

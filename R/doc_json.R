@@ -72,6 +72,7 @@
 #' * `threshold`, `missing_left`, `levels`, `levels_left`: the split: see below.
 #' * `n`, `weight`, `loss`: its training rows, their weight and their loss.
 #' * `value`: its prediction, after any shrinkage.
+#' * `by_hand` (version 2): whether its split came from [set_split()].
 #' * `held_from` (version 2): the value that `monotone` keeps it from, or
 #'   `null`.
 #' * `gain`, `penalty`: the loss that its split removes, and the `cp` at which
@@ -134,6 +135,7 @@
 #' * `training`: `rmse` and `rsq`; the counts of rows `dropped_missing` and
 #'   `dropped_zero`; the `limits` that kept the tree small; the `shrink` used;
 #'   whether it is `proven` optimal, and whether that search `timed_out`.
+#'   Version 2 adds `refitted` after [refit_tree()], when a node's `n` may be 0.
 #' * `path`: a table of `cp`, `leaves` and `rel_error`, as from
 #'   [pruning_path()].
 #' * `path_errors`: `null`, or a table of `cv_error` and `cv_se` for the same

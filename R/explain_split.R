@@ -20,7 +20,8 @@
 #' is seldom all of them (see [cartreg-splits]). The least loss wins, except
 #' under `search = "optimal"`, which judges a split by the whole tree below it.
 #' At a leaf, the table lists the splits that the tree could have made, and none
-#' is chosen.
+#' is chosen. A split from [set_split()] is listed even if it is not legal, with
+#' what it costs against the best one; so is any split after [refit_tree()].
 #'
 #' Where a candidate's smaller side has more than 500 levels, its `condition`
 #' names 20 and counts the rest. The chosen one is always whole.
@@ -82,6 +83,9 @@ explain_split <- function(fit, data, node = 1) {
     )
   }
   node <- as.integer(check_number(node, "node", 1, length(tree$n), TRUE))
+  if (tree$n[node] == 0L) {
+    abort("empty", "Node ", node, " has had no rows since the tree's refit.")
+  }
   rows <- node_sample(fit, new_frame(fit, data, "data"), node)
   found <- core(core_candidates(
     core_data(
@@ -107,7 +111,8 @@ explain_split <- function(fit, data, node = 1) {
   )
   table$condition <- condition_text(found$conditions, fit$predictors)
   table$loss <- found$left_loss + found$right_loss
-  if (!is_leaf(tree)[node] && fit$settings$search == "greedy") {
+  origin <- split_origin(fit, node)
+  if (!is_leaf(tree)[node] && origin == "greedy") {
     excess <- table$loss[table$chosen] - min(table$loss, Inf)
     if (!found$tried || isTRUE(excess > found$unsplit$slack)) {
       abort_not_training("its rows would split node ", node, " in another way")
@@ -126,6 +131,7 @@ explain_split <- function(fit, data, node = 1) {
     rule = if (node > 1L) rule_text(fit, node, most_levels = 6L),
     unsplit = found$unsplit,
     stopped = if (is_leaf(tree)[node]) leaf_reason(fit, node, found),
+    origin = origin,
     settings = fit$settings,
     shrink = fit$shrink,
     weighted = !is.null(fit$training$weights %||% fit$response$class_weights),
@@ -170,6 +176,8 @@ leaf_reason <- function(fit, node, found) {
       if (any(c("prune", "cp", "prune_tree") %in% fit$limits)) {
         "its branch was pruned"
       },
+      if ("set_split" %in% fit$limits) "`set_split()` left it unsplit",
+      if (isTRUE(fit$refitted)) "a refit adds no splits",
       if (is.finite(s$max_leaves)) {
         paste("the tree reached", setting("max_leaves"))
       },

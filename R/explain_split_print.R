@@ -133,6 +133,9 @@ verdict_sentences <- function(x, work) {
   if (!is.null(work$stopped)) {
     return(paste0("This node is a leaf: ", work$stopped, "."))
   }
+  if (isTRUE(work$origin %in% c("hand", "refit"))) {
+    return(cost_sentences(x, work))
+  }
   loss <- x$loss[x$chosen]
   before <- work$unsplit$loss
   show <- function(value) loss_text(value, x)
@@ -166,6 +169,32 @@ verdict_sentences <- function(x, work) {
           "Ties go to the earliest predictor, then the lowest cut."
         }
       )
+    }
+  )
+}
+
+#' What a split that the search did not choose costs against the best one
+#'
+#' @inheritParams verdict_sentences
+#' @noRd
+cost_sentences <- function(x, work) {
+  origin <- if (work$origin == "hand") "set by hand" else "kept by a refit"
+  if (!any(x$chosen)) {
+    return(paste0("This split was ", origin, ", and sends all these one way."))
+  }
+  loss <- x$loss[x$chosen]
+  best <- min(x$loss[!x$chosen], Inf)
+  show <- function(value) loss_text(value, x)
+  c(
+    paste0("This split was ", origin, ". It leaves ", show(loss), ","),
+    if (loss - best > work$unsplit$slack) {
+      paste0(
+        "which is ", with_commas(format_number(loss - best, 4L)), " more than ",
+        "the best one (", show(best), ", by ",
+        x$condition[!x$chosen][which.min(x$loss[!x$chosen])], ")."
+      )
+    } else {
+      "and no legal split leaves less."
     }
   )
 }

@@ -30,6 +30,7 @@
 #   scores       training rmse and rsq, or accuracy and brier
 #   validation   NULL, or folds, the same scores and, for numbers, intervals (see
 #                fit_calibration.R)
+#   refitted, edited, tree$by_hand   see edit_record.R
 #   training     NULL, or response, weights, leaf, fitted and any exposure or
 #                class_weight for each row
 
@@ -78,7 +79,7 @@ fit_design <- function(
     settings$monotone,
     response$classes
   )
-  if (length(folds) == 1L) {
+  if (length(folds) == 1L && !is_fold_list(folds)) {
     check_number(folds, "folds", 2, whole = TRUE)
   }
   fold <- if (cross_validates(settings)) {
@@ -110,7 +111,9 @@ fit_design <- function(
   }
   validated <- grown$validated
   fit <- with_training(fit, y, weights, grown$leaf, grown$value, rows$exposure)
-  if (!is.null(validated)) {
+  if (is.list(fold)) {
+    fit$validation <- listed_validation(fit, validated$held_out, fold)
+  } else if (!is.null(validated)) {
     fit$validation <- validation_of(
       fit,
       validated$held_out,

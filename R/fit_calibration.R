@@ -144,7 +144,7 @@ node_spreads <- function(tree, leaf, error, w, effect, group) {
   w <- w / sum(w)
   sums <- rowsum(cbind(w, w^2, w * error), leaf)
   by_node <- function(j) {
-    x <- replace(double(length(parent)), is_leaf(tree), sums[, j])
+    x <- replace(double(length(parent)), as.integer(rownames(sums)), sums[, j])
     for (i in rev(below_root)) {
       x[parent[i]] <- x[parent[i]] + x[i]
     }

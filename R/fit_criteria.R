@@ -18,6 +18,7 @@ criteria <- list(
       "median",
       "MAE",
       "mae",
+      share = 0.5,
       sql_loss = sql_pinball(1, 1)
     )
   },
@@ -60,6 +61,7 @@ criteria <- list(
       value,
       "mean pinball loss",
       "pinball",
+      share = share,
       sql_loss = sql_pinball(share, 1 - share),
       parameters = list(quantile = share)
     )
@@ -94,6 +96,8 @@ criterion_arguments <- c(power = "tweedie", quantile = "quantile")
 #'   combined with equations or an optimal search, and give scores without rows.
 #' @param sums Flag: does the search need only sums, so that the rows may be
 #'   elsewhere than in memory?
+#' @param share Number: the share of the weight below a node's value, if that is
+#'   a quantile.
 #' @param sql_loss Function from sql_losses.R: the loss of a row.
 #' @param no_split String: why a root that has a loss may have no split.
 #' @param task String: its name among `tasks()`.
@@ -114,6 +118,7 @@ new_criterion <- function(
   squares = FALSE,
   sql_loss = NULL,
   sums = FALSE,
+  share = NULL,
   no_split = "no predictor varies",
   task = "regression",
   impurity = NULL
@@ -263,11 +268,23 @@ check_counts <- function(criterion, needs) {
 #' @param fold Result of `assign_folds()`.
 #' @noRd
 check_event_folds <- function(y, fold) {
-  if (!is.null(fold) && length(unique(fold[which(y > 0 & fold > 0L)])) == 1L) {
+  barren <- if (is.list(fold)) {
+    !all(vapply(fold, function(one) any(y[one$train] > 0), NA))
+  } else {
+    length(unique(fold[which(y > 0 & fold > 0L)])) == 1L
+  }
+  if (barren) {
     warn(
       "folds",
-      "One fold holds every positive response, so cross-validation cannot ",
-      "test a tree on them. Use other `folds`, or limit the size directly."
+      if (is.list(fold)) {
+        "Some fold trains on no positive response, so it cannot test a tree. "
+      } else {
+        paste(
+          "One fold holds every positive response, so cross-validation cannot",
+          "test a tree on them. "
+        )
+      },
+      "Use other `folds`, or limit the size directly."
     )
   }
 }

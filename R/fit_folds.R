@@ -1,14 +1,18 @@
 #' Give each row in use a fold, numbered from 1
 #'
-#' @param folds A count, or a vector with a label for each row.
+#' @param folds A count, a vector with a label for each row, or a list.
 #' @param rows Number of rows.
 #' @param used Result of `rows_in_use()`.
 #' @param strata A vector with a value for each row, or `NULL`. Folds that are
 #'   drawn share out the rows of each value evenly.
 #' @return An integer vector, or `NULL` if one row leaves nothing to hold out.
+#'   For a list, what `used_folds()` returns.
 #' @noRd
 assign_folds <- function(folds, rows, used, strata = NULL) {
   used <- used %||% rep(TRUE, rows)
+  if (is_fold_list(folds)) {
+    return(used_folds(folds, rows, used))
+  }
   n <- sum(used)
   fold <- integer(rows)
   if (length(folds) == 1L) {
@@ -22,7 +26,7 @@ assign_folds <- function(folds, rows, used, strata = NULL) {
   if (!is_vector(folds) || length(folds) != rows) {
     abort(
       "argument",
-      "`folds` must be a count, or one label for each of the ",
+      "`folds` must be a count, a list, or one label for each of the ",
       count_of(rows, "row"), ", not ", describe(folds), "."
     )
   }

@@ -46,7 +46,12 @@ interval_reach <- function(fit, level) {
     abort(
       "no_intervals",
       "Prediction intervals come from cross-validation, and ",
-      if (is.null(fit$path$cv_error)) {
+      if (lost_validation(fit)) {
+        paste(
+          "this tree was edited or refitted after it. `leaf_report()` gives",
+          "each leaf's error on held-out rows."
+        )
+      } else if (is.null(fit$path$cv_error)) {
         "this fit has none. Fit it again with `prune = \"1se\"` or `\"min\"`."
       } else {
         paste0(

@@ -17,6 +17,6 @@ size_limited_by <- function(stops, cp, s) {
 }
 
 size_limit_names <- c(
-  c("prune", "prune_tree", "cp", "max_depth", "max_leaves"),
+  c("prune", "prune_tree", "set_split", "cp", "max_depth", "max_leaves"),
   c("min_samples_split", "min_samples_leaf", "min_weight_leaf", "monotone")
 )

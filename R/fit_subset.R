@@ -13,7 +13,12 @@ subset_design <- function(design, values) {
   }
   rows <- subset_rows(values$subset, frame)
   values$subset <- NULL
-  for (name in names(values)[lengths(values) != 1L]) {
+  by_row <- names(values)[lengths(values) != 1L]
+  if (is_fold_list(values$folds)) {
+    values$folds <- subset_folds(read_fold_list(values$folds, frame$rows), rows)
+    by_row <- setdiff(by_row, "folds")
+  }
+  for (name in by_row) {
     if (NROW(values[[name]]) != frame$rows) {
       abort(
         "length",

@@ -58,7 +58,15 @@ update.cart_tree <- function(
     eval(call, caller),
     error = function(e) check_reachable(kept, caller)
   )
-  check_unchanged(object, fit, kept, changed, caller)
+  if (isTRUE(object$edited)) {
+    warn(
+      "edited",
+      "`update()` fits afresh from the first call, so the new tree has none of ",
+      "the edits or refits made since. Repeat them."
+    )
+  } else {
+    check_unchanged(object, fit, kept, changed, caller)
+  }
   fit
 }
 

@@ -47,7 +47,8 @@ json_sections <- list(
     loss = "number",
     gain = "number",
     penalty = "number",
-    held_from = "+number?"
+    held_from = "+number?",
+    by_hand = "+boolean"
   ),
   classes = c(
     levels = "+string[]",
@@ -99,7 +100,8 @@ json_sections <- list(
     limits = "string[]",
     shrink = "number",
     proven = "boolean",
-    timed_out = "boolean"
+    timed_out = "boolean",
+    refitted = "+boolean"
   ),
   path = c(cp = "number", leaves = "integer", rel_error = "number?"),
   path_errors = c(cv_error = "number?", cv_se = "number?"),

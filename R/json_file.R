@@ -115,6 +115,8 @@ least_version <- function(sections, fit) {
   first_values <- c(
     is.na(columns$unit[columns$kind == "number"]),
     fit$response$unit %in% c(NA, duration_units),
+    fit$settings$digits >= 0,
+    fit$limits != "set_split",
     !"difftime" %in% unlist(lapply(calls, all.names))
   )
   holds <- all(lengths(sections) <= first_fields, chosen, first_values)

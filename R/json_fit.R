@@ -28,7 +28,8 @@ fit_sections <- function(fit) {
       rsq = fit$scores$rsq %||% NA,
       dropped_missing = fit$dropped[["missing"]],
       dropped_zero = fit$dropped[["zero"]],
-      fit[c("limits", "shrink", "proven", "timed_out")]
+      fit[c("limits", "shrink", "proven", "timed_out")],
+      refitted = fit$refitted
     ),
     path = fit$path,
     path_errors = if (!is.null(fit$path$cv_error)) fit$path,
@@ -52,7 +53,7 @@ sections_fit <- function(s) {
   check_stored_predictors(predictors, length(s$terms$label))
   predictors$levels[!predictors$kind %in% labelled_kinds] <- list(NULL)
   tree <- s$nodes
-  tree$held_from <- NULL
+  tree$held_from <- tree$by_hand <- NULL
   tree[leaf_sections] <- s[names(leaf_sections)]
   tree$held_from <- s$nodes$held_from
   tree$levels[lengths(tree$levels) == 0L] <- list(NULL)
@@ -80,6 +81,7 @@ sections_fit <- function(s) {
     ),
     scores = training[c("rmse", "rsq")]
   )
+  fit$refitted <- if (isTRUE(training$refitted)) TRUE
   if (!is.null(s$exposure)) {
     fit$exposure <- stored_exposure(s$exposure, fit)
     fit$totals <- s$exposure$totals
@@ -93,6 +95,7 @@ sections_fit <- function(s) {
   }
   core_check_tree(tree, lengths(predictors$levels))
   fit <- with_stored_classes(fit, s)
+  fit$tree$by_hand <- if (any(s$nodes$by_hand)) s$nodes$by_hand
   monotone_directions(fit$settings$monotone, predictors)
   check_stored_nodes(fit)
   check_stored_results(fit)
@@ -187,6 +190,7 @@ check_stored_nodes <- function(fit) {
   require_field(unordered | !by_set, "nodes.levels")
   require_field(is.na(tree$levels_left) != by_set, "nodes.levels_left")
   require_field(tree$threshold[unordered & !by_set] == Inf, "nodes.threshold")
+  require_field(!is_leaf(tree)[hand_splits(tree)], "nodes.by_hand")
   require_field(leaf_model(fit$settings)$valid(fit), "equations")
 }
 

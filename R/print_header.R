@@ -21,7 +21,8 @@ header_lines <- function(fit) {
     score_lines(fit),
     if (is_classifier(fit)) baseline_line(fit),
     size_line(fit),
-    search_line(fit)
+    search_line(fit),
+    edit_lines(fit)
   )
 }
 
@@ -68,7 +69,13 @@ search_line <- function(fit) {
   if (fit$settings$search == "optimal") {
     pruned <- any(c("prune", "cp", "prune_tree") %in% fit$limits)
     paste0(
-      if (pruned) "Pruned from " else "This is ",
+      if (is_reworked(fit)) {
+        "Edited from "
+      } else if (pruned) {
+        "Pruned from "
+      } else {
+        "This is "
+      },
       if (fit$proven) {
         paste("a tree proven optimal for max_depth =", fit$settings$max_depth)
       } else if (fit$timed_out) {
@@ -97,6 +104,7 @@ size_line <- function(fit) {
       switch(
         limit,
         prune_tree = "prune_tree()",
+        set_split = "set_split()",
         monotone = "monotone",
         paste(limit, "=", format_number(s[[limit]]))
       )
@@ -155,7 +163,7 @@ has_memorised <- function(fit) {
   explained <- explained_share(fit)
   unchecked <- is.null(fit$path$cv_error) &&
     fit$shrink == 0 &&
-    !any(c("cp", "prune_tree") %in% fit$limits)
+    !any(c("prune", "cp", "prune_tree") %in% fit$limits)
   unchecked &&
     rows >= 10L &&
     (per_leaf <= 2 ||

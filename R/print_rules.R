@@ -20,7 +20,7 @@
 #' has the confusion matrix in place of the residuals.
 #'
 #' A leaf that `monotone` keeps from its own mean, rate, quantile or share is
-#' marked "held from" that value.
+#' marked "held from" that value. Splits from [set_split()] are listed under the rules.
 #'
 #' @param x,object A fit from [cart_regressor()] or [cart_classifier()].
 #' @param n A whole number of rules to show, or `Inf` for all.
@@ -45,6 +45,7 @@ print.cart_tree <- function(x, n = 25, ...) {
     header_lines(x),
     "",
     rule_lines(x, shown),
+    hand_lines(x, shown),
     if (!all(is.na(tree$held_from[shown]))) {
       "Held: `monotone` keeps such a leaf from the value of its own rows."
     },

@@ -23,6 +23,11 @@
 #' Prediction intervals belong to the size that was chosen, and a tree
 #' pruned further has none.
 #'
+#' `nodes` prunes by hand instead: each of those nodes becomes a leaf. The path
+#' is then that of the new tree, without cross-validated errors, which a message
+#' says. With equations, its penalties no longer include the charge for terms.
+#' Any pruning numbers the nodes afresh.
+#'
 #' A classifier's loss is its impurity, and its `cv_error` and `test_error` are
 #' Brier scores under either criterion.
 #'
@@ -35,6 +40,7 @@
 #'   this many leaves.
 #' @param data A data frame: the training data. Needed only for linear leaves,
 #'   to recompute the fitted values.
+#' @param nodes A numeric vector of ids from [tree_nodes()], to be made leaves.
 #' @return `pruning_path()` returns a data frame with a row for each tree, from
 #'   the root alone: the least `cp` that gives it (but no less than the `cp` it
 #'   was fitted with), its `leaves`, and `rel_error`, its training loss as a
@@ -48,11 +54,13 @@
 #'   `NA` for trees larger than the fit.
 #'
 #'   `prune_tree()` returns a fit.
+#' @seealso [set_split()] and [refit_tree()] for other edits.
 #' @examples
 #' fit <- cart_regressor(mpg ~ ., mtcars)
 #' head(pruning_path(fit))
 #' prune_tree(fit, leaves = 3)
 #' prune_tree(fit, cp = 0.05)
+#' prune_tree(prune_tree(fit, leaves = 5), nodes = 2)
 #'
 #' odd <- seq(1, 32, by = 2)
 #' pruning_path(cart_regressor(mpg ~ ., mtcars[odd, ]), mtcars[-odd, ])
@@ -77,21 +85,25 @@ pruning_path <- function(fit, newdata = NULL, weights = NULL) {
 
 #' @rdname pruning_path
 #' @export
-prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
-  fit <- as_current(fit)
+prune_tree <- function(
+  fit,
+  cp = NULL,
+  leaves = NULL,
+  data = NULL,
+  nodes = NULL
+) {
+  fit <- old <- as_current(fit)
   path <- fit$path
-  if (is.null(cp) == is.null(leaves)) {
-    abort("argument", "Give `prune_tree()` either `cp` or `leaves`.")
+  if (is.null(cp) + is.null(leaves) + is.null(nodes) != 2L) {
+    abort("argument", "Give `prune_tree()` one of `cp`, `leaves` and `nodes`.")
+  }
+  if (!is.null(nodes)) {
+    return(prune_nodes(fit, nodes, data))
   }
   cp <- wanted_cp(fit, cp, leaves)
   pruned <- core(core_prune(fit$tree, lengths(fit$predictors$levels), cp))
   if (anyDuplicated(pruned$into) == 0L) {
     return(fit)
-  }
-  rows <- fit$training
-  flat <- leaf_model(fit$settings)$flat
-  if (!is.null(rows) && !flat) {
-    check_training_data(fit, data)
   }
   fit$tree <- pruned$tree
   size <- match(sum(is_leaf(fit$tree)), path$leaves)
@@ -105,21 +117,7 @@ prune_tree <- function(fit, cp = NULL, leaves = NULL, data = NULL) {
   if (!is.null(fit$call)) {
     fit$call$cp <- cp
   }
-
-  if (is.null(rows)) {
-    if (!is.null(fit$totals)) {
-      fit$totals <- sum_by_node(fit$totals, pruned$into, fit$tree)
-    }
-    fit$scores <- task_of(fit$settings)$rescore(fit)
-    return(fit)
-  }
-  leaf <- pruned$into[rows$leaf]
-  fitted <- if (flat) {
-    fit$tree$value[leaf]
-  } else {
-    route_frame(fit, new_frame(fit, data, "data"))$value
-  }
-  with_training(fit, rows$response, rows$weights, leaf, fitted)
+  merge_rows(fit, old, pruned$into, data)
 }
 
 #' The penalty that [prune_tree()] is asked for, with a warning if it misleads

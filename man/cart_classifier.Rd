@@ -66,7 +66,8 @@ sizes count rows, not weight.}
 most is made first, until the tree has this many leaves.}
 
 \item{digits}{A whole number: the decimals kept in a cut point. More are used
-where the neighbouring values need them.}
+where the neighbouring values need them. \code{-2} cuts at hundreds where that
+separates the rows, and else at tens, and so on.}
 
 \item{cp}{A number. Branches that save no more than \code{cp} times the root's
 loss per added leaf are pruned; 0 prunes nothing.}
@@ -76,7 +77,8 @@ cross-validation.}
 
 \item{folds}{A whole number of folds, or a vector with one label for each
 row, or the name of such a column. Rows that share a label are held out
-together.}
+together. Or a list of \code{list(train = , test = )} row numbers, or an rsample
+\code{rset}: see below.}
 
 \item{criterion}{A string: the impurity, \code{"gini"} or \code{"entropy"}.}
 

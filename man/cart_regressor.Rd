@@ -61,7 +61,8 @@ sizes count rows, not weight.}
 most is made first, until the tree has this many leaves.}
 
 \item{digits}{A whole number: the decimals kept in a cut point. More are used
-where the neighbouring values need them.}
+where the neighbouring values need them. \code{-2} cuts at hundreds where that
+separates the rows, and else at tens, and so on.}
 
 \item{cp}{A number. Branches that save no more than \code{cp} times the root's
 loss per added leaf are pruned; 0 prunes nothing.}
@@ -71,7 +72,8 @@ cross-validation.}
 
 \item{folds}{A whole number of folds, or a vector with one label for each
 row, or the name of such a column. Rows that share a label are held out
-together.}
+together. Or a list of \code{list(train = , test = )} row numbers, or an rsample
+\code{rset}: see below.}
 
 \item{criterion}{A string: the loss. \code{"squared_error"} predicts means,
 \code{"absolute_error"} medians and \code{"quantile"} any quantile. \code{"poisson"},
@@ -142,6 +144,13 @@ with the least error, and \code{"1se"} the smallest within one standard error of
 that. Folds are drawn at random, so call \code{\link[=set.seed]{set.seed()}} to repeat a fit. With
 no more rows than folds, each row is held out alone. A cross-validated fit
 also gives prediction intervals: see \code{\link[=predict.cart_regressor]{predict.cart_regressor()}}.
+
+To validate forward in time, list the folds: each grows a tree on its \code{train}
+rows and scores it on its \code{test} rows. Training sets may overlap or repeat
+rows, and a row may be tested never or often, but not by a fold that trains on
+it. Rows are numbered before any \code{subset}. The final tree is grown on all rows.
+Errors are scaled to their total weight, and testing a row again does not
+narrow the standard error.
 }
 
 \section{Shrinkage and linear leaves}{

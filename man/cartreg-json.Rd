@@ -84,6 +84,7 @@ and its depth from 0.
 \item \code{threshold}, \code{missing_left}, \code{levels}, \code{levels_left}: the split: see below.
 \item \code{n}, \code{weight}, \code{loss}: its training rows, their weight and their loss.
 \item \code{value}: its prediction, after any shrinkage.
+\item \code{by_hand} (version 2): whether its split came from \code{\link[=set_split]{set_split()}}.
 \item \code{held_from} (version 2): the value that \code{monotone} keeps it from, or
 \code{null}.
 \item \code{gain}, \code{penalty}: the loss that its split removes, and the \code{cp} at which
@@ -153,6 +154,7 @@ with its \code{power}, and \code{quantile} with its \code{quantile}.
 \item \code{training}: \code{rmse} and \code{rsq}; the counts of rows \code{dropped_missing} and
 \code{dropped_zero}; the \code{limits} that kept the tree small; the \code{shrink} used;
 whether it is \code{proven} optimal, and whether that search \code{timed_out}.
+Version 2 adds \code{refitted} after \code{\link[=refit_tree]{refit_tree()}}, when a node's \code{n} may be 0.
 \item \code{path}: a table of \code{cp}, \code{leaves} and \code{rel_error}, as from
 \code{\link[=pruning_path]{pruning_path()}}.
 \item \code{path_errors}: \code{null}, or a table of \code{cv_error} and \code{cv_se} for the same

@@ -77,7 +77,8 @@ forbids. For categories, they are the sets that the search has to try, which
 is seldom all of them (see \link{cartreg-splits}). The least loss wins, except
 under \code{search = "optimal"}, which judges a split by the whole tree below it.
 At a leaf, the table lists the splits that the tree could have made, and none
-is chosen.
+is chosen. A split from \code{\link[=set_split]{set_split()}} is listed even if it is not legal, with
+what it costs against the best one; so is any split after \code{\link[=refit_tree]{refit_tree()}}.
 
 Where a candidate's smaller side has more than 500 levels, its \code{condition}
 names 20 and counts the rest. The chosen one is always whole.

@@ -7,7 +7,7 @@
 \usage{
 pruning_path(fit, newdata = NULL, weights = NULL)
 
-prune_tree(fit, cp = NULL, leaves = NULL, data = NULL)
+prune_tree(fit, cp = NULL, leaves = NULL, data = NULL, nodes = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
@@ -24,6 +24,8 @@ this many leaves.}
 
 \item{data}{A data frame: the training data. Needed only for linear leaves,
 to recompute the fitted values.}
+
+\item{nodes}{A numeric vector of ids from \code{\link[=tree_nodes]{tree_nodes()}}, to be made leaves.}
 }
 \value{
 \code{pruning_path()} returns a data frame with a row for each tree, from
@@ -65,6 +67,11 @@ smaller, and warns if asked for more.
 Prediction intervals belong to the size that was chosen, and a tree
 pruned further has none.
 
+\code{nodes} prunes by hand instead: each of those nodes becomes a leaf. The path
+is then that of the new tree, without cross-validated errors, which a message
+says. With equations, its penalties no longer include the charge for terms.
+Any pruning numbers the nodes afresh.
+
 A classifier's loss is its impurity, and its \code{cv_error} and \code{test_error} are
 Brier scores under either criterion.
 }
@@ -73,7 +80,11 @@ fit <- cart_regressor(mpg ~ ., mtcars)
 head(pruning_path(fit))
 prune_tree(fit, leaves = 3)
 prune_tree(fit, cp = 0.05)
+prune_tree(prune_tree(fit, leaves = 5), nodes = 2)
 
 odd <- seq(1, 32, by = 2)
 pruning_path(cart_regressor(mpg ~ ., mtcars[odd, ]), mtcars[-odd, ])
+}
+\seealso{
+\code{\link[=set_split]{set_split()}} and \code{\link[=refit_tree]{refit_tree()}} for other edits.
 }

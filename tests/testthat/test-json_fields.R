@@ -79,7 +79,10 @@ test_that("a later field is written, as version 2, only by a fit that has it", {
       grep("^(exposure|class)", names(fields), value = TRUE, invert = TRUE)
     )
   )
-  expect_named(json$nodes, setdiff(names(fields$nodes), "held_from"))
+  expect_named(
+    json$nodes,
+    setdiff(names(fields$nodes), c("held_from", "by_hand"))
+  )
 
   fit$tree$marked <- c(TRUE, FALSE, FALSE)
   write_tree(fit, path)

@@ -115,8 +115,8 @@ test_that("update() of a pruned tree keeps its size", {
 
 test_that("prune_tree() refuses bad arguments", {
   fit <- cart_regressor(mpg ~ wt + hp, mtcars)
-  expect_refusal(prune_tree(fit), "either")
-  expect_refusal(prune_tree(fit, cp = 0.1, leaves = 2), "either")
+  expect_refusal(prune_tree(fit), "one of")
+  expect_refusal(prune_tree(fit, cp = 0.1, leaves = 2), "one of")
   expect_refusal(prune_tree(fit, cp = -1), "`cp`")
   expect_refusal(prune_tree(fit, leaves = 0), "`leaves`")
   expect_refusal(prune_tree(lm(mpg ~ wt, mtcars), cp = 0.1), "<lm>")

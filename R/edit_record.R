@@ -1,0 +1,112 @@
+# What a fit remembers of its edits, and how it tells of them.
+#   tree$by_hand   whether each node's split was set by hand; NULL if none was
+#   refitted       TRUE if its counts and values come from refit_tree()
+#   edited         TRUE if its call no longer makes it
+
+#' A fit that is about to be edited, without what will no longer be true of it
+#'
+#' @param fit A fit.
+#' @noRd
+open_edit <- function(fit) {
+  fit$settings$cp <- chosen_cp(fit)
+  fit$path[c("cv_error", "cv_se")] <- NULL
+  fit$validation <- fit$device <- NULL
+  fit$edited <- TRUE
+  fit
+}
+
+#' Say what an edit has dropped
+#'
+#' @param new,old Fits: after and before it.
+#' @return `new`.
+#' @noRd
+close_edit <- function(new, old) {
+  if (!is.null(old$path$cv_error)) {
+    note <- simpleMessage(paste0(
+      "The cross-validated scores",
+      if (!is.null(old$validation$intervals)) " and prediction intervals",
+      " were of the tree as it was fitted, and are dropped. Check this one on ",
+      "held-out rows with `leaf_report()`.\n"
+    ))
+    message(structure(note, class = c("cartreg_edit_message", class(note))))
+  }
+  new
+}
+
+#' A fit with other nodes and their path
+#'
+#' @param fit A fit.
+#' @param found List from `core_refit()` or `core_snip()`.
+#' @noRd
+with_nodes <- function(fit, found) {
+  fit$tree <- found$tree
+  fit$path <- found[c("cp", "leaves", "rel_error")]
+  fit
+}
+
+hand_splits <- function(tree) which(tree$by_hand %||% FALSE)
+
+#' Whether a tree's splits need not be those that its search would choose
+#'
+#' @param fit A fit.
+#' @noRd
+is_reworked <- function(fit) isTRUE(fit$refitted) || !is.null(fit$tree$by_hand)
+
+lost_validation <- function(fit) {
+  cross_validates(fit$settings) &&
+    is.null(fit$path$cv_error) &&
+    (fit$tree$n[1L] > 1L || isTRUE(fit$refitted))
+}
+
+#' What a fit's header says of its edits
+#'
+#' @param fit A fit.
+#' @noRd
+edit_lines <- function(fit) {
+  count <- length(hand_splits(fit$tree))
+  c(
+    if (count > 0L) paste("Edited:", count_of(count, "split"), "set by hand"),
+    if (isTRUE(fit$refitted)) {
+      "Refitted: counts and values are of the rows given to refit_tree()"
+    },
+    if (lost_validation(fit)) {
+      "Changed since cross-validation, whose scores no longer apply"
+    }
+  )
+}
+
+#' The splits that were set by hand above some leaves, listed under their rules
+#'
+#' @param fit A fit.
+#' @param leaves Integer vector of node ids.
+#' @noRd
+hand_lines <- function(fit, leaves) {
+  nodes <- hand_splits(fit$tree)
+  nodes <- nodes[nodes < max(leaves, 0L)]
+  if (length(nodes) == 0L) {
+    return(NULL)
+  }
+  steps <- node_conditions(fit, nodes + 1L, merged = FALSE)
+  where <- paste(", where", rule_text(fit, nodes, most_levels = 6L))
+  text <- paste0(
+    "Set by hand at node ", nodes, ": ",
+    condition_text(steps, fit$predictors, most_levels = 6L),
+    replace(where, nodes == 1L, "")
+  )
+  unlist(lapply(text, paragraph))
+}
+
+#' What chose a node's split: "hand", "refit" or the name of the search
+#'
+#' @param fit A fit.
+#' @param node Integer: a node id.
+#' @noRd
+split_origin <- function(fit, node) {
+  if (node %in% hand_splits(fit$tree)) {
+    "hand"
+  } else if (isTRUE(fit$refitted)) {
+    "refit"
+  } else {
+    fit$settings$search
+  }
+}

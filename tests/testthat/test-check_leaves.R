@@ -1,0 +1,106 @@
+old <- data.frame(x = 1:6, y = c(1, 1, 5, 5, 20, 20))
+fit <- cart_regressor(y ~ x, old)
+
+limits <- function(report, row = 1) c(report$lwr[row], report$upr[row])
+
+test_that("each leaf's new rows are set beside its prediction", {
+  new <- data.frame(x = c(1, 1, 2, 2, 6, 6), y = c(0, 1, 3, 8, 30, NA))
+  report <- leaf_report(fit, new, level = 0.9)
+  expect_named(
+    report,
+    c(
+      c("leaf", "rule", "n", "weight", "share", "training_share"),
+      c("predicted", "actual", "lwr", "upr")
+    )
+  )
+  expect_identical(report$rule, tree_rules(fit)$rule)
+  expect_identical(report$n, c(4L, 0L, 1L))
+  expect_equal(report$share, c(0.8, 0, 0.2))
+  expect_equal(report$training_share, rep(1 / 3, 3))
+  expect_equal(report$predicted, c(1, 5, 20))
+  expect_equal(report$actual, c(3, NA, 30))
+  peer <- t.test(new$y[1:4], conf.level = 0.9)
+  expect_equal(limits(report), as.vector(peer$conf.int))
+  expect_identical(c(limits(report, 2), limits(report, 3)), rep(NA_real_, 4))
+  expect_identical(leaf_report(through_json(fit), new, level = 0.9), report)
+})
+
+test_that("a report equals a recount for every loss and kind of leaf", {
+  expect_for_seeds(seq_along(edit_models), function(seed) {
+    set.seed(seed)
+    model <- edit_models[[seed]]
+    kinds <- edit_kinds()
+    fit <- edit_fit(model, edit_rows(model, kinds), max_depth = 2)
+    new <- edit_rows(model, kinds, 100)
+    report <- quiet_edit(leaf_report(fit, new, weights = "w"))
+    report <- report[report$n > 0, ]
+    new <- counted_rows(new, replace(model, "class_weights", NULL))
+    new$w <- new$w * (fit$response$class_weights[new$y] %||% 1)
+    new$p <- predict_unseen(fit, transform(new, e = 1))
+    if (has_classes(model)) {
+      new$y <- new$y == new$p
+      new$p <- apply(predict_unseen(fit, new, type = "prob"), 1, max)
+    }
+    loss <- utils::modifyList(every_loss$squared_error, model)
+    wanted <- sapply(split(new, leaves_of(fit, new)), function(d) {
+      actual <- reference_value(d$y, d$w, loss)
+      c(nrow(d), sum(d$w), weighted.mean(d$p, d$w), actual)
+    })
+    found <- report[c("n", "weight", "predicted", "actual")]
+    inside <- report$lwr <= report$actual & report$actual <= report$upr
+    all.equal(
+      list(unname(t(wanted)), TRUE),
+      list(unname(as.matrix(found)), all(inside, na.rm = TRUE))
+    )
+  })
+})
+
+test_that("without new rows it reports on the training rows", {
+  fit <- cart_regressor(Ozone ~ ., airquality, weights = Day, max_leaves = 3)
+  report <- leaf_report(fit)
+  expect_equal(report, leaf_report(fit, airquality))
+  expect_equal(report$actual, report$predicted)
+  expect_identical(report$share, report$training_share)
+  expect_error(leaf_report(through_json(fit)), "no training rows")
+})
+
+test_that("shares have Wilson's interval", {
+  d <- data.frame(x = 1, y = rep(c(TRUE, FALSE), c(13, 7)))
+  peer <- as.vector(prop.test(13, 20, correct = FALSE)$conf.int)
+  report <- leaf_report(cart_classifier(y ~ x, d))
+  expect_equal(limits(report), peer)
+  expect_identical(as.character(report$class), "TRUE")
+  expect_equal(limits(leaf_report(cart_regressor(as.double(y) ~ x, d))), peer)
+})
+
+test_that("counts with Poisson's dispersion have about Garwood's interval", {
+  d <- data.frame(x = 1, y = rep(c(1, 0), c(8, 4992)), e = 2)
+  fit <- cart_regressor(y ~ x, d, criterion = "poisson", exposure = e)
+  peer <- as.vector(poisson.test(8, 10000)$conf.int)
+  expect_equal(limits(leaf_report(fit)) / peer, c(1, 1), tolerance = 2e-3)
+})
+
+test_that("a quantile has the interval of the sign test", {
+  d <- data.frame(x = 1, y = (1:20)^2)
+  fit <- cart_regressor(y ~ x, d, criterion = "absolute_error")
+  # The tables give the 6th and 15th of 20 for 95%.
+  expect_equal(limits(leaf_report(fit)), c(6, 15)^2)
+  expect_equal(limits(leaf_report(fit, d[1:5, ])), c(-Inf, Inf))
+})
+
+test_that("the units of the response and the weights change nothing", {
+  new <- data.frame(x = rep(1:6, 2), y = c(1:6, 6:1 * 2), w = 1:12)
+  report <- leaf_report(fit, new, weights = w)
+  for (scale in c(1e-150, 1e150)) {
+    scaled <- cart_regressor(y ~ x, transform(old, y = y * scale))
+    found <- leaf_report(scaled, transform(new, y = y * scale), w * scale)
+    expect_equal(found$upr / scale, report$upr)
+  }
+})
+
+test_that("bad arguments are refused", {
+  expect_refusal(leaf_report(fit, old, level = 95), "`level`")
+  expect_refusal(leaf_report(fit, old[1:3, "x", drop = FALSE]), "`y`")
+  expect_refusal(leaf_report(fit, old, weights = 1:2), "`weights`")
+  expect_refusal(leaf_report(old), "`fit`")
+})
