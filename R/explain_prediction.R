@@ -77,6 +77,7 @@ explain_prediction <- function(fit, newdata) {
     predictors = fit$predictors,
     conditions = conditions,
     values = steps$value,
+    exposed = !is.null(exposure),
     cuts = fit$tree$threshold[fit$tree$parent]
   )
 }

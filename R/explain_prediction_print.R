@@ -37,15 +37,10 @@ prediction_step_lines <- function(x, work, n) {
 #' @noRd
 one_path_lines <- function(steps, values, work) {
   last <- nrow(steps)
-  numbers <- format_addends(
-    c(steps$prediction, abs(steps$change[-1L])),
-    telling_digits(steps$prediction, 4L)
-  )
-  totals <- numbers[seq_len(last)]
-  changes <- paste0(
-    ifelse(steps$change[-1L] < 0, "-", "+"), numbers[-seq_len(last)]
-  )
-  changes[is.na(steps$change[-1L])] <- "NA"
+  # Rates may be far smaller than their product with an exposure.
+  product <- isTRUE(work$exposed) & seq_len(last) == last
+  numbers <- do.call(rbind, lapply(split(steps, product), step_numbers))
+  totals <- numbers[, "total"]
   # The steps of a leaf's equation repeat its node.
   path <- !duplicated(steps$node)
   steps$condition[path] <- step_text(
@@ -77,13 +72,28 @@ one_path_lines <- function(steps, values, work) {
         c("node", steps$node),
         c("step", steps$condition),
         c("this row", own),
-        c("change", "", changes),
+        c("change", "", numbers[-1L, "change"]),
         c(heading, totals)
       ),
       2L,
       left = 2:3
     )
   )
+}
+
+#' The totals and changes of some steps, as text with the same decimals
+#'
+#' @param steps Data frame of steps.
+#' @noRd
+step_numbers <- function(steps) {
+  numbers <- format_addends(
+    c(steps$prediction, abs(steps$change)),
+    telling_digits(steps$prediction, 4L)
+  )
+  totals <- seq_len(nrow(steps))
+  change <- paste0(ifelse(steps$change < 0, "-", "+"), numbers[-totals])
+  change[is.na(steps$change)] <- "NA"
+  cbind(total = numbers[totals], change = change)
 }
 
 #' A row's value of a predictor, as the user knows it

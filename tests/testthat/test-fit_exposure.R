@@ -187,6 +187,15 @@ test_that("explanations work in rates, and end at the prediction", {
   expect_text_snapshot(printed_lines(explain_prediction(fit, rows)))
 })
 
+test_that("a large exposure does not round an explanation's rates away", {
+  d <- data.frame(x = 1:2, y = c(125, 375), days = 1e6)
+  fit <- rate_tree(y ~ x, d, exposure = days)
+  lines <- printed_lines(explain_prediction(fit, d[2, ]))
+  expect_match(lines[1], "predicts y = 375$")
+  expect_match(lines[3], " 0.000250$")
+  expect_match(lines[4], " [+]0.000125 +0.000375$")
+})
+
 test_that("partykit is given rates", {
   skip_if_not_installed("partykit")
   set.seed(1)
