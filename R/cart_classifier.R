@@ -20,6 +20,8 @@
 #'   0, and changes nothing else.
 #' * Rows with a **missing** class are dropped, and [print()] counts them.
 #' * **One class** gives a tree of one leaf.
+#' * **Fractions** are an error. Whole numbers that seldom repeat get a warning,
+#'   since they are more likely an amount for [cart_regressor()].
 #'
 #' @section Splits:
 #' A node's loss is its weight times its impurity: `1 - sum(p^2)` for

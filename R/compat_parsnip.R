@@ -26,9 +26,12 @@
 #' | `max_leaves` | 2 to 100 |
 #' | `min_samples_leaf` | 1 to 40 |
 #'
+#' To tune another, such as `criterion`, give `grid` as a data frame.
+#'
 #' A workflow prepares the columns itself. Its tree calls the response `..y`, so
-#' give [rmse()] `truth`, and expects a term such as `log(x)` as a column of
-#' that name. Rename any predictor called `weights` before using case weights.
+#' give [rmse()] or [class_metrics()] `truth`, and expects a term such as
+#' `log(x)` as a column of that name. Rename any predictor called `weights`
+#' before using case weights.
 #'
 #' @section Metrics with the same names:
 #' cartreg and yardstick both have `rmse()`, `mae()` and `rsq()`, and the

@@ -150,7 +150,7 @@ varimp.cartreg_party <- function(object, ...) {
   if (!inherits(object, "constparty")) {
     abort(
       "argument",
-      "`varimp()` needs leaves that are plain means. ",
+      "`varimp()` needs leaves that are plain means or shares. ",
       "Use `variable_importance()` on the fit."
     )
   }

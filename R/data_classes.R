@@ -82,6 +82,9 @@ learn_classes <- function(design, weights, settings) {
   check_classes(response, settings)
   y <- (match(levels(y), response$classes) - 1)[y]
   weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
+  if (response$kind == "number" && is.null(weights)) {
+    check_not_amount(response, y)
+  }
   if (!is.null(settings$class_weights)) {
     used <- rows_in_use(y, weights, response$name)
     size <- c(1L, length(response$classes))
@@ -115,6 +118,23 @@ check_class_count <- function(response, settings) {
     abort(
       "combination",
       "`monotone` is for two classes, but ", has, ". Fit one against the rest."
+    )
+  }
+}
+
+#' Warn of whole numbers that seldom repeat. Weighted rows are not judged, since
+#' each may stand for many.
+#'
+#' @inheritParams class_labels
+#' @noRd
+check_not_amount <- function(response, y) {
+  count <- length(response$classes)
+  if (count > 12L && 2L * count > sum(!is.na(y))) {
+    warn(
+      "classes",
+      enumerate(response$name), " has ", count, " different numbers in ",
+      sum(!is.na(y)), " rows, and each is taken as a class. If it is an ",
+      "amount, use `cart_regressor()`; if not, make it a factor."
     )
   }
 }

@@ -47,14 +47,22 @@ method_line <- function(fit) {
         if (is.character(s$shrink)) " (cross-validated)"
       )
     },
-    if (!is.null(s$monotone)) {
-      paste(
-        one_line(names(s$monotone)),
-        ifelse(s$monotone > 0L, "rising", "falling")
-      )
-    }
+    if (!is.null(s$monotone)) monotone_text(fit)
   )
   if (length(parts) > 0L) paste("Fitted with", enumerate(parts, "", 8L))
+}
+
+# A classifier's names the class, since the second may not be the one in mind.
+monotone_text <- function(fit) {
+  signs <- fit$settings$monotone
+  predictors <- one_line(names(signs))
+  ways <- ifelse(signs > 0L, "rising", "falling")
+  class <- utils::tail(fit$response$classes, 1L)
+  if (is.null(class)) {
+    paste(predictors, ways)
+  } else {
+    paste0("P(", label_text(class), ") ", ways, " in ", predictors)
+  }
 }
 
 class_weight_text <- function(weights) {

@@ -10,7 +10,6 @@ other_names <- c(
   cost_complexity = "cp",
   xval = "folds",
   cv = "folds",
-  method = "criterion",
   monotonic_cst = "monotone",
   bit = "digits",
   sample_weight = "weights",
@@ -35,7 +34,19 @@ other_ways <- c(
   control = paste(
     "Give each setting directly, as in `max_depth = 3`, `cp = 0.01` or",
     "`min_samples_leaf = 5`."
-  )
+  ),
+  method = paste(
+    "Call `cart_regressor()` for numbers or `cart_classifier()` for classes,",
+    "and choose the loss with `criterion`."
+  ),
+  parms = paste(
+    "Choose the loss with `criterion`. In place of priors or costs, give",
+    "`cart_classifier()` its `class_weights`."
+  ),
+  class_weights = "It is for `cart_classifier()`.",
+  leaf = "It is for `cart_regressor()`: a classifier's leaves hold shares.",
+  search = "It is for `cart_regressor()`: a classifier's search is greedy.",
+  exposure = "It is for `cart_regressor()`. Use `weights`, or a predictor."
 )
 
 #' Refuse whatever landed in the caller's `...`, suggesting the right name

@@ -1,6 +1,6 @@
 # Classification trees beside rpart's: speed, and held-out accuracy.
 #
-#   Rscript bench/classes.R speed [ROUNDS]
+#   Rscript bench/classes.R speed [ROUNDS [ROWS]]
 #   Rscript bench/classes.R accuracy [REPEATS]
 
 source("bench/common.R")
@@ -18,9 +18,9 @@ squared_errors <- function(shares, y) {
 
 #' Time a fit to Friedman's function, cut into classes of equal size
 #'
-#' @param classes,rounds Whole numbers.
-compare_speed <- function(classes, rounds) {
-  data <- friedman(1e6)
+#' @param classes,rounds,rows Whole numbers.
+compare_speed <- function(classes, rounds, rows) {
+  data <- friedman(rows)
   data$y <- cut(rank(data$y), classes, labels = LETTERS[seq_len(classes)])
   runs <- list(
     cartreg = function() {
@@ -128,8 +128,8 @@ evaluate <- function(data, repeats) {
 }
 
 parts <- list(
-  speed = function(rounds = 3) {
-    do.call(rbind, lapply(c(2, 5), compare_speed, rounds))
+  speed = function(rounds = 3, rows = 1e6) {
+    do.call(rbind, lapply(c(2, 5), compare_speed, rounds, rows))
   },
   accuracy = function(repeats = 5) {
     sets <- class_sets()

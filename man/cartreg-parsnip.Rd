@@ -33,9 +33,12 @@ These engine arguments can be set to \code{tune()}, and have default ranges:\tab
 }
 
 
+To tune another, such as \code{criterion}, give \code{grid} as a data frame.
+
 A workflow prepares the columns itself. Its tree calls the response \code{..y}, so
-give \code{\link[=rmse]{rmse()}} \code{truth}, and expects a term such as \code{log(x)} as a column of
-that name. Rename any predictor called \code{weights} before using case weights.
+give \code{\link[=rmse]{rmse()}} or \code{\link[=class_metrics]{class_metrics()}} \code{truth}, and expects a term such as
+\code{log(x)} as a column of that name. Rename any predictor called \code{weights}
+before using case weights.
 }
 \section{Metrics with the same names}{
 

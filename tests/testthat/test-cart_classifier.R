@@ -134,6 +134,26 @@ test_that("what is only for numbers says so", {
   expect_refusal(cart_classifier(loans), "cart_classifier")
 })
 
+test_that("rpart's arguments, and the other tree's, have a remedy", {
+  grow <- function(...) cart_classifier(late ~ debt, loans, ...)
+  expect_error(grow(method = "class"), "`cart_classifier()` for", fixed = TRUE)
+  expect_error(grow(parms = list(prior = c(0.5, 0.5))), "`class_weights`")
+  expect_error(grow(search = "optimal"), "greedy")
+  expect_error(grow(exposure = debt), "cart_regressor")
+  expect_error(cart_regressor(1:2, 2:1, class_weights = 1), "cart_classifier")
+})
+
+test_that("`monotone` holds the probability of the class that is printed", {
+  loans$late <- factor(loans$late, c("yes", "no"))
+  rises <- function(fit) any(diff(predict(fit, loans, "prob")[, "no"]) > 0)
+  free <- cart_classifier(late ~ debt, loans, class_weights = c(yes = 2))
+  held <- update(free, monotone = c(debt = -1))
+  expect_true(rises(free))
+  expect_false(rises(held))
+  expect_gt(count_leaves(held), 1)
+  expect_match(printed_lines(held), "P[(]no[)] falling in debt", all = FALSE)
+})
+
 test_that("a damaged classifier is an error", {
   fit <- cart_classifier(late ~ debt, loans)
   for (shares in list(NULL, fit$tree$shares[-1, ], fit$tree$shares + 1)) {

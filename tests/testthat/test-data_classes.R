@@ -117,6 +117,13 @@ test_that("what is not classes is refused", {
   }
 })
 
+test_that("whole numbers that seldom repeat may be an amount", {
+  expect_one_warning(cart_classifier(hp ~ wt, mtcars), "22 different numbers")
+  expect_no_warning(cart_classifier(factor(hp) ~ wt, mtcars))
+  expect_no_warning(cart_classifier(hp ~ wt, mtcars, weights = carb))
+  expect_no_warning(cart_classifier(carb ~ wt, mtcars))
+})
+
 test_that("likely slips are warned of", {
   expect_one_warning(cart_classifier(1:3, c("yes", "Yes", "no")), "case")
   expect_one_warning(cart_classifier(iris, iris$Species), "same values")

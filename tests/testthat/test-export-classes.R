@@ -140,3 +140,37 @@ test_that("parsnip fits and predicts in classification mode", {
     expect_identical(as.matrix(predict(fit, iris, type = "prob")), shares)
   }
 })
+
+test_that("tune_grid() scores classifiers as fitting them by hand does", {
+  skip_if_not_installed("tune")
+  set.seed(1)
+  folds <- rsample::vfold_cv(iris[c(1, 2, 5)], 2)
+  model <- parsnip::decision_tree("classification", tree_depth = 3) |>
+    parsnip::set_engine(
+      "cartreg",
+      criterion = tune::tune(),
+      class_weights = "balanced"
+    )
+  scores <- tune::collect_metrics(tune::tune_grid(
+    workflows::workflow(Species ~ ., model),
+    folds,
+    grid = data.frame(criterion = c("gini", "entropy")),
+    metrics = yardstick::metric_set(yardstick::accuracy, yardstick::roc_auc)
+  ))
+  for (criterion in c("gini", "entropy")) {
+    by_hand <- function(split) {
+      fit <- cart_classifier(
+        Species ~ .,
+        rsample::analysis(split),
+        max_depth = 3,
+        criterion = criterion,
+        class_weights = "balanced"
+      )
+      unlist(class_metrics(fit, rsample::assessment(split))[c(1, 5)])
+    }
+    expect_equal(
+      scores$mean[scores$criterion == criterion],
+      unname(rowMeans(vapply(folds$splits, by_hand, double(2))))
+    )
+  }
+})
