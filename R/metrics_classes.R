@@ -6,16 +6,20 @@
 #' are skipped. Its `class_weights` shape its predictions, but do not weigh the
 #' rows that are scored.
 #'
-#' | Column | Meaning | In yardstick |
-#' |---|---|---|
-#' | `accuracy` | The share of rows whose class is predicted | `accuracy()` |
-#' | `balanced_accuracy` | The mean of sensitivity and specificity, each averaged over the classes | `bal_accuracy()` |
-#' | `brier` | Half the mean over rows of the squared errors of their probabilities, from 0 to 1 | `brier_class()` |
-#' | `log_loss` | The mean of -log(the probability of the row's class), which is taken to be at least 2.2e-16 | `mn_log_loss()` |
-#' | `auc` | The area under the ROC curve; for more than two classes, its mean over all pairs | `roc_auc()` |
+#' * `accuracy` is the share of rows whose class is predicted.
+#' * `balanced_accuracy` is the mean of sensitivity and specificity, each
+#'   averaged over the classes.
+#' * `brier` is half the mean over rows of the squared errors of their
+#'   probabilities, from 0 to 1.
+#' * `log_loss` is the mean of -log(the probability of the row's class), which
+#'   is taken to be at least 2.2e-16.
+#' * `auc` is the area under the ROC curve; for more than two classes, its mean
+#'   over all pairs.
 #'
-#' For two classes these are also scikit-learn's. For more, its balanced
-#' accuracy is the mean sensitivity alone, and its Brier score is twice ours.
+#' They are yardstick's `accuracy()`, `bal_accuracy()`, `brier_class()`,
+#' `mn_log_loss()` and `roc_auc()`. For two classes they are also
+#' scikit-learn's. For more, its balanced accuracy is the mean sensitivity
+#' alone, and its Brier score is twice ours.
 #'
 #' The last three need probabilities, and are `NA` for an `estimate` of classes.
 #' `balanced_accuracy` and `auc` are `NA` if only one class occurs. Unlike in

@@ -11,8 +11,8 @@ header_lines <- function(fit) {
   )[fit$dropped > 0L]
   c(
     paste0(
-      task_of(fit$settings)$title, " tree for ", one_line(value_name(fit)), ": ",
-      count_of(tree$n[1L], "row"), ", ",
+      task_of(fit$settings)$title, " tree for ", one_line(value_name(fit)),
+      ": ", count_of(tree$n[1L], "row"), ", ",
       count_of(sum(is_leaf(tree)), "leaf", "leaves"), ", depth ",
       max(tree$depth)
     ),

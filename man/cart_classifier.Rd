@@ -130,6 +130,8 @@ locale.
 0, and changes nothing else.
 \item Rows with a \strong{missing} class are dropped, and \code{\link[=print]{print()}} counts them.
 \item \strong{One class} gives a tree of one leaf.
+\item \strong{Fractions} are an error. Whole numbers that seldom repeat get a warning,
+since they are more likely an amount for \code{\link[=cart_regressor]{cart_regressor()}}.
 }
 }
 

@@ -59,18 +59,22 @@ are skipped. Its \code{class_weights} shape its predictions, but do not weigh th
 rows that are scored.
 }
 \details{
-\tabular{lll}{
-   Column \tab Meaning \tab In yardstick \cr
-   \code{accuracy} \tab The share of rows whose class is predicted \tab \code{accuracy()} \cr
-   \code{balanced_accuracy} \tab The mean of sensitivity and specificity, each averaged over the classes \tab \code{bal_accuracy()} \cr
-   \code{brier} \tab Half the mean over rows of the squared errors of their probabilities, from 0 to 1 \tab \code{brier_class()} \cr
-   \code{log_loss} \tab The mean of -log(the probability of the row's class), which is taken to be at least 2.2e-16 \tab \code{mn_log_loss()} \cr
-   \code{auc} \tab The area under the ROC curve; for more than two classes, its mean over all pairs \tab \code{roc_auc()} \cr
+\itemize{
+\item \code{accuracy} is the share of rows whose class is predicted.
+\item \code{balanced_accuracy} is the mean of sensitivity and specificity, each
+averaged over the classes.
+\item \code{brier} is half the mean over rows of the squared errors of their
+probabilities, from 0 to 1.
+\item \code{log_loss} is the mean of -log(the probability of the row's class), which
+is taken to be at least 2.2e-16.
+\item \code{auc} is the area under the ROC curve; for more than two classes, its mean
+over all pairs.
 }
 
-
-For two classes these are also scikit-learn's. For more, its balanced
-accuracy is the mean sensitivity alone, and its Brier score is twice ours.
+They are yardstick's \code{accuracy()}, \code{bal_accuracy()}, \code{brier_class()},
+\code{mn_log_loss()} and \code{roc_auc()}. For two classes they are also
+scikit-learn's. For more, its balanced accuracy is the mean sensitivity
+alone, and its Brier score is twice ours.
 
 The last three need probabilities, and are \code{NA} for an \code{estimate} of classes.
 \code{balanced_accuracy} and \code{auc} are \code{NA} if only one class occurs. Unlike in
