@@ -17,6 +17,7 @@ reference:
       - refit_tree
       - leaf_report
       - tree_stability
+      - plot.cartreg_leaf_report
   - title: Read a tree
     contents:
       - print.cart_regressor

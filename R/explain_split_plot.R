@@ -1,4 +1,5 @@
-#' @param object A result of `explain_split()`, or some of its rows.
+#' @param object A result of `explain_split()`, or some of its rows, for
+#'   `ggplot2::autoplot()`, which takes the arguments of `plot()` as `...`.
 #' @param cex,palette,sub,ylim The size of text, the colours, the line under the
 #'   title and the range of losses, as for [plot.cart_regressor()].
 #' @rdname explain_split
@@ -18,21 +19,14 @@ plot.cartreg_candidates <- function(
   invisible(x)
 }
 
+# nolint start: object_name_linter.
 #' @rdname explain_split
 #' @exportS3Method ggplot2::autoplot
-autoplot.cartreg_candidates <- function(
-  object,
-  ...,
-  main = NULL,
-  cex = NULL,
-  palette = NULL,
-  sub = NULL,
-  ylim = NULL
-) {
-  check_dots(...)
-  given <- given_options()
+autoplot.cartreg_candidates <- function(object, ...) {
+  given <- passed_options(plot.cartreg_candidates, ...)
   as_ggplot(view_picture(candidates_view, object, given, ggplot_room))
 }
+# nolint end
 
 #' @param x Rows of a result of `explain_split()`.
 #' @param options List: see plot_options.R.
@@ -114,7 +108,9 @@ candidates_picture <- function(x, work, options) {
   all <- best_candidates(x)
   room <- options$room()
   most <- pmin(pmax(floor((room - c(3, 4)) / c(13, 10)), 1), c(5, 4))
-  best <- utils::head(all, prod(most))
+  # A split that was set by hand is drawn however poor it is.
+  taken <- x$variable[all] %in% x$variable[x$chosen]
+  best <- all[sort(utils::head(order(!taken), prod(most)))]
   # A node's own loss has no charges, so cannot be set beside these.
   unsplit <- if (!leaf_model(work$settings)$charged) work$unsplit$loss
   inks <- view_inks(options$palette)
@@ -132,7 +128,7 @@ candidates_picture <- function(x, work, options) {
     panels[[1L]]$label <- NULL
   } else {
     note <- "Each predictor's best split is above its panel."
-    panels <- lapply(panels, utils::modifyList, list(x = list(title = "")))
+    panels <- lapply(panels, among_panels, length(panels))
   }
   new_picture(
     paste0(
@@ -146,6 +142,19 @@ candidates_picture <- function(x, work, options) {
     key = if (any(shown)) key,
     panels = panels
   )
+}
+
+#' A panel that shares its figure: with no title on its axis, and smaller dots
+#'
+#' @param panel List from `candidate_panel()`.
+#' @param count Number of panels.
+#' @noRd
+among_panels <- function(panel, count) {
+  panel$x$title <- ""
+  panel$marks <- lapply(Filter(Negate(is.null), panel$marks), function(mark) {
+    replace(mark, "size", mark$size * count^-0.15)
+  })
+  panel
 }
 
 #' An axis of losses, in millions or more if that shortens its ticks

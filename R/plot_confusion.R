@@ -34,28 +34,3 @@ confusion_view <- function(fit, options) {
     scale = scale
   )
 }
-
-#' Text in the middle of boxes that are all alike, if it is legible there
-#'
-#' @param page A page.
-#' @param tiles The fitted mark, in points, with the `text` and its `colour`.
-#' @noRd
-tile_words <- function(page, tiles) {
-  lines <- max(lengths(strsplit(tiles$text, "\n", fixed = TRUE)))
-  widest <- max(text_width(tiles$text, page$size)) / page$size
-  size <- min(
-    abs(tiles$x2 - tiles$x) / (widest + 0.3),
-    abs(tiles$y2 - tiles$y) / (1.2 * lines),
-    tiles$size * page$size
-  )
-  if (isTRUE(size >= 0.8 * page$smallest)) {
-    list(mark(
-      "text",
-      x = (tiles$x + tiles$x2) / 2,
-      y = (tiles$y + tiles$y2) / 2,
-      text = tiles$text,
-      size = size / page$size,
-      colour = tiles$colour
-    ))
-  }
-}

@@ -114,7 +114,8 @@ fit_ticks <- function(axis, side, along, page, across = page$room[3L - side]) {
     labels <- replace(short, cramped && isTRUE(axis$optional), "")
   }
   widest <- max(0, text_width(labels, size))
-  every <- ceiling((if (turned) size else widest + 0.1 * size) / slot)
+  gap <- size * if (isTRUE(axis$named)) 0.1 else 0.4
+  every <- ceiling((if (turned) size else widest + gap) / slot)
   labels[(seq_along(labels) - 1L) %% max(every, 1) != 0] <- ""
   reach <- 0.5 * size + if (turned) widest else size
   list(

@@ -3,7 +3,7 @@
 
 # The room that views plan for, in units of the size of text. A ggplot learns
 # its real size only when it is drawn.
-ggplot_room <- function(cex) c(46, 40) / cex
+ggplot_room <- function(cex) c(46, 33) / cex
 
 #' @param picture A picture: see plot_picture.R.
 #' @noRd
@@ -17,7 +17,7 @@ as_ggplot <- function(picture) {
     nrow = if (picture$one_row) 1L,
     scales = "free_x"
   )
-  notes <- lapply(one_line(picture$notes), wrap_text, 58L)
+  notes <- lapply(one_line(picture$notes), wrap_text, 80L)
   title <- function(text) if (isTRUE(nzchar(text))) one_line(text)
   ggplot2::ggplot() +
     lapply(panel$marks, mark_layer, picture, page) +
@@ -54,18 +54,28 @@ joined_lines <- function(lines) {
 #' @noRd
 picture_theme <- function(picture, size) {
   blank <- ggplot2::element_blank()
+  small <- ggplot2::element_text(size = ggplot2::rel(0.7))
   list(
     ggplot2::theme(
       plot.title.position = "plot",
-      plot.subtitle = ggplot2::element_text(size = ggplot2::rel(0.8))
+      plot.subtitle = small
     ),
     if (picture$cex != 1) {
       ggplot2::theme(text = ggplot2::element_text(size = size))
     },
     if (is.null(picture$y)) ggplot2::theme(panel.background = blank),
+    if (length(picture$panels) > 1L) {
+      ggplot2::theme(
+        axis.text = small,
+        strip.text = small,
+        panel.spacing.x = grid::unit(1.3 * size, "pt"),
+        plot.margin = ggplot2::margin(size / 2, size, size / 2, size / 2)
+      )
+    },
     if (!is.null(picture$key)) {
       ggplot2::theme(
         legend.position = "bottom",
+        legend.text = small,
         legend.margin = ggplot2::margin(),
         legend.box.spacing = grid::unit(size / 2, "pt"),
         legend.key.height = grid::unit(size, "pt")
@@ -91,7 +101,10 @@ joined_panels <- function(picture) {
     seen <- axis$at >= axis$limits[1L] & axis$at <= axis$limits[2L]
     x$at <- c(x$at, place(axis$at[seen]))
     crowded <- isTRUE(axis$optional) && sum(text_columns(axis$labels)) > 24L
-    x$labels <- c(x$labels, replace(axis$labels[seen], crowded, ""))
+    x$labels <- c(
+      x$labels,
+      if (crowded) character(sum(seen)) else axis$labels[seen]
+    )
     ends <- mark("dots", x = axis$limits, y = picture$y$limits, shape = NA)
     for (mark in c(list(ends), picture$panels[[i]]$marks)) {
       across <- intersect(c("x", "x2"), names(mark))
@@ -119,7 +132,7 @@ axis_scale <- function(axis, scale, bottom) {
   if (identical(axis$ticks, number_ticks)) {
     return(scale(labels = number_labels))
   }
-  labels <- shorten(axis$labels, if (bottom) 20L else 30L)
+  labels <- shorten(axis$labels, if (bottom) 20L else 38L)
   long <- isTRUE(axis$named) && length(labels) * max(text_columns(labels)) > 56L
   scale(
     breaks = if (length(labels) > 0L) axis$at,
@@ -160,8 +173,8 @@ key_layers <- function(key, page, cex) {
   series <- series_factor(key, seq_along(key$label))
   colours <- stats::setNames(ink(key$colour, page), series)
   data <- data.frame(x = NA_real_, y = NA_real_, colour = series)
-  # About 54 letters fit across a small figure.
-  rows <- ceiling(sum(6L + text_columns(key$label)) / 54)
+  # About 62 letters fit across a small figure.
+  rows <- ceiling(sum(6L + text_columns(key$label)) / 62)
   guide <- ggplot2::guide_legend(
     nrow = min(rows, length(series)),
     byrow = TRUE,

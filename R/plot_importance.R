@@ -21,55 +21,24 @@ importance_view <- function(fit, options) {
       )
     }
   )
-  bars_picture(title, notes, table$variable[seq_len(count)], share, options)
-}
-
-#' How many rows of labels a figure can hold
-#'
-#' @param options List: see plot_options.R.
-#' @noRd
-most_rows <- function(options) max(1, (options$room()[2L] - 8) %/% 1.2)
-
-#' An axis of names from the top down, with no row wider than a few lines
-#'
-#' @param names Character vector.
-#' @noRd
-rows_axis <- function(names) {
-  axis <- level_axis("", rev(names))
-  axis$limits <- axis$limits +
-    c(-0.1, 0.1) * (1 + 2 * max(0, 4 - length(names)))
-  axis
-}
-
-#' @param title,notes As for `new_picture()`.
-#' @param names Character vector: the bars' names, from the top down.
-#' @param share Double vector: their lengths.
-#' @param options List: see plot_options.R.
-#' @noRd
-bars_picture <- function(title, notes, names, share, options) {
-  at <- rev(seq_along(share))
-  x <- number_axis("", c(0, 1.2 * max(share)), function(limits) {
-    percent_ticks(pmin(limits, 1))
-  })
-  x$limits[1L] <- 0
   marks <- list(
-    mark(
-      "boxes",
-      x = 0,
-      y = at - 0.35,
-      x2 = share,
-      y2 = at + 0.35,
-      fill = view_inks(options$palette)[["data"]]
-    ),
+    row_bars(share, fill = view_inks(options$palette)[["data"]]),
     mark(
       "text",
-      x = share + max(share) / 80,
-      y = at,
+      x = share + share[1L] / 80,
+      y = rev(seq_len(count)),
       text = percent_text(share, 1L),
       adj = 0,
       size = 0.85,
       colour = "note"
     )
   )
-  new_picture(title, notes, marks, x, rows_axis(names))
+  names <- table$variable[seq_len(count)]
+  new_picture(
+    title,
+    notes,
+    marks,
+    share_axis(1.2 * share[1L]),
+    rows_axis(names)
+  )
 }

@@ -42,11 +42,7 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
   inner <- leaves > 1L
   values <- look$text(nodes)
   boxes <- vector("list", length(nodes))
-  boxes[!inner] <- lapply(
-    nodes[!inner],
-    leaf_model(fit$settings)$box,
-    fit = fit
-  )
+  boxes[!inner] <- lapply(nodes[!inner], leaf_box, fit, look$terms %||% Inf)
   equations <- lapply(boxes, `[[`, "equation")
   worded <- !(inner & isTRUE(look$brief))
   valued <- lengths(equations) == 0L
@@ -98,6 +94,27 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
       lapply(line_styles, `[`, style)
     )
   }
+}
+
+#' A leaf's `equation` and `detail`, with only the terms that gain the most
+#'
+#' @param leaf Integer: a node id.
+#' @param fit A fit.
+#' @param most Number of terms. With none, the box is left to show its mean.
+#' @noRd
+leaf_box <- function(leaf, fit, most) {
+  model <- leaf_model(fit$settings)
+  gain <- model$terms(fit$tree, leaf)$gain
+  if (most == 0 && length(gain) > 0L) {
+    return(list(detail = count_of(length(gain), "term")))
+  }
+  box <- model$box(fit, leaf)
+  if (length(gain) > most + 1) {
+    kept <- sort(utils::head(order(-gain), most))
+    rest <- sprintf("... %d more terms", length(gain) - most)
+    box$equation <- c(box$equation[c(1L, kept + 1L)], rest)
+  }
+  box
 }
 
 #' The lines about each node's size that `show` asks for

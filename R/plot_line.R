@@ -36,25 +36,14 @@ plot.cartreg_line <- function(
   invisible(x)
 }
 
+# nolint start: object_name_linter.
 #' @rdname plot.cartreg_line
 #' @exportS3Method ggplot2::autoplot
-autoplot.cartreg_line <- function(
-  object,
-  ...,
-  main = NULL,
-  xlab = NULL,
-  ylab = NULL,
-  type = "line",
-  cex = NULL,
-  palette = NULL,
-  sub = NULL,
-  xlim = NULL,
-  ylim = NULL
-) {
-  check_dots(...)
-  given <- given_options()
+autoplot.cartreg_line <- function(object, ..., type = "line") {
+  given <- passed_options(plot.cartreg_line, ...)
   as_ggplot(view_picture(line_views(type), object, given, ggplot_room))
 }
+# nolint end
 
 line_views <- function(type) {
   views <- list(

@@ -4,7 +4,9 @@
 #   title           string: what kind of tree it is
 #   holds           string: what a box holds, for the note
 #   show            the argument of plot()
-#   brief           TRUE if inner nodes are to leave their class to their bar
+#   savings         ways to make its boxes smaller, each more so than the last:
+#                   lists of `brief` (TRUE if inner nodes leave their class to
+#                   their bar) or `terms` (how many an equation may show)
 #   trace           the colour or ink of a traced path
 #   key, scale      as in a picture; one of them is NULL
 #   fill(nodes)     their colours
@@ -38,7 +40,10 @@ value_look <- function(fit, palette, digits) {
   text <- function(nodes) {
     value_text(value[nodes], value[nodes[leaf[nodes]]], digits)
   }
+  longest <- max(0L, lengths(fit$tree$linear$slopes[leaf]))
+  terms <- c(24L, 12L, 6L, 3L, 0L)
   list(
+    savings = lapply(terms[terms < longest], function(n) list(terms = n)),
     trace = view_inks(NULL)[["model"]],
     holds = paste0(
       if (is.null(fit$exposure)) leaf_model(fit$settings)$box_name else "rate",
@@ -70,8 +75,9 @@ class_look <- function(fit, palette, digits) {
     sprintf("%s (%s)", text(nodes), percent_text(top[nodes], decimals))
   }
   list(
+    savings = list(list(brief = TRUE)),
     trace = "text",
-    holds = c("class", if (few) "class shares" else "that class's share"),
+    holds = c("class", if (few) "shares" else "that class's share"),
     key = new_key(classes, colours, shape = 15L),
     fill = function(nodes) {
       sure <- (length(classes) * top[nodes] - 1) / max(length(classes) - 1, 1)

@@ -43,6 +43,19 @@ given_options <- function(without = NULL) {
   mget(setdiff(names, c("...", "type", without)), parent.frame())
 }
 
+#' The same for `autoplot()`, whose `...` are matched as in `plot()`
+#'
+#' @param .method Function: the method of `plot()`.
+#' @param ... Its arguments, after the first.
+#' @noRd
+passed_options <- function(.method, ...) {
+  body(.method) <- quote({
+    check_dots(...)
+    given_options()
+  })
+  .method(NULL, ...)
+}
+
 check_options <- function(given) {
   checks <- list(
     main = check_title,

@@ -1,5 +1,5 @@
-# Labels the regions of a partition, and the cuts between them, where they have
-# room. Places are data frames of `x`, `y`, `x2`, `y2` and `text`.
+# Labels regions, such as those of a partition, and the cuts between them, where
+# they have room. Places are data frames of `x`, `y`, `x2`, `y2` and `text`.
 
 #' The lines of the cuts that are in view, from the root down
 #'
@@ -102,7 +102,7 @@ place_cell_labels <- function(cells, page) {
   plates[size >= min(page$smallest, 0.9 * page$size), ]
 }
 
-#' A label on each cut, at the first place on it that is free
+#' A label on each cut, at the first free place on it, or else beside it
 #'
 #' @param cuts Data frame of places.
 #' @param taken Data frame of the plates that are already placed.
@@ -120,7 +120,9 @@ place_cut_labels <- function(cuts, taken, page) {
     roomy <- any(c(cut$x2 - cut$x, cut$y2 - cut$y) > extent + 4)
     place <- function(from, to, extent) {
       spare <- to - from - extent - 4
-      (from + to) / 2 + max(spare, 0) * c(-0.5, 0.5, -0.25, 0.25, 0)
+      along <- max(spare, 0) * c(-0.5, 0.5, -0.25, 0.25, 0)
+      beside <- (from == to) * c(0, -1, 1) * (extent / 2 + 1.5)
+      (from + to) / 2 + c(outer(along, beside, "+"))
     }
     x <- place(cut$x, cut$x2, extent[1L])
     y <- place(cut$y, cut$y2, extent[2L])
@@ -163,4 +165,29 @@ plate_marks <- function(plates, page, fill, font) {
     )
   })
   c(list(boxes), words)
+}
+
+#' Text in the middle of boxes that are all alike, if it is legible there
+#'
+#' @param page A page.
+#' @param tiles The fitted mark, in points, with the `text` and its `colour`.
+#' @noRd
+tile_words <- function(page, tiles) {
+  lines <- max(lengths(strsplit(tiles$text, "\n", fixed = TRUE)))
+  widest <- max(text_width(tiles$text, page$size)) / page$size
+  size <- min(
+    abs(tiles$x2 - tiles$x) / (widest + 0.3),
+    abs(tiles$y2 - tiles$y) / (1.2 * lines),
+    tiles$size * page$size
+  )
+  if (isTRUE(size >= 0.8 * page$smallest)) {
+    list(mark(
+      "text",
+      x = (tiles$x + tiles$x2) / 2,
+      y = (tiles$y + tiles$y2) / 2,
+      text = tiles$text,
+      size = size / page$size,
+      colour = tiles$colour
+    ))
+  }
 }

@@ -24,7 +24,7 @@ tree_marks <- function(page, tree) {
     list(
       share_bars(layout, tree$look, state),
       word_mark(layout, fills, state),
-      fold_note(layout, tree, footer, page)
+      footer_mark(layout, tree, footer, page)
     )
   )
 }
@@ -40,27 +40,33 @@ fitted_layout <- function(tree, page, footer) {
   free <- is.infinite(tree$part$depth)
   smallest <- page$smallest * if (free) 1 else 0.6
   folded <- max(1.15 * smallest, free * 0.6 * page$size)
-  lay_out <- function(brief, spare) {
-    layout_tree(
+  lay_out <- function(saving, spare) {
+    layout <- layout_tree(
       tree$fit,
       tree$part,
       pmax(page$room - c(0, spare), 1),
       c(smallest, folded, max(1.1 * folded, 1.3 * page$size)),
       text_width,
-      c(tree$look, brief = brief),
+      c(tree$look, saving),
       if (can_draw("\u2264")) "\u2264" else "<="
     )
+    c(layout, saving)
   }
-  # Boxes with a bar can do without words, which is better than folding.
-  ways <- c(FALSE, if (!is.null(tree$look$shares(1L))) TRUE)
-  for (brief in ways) {
-    layout <- lay_out(brief, 0)
-    if (!any(layout$nodes$folded)) {
+  # Smaller boxes are better than folded branches. Equations are dense, so they
+  # need the easier text for as long as there are terms to leave out.
+  ways <- c(list(NULL), tree$look$savings)
+  dense <- c(vapply(ways[-1L], function(way) !is.null(way$terms), NA), FALSE)
+  needed <- 0.9 * ifelse(dense, folded, smallest)
+  for (i in seq_along(ways)) {
+    layout <- lay_out(ways[[i]], footer * !is.null(ways[[i]]$terms))
+    if (!any(layout$nodes$folded) && layout$size >= needed[i]) {
       return(layout)
     }
   }
   layouts <- lapply(ways, lay_out, footer)
-  layouts[[which.max(vapply(layouts, function(x) length(x$nodes$id), 0))]]
+  legible <- pmin(vapply(layouts, `[[`, 0, "size") / needed, 1)
+  drawn <- vapply(layouts, function(layout) length(layout$nodes$id), 0)
+  layouts[[order(-drawn, -legible)[1L]]]
 }
 
 #' Join each node to its parent, leaving a gap for the condition
@@ -77,7 +83,8 @@ branch_marks <- function(layout, rows, state, page) {
   bottom <- top + layout$parts$height
   colour <- ifelse(state$traced, state$trace, page$inks[["line"]])
   colour <- fade(colour, state$faded / 2, state$back)
-  width <- state$zoom * ifelse(state$traced, 3.5, 1.2 + 3 * rows / rows[1L])
+  share <- rows / max(rows[1L], 1)
+  width <- state$zoom * ifelse(state$traced, 3.5, 1.2 + 3 * share)
   turn <- seq(0, pi / 2, length.out = 7L)
   lapply(setdiff(order(state$traced, rows), 1L), function(i) {
     parent <- nodes$parent[i]
@@ -189,29 +196,17 @@ word_mark <- function(layout, fills, state) {
   )
 }
 
-#' Say how to see what is folded, if anything is
+#' Say how to see what is left out, if anything is
 #'
 #' @inheritParams branch_marks
 #' @param tree The fitted mark.
 #' @param size Number: the size of the text, if there is room.
 #' @noRd
-fold_note <- function(layout, tree, size, page) {
-  stacks <- layout$nodes$id[layout$nodes$folded]
-  if (length(stacks) == 0L) {
+footer_mark <- function(layout, tree, size, page) {
+  text <- fold_note(layout, tree) %||% terms_note(layout, tree)
+  if (is.null(text)) {
     return(NULL)
   }
-  nodes <- tree$fit$tree
-  top <- tree$part$node
-  levels <- max(nodes$depth[top:branch_ends(nodes)[top]]) - nodes$depth[top]
-  drawn <- max(nodes$depth[layout$nodes$id]) - nodes$depth[top]
-  text <- sprintf(
-    c(
-      "Stacks are folded branches. Open one with node = %d, or more with %s.",
-      "Stacks are folded: try node = %d or %s."
-    ),
-    stacks[order(!stacks %in% tree$part$path, -nodes$n[stacks])][1L],
-    paste("depth =", min(levels, drawn + 1L))
-  )
   text <- text[1L + (text_width(text[1L], size) > page$room[1L])]
   mark(
     "text",
@@ -221,5 +216,44 @@ fold_note <- function(layout, tree, size, page) {
     size = fitting_size(text, page$room[1L], size, 1L, 0.5) / page$size,
     adj = 0,
     colour = "note"
+  )
+}
+
+#' A footer in a long and a short form, or `NULL`
+#'
+#' @inheritParams footer_mark
+#' @noRd
+fold_note <- function(layout, tree) {
+  stacks <- layout$nodes$id[layout$nodes$folded]
+  if (length(stacks) == 0L) {
+    return(NULL)
+  }
+  nodes <- tree$fit$tree
+  top <- tree$part$node
+  levels <- max(nodes$depth[top:branch_ends(nodes)[top]]) - nodes$depth[top]
+  drawn <- max(nodes$depth[layout$nodes$id]) - nodes$depth[top]
+  sprintf(
+    c(
+      "Stacks are folded branches. Open one with node = %d, or more with %s.",
+      "Stacks are folded: try node = %d or %s."
+    ),
+    stacks[order(!stacks %in% tree$part$path, -nodes$n[stacks])][1L],
+    paste("depth =", min(levels, drawn + 1L))
+  )
+}
+
+terms_note <- function(layout, tree) {
+  if (is.null(layout$terms)) {
+    return(NULL)
+  }
+  leaves <- layout$nodes$id[!layout$nodes$open]
+  largest <- leaves[which.max(tree$fit$tree$n[leaves])]
+  ways <- paste0(
+    "coef()", if (length(leaves) > 1L) paste(" or node =", largest), "."
+  )
+  shown <- if (layout$terms > 0L) "the terms that gain most" else "their means"
+  c(
+    paste0("Leaves show ", shown, ". For the equations, use ", ways),
+    paste("For the equations, use", ways)
   )
 }

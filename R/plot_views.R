@@ -10,12 +10,14 @@
 #' higher prediction. A linear leaf holds its equation and the limits on its
 #' result (see [coef.cart_regressor()]). A classifier's box has the colour of
 #' its class, deeper the larger that class's share, and a bar of all the shares.
-#' Where room is short, inner nodes keep the bar and drop its words.
 #' Up to eight classes have colours that colour-blind readers can tell apart.
+#' Where room is short, a classifier's inner nodes keep the bar and drop its
+#' words, and an equation keeps the terms that gain most, or gives way to its
+#' leaf's mean.
 #'
-#' Under a box is the predictor that splits it, and each branch carries its
-#' condition on that predictor,
-#' with `or missing` where gaps went in training. Cut points are the
+#' Under a box is the predictor that splits it, marked `set by hand` after
+#' [set_split()]. Each branch carries its condition on that predictor, with
+#' `or missing` where gaps went in training. Cut points are the
 #' model's own numbers, and predictions are rounded. Thicker branches carry more
 #' rows. The small number above a box is the node's id, as in [tree_nodes()],
 #' [explain_split()] and [explain_prediction()].
@@ -44,6 +46,8 @@
 #'   and the test error on `data` if that is given. A cross-validated path that
 #'   runs far past its best size is cut short: `xlim` shows more.
 #' * `"importance"`: the shares of [variable_importance()].
+#' * `"leaves"`: the [leaf_report()] on `data`, as [plot.cartreg_leaf_report()]
+#'   draws it.
 #'
 #' These leave their coordinates in place, so [points()] and [abline()] can add
 #' to them, as further layers can to a ggplot. Levels stand at 1, 2 and so on.
@@ -58,7 +62,8 @@
 #' @param data,newdata A data frame with the predictors and the response, under
 #'   either name. `"fit"` needs it. Without it, the other views show the
 #'   training rows. Those that take `weights` also take a lazy table.
-#' @param ... Must be empty.
+#' @param ... For `autoplot()`, the other arguments of `plot()`, by name.
+#'   For `plot()`, must be empty.
 #' @param depth A whole number: how many levels of splits to draw below `node`.
 #'   Text then shrinks further before a branch is folded. If `NULL`, as much as
 #'   is legible.
@@ -79,8 +84,9 @@
 #'   weight or exposure) and `"percent"` (its share of the rows). The tree has
 #'   the first two by default, and `character()` gives none.
 #' @param xlim,ylim Two numbers, dates or times: the range of an axis.
-#' @param weights For `"confusion"`, `"roc"` and `"pruning"`, the case weights
-#'   of `data`: a numeric vector or the name of a column, as for the [metrics].
+#' @param weights For `"confusion"`, `"roc"`, `"pruning"` and `"leaves"`, the
+#'   case weights of `data`: a numeric vector or the name of a column, as for
+#'   the [metrics].
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_leaves = 6)
@@ -137,6 +143,7 @@ plot.cart_tree <- function(
   invisible(x)
 }
 
+# nolint start: object_name_linter.
 #' @rdname plot.cart_regressor
 #' @rawNamespace S3method(ggplot2::autoplot, cart_regressor, autoplot.cart_tree)
 #' @exportS3Method ggplot2::autoplot
@@ -145,28 +152,14 @@ autoplot.cart_tree <- function(
   type = "tree",
   data = NULL,
   ...,
-  newdata = NULL,
-  depth = NULL,
-  node = NULL,
-  highlight = NULL,
-  main = NULL,
-  xlab = NULL,
-  ylab = NULL,
-  cex = NULL,
-  digits = NULL,
-  palette = NULL,
-  show = NULL,
-  sub = NULL,
-  xlim = NULL,
-  ylim = NULL,
   weights = NULL
 ) {
-  check_dots(...)
   object <- as_current(object)
-  given <- given_options("weights")
+  given <- passed_options(plot.cart_tree, type, data, ...)
   given$weights <- view_weights(object, weights, match.call(), parent.frame())
   as_ggplot(fit_picture(object, type, given, ggplot_room))
 }
+# nolint end
 
 #' Each view of a fit: what prepares it, then the options that are its own
 #'
@@ -193,7 +186,8 @@ fit_views <- function(fit) {
     },
     list(
       pruning = list(pruning_view, scored),
-      importance = list(importance_view, c("xlab", "ylab", "xlim"))
+      importance = list(importance_view, c("xlab", "ylab", "xlim")),
+      leaves = list(leaves_view, c("data", "newdata", "weights", "xlim"))
     )
   )
 }
@@ -267,7 +261,7 @@ view_frame <- function(fit, options) {
   if (length(absent) > 0L) {
     abort(
       "absent",
-      sprintf("`%s` lacks the response %s, ", frame$argument, enumerate(absent)),
+      "`", frame$argument, "` lacks the response ", enumerate(absent), ", ",
       "which this view draws. Add it, or use `predict()` for predictions alone."
     )
   }

@@ -12,15 +12,7 @@ explain_split(fit, data, node = 1)
 
 \method{plot}{cartreg_candidates}(x, ..., main = NULL, cex = NULL, palette = NULL, sub = NULL, ylim = NULL)
 
-autoplot.cartreg_candidates(
-  object,
-  ...,
-  main = NULL,
-  cex = NULL,
-  palette = NULL,
-  sub = NULL,
-  ylim = NULL
-)
+autoplot.cartreg_candidates(object, ...)
 
 \method{print}{cartreg_candidates}(x, n = 20, ...)
 }
@@ -42,7 +34,8 @@ result. For \code{plot()}, must be empty.}
 \item{cex, palette, sub, ylim}{The size of text, the colours, the line under the
 title and the range of losses, as for \code{\link[=plot.cart_regressor]{plot.cart_regressor()}}.}
 
-\item{object}{A result of \code{explain_split()}, or some of its rows.}
+\item{object}{A result of \code{explain_split()}, or some of its rows, for
+\code{ggplot2::autoplot()}, which takes the arguments of \code{plot()} as \code{...}.}
 
 \item{n}{A whole number, or \code{Inf}. If there are more candidates than this,
 only the best of each predictor is shown.}

@@ -28,27 +28,7 @@
   weights = NULL
 )
 
-autoplot.cart_tree(
-  object,
-  type = "tree",
-  data = NULL,
-  ...,
-  newdata = NULL,
-  depth = NULL,
-  node = NULL,
-  highlight = NULL,
-  main = NULL,
-  xlab = NULL,
-  ylab = NULL,
-  cex = NULL,
-  digits = NULL,
-  palette = NULL,
-  show = NULL,
-  sub = NULL,
-  xlim = NULL,
-  ylim = NULL,
-  weights = NULL
-)
+autoplot.cart_tree(object, type = "tree", data = NULL, ..., weights = NULL)
 }
 \arguments{
 \item{x, object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
@@ -59,7 +39,8 @@ autoplot.cart_tree(
 either name. \code{"fit"} needs it. Without it, the other views show the
 training rows. Those that take \code{weights} also take a lazy table.}
 
-\item{...}{Must be empty.}
+\item{...}{For \code{autoplot()}, the other arguments of \code{plot()}, by name.
+For \code{plot()}, must be empty.}
 
 \item{depth}{A whole number: how many levels of splits to draw below \code{node}.
 Text then shrinks further before a branch is folded. If \code{NULL}, as much as
@@ -90,8 +71,9 @@ the first two by default, and \code{character()} gives none.}
 
 \item{xlim, ylim}{Two numbers, dates or times: the range of an axis.}
 
-\item{weights}{For \code{"confusion"}, \code{"roc"} and \code{"pruning"}, the case weights
-of \code{data}: a numeric vector or the name of a column, as for the \link{metrics}.}
+\item{weights}{For \code{"confusion"}, \code{"roc"}, \code{"pruning"} and \code{"leaves"}, the
+case weights of \code{data}: a numeric vector or the name of a column, as for
+the \link{metrics}.}
 }
 \value{
 \code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot.
@@ -108,12 +90,14 @@ A box holds a node's prediction and its number of rows, and is darker for a
 higher prediction. A linear leaf holds its equation and the limits on its
 result (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). A classifier's box has the colour of
 its class, deeper the larger that class's share, and a bar of all the shares.
-Where room is short, inner nodes keep the bar and drop its words.
 Up to eight classes have colours that colour-blind readers can tell apart.
+Where room is short, a classifier's inner nodes keep the bar and drop its
+words, and an equation keeps the terms that gain most, or gives way to its
+leaf's mean.
 
-Under a box is the predictor that splits it, and each branch carries its
-condition on that predictor,
-with \verb{or missing} where gaps went in training. Cut points are the
+Under a box is the predictor that splits it, marked \verb{set by hand} after
+\code{\link[=set_split]{set_split()}}. Each branch carries its condition on that predictor, with
+\verb{or missing} where gaps went in training. Cut points are the
 model's own numbers, and predictions are rounded. Thicker branches carry more
 rows. The small number above a box is the node's id, as in \code{\link[=tree_nodes]{tree_nodes()}},
 \code{\link[=explain_split]{explain_split()}} and \code{\link[=explain_prediction]{explain_prediction()}}.
@@ -145,6 +129,8 @@ rest.
 and the test error on \code{data} if that is given. A cross-validated path that
 runs far past its best size is cut short: \code{xlim} shows more.
 \item \code{"importance"}: the shares of \code{\link[=variable_importance]{variable_importance()}}.
+\item \code{"leaves"}: the \code{\link[=leaf_report]{leaf_report()}} on \code{data}, as \code{\link[=plot.cartreg_leaf_report]{plot.cartreg_leaf_report()}}
+draws it.
 }
 
 These leave their coordinates in place, so \code{\link[=points]{points()}} and \code{\link[=abline]{abline()}} can add

@@ -19,24 +19,13 @@
   ylim = NULL
 )
 
-autoplot.cartreg_line(
-  object,
-  ...,
-  main = NULL,
-  xlab = NULL,
-  ylab = NULL,
-  type = "line",
-  cex = NULL,
-  palette = NULL,
-  sub = NULL,
-  xlim = NULL,
-  ylim = NULL
-)
+autoplot.cartreg_line(object, ..., type = "line")
 }
 \arguments{
 \item{x, object}{A line from \code{\link[=fit_line]{fit_line()}}.}
 
-\item{...}{Must be empty.}
+\item{...}{For \code{autoplot()}, the other arguments of \code{plot()}, by name.
+For \code{plot()}, must be empty.}
 
 \item{main, sub, xlab, ylab}{Strings that replace the title, the lines under it
 and the labels of the axes. \code{""} leaves one out.}

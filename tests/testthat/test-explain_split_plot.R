@@ -97,3 +97,18 @@ test_that("sets that follow no one ranking are drawn unnamed", {
   )
   expect_null(level_ranking(work, 1L))
 })
+
+test_that("the chosen split has a panel, even if it is not among the best", {
+  fit <- cart_regressor(mpg ~ ., mtcars, max_depth = 1)
+  found <- explain_split(set_split(fit, mtcars, 1, gear <= 4.5), mtcars)
+  text <- drawn_text(plot(found), 4, 3)
+  expect_match(text, "^gear <= ", all = FALSE)
+})
+
+test_that("a classifier's candidates are drawn by their impurity", {
+  found <- explain_split(iris_tree(max_depth = 1), iris)
+  picture <- view_picture(candidates_view, found, list(), ggplot_room)
+  expect_identical(picture$y$title, "Loss (Gini impurity)")
+  # 150 rows at a Gini of 2/3 become 50 at 0 and 100 at 1/2.
+  expect_equal(unlist(lapply(marks_of(picture, "rule"), `[[`, "y")), c(100, 50))
+})

@@ -86,8 +86,20 @@ test_that("autoplot() checks its arguments as plot() does", {
   fit <- ozone_tree(max_depth = 1)
   expect_error(autoplot(fit, dept = 1), "`depth`", class = "cartreg_error")
   expect_error(autoplot(fit, "fit"), "needs `data`", class = "cartreg_error")
-  expect_identical(
-    formals(autoplot.cart_tree)[-1L],
-    formals(plot.cart_tree)[-1L]
+  expect_error(
+    autoplot(fit, "tree", NULL, 2),
+    "unnamed",
+    class = "cartreg_error"
   )
+  expect_among(
+    "50%",
+    gg_text(autoplot(cart_regressor(1:2, 1:2), show = "percent"))
+  )
+  line <- fit_line(dist ~ speed, cars)
+  expect_error(autoplot(line, xlb = ""), "`xlab`", class = "cartreg_error")
+})
+
+test_that("a tree of six leaves is whole in a figure of 4 by 3 inches", {
+  fit <- cart_regressor(mag ~ ., quakes, max_leaves = 6)
+  expect_false(any(endsWith(gg_text(autoplot(fit), 4, 3), " leaves")))
 })

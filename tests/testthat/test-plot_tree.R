@@ -100,3 +100,39 @@ test_that("branches beside a long traced path stay folded", {
   # The root, and two children for each of the 11 splits.
   expect_identical(sum(startsWith(text, "n = ")), 23L)
 })
+
+test_that("splits set by hand are marked, and nodes without rows are drawn", {
+  fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 2)
+  marked <- function(fit) sum(drawn_text(plot(fit)) == "set by hand")
+  expect_identical(marked(fit), 0L)
+  expect_identical(marked(set_split(fit, mtcars, 1, hp <= 150)), 1L)
+
+  light <- suppressWarnings(refit_tree(fit, mtcars[mtcars$wt < 2, ]))
+  text <- drawn_text(plot(light, node = light$tree$right[1L]))
+  expect_identical(sum(text == "n = 0"), 3L)
+})
+
+test_that("equations lose their least terms before a branch is folded", {
+  set.seed(1)
+  x <- as.data.frame(matrix(runif(4000), 400L))
+  y <- c(as.matrix(x) %*% 1:10) * ifelse(x$V1 > 0.5, 1, -1)
+  fit <- cart_regressor(x, y, leaf = "linear", max_depth = 1)
+  # Both equations have the five steepest slopes, from V10 down.
+  terms <- function(height) {
+    text <- drawn_text(plot(fit), 4, height)
+    unique(sub(".* [*] ", "", grep(" [*] | terms$|coef", text, value = TRUE)))
+  }
+  expect_setequal(terms(4), paste0("V", 6:10))
+  short <- leaf_box(2L, fit, 3L)$equation[-1L]
+  expect_setequal(
+    sub(".* [*] ", "", short),
+    c("V10", "V9", "V8", "... 2 more terms")
+  )
+  least <- terms(1.4)
+  expect_identical(least[1L], "5 terms")
+  expect_match(
+    least[2L],
+    "For the equations, use coef() or node =",
+    fixed = TRUE
+  )
+})

@@ -1,0 +1,54 @@
+# Leaves 2 and 3 predict 1 and 9, each from half of the rows.
+step_tree <- function(...) {
+  cart_regressor(y ~ x, data.frame(x = 1:10, y = rep(c(1, 9), each = 5)), ...)
+}
+later <- data.frame(x = c(1, 2, 7, 8, 9), y = c(0, 4, 5, 6, 7), w = 5:1)
+
+test_that("each leaf has its prediction, actual and interval, highest first", {
+  picture <- picture_of(step_tree(), "leaves", data = later)
+  expect_identical(picture$y$labels, c("x <= 5.5 [2]", "x > 5.5 [3]"))
+  dots <- marks_of(picture, "dots")
+  expect_equal(dots[[1L]][c("x", "y")], list(x = c(6, 2), y = 2:1))
+  expect_equal(dots[[2L]]$x, c(9, 1))
+  ends <- marks_of(picture, "lines")[[1L]]$x
+  expect_equal(ends[1:2], c(t.test(5:7)$conf.int))
+  # The interval of two rows runs off the axis.
+  expect_equal(ends[4:5], picture$panels[[1L]]$x$limits)
+  expect_match(picture$notes, "prediction is outside 1 of 2 intervals")
+
+  bars <- lapply(picture$panels[[2L]]$marks, `[[`, "x2")
+  expect_equal(bars, list(c(0.5, 0.5), c(0.6, 0.4)))
+})
+
+test_that("a report draws what the view of its fit does", {
+  report <- leaf_report(step_tree(), later, weights = w)
+  expect_identical(
+    pdf_lines(plot(report), 7, 5)[-(1:10)],
+    pdf_lines(plot(step_tree(), "leaves", later, weights = w), 7, 5)[-(1:10)]
+  )
+  expect_identical(on_device(expect_invisible(plot(report))), report)
+  narrow <- leaf_report(step_tree(), later, level = 0.8)
+  expect_among("Actual, 80% interval", drawn_text(plot(narrow)))
+})
+
+test_that("leaves without rows or room are counted", {
+  text <- drawn_text(plot(step_tree(), "leaves", later[1L, ]))
+  expect_match(text, "No row reaches 1 leaf.", fixed = TRUE, all = FALSE)
+
+  fit <- cart_regressor(mag ~ ., quakes, max_leaves = 60)
+  text <- drawn_text(plot(fit, "leaves"))
+  drawn <- sum(startsWith(text, "node "))
+  expect_match(text, sprintf("The largest %d of 60 leaves", drawn), all = FALSE)
+})
+
+test_that("a classifier's leaves are shares of the class that each predicts", {
+  picture <- picture_of(iris_tree(max_leaves = 3), "leaves", data = iris)
+  expect_equal(marks_of(picture, "dots")[[1L]]$x, c(1, 49 / 54, 45 / 46))
+  expect_match(picture$y$labels[1L], "virginica")
+})
+
+test_that("the leaves look as they did", {
+  odd <- seq(1, 1000, by = 2)
+  fit <- cart_regressor(mag ~ ., quakes[odd, ], max_leaves = 5)
+  expect_picture("leaves", plot(fit, "leaves", quakes[-odd, ]))
+})
