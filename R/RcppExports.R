@@ -65,6 +65,10 @@ core_leaf_losses <- function(settings, group, response, weights, values, threads
     .Call(`_cartreg_core_leaf_losses`, settings, group, response, weights, values, threads)
 }
 
+core_leaf_ranks <- function(group, response, weights, groups, shares, threads) {
+    .Call(`_cartreg_core_leaf_ranks`, group, response, weights, groups, shares, threads)
+}
+
 core_devices <- function() {
     .Call(`_cartreg_core_devices`)
 }
@@ -75,6 +79,10 @@ core_fit_lazy <- function(answers, found, ration, settings, threads) {
 
 own_copy <- function(x) {
     .Call(`_cartreg_own_copy`, x)
+}
+
+core_extent <- function(x) {
+    .Call(`_cartreg_core_extent`, x)
 }
 
 core_loss <- function(settings, response, value, weights) {

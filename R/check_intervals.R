@@ -94,22 +94,22 @@ amount_intervals <- function(actual, variance, weight, widened, tail) {
 #' @inheritParams mean_intervals
 #' @noRd
 quantile_intervals <- function(rates, sums, share, tail) {
-  kept <- lapply(rates[c("leaf", "response")], in_use, rates$used)
-  rank <- order(kept$leaf, kept$response, method = "radix")
-  # Each leaf's rows add 1 to this, so one search serves them all.
-  weights <- (in_use(rates$weights, rates$used) %||% 1) / sums$w[kept$leaf]
-  reached <- cumsum(weights[rank])
-  last <- cumsum(sums$n)
-  at <- function(part) {
-    row <- findInterval(cumsum(sums$n > 0) - 1 + part, reached) + 1
-    kept$response[rank[pmax(pmin(row, last), last - sums$n + 1)]]
-  }
   rows <- pmax(round(sums$w^2 / sums$ww), 1, na.rm = TRUE)
   low <- stats::qbinom(tail, rows, share)
   high <- stats::qbinom(1 - tail, rows, share) + 1
+  shares <- cbind(share - 1e-10, share + 1e-10, (cbind(low, high) - 0.5) / rows)
+  at <- core(core_leaf_ranks(
+    rates$leaf,
+    rates$response,
+    rates$weights,
+    length(rows),
+    shares,
+    default_threads()
+  ))
+  dim(at) <- dim(shares)
   list(
-    actual = at(share - 1e-10) / 2 + at(share + 1e-10) / 2,
-    lwr = ifelse(low >= 1, at((low - 0.5) / rows), -Inf),
-    upr = ifelse(high <= rows, at((high - 0.5) / rows), Inf)
+    actual = at[, 1L] / 2 + at[, 2L] / 2,
+    lwr = ifelse(low >= 1, at[, 3L], -Inf),
+    upr = ifelse(high <= rows, at[, 4L], Inf)
   )
 }

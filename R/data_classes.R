@@ -53,7 +53,7 @@ numbers_as_classes <- function(x, name) {
     abort(
       "type",
       enumerate(name), " must hold classes, but is ", format_number(x[row], 7L),
-      " in row ", row, ". Fit numbers with `cart_regressor()`, or make them ",
+      in_row(row), ". Fit numbers with `cart_regressor()`, or make them ",
       "classes with `factor()` or `cut()`."
     )
   }

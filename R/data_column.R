@@ -170,9 +170,9 @@ integer64_numbers <- function(x, name) {
   if (any(beyond, na.rm = TRUE)) {
     abort(
       "type",
-      enumerate(name), " holds an integer beyond 2^53 in row ",
-      which(beyond)[1L], ", which a double cannot keep exactly. Subtract an ",
-      "offset, or convert it to text if it is a code."
+      enumerate(name), " holds an integer beyond 2^53",
+      in_row(which(beyond)[1L]), ", which a double cannot keep exactly. ",
+      "Subtract an offset, or convert it to text if it is a code."
     )
   }
   as.vector(suppressWarnings(as.double(x)))

@@ -19,11 +19,10 @@ as_numbers <- function(x, name, unit = NA, infinite = FALSE, classes = FALSE) {
     abort_not_numbers(x, name, kind, classes)
   }
   x <- own_copy(column_numbers(x, name, unit %||% NA))
-  # A sum is finite for nearly all data, and quicker than a search.
-  if (!infinite && !is.finite(sum(x, na.rm = TRUE)) && any(is.infinite(x))) {
+  if (!infinite && largest_size(x) == Inf) {
     abort(
       "infinite",
-      enumerate(name), " is infinite in row ", which(is.infinite(x))[1L],
+      enumerate(name), " is infinite", in_row(which(is.infinite(x))[1L]),
       ". Correct that value, or leave the row out."
     )
   }
@@ -57,6 +56,7 @@ abort_not_numbers <- function(x, name, kind, classes) {
     )
   }
   value <- text_spoiler(x)
+  spoilt <- isTRUE(!is.na(value))
   row <- match(value, as_utf8(as.character(x)))
   abort(
     "type",
@@ -68,18 +68,36 @@ abort_not_numbers <- function(x, name, kind, classes) {
       "Convert it with `as.numeric(as.character())`."
     } else {
       paste0(
-        "Its first value that is not a number is ", enumerate(value, "\""),
-        ", in row ", row, ". ", number_remedy(value),
-        if (row <= 3L && !grepl("[0-9]", value)) {
-          "; if it is the column's name, with `skip =` or `header = TRUE`"
-        },
-        "."
+        "Its first value that is not a number is ", enumerate(value, "\""), ","
       )
     },
+    if (spoilt) in_row(row),
+    if (spoilt) text_remedy(value, row),
     if (classes && (is.null(value) || is.factor(x))) {
       " To predict classes, use `cart_classifier()`."
     }
   )
+}
+
+text_remedy <- function(value, row) {
+  paste0(
+    ". ", number_remedy(value),
+    if (row <= 3L && !grepl("[0-9]", value)) {
+      "; if it is the column's name, with `skip =` or `header = TRUE`"
+    },
+    "."
+  )
+}
+
+# These take one quick pass over a numeric vector, or `NULL`.
+all_positive <- function(x) {
+  extent <- core_extent(x)
+  !extent$gaps && extent$least > 0
+}
+
+largest_size <- function(x) {
+  extent <- core_extent(x)
+  max(-extent$least, extent$most, 0)
 }
 
 #' Check case weights
@@ -100,13 +118,16 @@ check_weights <- function(weights, rows, idle = FALSE) {
     )
   }
   weights <- as_numbers(weights, "weights")
+  if (all_positive(weights)) {
+    return(weights)
+  }
   weights[is.na(weights) & idle] <- 0
   bad <- which(is.na(weights) | weights < 0)
   if (length(bad) > 0L) {
     abort(
       "weights",
       "`weights` is ", if (is.na(weights[bad[1L]])) "missing" else "negative",
-      " in row ", bad[1L], ". Use 0 to leave a row out."
+      in_row(bad[1L]), ". Use 0 to leave a row out."
     )
   }
   weights
@@ -123,7 +144,7 @@ rows_in_use <- function(y, weights, name) {
   if (length(y) == 0L) {
     abort("empty", "The data has no rows.")
   }
-  if (is.null(weights) && !anyNA(y)) {
+  if (!core_extent(y)$gaps && all_positive(weights)) {
     return(NULL)
   }
   used <- !is.na(y)

@@ -117,7 +117,15 @@ recount <- function(fit, rows, columns = NULL, quiet = TRUE) {
   } else {
     route_columns(fit, columns, length(y), leaves = FALSE)$value
   }
-  with_training(fit, y, rows$weights, rows$leaf, value, rows$exposure)
+  scores <- if (!is.null(cells)) summed_scores(fit)
+  with_training(fit, y, rows$weights, rows$leaf, value, rows$exposure, scores)
+}
+
+# The scores that follow from the nodes' losses, or `NULL` if they need rows.
+summed_scores <- function(fit) {
+  if (criterion_of(fit$settings)$squares && fit$tree$loss[1L] > 0) {
+    scores_from_losses(fit)
+  }
 }
 
 #' @param rates List of the `leaf`, `response` and `weights` of rows as the loss

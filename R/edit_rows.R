@@ -74,9 +74,11 @@ given_rows <- function(fit, frame, leaf, weights) {
 #' @noRd
 counted_exposure <- function(fit, frame, rows) {
   y <- rows$response
-  y[rows$weights == 0] <- NA
+  if (!all_positive(rows$weights)) {
+    y[rows$weights == 0] <- NA
+  }
   exposure <- new_exposure(fit, frame, y)
-  if (anyNA(exposure)) {
+  if (core_extent(exposure)$gaps) {
     refuse_exposure(
       is.na(exposure) & !is.na(y),
       fit$exposure$name,
@@ -101,7 +103,7 @@ loss_rows <- function(fit, rows, fitting = TRUE) {
   rates$used <- rows_in_use(rates$response, rates$weights, name)
   criterion_of(fit$settings)$check(rows$response, rates$used, name, fitting)
   if (fitting && is_classifier(fit)) {
-    refuse_new_classes(fit, max(in_use(rows$response, rates$used)))
+    refuse_new_classes(fit, largest_size(in_use(rows$response, rates$used)))
   }
   rates
 }

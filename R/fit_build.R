@@ -163,6 +163,7 @@ new_fit <- function(design, predictors, grown, settings, dropped) {
 #' @param fit A fit.
 #' @param y,weights,leaf,value,exposure Vectors with an element for each row, or
 #'   `NULL` for no weights or exposure. `value` is as from `route_columns()`.
+#' @param scores List: all that the task would record, if it is already known.
 #' @noRd
 with_training <- function(
   fit,
@@ -170,7 +171,8 @@ with_training <- function(
   weights,
   leaf,
   value,
-  exposure = fit$training$exposure
+  exposure = fit$training$exposure,
+  scores = NULL
 ) {
   fitted <- exposed(value, exposure)
   used <- rows_in_use(y, weights, fit$response$name)
@@ -180,7 +182,11 @@ with_training <- function(
   rows <- list(response = y, weights = weights, leaf = leaf, fitted = fitted)
   rows$exposure <- exposure
   rows$class_weight <- row_class_weights(y, fit$response)
-  fit <- task_of(fit$settings)$record(fit, rows, used)
+  if (is.null(scores)) {
+    fit <- task_of(fit$settings)$record(fit, rows, used)
+  } else {
+    fit$scores <- scores
+  }
   fit$training <- rows
   fit
 }

@@ -228,7 +228,7 @@ check_amounts <- function(y, used, name, fitting = TRUE) {
     abort(
       "response",
       "`criterion = \"gamma\"` needs amounts above 0, but ", enumerate(name),
-      " is ", if (zero) "0" else "negative", " in row ", bad, ". ",
+      " is ", if (zero) "0" else "negative", in_row(bad), ". ",
       if (zero) {
         "Leave such rows out, or use `criterion = \"tweedie\"`."
       } else {
@@ -245,17 +245,15 @@ check_amounts <- function(y, used, name, fitting = TRUE) {
 #' @noRd
 check_counts <- function(criterion, needs) {
   function(y, used, name, fitting = TRUE) {
-    ends <- range(in_use(y, used))
-    if (ends[1L] < 0 || (fitting && ends[2L] == 0)) {
+    extent <- core_extent(in_use(y, used))
+    negative <- extent$least < 0
+    if (negative || (fitting && extent$most == 0)) {
       abort(
         "response",
         "`criterion = \"", criterion, "\"` needs ", needs, ", but ",
         enumerate(name), " is ",
-        if (ends[1L] < 0) {
-          paste("negative in row", which(y < 0 & (used %||% TRUE))[1L])
-        } else {
-          "0 in every row"
-        },
+        if (negative) "negative" else "0 in every row",
+        if (negative) in_row(which(y < 0 & (used %||% TRUE))[1L]),
         ". Use another criterion."
       )
     }

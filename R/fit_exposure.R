@@ -83,6 +83,11 @@ check_takes_exposure <- function(settings) {
 #' @return `exposure`.
 #' @noRd
 check_exposed <- function(exposure, name, y = NULL) {
+  # Nearly always, the extremes show that no row is at fault.
+  least <- core_extent(exposure)$least
+  if (least > 0 && is.finite(largest_size(y) / least)) {
+    return(exposure)
+  }
   refuse_exposure(exposure < 0, name, "negative", "Correct that value.")
   refuse_exposure(
     is.infinite(y / exposure),
@@ -100,8 +105,8 @@ refuse_exposure <- function(bad, name, fault, advice) {
   if (any(bad, na.rm = TRUE)) {
     abort(
       "exposure",
-      "The exposure ", enumerate(name), " is ", fault, " in row ",
-      which(bad)[1L], ". ", advice
+      "The exposure ", enumerate(name), " is ", fault, in_row(which(bad)[1L]),
+      ". ", advice
     )
   }
 }
@@ -122,16 +127,20 @@ rate_rows <- function(rows) {
   if (is.null(exposure)) {
     return(rows)
   }
-  idle <- is.na(exposure) | exposure == 0
-  for (part in intersect(c("response", "fitted"), names(rows))) {
-    rows[[part]] <- rows[[part]] / replace(exposure, idle, 1)
+  rows$weights <- exposed(exposure, rows$weights)
+  if (!all_positive(exposure)) {
+    idle <- is.na(exposure) | exposure == 0
+    rows$weights[idle] <- 0
+    exposure[idle] <- 1
   }
-  rows$weights <- replace(exposure * (rows$weights %||% 1), idle, 0)
-  if (any(rows$weights == Inf)) {
+  for (part in intersect(c("response", "fitted"), names(rows))) {
+    rows[[part]] <- rows[[part]] / exposure
+  }
+  if (largest_size(rows$weights) == Inf) {
     abort(
       "exposure",
-      "The exposure times the weight is too large in row ",
-      which.max(rows$weights), ". Give one of them in larger units."
+      "The exposure times the weight is too large",
+      in_row(which.max(rows$weights)), ". Give one of them in larger units."
     )
   }
   rows$exposure <- NULL

@@ -33,7 +33,7 @@ assign_folds <- function(folds, rows, used, strata = NULL) {
   if (anyNA(folds[used])) {
     abort(
       "argument",
-      "`folds` is missing in row ", which(is.na(folds) & used)[1L],
+      "`folds` is missing", in_row(which(is.na(folds) & used)[1L]),
       ". Give every row a label."
     )
   }

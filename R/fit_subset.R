@@ -46,7 +46,7 @@ subset_design <- function(design, values) {
 #' @noRd
 within_subset <- function(fitting, subset) {
   withCallingHandlers(fitting, cartreg_error = function(e) {
-    if (!is.null(subset) && grepl("in row [0-9]", conditionMessage(e))) {
+    if (!is.null(subset) && !is.null(e$unnumbered)) {
       e$message <- paste(e$message, "Rows are counted within `subset`.")
       stop(e)
     }

@@ -67,11 +67,7 @@ regression_task <- function() {
       scores <- criterion_of(fit$settings)$scores
       fit$scores <- scores(y, rows$fitted, rows$weights, used)
       if (!is.null(rows$exposure)) {
-        fit$totals <- sum_by_node(
-          y * (rows$weights %||% 1),
-          rows$leaf,
-          fit$tree
-        )
+        fit$totals <- group_sums(rows$leaf, rows, double(length(fit$tree$n)))$wy
       }
       fit
     },

@@ -197,7 +197,7 @@ check_lazy_exposure <- function(ends, exposed, name, fitting) {
 #' @noRd
 without_rows <- function(check) {
   withCallingHandlers(check, cartreg_error = function(e) {
-    e$message <- sub("in row [0-9]+", "in some rows", conditionMessage(e))
+    e$message <- e$unnumbered %||% e$message
     stop(e)
   })
 }

@@ -314,7 +314,7 @@ check_shares <- function(shares, labels) {
     abort(
       "classes",
       "`estimate` must hold probabilities, from 0 to 1 and with a sum of 1, ",
-      "but does not in row ", bad[1L], "."
+      "but does not", in_row(bad[1L]), "."
     )
   }
   colnames(shares) <- as_utf8(names)

@@ -2,12 +2,20 @@
 #'
 #' @param kind String. The condition's class is `cartreg_<kind>_error` or
 #'   `cartreg_<kind>_warning`.
-#' @param ... Strings, pasted together into the message.
+#' @param ... Strings, pasted together into the message. If one is from
+#'   `in_row()`, the error also has a message without its number, `unnumbered`.
 #' @noRd
 abort <- function(kind, ...) {
   classes <- c(paste0("cartreg_", kind, "_error"), "cartreg_error")
-  stop(errorCondition(paste0(...), class = classes))
+  parts <- list(...)
+  numbered <- vapply(parts, inherits, NA, "cartreg_row")
+  unnumbered <- if (any(numbered)) {
+    do.call(paste0, replace(parts, numbered, " in some rows"))
+  }
+  stop(errorCondition(paste0(...), unnumbered = unnumbered, class = classes))
 }
+
+in_row <- function(row) structure(paste(" in row", row), class = "cartreg_row")
 
 warn <- function(kind, ...) {
   classes <- c(paste0("cartreg_", kind, "_warning"), "cartreg_warning")

@@ -78,6 +78,17 @@ if (fits[[1]]$format >= 2) {
   fits[names(calls)] <- lapply(calls, function(arguments) {
     do.call("cart_classifier", c(arguments, data = quote(data)))
   })
+
+  edited <- set_split(fits$tweedie, data, 1, age <= 0 | is.na(age))
+  edited <- set_split(edited, data, 2, factor %in% c("a", "c"))
+  fits$edited <- prune_tree(
+    edited,
+    nodes = max(which(!tree_nodes(edited)$is_leaf))
+  )
+  # These rows leave some leaves empty, and others out of order.
+  against <- transform(data[1:30, ], y = 9 - 5 * size + y)
+  fits$refitted <- refit_tree(fits$monotone, against)
+  fits$edited_classes <- set_split(fits$gini, data, 1, age)
 }
 
 folder <- sprintf("tests/testthat/fixtures/results-%d", fits[[1]]$format)

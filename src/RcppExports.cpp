@@ -238,6 +238,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_leaf_ranks
+std::vector<double> core_leaf_ranks(SEXP group, SEXP response, SEXP weights, int groups, const std::vector<double>& shares, int threads);
+RcppExport SEXP _cartreg_core_leaf_ranks(SEXP groupSEXP, SEXP responseSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP sharesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_leaf_ranks(group, response, weights, groups, shares, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_devices
 Rcpp::List core_devices();
 RcppExport SEXP _cartreg_core_devices() {
@@ -268,6 +283,16 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(own_copy(x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_extent
+Rcpp::List core_extent(SEXP x);
+RcppExport SEXP _cartreg_core_extent(SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_extent(x));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -302,9 +327,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_resample", (DL_FUNC) &_cartreg_core_resample, 7},
     {"_cartreg_core_leaf_sums", (DL_FUNC) &_cartreg_core_leaf_sums, 7},
     {"_cartreg_core_leaf_losses", (DL_FUNC) &_cartreg_core_leaf_losses, 6},
+    {"_cartreg_core_leaf_ranks", (DL_FUNC) &_cartreg_core_leaf_ranks, 6},
     {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
     {"_cartreg_core_fit_lazy", (DL_FUNC) &_cartreg_core_fit_lazy, 5},
     {"_cartreg_own_copy", (DL_FUNC) &_cartreg_own_copy, 1},
+    {"_cartreg_core_extent", (DL_FUNC) &_cartreg_core_extent, 1},
     {"_cartreg_core_loss", (DL_FUNC) &_cartreg_core_loss, 4},
     {NULL, NULL, 0}
 };

@@ -249,3 +249,15 @@ std::vector<double> core_leaf_losses(SEXP settings, SEXP group, SEXP response,
       *cartreg::read_settings(settings, {}, {}, false).criterion,
       {monitor, cartreg::read_threads(threads)});
 }
+
+// `shares` is a matrix with a row for each of `groups`. The result is laid out
+// as it is.
+// [[Rcpp::export(rng = false)]]
+std::vector<double> core_leaf_ranks(SEXP group, SEXP response, SEXP weights,
+                                    int groups,
+                                    const std::vector<double>& shares,
+                                    int threads) {
+  cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
+  return cartreg::leaf_ranks(read_grouped(group, response, weights, groups),
+                             shares, {monitor, cartreg::read_threads(threads)});
+}

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
+
+#include "core/util/buffer.h"
+#include "core/util/sort_by_key.h"
 
 namespace cartreg {
 namespace {
@@ -17,6 +21,20 @@ void merge(LeafSums& sums, const LeafSums& other) {
   sums.highest = std::max(sums.highest, other.highest);
 }
 
+// Calls visit(row, group, y, w) on the rows that count, among some.
+template <class Visit>
+void each_row(const GroupedRows rows, std::size_t begin, std::size_t end,
+              const Visit& visit) {
+  for (std::size_t i = begin; i < end; ++i) {
+    const double w = rows.w != nullptr ? rows.w[i] : 1;
+    if (std::isnan(rows.y[i]) || !(w > 0)) continue;
+    const Index group = static_cast<Index>(rows.group[i]) - 1;
+    if (group >= rows.groups)
+      throw std::invalid_argument("`leaf` is not valid.");
+    visit(i, group, rows.y[i], w);
+  }
+}
+
 // Calls add(sums, row, group, y, w) on the rows that count. They are taken in
 // stretches that do not depend on the threads, so neither do the sums.
 template <class Sums, class Add>
@@ -27,17 +45,11 @@ std::vector<Sums> add_up(const GroupedRows& rows, const Workers& workers,
   std::vector<std::vector<Sums>> parts(count, std::vector<Sums>(rows.groups));
   workers.for_values(rows.rows).for_each(count, [&](std::size_t k) {
     workers.monitor().check();
-    const GroupedRows own = rows;
     Sums* sums = parts[k].data();
-    const std::size_t end = own.rows * (k + 1) / count;
-    for (std::size_t i = own.rows * k / count; i < end; ++i) {
-      const double w = own.w != nullptr ? own.w[i] : 1;
-      if (std::isnan(own.y[i]) || !(w > 0)) continue;
-      const Index group = static_cast<Index>(own.group[i]) - 1;
-      if (group >= own.groups)
-        throw std::invalid_argument("`leaf` is not valid.");
-      add(sums[group], i, group, own.y[i], w);
-    }
+    each_row(rows, rows.rows * k / count, rows.rows * (k + 1) / count,
+             [&](std::size_t row, Index group, double y, double w) {
+               add(sums[group], row, group, y, w);
+             });
   });
   for (std::size_t k = 1; k < count; ++k) {
     for (Index g = 0; g < rows.groups; ++g) merge(parts[0][g], parts[k][g]);
@@ -76,6 +88,40 @@ std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
       [&](double& sum, std::size_t /*row*/, Index group, double y, double w) {
         sum += w * criterion.row_loss(y, values[group]);
       });
+}
+
+std::vector<double> leaf_ranks(const GroupedRows& rows,
+                               std::vector<double> shares,
+                               const Workers& workers) {
+  const std::vector<double> counts = add_up<double>(
+      rows, workers, [](double& count, auto&&... /*row*/) { count += 1; });
+  std::vector<Index> next(rows.groups);
+  Index total = 0;
+  for (Index g = 0; g < rows.groups; ++g)
+    next[g] = std::exchange(total, total + static_cast<Index>(counts[g]));
+  Buffer<Keyed> items(total);
+  each_row(rows, 0, rows.rows,
+           [&](std::size_t row, Index group, double y, double /*w*/) {
+             items[next[group]++] = {y, static_cast<Index>(row)};
+           });
+
+  workers.for_values(total).for_each(rows.groups, [&](std::size_t g) {
+    workers.monitor().check();
+    const auto n = static_cast<Index>(counts[g]);
+    Keyed* own = items.data() + next[g] - n;
+    sort_by_key(own, Buffer<Keyed>(n).data(), n);
+    Buffer<double> reached(n);
+    double weight = 0;
+    for (Index i = 0; i < n; ++i)
+      reached[i] = weight += rows.w != nullptr ? rows.w[own[i].id] : 1;
+    for (std::size_t k = g; k < shares.size(); k += rows.groups) {
+      const auto passed =
+          std::upper_bound(reached.begin(), reached.end(), shares[k] * weight);
+      const auto rank = static_cast<Index>(passed - reached.begin());
+      shares[k] = n > 0 ? own[std::min(rank, n - 1)].key : kNaN;
+    }
+  });
+  return shares;
 }
 
 }  // namespace cartreg

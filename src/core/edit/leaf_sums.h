@@ -1,4 +1,4 @@
-// Sums over the rows of each leaf, in one pass and in the user's units.
+// Sums and ranks of the rows of each leaf, in the user's units.
 #pragma once
 
 #include <vector>
@@ -39,5 +39,12 @@ std::vector<LeafSums> leaf_sums(const GroupedRows& rows,
 std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
                                 const Criterion& criterion,
                                 const Workers& workers);
+
+// For each of the `shares`, which run through the groups again and again: the
+// response at which its group's running weight passes that share of the whole.
+// NaN for a group without rows.
+std::vector<double> leaf_ranks(const GroupedRows& rows,
+                               std::vector<double> shares,
+                               const Workers& workers);
 
 }  // namespace cartreg
