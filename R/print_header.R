@@ -167,13 +167,12 @@ explained_share <- function(fit) {
 
 has_memorised <- function(fit) {
   rows <- fit$tree$n[1L]
-  per_leaf <- rows / sum(is_leaf(fit$tree))
-  explained <- explained_share(fit)
+  sizes <- fit$tree$n[is_leaf(fit$tree)]
   unchecked <- is.null(fit$path$cv_error) &&
     fit$shrink == 0 &&
     !any(c("prune", "cp", "prune_tree") %in% fit$limits)
-  unchecked &&
-    rows >= 10L &&
-    (per_leaf <= 2 ||
-      (per_leaf <= 8 && rows >= 100L && isTRUE(explained > 0.98)))
+  # Where one value or class is common, a few large leaves hide many tiny ones.
+  small <- mean(sizes) <= 8 || sum(sizes <= 2L) >= max(5, length(sizes) / 3)
+  perfect <- rows >= 100L && isTRUE(explained_share(fit) > 0.98)
+  unchecked && rows >= 10L && (mean(sizes) <= 2 || (small && perfect))
 }

@@ -36,10 +36,11 @@ for (buckets in c(0L, 3L)) {
 }
 
 test_that("more levels are cut along their first principal component", {
-  expect_for_seeds(1:6, function(seed) {
+  # With more classes, the first two components often explain nearly as much.
+  expect_for_seeds(1:30, function(seed) {
     set.seed(seed)
     g <- sample(rep_len(letters[1:20], 600))
-    y <- factor(sample(4, 600, TRUE))
+    y <- factor(sample(c(4, 8, 20)[seed %% 3 + 1], 600, TRUE))
     counts <- unclass(table(g, y))
     shares <- counts / rowSums(counts)
     spread <- cov.wt(shares, rowSums(counts) / 600)$cov

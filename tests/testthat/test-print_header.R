@@ -41,6 +41,15 @@ test_that("only a tree that has memorised its rows gets the hint", {
   expect_false(hinted(prune = "min", folds = airquality$Month))
 })
 
+test_that("so does one that has set apart each row of a rare class", {
+  hinted <- function(y, ...) {
+    any(grepl("memorised", printed_lines(cart_classifier(1:1000, y, ...))))
+  }
+  expect_true(hinted(1:1000 %% 50 == 7))
+  expect_false(hinted(1:1000 %% 50 == 7, min_samples_leaf = 20))
+  expect_false(hinted(1:1000 %% 100 < 50))
+})
+
 test_that("the header names what is not the default", {
   header <- function(...) printed_lines(cart_regressor(mpg ~ ., mtcars, ...))[2]
   expect_match(header(criterion = "absolute_error"), "absolute error")

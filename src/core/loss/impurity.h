@@ -12,7 +12,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "core/data/histogram.h"
 #include "core/loss/loss.h"
@@ -20,6 +23,11 @@
 namespace cartreg {
 
 enum class Measure : std::uint8_t { kGini, kEntropy };
+
+// A multiple of the eigenvector with the largest eigenvalue, of a covariance
+// matrix of `size` rows and columns.
+std::vector<double> leading_eigenvector(std::vector<double> matrix,
+                                        std::size_t size);
 
 // `Width` is room for the classes, so that a child needs no allocation.
 template <Index Width>
@@ -174,41 +182,24 @@ class Impurity {
   }
 
   // The direction in which the shares of some groups vary most, after
-  // Coppersmith, Hong and Hosking (1999). It is found by power iteration, from
-  // the first of the groups that lie furthest from the node's own shares.
+  // Coppersmith, Hong and Hosking (1999).
   template <class Levels>
-  ByClass principal_axis(Levels first, Levels last) const {
-    const auto offset = [&](const Group& group, Index k) {
-      return group.of[k] / group.weight - share_[k];
-    };
-    ByClass axis{};
-    double furthest = 0;
-    for (Levels level = first; level != last; ++level) {
-      ByClass own{};
-      double far = 0;
-      for (Index k = 0; k < classes(); ++k) {
-        own[k] = offset(level->group, k);
-        far += level->group.weight * own[k] * own[k];
+  std::vector<double> principal_axis(Levels first, Levels last) const {
+    const std::size_t size = classes();
+    std::vector<double> spread(size * size);
+    ByClass offset{};
+    for (; first != last; ++first) {
+      const Group& group = first->group;
+      for (std::size_t k = 0; k < size; ++k)
+        offset[k] = group.of[k] / group.weight - share_[k];
+      for (std::size_t j = 0; j < size; ++j) {
+        if (offset[j] == 0) continue;
+        const double factor = group.weight / all_.weight * offset[j];
+        for (std::size_t k = 0; k < size; ++k)
+          spread[j * size + k] += factor * offset[k];
       }
-      if (far <= furthest * (1 + 0x1p-20)) continue;
-      furthest = far;
-      axis = own;
     }
-    for (int round = 0; round < 20; ++round) {
-      ByClass next{};
-      for (Levels level = first; level != last; ++level) {
-        double along = 0;
-        for (Index k = 0; k < classes(); ++k)
-          along += axis[k] * offset(level->group, k);
-        for (Index k = 0; k < classes(); ++k)
-          next[k] += level->group.weight * along * offset(level->group, k);
-      }
-      double length = 0;
-      for (const double x : next) length += std::abs(x);
-      if (!(length > 0)) break;
-      for (Index k = 0; k < classes(); ++k) axis[k] = next[k] / length;
-    }
-    return axis;
+    return leading_eigenvector(std::move(spread), size);
   }
 
   Summary summary;
@@ -300,7 +291,10 @@ class Impurity {
 template <Index Width, class Levels>
 void set_keys(const Impurity<Width>& loss, Levels first, Levels last) {
   typename Impurity<Width>::ByClass axis{0, 1};
-  if (Width > 2 && last - first > 2) axis = loss.principal_axis(first, last);
+  if (Width > 2 && last - first > 2) {
+    const std::vector<double> principal = loss.principal_axis(first, last);
+    std::copy(principal.begin(), principal.end(), axis.begin());
+  }
   for (; first != last; ++first) {
     for (Index k = 0; k < loss.classes(); ++k)
       first->key += axis[k] * first->group.of[k] / first->group.weight;
