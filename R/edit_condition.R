@@ -67,7 +67,7 @@ abort_unreadable <- function(expr, fit) {
     "predictor, alone or as in `x <= 30`, `x %in% c(\"a\", \"b\")` or ",
     "`is.na(x)`. The predictors are ",
     enumerate(fit$predictors$name, most = 10L),
-    "."
+    ". To split on another column, fit with it in the formula."
   )
 }
 

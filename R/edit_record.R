@@ -18,7 +18,7 @@ open_edit <- function(fit) {
 #' Say what an edit has dropped
 #'
 #' @param new,old Fits: after and before it.
-#' @return `new`.
+#' @return `new`, with the limits that still bound its size.
 #' @noRd
 close_edit <- function(new, old) {
   if (!is.null(old$path$cv_error)) {
@@ -30,7 +30,21 @@ close_edit <- function(new, old) {
     ))
     message(structure(note, class = c("cartreg_edit_message", class(note))))
   }
+  if (!identical(new$tree$depth, old$tree$depth)) {
+    new$limits <- limits_left(new)
+  }
   new
+}
+
+limits_left <- function(fit) {
+  leaves <- sum(is_leaf(fit$tree))
+  gone <- c(
+    if (leaves == 1L) setdiff(size_limit_names, "prune_tree"),
+    if (leaves > fit$settings$max_leaves) "max_leaves",
+    if (!fit$settings$max_depth %in% fit$tree$depth) "max_depth"
+  )
+  passed <- if (leaves > fit$settings$max_leaves) "set_split"
+  intersect(size_limit_names, c(setdiff(fit$limits, gone), passed))
 }
 
 #' A fit with other nodes and their path
@@ -110,3 +124,9 @@ split_origin <- function(fit, node) {
     fit$settings$search
   }
 }
+
+#' A refit moves no row, so "larger" in what is printed means as it was before
+#'
+#' @param refitted Flag or `NULL`: was the fit refitted?
+#' @noRd
+before_refit <- function(refitted) if (isTRUE(refitted)) " (before the refit)"

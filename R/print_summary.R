@@ -14,6 +14,7 @@ summary.cart_tree <- function(object, ...) {
     predictors = nrow(importance),
     leaf_sizes = lapply(node_sizes(object, which(leaf)), spread_of)
   )
+  parts$refitted <- object$refitted
   structure(
     c(parts, task$summary(object)),
     class = paste0("summary.", task$class)
@@ -90,7 +91,10 @@ print_summary <- function(x, predictions) {
       spread[2L, ]
     ),
     predictions,
-    "Missing values follow \"or missing\" in a rule, or else the larger child.",
+    paste0(
+      "Missing values follow \"or missing\" in a rule, or else the larger child",
+      before_refit(x$refitted), "."
+    ),
     if (nrow(top) > 0L) {
       c(
         "",

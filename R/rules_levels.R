@@ -91,7 +91,7 @@ unlisted_line <- function(fit) {
   present <- kinds == "category" & fit$tree$threshold[splits] %in% Inf
   if (any(kinds %in% c("category", "ordered") & !as_gap & !present)) {
     paragraph(paste0(
-      "A new level takes the larger side",
+      "A new level takes the larger side", before_refit(fit$refitted),
       if (any(present) || !any(as_gap)) " of each split",
       if (any(present)) " that names levels",
       if (any(as_gap)) ", or counts as missing in an ordered factor",

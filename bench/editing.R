@@ -57,7 +57,7 @@ cases <- list(
     quantile = 0.9
   ),
   `Two classes` = case(events, scale = 0.2, fitter = cart_classifier),
-  `The same, log-normal weights ` = case(
+  `Two classes, log-normal weights` = case(
     events,
     weights = "w",
     scale = 0.2,
@@ -101,7 +101,7 @@ coverage <- function(case, sizes, samples) {
 
 if ("coverage" %in% parts) {
   sizes <- c(10, 30, 100, 1000)
-  found <- t(sapply(cases, coverage, sizes, if (quick) 20 else 1000))
+  found <- t(sapply(cases, coverage, sizes, if (quick) 20 else 500))
   shown <- matrix(sprintf("%.1f", found), nrow(found))
   colnames(shown) <- paste(format(sizes, big.mark = ",", trim = TRUE), "rows")
   show_table(data.frame(Response = names(cases), shown, check.names = FALSE))
@@ -139,7 +139,7 @@ if ("time" %in% parts) {
       refit = function() refit_tree(fit, d, weights = weights),
       report = function() leaf_report(fit, d, weights = weights)
     )
-    seconds <- time_in_turn(runs, if (quick) 1 else 7)$seconds
+    seconds <- time_in_turn(runs, if (quick) 1 else 5)$seconds
     ratios <- apply(seconds / seconds[, "predict"], 2, median)
     data.frame(
       Tree = name,

@@ -188,3 +188,14 @@ test_that("rows that a tree cannot take are refused", {
   two <- cart_classifier(Species ~ ., droplevels(iris[1:100, ]))
   expect_refusal(refit_tree(two, iris), "never saw")
 })
+
+test_that("new levels and gaps keep their side, though it is now the smaller", {
+  rows <- function(a, b) {
+    data.frame(g = rep(c("a", "b"), c(a, b)), y = rep(1:2, c(a, b)))
+  }
+  refit <- refit_tree(cart_regressor(y ~ g, rows(3, 1)), rows(1, 3))
+  expect_equal(predict_unseen(refit, data.frame(g = c("c", NA))), c(1, 1))
+  for (shown in list(refit, summary(refit))) {
+    expect_match(printed_lines(shown), "before the refit", all = FALSE)
+  }
+})

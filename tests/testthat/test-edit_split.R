@@ -150,3 +150,19 @@ test_that("negative digits cut at round numbers where they can", {
   expect_equal(fitted(fit), fitted(cart_regressor(mpg ~ disp + hp, mtcars)))
   expect_identical(through_json(fit)$settings$digits, -2)
 })
+
+test_that("a limit that an edit has passed or cut away is no longer named", {
+  limited <- function(fit) grep("limited", printed_lines(fit), value = TRUE)
+  two <- cart_regressor(y ~ x, steps, max_leaves = 2)
+  expect_identical(
+    limited(set_split(two, steps, 3, x <= 6)),
+    "Size limited by set_split()"
+  )
+  deep <- cart_regressor(y ~ x, steps, max_depth = 2)
+  for (nodes in list(1, c(2, 5))) {
+    expect_identical(
+      limited(prune_tree(deep, nodes = nodes)),
+      "Size limited by prune_tree()"
+    )
+  }
+})
