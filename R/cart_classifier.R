@@ -43,7 +43,9 @@
 #' the held-out rows are scored by the Brier score: the squared error of their
 #' probabilities. `"min"` takes the size with the least, and `"1se"` the
 #' smallest within one standard error of that. Folds are drawn at random, so
-#' call [set.seed()] to repeat a fit.
+#' call [set.seed()] to repeat a fit. [cart_regressor()] describes folds of your
+#' own. A row is held out whole, whatever its weight, so first expand a table of
+#' counts, such as `Titanic`, to a row for each case.
 #'
 #' @inheritParams cart_regressor
 #' @param y A factor, text, logicals or whole numbers: the class of each row of
@@ -53,11 +55,12 @@
 #'   weight, or a named numeric vector such as `c(yes = 5)`, where other classes
 #'   have weight 1. They multiply `weights` in the splits, the shares and the
 #'   choice of size, so the probabilities are those of the reweighted classes.
-#'   The accuracy and other scores that are reported leave them out.
+#'   [deviance()], [pruning_path()] and [leaf_report()] count them too. The
+#'   scores of [print()] and [class_metrics()] do not.
 #' @param criterion A string: the impurity, `"gini"` or `"entropy"`.
 #' @param monotone For two classes, a named numeric vector such as
 #'   `c(debt = 1, age = -1)`. The probability of the second class then never
-#'   falls as `debt` rises, and never rises with `age`.
+#'   falls as `debt` rises, and never rises with `age`. It rules out `shrink`.
 #' @param shrink A number: each step from a parent's shares to its child's is
 #'   divided by `1 + shrink / (the parent's total weight)`. Or `"cv"` to choose
 #'   it by cross-validation.

@@ -115,13 +115,16 @@ confusion_matrix.default <- function(truth, estimate, weights = NULL, ...) {
 #' @export
 confusion_matrix.cart_classifier <- tally_method(\(x) tally_confusion(x))
 
-#' What a metric of classes dispatches on
+#' What a metric of classes dispatches on: its `object`, or else its first
+#' argument without a name, or else its `truth`
 #'
 #' @param ... The metric's arguments.
 #' @param name String: its name.
 #' @noRd
 class_subject <- function(..., name) {
-  subject <- if (...length() > 0L) ...elt(match("object", ...names(), 1L))
+  names <- ...names() %||% character(...length())
+  at <- c(match(c("object", "", NA, "truth"), names, 0L), seq_along(names))
+  subject <- if (...length() > 0L) ...elt(at[at > 0L][1L])
   if (inherits(subject, "cart_regressor")) {
     abort(
       "task",
@@ -130,11 +133,15 @@ class_subject <- function(..., name) {
     )
   }
   is_other <- is.list(subject) && !is_classifier(subject)
-  if (is.null(subject) || (is_other && !"truth" %in% ...names())) {
+  is_estimate <- "truth" %in% names && !"estimate" %in% names
+  if (is.null(subject) || (is_other && !is_estimate)) {
     abort(
       "argument",
       "`", name, "()` takes a fit from `cart_classifier()`, or observed and ",
-      "predicted classes, not ", describe(subject), "."
+      "predicted classes, not ", describe(subject), ".",
+      if (is.data.frame(subject)) {
+        paste0(" Write `", name, "(df$truth, df$estimate)`.")
+      }
     )
   }
   subject
@@ -287,7 +294,12 @@ as_shares <- function(estimate, labels, numbered) {
     abort(
       "classes",
       "A vector of probabilities is for two classes, but `truth` has ",
-      length(labels), ". Give a matrix with a column named for each."
+      length(labels), ". ",
+      if (length(labels) < 2L) {
+        "Make it a factor with both as levels."
+      } else {
+        "Give a matrix with a column named for each."
+      }
     )
   }
   check_shares(matrix(c(1 - estimate, estimate), ncol = 2L), labels)

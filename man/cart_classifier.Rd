@@ -50,7 +50,8 @@ of a column of \code{data}, which \code{.} then leaves out.}
 weight, or a named numeric vector such as \code{c(yes = 5)}, where other classes
 have weight 1. They multiply \code{weights} in the splits, the shares and the
 choice of size, so the probabilities are those of the reweighted classes.
-The accuracy and other scores that are reported leave them out.}
+\code{\link[=deviance]{deviance()}}, \code{\link[=pruning_path]{pruning_path()}} and \code{\link[=leaf_report]{leaf_report()}} count them too. The
+scores of \code{\link[=print]{print()}} and \code{\link[=class_metrics]{class_metrics()}} do not.}
 
 \item{min_samples_split}{A whole number. A node with fewer rows is a leaf.}
 
@@ -84,7 +85,7 @@ together. Or a list of \code{list(train = , test = )} row numbers, or an rsample
 
 \item{monotone}{For two classes, a named numeric vector such as
 \code{c(debt = 1, age = -1)}. The probability of the second class then never
-falls as \code{debt} rises, and never rises with \code{age}.}
+falls as \code{debt} rises, and never rises with \code{age}. It rules out \code{shrink}.}
 
 \item{shrink}{A number: each step from a parent's shares to its child's is
 divided by \verb{1 + shrink / (the parent's total weight)}. Or \code{"cv"} to choose
@@ -158,7 +159,9 @@ With \code{prune} or \code{shrink = "cv"}, each fold gets its share of every cla
 the held-out rows are scored by the Brier score: the squared error of their
 probabilities. \code{"min"} takes the size with the least, and \code{"1se"} the
 smallest within one standard error of that. Folds are drawn at random, so
-call \code{\link[=set.seed]{set.seed()}} to repeat a fit.
+call \code{\link[=set.seed]{set.seed()}} to repeat a fit. \code{\link[=cart_regressor]{cart_regressor()}} describes folds of your
+own. A row is held out whole, whatever its weight, so first expand a table of
+counts, such as \code{Titanic}, to a row for each case.
 }
 
 \examples{

@@ -113,11 +113,26 @@ test_that("a class that the tree never saw is wrong, with a warning", {
   expect_equal(scores$brier, (2 / 36 + 1 + 1 / 16 + 9 / 16) / 4)
 })
 
+test_that("named arguments may come in any order", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  shares <- as.data.frame(predict(fit, loans, "prob"))
+  scores <- list(
+    class_metrics(newdata = loans, fit),
+    class_metrics(truth = loans$late, fit, loans[1]),
+    class_metrics(truth = loans$late, shares),
+    class_metrics(estimate = shares, loans$late),
+    class_metrics(estimate = shares, truth = loans$late)
+  )
+  expect_equal(vapply(scores, `[[`, 0, "brier"), rep((5 / 6 + 3 / 4) / 10, 5))
+})
+
 test_that("bad arguments are refused", {
   y <- c("a", "b", "c")
   expect_refusal(class_metrics())
   expect_refusal(class_metrics(y))
   expect_refusal(class_metrics(loans))
+  expect_refusal(class_metrics(loans, truth = late, estimate = debt), "Write")
+  expect_refusal(class_metrics(c(0, 0), c(0.1, 0.2)), "both as levels")
   expect_refusal(class_metrics(cart_regressor(1:3, 3:1)), "rmse")
   expect_refusal(class_metrics(y, y[-1]), "one for each")
   expect_refusal(class_metrics(y, toupper(y)), "alike")
