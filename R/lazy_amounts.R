@@ -62,7 +62,7 @@ abort_not_column <- function(name) {
 #' @param terms List: a fit's terms.
 #' @noRd
 lazy_term <- function(table, term, terms) {
-  value <- term_values(term, terms, table$frame)
+  value <- term_values(term, typed_terms(terms), table$frame)
   check_one_response(value, term$name)
   as_numbers(value, term$name)
   sql_encoded(1L, term_draft(term, terms, value), table$db)

@@ -31,7 +31,7 @@ learn_lazy_classes <- function(table, design, weights) {
 #' @return A list from `lazy_labels()`, with each one's `n` and `weight`.
 #' @noRd
 class_labels_in <- function(table, term, terms, w = NULL) {
-  value <- term_values(term, terms, table$frame)
+  value <- term_values(term, typed_terms(terms), table$frame)
   as_classes(value, term$name)
   count <- sql_count(table$db)
   labels <- lazy_labels(

@@ -16,7 +16,8 @@ most_lazy_levels <- 1e5
 #' @noRd
 encode_lazy <- function(table, design, amounts) {
   terms <- design$terms
-  values <- evaluate_terms(terms, seq_along(terms$label), design$frame)
+  every <- seq_along(terms$label)
+  values <- evaluate_terms(typed_terms(terms), every, design$frame)
   predictors <- learn_predictors(values, terms$label, NULL)$predictors
   draft <- list(terms = terms, predictors = predictors)
   table$weighted <- "w" %in% names(amounts)

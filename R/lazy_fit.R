@@ -20,13 +20,7 @@ fit_lazy <- function(given, call, env, caller, settings, threads) {
   }
   weights <- lazy_argument("weights", call, env, caller, table)
   exposure <- lazy_argument("exposure", call, env, caller, table)
-  design <- formula_design(
-    formula,
-    table$frame,
-    c(weights$column, exposure$column),
-    exposure
-  )
-  check_columns(table$frame, unlist(design$terms$needs))
+  design <- lazy_design(formula, table, weights, exposure)
   design$settings <- settings
   task <- lazy_task(settings)
   outcome <- task$learn(table, design, weights$column)
@@ -55,6 +49,32 @@ fit_lazy <- function(given, call, env, caller, settings, threads) {
   fit <- task$record(fit, table, amounts)
   check_checksum(encoded, survey)
   fit
+}
+
+#' What `formula_design()` gives, for a lazy table
+#'
+#' A term that needs the rows, such as `cut(x, 3)`, fails here for lack of them.
+#'
+#' @param formula A formula.
+#' @param table List from `lazy_table()`.
+#' @param weights,exposure Results of `lazy_argument()`.
+#' @noRd
+lazy_design <- function(formula, table, weights, exposure) {
+  reserved <- c(weights$column, exposure$column)
+  design <- withCallingHandlers(
+    formula_design(formula, table$frame, reserved, exposure),
+    simpleWarning = function(w) tryInvokeRestart("muffleWarning"),
+    cartreg_term_error = function(e) {
+      e$message <- paste0(
+        conditionMessage(e),
+        "\nOn a lazy table, R sees no rows. Use the terms that `?as_sql` lists, ",
+        "or add a column with `dplyr::mutate()`."
+      )
+      stop(e)
+    }
+  )
+  check_columns(table$frame, unlist(design$terms$needs))
+  design
 }
 
 # What a task (see fit_tasks.R) does differently for a lazy table.

@@ -36,6 +36,18 @@ lazy_table <- function(data, argument) {
   table
 }
 
+#' Terms that show their types on a table's `frame`
+#'
+#' Without rows, `ifelse()` is logical whatever it chooses between.
+#'
+#' @param terms List: a fit's terms.
+#' @noRd
+typed_terms <- function(terms) {
+  ifelse <- function(test, yes, no) c(logical(), yes[0L], no[0L])
+  terms$env <- list2env(list(ifelse = ifelse), parent = terms$env)
+  terms
+}
+
 #' Run a query
 #'
 #' @param table List from `lazy_table()`.

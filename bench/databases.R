@@ -6,6 +6,7 @@
 # .ci/with-databases sets. BENCH_SCALE=0.1 takes a tenth of the rows.
 
 source("bench/common.R")
+source("tests/testthat/helper-spark.R")
 
 scale <- as.double(Sys.getenv("BENCH_SCALE", "1"))
 count <- function(x) format(x, big.mark = ",", scientific = FALSE)
@@ -134,23 +135,7 @@ bench_spark <- function(rows = 5e6 * scale) {
   con <- connect_duckdb()
   path <- write_friedman(con, rows)
   DBI::dbDisconnect(con)
-  spark <- sparklyr::spark_connect(
-    "local[2]",
-    spark_home = Sys.getenv("CARTREG_TEST_SPARK_HOME"),
-    config = list(
-      sparklyr.connect.enablehivesupport = FALSE,
-      sparklyr.connect.timeout = 180,
-      sparklyr.gateway.routing = FALSE,
-      sparklyr.gateway.address = "127.0.0.1",
-      sparklyr.gateway.port = Sys.getenv("CARTREG_TEST_SPARK_PORT"),
-      `sparklyr.shell.driver-memory` = "4g",
-      spark.driver.bindAddress = "127.0.0.1",
-      spark.driver.host = "127.0.0.1",
-      spark.ui.enabled = "false",
-      spark.sql.shuffle.partitions = "2",
-      spark.sql.warehouse.dir = tempfile("warehouse")
-    )
-  )
+  spark <- connect_spark(`sparklyr.shell.driver-memory` = "4g")
   on.exit(sparklyr::spark_disconnect(spark))
   table <- sparklyr::spark_read_parquet(spark, "friedman", path)
   time <- seconds(

@@ -31,33 +31,6 @@ connect_server <- function(driver, port, dbname) {
   )
 }
 
-connect_spark <- function() {
-  # It warns that there is no UI.
-  suppressWarnings(sparklyr::spark_connect(
-    "local[2]",
-    spark_home = Sys.getenv("CARTREG_TEST_SPARK_HOME"),
-    config = list(
-      sparklyr.connect.enablehivesupport = FALSE,
-      sparklyr.connect.timeout = 180,
-      # Start a Spark of our own, rather than look for one to join.
-      sparklyr.gateway.routing = FALSE,
-      sparklyr.gateway.address = "127.0.0.1",
-      sparklyr.gateway.port = Sys.getenv("CARTREG_TEST_SPARK_PORT"),
-      `sparklyr.shell.driver-java-options` = "-XX:TieredStopAtLevel=1",
-      spark.driver.bindAddress = "127.0.0.1",
-      spark.driver.host = "127.0.0.1",
-      spark.ui.enabled = "false",
-      spark.sql.session.timeZone = "UTC",
-      spark.sql.shuffle.partitions = "2",
-      spark.sql.warehouse.dir = tempfile("warehouse"),
-      # On a few rows, compiling a query takes far longer than running it.
-      spark.sql.codegen.wholeStage = "false",
-      spark.sql.codegen.factoryMode = "NO_CODEGEN",
-      spark.sql.subexpressionElimination.enabled = "false"
-    )
-  ))
-}
-
 # A view of a file of text, since sparklyr's copy_to() changes names.
 write_spark <- function(con, name, table) {
   typed <- function(type, text) list(type = type, text = as.character(text))
@@ -137,7 +110,15 @@ test_engines <- list(
     class = "spark_connection",
     package = "sparklyr",
     needs = "CARTREG_TEST_SPARK_HOME",
-    connect = connect_spark,
+    # On a few rows, compiling a query takes far longer than running it.
+    connect = function() {
+      connect_spark(
+        `sparklyr.shell.driver-java-options` = "-XX:TieredStopAtLevel=1",
+        spark.sql.codegen.wholeStage = "false",
+        spark.sql.codegen.factoryMode = "NO_CODEGEN",
+        spark.sql.subexpressionElimination.enabled = "false"
+      )
+    },
     write = write_spark,
     shared = TRUE
   )

@@ -66,6 +66,22 @@ test_lazily("a filtered and joined table takes formula terms", function(con) {
   expect_identical(DBI::dbListTables(con), tables)
 })
 
+test_lazily("ifelse() has the type of its choices", on = "SQLite", \(con) {
+  rows <- simple_rows()
+  lazy <- lazy_rows(con, rows)
+  formula <- ifelse(e > 0, y, 0) ~ ifelse(z > 0.2, x, -1) +
+    ifelse(e > 1, z > 0.5, g == "b")
+  fit <- expect_same_fit(formula, lazy, rows, max_depth = 3, limit = 1000)$fit
+  expect_equal(rmse(fit, lazy), rmse(fit, rows))
+  expect_same_fit(
+    ifelse(y > 2, 2, 1) ~ x,
+    lazy,
+    rows,
+    max_depth = 1,
+    fitter = cart_classifier
+  )
+})
+
 test_lazily(
   "the fit is an ordinary one, without rows",
   on = "SQLite",
@@ -129,6 +145,11 @@ test_lazily("what needs rows is refused by name", on = "SQLite", function(con) {
     cart_regressor(y ~ sin(x), lazy, max_depth = 1),
     class = "cartreg_sql_error"
   )
+  expect_no_warning(expect_error(
+    cart_regressor(y ~ cut(x, 3), lazy, max_depth = 1),
+    "dplyr::mutate",
+    class = "cartreg_term_error"
+  ))
   outside <- rows$x
   expect_error(
     cart_regressor(y ~ outside, lazy, max_depth = 1),
