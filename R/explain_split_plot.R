@@ -118,7 +118,7 @@ candidates_picture <- function(x, work, options) {
   panels <- lapply(best, candidate_panel, x, work, unsplit, inks, columns)
   shown <- c(any(x$chosen), !is.null(unsplit), any(is_second_way(x)))
   key <- new_key(
-    c("Chosen", "No split", "NA sent the other way")[shown],
+    c(chosen_label(x, work), "No split", "NA sent the other way")[shown],
     c(inks[["model"]], "line", inks[["data"]])[shown],
     dash = c(0L, 2L, 0L)[shown],
     shape = c(16L, NA, 1L)[shown]
@@ -142,6 +142,18 @@ candidates_picture <- function(x, work, options) {
     key = if (any(shown)) key,
     panels = panels
   )
+}
+
+#' What the key calls the node's own split, which may not be the best one
+#'
+#' @inheritParams candidates_picture
+#' @noRd
+chosen_label <- function(x, work) {
+  if (!identical(work$origin, "hand") || !any(x$chosen)) {
+    return("Chosen")
+  }
+  condition <- lapply(work$conditions, `[`, x$entry[x$chosen][1L])
+  paste("Set by hand:", short_conditions(condition, work$predictors, most = 30))
 }
 
 #' A panel that shares its figure: with no title on its axis, and smaller dots

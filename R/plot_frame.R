@@ -27,7 +27,7 @@ layout_frame <- function(picture, page, margins) {
   box[c(1L, 2L)] <- pmax(box[c(1L, 2L)], margins[1:2])
   box[3L] <- min(box[3L], page$room[1L] - margins[3L])
   box <- within_page(box, page)
-  gap <- page$size * c(1, 0.5)
+  gap <- page$size * c(1 + 0.8 * picture$one_row, 0.5)
   step <- (box[3:4] - box[1:2] + gap) / rev(grid)
   bottoms <- lapply(picture$panels, function(panel) {
     fit_ticks(panel$x, 1L, step[1L] - gap[1L], page, step[2L])
@@ -107,7 +107,8 @@ fit_ticks <- function(axis, side, along, page, across = page$room[3L - side]) {
   if (isTRUE(axis$named)) {
     level <- fitting_size(labels, 0.9 * slot, size, 1L, 0.75)
     turned <- turned || any(text_width(labels, level) > 0.9 * slot)
-    size <- if (turned) max(min(size, slot / 1.1), 0.55 * size) else level
+    spaced <- slot / (1.2 * max(1L, line_counts(labels)) - 0.1)
+    size <- if (turned) max(min(size, spaced), 0.55 * size) else level
     room <- if (turned) c(0.3, 0.42)[side] * across else slot
     short <- shorten_to(labels, room, size)
     cramped <- any(short != labels) || size > slot

@@ -2,8 +2,9 @@
 # several panels.
 
 # The room that views plan for, in units of the size of text. A ggplot learns
-# its real size only when it is drawn.
-ggplot_room <- function(cex) c(46, 33) / cex
+# its real size only when it is drawn, so larger text is taken to be for a
+# larger figure.
+ggplot_room <- function(cex) c(46, 33) / min(cex, 1)
 
 #' @param picture A picture: see plot_picture.R.
 #' @noRd
@@ -17,7 +18,7 @@ as_ggplot <- function(picture) {
     nrow = if (picture$one_row) 1L,
     scales = "free_x"
   )
-  notes <- lapply(one_line(picture$notes), wrap_text, 80L)
+  notes <- lapply(one_line(picture$notes), note_lines)
   title <- function(text) if (isTRUE(nzchar(text))) one_line(text)
   ggplot2::ggplot() +
     lapply(panel$marks, mark_layer, picture, page) +
@@ -41,6 +42,15 @@ as_ggplot <- function(picture) {
       fill = NULL
     ) +
     picture_theme(picture, size)
+}
+
+#' A note in lines that fit a small figure, broken between sentences if possible
+#'
+#' @param note String.
+#' @noRd
+note_lines <- function(note) {
+  lines <- wrap_text(note, 78L, ".+?(?:[.] +|$)")
+  unlist(lapply(lines, wrap_text, 78L))
 }
 
 joined_lines <- function(lines) {
@@ -75,6 +85,8 @@ picture_theme <- function(picture, size) {
     if (!is.null(picture$key)) {
       ggplot2::theme(
         legend.position = "bottom",
+        # Long names at the left would push a centred key off the figure.
+        legend.justification = if (picture$one_row) "right" else "center",
         legend.text = small,
         legend.margin = ggplot2::margin(),
         legend.box.spacing = grid::unit(size / 2, "pt"),
@@ -95,10 +107,17 @@ joined_panels <- function(picture) {
   facets <- factor(labels, unique(labels))
   x <- list(title = "", at = double(), labels = character())
   marks <- list()
+  # The letters that fit under each panel of a small figure.
+  left <- max(text_columns(unlist(strsplit(picture$y$labels, "\n"))), 0)
+  room <- (56 - 0.7 * left) / min(length(labels), 3L)
   for (i in seq_along(labels)) {
     axis <- picture$panels[[i]]$x
     place <- function(values) 2 * i + pmin(pmax(axis_share(axis, values), 0), 1)
     seen <- axis$at >= axis$limits[1L] & axis$at <= axis$limits[2L]
+    needed <- sum(text_columns(axis$labels[seen]) + 1L)
+    if (!isTRUE(axis$named) && needed > room && sum(seen) > 3L) {
+      seen <- seen & cumsum(seen) %% 2L == 1L
+    }
     x$at <- c(x$at, place(axis$at[seen]))
     crowded <- isTRUE(axis$optional) && sum(text_columns(axis$labels)) > 24L
     x$labels <- c(
@@ -132,7 +151,9 @@ axis_scale <- function(axis, scale, bottom) {
   if (identical(axis$ticks, number_ticks)) {
     return(scale(labels = number_labels))
   }
-  labels <- shorten(axis$labels, if (bottom) 20L else 38L)
+  labels <- axis$labels
+  single <- line_counts(labels) == 1L
+  labels[single] <- shorten(labels[single], if (bottom) 20L else 38L)
   long <- isTRUE(axis$named) && length(labels) * max(text_columns(labels)) > 56L
   scale(
     breaks = if (length(labels) > 0L) axis$at,

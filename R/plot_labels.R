@@ -46,14 +46,14 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
   equations <- lapply(boxes, `[[`, "equation")
   worded <- !(inner & isTRUE(look$brief))
   valued <- lengths(equations) == 0L
-  sizes <- size_lines(fit, nodes, look$show)
+  sizes <- size_lines(fit, nodes, look$show, isTRUE(look$rows_only))
   tagged <- nodes["id" %in% look$show]
   shares <- look$detail(nodes)
   details <- lapply(seq_along(nodes), function(i) {
     c(shares[i][worded[i]], boxes[[i]]$detail, sizes[[i]])
   })
   barred <- nodes[!is.null(shares)]
-  by_hand <- intersect(nodes, which(tree$by_hand %||% FALSE))
+  by_hand <- intersect(nodes, hand_splits(tree))
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
   folds <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]
   conditions <- node_conditions(fit, nodes[-1L], merged = FALSE)
@@ -64,8 +64,7 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
       id = as.character(tagged),
       value = lapply(values[valued & worded], wrap_label, max(columns, 16L)),
       equation = lapply(equations[!valued], function(terms) {
-        # However narrow the boxes, only a very long term is broken.
-        unlist(lapply(terms, wrap_label, max(wrap_columns) + 12L))
+        unlist(lapply(terms, term_lines))
       }),
       bar = character(length(barred)),
       detail = details,
@@ -117,17 +116,27 @@ leaf_box <- function(leaf, fit, most) {
   box
 }
 
+#' A term of an equation, which only if very long is broken, and then indented
+#'
+#' @param term String.
+#' @noRd
+term_lines <- function(term) {
+  lines <- wrap_label(term, max(wrap_columns) + 12L)
+  paste0(ifelse(seq_along(lines) > 1L, "    ", ""), lines)
+}
+
 #' The lines about each node's size that `show` asks for
 #'
 #' @param fit A fit.
 #' @param nodes Integer vector of node ids.
 #' @param show Character vector: the argument of `plot()`.
+#' @param rows_only Flag: leave out any weight or exposure?
 #' @return A list with a character vector, or `NULL`, for each node.
 #' @noRd
-size_lines <- function(fit, nodes, show) {
+size_lines <- function(fit, nodes, show, rows_only = FALSE) {
   n <- fit$tree$n
   lines <- c(
-    if ("n" %in% show) size_text(fit, nodes),
+    if ("n" %in% show) size_text(fit, nodes)[if (rows_only) 1L else TRUE],
     if ("percent" %in% show) list(percent_text(n[nodes] / n[1L]))
   )
   lapply(seq_along(nodes), function(i) unlist(lapply(lines, `[`, i)))

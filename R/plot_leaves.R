@@ -54,7 +54,7 @@ leaf_report_view <- function(report, options) {
   new_picture(
     paste("Leaves of the tree for", name),
     leaves_notes(report, nrow(rows)),
-    y = rows_axis(leaf_names(rows, options)),
+    y = leaves_axis(rows, options),
     key = key,
     panels = list(actual_panel(rows, name, options$xlim), shares),
     one_row = TRUE
@@ -95,16 +95,22 @@ actual_panel <- function(rows, name, limits) {
   )
 }
 
-#' The leaves' rules if they are all short enough, and otherwise their ids
+#' An axis of the leaves' rules if they all have room, or else of their ids
 #'
 #' @inheritParams actual_panel
 #' @param options List: see plot_options.R.
 #' @noRd
-leaf_names <- function(rows, options) {
+leaves_axis <- function(rows, options) {
   class <- if (!is.null(rows[["class"]])) paste(":", rows[["class"]])
-  rules <- paste0(rows$rule, class, " [", rows$leaf, "]")
-  roomy <- max(text_columns(rules)) <= min(0.8 * options$room()[1L], 60)
-  if (roomy) rules else paste0("node ", rows$leaf, class)
+  axis <- rows_axis(paste0("node ", rows$leaf, class))
+  rules <- one_line(paste0(rows$rule, class, " [", rows$leaf, "]"))
+  columns <- min(0.8 * options$room()[1L], 60)
+  lines <- lapply(rules, wrap_text, columns, ".+?(?: (?=and )|$)")
+  most <- min(max(most_rows(options, 10) %/% (1.3 * nrow(rows)), 1), 3)
+  if (all(lengths(lines) <= most, text_columns(unlist(lines)) <= columns)) {
+    axis$labels <- rev(vapply(lines, paste, "", collapse = "\n"))
+  }
+  axis
 }
 
 #' @param report Data frame from [leaf_report()].

@@ -6,7 +6,8 @@
 #   show            the argument of plot()
 #   savings         ways to make its boxes smaller, each more so than the last:
 #                   lists of `brief` (TRUE if inner nodes leave their class to
-#                   their bar) or `terms` (how many an equation may show)
+#                   their bar), `terms` (how many an equation may show) or
+#                   `rows_only` (TRUE to leave out weights and exposures)
 #   trace           the colour or ink of a traced path
 #   key, scale      as in a picture; one of them is NULL
 #   fill(nodes)     their colours
@@ -22,8 +23,13 @@
 #' @noRd
 node_look <- function(fit, options, show) {
   look <- if (is_classifier(fit)) class_look else value_look
+  look <- look(fit, options$palette, options$digits)
+  if (!is.null(node_sizes(fit, 1L))) {
+    last <- unlist(utils::tail(look$savings, 1L), recursive = FALSE)
+    look$savings <- c(look$savings, list(c(last, list(rows_only = TRUE))))
+  }
   c(
-    look(fit, options$palette, options$digits),
+    look,
     title = paste(task_of(fit$settings)$title, "tree"),
     list(show = options$show %||% show)
   )
@@ -77,7 +83,7 @@ class_look <- function(fit, palette, digits) {
   list(
     savings = list(list(brief = TRUE)),
     trace = "text",
-    holds = c("class", if (few) "shares" else "that class's share"),
+    holds = c("class", if (few) "shares" else "top share"),
     key = new_key(classes, colours, shape = 15L),
     fill = function(nodes) {
       sure <- (length(classes) * top[nodes] - 1) / max(length(classes) - 1, 1)

@@ -83,7 +83,7 @@ region_marks <- function(page, at) {
 #' @noRd
 place_cell_labels <- function(cells, page) {
   long <- text_width(cells$text, page$size, 2L) / page$size + 0.45
-  short <- 1.2 * lengths(strsplit(cells$text, "\n", fixed = TRUE))
+  short <- 1.2 * line_counts(cells$text)
   width <- cells$x2 - cells$x - 1
   height <- cells$y2 - cells$y - 1
   level <- pmin(width / long, height / short, 0.9 * page$size)
@@ -173,7 +173,7 @@ plate_marks <- function(plates, page, fill, font) {
 #' @param tiles The fitted mark, in points, with the `text` and its `colour`.
 #' @noRd
 tile_words <- function(page, tiles) {
-  lines <- max(lengths(strsplit(tiles$text, "\n", fixed = TRUE)))
+  lines <- max(line_counts(tiles$text))
   widest <- max(text_width(tiles$text, page$size)) / page$size
   size <- min(
     abs(tiles$x2 - tiles$x) / (widest + 0.3),

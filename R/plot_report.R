@@ -1,7 +1,10 @@
 #' Draw a report on the leaves, or on a tree's stability
 #'
-#' Both have a row for each leaf or predictor, as many as the figure can hold.
-#' `ggplot2::autoplot()` returns the same picture as a ggplot.
+#' `plot(leaf_report(fit, newdata))` shows whether each leaf held up on new
+#' rows, and `plot(tree_stability(fit, data))` how much the tree changes from
+#' one sample to the next. `ggplot2::autoplot()` returns each as a ggplot.
+#'
+#' There is a row for each leaf or predictor, as many as the figure can hold.
 #'
 #' * For [leaf_report()]: each leaf's prediction against its actual value and
 #'   interval, from the highest prediction down, beside its share of the rows

@@ -13,6 +13,8 @@ text_width <- function(text, size, font = 1L) {
   72 * graphics::strwidth(drawable(text), "inches", cex = cex, font = font)
 }
 
+line_counts <- function(text) lengths(strsplit(text, "\n", fixed = TRUE))
+
 #' The largest size, down to a share of the one wanted, at which text fits
 #'
 #' @param text Character vector.

@@ -57,7 +57,7 @@ contents_note <- function(fit, look) {
   shown <- c(
     if ("id" %in% look$show) "id",
     look$holds,
-    if ("n" %in% look$show) c("number of rows", names(node_sizes(fit, 1L))),
+    if ("n" %in% look$show) "number of rows",
     if ("percent" %in% look$show) "share of the rows"
   )
   paste0(

@@ -55,7 +55,8 @@ fitted_layout <- function(tree, page, footer) {
   # Smaller boxes are better than folded branches. Equations are dense, so they
   # need the easier text for as long as there are terms to leave out.
   ways <- c(list(NULL), tree$look$savings)
-  dense <- c(vapply(ways[-1L], function(way) !is.null(way$terms), NA), FALSE)
+  terms <- vapply(ways, function(way) way$terms %||% Inf, 0)
+  dense <- terms > min(terms)
   needed <- 0.9 * ifelse(dense, folded, smallest)
   for (i in seq_along(ways)) {
     layout <- lay_out(ways[[i]], footer * !is.null(ways[[i]]$terms))

@@ -11,9 +11,6 @@
 #' result (see [coef.cart_regressor()]). A classifier's box has the colour of
 #' its class, deeper the larger that class's share, and a bar of all the shares.
 #' Up to eight classes have colours that colour-blind readers can tell apart.
-#' Where room is short, a classifier's inner nodes keep the bar and drop its
-#' words, and an equation keeps the terms that gain most, or gives way to its
-#' leaf's mean.
 #'
 #' Under a box is the predictor that splits it, marked `set by hand` after
 #' [set_split()]. Each branch carries its condition on that predictor, with
@@ -22,11 +19,14 @@
 #' rows. The small number above a box is the node's id, as in [tree_nodes()],
 #' [explain_split()] and [explain_prediction()].
 #'
-#' Text is fitted to the device, and again when the device is resized. If the
-#' whole tree would not be legible, its top is drawn, and each folded branch is
-#' a stack of boxes with its number of leaves. To see more, enlarge the device,
-#' lower `cex`, give the branch's id as `node`, or give `depth`. Long names and
-#' sets of levels are wrapped or shortened: [tree_rules()] has them in full.
+#' Text is fitted to the device, and again when the device is resized. Where
+#' room is short, a classifier's inner nodes keep the bar and drop its words, an
+#' equation keeps the terms that gain most or gives way to its leaf's mean, and
+#' weights and exposures are left out. If the whole tree would still not be
+#' legible, its top is drawn, and each folded branch is a stack of boxes with
+#' its number of leaves. To see more, enlarge the device, lower `cex`, give the
+#' branch's id as `node`, or give `depth`. Long names and sets of levels are
+#' wrapped or shortened: [tree_rules()] has them in full.
 #'
 #' @section The other views:
 #' * `"fit"`: the predictions over the rows of `data`, as steps or stacked
@@ -43,8 +43,9 @@
 #'   tree's own predictions marked. More classes have a curve each, against the
 #'   rest.
 #' * `"pruning"`: the errors of [pruning_path()] by size, with this tree marked,
-#'   and the test error on `data` if that is given. A cross-validated path that
-#'   runs far past its best size is cut short: `xlim` shows more.
+#'   and the test error on `data` if that is given, up to this tree's size.
+#'   A cross-validated path that runs far past its best size is cut short:
+#'   `xlim` shows more.
 #' * `"importance"`: the shares of [variable_importance()].
 #' * `"leaves"`: the [leaf_report()] on `data`, as [plot.cartreg_leaf_report()]
 #'   draws it.
@@ -73,6 +74,7 @@
 #' @param main,sub,xlab,ylab Strings that replace the title, the lines under it
 #'   and the labels of the axes. `""` leaves one out.
 #' @param cex A number: the size of text and dots, as a multiple of the usual.
+#'   A ggplot's axes and titles do not grow with the figure: try 2 for a slide.
 #' @param digits A whole number: the significant digits of the predictions in
 #'   the tree and the partition. Cuts are never rounded.
 #' @param palette A character vector of colours, or a name from [hcl.pals()] or

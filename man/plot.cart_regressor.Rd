@@ -54,7 +54,8 @@ is legible.}
 \item{main, sub, xlab, ylab}{Strings that replace the title, the lines under it
 and the labels of the axes. \code{""} leaves one out.}
 
-\item{cex}{A number: the size of text and dots, as a multiple of the usual.}
+\item{cex}{A number: the size of text and dots, as a multiple of the usual.
+A ggplot's axes and titles do not grow with the figure: try 2 for a slide.}
 
 \item{digits}{A whole number: the significant digits of the predictions in
 the tree and the partition. Cuts are never rounded.}
@@ -91,9 +92,6 @@ higher prediction. A linear leaf holds its equation and the limits on its
 result (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). A classifier's box has the colour of
 its class, deeper the larger that class's share, and a bar of all the shares.
 Up to eight classes have colours that colour-blind readers can tell apart.
-Where room is short, a classifier's inner nodes keep the bar and drop its
-words, and an equation keeps the terms that gain most, or gives way to its
-leaf's mean.
 
 Under a box is the predictor that splits it, marked \verb{set by hand} after
 \code{\link[=set_split]{set_split()}}. Each branch carries its condition on that predictor, with
@@ -102,11 +100,14 @@ model's own numbers, and predictions are rounded. Thicker branches carry more
 rows. The small number above a box is the node's id, as in \code{\link[=tree_nodes]{tree_nodes()}},
 \code{\link[=explain_split]{explain_split()}} and \code{\link[=explain_prediction]{explain_prediction()}}.
 
-Text is fitted to the device, and again when the device is resized. If the
-whole tree would not be legible, its top is drawn, and each folded branch is
-a stack of boxes with its number of leaves. To see more, enlarge the device,
-lower \code{cex}, give the branch's id as \code{node}, or give \code{depth}. Long names and
-sets of levels are wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
+Text is fitted to the device, and again when the device is resized. Where
+room is short, a classifier's inner nodes keep the bar and drop its words, an
+equation keeps the terms that gain most or gives way to its leaf's mean, and
+weights and exposures are left out. If the whole tree would still not be
+legible, its top is drawn, and each folded branch is a stack of boxes with
+its number of leaves. To see more, enlarge the device, lower \code{cex}, give the
+branch's id as \code{node}, or give \code{depth}. Long names and sets of levels are
+wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
 }
 
 \section{The other views}{
@@ -126,8 +127,9 @@ share of its actual class.
 tree's own predictions marked. More classes have a curve each, against the
 rest.
 \item \code{"pruning"}: the errors of \code{\link[=pruning_path]{pruning_path()}} by size, with this tree marked,
-and the test error on \code{data} if that is given. A cross-validated path that
-runs far past its best size is cut short: \code{xlim} shows more.
+and the test error on \code{data} if that is given, up to this tree's size.
+A cross-validated path that runs far past its best size is cut short:
+\code{xlim} shows more.
 \item \code{"importance"}: the shares of \code{\link[=variable_importance]{variable_importance()}}.
 \item \code{"leaves"}: the \code{\link[=leaf_report]{leaf_report()}} on \code{data}, as \code{\link[=plot.cartreg_leaf_report]{plot.cartreg_leaf_report()}}
 draws it.

@@ -22,7 +22,8 @@ its rows.}
 \item{...}{For \code{autoplot()}, the other arguments of \code{plot()}, by name.
 For \code{plot()}, must be empty.}
 
-\item{cex}{A number: the size of text and dots, as a multiple of the usual.}
+\item{cex}{A number: the size of text and dots, as a multiple of the usual.
+A ggplot's axes and titles do not grow with the figure: try 2 for a slide.}
 
 \item{palette}{A character vector of colours: the first is for the data, and
 the second for predictions or the root.}
@@ -33,10 +34,12 @@ the second for predictions or the root.}
 \code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot.
 }
 \description{
-Both have a row for each leaf or predictor, as many as the figure can hold.
-\code{ggplot2::autoplot()} returns the same picture as a ggplot.
+\code{plot(leaf_report(fit, newdata))} shows whether each leaf held up on new
+rows, and \code{plot(tree_stability(fit, data))} how much the tree changes from
+one sample to the next. \code{ggplot2::autoplot()} returns each as a ggplot.
 }
 \details{
+There is a row for each leaf or predictor, as many as the figure can hold.
 \itemize{
 \item For \code{\link[=leaf_report]{leaf_report()}}: each leaf's prediction against its actual value and
 interval, from the highest prediction down, beside its share of the rows

@@ -32,7 +32,8 @@ and the labels of the axes. \code{""} leaves one out.}
 
 \item{type}{A string: \code{"line"}, \code{"residuals"} or \code{"observed"}.}
 
-\item{cex}{A number: the size of text and dots, as a multiple of the usual.}
+\item{cex}{A number: the size of text and dots, as a multiple of the usual.
+A ggplot's axes and titles do not grow with the figure: try 2 for a slide.}
 
 \item{palette}{A character vector: the colours of the points and of the line.}
 

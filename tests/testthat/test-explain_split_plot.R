@@ -103,6 +103,7 @@ test_that("the chosen split has a panel, even if it is not among the best", {
   found <- explain_split(set_split(fit, mtcars, 1, gear <= 4.5), mtcars)
   text <- drawn_text(plot(found), 4, 3)
   expect_match(text, "^gear <= ", all = FALSE)
+  expect_among("Set by hand: gear <= 4.5", text)
 })
 
 test_that("a classifier's candidates are drawn by their impurity", {

@@ -52,3 +52,13 @@ test_that("the leaves look as they did", {
   fit <- cart_regressor(mag ~ ., quakes[odd, ], max_leaves = 5)
   expect_picture("leaves", plot(fit, "leaves", quakes[-odd, ]))
 })
+
+test_that("a long rule is broken before an `and`, if its row is tall enough", {
+  grid <- expand.grid(distance_to_station = 0:1, number_of_bedrooms = 0:1)
+  fit <- cart_regressor(grid, c(0, 10, 1, 11))
+  expect_identical(
+    picture_of(fit, "leaves")$y$labels[1L],
+    "distance_to_station <= 0.5\nand number_of_bedrooms <= 0.5 [3]"
+  )
+  expect_among("node 3", drawn_text(plot(fit, "leaves"), 4, 2))
+})

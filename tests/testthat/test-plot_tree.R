@@ -136,3 +136,26 @@ test_that("equations lose their least terms before a branch is folded", {
     fixed = TRUE
   )
 })
+
+test_that("exposures are left out before a branch is folded", {
+  skip_if_not_installed("MASS")
+  fit <- cart_regressor(
+    Claims ~ District + Group + Age,
+    MASS::Insurance,
+    criterion = "poisson",
+    exposure = Holders,
+    max_leaves = 6
+  )
+  expect_identical(sum(startsWith(drawn_text(plot(fit)), "exposure = ")), 11L)
+  small <- drawn_text(plot(fit), 4, 3)
+  expect_identical(sum(startsWith(small, "n = ")), 11L)
+  expect_false(any(startsWith(small, "exposure = ")))
+})
+
+test_that("the further lines of a long term are indented", {
+  expect_identical(term_lines("+ 2 * x"), "+ 2 * x")
+  expect_identical(
+    term_lines("+ 2 * (class in {compact, midsize, minivan})"),
+    c("+ 2 * (class in {compact, midsize,", "    minivan})")
+  )
+})
