@@ -57,6 +57,7 @@ articles:
     contents:
       - cartreg
       - matches("accuracy")
+      - editing
       - deploying
   - title: Learn
     navbar: Learn

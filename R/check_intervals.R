@@ -50,12 +50,15 @@ is_binary <- function(fit, sums, actual, shift) {
 #' Wilson's interval, for as many rows as would give the same variance
 #'
 #' @param actual,variance Double vectors: the shares and their variances.
-#' @param rows Double vector: the effective rows, for a share of 0 or 1.
+#' @param rows Double vector: the effective rows, by the weights alone.
 #' @inheritParams mean_intervals
 #' @noRd
 share_intervals <- function(actual, variance, rows, tail) {
   spread <- actual * (1 - actual)
-  rows <- ifelse(spread > 0 & variance > 0, spread / variance, rows)
+  # A few unequal rows often show too little variance, so ten more are imagined
+  # with what the weights alone imply. Equal weights are not affected.
+  padded <- (rows * variance + 10 * spread / rows) / (rows + 10)
+  rows <- ifelse(spread > 0, spread / pmax(variance, padded), rows)
   pad <- stats::qnorm(tail)^2 / rows
   reach <- sqrt(pad * (spread + pad / 4))
   list(

@@ -19,16 +19,18 @@
 #' | Response | Interval |
 #' |---|---|
 #' | Numbers | Student's t, from the residuals |
-#' | Poisson, gamma, Tweedie | Garwood's, for a count with the same relative error. A leaf of zeros borrows the others' dispersion |
+#' | Poisson, gamma, Tweedie | Garwood's, for a count of equal relative error |
 #' | Classes, or only 0 and 1 | Wilson's |
 #' | A quantile | Two order statistics, infinite if the rows are too few |
 #'
-#' Skewed amounts need some dozens of rows in a leaf, or their intervals are too
-#' short. The mean of one row has no interval.
+#' Under squared error, skewed amounts need some hundreds of rows in a leaf, or
+#' their intervals are too short. A Poisson or Tweedie leaf of zeros borrows the
+#' others' dispersion. The mean of one row has no interval.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
-#' @param newdata A data frame with the response and any exposure, or `NULL` for
-#'   the training rows. Or a dbplyr lazy table, unless the leaves hold quantiles.
+#' @param newdata A data frame with the response (as `y`, for a fit from `x` and
+#'   `y`) and any exposure, or `NULL` for the training rows. Or a dbplyr lazy
+#'   table, unless the leaves hold quantiles.
 #' @param weights A numeric vector of case weights, the name of a column of
 #'   `newdata`, or `NULL`, as for [refit_tree()].
 #' @param level A number between 0 and 1: the intervals' coverage.
@@ -40,7 +42,7 @@
 #'     in a leaf without rows;
 #'   * for a classifier, `class`.
 #' @seealso [refit_tree()] to take the new values, and [pruning_path()] to
-#'   score every size of tree on new rows.
+#'   score every size of tree on new rows. `vignette("editing")` uses them all.
 #' @examples
 #' odd <- seq(1, nrow(airquality), by = 2)
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality[odd, ], max_leaves = 4)

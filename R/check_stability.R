@@ -3,15 +3,15 @@
 #' Grows the tree afresh on bootstrap resamples of `data`, and counts how often
 #' each predictor is used, how often it is the root, and how far its importance
 #' and its first cut move. A rule whose predictor comes and goes, or whose cut
-#' wanders, is one of several that fit about as well. Call [set.seed()] to repeat
-#' a result.
+#' wanders, is one of several that fit about as well. Call [set.seed()] to
+#' repeat a result.
 #'
 #' Each resample draws as many rows as are in use, with replacement and with
 #' their weights. Its tree has the fit's settings, but none of its edits. It is
 #' pruned at the fit's `cp`, or at the one that cross-validation or
-#' [prune_tree()] chose: cross-validating a resample would test rows on their own
-#' copies. Those copies also make a resample's tree somewhat larger than the fit.
-#' The columns are sorted or bucketed once, for all the trees.
+#' [prune_tree()] chose: cross-validating a resample would test rows on their
+#' own copies. Those copies also make a resample's tree somewhat larger than the
+#' fit. The columns are sorted or bucketed once, for all the trees.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param data A data frame: the training rows, or others with no new levels.
@@ -28,8 +28,8 @@
 #'   * `importance`, the mean of its [variable_importance()], and the range from
 #'     `importance_lwr` to `importance_upr`;
 #'   * `cut`, the median of its cut nearest the root, and the range from
-#'     `cut_lwr` to `cut_upr`, over the trees that cut it. The units are those of
-#'     `threshold` in [tree_nodes()], and a category has `NA`.
+#'     `cut_lwr` to `cut_upr`, over the trees that cut it. The units are those
+#'     of `threshold` in [tree_nodes()], and a category has `NA`.
 #' @examples
 #' fit <- cart_regressor(mpg ~ wt + hp + disp + qsec, mtcars, max_depth = 2)
 #' set.seed(1)
@@ -136,7 +136,8 @@ refuse_unseen <- function(fit, columns) {
 #' How a tree uses each predictor
 #'
 #' @param fit A fit, of which only the nodes need be true.
-#' @return A list of vectors by predictor: `used`, `root`, `importance` and `cut`.
+#' @return A list of vectors by predictor: `used`, `root`, `importance` and
+#'   `cut`.
 #' @noRd
 tree_traits <- function(fit) {
   tree <- fit$tree

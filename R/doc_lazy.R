@@ -36,9 +36,9 @@
 #' [as_sql()] can write. `weights` and `truth` are then names of columns.
 #' [augment()][tidy.cart_regressor] returns a lazy table.
 #'
-#' [leaf_report()] takes one unless the leaves hold quantiles, and [refit_tree()]
-#' unless they hold quantiles or equations. [set_split()] and [tree_stability()]
-#' need the rows in memory.
+#' [leaf_report()] takes one unless the leaves hold quantiles, and
+#' [refit_tree()] unless they hold quantiles or equations. [set_split()] and
+#' [tree_stability()] need the rows in memory.
 #'
 #' @section Passes and values fetched:
 #' No query returns more than `getOption("cartreg.fetch_limit", 1e7)` values,

@@ -86,10 +86,10 @@ NULL
 #' @section Cut points:
 #' A cut is the midpoint of the two neighbouring values in the node, rounded to
 #' `digits` decimals, or more if needed to stay strictly between them. Negative
-#' `digits` round to tens, hundreds and so on. If nothing lies between, or either
-#' is infinite, the cut is the lower value. The model stores the number that it
-#' prints. So `digits` never changes how the training rows are divided, though it
-#' can move a new row that lies near a cut.
+#' `digits` round to tens, hundreds and so on. If nothing lies between, or
+#' either is infinite, the cut is the lower value. The model stores the number
+#' that it prints. So `digits` never changes how the training rows are divided,
+#' though it can move a new row that lies near a cut.
 #'
 #' @section Ties:
 #' Gains within rounding error of the best are ties. They go to the earliest

@@ -6,7 +6,7 @@
 #   response     name, expr, needs (its columns) and unit; more for classes
 #                (see data_classes.R)
 #   exposure     NULL, or the same for it (see fit_exposure.R)
-#   totals       with an exposure, each leaf's summed response; 0 in other nodes.
+#   totals       with an exposure, each leaf's summed response, and else 0.
 #                For classes, a matrix of the same for each class's case weights
 #   terms        label, expr and needs of each term, env (see formula_capture.R)
 #                and inputs (see formula_inputs.R)
@@ -28,8 +28,8 @@
 #   device       NULL, or its name and its share of the splitting
 #   dropped      counts of rows with a `missing` response and with `zero` weight
 #   scores       training rmse and rsq, or accuracy and brier
-#   validation   NULL, or folds, the same scores and, for numbers, intervals (see
-#                fit_calibration.R)
+#   validation   NULL, or folds, the same scores and, for numbers, intervals
+#                (see fit_calibration.R)
 #   refitted, edited, tree$by_hand   see edit_record.R
 #   training     NULL, or response, weights, leaf, fitted and any exposure or
 #                class_weight for each row

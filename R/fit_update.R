@@ -61,8 +61,8 @@ update.cart_tree <- function(
   if (isTRUE(object$edited)) {
     warn(
       "edited",
-      "`update()` fits afresh from the first call, so the new tree has none of ",
-      "the edits or refits made since. Repeat them."
+      "`update()` fits afresh from the first call, so the new tree has none ",
+      "of the edits or refits made since. Repeat them."
     )
   } else {
     check_unchanged(object, fit, kept, changed, caller)

@@ -20,7 +20,8 @@
 #' has the confusion matrix in place of the residuals.
 #'
 #' A leaf that `monotone` keeps from its own mean, rate, quantile or share is
-#' marked "held from" that value. Splits from [set_split()] are listed under the rules.
+#' marked "held from" that value. Splits from [set_split()] are listed under the
+#' rules.
 #'
 #' @param x,object A fit from [cart_regressor()] or [cart_classifier()].
 #' @param n A whole number of rules to show, or `Inf` for all.

@@ -92,8 +92,8 @@ print_summary <- function(x, predictions) {
     ),
     predictions,
     paste0(
-      "Missing values follow \"or missing\" in a rule, or else the larger child",
-      before_refit(x$refitted), "."
+      "Missing values follow \"or missing\" in a rule, or else the larger ",
+      "child", before_refit(x$refitted), "."
     ),
     if (nrow(top) > 0L) {
       c(

@@ -45,9 +45,9 @@ take a lazy table as \code{newdata} and compute in its database, for any tree th
 \code{\link[=as_sql]{as_sql()}} can write. \code{weights} and \code{truth} are then names of columns.
 \link[=tidy.cart_regressor]{augment()} returns a lazy table.
 
-\code{\link[=leaf_report]{leaf_report()}} takes one unless the leaves hold quantiles, and \code{\link[=refit_tree]{refit_tree()}}
-unless they hold quantiles or equations. \code{\link[=set_split]{set_split()}} and \code{\link[=tree_stability]{tree_stability()}}
-need the rows in memory.
+\code{\link[=leaf_report]{leaf_report()}} takes one unless the leaves hold quantiles, and
+\code{\link[=refit_tree]{refit_tree()}} unless they hold quantiles or equations. \code{\link[=set_split]{set_split()}} and
+\code{\link[=tree_stability]{tree_stability()}} need the rows in memory.
 }
 
 \section{Passes and values fetched}{

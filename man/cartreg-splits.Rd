@@ -13,10 +13,10 @@ nothing yet.
 
 A cut is the midpoint of the two neighbouring values in the node, rounded to
 \code{digits} decimals, or more if needed to stay strictly between them. Negative
-\code{digits} round to tens, hundreds and so on. If nothing lies between, or either
-is infinite, the cut is the lower value. The model stores the number that it
-prints. So \code{digits} never changes how the training rows are divided, though it
-can move a new row that lies near a cut.
+\code{digits} round to tens, hundreds and so on. If nothing lies between, or
+either is infinite, the cut is the lower value. The model stores the number
+that it prints. So \code{digits} never changes how the training rows are divided,
+though it can move a new row that lies near a cut.
 }
 
 \section{Ties}{

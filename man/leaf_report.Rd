@@ -9,8 +9,9 @@ leaf_report(fit, newdata = NULL, weights = NULL, level = 0.95)
 \arguments{
 \item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
-\item{newdata}{A data frame with the response and any exposure, or \code{NULL} for
-the training rows. Or a dbplyr lazy table, unless the leaves hold quantiles.}
+\item{newdata}{A data frame with the response (as \code{y}, for a fit from \code{x} and
+\code{y}) and any exposure, or \code{NULL} for the training rows. Or a dbplyr lazy
+table, unless the leaves hold quantiles.}
 
 \item{weights}{A numeric vector of case weights, the name of a column of
 \code{newdata}, or \code{NULL}, as for \code{\link[=refit_tree]{refit_tree()}}.}
@@ -47,14 +48,15 @@ from its own rows, so they allow for overdispersion. Unequal weights widen
 them.\tabular{ll}{
    Response \tab Interval \cr
    Numbers \tab Student's t, from the residuals \cr
-   Poisson, gamma, Tweedie \tab Garwood's, for a count with the same relative error. A leaf of zeros borrows the others' dispersion \cr
+   Poisson, gamma, Tweedie \tab Garwood's, for a count of equal relative error \cr
    Classes, or only 0 and 1 \tab Wilson's \cr
    A quantile \tab Two order statistics, infinite if the rows are too few \cr
 }
 
 
-Skewed amounts need some dozens of rows in a leaf, or their intervals are too
-short. The mean of one row has no interval.
+Under squared error, skewed amounts need some hundreds of rows in a leaf, or
+their intervals are too short. A Poisson or Tweedie leaf of zeros borrows the
+others' dispersion. The mean of one row has no interval.
 }
 
 \examples{
@@ -64,5 +66,5 @@ leaf_report(fit, airquality[-odd, ])
 }
 \seealso{
 \code{\link[=refit_tree]{refit_tree()}} to take the new values, and \code{\link[=pruning_path]{pruning_path()}} to
-score every size of tree on new rows.
+score every size of tree on new rows. \code{vignette("editing")} uses them all.
 }

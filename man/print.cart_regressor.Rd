@@ -44,7 +44,8 @@ Each rule has the probability of the class that it predicts, and \code{summary()
 has the confusion matrix in place of the residuals.
 
 A leaf that \code{monotone} keeps from its own mean, rate, quantile or share is
-marked "held from" that value. Splits from \code{\link[=set_split]{set_split()}} are listed under the rules.
+marked "held from" that value. Splits from \code{\link[=set_split]{set_split()}} are listed under the
+rules.
 }
 \examples{
 fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)

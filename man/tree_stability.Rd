@@ -29,24 +29,24 @@ equation, and that split on it first;
 \item \code{importance}, the mean of its \code{\link[=variable_importance]{variable_importance()}}, and the range from
 \code{importance_lwr} to \code{importance_upr};
 \item \code{cut}, the median of its cut nearest the root, and the range from
-\code{cut_lwr} to \code{cut_upr}, over the trees that cut it. The units are those of
-\code{threshold} in \code{\link[=tree_nodes]{tree_nodes()}}, and a category has \code{NA}.
+\code{cut_lwr} to \code{cut_upr}, over the trees that cut it. The units are those
+of \code{threshold} in \code{\link[=tree_nodes]{tree_nodes()}}, and a category has \code{NA}.
 }
 }
 \description{
 Grows the tree afresh on bootstrap resamples of \code{data}, and counts how often
 each predictor is used, how often it is the root, and how far its importance
 and its first cut move. A rule whose predictor comes and goes, or whose cut
-wanders, is one of several that fit about as well. Call \code{\link[=set.seed]{set.seed()}} to repeat
-a result.
+wanders, is one of several that fit about as well. Call \code{\link[=set.seed]{set.seed()}} to
+repeat a result.
 }
 \details{
 Each resample draws as many rows as are in use, with replacement and with
 their weights. Its tree has the fit's settings, but none of its edits. It is
 pruned at the fit's \code{cp}, or at the one that cross-validation or
-\code{\link[=prune_tree]{prune_tree()}} chose: cross-validating a resample would test rows on their own
-copies. Those copies also make a resample's tree somewhat larger than the fit.
-The columns are sorted or bucketed once, for all the trees.
+\code{\link[=prune_tree]{prune_tree()}} chose: cross-validating a resample would test rows on their
+own copies. Those copies also make a resample's tree somewhat larger than the
+fit. The columns are sorted or bucketed once, for all the trees.
 }
 \examples{
 fit <- cart_regressor(mpg ~ wt + hp + disp + qsec, mtcars, max_depth = 2)

@@ -73,6 +73,17 @@ test_that("shares have Wilson's interval", {
   expect_equal(limits(leaf_report(cart_regressor(as.double(y) ~ x, d))), peer)
 })
 
+test_that("shares of a few unequal rows are covered at about their level", {
+  set.seed(1)
+  fit <- cart_classifier(y ~ x, data.frame(x = 1:2, y = c("a", "b")))
+  covered <- replicate(200, {
+    new <- data.frame(x = 1:2, y = ifelse(runif(20) < 0.3, "a", "b"))
+    report <- leaf_report(fit, new, weights = rlnorm(20))
+    report$lwr <= c(0.3, 0.7) & c(0.3, 0.7) <= report$upr
+  })
+  expect_equal(mean(covered), 0.95, tolerance = 0.04)
+})
+
 test_that("counts with Poisson's dispersion have about Garwood's interval", {
   d <- data.frame(x = 1, y = rep(c(1, 0), c(8, 4992)), e = 2)
   fit <- cart_regressor(y ~ x, d, criterion = "poisson", exposure = e)

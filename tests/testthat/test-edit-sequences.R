@@ -1,9 +1,9 @@
 # What holds of a tree after any edits, for every loss and kind of leaf.
 
 # Raise CARTREG_TEST_SEEDS for a longer search.
-seeds_for <- function(name) {
+seeds_for <- function(name, models = edit_models) {
   count <- as.integer(Sys.getenv("CARTREG_TEST_SEEDS", "2"))
-  1000 * match(name, names(edit_models)) + seq_len(count)
+  1000 * match(name, names(models)) + seq_len(count)
 }
 
 for (name in names(edit_models)) {

@@ -60,6 +60,7 @@ step_grid <- function(size) {
 
 seen_rows <- function(grid) droplevels(na.omit(grid[grid$g != "d", ]))
 
+# nolint start: object_usage_linter.
 # The pairs of leaves that a step along a constrained predictor passes between,
 # found by trying every step on a grid.
 ordered_pairs <- function(fit, grid, monotone) {
@@ -90,6 +91,7 @@ least_ordered_loss <- function(leaf, y, w, pairs, loss) {
     if (all(ends[, 1] <= ends[, 2])) total else Inf
   }))
 }
+# nolint end
 
 test_that("a monotone refit has the least loss that keeps the constraint", {
   monotone <- c(a = 1, b = -1)
