@@ -81,6 +81,7 @@ data_layer <- function(geom, data, styles, legend) {
 #' @noRd
 fitted_layer <- function(mark, picture) {
   theme <- ggplot2::theme_get()
+  cex <- picture$cex
   geom <- ggplot2::ggproto(
     "GeomFitted",
     ggplot2::Geom,
@@ -88,13 +89,13 @@ fitted_layer <- function(mark, picture) {
     draw_panel = function(data, panel_params, coord) {
       at <- coord$transform(data, panel_params)
       grid::recordGrob(
-        draw(mark, at, theme, cex),
+        draw_fitted(mark, at, theme, cex),
         list(
-          draw = draw_fitted,
+          draw_fitted = draw_fitted,
           mark = mark,
           at = at,
           theme = theme,
-          cex = picture$cex
+          cex = cex
         )
       )
     }

@@ -15,6 +15,7 @@
 #'
 #' @param x,object A result of [leaf_report()] or [tree_stability()], or some of
 #'   its rows.
+#' @param main,sub Strings that replace the title and the lines under it.
 #' @param palette A character vector of colours: the first is for the data, and
 #'   the second for predictions or the root.
 #' @param xlim Two numbers: the range of the predictions, or of the importance.

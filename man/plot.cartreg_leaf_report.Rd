@@ -22,6 +22,8 @@ its rows.}
 \item{...}{For \code{autoplot()}, the other arguments of \code{plot()}, by name.
 For \code{plot()}, must be empty.}
 
+\item{main, sub}{Strings that replace the title and the lines under it.}
+
 \item{cex}{A number: the size of text and dots, as a multiple of the usual.
 A ggplot's axes and titles do not grow with the figure: try 2 for a slide.}
 
