@@ -37,6 +37,25 @@
 #' chooses the splits and size for its error: see [coef.cart_regressor()].
 #' `leaf = "additive"` lets factors, logicals and dates into the equations too.
 #'
+#' @section Guided search:
+#' `leaf = "additive", search = "guided", max_leaves = 16` gives one page of
+#' rules that predicts about as well as a random forest, and needs no tuning. A
+#' blend of bagged and boosted trees, the teacher, labels extra rows that are
+#' made by mixing each row with a neighbour. The tree is fitted to the real and
+#' made rows together, its cuts and equations are improved in turn, and the
+#' teacher is thrown away. See `vignette("accuracy")`.
+#'
+#' The tree has at most 100 slopes and steps in all, or 100 for each 16 of a
+#' higher `max_leaves`. It has fewer leaves and terms where the teacher is
+#' unsure. It needs additive or linear leaves, no `shrink`, and a `max_leaves` of
+#' up to 256 or a `max_depth` of up to 8.
+#'
+#' Counts, means, scores and limits on size are of the real rows alone, and the
+#' search leaves at least three in a leaf. With `prune`, which also gives
+#' intervals, each fold has its own teacher. No random numbers are drawn from R:
+#' the same rows in the same order give the same tree. Another order can give
+#' other rules that predict about as well.
+#'
 #' @section Optimal trees:
 #' `search = "optimal"` finds the tree of least squared error within
 #' `max_depth`, which must be 3 or less, and the two limits on rows. It starts
@@ -83,7 +102,7 @@
 #' @param leaf A string: `"constant"`, `"linear"` or `"additive"`.
 #' @param shrink A number: the strength of the pull towards a node's ancestors.
 #'   Or `"cv"` to choose it by cross-validation.
-#' @param search A string: `"greedy"` or `"optimal"`.
+#' @param search A string: `"greedy"`, `"optimal"` or `"guided"`.
 #' @param time_limit A number: the seconds that an optimal search may take.
 #' @param threads A whole number of threads. It never changes the result, unless
 #'   an optimal search runs out of time.
@@ -122,6 +141,14 @@
 #'
 #' cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))
 #' cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 1, leaf = "linear")
+#'
+#' cart_regressor(
+#'   Ozone ~ .,
+#'   airquality,
+#'   leaf = "additive",
+#'   search = "guided",
+#'   max_leaves = 4
+#' )
 #' @export
 cart_regressor <- function(
   x,

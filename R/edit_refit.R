@@ -4,7 +4,8 @@
 #' such as this year's rows for last year's rules. The result is an ordinary fit
 #' whose training rows are `data`: its scores, pruning path and importances are
 #' of those rows. Any shrinkage keeps its strength, and equations choose their
-#' terms afresh.
+#' terms afresh. Those of a guided tree are fitted under a new teacher, which
+#' learns from `data` alone.
 #'
 #' A leaf without rows takes its parent's value, with a warning. So does a
 #' Poisson or Tweedie leaf whose responses are all 0, which would otherwise

@@ -33,6 +33,10 @@
 #' No other split changes. Nodes are numbered afresh, so edit from the root down
 #' and look up each id in [tree_nodes()].
 #'
+#' In a guided tree, each side is grown by a guided search of its own. All the
+#' equations are then refitted under one teacher. They share a limit on terms, so
+#' those of other leaves can change too.
+#'
 #' Cross-validated scores and prediction intervals are dropped, with a message.
 #' [prune_tree()] treats a split that was set by hand as any other, and
 #' [update()] does not repeat it.
@@ -144,6 +148,8 @@ split_site <- function(fit, frame, node, weights) {
 check_own_rows <- function(fit, rates, columns) {
   tree <- fit$tree
   flat <- leaf_model(fit$settings)$flat
+  # No search is run, and counts and means need no teacher.
+  fit$settings$search <- "greedy"
   found <- refit_nodes(fit, rates, if (!flat) columns)$tree
   differs <- function(part, scale = max(abs(tree[[part]]))) {
     any(abs(found[[part]] - tree[[part]]) > 1e-6 * scale, na.rm = TRUE)

@@ -18,7 +18,8 @@
 #' `min_weight_leaf` or `monotone`
 #' forbids. For categories, they are the sets that the search has to try, which
 #' is seldom all of them (see [cartreg-splits]). The least loss wins, except
-#' under `search = "optimal"`, which judges a split by the whole tree below it.
+#' under `search = "optimal"` or `"guided"`, which judge a split by the whole
+#' tree below it. The losses listed for a guided tree are of the real rows alone.
 #' At a leaf, the table lists the splits that the tree could have made, and none
 #' is chosen. A split from [set_split()] is listed even if it is not legal, with
 #' what it costs against the best one; so is any split after [refit_tree()].
@@ -168,7 +169,7 @@ leaf_reason <- function(fit, node, found) {
     min_samples_split = paste("it has fewer rows than", setting(found$stop)),
     if (length(found$chosen) == 0L) "no legal split divides its rows"
   )
-  useless <- s$search == "optimal" ||
+  useless <- s$search != "greedy" ||
     min(found$left_loss + found$right_loss, Inf) >
       found$unsplit$loss + found$unsplit$slack
   causes <- reason %||%

@@ -148,8 +148,9 @@ verdict_sentences <- function(x, work) {
   if (loss - min(x$loss) > slack) {
     return(c(
       paste0("The chosen split leaves ", show(loss), ", though another leaves"),
-      paste0(show(min(x$loss)), ". An optimal search judges a split by the"),
-      "whole tree below it."
+      paste0(show(min(x$loss)), "."),
+      if (work$origin == "guided") "A guided" else "An optimal",
+      "search judges a split by the whole tree below it."
     ))
   }
   ties <- sum(x$loss - min(x$loss) <= slack) - 1L

@@ -22,7 +22,7 @@ check_settings <- function(s, task = task_of(s)) {
     monotone = check_monotone(s$monotone),
     leaf = check_choice(setting("leaf"), "leaf", task$leaves),
     shrink = check_shrink(s$shrink),
-    search = check_choice(setting("search"), "search", c("greedy", "optimal")),
+    search = check_choice(setting("search"), "search", searches),
     time_limit = check_number(setting("time_limit"), "time_limit")
   )
   # Stored only if it is used, so that other fits keep the first JSON format.
@@ -49,6 +49,8 @@ check_criterion_arguments <- function(given, settings) {
     )
   }
 }
+
+searches <- c("greedy", "optimal", "guided")
 
 cross_validates <- function(s) s$prune != "none" || is.character(s$shrink)
 
@@ -116,6 +118,27 @@ check_combinations <- function(s, loss) {
   other <- c(squares = criterion, monotone = "monotone")
   for (name in names(model$refuses)) {
     refuse(asked[[name]], leaf, other[[name]], model$refuses[[name]])
+  }
+  if (s$search == "guided") {
+    guided <- "search = \"guided\""
+    refuse(
+      model$flat,
+      guided,
+      leaf,
+      "a teacher helps only equations. Set `leaf = \"additive\"`"
+    )
+    refuse(
+      !identical(s$shrink, 0),
+      guided,
+      "shrink",
+      "the teacher steadies the equations already"
+    )
+    refuse(
+      min(s$max_leaves, 2^s$max_depth) > 256,
+      guided,
+      paste("max_leaves =", s$max_leaves),
+      "set `max_leaves` to 256 or less, such as 16, or `max_depth` to 8 or less"
+    )
   }
   if (s$search == "optimal") {
     plain <- "the search is for constant leaves and plain squared error"

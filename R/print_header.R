@@ -40,6 +40,7 @@ method_line <- function(fit) {
   parts <- c(
     if (!criterion$usual) criterion$label,
     leaf_model(s)$label,
+    if (s$search == "guided") "guided search",
     class_weight_text(s$class_weights),
     if (fit$shrink > 0 || is.character(s$shrink)) {
       paste0(
@@ -148,7 +149,7 @@ why_no_split <- function(fit) {
   } else if (length(fit$predictors$name) == 0L) {
     "there are no predictors"
   } else if (
-    leaf_model(fit$settings)$charged || fit$settings$search == "optimal"
+    leaf_model(fit$settings)$charged || fit$settings$search != "greedy"
   ) {
     "none would lower the error"
   } else {

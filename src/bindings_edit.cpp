@@ -80,20 +80,22 @@ Rcpp::List core_refit(SEXP tree, const std::vector<int>& level_counts,
                     read_doubles(response, n, "response"),
                     read_doubles(element(data, "weights"), n, "weights", true));
   const Sample sample = bare.with(table, bare.rows());
+  const cartreg::Request request = read_request(settings, sample);
   const cartreg::Refitting refitting{
       read_leaves(element(plan, "leaves"), n),
       as<std::vector<int>>(plan["directions"]),
       as<bool>(plan["exact"]),
       as<double>(plan["shrink"]),
       read_doubles(element(plan, "counts"), rules.size(), "counts", true),
-      read_doubles(element(plan, "losses"), rules.size(), "losses", true)};
+      read_doubles(element(plan, "losses"), rules.size(), "losses", true),
+      request.search != nullptr};
   require(refitting.directions.size() == level_counts.size(), "predictors");
   require((refitting.counts == nullptr) == (refitting.losses == nullptr),
           "losses");
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
   return cartreg::write_fit(
-      cartreg::refit(rules, sample, read_request(settings, sample).settings,
-                     refitting, {monitor, cartreg::read_threads(threads)}));
+      cartreg::refit(rules, sample, request.settings, refitting,
+                     {monitor, cartreg::read_threads(threads)}));
 }
 
 // `gains` are by node, as shares of the loss `unit`. `into` is the node that

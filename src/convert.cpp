@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/guided/guide.h"
 #include "core/loss/criterion.h"
 
 namespace cartreg {
@@ -479,8 +480,13 @@ Request read_request(const Rcpp::List& settings, const Table& table,
   request.shrink.reset();
   if (Rf_isReal(settings["shrink"]) != 0)
     request.shrink = Rcpp::as<double>(settings["shrink"]);
-  if (Rcpp::as<std::string>(settings["search"]) == "optimal") {
+  const std::string search = read_word(settings, "search");
+  if (search == "optimal")
     request.time_limit = Rcpp::as<double>(settings["time_limit"]);
+  if (search == "guided") {
+    const std::string leaf = read_word(settings, "leaf");
+    require(leaf == "linear" || leaf == "additive", "leaf");
+    guide(request, vocabulary_of(leaf));
   }
   return request;
 }

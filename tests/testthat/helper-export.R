@@ -44,6 +44,7 @@ export_fits <- function(table) {
     poisson = fit(criterion = "poisson", prune = "1se", folds = 3),
     monotone = fit(monotone = c(wait = -1, select = 1), max_depth = 5),
     optimal = fit(search = "optimal", max_depth = 2),
+    guided = fit(search = "guided", leaf = "additive", max_leaves = 6),
     pruned = prune_tree(fit(), leaves = 9)
   )
 }

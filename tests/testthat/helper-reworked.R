@@ -9,6 +9,7 @@ edit_models <- c(
     linear = list(leaf = "linear"),
     additive = list(leaf = "additive", shrink = 3),
     optimal = list(search = "optimal", max_depth = 2),
+    guided = list(search = "guided", leaf = "additive"),
     monotone = list(monotone = c(x1 = 1)),
     monotone_median = list(criterion = "absolute_error", monotone = c(x1 = 1)),
     gini = list(criterion = "gini"),

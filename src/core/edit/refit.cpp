@@ -89,11 +89,9 @@ class Refitter {
     Occupied occupied(tree(), rows_);
     const auto leaves =
         criterion_.leaves(occupied.tree, sample_, sample_.rows());
+    if (plan_.fitted_path) fit_occupied(*leaves, occupied);
     const Path path = find_path(fit_, *leaves, 0);
-    if (leaves->changes(fit_.shrink)) {
-      fit_occupied(*leaves, occupied);
-      each_node([&](Index i) { sum_losses(i); });
-    }
+    if (leaves->changes(fit_.shrink)) fit_occupied(*leaves, occupied);
     for (Index i = 0; i < tree().size(); ++i) {
       if (rows_.count(i) == 0) fill(i, values[i]);
     }
@@ -204,6 +202,7 @@ class Refitter {
       tree().equations.resize(tree().size());
     each_node([&](Index i) {
       copy_prediction(occupied.tree, occupied.place[i], tree(), i);
+      sum_losses(i);
     });
   }
 

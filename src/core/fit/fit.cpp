@@ -41,6 +41,8 @@ Fit fit(const Sample& sample, RowStore& store, const Request& request,
     fit.tree = std::move(optimised.tree);
     fit.proven = optimised.proven;
     fit.timed_out = optimised.timed_out;
+  } else if (request.search) {
+    fit.tree = request.search(sample, sample.rows(), settings, workers);
   } else {
     const auto source = store.source(sample.rows(), folds == 0, workers);
     fit.tree = grow(*source, settings, workers);
@@ -54,6 +56,7 @@ Fit fit(const Sample& sample, RowStore& store, const Request& request,
   fit.shrink = tried.front();
   if (folds > 0) {
     const auto grow_fold = [&](const Rows& rows, const Workers& team) {
+      if (request.search) return request.search(sample, rows, settings, team);
       return optimiser ? optimiser->grow_fold(rows, team)
                        : grow(*store.source(rows, false, team), settings, team);
     };

@@ -2,6 +2,7 @@
 // fit the leaves.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -19,6 +20,10 @@ struct Request {
   std::optional<double> shrink{0};  // empty to have it chosen
   // In seconds, and given only for an optimal search.
   std::optional<double> time_limit;
+  // Given only for a search that makes each tree afresh from rows in memory.
+  std::function<Tree(const Sample&, const Rows&, const Settings&,
+                     const Workers&)>
+      search;
 };
 
 // Gains, like penalties and the path's errors, end as shares of `unit`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "core/data/sample.h"
@@ -13,6 +14,10 @@ enum class Vocabulary : std::uint8_t {
   kNumbers,     // a slope on each plain number
   kEverything,  // a slope on all that has an order, and steps for categories
 };
+
+inline Vocabulary vocabulary_of(const std::string& leaf) {
+  return leaf == "additive" ? Vocabulary::kEverything : Vocabulary::kNumbers;
+}
 
 // The features with slopes, which are the same in every node.
 std::vector<Feature> slope_features(const Table& table, Vocabulary vocabulary);

@@ -60,7 +60,7 @@ class EquationFitter final : public LeafFitter {
   double baseline() const override { return baseline_; }
   bool changes(double /*strength*/) const override { return true; }
   void fit(Tree& tree, double strength, Monitor& monitor) const override;
-  void credit(Tree& tree) const override;
+  void credit(Tree& tree) const override { credit_means(tree); }
 
  private:
   NodeRows rows_of(const Tree& tree, Index node) const {
@@ -232,8 +232,9 @@ void EquationFitter::fit(Tree& tree, double strength, Monitor& monitor) const {
   tree.equations = std::move(equations);
 }
 
-// A split keeps what it gains for the means alone. The terms hold the rest.
-void EquationFitter::credit(Tree& tree) const {
+}  // namespace
+
+void credit_means(Tree& tree) {
   for (Index i = 0; i < tree.size(); ++i) {
     Node& node = tree.nodes[i];
     if (node.is_leaf()) continue;
@@ -243,8 +244,6 @@ void EquationFitter::credit(Tree& tree) const {
     node.gain = left.weight * (right.weight / node.weight) * gap * gap;
   }
 }
-
-}  // namespace
 
 std::unique_ptr<LeafFitter> equation_leaves(const Tree& tree,
                                             const Sample& sample,

@@ -17,4 +17,7 @@ std::unique_ptr<LeafFitter> equation_leaves(const Tree& tree,
                                             const Rows& rows,
                                             Vocabulary vocabulary);
 
+// Leaves each split what it gains for the means alone. The terms hold the rest.
+void credit_means(Tree& tree);
+
 }  // namespace cartreg

@@ -162,8 +162,7 @@ class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
 }  // namespace
 
 std::shared_ptr<const Criterion> linear_criterion(const CriterionName& name) {
-  return std::make_shared<LinearCriterion>(
-      name.leaf == "additive" ? Vocabulary::kEverything : Vocabulary::kNumbers);
+  return std::make_shared<LinearCriterion>(vocabulary_of(name.leaf));
 }
 
 }  // namespace cartreg
