@@ -163,7 +163,8 @@ compare <- function(models, sets, repeats) {
   }
   cells <- rbind(cells, c("", sprintf("%.3f", exp(colMeans(log(shares))))[-1]))
   colnames(cells) <- names(models)
-  show_table(data.frame( # nolint: object_usage_linter.
+  show_table(data.frame(
+    # nolint: object_usage_linter.
     Data = c(names(sets), "Geometric mean"),
     Rows = c(vapply(sets, nrow, 0L), ""),
     cells
@@ -178,7 +179,8 @@ time_guided <- function(rows, repeats) {
   sets <- c(ten["Boston"], diamonds = lapply(rows, sampled, data = diamonds))
   runs <- lapply(sets, function(data) function() one_page(data, data[1, ]))
   timed <- time_in_turn(runs, repeats) # nolint: object_usage_linter.
-  show_table(data.frame( # nolint: object_usage_linter.
+  show_table(data.frame(
+    # nolint: object_usage_linter.
     Data = sub("[0-9]+$", "", names(sets)),
     Rows = vapply(sets, nrow, 0L),
     Seconds = sprintf("%.2f", apply(timed$seconds, 2, stats::median))

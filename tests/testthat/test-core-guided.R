@@ -134,7 +134,10 @@ test_that("what it does not serve is refused by name", {
   expect_refusal(guided(y ~ ., d, leaf = "constant"), "guided.*constant")
   expect_refusal(guided(y ~ ., d, criterion = "poisson"), "poisson")
   expect_refusal(guided(y ~ ., d, use_gpu = TRUE), "use_gpu")
-  expect_refusal(cart_classifier(Species ~ ., iris, search = "guided"), "search")
+  expect_refusal(
+    cart_classifier(Species ~ ., iris, search = "guided"),
+    "search"
+  )
 })
 
 test_that("parsnip passes it on", {
