@@ -270,7 +270,7 @@ lazy_ration <- function(limit, values, classes) {
     )
   }
   limit <- min(limit, 1e9)
-  rows <- min(limit %/% 4, max(4e5, values %/% 800))
+  rows <- min(limit %/% 4, max(8e5, values %/% 800))
   # The core holds a fetched row's weight in every class.
   list(
     cells = limit %/% (10 * max(classes, 1)),

@@ -1,9 +1,8 @@
 # Fits where the rows are: Friedman data with 10 columns, at depth 6.
 #
-#   .ci/current-r Rscript bench/databases.R [duckdb] [growth] [spark]
+#   .ci/with-databases Rscript bench/databases.R [growth] [duckdb] [spark]
 #
-# Without names it runs all three. `spark` needs CARTREG_TEST_SPARK_HOME, which
-# .ci/with-databases sets. BENCH_SCALE=0.1 takes a tenth of the rows.
+# Without names it runs all three. BENCH_SCALE=0.1 takes a tenth of the rows.
 
 source("bench/common.R")
 source("tests/testthat/helper-spark.R")
@@ -107,6 +106,8 @@ bench_duckdb <- function(rows = 5e6 * scale) {
 bench_growth <- function(rows = c(2e6, 2e7) * scale) {
   con <- connect_duckdb()
   on.exit(DBI::dbDisconnect(con))
+  # Loading code is no part of the smaller fit's time.
+  measured_fit(read_parquet(con, write_friedman(con, 1000)))
   runs <- do.call(
     rbind,
     lapply(rows, function(n) {
@@ -130,7 +131,8 @@ bench_growth <- function(rows = c(2e6, 2e7) * scale) {
 }
 
 # Target: MLlib's default tree takes at least half as long, and its MSE is no
-# lower. Both read the same cached table.
+# lower. Both read the same cached table. Ours goes first, so it bears Java's
+# warming up.
 bench_spark <- function(rows = 5e6 * scale) {
   con <- connect_duckdb()
   path <- write_friedman(con, rows)
@@ -138,6 +140,7 @@ bench_spark <- function(rows = 5e6 * scale) {
   spark <- connect_spark(`sparklyr.shell.driver-memory` = "4g")
   on.exit(sparklyr::spark_disconnect(spark))
   table <- sparklyr::spark_read_parquet(spark, "friedman", path)
+  ours <- measured_fit(table)
   time <- seconds(
     peer <- sparklyr::ml_decision_tree_regressor(
       sparklyr::ft_vector_assembler(table, paste0("x", 1:10), "features"),
@@ -145,7 +148,6 @@ bench_spark <- function(rows = 5e6 * scale) {
       max_depth = 6
     )
   )
-  ours <- measured_fit(table)
   scored <- sparklyr::ml_transform(
     peer,
     sparklyr::ft_vector_assembler(table, paste0("x", 1:10), "features")
@@ -154,7 +156,8 @@ bench_spark <- function(rows = 5e6 * scale) {
   show_pair(rows, ours, "MLlib", time, mse)
 }
 
-parts <- list(duckdb = bench_duckdb, growth = bench_growth, spark = bench_spark)
+# Growth comes first: R collects garbage less often once it has held the rows.
+parts <- list(growth = bench_growth, duckdb = bench_duckdb, spark = bench_spark)
 asked <- commandArgs(trailingOnly = TRUE)
 show_versions(c("cartreg", "duckdb", "rpart", "sparklyr"))
 for (name in if (length(asked) > 0L) asked else names(parts)) {

@@ -4,12 +4,12 @@
 \alias{cartreg-databases}
 \title{Trees on tables in a database}
 \description{
-Give \code{\link[=cart_regressor]{cart_regressor()}} a dbplyr lazy table, and it grows the tree that it
-would grow in memory. The database works on the rows, and R sees only sums
-and the few rows near a cut. The table may be filtered or joined, in DuckDB
-(which also reads Parquet files larger than memory), PostgreSQL, SQLite, or
-Spark 4 through sparklyr. Nothing is written, so a read-only connection is
-enough.
+Give \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}} a dbplyr lazy table, and it
+grows the tree that it would grow in memory. The database works on the rows,
+and R sees only sums and the few rows near a cut. The table may be filtered
+or joined, in DuckDB (which also reads Parquet files larger than memory),
+PostgreSQL, SQLite, or Spark 4 through sparklyr. Nothing is written, so a
+read-only connection is enough.
 }
 \details{
 The result is an ordinary fit without training rows, so \code{\link[=fitted]{fitted()}} and
@@ -22,7 +22,8 @@ Predictors may be numbers, text, logicals, dates, times and durations, with
 \code{poly()}. Each has the type that \code{dplyr::collect()} would give it. The size
 limits, \code{cp}, \code{digits}, \code{monotone}, a fixed \code{shrink} and \code{exposure} work as
 in memory, and so does \code{weights} if it names a column. The criterion may be
-squared error, or Poisson, gamma or Tweedie deviance.
+squared error, or Poisson, gamma or Tweedie deviance. A classifier takes both
+of its criteria, and \code{class_weights}.
 
 Give \code{max_depth} or \code{max_leaves}. These are refused, whatever the table's
 size:
@@ -32,7 +33,8 @@ with \code{\link[=pruning_path]{pruning_path()}} instead.
 \item Other criteria, leaves and searches, and \code{use_gpu}. They need the rows.
 \item \code{subset}. Use \code{dplyr::filter()}.
 \item A column with more than 100,000 levels, or more than can be fetched: a
-tenth of the limit below, or a third if the table is fetched whole.
+tenth of the limit below (divided by the number of any classes), or a third
+if the table is fetched whole.
 \item More than 2^31 - 1 rows, and a largest response or weight outside 1e-80 to
 1e80.
 }
@@ -40,10 +42,12 @@ tenth of the limit below, or a third if the table is fetched whole.
 
 \section{Scoring}{
 
-The \link{metrics}, \link[=deviance.cart_regressor]{deviance()} and \code{\link[=pruning_path]{pruning_path()}}
-take a lazy table as \code{newdata} and compute in its database, for any tree that
-\code{\link[=as_sql]{as_sql()}} can write. \code{weights} and \code{truth} are then names of columns.
-\link[=tidy.cart_regressor]{augment()} returns a lazy table.
+The \link{metrics}, \code{\link[=class_metrics]{class_metrics()}}, \code{\link[=confusion_matrix]{confusion_matrix()}},
+\link[=deviance.cart_regressor]{deviance()} and \code{\link[=pruning_path]{pruning_path()}} take a lazy table
+as \code{newdata} and compute in its database, for any tree that \code{\link[=as_sql]{as_sql()}} can
+write. \code{weights} and \code{truth} are then names of columns.
+\link[=tidy.cart_regressor]{augment()} returns a lazy table: use it in place of
+\code{\link[=predict]{predict()}}.
 
 \code{\link[=leaf_report]{leaf_report()}} takes one unless the leaves hold quantiles, and
 \code{\link[=refit_tree]{refit_tree()}} unless they hold quantiles or equations. \code{\link[=set_split]{set_split()}} and
@@ -60,21 +64,23 @@ tree takes these passes over the table:
 squared error sums only the smaller of two siblings.
 \item Finer sums in the buckets that could hold the best cut, as often as those
 have too many rows to fetch.
-\item The rows that are left in them: up to 400,000, or for a very large table a
+\item The rows that are left in them: up to 800,000, or for a very large table a
 quarter of the limit.
 }
 
-Three passes come first, and one more for each column of labels, to check the
-table and sample it. Two come last, for the leaves and a checksum, and up to
-three more for a deviance. With \code{max_leaves} each split takes the passes of a
-level, so prefer \code{max_depth} followed by \code{\link[=prune_tree]{prune_tree()}}.
+Three passes come first, and one more for each column of labels or classes,
+to check the table and sample it. One or two come last, for a checksum and
+the leaves, and up to three more for a deviance. With \code{max_leaves} each split
+takes the passes of a level, so prefer \code{max_depth} followed by
+\code{\link[=prune_tree]{prune_tree()}}.
 
-Take a billion rows of 10 predictors, at depth 6. Step 1 returns under a
-million values and leaves about a tenth of the rows open. Buckets f times
-finer leave 1 / sqrt(f) of those, so one or two rounds of step 2 (900,000
-buckets, 5.4 million values) leave few enough for step 3 (2.5 million rows,
-7.5 million values). That is 3 or 4 passes a level and 23 to 29 in all, with
-at most 115 million values fetched: 1\% of the table.
+Take a billion rows of 10 predictors, with a smooth signal, at depth 6. Step
+1 returns under a million values and leaves about a tenth of the rows open.
+Buckets f times finer leave at most about 1 / sqrt(f) of those, so one or two
+rounds of step 2 (up to 900,000 buckets, 6.3 million values) leave few enough
+for step 3 (up to 2.5 million rows, 7.5 million values). That is 3 or 4
+passes a level and 22 to 29 in all, with at most 125 million values fetched:
+about 1\% of the table.
 
 Pure noise, heavy tails and one dominant value keep more buckets open. That
 costs passes, not memory, and so does a lower limit. Each pass runs the
