@@ -67,8 +67,8 @@ lazy_design <- function(formula, table, weights, exposure) {
     cartreg_term_error = function(e) {
       e$message <- paste0(
         conditionMessage(e),
-        "\nOn a lazy table, R sees no rows. Use the terms that `?as_sql` lists, ",
-        "or add a column with `dplyr::mutate()`."
+        "\nOn a lazy table, R sees no rows. Use the terms that `?as_sql` ",
+        "lists, or add a column with `dplyr::mutate()`."
       )
       stop(e)
     }

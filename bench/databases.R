@@ -65,6 +65,7 @@ measured_fit <- function(table) {
   )
 }
 
+# nolint start: object_usage_linter. It does not follow source().
 show_pair <- function(rows, ours, peer, peer_seconds, peer_mse) {
   show_table(data.frame(
     Rows = count(rows),
@@ -155,6 +156,7 @@ bench_spark <- function(rows = 5e6 * scale) {
   mse <- sparklyr::ml_regression_evaluator(scored, "y", metric_name = "mse")
   show_pair(rows, ours, "MLlib", time, mse)
 }
+# nolint end
 
 # Growth comes first: R collects garbage less often once it has held the rows.
 parts <- list(growth = bench_growth, duckdb = bench_duckdb, spark = bench_spark)
