@@ -17,8 +17,8 @@
 #' @section Monotone trees:
 #' Growing keeps `monotone` by bounds half way between each two children, which
 #' can hold leaves that no row could pass between. A refit gives the values of
-#' least loss that keep the constraint. It orders two leaves only if changing one
-#' constrained predictor can move a row from one to the other, counting rows
+#' least loss that keep the constraint. It orders two leaves only if changing
+#' one constrained predictor can move a row from one to the other, counting rows
 #' with missing values or unseen levels elsewhere. So a refit on the training
 #' rows can lower their loss.
 #'
@@ -27,11 +27,13 @@
 #' differ from those that the path listed.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
-#' @param data A data frame with the predictors, the response and any exposure.
-#'   Or a dbplyr lazy table, unless the leaves hold quantiles or equations.
+#' @param data A data frame with the predictors, the response (as `y`, for a fit
+#'   from `x` and `y`) and any exposure. Or a dbplyr lazy table, unless the
+#'   leaves hold quantiles or equations.
 #' @param weights A numeric vector of case weights, the name of a column of
-#'   `data`, or `NULL`. If it is not given, the training rows in their order keep
-#'   their weights, and other rows have none, with a warning if the fit had some.
+#'   `data`, or `NULL`. If it is not given, the training rows in their order
+#'   keep their weights, and other rows have none, with a warning if the fit had
+#'   some.
 #' @return A fit.
 #' @seealso [set_split()] and [prune_tree()] to change the rules.
 #' @references Hochbaum and Queyranne (2003). Minimizing a convex cost closure

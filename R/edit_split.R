@@ -17,25 +17,26 @@
 #' * `age` alone takes that predictor's best legal split.
 #'
 #' Add `| is.na(age)` or `& !is.na(age)` to place the missing values. Otherwise
-#' they go where the loss is least or, if the node has none, to the larger child.
-#' A computed term is written as in the rules, such as `log(area) <= 4`. In a
-#' program, give a string, a one-sided formula or a variable that holds either.
+#' they go where the loss is least or, if the node has none, to the larger
+#' child. A computed term is written as in the rules, such as `log(area) <= 4`.
+#' In a program, give a string, a one-sided formula or a variable that holds
+#' either.
 #'
 #' The split may override the limits on size. It is an error if it leaves a
-#' child without rows, or a Poisson or Tweedie child without a positive response,
-#' or puts the children out of the order that `monotone` asks for.
+#' child without rows, or a Poisson or Tweedie child without a positive
+#' response, or puts the children out of the order that `monotone` asks for.
 #'
 #' @section The branch below:
 #' Both children are grown under the fit's settings, within what is left of
 #' `max_depth` and `max_leaves`, and pruned at its `cp` or at the one that
 #' cross-validation chose. That replaces any earlier edits there. But if the
-#' node keeps its predictor and every row goes the way it went, the branch stays.
-#' No other split changes. Nodes are numbered afresh, so edit from the root down
-#' and look up each id in [tree_nodes()].
+#' node keeps its predictor and every row goes the way it went, the branch
+#' stays. No other split changes. Nodes are numbered afresh, so edit from the
+#' root down and look up each id in [tree_nodes()].
 #'
 #' In a guided tree, each side is grown by a guided search of its own. All the
-#' equations are then refitted under one teacher. They share a limit on terms, so
-#' those of other leaves can change too.
+#' equations are then refitted under one teacher. They share a limit on terms,
+#' so those of other leaves can change too.
 #'
 #' Cross-validated scores and prediction intervals are dropped, with a message.
 #' [prune_tree()] treats a split that was set by hand as any other, and
@@ -48,8 +49,8 @@
 #' @param split A condition on one predictor, or its name. See below.
 #' @param grow A flag. If `FALSE`, the two children are leaves.
 #' @param weights A numeric vector of the rows' case weights, or the name of a
-#'   column of `data`. Needed only if `data` is in another order, or the fit came
-#'   from a file or a database.
+#'   column of `data`. Needed only if `data` is in another order, or the fit
+#'   came from a file or a database.
 #' @return A fit.
 #' @seealso [prune_tree()] to drop a branch, [refit_tree()] and [leaf_report()].
 #' @examples
@@ -99,9 +100,9 @@ set_split <- function(fit, data, node, split, grow = TRUE, weights = NULL) {
 #' @param frame List from `as_frame()`: what should be its training rows.
 #' @param node Integer: a node id.
 #' @param weights Result of `stated_weights()`.
-#' @return A list of the `fit` and `node`, the encoded `columns`, the `rows`, the
-#'   `data` and `settings` for the core, and the numbers of the rows `at` the
-#'   node, with their `weights`.
+#' @return A list of the `fit` and `node`, the encoded `columns`, the `rows`,
+#'   the `data` and `settings` for the core, and the numbers of the rows `at`
+#'   the node, with their `weights`.
 #' @noRd
 split_site <- function(fit, frame, node, weights) {
   every <- seq_along(fit$predictors$name)
@@ -155,11 +156,12 @@ check_own_rows <- function(fit, rates, columns) {
     any(abs(found[[part]] - tree[[part]]) > 1e-6 * scale, na.rm = TRUE)
   }
   fault <- if (found$n[1L] != tree$n[1L]) {
-    paste(
-      "it has",
-      count_of(found$n[1L], "row"),
-      "in use, and the tree had",
-      format_count(tree$n[1L])
+    paste0(
+      "it has ", count_of(found$n[1L], "row"), " in use, and the tree had ",
+      format_count(tree$n[1L]),
+      if (!is.null(fit$call$subset) && !isTRUE(fit$refitted)) {
+        ". Give only the rows that `subset` kept"
+      }
     )
   } else if (differs("n", 0)) {
     "its rows reach other leaves"
@@ -253,7 +255,7 @@ regrow <- function(fit, site, split, grow) {
   fit
 }
 
-#' Have the rules tell of missing values, if they no longer take the larger child
+#' Have the rules tell of missing values that no longer take the larger child
 #'
 #' @param fit A fit.
 #' @param node Integer: the id of a split that was set by hand.

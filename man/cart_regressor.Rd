@@ -88,7 +88,7 @@ Predictions then never fall as \code{area} rises, and never rise with \code{age}
 \item{shrink}{A number: the strength of the pull towards a node's ancestors.
 Or \code{"cv"} to choose it by cross-validation.}
 
-\item{search}{A string: \code{"greedy"} or \code{"optimal"}.}
+\item{search}{A string: \code{"greedy"}, \code{"optimal"} or \code{"guided"}.}
 
 \item{time_limit}{A number: the seconds that an optimal search may take.}
 
@@ -166,6 +166,27 @@ chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]
 \code{leaf = "additive"} lets factors, logicals and dates into the equations too.
 }
 
+\section{Guided search}{
+
+\verb{leaf = "additive", search = "guided", max_leaves = 16} gives one page of
+rules that predicts about as well as a random forest, and needs no tuning. A
+blend of bagged and boosted trees, the teacher, labels extra rows that are
+made by mixing each row with a neighbour. The tree is fitted to the real and
+made rows together, its cuts and equations are improved in turn, and the
+teacher is thrown away. See \code{vignette("accuracy")}.
+
+The tree has at most 100 slopes and steps in all, or 100 for each 16 of a
+higher \code{max_leaves}. It has fewer leaves and terms where the teacher is
+unsure. It needs additive or linear leaves, no \code{shrink}, and a \code{max_leaves} of
+up to 256 or a \code{max_depth} of up to 8.
+
+Counts, means, scores and limits on size are of the real rows alone, and the
+search leaves at least three in a leaf. With \code{prune}, which also gives
+intervals, each fold has its own teacher. No random numbers are drawn from R:
+the same rows in the same order give the same tree. Another order can give
+other rules that predict about as well.
+}
+
 \section{Optimal trees}{
 
 \code{search = "optimal"} finds the tree of least squared error within
@@ -187,6 +208,14 @@ predict(fit, airquality[1:3, ], interval = "prediction", level = 0.8)
 
 cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))
 cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 1, leaf = "linear")
+
+cart_regressor(
+  Ozone ~ .,
+  airquality,
+  leaf = "additive",
+  search = "guided",
+  max_leaves = 4
+)
 }
 \references{
 Breiman, Friedman, Olshen and Stone (1984). \emph{Classification and

@@ -9,12 +9,14 @@ refit_tree(fit, data, weights = NULL)
 \arguments{
 \item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
-\item{data}{A data frame with the predictors, the response and any exposure.
-Or a dbplyr lazy table, unless the leaves hold quantiles or equations.}
+\item{data}{A data frame with the predictors, the response (as \code{y}, for a fit
+from \code{x} and \code{y}) and any exposure. Or a dbplyr lazy table, unless the
+leaves hold quantiles or equations.}
 
 \item{weights}{A numeric vector of case weights, the name of a column of
-\code{data}, or \code{NULL}. If it is not given, the training rows in their order keep
-their weights, and other rows have none, with a warning if the fit had some.}
+\code{data}, or \code{NULL}. If it is not given, the training rows in their order
+keep their weights, and other rows have none, with a warning if the fit had
+some.}
 }
 \value{
 A fit.
@@ -24,7 +26,8 @@ Keeps every split, and takes each node's count, value and loss from \code{data},
 such as this year's rows for last year's rules. The result is an ordinary fit
 whose training rows are \code{data}: its scores, pruning path and importances are
 of those rows. Any shrinkage keeps its strength, and equations choose their
-terms afresh.
+terms afresh. Those of a guided tree are fitted under a new teacher, which
+learns from \code{data} alone.
 }
 \details{
 A leaf without rows takes its parent's value, with a warning. So does a
@@ -38,8 +41,8 @@ To see whether the old values held up, use \code{\link[=leaf_report]{leaf_report
 
 Growing keeps \code{monotone} by bounds half way between each two children, which
 can hold leaves that no row could pass between. A refit gives the values of
-least loss that keep the constraint. It orders two leaves only if changing one
-constrained predictor can move a row from one to the other, counting rows
+least loss that keep the constraint. It orders two leaves only if changing
+one constrained predictor can move a row from one to the other, counting rows
 with missing values or unseen levels elsewhere. So a refit on the training
 rows can lower their loss.
 

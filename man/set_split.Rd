@@ -19,8 +19,8 @@ every predictor.}
 \item{grow}{A flag. If \code{FALSE}, the two children are leaves.}
 
 \item{weights}{A numeric vector of the rows' case weights, or the name of a
-column of \code{data}. Needed only if \code{data} is in another order, or the fit came
-from a file or a database.}
+column of \code{data}. Needed only if \code{data} is in another order, or the fit
+came from a file or a database.}
 }
 \value{
 A fit.
@@ -46,13 +46,14 @@ level that the fit never saw takes the larger side.
 }
 
 Add \verb{| is.na(age)} or \verb{& !is.na(age)} to place the missing values. Otherwise
-they go where the loss is least or, if the node has none, to the larger child.
-A computed term is written as in the rules, such as \code{log(area) <= 4}. In a
-program, give a string, a one-sided formula or a variable that holds either.
+they go where the loss is least or, if the node has none, to the larger
+child. A computed term is written as in the rules, such as \code{log(area) <= 4}.
+In a program, give a string, a one-sided formula or a variable that holds
+either.
 
 The split may override the limits on size. It is an error if it leaves a
-child without rows, or a Poisson or Tweedie child without a positive response,
-or puts the children out of the order that \code{monotone} asks for.
+child without rows, or a Poisson or Tweedie child without a positive
+response, or puts the children out of the order that \code{monotone} asks for.
 }
 
 \section{The branch below}{
@@ -60,9 +61,13 @@ or puts the children out of the order that \code{monotone} asks for.
 Both children are grown under the fit's settings, within what is left of
 \code{max_depth} and \code{max_leaves}, and pruned at its \code{cp} or at the one that
 cross-validation chose. That replaces any earlier edits there. But if the
-node keeps its predictor and every row goes the way it went, the branch stays.
-No other split changes. Nodes are numbered afresh, so edit from the root down
-and look up each id in \code{\link[=tree_nodes]{tree_nodes()}}.
+node keeps its predictor and every row goes the way it went, the branch
+stays. No other split changes. Nodes are numbered afresh, so edit from the
+root down and look up each id in \code{\link[=tree_nodes]{tree_nodes()}}.
+
+In a guided tree, each side is grown by a guided search of its own. All the
+equations are then refitted under one teacher. They share a limit on terms,
+so those of other leaves can change too.
 
 Cross-validated scores and prediction intervals are dropped, with a message.
 \code{\link[=prune_tree]{prune_tree()}} treats a split that was set by hand as any other, and

@@ -1,4 +1,6 @@
 # Random edits of random trees, and a recount that knows only their rules.
+# lintr cannot see the other helpers.
+# nolint start: object_usage_linter.
 
 edit_models <- c(
   every_loss,
@@ -224,3 +226,4 @@ edit_sequence <- function(model, seed, steps = 4, between = identity) {
 }
 
 first_fault <- function(results) Find(Negate(isTRUE), results) %||% TRUE
+# nolint end

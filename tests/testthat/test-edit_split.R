@@ -135,6 +135,8 @@ test_that("rows that are not the tree's own are refused", {
   expect_refusal(set(transform(steps, x = x + 1)), "other leaves")
   expect_refusal(set(transform(steps, y = rev(y))), "other values")
   expect_refusal(set(steps, weights = 1:8), "weights")
+  part <- cart_regressor(y ~ x, steps, subset = x > 1)
+  expect_error(set_split(part, steps, 1, x <= 2), "that `subset` kept")
   expect_equal(tree_nodes(set(steps[8:1, ])), tree_nodes(set(steps)))
 })
 
