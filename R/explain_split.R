@@ -5,24 +5,24 @@
 #' one that the tree took, and `plot()` draws them all.
 #'
 #' A loss is the weighted sum of the rows' losses under `criterion`, about the
-#' child's mean, rate or quantile.
-#' It is measured before any shrinkage or monotone clipping, so it can be
-#' less than the `loss` in [tree_nodes()]. With `leaf = "linear"` it is the
-#' squared error about the child's equation, plus a charge for each term.
+#' child's mean, rate or quantile. It is measured before any shrinkage or
+#' monotone clipping, so it can be less than the `loss` in [tree_nodes()]. With
+#' equations in the leaves it is the squared error about the child's equation,
+#' plus a charge for each term.
 #'
 #' A classifier's loss is a child's weight times its impurity, and is printed as
 #' that product. With up to four classes in the node, the weight is written as
 #' the sum of theirs. The chosen split's impurities are worked out in full.
 #'
 #' Only legal splits are listed: not those that `min_samples_leaf`,
-#' `min_weight_leaf` or `monotone`
-#' forbids. For categories, they are the sets that the search has to try, which
-#' is seldom all of them (see [cartreg-splits]). The least loss wins, except
-#' under `search = "optimal"` or `"guided"`, which judge a split by the whole
-#' tree below it. The losses listed for a guided tree are of the real rows alone.
-#' At a leaf, the table lists the splits that the tree could have made, and none
-#' is chosen. A split from [set_split()] is listed even if it is not legal, with
-#' what it costs against the best one; so is any split after [refit_tree()].
+#' `min_weight_leaf` or `monotone` forbids. For categories, they are the sets
+#' that the search has to try, which is seldom all of them (see
+#' [cartreg-splits]). The least loss wins, except under `search = "optimal"` or
+#' `"guided"`, which judge a split by the whole tree below it. The losses listed
+#' for a guided tree are of the real rows alone. At a leaf, the table lists the
+#' splits that the tree could have made, and none is chosen. A split from
+#' [set_split()] is listed even if it is not legal, with what it costs against
+#' the best one; so is any split after [refit_tree()].
 #'
 #' Where a candidate's smaller side has more than 500 levels, its `condition`
 #' names 20 and counts the rest. The chosen one is always whole.
@@ -39,8 +39,7 @@
 #' point lies between the two sets that it parts, and are named if there is
 #' room. Sets that cannot be lined up stand in the order of the table. The split
 #' of observed from missing values is at `NA`. Where missing values may go
-#' either way, the worse way is a hollow point. Several panels take a whole
-#' page; one fits into `par(mfrow)`.
+#' either way, the worse way is a hollow point.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param data A data frame, matrix or vector: the training rows.

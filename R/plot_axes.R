@@ -38,10 +38,16 @@ level_axis <- function(title, labels) {
     title = title,
     limits = c(0.5, length(labels) + 0.5),
     at = seq_along(labels),
-    labels = one_line(labels),
+    labels = visible_labels(labels),
     named = TRUE
   )
 }
+
+#' Levels on one line each, with a blank one in quotes, as in the rules
+#'
+#' @param labels Character vector.
+#' @noRd
+visible_labels <- function(labels) sub("^( *)$", "\"\\1\"", one_line(labels))
 
 padded_range <- function(values) {
   ends <- range(values, finite = TRUE)

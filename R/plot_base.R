@@ -5,10 +5,10 @@
 #' @noRd
 draw_picture <- function(picture) {
   force(picture)
-  old <- graphics::par(c("mar", "plt"))
+  old <- user_margins()
   graphics::par(mar = double(4L))
   graphics::plot.new()
-  restore_margins(old)
+  graphics::par(old)
   # Recorded as a call, it is laid out again when the device changes its size.
   with_device(grDevices::recordGraphics(
     fill_figure(picture),
@@ -17,13 +17,15 @@ draw_picture <- function(picture) {
   ))
 }
 
-#' @param old List of `mar` and `plt` from [par()].
+#' `mar` from [par()], and `plt` if it was set and so does not follow from that
+#'
 #' @noRd
-restore_margins <- function(old) {
+user_margins <- function() {
+  # This brings `plt` up to date with `cex` and `pty`, as the next plot would.
+  graphics::par(mex = graphics::par("mex"))
+  old <- graphics::par(c("mar", "plt"))
   graphics::par(mar = old$mar)
-  if (!isTRUE(all.equal(graphics::par("plt"), old$plt))) {
-    graphics::par(plt = old$plt)
-  }
+  if (isTRUE(all.equal(graphics::par("plt"), old$plt))) old["mar"] else old
 }
 
 #' @param cex Number: the picture's.
@@ -43,17 +45,17 @@ figure_room <- function(cex) {
 }
 
 fill_figure <- function(picture) {
-  old <- graphics::par(c("mar", "mai", "plt", "xpd"))
+  old <- c(user_margins(), xpd = graphics::par("xpd"))
+  inches <- graphics::par("mai")
   seen <- graphics::par("usr")
   on.exit({
-    restore_margins(old)
-    graphics::par(xpd = old$xpd)
+    graphics::par(old)
     do.call(graphics::clip, as.list(seen))
   })
   page <- figure_page(picture$cex)
   # R's usual margins give way to fitted ones. The user's own are kept clear.
   own <- !identical(old$mar, c(5.1, 4.1, 4.1, 2.1))
-  frame <- layout_frame(picture, page, own * 72 * old$mai[c(2L, 3L, 4L, 1L)])
+  frame <- layout_frame(picture, page, own * 72 * inches[c(2L, 3L, 4L, 1L)])
   seen <- open_panel(c(0, 0, page$room), page, NULL, NULL)
   draw_marks(frame$marks, picture, page)
   for (i in seq_along(picture$panels)) {

@@ -48,7 +48,13 @@ ink_on <- function(fills) ifelse(luminance(fills) > 0.2, "#1A1A1A", "#FFFFFF")
 #' @param count Number of colours to take from a palette that is named.
 #' @noRd
 palette_colours <- function(palette, count) {
-  named <- function(names) length(palette) == 1L && palette %in% names
+  # Case and spaces are free, as in `hcl.colors()`, but "magenta" is a colour.
+  plain <- function(names) tolower(gsub("[-_ ]", "", names))
+  named <- function(names) {
+    length(palette) == 1L &&
+      !palette %in% grDevices::colors() &&
+      plain(palette) %in% plain(names)
+  }
   if (named(grDevices::palette.pals())) {
     unname(grDevices::palette.colors(NULL, palette))
   } else if (named(grDevices::hcl.pals())) {

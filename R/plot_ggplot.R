@@ -18,14 +18,16 @@ as_ggplot <- function(picture) {
     nrow = if (picture$one_row) 1L,
     scales = "free_x"
   )
+  columns <- if (isTRUE(picture$own_title)) Inf else 46L
+  heading <- lapply(one_line(picture$title), wrap_text, columns)
   notes <- lapply(one_line(picture$notes), note_lines)
   title <- function(text) if (isTRUE(nzchar(text))) one_line(text)
   ggplot2::ggplot() +
     lapply(panel$marks, mark_layer, picture, page) +
     key_layers(picture$key, page, picture$cex) +
     shade_guide(picture$scale) +
-    axis_scale(panel$x, ggplot2::scale_x_continuous, TRUE) +
-    axis_scale(picture$y, ggplot2::scale_y_continuous, FALSE) +
+    axis_scale(panel$x, ggplot2::scale_x_continuous, TRUE, picture$cex) +
+    axis_scale(picture$y, ggplot2::scale_y_continuous, FALSE, picture$cex) +
     ggplot2::coord_cartesian(
       if (!several) panel$x$limits,
       picture$y$limits,
@@ -34,7 +36,7 @@ as_ggplot <- function(picture) {
     ) +
     (if (several) facets) +
     ggplot2::labs(
-      title = title(picture$title),
+      title = joined_lines(unlist(heading)),
       subtitle = joined_lines(unlist(notes)),
       x = title(panel$x$title),
       y = title(picture$y$title),
@@ -104,12 +106,13 @@ picture_theme <- function(picture, size) {
 #' @noRd
 joined_panels <- function(picture) {
   labels <- one_line(vapply(picture$panels, `[[`, "", "label"))
-  facets <- factor(labels, unique(labels))
   x <- list(title = "", at = double(), labels = character())
   marks <- list()
   # The letters that fit under each panel of a small figure.
   left <- max(text_columns(unlist(strsplit(picture$y$labels, "\n"))), 0)
-  room <- (56 - 0.7 * left) / min(length(labels), 3L)
+  room <- (56 / min(picture$cex, 1) - 0.7 * left) / min(length(labels), 3L)
+  labels <- vapply(labels, strip_label, "", room + 1, USE.NAMES = FALSE)
+  facets <- factor(labels, unique(labels))
   for (i in seq_along(labels)) {
     axis <- picture$panels[[i]]$x
     place <- function(values) 2 * i + pmin(pmax(axis_share(axis, values), 0), 1)
@@ -137,11 +140,21 @@ joined_panels <- function(picture) {
   list(x = x, marks = marks)
 }
 
+#' A panel's label in lines, since a facet's strip clips what is too wide
+#'
+#' @param label String.
+#' @param columns Number of columns in a line.
+#' @noRd
+strip_label <- function(label, columns) {
+  paste(wrap_text(label, columns, "(?:[<>=]+ )?\\S+ *"), collapse = "\n")
+}
+
 #' @param axis An axis, or `NULL` for none.
 #' @param scale Function: ggplot2's continuous scale for that direction.
 #' @param bottom Flag: is it the bottom axis?
+#' @param cex Number: the picture's.
 #' @noRd
-axis_scale <- function(axis, scale, bottom) {
+axis_scale <- function(axis, scale, bottom, cex) {
   if (is.null(axis)) {
     return(scale(breaks = NULL))
   }
@@ -149,11 +162,13 @@ axis_scale <- function(axis, scale, bottom) {
     return(ggplot2::scale_x_log10(breaks = axis$at, labels = axis$labels))
   }
   if (identical(axis$ticks, number_ticks)) {
-    return(scale(labels = number_labels))
+    guide <- ggplot2::guide_axis(check.overlap = TRUE)
+    return(scale(labels = number_labels, guide = guide))
   }
   labels <- axis$labels
   single <- line_counts(labels) == 1L
-  labels[single] <- shorten(labels[single], if (bottom) 20L else 38L)
+  columns <- (if (bottom) 20 else 38) / min(cex, 1)
+  labels[single] <- shorten(labels[single], columns)
   long <- isTRUE(axis$named) && length(labels) * max(text_columns(labels)) > 56L
   scale(
     breaks = if (length(labels) > 0L) axis$at,
@@ -194,22 +209,31 @@ key_layers <- function(key, page, cex) {
   series <- series_factor(key, seq_along(key$label))
   colours <- stats::setNames(ink(key$colour, page), series)
   data <- data.frame(x = NA_real_, y = NA_real_, colour = series)
-  # About 62 letters fit across a small figure.
-  rows <- ceiling(sum(6L + text_columns(key$label)) / 62)
-  guide <- ggplot2::guide_legend(
-    nrow = min(rows, length(series)),
-    byrow = TRUE,
-    override.aes = list(linetype = key$dash, shape = key$shape)
-  )
+  guides <- lapply(c(key_columns(key$label), 1L), function(columns) {
+    ggplot2::guide_legend(
+      ncol = columns,
+      byrow = TRUE,
+      override.aes = list(linetype = key$dash, shape = key$shape)
+    )
+  })
+  dots <- data_layer("point", data, list(size = 2.5 * cex), legend = TRUE)
+  # A later theme may move the legend to the side, where it needs one column.
+  dots <- on_build(dots, function(plot, theme) {
+    scale <- plot$scales$get_scales("colour")
+    beside <- any(theme$legend.position %in% c("left", "right"))
+    if (beside && identical(scale$guide, guides[[1L]])) {
+      scale$guide <- guides[[2L]]
+    }
+  })
   list(
     if (any(key$dash > 0L)) {
       data_layer("path", data, list(linewidth = 0.6 * cex), legend = TRUE)
     },
-    data_layer("point", data, list(size = 2.5 * cex), legend = TRUE),
+    dots,
     ggplot2::scale_colour_manual(
       values = colours,
       limits = levels(series),
-      guide = guide
+      guide = guides[[1L]]
     ),
     ggplot2::scale_fill_manual(
       values = colours,
@@ -217,6 +241,19 @@ key_layers <- function(key, page, cex) {
       guide = "none"
     )
   )
+}
+
+#' The most columns of a legend that fit across a small figure, of 62 letters
+#'
+#' @param labels Character vector.
+#' @noRd
+key_columns <- function(labels) {
+  widths <- 6L + text_columns(labels)
+  fits <- function(columns) {
+    sum(tapply(widths, (seq_along(widths) - 1L) %% columns, max)) <= 62L
+  }
+  # More than four rows would leave little of the picture.
+  max(Find(fits, rev(seq_along(labels))), (length(labels) + 3L) %/% 4L)
 }
 
 series_factor <- function(key, series) {

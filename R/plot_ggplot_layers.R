@@ -82,6 +82,7 @@ data_layer <- function(geom, data, styles, legend) {
 fitted_layer <- function(mark, picture) {
   theme <- ggplot2::theme_get()
   cex <- picture$cex
+  mark$canvas <- is.null(picture$y)
   geom <- ggplot2::ggproto(
     "GeomFitted",
     ggplot2::Geom,
@@ -103,8 +104,18 @@ fitted_layer <- function(mark, picture) {
   data <- data.frame(x = mark$x, y = mark$y, xend = mark$x2, yend = mark$y2)
   data$panel <- mark$panel
   layer <- data_layer(geom, data, list(), FALSE)
+  on_build(layer, function(plot, final) theme <<- final)
+}
+
+#' A layer that first calls a function, whenever its plot is built
+#'
+#' @param layer A layer.
+#' @param action Function of the plot's working copy and its final theme.
+#' @noRd
+on_build <- function(layer, action) {
+  force(layer)
   ggplot2::ggproto(NULL, layer, setup_layer = function(self, data, plot) {
-    theme <<- ggplot2::theme_get() + plot$theme
+    action(plot, ggplot2::theme_get() + plot$theme)
     ggplot2::ggproto_parent(layer, self)$setup_layer(data, plot)
   })
 }
@@ -128,6 +139,14 @@ theme_page <- function(theme, room, cex = 1) {
 #' @noRd
 draw_fitted <- function(mark, at, theme, cex) {
   one <- grid::unit(1, "npc")
+  # The tree fills its panel, so must stand back from a border.
+  border <- ggplot2::calc_element("panel.border", theme)
+  if (isTRUE(mark$canvas) && !inherits(border, "element_blank")) {
+    side <- one - grid::unit(8, "pt")
+    inset <- grid::viewport(width = side, height = side)
+    grid::pushViewport(inset, recording = FALSE)
+    on.exit(grid::popViewport(recording = FALSE))
+  }
   room <- c(
     grid::convertWidth(one, "bigpts", TRUE),
     grid::convertHeight(one, "bigpts", TRUE)
@@ -135,7 +154,7 @@ draw_fitted <- function(mark, at, theme, cex) {
   page <- theme_page(theme, pmax(room, 1), cex)
   family <- ggplot2::calc_element("text", theme)$family
   old <- graphics::par(family = family)
-  on.exit(graphics::par(old))
+  on.exit(graphics::par(old), add = TRUE)
   mark[c("x", "x2")] <- room[1L] * at[c("x", "xend")]
   mark[c("y", "y2")] <- room[2L] * (1 - at[c("y", "yend")])
   with_device(

@@ -9,13 +9,13 @@
 #' @noRd
 heading_marks <- function(picture, page, edge) {
   text <- one_line(c(picture$title, picture$notes))
-  font <- c(2L, rep(1L, length(picture$notes)))
+  font <- rep(2:1, lengths(picture[c("title", "notes")]))
   wanted <- page$size * c(0.9, 1.2)[font]
   width <- page$room[1L] - 2 * edge
   for (try in 1:4) {
     least <- c(0.8, 0.8, 0.7, 0.7)[try]
     size <- unlist(Map(fitting_size, text, width, wanted, font, least))
-    size[-1L] <- min(size[-1L], Inf)
+    size <- stats::ave(size, font, FUN = min)
     lines <- Map(wrap_to, text, width, size, font, c(3L, 2L, 2L, 1L)[try])
     size <- rep(unname(size), lengths(lines))
     if (1.25 * sum(size) <= 0.27 * page$room[2L]) {

@@ -119,6 +119,15 @@ leaves_axis <- function(rows, options) {
 leaves_notes <- function(report, drawn) {
   missed <- report$predicted < report$lwr | report$predicted > report$upr
   missed <- missed[!is.na(missed)]
+  verdict <- if (any(missed)) {
+    sprintf(
+      "The prediction is outside %s of %s.",
+      format_count(sum(missed)),
+      count_of(length(missed), "interval")
+    )
+  } else {
+    "No prediction is outside its interval."
+  }
   empty <- sum(report$n == 0)
   rest <- c(
     if (empty > 0L) {
@@ -133,11 +142,7 @@ leaves_notes <- function(report, drawn) {
     }
   )
   c(
-    paste0(
-      count_of(sum(report$n), "row"), ". The prediction is outside ",
-      format_count(sum(missed)), " of ",
-      count_of(length(missed), "interval"), "."
-    ),
+    paste0(count_of(sum(report$n), "row"), ". ", verdict),
     if (length(rest) > 0L) paste(rest, collapse = " ")
   )
 }

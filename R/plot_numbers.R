@@ -20,5 +20,18 @@ value_text <- function(values, apart = values, digits = NULL) {
     least <- telling_digits(range(values))
     digits <- min(telling_digits(c(range(values), apart)), least + 1L)
   }
-  with_commas(format_number(values, digits))
+  with_commas(with_zeros(format_number(values, digits), values, digits))
+}
+
+#' Put back the zeros that rounding dropped, so that 7.001 is 7.00 beside 8.96
+#'
+#' @param text Character vector from `format_number()`.
+#' @param values Double vector: the same numbers.
+#' @param digits Number of significant digits.
+#' @noRd
+with_zeros <- function(text, values, digits) {
+  rounded <- as.double(replace(text, is.na(values), NA))
+  at <- which(abs(rounded / values - 1) > 1e-12 & !grepl("e", text))
+  decimals <- pmax(digits - 1 - floor(log10(abs(rounded[at]))), 0)
+  replace(text, at, sprintf("%.*f", as.integer(decimals), rounded[at]))
 }

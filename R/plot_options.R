@@ -19,11 +19,15 @@ view_picture <- function(view, x, given, room) {
   options$room <- function() room(cex)
   picture <- view(x, options)
   picture$cex <- cex
-  picture$title <- options$main %||% picture$title
-  picture$notes <- options$sub %||% picture$notes
+  picture$title <- given_lines(options$main) %||% picture$title
+  picture$own_title <- !is.null(options$main)
+  picture$notes <- given_lines(options$sub) %||% picture$notes
   if (!is.null(picture$y)) {
     restyle <- function(axis, title, limits) {
-      with_limits(replace(axis, "title", title %||% axis$title), limits)
+      if (!is.null(title)) {
+        axis$title <- paste(given_lines(title), collapse = " ")
+      }
+      with_limits(axis, limits)
     }
     picture$y <- restyle(picture$y, options$ylab, options$ylim)
     for (i in seq_along(picture$panels)) {
@@ -32,6 +36,12 @@ view_picture <- function(view, x, given, room) {
     }
   }
   picture
+}
+
+#' @param text String from the user, who may have broken it, or `NULL`.
+#' @noRd
+given_lines <- function(text) {
+  if (!is.null(text)) strsplit(paste0(text, "\n"), "\n", fixed = TRUE)[[1L]]
 }
 
 #' The arguments of the calling method, other than what it draws

@@ -1,6 +1,7 @@
 # A view is prepared once, as a picture, which plot_base.R and plot_ggplot.R
 # both draw. A picture is a list of:
-#   title, notes   its heading: a string, and lines under it
+#   title, notes   its heading: the lines of the title, and those under it
+#   own_title      TRUE if the user gave the title, and so its breaks
 #   y              an axis (see plot_axes.R), or NULL for a bare canvas
 #   panels         lists of `x` (an axis), `marks` and, if there are several,
 #                  a `label`. They share `y`
@@ -89,7 +90,7 @@ mark <- function(kind, ...) {
 #' @noRd
 new_key <- function(label, colour, dash = 0L, shape = NA) {
   list(
-    label = one_line(label),
+    label = visible_labels(label),
     colour = unname(colour),
     dash = rep_len(dash, length(label)),
     shape = rep_len(shape, length(label))
@@ -175,7 +176,8 @@ new_page <- function(room, size, fore, back, cex = 1) {
 #'
 #' @noRd
 pixel_size <- function() {
-  if (grepl("pdf|ps$|postscript|svg", names(grDevices::dev.cur()), TRUE)) {
+  # Asking `par()` would open a device where there is none.
+  if (grepl("null|pdf|ps$|postscript|svg", names(grDevices::dev.cur()), TRUE)) {
     return(0)
   }
   72 * graphics::par("cin")[1L] / graphics::par("cra")[1L]

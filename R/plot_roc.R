@@ -22,7 +22,7 @@ roc_view <- function(fit, options) {
   }
   curves <- lapply(match(drawn, names(totals)), roc_curve, tally)
   area <- vapply(curves, `[[`, 0, "area")
-  labels <- sprintf("%s (AUC %.3f)", drawn, area)
+  labels <- sprintf("%s (AUC %.3f)", visible_labels(drawn), area)
   colours <- if (length(classes) == 2L) {
     view_inks(options$palette)
   } else {

@@ -31,9 +31,8 @@
 #' @section The other views:
 #' * `"fit"`: the predictions over the rows of `data`, as steps or stacked
 #'   class shares for one predictor, or as a partition for two, with the cuts
-#'   marked. The tree must use
-#'   no more than two. A leaf has the colour that it has in the tree. Unordered
-#'   levels stand in the order of their predictions.
+#'   marked. A leaf has the colour that it has in the tree. Unordered levels
+#'   stand in the order of their predictions.
 #' * `"observed"`, for numbers: predicted against observed values.
 #' * `"residuals"`, for numbers: residuals against predictions, beside their
 #'   histogram.
@@ -52,6 +51,15 @@
 #'
 #' These leave their coordinates in place, so [points()] and [abline()] can add
 #' to them, as further layers can to a ggplot. Levels stand at 1, 2 and so on.
+#'
+#' @section Restyling a ggplot:
+#' Set colours and ranges with `palette`, `xlim` and `ylim`: an added scale does
+#' not reach all of a picture. An added complete theme, such as `theme_bw()`,
+#' enlarges the subtitle and moves the legend to the side. For a small figure or
+#' a dark theme, call `theme_set()` first instead.
+#'
+#' Only the tree and the labels of regions are fitted to the figure. For the
+#' rest, try `cex = 2` on a slide, or `cex = 0.7` for more rows and panels.
 #'
 #' @section Chinese and other scripts:
 #' [png()], [svg()] and [cairo_pdf()] draw any text that an installed font
@@ -72,9 +80,9 @@
 #'   [tree_nodes()]. If `NULL`, the root.
 #' @param highlight A data frame of one row, whose path is traced.
 #' @param main,sub,xlab,ylab Strings that replace the title, the lines under it
-#'   and the labels of the axes. `""` leaves one out.
+#'   and the labels of the axes. `""` leaves one out, and `"\n"` breaks a line
+#'   of the first two.
 #' @param cex A number: the size of text and dots, as a multiple of the usual.
-#'   A ggplot's axes and titles do not grow with the figure: try 2 for a slide.
 #' @param digits A whole number: the significant digits of the predictions in
 #'   the tree and the partition. Cuts are never rounded.
 #' @param palette A character vector of colours, or a name from [hcl.pals()] or

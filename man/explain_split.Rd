@@ -55,24 +55,24 @@ one that the tree took, and \code{plot()} draws them all.
 }
 \details{
 A loss is the weighted sum of the rows' losses under \code{criterion}, about the
-child's mean, rate or quantile.
-It is measured before any shrinkage or monotone clipping, so it can be
-less than the \code{loss} in \code{\link[=tree_nodes]{tree_nodes()}}. With \code{leaf = "linear"} it is the
-squared error about the child's equation, plus a charge for each term.
+child's mean, rate or quantile. It is measured before any shrinkage or
+monotone clipping, so it can be less than the \code{loss} in \code{\link[=tree_nodes]{tree_nodes()}}. With
+equations in the leaves it is the squared error about the child's equation,
+plus a charge for each term.
 
 A classifier's loss is a child's weight times its impurity, and is printed as
 that product. With up to four classes in the node, the weight is written as
 the sum of theirs. The chosen split's impurities are worked out in full.
 
 Only legal splits are listed: not those that \code{min_samples_leaf},
-\code{min_weight_leaf} or \code{monotone}
-forbids. For categories, they are the sets that the search has to try, which
-is seldom all of them (see \link{cartreg-splits}). The least loss wins, except
-under \code{search = "optimal"} or \code{"guided"}, which judge a split by the whole
-tree below it. The losses listed for a guided tree are of the real rows alone.
-At a leaf, the table lists the splits that the tree could have made, and none
-is chosen. A split from \code{\link[=set_split]{set_split()}} is listed even if it is not legal, with
-what it costs against the best one; so is any split after \code{\link[=refit_tree]{refit_tree()}}.
+\code{min_weight_leaf} or \code{monotone} forbids. For categories, they are the sets
+that the search has to try, which is seldom all of them (see
+\link{cartreg-splits}). The least loss wins, except under \code{search = "optimal"} or
+\code{"guided"}, which judge a split by the whole tree below it. The losses listed
+for a guided tree are of the real rows alone. At a leaf, the table lists the
+splits that the tree could have made, and none is chosen. A split from
+\code{\link[=set_split]{set_split()}} is listed even if it is not legal, with what it costs against
+the best one; so is any split after \code{\link[=refit_tree]{refit_tree()}}.
 
 Where a candidate's smaller side has more than 500 levels, its \code{condition}
 names 20 and counts the rest. The chosen one is always whole.
@@ -92,8 +92,7 @@ first and as many as the device can hold. Levels are lined up so that each
 point lies between the two sets that it parts, and are named if there is
 room. Sets that cannot be lined up stand in the order of the table. The split
 of observed from missing values is at \code{NA}. Where missing values may go
-either way, the worse way is a hollow point. Several panels take a whole
-page; one fits into \code{par(mfrow)}.
+either way, the worse way is a hollow point.
 }
 
 \examples{

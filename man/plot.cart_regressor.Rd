@@ -52,10 +52,10 @@ is legible.}
 \item{highlight}{A data frame of one row, whose path is traced.}
 
 \item{main, sub, xlab, ylab}{Strings that replace the title, the lines under it
-and the labels of the axes. \code{""} leaves one out.}
+and the labels of the axes. \code{""} leaves one out, and \code{"\\n"} breaks a line
+of the first two.}
 
-\item{cex}{A number: the size of text and dots, as a multiple of the usual.
-A ggplot's axes and titles do not grow with the figure: try 2 for a slide.}
+\item{cex}{A number: the size of text and dots, as a multiple of the usual.}
 
 \item{digits}{A whole number: the significant digits of the predictions in
 the tree and the partition. Cuts are never rounded.}
@@ -115,9 +115,8 @@ wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
 \itemize{
 \item \code{"fit"}: the predictions over the rows of \code{data}, as steps or stacked
 class shares for one predictor, or as a partition for two, with the cuts
-marked. The tree must use
-no more than two. A leaf has the colour that it has in the tree. Unordered
-levels stand in the order of their predictions.
+marked. A leaf has the colour that it has in the tree. Unordered levels
+stand in the order of their predictions.
 \item \code{"observed"}, for numbers: predicted against observed values.
 \item \code{"residuals"}, for numbers: residuals against predictions, beside their
 histogram.
@@ -137,6 +136,17 @@ draws it.
 
 These leave their coordinates in place, so \code{\link[=points]{points()}} and \code{\link[=abline]{abline()}} can add
 to them, as further layers can to a ggplot. Levels stand at 1, 2 and so on.
+}
+
+\section{Restyling a ggplot}{
+
+Set colours and ranges with \code{palette}, \code{xlim} and \code{ylim}: an added scale does
+not reach all of a picture. An added complete theme, such as \code{theme_bw()},
+enlarges the subtitle and moves the legend to the side. For a small figure or
+a dark theme, call \code{theme_set()} first instead.
+
+Only the tree and the labels of regions are fitted to the figure. For the
+rest, try \code{cex = 2} on a slide, or \code{cex = 0.7} for more rows and panels.
 }
 
 \section{Chinese and other scripts}{

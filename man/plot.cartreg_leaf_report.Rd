@@ -24,8 +24,7 @@ For \code{plot()}, must be empty.}
 
 \item{main, sub}{Strings that replace the title and the lines under it.}
 
-\item{cex}{A number: the size of text and dots, as a multiple of the usual.
-A ggplot's axes and titles do not grow with the figure: try 2 for a slide.}
+\item{cex}{A number: the size of text and dots, as a multiple of the usual.}
 
 \item{palette}{A character vector of colours: the first is for the data, and
 the second for predictions or the root.}

@@ -28,12 +28,12 @@ autoplot.cartreg_line(object, ..., type = "line")
 For \code{plot()}, must be empty.}
 
 \item{main, sub, xlab, ylab}{Strings that replace the title, the lines under it
-and the labels of the axes. \code{""} leaves one out.}
+and the labels of the axes. \code{""} leaves one out, and \code{"\\n"} breaks a line
+of the first two.}
 
 \item{type}{A string: \code{"line"}, \code{"residuals"} or \code{"observed"}.}
 
-\item{cex}{A number: the size of text and dots, as a multiple of the usual.
-A ggplot's axes and titles do not grow with the figure: try 2 for a slide.}
+\item{cex}{A number: the size of text and dots, as a multiple of the usual.}
 
 \item{palette}{A character vector: the colours of the points and of the line.}
 

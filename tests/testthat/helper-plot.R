@@ -78,3 +78,10 @@ drawn_fills <- function(code) {
 iris_tree <- function(...) {
   cart_classifier(Species ~ Petal.Length + Petal.Width, datasets::iris, ...)
 }
+
+# Where a string starts in a small ggplot, in points from the bottom left.
+gg_place <- function(plot, text) {
+  lines <- pdf_lines(print(plot), 4, 3)
+  line <- grep(paste0("(", text, ") Tj"), lines, fixed = TRUE, useBytes = TRUE)
+  as.double(tail(strsplit(sub(" Tm .*", "", lines[line]), " ")[[1L]], 2L))
+}

@@ -294,6 +294,7 @@ test_that("a narrow picture keeps each term whole", {
   set.seed(1)
   d <- data.frame(a = runif(40), b = runif(40))
   fit <- linear_tree(1.2345 * (a + 2 * b) + 100 ~ I(a + 2 * b), d)
-  lines <- tree_labels(fit, 1L, 1L)(min(wrap_columns))
+  look <- node_look(fit, list(), "n")
+  lines <- tree_labels(fit, 1L, 1L, look)(min(wrap_columns))
   expect_match(lines$text, "* I(a + 2 * b)", fixed = TRUE, all = FALSE)
 })

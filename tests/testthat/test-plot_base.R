@@ -48,3 +48,24 @@ test_that("a device without transparency draws without a warning", {
   withr::local_postscript(withr::local_tempfile())
   expect_silent(plot(ozone_tree(max_depth = 2), "residuals"))
 })
+
+test_that("the next plot lies where it would after any other", {
+  fit <- ozone_tree(max_depth = 1)
+  settings <- alist(
+    par(pty = "s"),
+    par(cex = 1.5),
+    par(plt = c(0.2, 0.7, 0.3, 0.8)),
+    layout(matrix(1:3, 1), widths = c(3, 2, 4))
+  )
+  for (setting in settings) {
+    after <- function(first) {
+      on_device(width = 9, {
+        eval(setting)
+        plot(first)
+        plot(1)
+        par(no.readonly = TRUE)
+      })
+    }
+    expect_equal(after(fit), after(1))
+  }
+})

@@ -35,3 +35,10 @@ test_that("text outside the boxes follows par()", {
     plot(ozone_tree(max_leaves = 4), highlight = airquality[1L, ])
   })
 })
+
+test_that("a palette's name is spelt as freely as in hcl.colors()", {
+  expect_identical(palette_colours("viridis", 3), hcl.colors(3, "Viridis"))
+  expect_identical(palette_colours("Set1", 3), palette_colours("Set 1", 3))
+  expect_identical(palette_colours("magenta", 3), "magenta")
+  expect_identical(palette_colours("Magenta", 3), hcl.colors(3, "Magenta"))
+})

@@ -103,3 +103,83 @@ test_that("a tree of six leaves is whole in a figure of 4 by 3 inches", {
   fit <- cart_regressor(mag ~ ., quakes, max_leaves = 6)
   expect_false(any(endsWith(gg_text(autoplot(fit), 4, 3), " leaves")))
 })
+
+test_that("making a ggplot opens no device", {
+  skip_if(!is.null(grDevices::dev.list()), "A device is already open")
+  withr::local_options(device = function(...) stop("A device was opened."))
+  for (fit in list(ozone_tree(max_depth = 1), iris_tree(max_depth = 1))) {
+    data <- if (is_classifier(fit)) iris else airquality
+    for (type in names(fit_views(fit))) {
+      expect_no_error(autoplot(fit, type, if (type == "fit") data))
+    }
+  }
+})
+
+test_that("a legend has one column at the side, and rows that fit below", {
+  plot <- autoplot(iris_tree(max_leaves = 3), "fit", iris)
+  aligned <- function(plot) {
+    gg_place(plot, "setosa") == gg_place(plot, "virginica")
+  }
+  expect_identical(aligned(plot + ggplot2::theme_bw()), c(TRUE, FALSE))
+  expect_identical(aligned(plot), c(FALSE, TRUE))
+  # In two columns, both would be as wide as a long label.
+  expect_identical(key_columns(strrep("x", c(30, 1, 1, 30))), 3L)
+  expect_identical(key_columns(strrep("x", c(30, 30, 1, 1))), 1L)
+})
+
+test_that("a tree stands back from a theme's border", {
+  plot <- autoplot(ozone_tree(max_leaves = 6)) + ggplot2::theme_bw()
+  open <- plot + ggplot2::theme(panel.border = ggplot2::element_blank())
+  expect_lt(gg_place(plot, "1")[2L], gg_place(open, "1")[2L] - 3)
+})
+
+test_that("long words are wrapped or thinned in a small figure", {
+  data <- data.frame(
+    shelf = rep(c("Bad", "Good", "Medium"), 4),
+    income = 1e6 * 1:12,
+    age = 12:1
+  )
+  name <- "yearly spending on child car seats"
+  data[[name]] <- as.double(data$shelf == "Good")
+  fit <- cart_regressor(`yearly spending on child car seats` ~ ., data)
+  expect_among("car seats", gg_text(autoplot(fit), 4, 3))
+  text <- gg_text(autoplot(explain_split(fit, data)), 4, 3)
+  expect_among(c("shelf in {Bad,", "Medium}"), text)
+
+  plot <- autoplot(fit_line(age ~ income, data))
+  ticks <- function(width) sum(endsWith(gg_text(plot, width, 3), ",000"))
+  expect_lt(ticks(2.5), ticks(9))
+})
+
+test_that("a blank level is named, and hides no other", {
+  classes <- rep(c("", "a", "b"), 2)
+  fit <- cart_classifier(c(1:3, 1:3), classes)
+  for (text in list(
+    gg_text(autoplot(fit, "confusion")),
+    drawn_text(plot(fit, "confusion"))
+  )) {
+    expect_identical(sum(text %in% c("\"\"", "a", "b")), 6L)
+  }
+  expect_among("\"\" (AUC 1.000)", gg_text(autoplot(fit, "roc")))
+  expect_identical(picture_of(fit, "tree")$key$label, c("\"\"", "a", "b"))
+})
+
+test_that("the user's titles break where they say", {
+  fit <- ozone_tree(max_depth = 1)
+  given <- list(fit, "observed", main = "A\nB", sub = "C\nD", xlab = "E\nF")
+  lines <- c("A", "B", "C", "D", "E F")
+  expect_among(lines, drawn_text(do.call(plot, given)))
+  expect_among(lines, gg_text(do.call(autoplot, given)))
+})
+
+test_that("rules that name the leaves in smaller text stay whole", {
+  data <- expand.grid(shelf_location = 1:2, rival_price = 1:2, copy = 1:2)
+  data$sales <- data$shelf_location + 2 * data$rival_price + data$copy / 9
+  fit <- cart_regressor(sales ~ ., data, max_depth = 2)
+  rules <- tree_rules(fit)
+  expect_gt(max(nchar(rules$rule)), 38)
+  expect_among(
+    paste0(rules$rule, " [", rules$leaf, "]"),
+    gg_text(autoplot(fit, "leaves", cex = 0.7))
+  )
+})

@@ -62,3 +62,8 @@ test_that("a long rule is broken before an `and`, if its row is tall enough", {
   )
   expect_among("node 3", drawn_text(plot(fit, "leaves"), 4, 2))
 })
+
+test_that("the note says plainly when no prediction is off", {
+  picture <- picture_of(ozone_tree(max_depth = 1), "leaves", data = airquality)
+  expect_match(picture$notes, "No prediction is outside its interval.")
+})

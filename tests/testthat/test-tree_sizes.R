@@ -22,7 +22,8 @@ test_that("events are the observed ones, whatever the leaf predicts", {
     expect_identical(rules$exposure, c(3, 7))
     expect_identical(rules$events, c(5, 110))
   }
-  labels <- tree_labels(fit, 1:7, c(4L, 2L, 1L, 1L, 2L, 1L, 1L))(20L)
+  look <- node_look(fit, list(), "n")
+  labels <- tree_labels(fit, 1:7, c(4L, 2L, 1L, 1L, 2L, 1L, 1L), look)(20L)
   expect_identical(
     labels$text[labels$node == 5 & labels$role == "detail"],
     c("n = 2", "exposure = 7", "events = 110")
