@@ -91,8 +91,10 @@ node_rows <- function(table, ids, facts, wanted = NULL) {
 #' @param rows String: a query with `k`, and the columns of `node_rows()`.
 #' @param terms Named character vector: what to sum, with the rows' weights.
 #' @param span String: the column whose range is wanted, or `NULL`.
+#' @param sets Character vector: any columns that each give a row a key, in
+#'   place of `k`.
 #' @noRd
-cells_query <- function(table, rows, terms, span = NULL) {
+cells_query <- function(table, rows, terms, span = NULL, sets = NULL) {
   if (table$weighted) {
     terms[] <- paste("w *", terms)
     terms["weight"] <- "w"
@@ -103,8 +105,14 @@ cells_query <- function(table, rows, terms, span = NULL) {
     highest = sprintf("MAX(%s)", span)
   )
   keys <- c("k", if (table$classes > 0L) "y")
+  group <- toString(keys)
+  if (!is.null(sets)) {
+    each <- vapply(sets, function(k) toString(c(k, keys[-1L])), "")
+    group <- sprintf("GROUPING SETS (%s)", toString(sprintf("(%s)", each)))
+    keys <- c(k = sprintf("COALESCE(%s)", toString(sets)), keys[-1L])
+  }
   columns <- c(keys, n = sql_count(table$db), terms, ends)
-  sql_select(columns, sql_subquery(rows), group = toString(keys))
+  sql_select(columns, sql_subquery(rows), group = group)
 }
 
 residual_terms <- c(sum = "r", squares = "r * r", absolute = "ABS(r)")
@@ -131,6 +139,12 @@ buckets_query <- function(table, nodes, columns, spans) {
   buckets <- Map(sql_bucket, columns, cumsum(sizes) - sizes, list(table))
   starts <- as.integer((seq_along(nodes$id) - 1) * sum(sizes))
   rows <- node_rows(table, nodes$id, list(k0 = starts, centre = nodes$centre))
+  terms <- c(sum = "r", squares = "r * r", extra_terms(table))
+  if (!spans && length(x) <= table$db$most_sets) {
+    keys <- stats::setNames(paste("k0 +", buckets), paste0("k", columns))
+    keyed <- sql_select(c(keys, amount_names(table), "r"), sql_subquery(rows))
+    return(cells_query(table, keyed, terms, sets = names(keys)))
+  }
   keyed <- sql_select(
     c(
       k = paste("k0 +", sql_by_repeat(unlist(buckets))),
@@ -143,7 +157,6 @@ buckets_query <- function(table, nodes, columns, spans) {
       table$db$repeats(length(x))
     )
   )
-  terms <- c(sum = "r", squares = "r * r", extra_terms(table))
   cells_query(table, keyed, terms, if (spans) "x")
 }
 

@@ -23,6 +23,7 @@
 #   random        an expression between 0 and 1, drawn anew for each row
 #   repeats       function of a count: joins the numbers `j` up to it to a table
 #   fence         ends a subquery that is to be computed once before that join
+#   most_sets     the most columns to sum by `GROUPING SETS`, without that join
 #   checksum      function of some numeric columns: aggregates that change with
 #                 any of their values. NULL where no tree can be fitted
 
@@ -51,6 +52,7 @@ standard_sql <- list(
     paste("CROSS JOIN", sql_literals(list(j = seq_len(count)), "repeats"))
   },
   fence = "",
+  most_sets = 0L,
   checksum = NULL
 )
 
@@ -121,6 +123,7 @@ duckdb_sql <- list(
     )
   ),
   elapsed = list(date = "EPOCH(%s) / 86400"),
+  most_sets = 32L,
   checksum = function(x) sprintf("CAST(SUM(HASH(%s)) AS TEXT)", toString(x))
 )
 

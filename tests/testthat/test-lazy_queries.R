@@ -101,3 +101,12 @@ test_lazily(
     expect_same_fit(y ~ x, lazy, rows, max_depth = 60, limit = 100)
   }
 )
+
+test_lazily("a table may be narrow or wide", on = "DuckDB", function(con) {
+  set.seed(1)
+  rows <- as.data.frame(matrix(runif(40 * 1000), 1000))
+  rows$y <- rows$V1 + rows$V40 + rnorm(1000)
+  lazy <- lazy_rows(con, rows)
+  expect_same_fit(y ~ V1, lazy, rows, max_depth = 2, limit = 1000)
+  expect_same_fit(y ~ ., lazy, rows, max_depth = 2, limit = 30000)
+})

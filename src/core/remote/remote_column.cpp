@@ -61,24 +61,43 @@ void share_parts(std::vector<Question>& questions, Index most) {
   keep_first(questions, most, [](const auto& one) { return one.range.parts; });
 }
 
+// Where a cell belongs among the others. Cells are too large to sort quickly.
+struct Rank {
+  double lowest;
+  Index key;
+  Index cell;
+};
+
+std::vector<Rank> in_order(const Cells& cells) {
+  std::vector<Rank> ranks(cells.size());
+  for (Index i = 0; i < cells.size(); ++i)
+    ranks[i] = {cells[i].span.lowest, cells[i].key, i};
+  std::sort(ranks.begin(), ranks.end(), [](const Rank& a, const Rank& b) {
+    return a.key != b.key ? a.key < b.key : a.lowest < b.lowest;
+  });
+  return ranks;
+}
+
 // Deals the cells out to the questions, whose parts the keys count through.
 void answer(const std::vector<Question>& questions, Cells cells) {
-  std::sort(cells.begin(), cells.end(), [](const Cell& a, const Cell& b) {
-    return std::pair(a.key, a.span.lowest) < std::pair(b.key, b.span.lowest);
-  });
-  auto cell = cells.begin();
+  const std::vector<Rank> ranks = in_order(cells);
+  auto rank = ranks.begin();
   Index end = 0;
   std::vector<std::pair<Stretch, Cells>> answers;
   for (auto one = questions.begin(); one != questions.end(); ++one) {
     Cells& own = answers.emplace_back(one->stretch, Cells()).second;
     std::uint64_t rows = 0;
-    for (end += one->range.parts; cell != cells.end() && cell->key < end;
-         ++cell) {
-      rows += cell->n;
-      if (!own.empty() && own.back().span.lowest == cell->span.highest) {
-        own.back().absorb(*cell);
+    end += one->range.parts;
+    const auto last = std::partition_point(
+        rank, ranks.end(), [&](const Rank& some) { return some.key < end; });
+    own.reserve(last - rank);
+    for (; rank != last; ++rank) {
+      Cell& cell = cells[rank->cell];
+      rows += cell.n;
+      if (!own.empty() && own.back().span.lowest == cell.span.highest) {
+        own.back().absorb(cell);
       } else {
-        own.push_back(std::move(*cell));
+        own.push_back(std::move(cell));
       }
     }
     expect_unchanged(rows == one->stretch.rows);
@@ -192,7 +211,10 @@ std::vector<Stretch> RemoteColumn::stretches(Index most) const {
 void RemoteColumn::replace(
     const std::vector<std::pair<Stretch, Cells>>& answers) {
   const Cells& old = cells_;
+  std::size_t most = old.size();
+  for (const auto& one : answers) most += one.second.size();
   Cells cells;
+  cells.reserve(most);
   auto from = old.begin();
   for (const auto& [stretch, finer] : answers) {
     cells.insert(cells.end(), from, old.begin() + stretch.first);
