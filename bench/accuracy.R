@@ -79,8 +79,10 @@ with_cubist <- function(train, test) {
   list(predict(fit, test), rules = nrow(slopes), terms = sum(!is.na(slopes)))
 }
 
-# earth refuses gaps, so a missing number takes the training median.
+# earth refuses gaps, so a missing number takes the training median. It joins
+# names to levels, which must not give one name twice.
 with_earth <- function(train, test) {
+  names(train) <- names(test) <- sub("([0-9])$", "\\1_", names(train))
   for (name in names(Filter(is.numeric, train))) {
     middle <- stats::median(train[[name]], na.rm = TRUE)
     train[[name]][is.na(train[[name]])] <- middle

@@ -40,6 +40,22 @@ test_that("it keeps to a page, and beats the greedy search on new rows", {
   expect_lte(count_terms(guided(y ~ ., wide)), 100)
 })
 
+test_that("a sharp step is cut between the two rows beside it", {
+  x <- 1:400
+  fit <- guided(x, x / 100 + 50 * (x > 137), max_leaves = 2)
+  expect_identical(tree_nodes(fit)$threshold[1], 137.5)
+})
+
+test_that("slopes survive a stray infinity and extreme units", {
+  set.seed(1)
+  x <- runif(120)
+  y <- 10 * x + rnorm(120, sd = 0.1)
+  line <- function(x, y) guided(x, y, max_leaves = 1)
+  expect_lt(rmse(y[-1], fitted(line(c(Inf, x[-1]), c(10, y[-1])))[-1]), 0.2)
+  expect_lt(rmse(line(x * 1e-200, y)), 0.2)
+  expect_true(all(is.finite(fitted(line(x * 1e-200, y * 1e200)))))
+})
+
 test_that("pure noise gives nearly the mean", {
   set.seed(1)
   noise <- transform(d, y = rnorm(150))

@@ -108,13 +108,13 @@ class Profile {
 
 // A profile's bins in a few runs of like weight, and the products in each.
 struct Runs {
-  Runs(const Profile& profile, Index most, Index length) {
+  Runs(const Profile& profile, Index length) {
     double rest = profile.all().weight - profile.missing().weight;
     double weight = 0;
     for (Index k = 0; k < profile.size(); ++k) {
       of_bin[profile.bin(k)] = static_cast<Index>(ends.size());
       weight += profile[k].weight;
-      const auto left = static_cast<Index>(most - ends.size());
+      const auto left = static_cast<Index>(kRuns - ends.size());
       if (k + 1 < profile.size() &&
           (left == 1 || (profile.size() - k > left && weight * left < rest)))
         continue;
@@ -189,11 +189,10 @@ Proposal best_proposal(const Draft& draft, Index node,
   const Index length = course.rows.length();
   std::vector<Profile> profiles;
   std::vector<Runs> runs;
-  const Index most = length == 2 ? kBins : kRuns;
   for (const Index column : columns) {
     monitor.check();
     runs.emplace_back(profiles.emplace_back(course, column, branch, residuals),
-                      most, length);
+                      length);
   }
 
   // A large node is judged by some of its rows.

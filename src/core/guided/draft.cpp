@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 namespace cartreg {
@@ -12,7 +13,7 @@ constexpr Index kMostColumns = 16;
 constexpr Index kMostInLeaf = 24;
 constexpr Index kPageLeaves = 16;
 constexpr Index kPageTerms = 100;
-constexpr Index kMostSets = 6;
+constexpr Index kScreenedRows = 4000;
 constexpr double kTermsPerLeaf = 3;  // that a leaf is charged as
 
 // Some of the rows, evenly spaced.
@@ -23,75 +24,19 @@ Places thinned(Index size, Index most) {
   return places;
 }
 
-// Steps for the sets of levels that have the highest or lowest `residuals`.
-void add_sets(const Lesson& lesson, Index column, const Places& places,
-              const std::vector<double>& residuals,
-              std::vector<Input>& inputs) {
-  std::array<double, kBins> weights{};
-  std::array<double, kBins> sums{};
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const Index bin = lesson.bins_of(places[i])[column];
-    weights[bin] += lesson.w[places[i]];
-    sums[bin] += lesson.w[places[i]] * residuals[i];
-  }
-  std::vector<Index> ranked;
-  BinSet all = 0;
-  for (Index bin = 0; bin < kRareBin; ++bin) {
-    if (!(weights[bin] > 0)) continue;
-    ranked.push_back(bin);
-    all |= only(bin);
-  }
-  if (ranked.size() < 4) return;
-  std::stable_sort(ranked.begin(), ranked.end(), [&](Index a, Index b) {
-    return sums[a] / weights[a] < sums[b] / weights[b];
-  });
-  const auto weight_of = [&](BinSet set) {
-    double weight = 0;
-    for (const Index bin : ranked) weight += holds(set, bin) ? weights[bin] : 0;
-    return weight;
-  };
-  const std::size_t cuts = ranked.size() - 3;
-  const std::size_t count = std::min<std::size_t>(cuts, kMostSets);
-  for (std::size_t k = 0; k < count; ++k) {
-    BinSet low = 0;
-    for (std::size_t i = 0; i < 2 + (2 * k + 1) * cuts / (2 * count); ++i)
-      low |= only(ranked[i]);
-    // The lighter side, so that an unseen level goes with the heavier.
-    inputs.push_back(
-        {column, weight_of(low) <= weight_of(all ^ low) ? low : all ^ low});
-  }
-}
-
-// The slopes of the most relevant columns, and whatever else helps most.
+// The inputs that help most, and then those of the most relevant `columns`.
 std::vector<Input> choose_inputs(const Lesson& lesson,
                                  const std::vector<Index>& columns,
                                  Vocabulary vocabulary) {
-  const bool everything = vocabulary == Vocabulary::kEverything;
-  const Places places = thinned(lesson.size(), 4000);
-  std::vector<Input> slopes;
+  std::vector<Input> all;
   std::copy_if(lesson.inputs.begin(), lesson.inputs.end(),
-               std::back_inserter(slopes), [&](const Input& input) {
-                 return everything ? input.step == 0
-                                   : lesson.columns[input.column].regressor;
+               std::back_inserter(all), [&](const Input& input) {
+                 return vocabulary == Vocabulary::kEverything ||
+                        lesson.columns[input.column].regressor;
                });
-  const InputRows rows(lesson, screen(lesson, slopes, places, kMostInLeaf),
-                       places);
-  Branch flat;
-  flat.products = Products(rows.length());
-  for (Index i = 0; i < places.size(); ++i)
-    flat.products.add(rows[i], lesson.w[places[i]]);
-  flat.ladder = Ladder(flat.products, 0, kMostInLeaf);
-  flat.solve(flat.ladder.size());
-  std::vector<double> residuals;
-  for (Index i = 0; i < places.size(); ++i)
-    residuals.push_back(lesson.y[places[i]] - flat.predict(rows[i]));
-
-  std::vector<Input> all = everything ? lesson.inputs : slopes;
-  for (Index j = 0; j < lesson.width() && everything; ++j) {
-    if (lesson.columns[j].category) add_sets(lesson, j, places, residuals, all);
-  }
   if (all.size() <= kMostInputs) return all;
-  std::vector<Input> chosen = screen(lesson, all, places, kMostInLeaf);
+  std::vector<Input> chosen =
+      screen(lesson, all, thinned(lesson.size(), kScreenedRows), kMostInLeaf);
   for (const Index column : columns) {
     for (const Input& input : all) {
       const auto same = [&](const Input& other) {
@@ -141,7 +86,7 @@ Course::Course(const Lesson& taught, const Teaching& teaching,
   for (const double w : lesson.w) weight += w;
   // A gain that is small beside the teacher's own error is not to be trusted.
   term_charge =
-      weight * std::max(teaching.error * (0.2 / lesson.real + 1e-4), 1e-12);
+      weight * std::max(teaching.error * (0.1 / lesson.real + 1e-4), 1e-12);
   leaf_charge = kTermsPerLeaf * term_charge;
 }
 

@@ -1,9 +1,9 @@
 #include "core/guided/lesson.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/guided/random.h"
 #include "core/linear/design.h"
@@ -16,21 +16,53 @@ constexpr Index kFewestInStep = 3;
 constexpr Index kMostCompared = 16;  // columns in a distance
 constexpr double kReach = 0.6;       // of the way to a neighbour
 
-void bin_numbers(Binned& column, Scale scale, int digits) {
-  std::vector<double> sorted;
-  std::copy_if(column.values.begin(), column.values.end(),
-               std::back_inserter(sorted),
-               [](double x) { return !std::isnan(x); });
+using Sorted = std::vector<std::pair<double, Index>>;  // values and places
+
+// How many of the rows lie below the cut that parts their responses best.
+std::size_t best_cut(const Lesson& lesson, const Sorted& sorted) {
+  double weight = 0;
+  double sum = 0;
+  for (const auto& row : sorted) {
+    weight += lesson.w[row.second];
+    sum += lesson.w[row.second] * lesson.y[row.second];
+  }
+  std::size_t best = 0;
+  double most = 0;
+  double left = 0;
+  double excess = 0;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    const Index place = sorted[i - 1].second;
+    left += lesson.w[place];
+    excess += lesson.w[place] * (lesson.y[place] - sum / weight);
+    const double gain = excess * excess / (left * (weight - left));
+    if (sorted[i - 1].first == sorted[i].first || !(gain > most)) continue;
+    most = gain;
+    best = i;
+  }
+  return best;
+}
+
+// The teacher blurs a step inside a bin, so the best cut is always an edge.
+void bin_numbers(const Lesson& lesson, Binned& column, int digits) {
+  Sorted sorted;
+  for (Index i = 0; i < lesson.real; ++i) {
+    if (!std::isnan(column.values[i])) sorted.emplace_back(column.values[i], i);
+  }
   std::sort(sorted.begin(), sorted.end());
-  std::unique_copy(sorted.begin(), sorted.end(),
-                   std::back_inserter(column.distinct));
+  for (const auto& row : sorted) {
+    if (column.distinct.empty() || row.first > column.distinct.back())
+      column.distinct.push_back(row.first);
+  }
   const bool few = column.distinct.size() <= kMissingBin;
+  const std::size_t best = best_cut(lesson, sorted);
   for (std::size_t i = 1, start = 0; i < sorted.size(); ++i) {
-    const std::size_t left = kMissingBin - column.edges.size();
-    if (sorted[i - 1] == sorted[i] ||
-        (!few && (i - start) * left < sorted.size() - start))
-      continue;
-    column.edges.push_back(cut_point(sorted[i - 1], sorted[i], scale, digits));
+    const double below = sorted[i - 1].first;
+    const std::size_t bins =
+        kMissingBin - column.edges.size() - (i < best ? 1 : 0);
+    const bool full = (i - start) * bins >= sorted.size() - start;
+    if (below == sorted[i].first || !(few || full || i == best)) continue;
+    column.edges.push_back(
+        cut_point(below, sorted[i].first, column.scale, digits));
     start = i;
   }
 }
@@ -162,28 +194,6 @@ Lesson::Lesson(const Sample& sample, const Rows& rows, int digits)
       unit(sample.units().response) {
   const Cases cases(sample, rows);
   const NodeRows all = cases.all();
-  for (Index j = 0; j < width(); ++j) {
-    const Column& source = sample.table().columns[j];
-    Binned& column = columns[j];
-    column.scale = source.scale;
-    column.category = source.scale == Scale::kCategory;
-    column.regressor = source.regressor;
-    for (const Index row : rows) column.values.push_back(source.values[row]);
-    if (column.category) {
-      const Index common = bin_levels(column, source.levels);
-      // Of two levels, the rarer tells all.
-      for (Index bin = source.levels == 2 ? 1 : 0; bin < common; ++bin)
-        inputs.push_back({j, only(bin)});
-    } else {
-      bin_numbers(column, source.scale, digits);
-      const double scale = slope_unit(column.values);
-      if (std::isnormal(scale))
-        inputs.push_back({j, 0, finite_mean(all, j), scale});
-    }
-    for (Index i = 0; i < real; ++i)
-      bins[std::size_t{i} * width() + j] = column.bin_of(column.values[i]);
-  }
-
   const auto [lowest, highest] = std::minmax_element(all.y, all.y + real);
   if (*lowest >= 0) possible.lower = 0;
   // A logical response, or another share of a whole.
@@ -202,6 +212,28 @@ Lesson::Lesson(const Sample& sample, const Rows& rows, int digits)
   for (Index i = 0; i < real; ++i) {
     y.push_back((all.y[i] - centre) / spread);
     w.push_back(all.weight(i) / mean_weight);
+  }
+
+  for (Index j = 0; j < width(); ++j) {
+    const Column& source = sample.table().columns[j];
+    Binned& column = columns[j];
+    column.scale = source.scale;
+    column.category = source.scale == Scale::kCategory;
+    column.regressor = source.regressor;
+    for (const Index row : rows) column.values.push_back(source.values[row]);
+    if (column.category) {
+      const Index common = bin_levels(column, source.levels);
+      // Of two levels, the rarer tells all.
+      for (Index bin = source.levels == 2 ? 1 : 0; bin < common; ++bin)
+        inputs.push_back({j, only(bin)});
+    } else {
+      bin_numbers(*this, column, digits);
+      const double scale = slope_unit(column.values);
+      if (std::isnormal(scale))
+        inputs.push_back({j, 0, finite_mean(all, j), scale});
+    }
+    for (Index i = 0; i < real; ++i)
+      bins[std::size_t{i} * width() + j] = column.bin_of(column.values[i]);
   }
 }
 

@@ -4,7 +4,6 @@
 #include "core/guided/student.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "core/guided/cuts.h"
@@ -12,6 +11,9 @@
 
 namespace cartreg {
 namespace {
+
+constexpr Index kRounds = 4;
+constexpr Index kAtOnce = 2;  // branches regrown in a round, on any threads
 
 // Splits the leaf that gains most, until there are so many.
 void overgrow(Draft& draft, std::size_t count, Monitor& monitor) {
@@ -29,11 +31,11 @@ void overgrow(Draft& draft, std::size_t count, Monitor& monitor) {
   }
 }
 
-void alternate(Draft& draft, Index top, int passes, bool finely,
-               Monitor& monitor) {
+// Refits every split to its children, and then the equations to the splits.
+void alternate(Draft& draft, int passes, bool finely, Monitor& monitor) {
   for (bool changed = true; changed && passes-- > 0;) {
     changed = false;
-    for (const Index i : draft.below(top)) {
+    for (const Index i : draft.below(0)) {
       monitor.check();
       if (!draft[i].is_leaf() && improve_split(draft, i, finely))
         changed = true;
@@ -42,11 +44,12 @@ void alternate(Draft& draft, Index top, int passes, bool finely,
   }
 }
 
+// Grows to `excess` times the leaves allowed, prunes, and alternates.
 void complete(Draft& draft, double excess, int passes, Monitor& monitor) {
   overgrow(draft, static_cast<std::size_t>(excess * draft.course().max_leaves),
            monitor);
   draft.trim();
-  alternate(draft, 0, passes, false, monitor);
+  alternate(draft, passes, false, monitor);
 }
 
 // Regrows a random branch from a split on one of a few other columns.
@@ -75,8 +78,7 @@ Tree study(const Course& course, const Workers& workers) {
   Draft best(course, Tree{{Node{}}});
   complete(best, 2, 3, monitor);
   complete(best, 1.5, 3, monitor);
-  constexpr Index kAtOnce = 2;
-  for (Index round = 0; round < 4; ++round) {
+  for (Index round = 0; round < kRounds; ++round) {
     std::vector<Draft> trials(kAtOnce, best);
     workers.for_each(kAtOnce, [&](std::size_t k) {
       vary(trials[k], Random(~(round * kAtOnce + k)), monitor);
@@ -85,8 +87,8 @@ Tree study(const Course& course, const Workers& workers) {
       if (trial.cost() < best.cost()) best = std::move(trial);
     }
   }
-  alternate(best, 0, 4, false, monitor);
-  alternate(best, 0, 3, true, monitor);
+  alternate(best, 4, false, monitor);
+  alternate(best, 3, true, monitor);
   best.trim();
 
   Tree tree;
