@@ -21,10 +21,11 @@
 #'
 #' To validate forward in time, list the folds: each grows a tree on its `train`
 #' rows and scores it on its `test` rows. Training sets may overlap or repeat
-#' rows, and a row may be tested never or often, but not by a fold that trains on
-#' it. Rows are numbered before any `subset`. The final tree is grown on all rows.
-#' Errors are scaled to their total weight, and testing a row again does not
-#' narrow the standard error.
+#' rows, and a row may be tested never or often, but not by a fold that trains
+#' on it. Rows are numbered before any `subset`. The final tree is grown on all
+#' rows. Errors are scaled to their total weight, and testing a row again does
+#' not narrow the standard error. R-squared and the share "explained" are of the
+#' tested rows' own spread.
 #'
 #' @section Shrinkage and linear leaves:
 #' `shrink` divides each step from a parent's value to its child's by
@@ -47,8 +48,8 @@
 #'
 #' The tree has at most 100 slopes and steps in all, or 100 for each 16 of a
 #' higher `max_leaves`. It has fewer leaves and terms where the teacher is
-#' unsure. It needs additive or linear leaves, no `shrink`, and a `max_leaves` of
-#' up to 256 or a `max_depth` of up to 8.
+#' unsure. It needs additive or linear leaves, no `shrink`, and a `max_leaves`
+#' of up to 256 or a `max_depth` of up to 8.
 #'
 #' Counts, means, scores and limits on size are of the real rows alone, and the
 #' search leaves at least three in a leaf. With `prune`, which also gives

@@ -29,8 +29,39 @@ mean_intervals <- function(fit, sums, actual, tail) {
       tail
     ))
   }
-  reach <- reach * sqrt(variance)
-  list(actual = actual, lwr = actual - reach, upr = actual + reach)
+  skew <- mean_skewness(sums, shift, rows)
+  error <- sqrt(variance)
+  list(
+    actual = actual,
+    lwr = actual - skewed_reach(reach, -skew) * error,
+    upr = actual + skewed_reach(reach, skew) * error
+  )
+}
+
+#' The skewness of each node's mean, which only rounding takes beyond 1
+#'
+#' @param shift,rows Double vectors: its mean residual and effective rows.
+#' @inheritParams mean_intervals
+#' @noRd
+mean_skewness <- function(sums, shift, rows) {
+  second <- pmax(sums$wrr / sums$w - shift^2, 0)
+  third <- sums$wrrr / sums$w - shift * (3 * second + shift^2)
+  skew <- third / second^1.5 / sqrt(rows)
+  ifelse(is.finite(skew), pmin(pmax(skew, -1), 1), 0)
+}
+
+#' How many standard errors an interval reaches above a mean
+#'
+#' Hall (1992) removes the skewness of t by a cubic, which is inverted here. It
+#' may only lengthen Student's reach, as few rows show too little of a tail.
+#'
+#' @param reach,skew Double vectors: Student's, and the skewness of the mean.
+#' @noRd
+skewed_reach <- function(reach, skew) {
+  target <- reach + skew / 6
+  cube <- 1 - skew * target
+  root <- sign(cube) * abs(cube)^(1 / 3)
+  pmax(3 * target / (root^2 + root + 1), reach)
 }
 
 #' Whether a response under squared error is always 0 or 1

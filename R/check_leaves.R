@@ -18,12 +18,12 @@
 #'
 #' | Response | Interval |
 #' |---|---|
-#' | Numbers | Student's t, from the residuals |
+#' | Numbers | Student's t, lengthened by Hall's cubic on a skewed side |
 #' | Poisson, gamma, Tweedie | Garwood's, for a count of equal relative error |
 #' | Classes, or only 0 and 1 | Wilson's |
 #' | A quantile | Two order statistics, infinite if the rows are too few |
 #'
-#' Under squared error, skewed amounts need some hundreds of rows in a leaf, or
+#' Under squared error, skewed amounts need some tens of rows in a leaf, or
 #' their intervals are too short. A Poisson or Tweedie leaf of zeros borrows the
 #' others' dispersion. The mean of one row has no interval.
 #'
@@ -43,6 +43,8 @@
 #'   * for a classifier, `class`.
 #' @seealso [refit_tree()] to take the new values, and [pruning_path()] to
 #'   score every size of tree on new rows. `vignette("editing")` uses them all.
+#' @references Hall (1992). On the removal of skewness by transformation.
+#'   *Journal of the Royal Statistical Society B*.
 #' @examples
 #' odd <- seq(1, nrow(airquality), by = 2)
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality[odd, ], max_leaves = 4)

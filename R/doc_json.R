@@ -95,7 +95,8 @@
 #' If any term is a step, `equations` also has `set_sizes` and `levels` (version
 #' 2). Each term in turn takes as many of `levels` as its element of
 #' `set_sizes`. One that takes any is a step: its slope is added if the
-#' predictor's value is among them, and nothing otherwise, even if it is missing.
+#' predictor's value is among them, and nothing otherwise, even if it is
+#' missing.
 #'
 #' A fit with an exposure has the object `exposure` (version 2). Its `name`,
 #' `expression` and `unit` are as for the response. A node's `value` is then a
@@ -115,7 +116,8 @@
 #'   each, without class weights, and zeros for the other nodes.
 #' * `class_weights`, if some were named: a table of `label` and `weight`.
 #' * `class_validation`, after cross-validation: the count of `folds`, and the
-#'   `accuracy` and `brier` score.
+#'   `accuracy` and `brier` score. Unless the folds tested each row once, also
+#'   `guessed`: the share of the tested rows in the largest training class.
 #'
 #' The predicted class is the first whose share is within 1e-12 of the leaf's
 #' largest. A node's `value` is the mean position among `labels`, from 0: for
@@ -141,7 +143,9 @@
 #' * `path_errors`: `null`, or a table of `cv_error` and `cv_se` for the same
 #'   rows.
 #' * `validation`: `null`, or the count of `folds`, the cross-validated `rmse`
-#'   and `rsq`, and the arrays `spread`, `coverage` and `multiple`.
+#'   and `rsq`, and the arrays `spread`, `coverage` and `multiple`. For losses
+#'   other than squared error, unless the folds tested each row once, also
+#'   `flat_loss`: the tested rows' mean loss about their own best value.
 #'
 #' For a prediction interval, find the first `coverage` that reaches the level.
 #' The upper end is the prediction plus the leaf's `spread` times that

@@ -10,6 +10,8 @@ comparisons <- c("<=" = ">=", "<" = ">", ">=" = "<=", ">" = "<")
 
 condition_calls <- c(names(comparisons), "==", "!=", "%in%", "is.na")
 
+gap_test <- list(threshold = Inf, first = FALSE)
+
 #' @param expr What the user wrote for `split`.
 #' @param fit A fit.
 #' @param env The environment that it was written in.
@@ -134,7 +136,7 @@ read_comparison <- function(expr, fit, env) {
   }
   condition <- list(variable = found[[side]])
   if (operator == "is.na") {
-    return(c(condition, threshold = Inf, first = FALSE))
+    return(c(condition, gap_test))
   }
   value <- withCallingHandlers(
     eval(expr[[4L - side]], env),
@@ -144,7 +146,9 @@ read_comparison <- function(expr, fit, env) {
   )
   predictor <- lapply(fit$predictors, `[[`, condition$variable)
   if (!operator %in% names(comparisons)) {
-    return(c(condition, read_set(value, predictor), first = operator != "!="))
+    set <- read_set(value, predictor)
+    set$first <- set$first == (operator != "!=")
+    return(c(condition, set))
   }
   operator <- if (side == 2L) comparisons[[operator]] else operator
   c(
@@ -155,7 +159,7 @@ read_comparison <- function(expr, fit, env) {
   )
 }
 
-#' Levels as codes, or a cut as an encoded value
+#' Levels as part of a condition, or a cut as an encoded value
 #'
 #' @param value What the predictor is compared with.
 #' @param predictor List: one predictor.
@@ -170,6 +174,10 @@ read_set <- function(value, predictor) {
   } else {
     describe(value)
   }
+  if (is.numeric(value)) {
+    at <- match(respell_numbers(labels), respell_numbers(predictor$levels))
+    labels <- ifelse(is.na(at), labels, predictor$levels[at])
+  }
   unknown <- setdiff(labels, c(predictor$levels, NA))
   if (length(unknown) > 0L) {
     abort_split(
@@ -181,7 +189,10 @@ read_set <- function(value, predictor) {
       "."
     )
   }
-  set <- list(codes = which(predictor$levels %in% labels))
+  if (identical(unique(labels), NA_character_)) {
+    return(gap_test)
+  }
+  set <- list(codes = which(predictor$levels %in% labels), first = TRUE)
   set$missing_first <- if (anyNA(labels)) TRUE
   set
 }

@@ -102,6 +102,7 @@ lazy_group_sums <- function(table, fit, rates) {
     wy = "y",
     wr = "y - p",
     wrr = "(y - p) * (y - p)",
+    wrrr = "(y - p) * (y - p) * (y - p)",
     ww = row$w,
     wwr = paste(row$w, "* (y - p)"),
     wwrr = paste(row$w, "* (y - p) * (y - p)"),

@@ -20,6 +20,9 @@ place_split <- function(site, condition) {
   } else {
     set_of_levels(condition, x)
   }
+  if (parts_only_gaps(split, predictor, x)) {
+    split <- cut_split(gap_test, x)
+  }
   split$variable <- j
   split <- as_own(split, site, c(x, condition$codes))
   split$missing_left <- split$missing_left %||% missing_side(split, site, x)
@@ -98,6 +101,19 @@ rank_split <- function(condition, x, predictor) {
     condition$missing_first == low
   }
   cut_split(cut, x)
+}
+
+#' Whether a split sends every level one way, and missing values the other
+#'
+#' @param split List: a split.
+#' @inheritParams rank_split
+#' @noRd
+parts_only_gaps <- function(split, predictor, x) {
+  if (is.null(split$missing_left) || !predictor$kind %in% labelled_kinds) {
+    return(FALSE)
+  }
+  codes <- c(seq_along(predictor$levels), x[!is.na(x)])
+  all(goes_left(split, codes) != split$missing_left)
 }
 
 # As in growing, the set with the node's first level goes left.

@@ -40,7 +40,7 @@ limits_left <- function(fit) {
   leaves <- sum(is_leaf(fit$tree))
   gone <- c(
     if (leaves == 1L) setdiff(size_limit_names, "prune_tree"),
-    if (leaves > fit$settings$max_leaves) "max_leaves",
+    if (leaves != fit$settings$max_leaves) "max_leaves",
     if (!fit$settings$max_depth %in% fit$tree$depth) "max_depth"
   )
   passed <- if (leaves > fit$settings$max_leaves) "set_split"

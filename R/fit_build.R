@@ -29,7 +29,7 @@
 #   dropped      counts of rows with a `missing` response and with `zero` weight
 #   scores       training rmse and rsq, or accuracy and brier
 #   validation   NULL, or folds, the same scores and, for numbers, intervals
-#                (see fit_calibration.R)
+#                (see fit_calibration.R); any baseline (fit_fold_list.R)
 #   refitted, edited, tree$by_hand   see edit_record.R
 #   training     NULL, or response, weights, leaf, fitted and any exposure or
 #                class_weight for each row

@@ -120,10 +120,36 @@ used_folds <- function(folds, rows, used) {
 listed_validation <- function(fit, held_out, folds) {
   tested <- unlist(lapply(folds, `[[`, "test"))
   fit$training <- lapply(fit$training, `[`, tested)
+  partition <- length(tested) == fit$tree$n[1L] && anyDuplicated(tested) == 0L
   judge <- function(used) validation_of(fit, held_out, length(folds), used)
   validation <- judge(NULL)
   if (!is.null(validation$intervals) && anyDuplicated(tested) > 0L) {
     validation$intervals <- judge(!duplicated(tested))$intervals
   }
-  validation
+  baseline <- task_of(fit$settings)$baseline
+  append(validation, if (!partition) baseline(fit, fit$training), after = 3L)
+}
+
+#' How well tested rows are predicted without a tree
+#'
+#' @param fit A fit.
+#' @param rows List laid out as its training rows, all in use.
+#' @return A list of `flat_loss`, their mean loss about their own best value,
+#'   unless R-squared tells that. For classes, of `guessed`, their share in the
+#'   largest training class.
+#' @noRd
+baseline_of_numbers <- function(fit, rows) {
+  if (criterion_of(fit$settings)$squares) {
+    return(NULL)
+  }
+  rates <- rate_rows(rows)
+  every <- seq_along(rates$response)
+  flat <- core(core_measure(rows_data(fit, NULL, rates), fit$settings, every))
+  list(flat_loss = flat[["loss"]] / sum(rates$weights %||% length(every)))
+}
+
+baseline_of_classes <- function(fit, rows) {
+  right <- rows$response == largest_class(fit) - 1
+  weights <- rows$weights %||% rep(1, length(right))
+  list(guessed = stats::weighted.mean(right, weights))
 }

@@ -15,7 +15,10 @@ fit_scores <- function(fit, validated = FALSE) {
     c(fit$scores, loss_scores(sum(tree$loss[leaf]), root, tree$weight[1L]))
   } else if (!is.null(fit$validation)) {
     error <- fit$path$cv_error[match(sum(leaf), fit$path$leaves)] %||% NA
-    c(fit$validation, loss_scores(error * root, root, tree$weight[1L]))
+    weight <- tree$weight[1L]
+    flat <- fit$validation$flat_loss
+    flat <- if (is.null(flat)) root else flat * weight
+    c(fit$validation, loss_scores(error * root, flat, weight))
   }
 }
 

@@ -18,6 +18,8 @@
 #   record(fit, rows, used)       the fit, with its `scores` and any `totals`
 #   rescore(fit)                  its `scores`, without rows
 #   validate(fit, held_out, used, group)   its `validation`, but for `folds`
+#   baseline(fit, rows)           what `validation` gains if it tested `rows`,
+#                                 and not each training row once
 #   prediction(fit, nodes)        what each predicts, for tables
 #   columns(fit, nodes)           what tables add to that
 #   certainty(fit, nodes)         what a rule says of it, before the size
@@ -73,6 +75,7 @@ regression_task <- function() {
     },
     rescore = scores_from_losses,
     validate = validate_numbers,
+    baseline = baseline_of_numbers,
     prediction = function(fit, nodes) fit$tree$value[nodes],
     columns = nothing,
     certainty = nothing,
@@ -113,6 +116,7 @@ class_task <- function() {
     },
     rescore = function(fit) headline_class_scores(training_tally(fit)),
     validate = validate_classes,
+    baseline = baseline_of_classes,
     prediction = node_classes,
     columns = function(fit, nodes) {
       share_columns(level_shares(fit, nodes), "prob_")

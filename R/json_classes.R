@@ -40,7 +40,9 @@ with_stored_classes <- function(fit, s) {
     return(fit)
   }
   for (name in union(own, c("classes", "class_nodes"))) {
-    require_keys(s[[name]], names(json_sections[[name]]), paste0(name, "."))
+    keys <- setdiff(names(json_sections[[name]]), "guessed")
+    keys <- c(keys, intersect("guessed", names(s[[name]])))
+    require_keys(s[[name]], keys, paste0(name, "."))
   }
   require_field(is.null(s$validation), "validation")
   fit$response <- c(fit$response, stored_classes(s$classes))
@@ -56,7 +58,7 @@ with_stored_classes <- function(fit, s) {
   )
   fit$scores <- class_task()$rescore(fit)
   fit$validation <- s$class_validation
-  scores <- unlist(fit$validation[c("accuracy", "brier")])
+  scores <- unlist(fit$validation[c("accuracy", "brier", "guessed")])
   require_field(c(scores >= 0, scores <= 1 + 1e-9), "class_validation")
   with_stored_class_weights(fit, s)
 }

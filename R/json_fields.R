@@ -61,7 +61,8 @@ json_sections <- list(
   class_validation = c(
     folds = "+integer",
     accuracy = "+number",
-    brier = "+number"
+    brier = "+number",
+    guessed = "+number"
   ),
   equations = c(
     intercept = "number",
@@ -115,7 +116,8 @@ json_sections <- list(
     below = "+number[]",
     relative = "+boolean",
     least = "+number",
-    effective = "+number"
+    effective = "+number",
+    flat_loss = "+number"
   )
 )
 

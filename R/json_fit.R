@@ -87,7 +87,7 @@ sections_fit <- function(s) {
     fit$totals <- s$exposure$totals
   }
   if (!is.null(s$validation)) {
-    scores <- names(s$validation) %in% c("folds", "rmse", "rsq")
+    scores <- names(s$validation) %in% c("folds", "rmse", "rsq", "flat_loss")
     fit$validation <- c(
       s$validation[scores],
       list(intervals = s$validation[!scores])
@@ -212,6 +212,7 @@ check_stored_results <- function(fit) {
   if (!is.null(fit$validation)) {
     check_stored_scores(fit$validation, "validation")
     require_field(fit$validation$folds >= 1L, "validation.folds")
+    require_field(fit$validation$flat_loss >= 0, "validation.flat_loss")
   }
   if (!is.null(fit$validation$intervals)) {
     check_stored_intervals(fit$validation$intervals, length(fit$tree$n))

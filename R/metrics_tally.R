@@ -145,11 +145,19 @@ class_score_text <- function(scores) {
 #' @noRd
 baseline_line <- function(fit) {
   shares <- colSums(fit$totals) / sum(fit$totals)
-  largest <- likeliest(rbind(shares))
+  largest <- largest_class(fit)
+  tested <- fit$validation$guessed
   paste0(
     "Always guessing ", label_text(fit$response$classes[largest]),
-    ": accuracy ", percent_text(shares[largest], 1L)
+    ": accuracy ", percent_text(shares[largest], 1L),
+    if (!is.null(tested)) {
+      paste0(", and ", percent_text(tested, 1L), " on the tested rows")
+    }
   )
+}
+
+largest_class <- function(fit) {
+  likeliest(rbind(colSums(fit$totals) / sum(fit$totals)))
 }
 
 #' Score held-out rows: see `validate` in fit_tasks.R

@@ -122,10 +122,13 @@ size_line <- function(fit) {
   )
   c(
     if (s$prune != "none" && !is.null(fit$validation)) {
-      paste0(
-        "Size chosen by ", format_count(fit$validation$folds),
-        "-fold cross-validation (prune = \"", s$prune, "\")"
-      )
+      folds <- fit$validation$folds
+      by <- if (folds == 1L) {
+        "one set of held-out rows"
+      } else {
+        paste0(format_count(folds), "-fold cross-validation")
+      }
+      paste0("Size chosen by ", by, " (prune = \"", s$prune, "\")")
     },
     if (length(limits) > 0L) {
       paste("Size limited by", enumerate(named, "", Inf))

@@ -147,10 +147,11 @@ also gives prediction intervals: see \code{\link[=predict.cart_regressor]{predic
 
 To validate forward in time, list the folds: each grows a tree on its \code{train}
 rows and scores it on its \code{test} rows. Training sets may overlap or repeat
-rows, and a row may be tested never or often, but not by a fold that trains on
-it. Rows are numbered before any \code{subset}. The final tree is grown on all rows.
-Errors are scaled to their total weight, and testing a row again does not
-narrow the standard error.
+rows, and a row may be tested never or often, but not by a fold that trains
+on it. Rows are numbered before any \code{subset}. The final tree is grown on all
+rows. Errors are scaled to their total weight, and testing a row again does
+not narrow the standard error. R-squared and the share "explained" are of the
+tested rows' own spread.
 }
 
 \section{Shrinkage and linear leaves}{
@@ -177,8 +178,8 @@ teacher is thrown away. See \code{vignette("accuracy")}.
 
 The tree has at most 100 slopes and steps in all, or 100 for each 16 of a
 higher \code{max_leaves}. It has fewer leaves and terms where the teacher is
-unsure. It needs additive or linear leaves, no \code{shrink}, and a \code{max_leaves} of
-up to 256 or a \code{max_depth} of up to 8.
+unsure. It needs additive or linear leaves, no \code{shrink}, and a \code{max_leaves}
+of up to 256 or a \code{max_depth} of up to 8.
 
 Counts, means, scores and limits on size are of the real rows alone, and the
 search leaves at least three in a leaf. With \code{prune}, which also gives

@@ -109,7 +109,8 @@ use the leaf's \code{value}. \code{gains} is each term's share of the root's los
 If any term is a step, \code{equations} also has \code{set_sizes} and \code{levels} (version
 2). Each term in turn takes as many of \code{levels} as its element of
 \code{set_sizes}. One that takes any is a step: its slope is added if the
-predictor's value is among them, and nothing otherwise, even if it is missing.
+predictor's value is among them, and nothing otherwise, even if it is
+missing.
 
 A fit with an exposure has the object \code{exposure} (version 2). Its \code{name},
 \code{expression} and \code{unit} are as for the response. A node's \code{value} is then a
@@ -131,7 +132,8 @@ probability for each of \code{labels}. \code{totals} has a leaf's case weight in
 each, without class weights, and zeros for the other nodes.
 \item \code{class_weights}, if some were named: a table of \code{label} and \code{weight}.
 \item \code{class_validation}, after cross-validation: the count of \code{folds}, and the
-\code{accuracy} and \code{brier} score.
+\code{accuracy} and \code{brier} score. Unless the folds tested each row once, also
+\code{guessed}: the share of the tested rows in the largest training class.
 }
 
 The predicted class is the first whose share is within 1e-12 of the leaf's
@@ -160,7 +162,9 @@ Version 2 adds \code{refitted} after \code{\link[=refit_tree]{refit_tree()}}, wh
 \item \code{path_errors}: \code{null}, or a table of \code{cv_error} and \code{cv_se} for the same
 rows.
 \item \code{validation}: \code{null}, or the count of \code{folds}, the cross-validated \code{rmse}
-and \code{rsq}, and the arrays \code{spread}, \code{coverage} and \code{multiple}.
+and \code{rsq}, and the arrays \code{spread}, \code{coverage} and \code{multiple}. For losses
+other than squared error, unless the folds tested each row once, also
+\code{flat_loss}: the tested rows' mean loss about their own best value.
 }
 
 For a prediction interval, find the first \code{coverage} that reaches the level.

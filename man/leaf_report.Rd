@@ -47,14 +47,14 @@ The intervals take rows to be independent, and measure the noise in each leaf
 from its own rows, so they allow for overdispersion. Unequal weights widen
 them.\tabular{ll}{
    Response \tab Interval \cr
-   Numbers \tab Student's t, from the residuals \cr
+   Numbers \tab Student's t, lengthened by Hall's cubic on a skewed side \cr
    Poisson, gamma, Tweedie \tab Garwood's, for a count of equal relative error \cr
    Classes, or only 0 and 1 \tab Wilson's \cr
    A quantile \tab Two order statistics, infinite if the rows are too few \cr
 }
 
 
-Under squared error, skewed amounts need some hundreds of rows in a leaf, or
+Under squared error, skewed amounts need some tens of rows in a leaf, or
 their intervals are too short. A Poisson or Tweedie leaf of zeros borrows the
 others' dispersion. The mean of one row has no interval.
 }
@@ -63,6 +63,10 @@ others' dispersion. The mean of one row has no interval.
 odd <- seq(1, nrow(airquality), by = 2)
 fit <- cart_regressor(Ozone ~ Wind + Temp, airquality[odd, ], max_leaves = 4)
 leaf_report(fit, airquality[-odd, ])
+}
+\references{
+Hall (1992). On the removal of skewness by transformation.
+\emph{Journal of the Royal Statistical Society B}.
 }
 \seealso{
 \code{\link[=refit_tree]{refit_tree()}} to take the new values, and \code{\link[=pruning_path]{pruning_path()}} to

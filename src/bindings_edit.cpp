@@ -232,6 +232,7 @@ Rcpp::List core_leaf_sums(SEXP group, SEXP response, SEXP weights, int groups,
   add("wy", &LeafSums::wy);
   add("wr", &LeafSums::wr);
   add("wrr", &LeafSums::wrr);
+  add("wrrr", &LeafSums::wrrr);
   add("ww", &LeafSums::ww);
   add("wwr", &LeafSums::wwr);
   add("wwrr", &LeafSums::wwrr);

@@ -4,7 +4,7 @@ fit <- cart_regressor(y ~ x, old)
 limits <- function(report, row = 1) c(report$lwr[row], report$upr[row])
 
 test_that("each leaf's new rows are set beside its prediction", {
-  new <- data.frame(x = c(1, 1, 2, 2, 6, 6), y = c(0, 1, 3, 8, 30, NA))
+  new <- data.frame(x = c(1, 1, 2, 2, 6, 6), y = c(0, 1, 5, 6, 30, NA))
   report <- leaf_report(fit, new, level = 0.9)
   expect_named(
     report,
@@ -62,6 +62,18 @@ test_that("without new rows it reports on the training rows", {
   expect_equal(report$actual, report$predicted)
   expect_identical(report$share, report$training_share)
   expect_error(leaf_report(through_json(fit)), "no training rows")
+})
+
+test_that("skewed numbers have Hall's end on their long side", {
+  y <- c(1:19, 60)
+  peer <- t.test(y)
+  skew <- mean(scale(y, scale = FALSE)^3) / (var(y) * 19 / 20)^1.5 / sqrt(20)
+  cubic <- function(t) t + skew * t^2 / 3 + skew^2 * t^3 / 27 + skew / 6
+  t <- uniroot(\(t) cubic(t) - qt(0.025, 19), c(-50, 0), tol = 1e-10)$root
+  wanted <- c(peer$conf.int[1], mean(y) - t * peer$stderr)
+  found <- function(y) limits(leaf_report(fit, data.frame(x = 1, y = y)))
+  expect_equal(found(y), wanted)
+  expect_equal(found(-y), -rev(wanted))
 })
 
 test_that("shares have Wilson's interval", {

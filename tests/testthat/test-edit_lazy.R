@@ -41,8 +41,10 @@ test_lazily(
     fit <- cart_regressor(a ~ ., lazy, max_depth = 1)
     expect_equal(refit_tree(fit, lazy)$tree, fit$tree)
     report <- leaf_report(fit, lazy)
+    # These are skewed to the right, which leaves the lower end as Student's.
     peer <- t.test(rows$a[leaves_of(fit, rows) == 2])
-    expect_equal(c(report$lwr[1], report$upr[1]), as.vector(peer$conf.int))
+    expect_equal(report$lwr[1], peer$conf.int[1])
+    expect_gt(report$upr[1], peer$conf.int[2])
     edited <- set_split(fit, rows, 1, kind == "setosa")
     expect_equal(predict(edited, rows), ave(rows$a, rows$kind == "setosa"))
   }

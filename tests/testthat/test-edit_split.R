@@ -59,6 +59,32 @@ test_that("missing values go where they lose least, or where they are told", {
   expect_identical(rules$rule, c("x <= 2 or missing", "x > 2"))
 })
 
+test_that("a set of NA alone parts the missing values", {
+  d <- transform(steps, g = replace(g, 8, NA))
+  fit <- cart_regressor(y ~ g, d, max_depth = 1)
+  for (same in c("g %in% NA", "g != NA", "!g %in% NA_character_")) {
+    rules <- split_rules(same, fit = fit, data = d)
+    expect_identical(rules$rule, c("g is not missing", "g is missing"))
+  }
+  expect_refusal(split_rules(g %in% NULL, fit = fit, data = d), "child empty")
+
+  d$g <- ordered(d$g)
+  fit <- cart_regressor(y ~ g, d, max_depth = 1)
+  for (same in c(~ g < "a" | is.na(g), ~ g <= "c" & !is.na(g))) {
+    rules <- split_rules(same, fit = fit, data = d)
+    expect_identical(rules$rule, c("g is not missing", "g is missing"))
+  }
+})
+
+test_that("a number names its level, however R would spell it", {
+  d <- transform(steps, k = rep(c(1e5, 2e5), c(3, 5)))
+  fit <- cart_regressor(y ~ factor(k), d, max_depth = 0)
+  for (value in list(1e5, 100000L, "100000")) {
+    rules <- split_rules(factor(k) == value, fit = fit, data = d)
+    expect_identical(rules$n, c(3L, 5L))
+  }
+})
+
 test_that("each child is grown as a tree on its own rows would be", {
   grow <- function(d, depth) {
     cart_regressor(mpg ~ ., d, max_depth = depth, min_samples_leaf = 2)
@@ -158,6 +184,11 @@ test_that("a limit that an edit has passed or cut away is no longer named", {
   two <- cart_regressor(y ~ x, steps, max_leaves = 2)
   expect_identical(
     limited(set_split(two, steps, 3, x <= 6)),
+    "Size limited by set_split()"
+  )
+  four <- cart_regressor(y ~ x, steps, max_leaves = 4)
+  expect_identical(
+    limited(set_split(four, steps, 1, x <= 2, grow = FALSE)),
     "Size limited by set_split()"
   )
   deep <- cart_regressor(y ~ x, steps, max_depth = 2)

@@ -88,3 +88,28 @@ test_that("bad lists of folds are refused", {
   expect_refusal(validated(fold(1:50, 50:60)), "row 50")
   expect_refusal(validated(fold(1:50, integer())), "no `test` row")
 })
+
+test_that("scores are set against the tested rows without a tree", {
+  rows <- data.frame(x = 0, y = c(0, 10, 20, 30, 40, 18, 21, 22), w = 1)
+  rows$w[8] <- 3
+  last <- list(train = 1:5, test = 6:8)
+  grow <- function(fitter, formula, ...) {
+    fitter(formula, rows, weights = w, prune = "min", folds = last, ...)
+  }
+  fit <- grow(cart_regressor, y ~ x, criterion = "absolute_error")
+  # The tested rows lose 2 + 1 + 6 about 20, and 4 + 1 about their own 22.
+  for (copy in list(fit, through_json(fit))) {
+    lines <- printed_lines(copy)
+    expect_match(lines, "^Cross.* \\(-80.0% explained", all = FALSE)
+    expect_match(lines, "chosen by one set of held-out rows", all = FALSE)
+  }
+
+  fit <- grow(cart_classifier, y > 19 ~ x)
+  for (copy in list(fit, through_json(fit))) {
+    expect_match(
+      printed_lines(copy),
+      "Always guessing TRUE: accuracy 70.0%, and 80.0% on the tested rows",
+      all = FALSE
+    )
+  }
+})

@@ -13,9 +13,9 @@ namespace {
 void merge(double& sum, double other) { sum += other; }
 
 void merge(LeafSums& sums, const LeafSums& other) {
-  for (double LeafSums::*sum :
-       {&LeafSums::n, &LeafSums::w, &LeafSums::wy, &LeafSums::wr,
-        &LeafSums::wrr, &LeafSums::ww, &LeafSums::wwr, &LeafSums::wwrr})
+  for (double LeafSums::*sum : {&LeafSums::n, &LeafSums::w, &LeafSums::wy,
+                                &LeafSums::wr, &LeafSums::wrr, &LeafSums::wrrr,
+                                &LeafSums::ww, &LeafSums::wwr, &LeafSums::wwrr})
     sums.*sum += other.*sum;
   sums.lowest = std::min(sums.lowest, other.lowest);
   sums.highest = std::max(sums.highest, other.highest);
@@ -72,6 +72,7 @@ std::vector<LeafSums> leaf_sums(const GroupedRows& rows,
         sums.wy += w * y;
         sums.wr += wr;
         sums.wrr += wr * r;
+        sums.wrrr += wr * r * r;
         sums.ww += w * w;
         sums.wwr += w * wr;
         sums.wwrr += wr * wr;

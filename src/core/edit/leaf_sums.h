@@ -23,6 +23,7 @@ struct LeafSums {
   double wy = 0;
   double wr = 0;
   double wrr = 0;
+  double wrrr = 0;
   double ww = 0;
   double wwr = 0;
   double wwrr = 0;

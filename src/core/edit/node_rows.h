@@ -1,6 +1,8 @@
 // The rows in each node of a given tree, and what a criterion makes of them.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/loss/criterion.h"
@@ -11,21 +13,33 @@ namespace cartreg {
 Inquiry measure(const Sample& sample, const Settings& settings, Rows rows,
                 Bounds bounds, const Workers& workers);
 
-// A sample laid out leaf by leaf, so that every node is a range of it.
+// A copy of a sample, laid out leaf by leaf. Every node is a range of it, whose
+// values lie together in memory.
 class RowsByNode {
  public:
   // `leaves` has the leaf of each row of the table, counted from 1.
-  RowsByNode(const Tree& tree, const Sample& sample, const int* leaves);
+  RowsByNode(const Tree& tree, const Sample& sample, const int* leaves,
+             const Workers& workers);
+  RowsByNode(const RowsByNode&) = delete;
 
+  // The copy, in the same units. Rows below are numbered as in it.
+  const Sample& sample() const { return *sample_; }
+
+  Index begin(Index node) const { return begins_[node]; }
   Index count(Index node) const { return ends_[node] - begins_[node]; }
-  Rows of(Index node) const {
-    return {rows_.data() + begins_[node], rows_.data() + ends_[node]};
-  }
+  Rows of(Index node) const;
 
  private:
-  Rows rows_;
   std::vector<Index> begins_;
   std::vector<Index> ends_;
+  std::vector<Buffer<double>> values_;  // the columns, response and weights
+  std::optional<Sample> sample_;
 };
+
+// Calls task(node, rows) for each node that has some, with its rows in the
+// order of their responses. A branch merges those of its children.
+void each_in_order(const Tree& tree, const RowsByNode& rows,
+                   const Workers& workers,
+                   const std::function<void(Index, Rows)>& task);
 
 }  // namespace cartreg

@@ -53,7 +53,7 @@ class Refitter {
         criterion_(*settings.criterion),
         plan_(plan),
         workers_(workers),
-        rows_(rules, sample, plan.leaves),
+        rows_(rules, sample, plan.leaves, workers),
         counts_(rules.size()),
         spreads_(rules.size()) {
     tree().classes = sample.table().classes;
@@ -79,7 +79,13 @@ class Refitter {
   }
 
   Fit refit() {
-    each_node([&](Index i) { recount(i, {}); });
+    if (criterion_.orders_rows()) {
+      each_in_order(tree(), rows_, workers_, [&](Index i, Rows rows) {
+        recount(i, std::move(rows), {});
+      });
+    } else {
+      each_node([&](Index i) { recount(i, rows_.of(i), {}); });
+    }
     const std::vector<double> values =
         plan_.exact ? ordered(wanted()) : bounded(wanted());
     each_node([&](Index i) {
@@ -112,9 +118,9 @@ class Refitter {
         });
   }
 
-  void recount(Index i, Bounds bounds) {
-    const Inquiry found =
-        measure(sample_, settings_, rows_.of(i), bounds, workers_.alone());
+  void recount(Index i, Rows rows, Bounds bounds) {
+    const Inquiry found = measure(rows_.sample(), settings_, std::move(rows),
+                                  bounds, workers_.alone());
     Node& node = tree().nodes[i];
     node.n = counts_[i];
     node.weight = found.node.weight;
@@ -127,7 +133,7 @@ class Refitter {
   }
 
   void hold(Index i, double value) {
-    recount(i, {value, value});
+    recount(i, rows_.of(i), {value, value});
     if (!is_constrained()) tree().nodes[i].held = false;
   }
 
@@ -170,7 +176,7 @@ class Refitter {
   std::vector<double> ordered(std::vector<double> values) {
     if (!is_constrained()) return values;
     values = ordered_values(
-        {sample_, settings_, rows_,
+        {rows_.sample(), settings_, rows_,
          leaf_order(tree(), plan_.directions, workers_.monitor())},
         values, workers_);
     std::vector<Bounds> ranges(tree().size());
@@ -209,8 +215,9 @@ class Refitter {
   void sum_losses(Index i) {
     workers_.monitor().check();
     double loss = spreads_[i];
+    const Sample& sample = rows_.sample();
     for (const Index row : rows_.of(i))
-      loss += sample_.weight(row) * criterion_.loss_at(tree(), i, sample_, row);
+      loss += sample.weight(row) * criterion_.loss_at(tree(), i, sample, row);
     tree().nodes[i].loss = loss;
   }
 

@@ -124,8 +124,10 @@ class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
       if (bud.memory == nullptr)
         throw std::invalid_argument("This loss needs its rows in memory.");
       Rows numbers;
-      const NodeRows rows =
-          CompactColumns::read(bud.memory->rows(bud), bud.compact, numbers);
+      NodeRows rows = bud.memory->rows(bud);
+      // A first copy is repaid only by a search.
+      if (bud.compact || settings.may_split(rows.n, bud.depth))
+        rows = CompactColumns::read(rows, bud.compact, numbers);
       const LinearError loss(rows, bud.bounds, vocabulary_);
       if (summarise(*inquiry, loss.summary, settings)) {
         search({loss, *rows.table, rows.n, settings, bud.bounds,
