@@ -257,7 +257,7 @@ std::vector<Index> snip(Fit& fit, const std::vector<Index>& nodes,
                         const double* gains) {
   Tree& tree = fit.tree;
   for (const Index node : nodes) tree.nodes[node].penalty = 0;
-  const std::vector<Index> into = prune(tree, 0);
+  std::vector<Index> into = prune(tree, 0);
 
   // Penalties come from losses, for which the gains below a node can stand.
   Tree gained{tree.nodes};
