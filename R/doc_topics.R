@@ -113,6 +113,10 @@ NULL
 #'   ranked by their own medians or quantiles.
 #' * With `leaf = "linear"`, levels are ranked by their mean residuals.
 #'
+#' @section Guided trees:
+#' The above is of the greedy search. `search = "guided"` is not exact, and its
+#' tree depends on the order of the rows: see [cart_regressor()].
+#'
 #' @section Constraints:
 #' A split on a `monotone` predictor is legal only if the children's values are
 #' in order and within the node's bounds. The middle of the two values then

@@ -22,6 +22,7 @@ equation_leaf <- function() {
       monotone = "the leaves' slopes are not constrained"
     ),
     text = equation_text,
+    phrases = equation_phrases,
     box = equation_box,
     columns = function(fit, leaves) list(equation = equation_text(fit, leaves)),
     coef = equation_coef,

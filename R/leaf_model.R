@@ -9,6 +9,7 @@
 #   refuses     named strings: why it needs a loss of `squares`, or cannot be
 #               `monotone`
 #   text(fit, nodes)         what each predicts, in words
+#   phrases(fit, node)       NULL, or those words in pieces that must stay whole
 #   box(fit, leaf)           `equation` and `detail`, lines for its picture; the
 #                            value is shown if there is no equation
 #   columns(fit, leaves)     what tidy() adds

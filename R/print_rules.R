@@ -78,7 +78,7 @@ rule_lines <- function(fit, leaves) {
   size <- paste0("(", size, ")")
   size <- paste0(size, held_text(fit, leaves))
   if (identical(leaves, 1L)) {
-    return(paste0("always ", outcome, "  ", size))
+    return(outcome_lines(fit, leaves, paste("always", name), size))
   }
   rules <- rule_text(fit, leaves, breaks = TRUE)
   width <- getOption("width", 80L) - 3L
@@ -89,7 +89,8 @@ rule_lines <- function(fit, leaves) {
   whole <- if (room < 36L) rules else strsplit(rules, "\n", fixed = TRUE)
   if (any(text_columns(unbroken(unlist(whole))) > room)) {
     lines <- vapply(wrap_rules(rules, width), paste, "", collapse = "\n   ")
-    return(paste0("if ", lines, "\n  then ", outcome, "  ", size))
+    outcome <- outcome_lines(fit, leaves, paste("  then", name), size)
+    return(paste0("if ", lines, "\n", outcome))
   }
   lines <- wrap_rules(rules, room)
   last <- cumsum(lengths(lines))
@@ -97,6 +98,28 @@ rule_lines <- function(fit, leaves) {
   lines[last] <- paste0(pad(lines)[last], ending)
   starts <- seq_along(lines) %in% c(1L, last + 1L)
   paste0(ifelse(starts, "if ", "   "), lines)
+}
+
+#' What leaves predict, with a long equation broken between its phrases
+#'
+#' @inheritParams rule_lines
+#' @param start String: what comes before the equals sign.
+#' @param size Character vector: what follows each prediction.
+#' @noRd
+outcome_lines <- function(fit, leaves, start, size) {
+  phrases <- leaf_model(fit$settings)$phrases
+  if (is.null(phrases)) {
+    return(paste0(start, " = ", leaf_text(fit, leaves), "  ", size))
+  }
+  one <- function(leaf, size) {
+    pieces <- phrases(fit, leaf)
+    last <- length(pieces)
+    pieces[1L] <- paste(start, "=", pieces[1L])
+    pieces[last] <- paste0(pieces[last], "  ", size)
+    lines <- fill_lines(pieces, getOption("width", 80L), seq_len(last) > 1L)
+    paste(lines, collapse = "\n")
+  }
+  mapply(one, leaves, size)
 }
 
 #' Break rules between conditions, and a condition that is too long between its

@@ -129,6 +129,13 @@ test_that("each fold has a teacher of its own, and gives intervals", {
 
 test_that("it prints, explains and draws itself", {
   expect_match(printed_lines(fit)[2], "additive leaves and guided search")
+  withr::local_options(width = 70)
+  lines <- printed_lines(fit)
+  expect_lte(max(nchar(lines)), 70)
+  joined <- paste(trimws(lines), collapse = " ")
+  for (equation in tidy(fit)$equation) {
+    expect_match(joined, equation, fixed = TRUE)
+  }
   expect_output(print(summary(fit)), "guided search")
   expect_equal(sum(variable_importance(fit)$importance), 1)
   expect_output(print(explain_prediction(fit, d[1, ])), "y")

@@ -259,7 +259,7 @@ test_that("the printed rule gives the prediction for a missing value", {
     d$y <- 10 * (d$year - offset) + rnorm(50, sd = 0.1)
     d$year[1:3] <- NA
     fit <- linear_tree(y ~ year, d, max_depth = 0)
-    rule <- grep("within", printed_lines(fit), value = TRUE)
+    rule <- paste(trimws(printed_lines(fit)), collapse = " ")
     equation <- str2lang(sub(".*y = (.*), within.*", "\\1", rule))
     year <- as.numeric(sub(".*missing year as (\\S+).*", "\\1", rule))
     expect_lt(abs(eval(equation) - predict(fit, d[1, ])), 0.015)
