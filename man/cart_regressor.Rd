@@ -179,7 +179,9 @@ teacher is thrown away. See \code{vignette("accuracy")}.
 The tree has at most 100 slopes and steps in all, or 100 for each 16 of a
 higher \code{max_leaves}. It has fewer leaves and terms where the teacher is
 unsure. It needs additive or linear leaves, no \code{shrink}, and a \code{max_leaves}
-of up to 256 or a \code{max_depth} of up to 8.
+of up to 256 or a \code{max_depth} of up to 8. It splits on the 16 predictors that
+the teacher uses most, and a step is for one level. The teacher smooths, so
+the greedy search is better for sharp steps in a few rows without noise.
 
 Counts, means, scores and limits on size are of the real rows alone, and the
 search leaves at least three in a leaf. With \code{prune}, which also gives

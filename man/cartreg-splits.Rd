@@ -46,6 +46,12 @@ ranked by their own medians or quantiles.
 }
 }
 
+\section{Guided trees}{
+
+The above is of the greedy search. \code{search = "guided"} is not exact, and its
+tree depends on the order of the rows: see \code{\link[=cart_regressor]{cart_regressor()}}.
+}
+
 \section{Constraints}{
 
 A split on a \code{monotone} predictor is legal only if the children's values are
