@@ -12,8 +12,10 @@
 #' | `cost_complexity` | `cp` | `0` |
 #'
 #' The defaults grow the full tree. Give any other argument, such as
-#' `prune = "1se"` or `search = "guided"`, to `set_engine()`. Factors and missing
-#' values need no preprocessing. `predict()` takes `type = "numeric"`, `"raw"`
+#' `prune = "1se"` or `search = "guided"`, to `set_engine()`. Factors and
+#' missing values need no preprocessing.
+#'
+#' `predict()` takes `type = "numeric"`, `"raw"`
 #' and, for a cross-validated fit, `"pred_int"`; for classes it takes `"class"`,
 #' `"prob"` and `"raw"`. `extract_fit_engine()` returns the tree.
 #'

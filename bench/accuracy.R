@@ -7,6 +7,8 @@
 # when it is named. `quick` is the same on few rows.
 
 source("bench/common.R")
+# The linter cannot see what that defines.
+# nolint start: object_usage_linter.
 
 sampled <- function(data, rows = 4000) {
   set.seed(1)
@@ -68,7 +70,7 @@ one_page <- ours(leaf = "additive", search = "guided", max_leaves = 16)
 
 with_rpart <- function(...) {
   function(train, test) {
-    fit <- pruned_rpart(train, ...) # nolint: object_usage_linter.
+    fit <- pruned_rpart(train, ...)
     list(predict(fit, test), rules = sum(fit$frame$var == "<leaf>"), terms = NA)
   }
 }
@@ -166,7 +168,6 @@ compare <- function(models, sets, repeats) {
   cells <- rbind(cells, c("", sprintf("%.3f", exp(colMeans(log(shares))))[-1]))
   colnames(cells) <- names(models)
   show_table(data.frame(
-    # nolint: object_usage_linter.
     Data = c(names(sets), "Geometric mean"),
     Rows = c(vapply(sets, nrow, 0L), ""),
     cells
@@ -180,14 +181,14 @@ compare <- function(models, sets, repeats) {
 time_guided <- function(rows, repeats) {
   sets <- c(ten["Boston"], diamonds = lapply(rows, sampled, data = diamonds))
   runs <- lapply(sets, function(data) function() one_page(data, data[1, ]))
-  timed <- time_in_turn(runs, repeats) # nolint: object_usage_linter.
+  timed <- time_in_turn(runs, repeats)
   show_table(data.frame(
-    # nolint: object_usage_linter.
     Data = sub("[0-9]+$", "", names(sets)),
     Rows = vapply(sets, nrow, 0L),
     Seconds = sprintf("%.2f", apply(timed$seconds, 2, stats::median))
   ))
 }
+# nolint end
 
 parts <- list(
   ten = function(n) compare(beside_forest, ten, n),

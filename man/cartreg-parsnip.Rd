@@ -19,8 +19,10 @@ case weights, and with \code{tune::tune_grid()}.
 
 
 The defaults grow the full tree. Give any other argument, such as
-\code{prune = "1se"} or \code{search = "guided"}, to \code{set_engine()}. Factors and missing
-values need no preprocessing. \code{predict()} takes \code{type = "numeric"}, \code{"raw"}
+\code{prune = "1se"} or \code{search = "guided"}, to \code{set_engine()}. Factors and
+missing values need no preprocessing.
+
+\code{predict()} takes \code{type = "numeric"}, \code{"raw"}
 and, for a cross-validated fit, \code{"pred_int"}; for classes it takes \code{"class"},
 \code{"prob"} and \code{"raw"}. \code{extract_fit_engine()} returns the tree.
 

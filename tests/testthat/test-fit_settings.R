@@ -17,7 +17,7 @@ test_that("every setting refuses what is not one valid value, by name", {
     "threads"
   )
   for (name in settings) {
-    for (value in list(NULL, NA, NaN, -1, "3", c(2, 3), TRUE, list(2), mean)) {
+    for (value in list(NULL, NA, NaN, -99, "3", c(2, 3), TRUE, list(2), mean)) {
       expect_error(
         do.call(grow, setNames(list(value), name)),
         paste0("`", name, "`"),
