@@ -39,14 +39,16 @@ tasks <- function() {
 #' @noRd
 task_of <- function(settings) tasks()[[criterion_of(settings)$task]]()
 
+class_criteria <- c("gini", "entropy")
+
 regression_task <- function() {
   nothing <- function(...) NULL
-  other <- class_task()
+  leaves <- names(leaf_models())
   list(
     class = "cart_regressor",
     title = "Regression",
-    criteria = setdiff(names(criteria), other$criteria),
-    leaves = setdiff(names(leaf_models()), other$leaves),
+    criteria = names(criteria)[!names(criteria) %in% class_criteria],
+    leaves = leaves[leaves != "shares"],
     fixed = NULL,
     types = "response",
     headline = c(rmse = "rmse", r.squared = "rsq"),
@@ -94,7 +96,7 @@ class_task <- function() {
   list(
     class = "cart_classifier",
     title = "Classification",
-    criteria = c("gini", "entropy"),
+    criteria = class_criteria,
     leaves = "shares",
     fixed = list(leaf = "shares", search = "greedy", time_limit = 60),
     types = c("class", "prob"),

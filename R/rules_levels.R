@@ -54,6 +54,9 @@ named_steps <- function(conditions, fit, from) {
   from <- rep_len(from, length(conditions$node))
   kinds <- fit$predictors$kind[conditions$variable]
   sets <- which(kinds %in% labelled_kinds)
+  if (length(sets) == 0L) {
+    return(named_levels(conditions, fit$predictors, above))
+  }
   paths <- node_conditions(fit, sort(unique(from[sets])))
   at <- match(
     paste(from[sets], conditions$variable[sets]),
