@@ -5,7 +5,8 @@
 #' whose training rows are `data`: its scores, pruning path and importances are
 #' of those rows. Any shrinkage keeps its strength, and equations choose their
 #' terms afresh. Those of a guided tree are fitted under a new teacher, which
-#' learns from `data` alone.
+#' learns from `data` alone. The limit on terms counts only the leaves that have
+#' rows.
 #'
 #' A leaf without rows takes its parent's value, with a warning. So does a
 #' Poisson or Tweedie leaf whose responses are all 0, which would otherwise

@@ -45,6 +45,14 @@
 #' Each node tries up to eight single levels of a factor, and up to three sets
 #' that clearly part the levels with high residuals from those with low ones.
 #'
+#' @section Guided trees:
+#' With `search = "guided"`, terms and splits are chosen as [cart_regressor()]
+#' describes, and equations are fitted to real and made rows together. So a leaf
+#' can have more terms than rows, up to 24, and its slopes are a way to predict
+#' and not estimates of effects. A step is for one level. The limits come from
+#' the responses as the teacher has smoothed them. A predictor keeps its slope
+#' if at most 1% of its values are infinite.
+#'
 #' @param object A fit from [cart_regressor()].
 #' @param ... Must be empty.
 #' @return A data frame with a row for each leaf: its id `leaf`, `(Intercept)`,

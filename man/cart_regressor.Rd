@@ -176,12 +176,16 @@ made by mixing each row with a neighbour. The tree is fitted to the real and
 made rows together, its cuts and equations are improved in turn, and the
 teacher is thrown away. See \code{vignette("accuracy")}.
 
-The tree has at most 100 slopes and steps in all, or 100 for each 16 of a
-higher \code{max_leaves}. It has fewer leaves and terms where the teacher is
-unsure. It needs additive or linear leaves, no \code{shrink}, and a \code{max_leaves}
-of up to 256 or a \code{max_depth} of up to 8. It splits on the 16 predictors that
-the teacher uses most, and a step is for one level. The teacher smooths, so
-the greedy search is better for sharp steps in a few rows without noise.
+The tree has at most 100 slopes and steps in all, or 100 for each 16 leaves
+if more are allowed. It needs additive or linear leaves, no \code{shrink}, and a
+\code{max_leaves} of up to 256 or a \code{max_depth} of up to 8. A leaf or a term must
+gain more where the teacher is unsure, but a full page does not show that the
+data have much signal: \code{prune} tests the size on held-out rows.
+
+It splits on the 16 predictors that the teacher uses most. It tells apart the
+62 commonest levels of a factor, and takes the rest as one. The teacher
+smooths, so the greedy search is better for sharp steps in a few rows without
+noise, as it is for a factor with hundreds of levels that matter.
 
 Counts, means, scores and limits on size are of the real rows alone, and the
 search leaves at least three in a leaf. With \code{prune}, which also gives

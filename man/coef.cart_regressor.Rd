@@ -69,6 +69,16 @@ Each node tries up to eight single levels of a factor, and up to three sets
 that clearly part the levels with high residuals from those with low ones.
 }
 
+\section{Guided trees}{
+
+With \code{search = "guided"}, terms and splits are chosen as \code{\link[=cart_regressor]{cart_regressor()}}
+describes, and equations are fitted to real and made rows together. So a leaf
+can have more terms than rows, up to 24, and its slopes are a way to predict
+and not estimates of effects. A step is for one level. The limits come from
+the responses as the teacher has smoothed them. A predictor keeps its slope
+if at most 1\% of its values are infinite.
+}
+
 \examples{
 points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
 coef(cart_regressor(y ~ x, points, leaf = "linear", max_depth = 0))

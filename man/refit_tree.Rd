@@ -27,7 +27,8 @@ such as this year's rows for last year's rules. The result is an ordinary fit
 whose training rows are \code{data}: its scores, pruning path and importances are
 of those rows. Any shrinkage keeps its strength, and equations choose their
 terms afresh. Those of a guided tree are fitted under a new teacher, which
-learns from \code{data} alone.
+learns from \code{data} alone. The limit on terms counts only the leaves that have
+rows.
 }
 \details{
 A leaf without rows takes its parent's value, with a warning. So does a

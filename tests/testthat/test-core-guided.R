@@ -56,6 +56,19 @@ test_that("slopes survive a stray infinity and extreme units", {
   expect_true(all(is.finite(fitted(line(x * 1e-200, y * 1e200)))))
 })
 
+test_that("a stray infinity leaves each slope its importance", {
+  set.seed(1)
+  d <- data.frame(a = runif(120), b = runif(120))
+  d$y <- 3 * d$a + d$b
+  for (row in c(1, 120)) {
+    stray <- d
+    stray[row, ] <- c(Inf, 0.5, 3.5)
+    shares <- variable_importance(guided(y ~ ., stray, max_leaves = 1))
+    # The terms' variances are as 9 to 1.
+    expect_equal(shares$importance, c(0.9, 0.1), tolerance = 0.1)
+  }
+})
+
 test_that("pure noise gives nearly the mean", {
   set.seed(1)
   noise <- transform(d, y = rnorm(150))

@@ -15,7 +15,15 @@ test_that("a long fit can be interrupted, and R goes on", {
         1:n %% 2 + y / 99,
         criterion = "absolute_error"
       )),
-      quote(cart_regressor(x, y, leaf = "linear", shrink = "cv", folds = 500))
+      quote(cart_regressor(x, y, leaf = "linear", shrink = "cv", folds = 500)),
+      quote(cart_regressor(
+        x,
+        y,
+        leaf = "additive",
+        search = "guided",
+        max_leaves = 16,
+        prune = "min"
+      ))
     )
     stopped <- vapply(
       jobs,
@@ -36,7 +44,7 @@ test_that("a long fit can be interrupted, and R goes on", {
     )
     list(stopped, fitted(cart_regressor(1:2, c(3, 4))))
   })
-  expect_identical(outcomes, list(rep("stopped", 4), c(3, 4)))
+  expect_identical(outcomes, list(rep("stopped", 5), c(3, 4)))
 })
 
 test_that("progress shows only after a delay, and is wiped at the end", {

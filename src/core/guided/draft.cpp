@@ -27,7 +27,7 @@ Places thinned(Index size, Index most) {
 // The inputs that help most, and then those of the most relevant `columns`.
 std::vector<Input> choose_inputs(const Lesson& lesson,
                                  const std::vector<Index>& columns,
-                                 Vocabulary vocabulary) {
+                                 Vocabulary vocabulary, Monitor& monitor) {
   std::vector<Input> all;
   std::copy_if(lesson.inputs.begin(), lesson.inputs.end(),
                std::back_inserter(all), [&](const Input& input) {
@@ -35,8 +35,8 @@ std::vector<Input> choose_inputs(const Lesson& lesson,
                         lesson.columns[input.column].regressor;
                });
   if (all.size() <= kMostInputs) return all;
-  std::vector<Input> chosen =
-      screen(lesson, all, thinned(lesson.size(), kScreenedRows), kMostInLeaf);
+  std::vector<Input> chosen = screen(
+      lesson, all, thinned(lesson.size(), kScreenedRows), kMostInLeaf, monitor);
   for (const Index column : columns) {
     for (const Input& input : all) {
       const auto same = [&](const Input& other) {
@@ -66,13 +66,13 @@ double least_charge(double least, const Fits& fits) {
 }  // namespace
 
 Course::Course(const Lesson& taught, const Teaching& teaching,
-               const Settings& limits, Vocabulary vocabulary)
+               const Settings& limits, Vocabulary vocabulary, Monitor& monitor)
     : lesson(taught), settings(limits), columns(first(taught.width())) {
   std::stable_sort(columns.begin(), columns.end(), [&](Index a, Index b) {
     return teaching.relevance[a] > teaching.relevance[b];
   });
   columns.resize(std::min(lesson.width(), kMostColumns));
-  inputs = choose_inputs(lesson, columns, vocabulary);
+  inputs = choose_inputs(lesson, columns, vocabulary, monitor);
   std::sort(columns.begin(), columns.end());
   rows = InputRows(lesson, inputs, first(lesson.size()));
 

@@ -17,7 +17,7 @@ struct Course {
   static constexpr Index kFewestRows = 3;
 
   Course(const Lesson& taught, const Teaching& teaching, const Settings& limits,
-         Vocabulary vocabulary);
+         Vocabulary vocabulary, Monitor& monitor);
 
   bool goes_left(const Split& split, Index place) const {
     return split.goes_left(lesson.columns[split.column].values[place]);

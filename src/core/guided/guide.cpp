@@ -17,8 +17,9 @@ namespace {
 struct Classroom {
   Classroom(const Sample& sample, const Rows& rows, const Settings& settings,
             Vocabulary vocabulary, const Workers& workers)
-      : lesson(sample, rows, settings.digits),
-        course(lesson, teach(lesson, workers), settings, vocabulary) {}
+      : lesson(sample, rows, settings.digits, workers.monitor()),
+        course(lesson, teach(lesson, workers), settings, vocabulary,
+               workers.monitor()) {}
 
   Lesson lesson;
   Course course;
@@ -29,6 +30,7 @@ Summary summary_of(const Cases& cases) {
 }
 
 // Shares what an equation explains among its terms, by the spread each causes.
+// An infinite value would have no spread to compare, and counts as missing.
 void credit_terms(Equation& equation, const NodeRows& rows, double explained) {
   double effects = 0;
   for (Equation::Term& term : equation.terms) {
@@ -37,7 +39,8 @@ void credit_terms(Equation& equation, const NodeRows& rows, double explained) {
     for (Index i = 0; i < rows.n; ++i) {
       const double x = term.of(rows.x(term.column, i));
       const double gap =
-          term.slope * (std::isnan(x) ? term.fill : x) * equation.unit - mean;
+          term.slope * (std::isfinite(x) ? x : term.fill) * equation.unit -
+          mean;
       const double share = rows.weight(i) / (weight + rows.weight(i));
       term.gain += weight * share * gap * gap;
       weight += rows.weight(i);

@@ -187,7 +187,8 @@ std::vector<int> Binned::codes_in(BinSet set) const {
   return codes;
 }
 
-Lesson::Lesson(const Sample& sample, const Rows& rows, int digits)
+Lesson::Lesson(const Sample& sample, const Rows& rows, int digits,
+               Monitor& monitor)
     : real(static_cast<Index>(rows.size())),
       columns(sample.table().width()),
       bins(rows.size() * columns.size()),
@@ -215,6 +216,7 @@ Lesson::Lesson(const Sample& sample, const Rows& rows, int digits)
   }
 
   for (Index j = 0; j < width(); ++j) {
+    monitor.check();
     const Column& source = sample.table().columns[j];
     Binned& column = columns[j];
     column.scale = source.scale;

@@ -49,7 +49,7 @@ struct Input {
 
 struct Lesson {
   // `digits` is that of the cuts.
-  Lesson(const Sample& sample, const Rows& rows, int digits);
+  Lesson(const Sample& sample, const Rows& rows, int digits, Monitor& monitor);
 
   // Adds rows that each mix a real one with a neighbour, and have no label yet.
   // Columns count towards the distance by their `relevance`.

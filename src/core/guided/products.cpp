@@ -164,7 +164,7 @@ std::vector<double> Ladder::solve(const Products& products, Index terms) const {
 // Gram and Schmidt's process, on columns scaled by the roots of the weights.
 std::vector<Input> screen(const Lesson& lesson,
                           const std::vector<Input>& inputs,
-                          const Places& places, Index count) {
+                          const Places& places, Index count, Monitor& monitor) {
   if (inputs.size() <= count) return inputs;
   const auto n = static_cast<Index>(places.size());
   using Vector = std::vector<double>;
@@ -179,6 +179,7 @@ std::vector<Input> screen(const Lesson& lesson,
   Vector least;
   Vector with_response;
   for (const Input& input : inputs) {
+    if (columns.size() % 256 == 0) monitor.check();
     Vector& column = columns.emplace_back(roots);
     for (Index i = 0; i < n; ++i) column[i] *= lesson.value(input, places[i]);
     rest.push_back(dot(column.data(), column.data(), n));
@@ -189,6 +190,7 @@ std::vector<Input> screen(const Lesson& lesson,
   std::vector<Input> chosen;
   std::vector<Vector> basis;
   for (Vector next = roots; chosen.size() < count;) {
+    monitor.check();
     for (const Vector& earlier : basis) {
       const double shared = dot(earlier.data(), next.data(), n);
       for (Index i = 0; i < n; ++i) next[i] -= shared * earlier[i];

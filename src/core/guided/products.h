@@ -92,6 +92,6 @@ class Ladder {
 // first in these rows.
 std::vector<Input> screen(const Lesson& lesson,
                           const std::vector<Input>& inputs,
-                          const Places& places, Index count);
+                          const Places& places, Index count, Monitor& monitor);
 
 }  // namespace cartreg

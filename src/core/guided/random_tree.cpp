@@ -14,7 +14,7 @@ constexpr Index kScreenedRows = 1000;
 
 // A wide table's trees each screen a random part of its inputs.
 std::vector<Input> draw_inputs(const Lesson& lesson, Places places,
-                               Random& random) {
+                               Random& random, Monitor& monitor) {
   if (lesson.inputs.size() <= kTreeInputs) return lesson.inputs;
   std::vector<Index> order = first(lesson.inputs.size());
   const std::size_t count =
@@ -27,7 +27,7 @@ std::vector<Input> draw_inputs(const Lesson& lesson, Places places,
     random.draw(places, kScreenedRows);
     places.resize(kScreenedRows);
   }
-  return screen(lesson, drawn, places, kTreeInputs);
+  return screen(lesson, drawn, places, kTreeInputs, monitor);
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ class RandomTree::Grower {
     while (!buds.empty()) {
       Bud bud = std::move(buds.back());
       buds.pop_back();
-      if (bud.end - bud.begin > 10000) monitor.check();
+      if ((bud.end - bud.begin) * columns_.size() > 100000) monitor.check();
       if (recipe_.equations) {
         fit_equation(bud);
       } else {
@@ -251,7 +251,7 @@ RandomTree::RandomTree(const Lesson& lesson, const Places& places,
                        Random& random, Monitor& monitor)
     : rate_(recipe.rate) {
   if (recipe.equations) {
-    inputs_ = draw_inputs(lesson, places, random);
+    inputs_ = draw_inputs(lesson, places, random, monitor);
     for (const Index place : places) {
       lowest_ = std::min(lowest_, residuals[place]);
       highest_ = std::max(highest_, residuals[place]);
