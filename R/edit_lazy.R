@@ -11,6 +11,8 @@ refit_lazy <- function(fit, data, weights) {
   rows <- lazy_leaves(fit, data, weights, "data", fitting = TRUE)
   table <- rows$table
   amounts <- rows$amounts
+  checksum <- leaf_checksum(table, fit, amounts)
+  before <- checksum()
   fit$training <- NULL
   if (is_classifier(fit)) {
     sums <- lazy_class_sums(table, fit, amounts[names(amounts) != "c"])
@@ -26,7 +28,25 @@ refit_lazy <- function(fit, data, weights) {
   from <- sql_subquery(sql_select(amounts, table$from))
   counts <- as.double(lazy_aggregates(table, counts, from))
   fit$dropped[] <- as.integer(c(counts[2L], -diff(counts) - fit$tree$n[1L]))
-  lazy_task(fit$settings)$record(fit, table, amounts)
+  fit <- lazy_task(fit$settings)$record(fit, table, amounts)
+  expect_unchanged(identical(checksum(), before), table)
+  fit
+}
+
+#' A function that takes a checksum of the rows' leaves and amounts, on a
+#' database that has one
+#'
+#' @inheritParams lazy_scores
+#' @noRd
+leaf_checksum <- function(table, fit, amounts) {
+  db <- table$db
+  columns <- c(amounts, leaf = as.character(as_sql(fit, db$con, "leaf")))
+  from <- sql_subquery(sql_select(columns, table$from))
+  function() {
+    if (!is.null(db$checksum)) {
+      lazy_aggregates(table, db$checksum(names(columns)), from)
+    }
+  }
 }
 
 #' As `observe_frame()`

@@ -139,7 +139,8 @@ lazy_labels <- function(table, j, draft, amounts, sums) {
     evaluate_terms(draft$terms, term, frame)[[1L]]
   }
   literals <- if (is.numeric(found$k)) {
-    sql_number(found$k, db)
+    # To factor(), NaN is a level.
+    replace(sql_number(found$k, db), is.nan(found$k), sql_double("'NaN'", db))
   } else if (is.list(found$k)) {
     # A key of bytes.
     db$quote_text(db$con, as.character(found$label))
@@ -162,7 +163,7 @@ sql_key <- function(table, column, name) {
   sql <- sql_column(column, db)
   switch(
     column_kind(table$frame$columns[[column]], column),
-    number = sql_known(sql_double(sql, db), db),
+    number = sql_double(sql, db),
     category = ,
     ordered = sprintf(db$exact, sql),
     abort(

@@ -74,6 +74,8 @@ lazy_design <- function(formula, table, weights, exposure) {
     }
   )
   check_columns(table$frame, unlist(design$terms$needs))
+  amounts <- c(design$response$needs, design$exposure$needs, weights$column)
+  check_unmixed(table, c(unlist(design$terms$needs), amounts))
   design
 }
 
@@ -199,7 +201,9 @@ lazy_argument <- function(name, call, env, caller, table) {
 #' @return What `core_fit()` does.
 #' @noRd
 grow_fetched <- function(table, survey, settings, threads) {
-  rows <- lapply(lazy_query(table, sql_select("*", table$rows)), as.double)
+  query <- sql_select("*", table$rows)
+  rows <- lazy_query(table, query, "LIMIT", sql_whole(survey$rows))
+  rows <- lapply(rows, as.double)
   # The core trusts what it is given.
   check_checksum(table, survey)
   columns <- unname(rows[seq_along(table$labelled)])

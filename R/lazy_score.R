@@ -8,18 +8,47 @@
 #' @noRd
 new_lazy_table <- function(fit, data, argument = "newdata") {
   table <- lazy_table(data, argument)
-  predictors <- fit$predictors
   used <- used_predictors(fit)
-  check_columns(table$frame, unlist(fit$terms$needs[predictors$term[used]]))
-  # A database may compare text with a number, and say nothing.
-  for (j in used[predictors$kind[used] == "number"]) {
-    term <- fit$terms$expr[[predictors$term[j]]]
-    x <- if (is.character(term)) table$frame$columns[[term]]
-    if (is.character(x) || is.factor(x)) {
-      abort_kind(x, term, "number", "category", argument)
-    }
+  terms <- fit$predictors$term[used]
+  needs <- unlist(fit$terms$needs[terms])
+  check_columns(table$frame, needs)
+  plain <- vapply(fit$terms$expr[terms], is.character, NA)
+  read <- fit$terms$inputs$name %in% needs
+  names <- c(unlist(fit$terms$expr[terms[plain]]), fit$terms$inputs$name[read])
+  kinds <- c(fit$predictors$kind[used[plain]], fit$terms$inputs$kind[read])
+  levels <- c(fit$predictors$levels[used[plain]], fit$terms$inputs$levels[read])
+  for (i in seq_along(names)) {
+    check_stored_kind(table, names[i], kinds[i], levels[[i]])
   }
+  numbers <- names[kinds %in% c("number", "logical", "duration")]
+  check_unmixed(table, c(numbers, fit$response$needs, fit$exposure$needs))
   table
+}
+
+#' Refuse a column that SQL would compare with values of another kind
+#'
+#' A database may do so and say nothing. Not every one has a type for each kind.
+#'
+#' @param table List from `lazy_table()`.
+#' @param name,kind Strings: the column, and its kind when the tree was fitted.
+#' @param levels Character vector: any levels that it had then.
+#' @noRd
+check_stored_kind <- function(table, name, kind, levels) {
+  x <- table$frame$columns[[name]]
+  stored <- column_kind(x, name)
+  words <- kind != "logical" &&
+    length(levels) > 0L &&
+    all(is.na(sql_label_numbers(levels, table$db)))
+  allowed <- c(
+    kind,
+    if (!words) "number",
+    if (kind %in% c("number", "logical")) "logical" else "category",
+    # A column that has neither a type nor a value comes as logical.
+    if (table$db$loose) "logical"
+  )
+  if (!stored %in% allowed) {
+    abort_kind(x, name, kind, stored, table$argument)
+  }
 }
 
 #' What a tree's leaves predict in SQL, before any exposure
@@ -209,6 +238,8 @@ augment_lazy_numbers <- function(fit, table, level) {
   columns <- list(.fitted = as_sql(fit, con))
   if (!is.null(fit$exposure)) {
     check_columns(table$frame, fit$exposure$needs)
+    # It is refused unless it is numbers.
+    lazy_term(table, fit$exposure, fit$terms)
   }
   if (!is.null(level)) {
     columns$.lower <- as_sql(fit, con, "lwr", level)

@@ -26,14 +26,48 @@ lazy_table <- function(data, argument) {
   )
   table$from <- sql_subquery(rendered)
   first <- lazy_query(table, sql_select("*", table$from), "LIMIT 1")
-  # SQLite knows the type of a computed column only from a value.
-  for (j in which(vapply(first, identical, NA, NA))) {
+  # Without a value, a driver may only guess at a column's type.
+  untyped <- function(x) identical(x, NA) || table$db$loose && anyNA(x)
+  for (j in which(vapply(first, untyped, NA))) {
     column <- sql_column(names(first)[j], table$db)
     known <- sql_select(column, table$from, paste(column, "IS NOT NULL"))
     first[[j]] <- lazy_query(table, known, "LIMIT 1")[[1L]][1L]
   }
   table$frame <- as_frame(first[0L, , drop = FALSE], argument)
   table
+}
+
+#' Refuse columns that hold both numbers and text, as SQLite's can
+#'
+#' @param table List from `lazy_table()`.
+#' @param names Character vector: the columns to look at, if it has them.
+#' @noRd
+check_unmixed <- function(table, names) {
+  db <- table$db
+  columns <- table$frame$columns[intersect(names, names(table$frame$columns))]
+  names <- names(Filter(\(x) is.numeric(x) || is.character(x), columns))
+  if (!db$loose || length(names) == 0L) {
+    return(invisible())
+  }
+  # Numbers sort before text.
+  lowest <- sprintf("MIN(%s)", sql_column(names, db))
+  highest <- sprintf("MAX(%s)", sql_column(names, db))
+  strays <- sprintf(
+    "CASE WHEN %s AND NOT %s THEN %s END",
+    sprintf(db$is_number, lowest),
+    sprintf(db$is_number, highest),
+    highest
+  )
+  strays <- unlist(lazy_aggregates(table, strays, table$from))
+  j <- which(!is.na(strays))[1L]
+  if (!is.na(j)) {
+    abort(
+      "type",
+      enumerate(names[j]), " in `", table$argument, "` holds both numbers and ",
+      "text, such as ", enumerate(strays[j], "\""), ". Give it one type, or ",
+      "make that text missing with `dplyr::na_if()`."
+    )
+  }
 }
 
 #' Terms that show their types on a table's `frame`

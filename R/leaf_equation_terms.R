@@ -80,7 +80,8 @@ term_sql <- function(terms, predictors, values, db) {
       if (predictor$kind == "logical") {
         return(paste0(predictor$sql, " IN (", toString(sets[[1L]]), ")"))
       }
-      sql_among(predictor$sql, sets, logical(length(sets)), db)
+      negated <- logical(length(sets))
+      sql_among(predictor$sql, sets, negated, db, predictor$levels)
     }
     if (length(labels) > 0L) {
       return(paste("CASE WHEN", among(list(labels)), "THEN 1e0 ELSE 0e0 END"))

@@ -12,6 +12,7 @@
 #   trims         whether that drops the padding of a column of fixed width
 #   is_number     template: whether a column holds numbers rather than text. If
 #                 NULL, a quoted number is left to take its column's type
+#   loose         whether each value has its own type, whatever its column's
 #   date, time    templates for literals, or NULL where they are numbers
 #   zone          function of a connection: the zone that times are written in
 #   read          templates that turn a column of some kind into the number that
@@ -39,6 +40,7 @@ standard_sql <- list(
   exact = "%s",
   trims = FALSE,
   is_number = NULL,
+  loose = FALSE,
   date = "DATE '%s'",
   time = "TIMESTAMP '%s+00:00'",
   zone = function(con) "UTC",
@@ -65,6 +67,7 @@ sqlite_sql <- list(
   ln = "(LOG(%s) / LOG(EXP(1)))",
   exact = "%s COLLATE BINARY",
   is_number = "TYPEOF(%s) <> 'text'",
+  loose = TRUE,
   date = NULL,
   time = NULL,
   read = list(
@@ -77,9 +80,11 @@ sqlite_sql <- list(
   elapsed = list(),
   random = "(RANDOM() / 18446744073709551616e0 + 0.5)",
   fence = "LIMIT -1 OFFSET 0",
-  # It has no hash, but adds the rows up in the same order each time.
+  # It has no hash, but adds the rows up in the same order each time. Infinity
+  # counts as a small number, or it would hide all the others.
   checksum = function(x) {
-    x <- sprintf("COALESCE(MIN(MAX(%s, -1e100), 1e100), 0.123)", x)
+    x <- sprintf("IIF(ABS(%1$s) < 9e999, %1$s, (%1$s > 0) - 0.456)", x)
+    x <- sprintf("COALESCE(%s, 0.123)", x)
     c(sprintf("TOTAL(%s)", x), sprintf("TOTAL(%s * y)", x))
   }
 )
@@ -116,13 +121,19 @@ duckdb_sql <- list(
   # A literal would be rounded to the precision of its column.
   time = NULL,
   read = list(
-    time = "EPOCH_US(%s) / 1e6",
+    # The driver reads an infinite time as the last one that can be stored.
+    time = paste(
+      "COALESCE(EPOCH_US(%1$s), CASE %1$s",
+      "WHEN 'infinity' THEN 9223372036854775807",
+      "WHEN '-infinity' THEN -9223372036854775807 END) / 1e6"
+    ),
     duration = paste(
       "COALESCE(TRY_CAST(%1$s AS DOUBLE),",
       "EPOCH(CAST(CAST(%1$s AS TEXT) AS INTERVAL)) / %2$s)"
     )
   ),
-  elapsed = list(date = "EPOCH(%s) / 86400"),
+  # EPOCH() would make an infinite date NULL.
+  elapsed = list(date = "(CAST(%s AS DATE) - DATE '1970-01-01')"),
   most_sets = 32L,
   checksum = function(x) sprintf("CAST(SUM(HASH(%s)) AS TEXT)", toString(x))
 )

@@ -7,9 +7,10 @@
 #' @param sets List of character vectors of labels.
 #' @param negated Logical vector: for each set, whether to ask the opposite.
 #' @param db List from `sql_dialect()`.
+#' @param levels Character vector: all the labels that the column is known for.
 #' @return A character vector with a condition for each set.
 #' @noRd
-sql_among <- function(x, sets, negated, db) {
+sql_among <- function(x, sets, negated, db, levels = NULL) {
   labels <- unique(unlist(sets, use.names = FALSE))
   owner <- factor(rep(seq_along(sets), lengths(sets)), seq_along(sets))
   members <- split(match(unlist(sets, use.names = FALSE), labels), owner)
@@ -31,10 +32,36 @@ sql_among <- function(x, sets, negated, db) {
   by_type <- sprintf(
     "CASE WHEN %s THEN %s ELSE %s END",
     sprintf(db$is_number, x),
-    among(number, numbers),
+    among(sql_as_labelled(number, levels, db), numbers),
     by_text
   )
   ifelse(holds(!is.na(numbers)), by_type, by_text)
+}
+
+#' A number without the error in its last digits, which R's label leaves out
+#'
+#' `3 * 0.1` is not 0.3, but has the label "0.3".
+#'
+#' @param x String: a double in SQL.
+#' @inheritParams sql_among
+#' @noRd
+sql_as_labelled <- function(x, levels, db) {
+  values <- as.double(levels[!is.na(sql_label_numbers(levels, db))])
+  values <- values[is.finite(values)]
+  scale <- Find(\(by) all(round(values * by) / by == values), 10^(0:15))
+  if (is.null(scale) || scale == 1) {
+    return(x)
+  }
+  rounded <- sprintf("ROUND(%1$s * %2$s) / %2$s", x, sql_number(scale, db))
+  sprintf(
+    paste(
+      "CASE WHEN ABS(%1$s) >= %3$s THEN %1$s",
+      "WHEN ABS(%1$s - %2$s) <= ABS(%2$s) * 5e-15 THEN %2$s ELSE %1$s END"
+    ),
+    x,
+    rounded,
+    sql_number(1e15 / scale, db)
+  )
 }
 
 #' The numbers that some labels stand for, as literals, and otherwise `NA`

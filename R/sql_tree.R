@@ -74,8 +74,8 @@
 #'   `"rule"` for their rules in words. `"lwr"` and `"upr"` give the ends of the
 #'   prediction intervals, which need a cross-validated fit. With an exposure,
 #'   these and `"response"` read it from the table, and are `NULL` where it is
-#'   `NULL` or negative; `"rate"` needs none. A classifier takes `"class"`, which
-#'   is also its `"response"` and gives the label as text, and `"prob"`.
+#'   `NULL` or negative; `"rate"` needs none. A classifier takes `"class"`,
+#'   which is also its `"response"` and gives the label as text, and `"prob"`.
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @return A [DBI::SQL()] string: an expression to put in a `SELECT`. For
 #'   `"prob"` there is one for each class, named by it.
@@ -248,7 +248,7 @@ sql_set <- function(conditions, predictor, db) {
     listed <- vapply(sets$labels, toString, "")
     paste0(x, ifelse(sets$negated, " NOT IN (", " IN ("), listed, ")")
   } else {
-    sql_among(x, sets$labels, sets$negated, db)
+    sql_among(x, sets$labels, sets$negated, db, predictor$levels)
   }
   # A set says which labels pass, also where a new one counts as missing.
   empty <- lengths(sets$labels) == 0L

@@ -17,8 +17,8 @@ SQL.}
 \code{"rule"} for their rules in words. \code{"lwr"} and \code{"upr"} give the ends of the
 prediction intervals, which need a cross-validated fit. With an exposure,
 these and \code{"response"} read it from the table, and are \code{NULL} where it is
-\code{NULL} or negative; \code{"rate"} needs none. A classifier takes \code{"class"}, which
-is also its \code{"response"} and gives the label as text, and \code{"prob"}.}
+\code{NULL} or negative; \code{"rate"} needs none. A classifier takes \code{"class"},
+which is also its \code{"response"} and gives the label as text, and \code{"prob"}.}
 
 \item{level}{A number between 0 and 1: the intervals' coverage.}
 }

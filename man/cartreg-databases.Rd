@@ -35,6 +35,8 @@ with \code{\link[=pruning_path]{pruning_path()}} instead.
 \item A column with more than 100,000 levels, or more than can be fetched: a
 tenth of the limit below (divided by the number of any classes), or a third
 if the table is fetched whole.
+\item On SQLite, a column that holds both numbers and text. Looking for one takes
+a pass, also when scoring.
 \item More than 2^31 - 1 rows, and a largest response or weight outside 1e-80 to
 1e80.
 }
@@ -90,12 +92,13 @@ table on Spark.
 
 \section{Changes and failures}{
 
-Every pass checks its counts against earlier ones, and a checksum of the
-columns in use is compared before and after. A table that changes, or a query
-that gives other rows each time, is an error of class
+Every pass of a fit checks its counts against earlier ones, and a checksum of
+the columns in use is compared before and after. A table that changes, or a
+query that gives other rows each time, is an error of class
 \code{cartreg_changed_error}. A lost connection is one of class
 \code{cartreg_database_error}. To fit a table that is being written to, do so in a
-transaction that sees one state of it.
+transaction that sees one state of it. \code{\link[=refit_tree]{refit_tree()}} compares a checksum
+too, except on MariaDB. Scores do not.
 
 In an interactive session a long fit shows its level. An interrupt takes
 effect when the driver returns from the current query, or sooner.

@@ -75,3 +75,15 @@ test_lazily("what needs the rows is refused", on = "SQLite", function(con) {
   gaps <- dplyr::mutate(lazy, e = ifelse(x > 1, e, NA))
   expect_refusal(leaf_report(rates, gaps), "missing")
 })
+
+test_lazily("a refit notices a change", on = fitting_engines[1:2], \(con) {
+  fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
+  lazy <- lazy_rows(con, mtcars)
+  at <- 0
+  seen <- watch_queries(function(number) {
+    if (number == at) DBI::dbExecute(con, "UPDATE stored SET mpg = mpg + 1")
+  })
+  refit_tree(fit, lazy)
+  at <- 2 * length(seen$sizes) - 2
+  expect_error(refit_tree(fit, lazy), class = "cartreg_changed_error")
+})

@@ -93,8 +93,8 @@ test_lazily("bad classes are refused", on = "SQLite", function(con) {
 })
 
 test_lazily("classes that change are an error", on = "SQLite", function(con) {
-  # The second query finds the classes.
-  seen <- watch_queries(\(number) if (number == 3) DBI::dbExecute(con, change))
+  # The third query finds the classes.
+  seen <- watch_queries(\(number) if (number == 4) DBI::dbExecute(con, change))
   for (change in c(
     "INSERT INTO stored VALUES (0, 'c')",
     "UPDATE stored SET g = 'c' WHERE x = 1",

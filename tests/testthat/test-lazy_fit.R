@@ -218,14 +218,74 @@ test_lazily(
       seen$sizes <- double()
       lazy <- lazy_rows(con, simple_rows())
       result <- tryCatch(fit(lazy), cartreg_changed_error = function(e) NULL)
-      # The fourth query surveys the table.
-      expect_true(is.null(result) || at <= 4)
+      # The fourth query surveys the table, or on SQLite the fifth.
+      expect_true(is.null(result) || at <= 4 + (engine_name(con) == "SQLite"))
       if (!is.null(result)) {
         expect_equal(result$tree, fit(dplyr::collect(lazy))$tree)
       }
     }
   }
 )
+
+test_lazily("infinity hides no change", on = "SQLite", function(con) {
+  rows <- simple_rows()
+  rows$x[1] <- Inf
+  lazy <- lazy_rows(con, rows)
+  watch_queries(function(number) {
+    if (number == 5) DBI::dbExecute(con, "UPDATE stored SET x = 2 * x")
+  })
+  expect_error(
+    cart_regressor(y ~ x, lazy, max_depth = 1),
+    class = "cartreg_changed_error"
+  )
+})
+
+test_lazily("a table that grows is not fetched", on = "SQLite", function(con) {
+  withr::local_options(cartreg.fetch_limit = 1200)
+  lazy <- lazy_rows(con, simple_rows())
+  seen <- watch_queries(function(number) {
+    if (number == 5) {
+      DBI::dbExecute(con, "INSERT INTO stored SELECT * FROM stored")
+    }
+  })
+  expect_error(
+    cart_regressor(y ~ x, lazy, max_depth = 1),
+    class = "cartreg_changed_error"
+  )
+  expect_identical(max(seen$sizes), 1200)
+})
+
+test_lazily("a column has the type of its values", on = "SQLite", \(con) {
+  DBI::dbExecute(con, "CREATE TABLE sold (y REAL, day DATE, price REAL)")
+  DBI::dbExecute(
+    con,
+    "INSERT INTO sold VALUES
+     (1, NULL, 2), (2, '2024-01-01', ''), (9, '2024-02-01', 3)"
+  )
+  lazy <- dplyr::tbl(con, "sold")
+  rows <- data.frame(y = c(1, 2, 9), day = c(NA, "2024-01-01", "2024-02-01"))
+  expect_same_fit(y ~ day, lazy, rows, max_depth = 1)
+  mixed <- "`price` in `(new)?data` holds both numbers and text"
+  expect_error(cart_regressor(y ~ price, lazy, max_depth = 1), mixed)
+  fit <- cart_regressor(y ~ price, cbind(rows, price = 1:3))
+  expect_error(rmse(fit, lazy), mixed)
+})
+
+test_lazily("an infinite date is the latest", on = "DuckDB", function(con) {
+  query <- "SELECT CAST(d AS %s) AS day, y FROM (VALUES
+    ('2024-01-01', 1), ('2024-03-01', 9), ('infinity', 9), (NULL, 1)) v(d, y)"
+  for (type in c("DATE", "TIMESTAMP")) {
+    lazy <- dplyr::tbl(con, dbplyr::sql(sprintf(query, type)))
+    fit <- cart_regressor(y ~ day, lazy, max_depth = 1)
+    expect_equal(rmse(fit, lazy), 0)
+    expect_equal(rmse(fit, dplyr::collect(lazy)), 0)
+  }
+})
+
+test_lazily("NaN is a level of factor()", on = "DuckDB", function(con) {
+  rows <- data.frame(g = c(NaN, 1, NA, 2), y = c(9, 1, 2, 3))
+  expect_same_fit(y ~ factor(g), lazy_rows(con, rows), rows, max_depth = 1)
+})
 
 test_lazily("a lost connection is an error", on = "SQLite", function(con) {
   withr::local_options(cartreg.fetch_limit = 1000)

@@ -102,3 +102,31 @@ test_lazily(
     expect_equal(rsq(fit, lazy), rsq(fit, rows))
   }
 )
+
+test_lazily(
+  "a column of another kind is refused",
+  on = fitting_engines[1:2],
+  function(con) {
+    rows <- transform(scored_table(1), flag = x > 0.5)
+    rows$day <- as.Date("2024-01-01") + round(100 * rows$x)
+    refused <- function(formula, changed, ...) {
+      fit <- cart_regressor(formula, rows, max_depth = 1, ...)
+      lazy <- lazy_rows(con, changed)
+      expect_error(augment(fit, lazy), class = "cartreg_type_error")
+    }
+    refused(y ~ log(x), transform(rows, x = "a"))
+    refused(y ~ flag, transform(rows, flag = as.character(flag)))
+    refused(
+      events ~ x,
+      data.frame(x = 1, e = "a"),
+      criterion = "poisson",
+      exposure = "e"
+    )
+    if (engine_name(con) == "DuckDB") {
+      refused(y ~ day, transform(rows, day = as.POSIXct(day)))
+    }
+    stored <- rows
+    rows$flag <- factor(rows$flag)
+    refused(y ~ flag, stored)
+  }
+)

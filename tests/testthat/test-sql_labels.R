@@ -60,6 +60,15 @@ test_on_databases("a level that is a number matches its column", function(con) {
   expect_sql_predicts(con, fits[1:2], table, computed)
 })
 
+test_on_databases("a level matches every number that has it", function(con) {
+  table <- data.frame(g = c(3 * 0.1, 0.3, 0.7, -6 * 0.1, 2.25, NA))
+  table$y <- c(1, 1, 4, 8, 16, 32)
+  fits <- term_fits(expression(factor(g)), table)
+  table <- rbind(table, data.frame(g = c(0.31, 0.3 + 1e-12, 1e300), y = 0))
+  store_rows(con, table)
+  expect_sql_predicts(con, fits, table)
+})
+
 test_on_databases(
   "infinity and NaN can be levels",
   on = c("PostgreSQL", "DuckDB", "Spark"),
