@@ -6,6 +6,7 @@
 
 #include "bindings_gpu.h"
 #include "convert.h"
+#include "convert_tree.h"
 #include "core/fit/fit.h"
 #include "core/fit/metrics.h"
 #include "core/search/memory_rows.h"

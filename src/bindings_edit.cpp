@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "convert.h"
+#include "convert_tree.h"
 #include "core/edit/leaf_sums.h"
 #include "core/edit/node_rows.h"
 #include "core/edit/refit.h"

@@ -3,22 +3,25 @@
 #pragma once
 
 #include <Rcpp/Lightest>
-#include <vector>
 
 #include "core/data/sample.h"
 #include "core/fit/fit.h"
 #include "core/search/settings.h"
-#include "core/tree/conditions.h"
 #include "core/tree/tree.h"
 #include "core/util/workers.h"
 
 namespace cartreg {
+
+inline constexpr double kMostRows = 1 << 30;
 
 // Throws std::invalid_argument, naming `what`, unless `holds`.
 void require(bool holds, const char* what);
 
 // The element of that name, or NULL.
 SEXP element(SEXP list, const char* name);
+
+// The element of that name, which must have this type and length.
+SEXP field(SEXP list, const char* name, int type, R_xlen_t n);
 
 // The values of a double vector of length `n`; null for NULL if `optional`.
 const double* read_doubles(SEXP x, R_xlen_t n, const char* what,
@@ -42,20 +45,12 @@ Rows read_rows(SEXP numbers, const Sample& sample);
 Settings read_settings(SEXP settings, const Table& table, const Units& units,
                        bool weighted);
 
-// Accepts only a whole tree in preorder, over columns with these many levels.
-Tree read_tree(SEXP tree, const std::vector<int>& level_counts);
-Rcpp::List write_tree(const Tree& tree);
-
 Request read_request(const Rcpp::List& settings, const Table& table,
                      const Units& units, bool weighted);
 unsigned read_threads(int threads);
 Rcpp::List write_fit(const Fit& fit);
 
 const char* stop_name(Stop stop);
-
-// `owners` become the column `node`, unchanged.
-Rcpp::List write_conditions(const std::vector<Condition>& conditions,
-                            const std::vector<int>& owners);
 
 // Lets R handle interrupts, and calls `progress` with the share done unless it
 // is NULL. Either may unwind the core, as an exception.
