@@ -225,6 +225,7 @@ void RemoteRows::total_from_rows(std::vector<Inquiry*> nodes,
     in_runs(std::exchange(nodes, {}), ration_.cells, [&](const auto& some) {
       monitor.check();
       std::vector<Place> places;
+      places.reserve(some.size());
       for (const Inquiry* one : some) places.push_back(known(one->bud).place);
       Cells cells = database_.totals(places);
       sort_by_keys(cells);
@@ -310,6 +311,7 @@ void RemoteRows::sum_losses(Batch nodes, const Criterion& /*criterion*/,
   in_runs(all, ration_.cells, [&](const auto& some) {
     workers.monitor().check();
     std::vector<Place> places;
+    places.reserve(some.size());
     for (const Inquiry* one : some)
       places.push_back({known(one->bud).place.id, one->node.value});
     Cells cells = database_.losses(places);
