@@ -169,7 +169,7 @@ read_set <- function(value, predictor) {
   if (!predictor$kind %in% labelled_kinds) {
     abort_split(name, " has no levels. Split it by a cut, with `<=`.")
   }
-  labels <- if (is.atomic(value)) {
+  labels <- if (is.null(value) || is.atomic(value)) {
     as_utf8(as.character(value))
   } else {
     describe(value)
