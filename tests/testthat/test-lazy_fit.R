@@ -304,15 +304,11 @@ test_lazily(
   "an interrupt leaves the connection fit for use",
   on = "SQLite",
   function(con) {
-    skip_on_os("windows")
     withr::local_options(cartreg.fetch_limit = 1000)
     lazy <- lazy_rows(con, simple_rows())
-    watch_queries(function(number) {
-      if (number == 7) {
-        tools::pskill(Sys.getpid(), tools::SIGINT)
-        Sys.sleep(5)
-      }
-    })
+    # The condition that R raises, as a background job may ignore the signal.
+    interrupt <- structure(list(), class = c("interrupt", "condition"))
+    watch_queries(function(number) if (number == 7) signalCondition(interrupt))
     fit <- function() cart_regressor(y ~ ., lazy, max_depth = 2)
     expect_null(tryCatch(fit(), interrupt = function(e) NULL))
     expect_identical(nobs(fit()), 600L)
