@@ -134,10 +134,7 @@ augment.cart_tree <- function(
     routed <- route_training(x)
   } else {
     frame <- new_frame(x, data %||% newdata, argument)
-    columns <- own_copy(frame$columns)
-    if (!is.null(frame$row_names) && !".rownames" %in% names(columns)) {
-      columns <- c(list(.rownames = own_copy(frame$row_names)), columns)
-    }
+    columns <- columns_and_names(frame)
     routed <- route_frame(x, frame)
     has_truth <- all((x$response$needs %||% NA) %in% names(columns))
     truth <- function() if (has_truth) new_response(x, frame)
@@ -146,6 +143,18 @@ augment.cart_tree <- function(
   columns[names(added)] <- added
   columns$.leaf <- routed$leaf
   tidy_table(columns, length(routed$leaf))
+}
+
+#' A copy of a frame's columns, after any row names as `.rownames`
+#'
+#' @param frame List from `new_frame()`.
+#' @noRd
+columns_and_names <- function(frame) {
+  columns <- own_copy(frame$columns)
+  if (is.null(frame$row_names) || ".rownames" %in% names(columns)) {
+    return(columns)
+  }
+  c(list(.rownames = own_copy(frame$row_names)), columns)
 }
 
 #' The predictions that `augment()` adds to some rows

@@ -29,12 +29,7 @@ update.cart_tree <- function(
     abort("argument", "Name each argument that `update()` is to change.")
   }
   if (!missing(formula.) && "." %in% all.vars(object$call$formula)) {
-    # The dot is now spelled out, so it no longer leaves these out by itself.
-    for (column in changes[names(changes) %in% names(which(column_roles))]) {
-      if (isTRUE(term_label(as_term(column)) %in% object$terms$label)) {
-        call$formula[[3L]] <- call("-", call$formula[[3L]], term_expr(column))
-      }
-    }
+    call$formula <- without_roles(call$formula, changes, object$terms$label)
   }
   call <- as.list(call)
   call[names(changes)] <- changes
@@ -68,6 +63,21 @@ update.cart_tree <- function(
     check_unchanged(object, fit, kept, changed, caller)
   }
   fit
+}
+
+#' Leave out the columns that become weights or the like, as a dot would have
+#'
+#' @param formula A formula in which the dot is spelled out.
+#' @param changes Named list: the arguments that change, unevaluated.
+#' @param labels Character vector: the fit's terms.
+#' @noRd
+without_roles <- function(formula, changes, labels) {
+  for (column in changes[names(changes) %in% names(which(column_roles))]) {
+    if (isTRUE(term_label(as_term(column)) %in% labels)) {
+      formula[[3L]] <- call("-", formula[[3L]], term_expr(column))
+    }
+  }
+  formula
 }
 
 #' The function in a fit's call, unless that is a passing name such as `FUN`

@@ -1,5 +1,7 @@
 # Tables of classes, and impurities worked out the slow way.
 
+# nolint start: object_usage_linter. It does not see the other helpers.
+
 # Public data sets of numeric predictors, with the class as `y`.
 public_classes <- function() {
   with_y <- function(data, response, drop = NULL) {
@@ -131,3 +133,5 @@ loans <- data.frame(
   debt = 1:10,
   late = c("no", "no", "yes", "no", "no", "no", "yes", "yes", "no", "yes")
 )
+
+# nolint end

@@ -1,3 +1,5 @@
+# nolint start: object_usage_linter. It does not see the other helpers.
+
 fitting_engines <- c("DuckDB", "SQLite", "PostgreSQL", "Spark")
 
 # As test_on_databases(). A query on Spark takes a second, so it runs few tests.
@@ -119,3 +121,5 @@ mixed_rows <- function(seed, n, con) {
   }
   list2DF(rows)
 }
+
+# nolint end

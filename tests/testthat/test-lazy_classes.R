@@ -1,13 +1,13 @@
 # The mixed table, with its response cut into classes that have awkward labels.
 class_rows <- function(seed, n, con, count = 3) {
-  rows <- mixed_rows(seed, n, con)
+  rows <- mixed_rows(seed, n, con) # nolint: object_usage_linter.
   labels <- c("it's", "a", "A", "a ", "back\\slash", paste0("c", 1:20))
   rows$out <- labels[ceiling(rank(rows$out, "keep") / n * count)]
   rows
 }
 
 expect_same_classifier <- function(...) {
-  expect_same_fit(..., fitter = cart_classifier)
+  expect_same_fit(..., fitter = cart_classifier) # nolint: object_usage_linter.
 }
 
 test_lazily(
