@@ -115,8 +115,9 @@ amount_intervals <- function(actual, variance, weight, widened, tail) {
   widened <- ifelse(actual > 0, widened, tail)
   end <- function(extra, below) {
     steps <- actual / step + extra
-    steps[!is.finite(steps)] <- NA
-    step * stats::qgamma(widened, steps, lower.tail = below)
+    lost <- !is.finite(steps)
+    steps[lost] <- NA
+    replace(step * stats::qgamma(widened, steps, lower.tail = below), lost, NA)
   }
   list(actual = actual, lwr = end(0, TRUE), upr = end(1, FALSE))
 }

@@ -56,7 +56,8 @@ them.\tabular{ll}{
 
 Under squared error, skewed amounts need some tens of rows in a leaf, or
 their intervals are too short. A Poisson or Tweedie leaf of zeros borrows the
-others' dispersion. The mean of one row has no interval.
+others' dispersion, so there are no intervals if every leaf has only zeros.
+Nor has the mean of one row an interval.
 }
 
 \examples{

@@ -103,6 +103,15 @@ test_that("counts with Poisson's dispersion have about Garwood's interval", {
   expect_equal(limits(leaf_report(fit)) / peer, c(1, 1), tolerance = 2e-3)
 })
 
+test_that("without any events there is no dispersion, and so no interval", {
+  d <- data.frame(x = rep(1:2, each = 4), y = c(0, 1, 0, 1, 3, 4, 5, 4))
+  fit <- cart_regressor(y ~ x, d, criterion = "poisson")
+  report <- leaf_report(fit, transform(d, y = 0))
+  expect_identical(report$actual, c(0, 0))
+  ends <- c(report$lwr, report$upr)
+  expect_true(all(is.na(ends) & !is.nan(ends)))
+})
+
 test_that("a quantile has the interval of the sign test", {
   d <- data.frame(x = 1, y = (1:20)^2)
   fit <- cart_regressor(y ~ x, d, criterion = "absolute_error")
