@@ -115,9 +115,8 @@ amount_intervals <- function(actual, variance, weight, widened, tail) {
   widened <- ifelse(actual > 0, widened, tail)
   end <- function(extra, below) {
     steps <- actual / step + extra
-    lost <- !is.finite(steps)
-    steps[lost] <- NA
-    replace(step * stats::qgamma(widened, steps, lower.tail = below), lost, NA)
+    limit <- step * stats::qgamma(widened, steps, lower.tail = below)
+    replace(limit, !is.finite(steps), NA)
   }
   list(actual = actual, lwr = end(0, TRUE), upr = end(1, FALSE))
 }
