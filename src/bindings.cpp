@@ -9,7 +9,7 @@
 #include "convert_tree.h"
 #include "core/fit/fit.h"
 #include "core/fit/metrics.h"
-#include "core/search/memory_rows.h"
+#include "core/source/memory/memory_rows.h"
 #include "core/tree/predict.h"
 
 using cartreg::Index;

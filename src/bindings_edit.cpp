@@ -8,7 +8,7 @@
 #include "core/edit/node_rows.h"
 #include "core/edit/refit.h"
 #include "core/edit/regrow.h"
-#include "core/search/memory_rows.h"
+#include "core/source/memory/memory_rows.h"
 
 using cartreg::element;
 using cartreg::Index;

@@ -2,7 +2,7 @@
 
 #include <Rcpp/Lightest>
 
-#include "core/gpu/device_store.h"
+#include "core/source/gpu/device_store.h"
 
 using Rcpp::Named;
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "convert.h"
-#include "core/remote/remote_fit.h"
-#include "core/remote/remote_rows.h"
+#include "core/source/database/remote_fit.h"
+#include "core/source/database/remote_rows.h"
 
 namespace cartreg {
 namespace {

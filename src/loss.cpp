@@ -1,6 +1,6 @@
 // The loss of given predictions, by the same code that trees are grown with.
 #include "convert.h"
-#include "core/loss/criterion.h"
+#include "core/search/criterion.h"
 
 // The weighted sum of the rows' losses. `value` has one element, or one for
 // each row.

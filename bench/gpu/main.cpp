@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "core/fit/fit.h"
-#include "core/gpu/device_store.h"
-#include "core/search/memory_rows.h"
+#include "core/source/gpu/device_store.h"
+#include "core/source/memory/memory_rows.h"
 #include "tables.h"
 
 namespace cartreg {

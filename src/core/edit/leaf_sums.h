@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/loss/criterion.h"
+#include "core/search/criterion.h"
 
 namespace cartreg {
 

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "core/search/memory_rows.h"
+#include "core/source/memory/memory_rows.h"
 #include "core/util/sort_by_key.h"
 
 namespace cartreg {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/loss/criterion.h"
+#include "core/search/criterion.h"
 
 namespace cartreg {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/edit/node_rows.h"
-#include "core/search/grow.h"
-#include "core/search/memory_rows.h"
+#include "core/search/greedy/grow.h"
+#include "core/source/memory/memory_rows.h"
 
 namespace cartreg {
 namespace {

@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/loss/criterion.h"
+#include "core/search/criterion.h"
 
 namespace cartreg {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/loss/criterion.h"
-#include "core/optimal/optimiser.h"
-#include "core/search/grow.h"
+#include "core/search/criterion.h"
+#include "core/search/optimal/optimiser.h"
+#include "core/search/greedy/grow.h"
 
 namespace cartreg {
 namespace {

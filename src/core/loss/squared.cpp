@@ -1,6 +1,6 @@
 #include "core/loss/squared.h"
 
-#include "core/search/examine.h"
+#include "core/search/greedy/examine.h"
 
 namespace cartreg {
 

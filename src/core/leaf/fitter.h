@@ -1,0 +1,23 @@
+// Fits an equation in every node of a tree.
+//
+// With shrinkage, a node's rows are joined by imaginary ones of total weight
+// `strength`, spread like its parent's and following its parent's equation. So
+// a small leaf stays near its ancestors, and its equation stays short.
+#pragma once
+
+#include "core/data/sample.h"
+#include "core/leaf/leaves.h"
+#include "core/leaf/features.h"
+
+namespace cartreg {
+
+// `tree` was grown on `rows`.
+std::unique_ptr<LeafFitter> equation_leaves(const Tree& tree,
+                                            const Sample& sample,
+                                            const Rows& rows,
+                                            Vocabulary vocabulary);
+
+// Leaves each split what it gains for the means alone. The terms hold the rest.
+void credit_means(Tree& tree);
+
+}  // namespace cartreg

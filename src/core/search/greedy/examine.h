@@ -1,0 +1,231 @@
+// The work on one node, for any type of loss: summarise it and find its split.
+#pragma once
+
+#include <cmath>
+#include <deque>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "core/search/criterion.h"
+#include "core/search/greedy/bucket_search.h"
+#include "core/source/memory/memory_rows.h"
+
+namespace cartreg {
+
+// Refining more than this share of a node's values costs more than sorting them
+// once for the whole subtree.
+inline constexpr double kMostRefined = 0.3;
+
+// Whether to sort a node in memory, and not open this share of its values.
+inline bool sorting_pays(const Bud& bud, const Settings& settings,
+                         double open) {
+  return bud.memory != nullptr && open > kMostRefined && settings.buckets < 0 &&
+         bud.depth + 1 < settings.max_depth;
+}
+
+// Fills in the node, and returns whether it may be split.
+inline bool summarise(Inquiry& inquiry, const Summary& summary,
+                      const Settings& settings) {
+  Node& node = inquiry.node;
+  node.depth = inquiry.bud.depth;
+  node.n = inquiry.bud.size();
+  node.weight = summary.weight;
+  node.value = summary.value;
+  node.free_value = summary.free_value;
+  node.held = std::abs(inquiry.bud.bounds.clip(summary.free_value) -
+                       summary.free_value) > summary.value_slack;
+  node.loss = summary.loss;
+  inquiry.shares = summary.shares;
+  node.slack = summary.gain_slack;
+  node.stop = settings.stop_at(node.n, node.depth, summary.stop);
+  return node.stop == Stop::kNone;
+}
+
+// A cut as it is shown for teaching, without its losses.
+template <class Cuts, class Candidate>
+CandidateSplit describe(const Cuts& cuts, const Candidate& cut,
+                        const Split* /*own*/) {
+  return {cuts.split(cut), 0, 0};
+}
+
+// Whole sets would take room as the square of the levels, so a long one is
+// abridged, unless it could be that of the node's `own` split.
+template <class Loss, class Candidate>
+CandidateSplit describe(const LevelCuts<Loss>& cuts, const Candidate& cut,
+                        const Split* own) {
+  constexpr Index kLongest = 500;
+  constexpr Index kShown = 20;
+  const Index listed = cuts.listed(cut);
+  if (listed > kLongest && (own == nullptr || own->levels.size() != listed))
+    return {cuts.split(cut, kShown), 0, 0, listed - kShown};
+  return {cuts.split(cut, listed > 0 ? listed : kUnlimited), 0, 0};
+}
+
+// A loss that needs its rows at hand.
+template <class Loss, class... Parameter>
+class RowCriterion : public Criterion {
+ public:
+  explicit RowCriterion(Parameter... parameter) : parameter_(parameter...) {}
+
+  double row_loss(double y, double value) const override {
+    return Loss::row_loss(y, value, std::get<Parameter>(parameter_)...);
+  }
+  double degree() const override {
+    return Loss::degree(std::get<Parameter>(parameter_)...);
+  }
+
+  void examine(RowSource& source, Batch nodes, const Settings& settings,
+               const Workers& workers) const override {
+    for (Inquiry* inquiry : nodes) {
+      Bud& bud = inquiry->bud;
+      if (bud.memory == nullptr)
+        throw std::invalid_argument("This loss needs its rows in memory.");
+      const NodeRows rows = bud.memory->rows(bud);
+      const Loss loss = make(rows, bud.bounds);
+      if (summarise(*inquiry, loss.summary, settings)) {
+        search({loss, source.table(), rows.n, settings, bud.bounds,
+                workers.monitor()},
+               rows, *inquiry, workers);
+      }
+    }
+  }
+
+  Weighing weigh(const NodeRows& rows, Bounds bounds, const Split* split,
+                 const Settings& settings,
+                 const Workers& workers) const override {
+    Loss loss = make(rows, {});
+    if constexpr (kDefersLoss<Loss>) loss.measure();
+    Weighing result{loss.summary, {}, {}};
+    if (loss.summary.stop != Stop::kNone) return result;
+    const auto shown = [&](const typename Loss::Part& part) {
+      const double value = loss.loss(part);
+      return value > loss.summary.gain_slack ? value : 0;
+    };
+
+    const NodeContext<Loss> node{loss,     *rows.table, rows.n,
+                                 settings, bounds,      workers.monitor()};
+    const SortedColumns sorted(rows, 0, workers);
+    const auto list = [&](const auto& cuts) {
+      std::map<std::pair<Index, bool>, CandidateSplit> by_cut;
+      cuts.each(-kInfinity, [&](const auto& cut, double /*gain*/) {
+        workers.monitor().check();
+        CandidateSplit candidate = describe(cuts, cut, split);
+        candidate.left_loss = shown(cut.left);
+        candidate.right_loss = shown(cut.right);
+        if (cuts.mirrors(cut))
+          std::swap(candidate.left_loss, candidate.right_loss);
+        by_cut[{cut.after, cut.missing_left}] = std::move(candidate);
+      });
+      for (auto& entry : by_cut)
+        result.candidates.push_back(std::move(entry.second));
+    };
+    for (Index j = 0; j < rows.table->width(); ++j)
+      with_sorted_cuts(node, rows, j, sorted.column(j, 0, rows.n), list);
+
+    if (split == nullptr) return result;
+    auto left = loss.side(split->column);
+    auto right = left;
+    for (Index i = 0; i < rows.n; ++i)
+      loss.add(split->goes_left(rows.x(split->column, i)) ? left : right, i);
+    if (left.n > 0 && right.n > 0)
+      result.given = {*split, shown(loss.close(left)),
+                      shown(loss.close(right))};
+    return result;
+  }
+
+ protected:
+  // `from` is a node's rows or its totals.
+  template <class From>
+  Loss make(const From& from, Bounds bounds) const {
+    return Loss(from, bounds, std::get<Parameter>(parameter_)...);
+  }
+
+  // Sets the choice of a node in memory, by sorting.
+  virtual void search(const NodeContext<Loss>& node, const NodeRows& rows,
+                      Inquiry& inquiry, const Workers& workers) const {
+    Bud& bud = inquiry.bud;
+    if (!bud.sorted)
+      bud.sorted = std::make_shared<SortedColumns>(rows, bud.begin, workers);
+    inquiry.choice =
+        choose_split(node, -kInfinity, workers, [&](Index j, auto&& use) {
+          with_sorted_cuts(node, rows, j,
+                           bud.sorted->column(j, bud.begin, rows.n), use);
+        });
+  }
+
+ private:
+  std::tuple<Parameter...> parameter_;
+};
+
+// A loss that needs only sums, so that its rows may be anywhere.
+template <class Loss, class... Parameter>
+class SumCriterion : public RowCriterion<Loss, Parameter...> {
+  using Base = RowCriterion<Loss, Parameter...>;
+
+ public:
+  using Base::Base;
+
+  bool uses_buckets() const override { return true; }
+
+  void examine(RowSource& source, Batch nodes, const Settings& settings,
+               const Workers& workers) const override {
+    const Bud& first = nodes[0].bud;
+    if (first.memory != nullptr && !first.memory->suits_buckets(first)) {
+      Base::examine(source, nodes, settings, workers);
+      return;
+    }
+    source.total(nodes, workers);
+    std::deque<Search> searches;
+    std::vector<Search*> pending;
+    for (Inquiry* inquiry : nodes) {
+      const Loss loss = this->make(inquiry->totals, inquiry->bud.bounds);
+      if (!summarise(*inquiry, loss.summary, settings)) continue;
+      pending.push_back(&searches.emplace_back(loss, source.table(), settings,
+                                               *inquiry, workers.monitor()));
+    }
+    if (pending.empty()) return;
+    source.sum_buckets(inquiries(pending), Loss::kExtra, workers);
+
+    while (!pending.empty()) {
+      std::vector<double> open(pending.size());
+      workers.for_nodes(pending.size(),
+                        [&](std::size_t i, const Workers& team) {
+                          open[i] = pending[i]->bound(team);
+                        });
+      if (sorting_pays(first, settings, open[0])) {
+        nodes[0].columns.clear();
+        Base::examine(source, nodes, settings, workers);
+        return;
+      }
+      if (keep_pending(pending))
+        source.open_buckets(inquiries(pending), workers);
+      keep_pending(pending);
+    }
+    workers.for_nodes(searches.size(), [&](std::size_t i, const Workers& team) {
+      searches[i].inquiry().choice = searches[i].choose(team);
+      searches[i].inquiry().columns.clear();
+    });
+  }
+
+ private:
+  using Search = BucketSearch<Loss>;
+
+  static std::vector<Inquiry*> inquiries(const std::vector<Search*>& searches) {
+    std::vector<Inquiry*> nodes;
+    nodes.reserve(searches.size());
+    for (const Search* search : searches) nodes.push_back(&search->inquiry());
+    return nodes;
+  }
+
+  // Returns whether any are left.
+  static bool keep_pending(std::vector<Search*>& searches) {
+    searches.erase(
+        std::remove_if(searches.begin(), searches.end(),
+                       [](const Search* one) { return !one->is_pending(); }),
+        searches.end());
+    return !searches.empty();
+  }
+};
+
+}  // namespace cartreg

@@ -1,0 +1,75 @@
+// Squared error about a short linear equation, plus a charge for each term.
+//
+// A child may use its parent's best regressors and the column being split, so
+// a bend is found even where the parent sees no slope.
+#pragma once
+
+#include <vector>
+
+#include "core/leaf/features.h"
+#include "core/search/greedy/row_sums.h"
+#include "core/loss/loss.h"
+
+namespace cartreg {
+
+class LinearError {
+ public:
+  struct Side : RowSums {
+    RowValues values;
+  };
+  struct Part {
+    Index n;
+    double weight;
+    double loss;  // with its charges
+  };
+  struct Group {
+    RowSums sums;
+    double residual = 0;  // the weighted sum of those from the node's equation
+  };
+  static constexpr bool kSubtracts = false;
+  static constexpr bool kRanksExactly = false;
+  static constexpr Index kTrySubsets = 0;
+  static constexpr Index kFewestRows = 4;
+
+  static double row_loss(double y, double value, Vocabulary /*vocabulary*/) {
+    return (y - value) * (y - value);
+  }
+  static double degree(Vocabulary /*vocabulary*/) { return 2; }
+
+  LinearError(const NodeRows& rows, Bounds bounds, Vocabulary vocabulary);
+
+  Side side(Index column) const { return {{}, values(column)}; }
+  void add(Side& side, Index i) const { side.add(side.values, i); }
+  void add(Side& side, const Group& group) const { side.add(group.sums); }
+  Group group(Run run) const;
+  // Levels rank by what the node's equation leaves unexplained.
+  double key(const Group& group) const {
+    return group.residual / group.sums.weight();
+  }
+
+  Part close(const RowSums& side) const;
+  double value(const Part& /*part*/) const { return summary.value; }
+  double loss(const Part& part) const { return part.loss; }
+  bool admits(const Part& part) const { return part.n >= kFewestRows; }
+  double gain(const Part& left, const Part& right) const {
+    return summary.loss - left.loss - right.loss;
+  }
+
+  const NodeRows& rows() const { return rows_; }
+  RowValues values(Index column) const {
+    const Buffer<double>& extra = extras_[column];
+    return {shared_.data(), extra.empty() ? nullptr : extra.data(), rows_.w};
+  }
+  double charge() const { return charge_; }
+
+  Summary summary;
+
+ private:
+  NodeRows rows_;
+  Buffer<RowValues::Shared> shared_;    // by position
+  std::vector<Buffer<double>> extras_;  // by column
+  Buffer<double> residuals_;            // from the node's own equation
+  double charge_ = 0;
+};
+
+}  // namespace cartreg

@@ -1,0 +1,170 @@
+// Bound, then refine, for linear leaves. Each node picks its own regressors, so
+// its rows must be in memory.
+#include <optional>
+
+#include "core/data/compact.h"
+#include "core/leaf/fitter.h"
+#include "core/search/greedy/stretches.h"
+#include "core/search/greedy/examine.h"
+
+namespace cartreg {
+namespace {
+
+// With fewer rows than these, every cut is scanned sooner than it is capped,
+// and rows are sorted sooner than their buckets are bounded.
+constexpr Index kFewestScreened = 40;
+constexpr Index kFewestBucketed = 10000;
+// Sorted rows cost so much more than buckets that many may be opened.
+constexpr double kMostOpened = 0.7;
+
+class LinearSearch {
+ public:
+  LinearSearch(const LinearNode& node, Bud& bud, const Workers& workers)
+      : node_(node),
+        bud_(bud),
+        workers_(workers),
+        columns_(node.table.width()) {}
+
+  // Returns false if the bounds leave so much open that sorting pays.
+  bool from_buckets() {
+    const Buckets& buckets = bud_.memory->buckets();
+    reach([&](Index j) {
+      columns_[j].emplace(node_, j, buckets,
+                          bud_.memory->packs(bud_, buckets.pack_of(j)));
+    });
+    const double floor = floor_under(node_, reached_);
+    double open = 0;
+    for (const auto& column : columns_)
+      open += column ? column->open_rows(floor) : 0;
+    open /= static_cast<double>(node_.n) * node_.table.width();
+    if (open > kMostOpened && sorting_pays(bud_, node_.settings, open))
+      return false;
+    reach([&](Index j) { columns_[j]->open(floor); });
+    return true;
+  }
+
+  void from_sorted() {
+    for (auto& column : columns_) column.reset();
+    if (!bud_.sorted) {
+      bud_.sorted = std::make_shared<SortedColumns>(node_.loss.rows(),
+                                                    bud_.begin, workers_);
+    }
+    reach([&](Index j) { columns_[j].emplace(node_, j, sorted(j)); });
+  }
+
+  std::optional<Choice> choose() {
+    const double floor = floor_under(node_, reached_);
+    each_numeric([&](Index j) {
+      if (!columns_[j]->screen(floor)) columns_[j].reset();
+    });
+    const NodeRows& rows = node_.loss.rows();
+    return choose_split(node_, -kInfinity, workers_, [&](Index j, auto&& use) {
+      if (is_numeric(j)) {
+        if (columns_[j])
+          use(NumericCuts<LinearError, Stretches>(node_, j, *columns_[j]));
+      } else if (bud_.sorted) {
+        with_sorted_cuts(node_, rows, j, sorted(j), use);
+      } else {
+        Buffer<Entry> order(rows.n);
+        sort_column(rows, j, order.data());
+        with_sorted_cuts(node_, rows, j, {order.data(), order.data() + rows.n},
+                         use);
+      }
+    });
+  }
+
+ private:
+  bool is_numeric(Index j) const {
+    return node_.column(j).scale != Scale::kCategory;
+  }
+  Run sorted(Index j) const {
+    return bud_.sorted->column(j, bud_.begin, node_.n);
+  }
+
+  template <class Task>
+  void each_numeric(Task&& task) {
+    workers_.for_each(columns_.size(), [&](std::size_t j) {
+      if (node_.n > 1000) workers_.monitor().check();
+      if (is_numeric(static_cast<Index>(j))) task(static_cast<Index>(j));
+    });
+  }
+
+  // Calls prepare(j) on each numeric column, and finds the best gain between
+  // stretches. That does not depend on the order in which threads report.
+  template <class Prepare>
+  void reach(Prepare&& prepare) {
+    std::vector<double> gains(columns_.size(), -kInfinity);
+    std::atomic<double> rival{reached_};
+    each_numeric([&](Index j) {
+      prepare(j);
+      gains[j] =
+          raise(rival, [&](double known) { return columns_[j]->reach(known); });
+    });
+    for (const double gain : gains) reached_ = std::max(reached_, gain);
+  }
+
+  const LinearNode& node_;
+  Bud& bud_;
+  const Workers& workers_;
+  std::vector<std::optional<Stretches>> columns_;
+  double reached_ = -kInfinity;
+};
+
+class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
+ public:
+  explicit LinearCriterion(Vocabulary vocabulary)
+      : RowCriterion(vocabulary), vocabulary_(vocabulary) {}
+
+  bool uses_buckets() const override { return true; }
+
+  void examine(RowSource& /*source*/, Batch nodes, const Settings& settings,
+               const Workers& workers) const override {
+    for (Inquiry* inquiry : nodes) {
+      Bud& bud = inquiry->bud;
+      if (bud.memory == nullptr)
+        throw std::invalid_argument("This loss needs its rows in memory.");
+      Rows numbers;
+      NodeRows rows = bud.memory->rows(bud);
+      // A first copy is repaid only by a search.
+      if (bud.compact || settings.may_split(rows.n, bud.depth))
+        rows = CompactColumns::read(rows, bud.compact, numbers);
+      const LinearError loss(rows, bud.bounds, vocabulary_);
+      if (summarise(*inquiry, loss.summary, settings)) {
+        search({loss, *rows.table, rows.n, settings, bud.bounds,
+                workers.monitor()},
+               rows, *inquiry, workers);
+      }
+    }
+  }
+
+  std::unique_ptr<LeafFitter> leaves(const Tree& tree, const Sample& sample,
+                                     const Rows& rows) const override {
+    return equation_leaves(tree, sample, rows, vocabulary_);
+  }
+
+ private:
+  void search(const LinearNode& node, const NodeRows& rows, Inquiry& inquiry,
+              const Workers& workers) const override {
+    Bud& bud = inquiry.bud;
+    const bool buckets =
+        bud.memory->suits_buckets(bud) &&
+        (rows.n >= kFewestBucketed || node.settings.buckets > 0);
+    if (!buckets && rows.n < kFewestScreened) {
+      RowCriterion::search(node, rows, inquiry, workers);
+      return;
+    }
+    LinearSearch search(node, bud, workers);
+    if (!buckets || !search.from_buckets()) search.from_sorted();
+    inquiry.choice = search.choose();
+  }
+
+  Vocabulary vocabulary_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Criterion> linear_criterion(const CriterionName& name) {
+  return std::make_shared<LinearCriterion>(vocabulary_of(name.leaf));
+}
+
+}  // namespace cartreg

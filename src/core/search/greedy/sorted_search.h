@@ -1,0 +1,116 @@
+// Search path 1: sort each column once, and partition it stably at each split.
+#pragma once
+
+#include <bitset>
+#include <cstddef>
+#include <vector>
+
+#include "core/data/buckets.h"
+#include "core/search/greedy/choose.h"
+#include "core/search/greedy/levels.h"
+#include "core/util/workers.h"
+
+namespace cartreg {
+
+// Every column's order for the rows of one subtree. A node owns the same range
+// of every column, and its entries give positions from the node's start.
+class SortedColumns {
+ public:
+  // The rank of a missing value. A category's rank is its code.
+  static constexpr Index kMissingRank = kUnlimited;
+
+  // Sorts the rows of a node that starts at position `begin`.
+  SortedColumns(const NodeRows& rows, Index begin, const Workers& workers);
+
+  // The order of a subset of `all_rows`, taken from theirs without sorting.
+  SortedColumns(const SortedColumns& all, const Rows& all_rows,
+                const Rows& subset);
+
+  Run column(Index j, Index begin, Index n) const {
+    const Entry* first = entries_.data() + offset(j, begin);
+    return {first, first + n};
+  }
+
+  // Applies a split to the node that starts at `begin`.
+  Sides sides(const Choice& choice, Index begin, Index n) const;
+
+  void partition(Index begin, const Sides& sides, const Workers& workers);
+
+ private:
+  std::size_t offset(Index j, Index begin) const {
+    return std::size_t{j} * height_ + (begin - begin_);
+  }
+
+  Index begin_;
+  Index height_;
+  Index width_;
+  Buffer<Entry> entries_;
+};
+
+// Writes the order of one column to `entries`.
+void sort_column(const NodeRows& rows, Index j, Entry* entries);
+
+using OpenBuckets = std::bitset<kBuckets>;
+
+// The same, but only open buckets are sorted. The rows of each stretch of other
+// buckets share a rank, so no cut parts them. `sizes` counts each one's rows.
+void sort_open_buckets(const NodeRows& rows, Index j, const Pack* packs,
+                       Index slot, const std::array<Index, kBuckets>& sizes,
+                       const OpenBuckets& open, Entry* entries);
+
+// One column of one node, as a sequence for the scan.
+class SortedRows {
+ public:
+  SortedRows(const NodeRows& rows, Index column, Run run)
+      : rows_(rows), column_(column), entries_(run.first), observed_(rows.n) {
+    while (observed_ > 0 &&
+           entries_[observed_ - 1].rank == SortedColumns::kMissingRank) {
+      --observed_;
+    }
+  }
+
+  Index size() const { return rows_.n; }
+  Index observed() const { return observed_; }
+  bool separates(Index i) const {
+    return entries_[i].rank != entries_[i + 1].rank;
+  }
+  double value(Index i) const { return rows_.x(column_, entries_[i].position); }
+  template <class Loss>
+  void add(const Loss& loss, typename Loss::Side& side, Index i) const {
+    loss.add(side, entries_[i].position);
+  }
+
+ private:
+  const NodeRows& rows_;
+  Index column_;
+  const Entry* entries_;
+  Index observed_;
+};
+
+// Calls use(cuts) with the candidate splits of column j, if it has any.
+template <class Loss, class Use>
+void with_sorted_cuts(const NodeContext<Loss>& node, const NodeRows& rows,
+                      Index j, Run run, Use&& use) {
+  if (run.first->rank == (run.last - 1)->rank) return;
+  if (node.column(j).scale != Scale::kCategory) {
+    const SortedRows atoms(rows, j, run);
+    use(NumericCuts<Loss, SortedRows>(node, j, atoms));
+    return;
+  }
+  std::vector<typename LevelCuts<Loss>::Level> levels;
+  levels.reserve(std::min(node.column(j).levels + 1, rows.n));
+  for (const Entry* first = run.first; first != run.last;) {
+    const Index rank = first->rank;
+    const Entry* last = std::find_if(first, run.last, [=](const Entry& entry) {
+      return entry.rank != rank;
+    });
+    levels.push_back({rank == SortedColumns::kMissingRank
+                          ? LevelCuts<Loss>::kMissing
+                          : static_cast<int>(rank),
+                      node.loss.group({first, last})});
+    first = last;
+  }
+  use(LevelCuts<Loss>(node, j, std::move(levels)));
+}
+
+}  // namespace cartreg

@@ -1,0 +1,23 @@
+// The two ways in which a draft's splits are found.
+#pragma once
+
+#include "core/search/guided/draft.h"
+
+namespace cartreg {
+
+// The split on one of `columns` whose children's own equations cost least, of a
+// few on each.
+Proposal best_proposal(const Draft& draft, Index node,
+                       const std::vector<Index>& columns, Monitor& monitor);
+
+// Gives a node the split that best sends each row to the child that, as it
+// stands, predicts it better: the step of tree alternating optimisation. Tries
+// the edges of all columns' bins or, if `finely`, every cut of its own column.
+// Returns whether it changed.
+bool improve_split(Draft& draft, Index node, bool finely);
+
+// The same split as a tree stores it, given the rows that reach it.
+Split tidy_split(const Course& course, const Split& split,
+                 const Places& places);
+
+}  // namespace cartreg

@@ -1,0 +1,273 @@
+#include "core/search/guided/lesson.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/search/guided/random.h"
+#include "core/leaf/design.h"
+#include "core/tree/cut_point.h"
+
+namespace cartreg {
+namespace {
+
+constexpr Index kFewestInStep = 3;
+constexpr Index kMostCompared = 16;  // columns in a distance
+constexpr double kReach = 0.6;       // of the way to a neighbour
+
+using Sorted = std::vector<std::pair<double, Index>>;  // values and places
+
+// How many of the rows lie below the cut that parts their responses best.
+std::size_t best_cut(const Lesson& lesson, const Sorted& sorted) {
+  double weight = 0;
+  double sum = 0;
+  for (const auto& row : sorted) {
+    weight += lesson.w[row.second];
+    sum += lesson.w[row.second] * lesson.y[row.second];
+  }
+  std::size_t best = 0;
+  double most = 0;
+  double left = 0;
+  double excess = 0;
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    const Index place = sorted[i - 1].second;
+    left += lesson.w[place];
+    excess += lesson.w[place] * (lesson.y[place] - sum / weight);
+    const double gain = excess * excess / (left * (weight - left));
+    if (sorted[i - 1].first == sorted[i].first || !(gain > most)) continue;
+    most = gain;
+    best = i;
+  }
+  return best;
+}
+
+// The teacher blurs a step inside a bin, so the best cut is always an edge.
+void bin_numbers(const Lesson& lesson, Binned& column, int digits) {
+  Sorted sorted;
+  for (Index i = 0; i < lesson.real; ++i) {
+    if (!std::isnan(column.values[i])) sorted.emplace_back(column.values[i], i);
+  }
+  std::sort(sorted.begin(), sorted.end());
+  for (const auto& row : sorted) {
+    if (column.distinct.empty() || row.first > column.distinct.back())
+      column.distinct.push_back(row.first);
+  }
+  const bool few = column.distinct.size() <= kMissingBin;
+  const std::size_t best = best_cut(lesson, sorted);
+  for (std::size_t i = 1, start = 0; i < sorted.size(); ++i) {
+    const double below = sorted[i - 1].first;
+    const std::size_t bins =
+        kMissingBin - column.edges.size() - (i < best ? 1 : 0);
+    const bool full = (i - start) * bins >= sorted.size() - start;
+    if (below == sorted[i].first || !(few || full || i == best)) continue;
+    column.edges.push_back(
+        cut_point(below, sorted[i].first, column.scale, digits));
+    start = i;
+  }
+}
+
+// One over the range of the finite values. A slope takes an infinite one to its
+// equation's limit, so a column with more than a stray few gets none, and 0.
+double slope_unit(const std::vector<double>& values) {
+  Bounds range{kInfinity, -kInfinity};
+  std::size_t infinite = 0;
+  for (const double x : values) {
+    if (std::isinf(x)) ++infinite;
+    if (std::isfinite(x))
+      range = {std::min(range.lower, x), std::max(range.upper, x)};
+  }
+  return 100 * infinite > values.size() ? 0 : 1 / (range.upper - range.lower);
+}
+
+// Returns how many levels are common enough for a step. They come first.
+Index bin_levels(Binned& column, Index levels) {
+  std::vector<Index> counts(levels + 1);
+  for (double& code : column.values) {
+    if (std::isnan(code)) continue;
+    if (code < 1 || code > levels) {
+      code = 0;
+    } else {
+      ++counts[static_cast<Index>(code)];
+    }
+  }
+  std::vector<Index> codes = first(counts.size());
+  std::stable_sort(codes.begin(), codes.end(),
+                   [&](Index a, Index b) { return counts[a] > counts[b]; });
+  column.code_bins.assign(counts.size(), kRareBin);
+  Index common = 0;
+  for (Index bin = 0; bin < kRareBin && counts[codes[bin]] > 0; ++bin) {
+    column.code_bins[codes[bin]] = bin;
+    if (counts[codes[bin]] >= kFewestInStep) ++common;
+  }
+  return common;
+}
+
+// Finds near rows by a distance between bins, so that outliers do not matter.
+class Neighbours {
+ public:
+  Neighbours(const Lesson& lesson, const std::vector<double>& relevance)
+      : lesson_(lesson), columns_(first(lesson.width())) {
+    std::stable_sort(columns_.begin(), columns_.end(), [&](Index a, Index b) {
+      return relevance[a] > relevance[b];
+    });
+    columns_.resize(std::min(lesson.width(), kMostCompared));
+    for (const Index j : columns_) {
+      const auto bins = static_cast<double>(lesson.columns[j].edges.size() + 1);
+      weights_.push_back(std::sqrt(relevance[j]));
+      steps_.push_back(lesson.columns[j].category ? kFar : 1 / bins);
+    }
+  }
+
+  // The nearest of some random rows, which takes no longer for more rows.
+  Index near(Index place, Index tries, Random& random) const {
+    Index best = place;
+    double least = kInfinity;
+    for (Index k = 0; k < tries; ++k) {
+      const Index other = random.below(lesson_.real);
+      const double gap = distance(place, other);
+      if (other == place || gap >= least) continue;
+      least = gap;
+      best = other;
+    }
+    return best;
+  }
+
+ private:
+  static constexpr double kFar = 0.5;
+
+  double distance(Index a, Index b) const {
+    double sum = 0;
+    for (std::size_t k = 0; k < columns_.size(); ++k) {
+      const int apart =
+          lesson_.bins_of(a)[columns_[k]] - lesson_.bins_of(b)[columns_[k]];
+      const double gap = std::min(std::abs(apart) * steps_[k], kFar);
+      sum += weights_[k] * gap * gap;
+    }
+    return sum;
+  }
+
+  const Lesson& lesson_;
+  std::vector<Index> columns_;
+  std::vector<double> weights_;
+  std::vector<double> steps_;
+};
+
+// A value `share` of the way from one to another. A column of few values gets
+// no new ones.
+double between(const Binned& column, double from, double to, double share) {
+  const double x = from + share * (to - from);
+  if (column.category || !std::isfinite(x)) return share < 0.5 ? from : to;
+  const std::vector<double>& known = column.distinct;
+  if (known.size() > kMissingBin)
+    return std::clamp(x, known.front(), known.back());
+  return known[column.bin_of(x)];
+}
+
+}  // namespace
+
+std::vector<Index> first(std::size_t count) {
+  std::vector<Index> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+Index Binned::bin_of(double x) const {
+  if (std::isnan(x)) return kMissingBin;
+  if (category) return code_bins[static_cast<Index>(x)];
+  return static_cast<Index>(std::lower_bound(edges.begin(), edges.end(), x) -
+                            edges.begin());
+}
+
+std::vector<int> Binned::codes_in(BinSet set) const {
+  std::vector<int> codes;
+  for (std::size_t code = 1; code < code_bins.size(); ++code) {
+    if (holds(set, code_bins[code])) codes.push_back(static_cast<int>(code));
+  }
+  return codes;
+}
+
+Lesson::Lesson(const Sample& sample, const Rows& rows, int digits,
+               Monitor& monitor)
+    : real(static_cast<Index>(rows.size())),
+      columns(sample.table().width()),
+      bins(rows.size() * columns.size()),
+      unit(sample.units().response) {
+  const Cases cases(sample, rows);
+  const NodeRows all = cases.all();
+  const auto [lowest, highest] = std::minmax_element(all.y, all.y + real);
+  if (*lowest >= 0) possible.lower = 0;
+  // A logical response, or another share of a whole.
+  if (*lowest >= 0 && *highest == unit) possible.upper = unit;
+
+  double weight = 0;
+  for (Index i = 0; i < real; ++i) {
+    weight += all.weight(i);
+    centre += (all.y[i] - centre) * (all.weight(i) / weight);
+  }
+  double squares = 0;
+  for (Index i = 0; i < real; ++i)
+    squares += all.weight(i) * (all.y[i] - centre) * (all.y[i] - centre);
+  if (squares > 0) spread = std::sqrt(squares / weight);
+  mean_weight = weight / real;
+  for (Index i = 0; i < real; ++i) {
+    y.push_back((all.y[i] - centre) / spread);
+    w.push_back(all.weight(i) / mean_weight);
+  }
+
+  for (Index j = 0; j < width(); ++j) {
+    monitor.check();
+    const Column& source = sample.table().columns[j];
+    Binned& column = columns[j];
+    column.scale = source.scale;
+    column.category = source.scale == Scale::kCategory;
+    column.regressor = source.regressor;
+    for (const Index row : rows) column.values.push_back(source.values[row]);
+    if (column.category) {
+      const Index common = bin_levels(column, source.levels);
+      // Of two levels, the rarer tells all.
+      for (Index bin = source.levels == 2 ? 1 : 0; bin < common; ++bin)
+        inputs.push_back({j, only(bin)});
+    } else {
+      bin_numbers(*this, column, digits);
+      const double scale = slope_unit(column.values);
+      if (std::isnormal(scale))
+        inputs.push_back({j, 0, finite_mean(all, j), scale});
+    }
+    for (Index i = 0; i < real; ++i)
+      bins[std::size_t{i} * width() + j] = column.bin_of(column.values[i]);
+  }
+}
+
+void Lesson::make_rows(Index count, const std::vector<double>& relevance,
+                       const Workers& workers) {
+  const Neighbours neighbours(*this, relevance);
+  const Index tries = std::clamp<Index>(real / 20, 2, 32);
+  y.resize(real + count);
+  w.resize(real + count);
+  bins.resize(y.size() * columns.size());
+  for (Binned& column : columns) column.values.resize(size());
+  std::vector<Index> bases = first(real);
+  Random(0).draw(bases, std::min(real, count));
+  workers.for_each(count, [&](std::size_t k) {
+    if (k % 256 == 0) workers.monitor().check();
+    Random random(k + 1);
+    const std::size_t place = real + k;
+    const Index base = bases[k % real];
+    const Index other = neighbours.near(base, tries, random);
+    // Half the rows lie on the line to the neighbour, and half in the box.
+    const double shared = kReach * random.uniform();
+    const bool apart = random.uniform() < 0.5;
+    w[place] = w[base];
+    for (Index j = 0; j < width(); ++j) {
+      Binned& column = columns[j];
+      const double share = apart || column.category ? random.uniform() : shared;
+      const double x =
+          between(column, column.values[base], column.values[other], share);
+      column.values[place] = x;
+      bins[place * width() + j] = column.bin_of(x);
+    }
+  });
+}
+
+}  // namespace cartreg

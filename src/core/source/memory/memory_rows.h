@@ -1,0 +1,72 @@
+// The row source for rows in memory.
+#pragma once
+
+#include <optional>
+
+#include "core/data/buckets.h"
+#include "core/search/row_source.h"
+#include "core/search/settings.h"
+#include "core/search/greedy/sorted_search.h"
+
+namespace cartreg {
+
+// Owns a copy of the rows of a tree or a branch, and reorders it so that every
+// node is a range. Threads may work on different nodes at once.
+class MemoryRows final : public RowSource {
+ public:
+  // The rows of the node that starts at `begin`. Without `buckets` they are
+  // searched by sorting, starting from `sorted` if that is given.
+  MemoryRows(const Sample& sample, const Settings& settings, Rows rows,
+             Index begin = 0, const Buckets* buckets = nullptr,
+             Packs packs = {}, std::shared_ptr<SortedColumns> sorted = {});
+
+  const Table& table() const override { return *cases_.table; }
+  Bud root() override;
+  void total(Batch nodes, const Workers& workers) override;
+  void sum_buckets(Batch nodes, Extra extra, const Workers& workers) override;
+  void open_buckets(Batch nodes, const Workers& workers) override;
+  void sum_losses(Batch nodes, const Criterion& criterion,
+                  const Workers& workers) override;
+  bool differ(const Bud& bud) const override;
+  void divide(Batch nodes, const Workers& workers) override;
+  Rows take_rows() override { return std::move(cases_.row); }
+
+  NodeRows rows(const Bud& bud) const {
+    return cases_.range(bud.begin - begin_, bud.end - begin_);
+  }
+  bool suits_buckets(const Bud& bud) const;
+  const Buckets& buckets() const { return *buckets_; }
+  const Pack* packs(const Bud& bud, Index pack) const {
+    return packs_[pack].data() + (bud.begin - begin_);
+  }
+
+ private:
+  void order_by_response();
+
+  const Settings& settings_;
+  Cases cases_;
+  Index begin_;
+  const Buckets* buckets_;
+  Packs packs_;
+  std::shared_ptr<SortedColumns> sorted_;
+};
+
+// A sample's columns: bucketed if it is large, and sorted otherwise.
+class MemoryStore final : public RowStore {
+ public:
+  MemoryStore(const Sample& sample, const Settings& settings,
+              const Workers& workers);
+
+  bool has_missing(Index column) const override;
+  std::unique_ptr<RowSource> source(const Rows& rows, bool last,
+                                    const Workers& workers) override;
+
+ private:
+  const Sample& sample_;
+  const Settings& settings_;
+  std::optional<Buckets> buckets_;
+  Packs packs_;
+  std::shared_ptr<SortedColumns> sorted_;
+};
+
+}  // namespace cartreg
