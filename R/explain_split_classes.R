@@ -67,7 +67,7 @@ weight_text <- function(x) format_number(x, 4L)
 #' An impurity, worked out
 #'
 #' @param counts Double vector: the weight of each class.
-#' @param impurity List from metrics_impurity.R.
+#' @param impurity List from score_impurity.R.
 #' @noRd
 impurity_sum <- function(counts, impurity) {
   counts <- counts[counts > 0]

@@ -17,7 +17,7 @@
 #                missing_left,
 #                levels (codes of the smaller child) and levels_left (its side),
 #                n, weight, value, loss, gain and penalty (shares of the root's
-#                loss), linear (see leaf_equation.R), shares (see leaf_shares.R)
+#                loss), linear (see tree_leaf_equation.R), shares (see tree_leaf_shares.R)
 #                and, only if `monotone`
 #                holds some node, held_from (the value that it would have had)
 #   path         cp, leaves and rel_error, and perhaps cv_error and cv_se

@@ -98,10 +98,10 @@ criterion_arguments <- c(power = "tweedie", quantile = "quantile")
 #'   elsewhere than in memory?
 #' @param share Number: the share of the weight below a node's value, if that is
 #'   a quantile.
-#' @param sql_loss Function from sql_losses.R: the loss of a row.
+#' @param sql_loss Function from export_sql_losses.R: the loss of a row.
 #' @param no_split String: why a root that has a loss may have no split.
 #' @param task String: its name among `tasks()`.
-#' @param impurity For classes, a list from metrics_impurity.R.
+#' @param impurity For classes, a list from score_impurity.R.
 #' @noRd
 new_criterion <- function(
   label,

@@ -1,4 +1,4 @@
-# Leaves that hold the share of each class. See leaf_model.R.
+# Leaves that hold the share of each class. See tree_leaf_model.R.
 #
 # `tree$shares` is a matrix of nodes by the response's `classes`, and a node's
 # `value` is its mean code: for two classes, the share of the second. The core

@@ -1,4 +1,4 @@
-# Literals and columns in a database's dialect: its entry in sql_engines.R, with
+# Literals and columns in a database's dialect: its entry in export_sql_engines.R, with
 # the standard for the rest, and the connection as `con`.
 
 #' @param con The argument of [as_sql()].

@@ -1,5 +1,5 @@
 # The impurities of classes. Each is a list of:
-#   losses(tally)   the total loss in each group of a tally (metrics_tally.R).
+#   losses(tally)   the total loss in each group of a tally (score_tally.R).
 #                   On the rows that gave the shares, this is their weight times
 #                   their impurity
 #   formula         string: the impurity in terms of the shares `p`

@@ -1,4 +1,4 @@
-# Leaves that predict their node's `value`. See leaf_model.R.
+# Leaves that predict their node's `value`. See tree_leaf_model.R.
 constant_leaf <- function() {
   nothing <- function(...) NULL
   list(

@@ -9,7 +9,7 @@
 #   lower, upper               the limits that the sum is held within
 # If infinite terms cancel, the prediction is the node's `value`.
 
-# See leaf_model.R.
+# See tree_leaf_model.R.
 equation_leaf <- function() {
   list(
     label = "linear leaves",
