@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "convert.h"
-#include "core/source/database/remote_fit.h"
-#include "core/source/database/remote_rows.h"
+#include "core/source/database/database_fit.h"
+#include "core/source/database/database_rows.h"
 
 namespace cartreg {
 namespace {
@@ -204,7 +204,7 @@ class RDatabase final : public Database {
 // Returns what `core_fit()` does, or NULL if the table has changed.
 // [[Rcpp::export(rng = false)]]
 SEXP core_fit_lazy(const Rcpp::List& answers, const Rcpp::List& found,
-                   const Rcpp::List& ration, const Rcpp::List& settings,
+                   const Rcpp::List& query_limit, const Rcpp::List& settings,
                    int threads) {
   using cartreg::Index;
   using Rcpp::as;
@@ -228,9 +228,9 @@ SEXP core_fit_lazy(const Rcpp::List& answers, const Rcpp::List& found,
       cartreg::read_request(settings, survey.table, units, survey.weighted);
   cartreg::RDatabase database(answers, units,
                               request.settings.criterion->degree(), classes);
-  cartreg::RemoteRows rows(
+  cartreg::DatabaseRows rows(
       database, std::move(survey), request.settings,
-      {as<Index>(ration["cells"]), as<Index>(ration["rows"])});
+      {as<Index>(query_limit["cells"]), as<Index>(query_limit["rows"])});
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
   try {
     return cartreg::write_fit(cartreg::fit_from_sums(

@@ -8,8 +8,8 @@
 #include <string>
 
 #include "convert_tree.h"
-#include "core/search/guided/guide.h"
 #include "core/search/criterion.h"
+#include "core/search/guided/guide.h"
 
 namespace cartreg {
 namespace {

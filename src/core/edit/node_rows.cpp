@@ -11,20 +11,20 @@
 
 namespace cartreg {
 
-Inquiry measure(const Sample& sample, const Settings& settings, Rows rows,
-                Bounds bounds, const Workers& workers) {
+SplitSearch measure(const Sample& sample, const Settings& settings, Rows rows,
+                    Bounds bounds, const Workers& workers) {
   workers.monitor().check();
   Settings unsplit = settings;
   unsplit.max_depth = 0;
   MemoryRows memory(sample, unsplit, std::move(rows));
-  Inquiry inquiry;
-  inquiry.bud = memory.root();
-  inquiry.bud.bounds = bounds;
-  settings.criterion->examine(memory, &inquiry, unsplit, workers);
-  if (std::isnan(inquiry.node.loss))
-    memory.sum_losses(&inquiry, *settings.criterion, workers);
-  inquiry.bud = {};
-  return inquiry;
+  SplitSearch split_search;
+  split_search.open_node = memory.root();
+  split_search.open_node.bounds = bounds;
+  settings.criterion->examine(memory, &split_search, unsplit, workers);
+  if (std::isnan(split_search.node.loss))
+    memory.sum_losses(&split_search, *settings.criterion, workers);
+  split_search.open_node = {};
+  return split_search;
 }
 
 RowsByNode::RowsByNode(const Tree& tree, const Sample& sample,

@@ -10,8 +10,8 @@
 namespace cartreg {
 
 // The `node` and `shares` that growing would give a leaf of these rows.
-Inquiry measure(const Sample& sample, const Settings& settings, Rows rows,
-                Bounds bounds, const Workers& workers);
+SplitSearch measure(const Sample& sample, const Settings& settings, Rows rows,
+                    Bounds bounds, const Workers& workers);
 
 // A copy of a sample, laid out leaf by leaf. Every node is a range of it, whose
 // values lie together in memory.

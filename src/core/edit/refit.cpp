@@ -119,8 +119,8 @@ class Refitter {
   }
 
   void recount(Index i, Rows rows, Bounds bounds) {
-    const Inquiry found = measure(rows_.sample(), settings_, std::move(rows),
-                                  bounds, workers_.alone());
+    const SplitSearch found = measure(
+        rows_.sample(), settings_, std::move(rows), bounds, workers_.alone());
     Node& node = tree().nodes[i];
     node.n = counts_[i];
     node.weight = found.node.weight;

@@ -24,7 +24,8 @@ Index less(Index limit, Index used, Index least) {
 // What a tree on the whole sample measures its penalties by.
 double penalty_unit(const Sample& sample, const Settings& settings,
                     const Workers& workers) {
-  const Inquiry root = measure(sample, settings, sample.rows(), {}, workers);
+  const SplitSearch root =
+      measure(sample, settings, sample.rows(), {}, workers);
   const Tree tree{{root.node}, {}, sample.table().classes, root.shares};
   const double loss =
       settings.criterion->leaves(tree, sample, sample.rows())->baseline();
@@ -76,15 +77,16 @@ std::optional<Split> best_split(const Sample& sample, const Settings& settings,
   stump.max_depth = 1;
   stump.min_split = 2;
   MemoryRows memory(sample, stump, rows);
-  Inquiry inquiry;
-  inquiry.bud = memory.root();
-  inquiry.bud.bounds = bounds;
-  inquiry.bud.sorted = std::make_shared<SortedColumns>(
-      NodeRows{&masked, rows.data(), nullptr, nullptr, inquiry.bud.size()}, 0,
-      workers);
-  settings.criterion->examine(memory, &inquiry, stump, workers);
-  if (!inquiry.choice) return std::nullopt;
-  return inquiry.choice->split;
+  SplitSearch split_search;
+  split_search.open_node = memory.root();
+  split_search.open_node.bounds = bounds;
+  split_search.open_node.sorted = std::make_shared<SortedColumns>(
+      NodeRows{&masked, rows.data(), nullptr, nullptr,
+               split_search.open_node.size()},
+      0, workers);
+  settings.criterion->examine(memory, &split_search, stump, workers);
+  if (!split_search.choice) return std::nullopt;
+  return split_search.choice->split;
 }
 
 std::array<Tree, 2> regrow(const Tree& tree, Index node, const Split& split,

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/search/criterion.h"
-#include "core/search/optimal/optimiser.h"
 #include "core/search/greedy/grow.h"
+#include "core/search/optimal/optimiser.h"
 
 namespace cartreg {
 namespace {

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "core/data/sample.h"
-#include "core/leaf/leaves.h"
 #include "core/leaf/features.h"
+#include "core/leaf/leaves.h"
 
 namespace cartreg {
 

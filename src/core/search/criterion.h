@@ -68,7 +68,8 @@ class Criterion {
   // Whether the bucket path wants rows in the order of their responses.
   virtual bool orders_rows() const { return false; }
 
-  // Sets the `node` and `choice` of each. May move a bud to the sorted path.
+  // Sets the `node` and `choice` of each. May move an open node to the sorted
+  // path.
   virtual void examine(RowSource& source, Batch nodes, const Settings& settings,
                        const Workers& workers) const = 0;
 

@@ -26,7 +26,7 @@ class SortedColumns;
 
 // A node yet to be searched. If the rows were laid out leaf by leaf it would
 // hold those from `begin` to `end`, so that range names it.
-struct Bud {
+struct OpenNode {
   Index begin = 0;
   Index end = 0;
   Index depth = 0;
@@ -48,30 +48,30 @@ struct Choice {
 };
 
 // A node on its way between the search and the source.
-struct Inquiry {
-  Bud bud;
+struct SplitSearch {
+  OpenNode open_node;
   Totals totals;
   std::vector<Histogram> columns;
   Node node;
   std::vector<double> shares;    // the node's, of any classes
   std::optional<Choice> choice;  // empty for a leaf
-  std::array<Bud, 2> children;
+  std::array<OpenNode, 2> children;
 };
 
 // Some nodes, none of which lies below another. Borrows the pointers.
 class Batch {
  public:
-  Batch(const std::vector<Inquiry*>& nodes)
+  Batch(const std::vector<SplitSearch*>& nodes)
       : first_(nodes.data()), size_(nodes.size()) {}
-  Batch(Inquiry* const& node) : first_(&node), size_(1) {}
+  Batch(SplitSearch* const& node) : first_(&node), size_(1) {}
 
-  Inquiry* const* begin() const { return first_; }
-  Inquiry* const* end() const { return first_ + size_; }
+  SplitSearch* const* begin() const { return first_; }
+  SplitSearch* const* end() const { return first_ + size_; }
   std::size_t size() const { return size_; }
-  Inquiry& operator[](std::size_t i) const { return *first_[i]; }
+  SplitSearch& operator[](std::size_t i) const { return *first_[i]; }
 
  private:
-  Inquiry* const* first_;
+  SplitSearch* const* first_;
   std::size_t size_;
 };
 
@@ -84,7 +84,7 @@ class RowSource {
 
   // Describes the columns. Only rows in memory need have values.
   virtual const Table& table() const = 0;
-  virtual Bud root() = 0;
+  virtual OpenNode root() = 0;
 
   // The most nodes that it wants to be asked about at once.
   virtual std::size_t batch_size() const { return SIZE_MAX; }
@@ -107,7 +107,7 @@ class RowSource {
 
   // Whether the rows of a node without a split differ in any column. That only
   // says why it is a leaf, so a source that cannot tell assumes it.
-  virtual bool differ(const Bud& /*bud*/) const { return true; }
+  virtual bool differ(const OpenNode& /*open_node*/) const { return true; }
 
   // Applies each `choice`. It may hand any of the `children` over to memory, by
   // pointing them to rows that it owns.

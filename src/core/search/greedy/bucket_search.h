@@ -19,15 +19,19 @@ template <class Loss>
 class BucketSearch {
  public:
   BucketSearch(const Loss& loss, const Table& table, const Settings& settings,
-               Inquiry& inquiry, Monitor& monitor)
+               SplitSearch& split_search, Monitor& monitor)
       : loss_(loss),
-        node_{loss_,  table, inquiry.bud.size(), settings, inquiry.bud.bounds,
+        node_{loss_,
+              table,
+              split_search.open_node.size(),
+              settings,
+              split_search.open_node.bounds,
               monitor},
-        inquiry_(inquiry),
+        split_search_(split_search),
         columns_(table.width()) {}
   BucketSearch(const BucketSearch&) = delete;
 
-  Inquiry& inquiry() const { return inquiry_; }
+  SplitSearch& split_search() const { return split_search_; }
 
   // Marks the bins that the source must open, and returns the share of the
   // node's values that they hold.
@@ -57,18 +61,19 @@ class BucketSearch {
 
   // Whether the source has answered with finer bins, which need bounding.
   bool is_pending() const {
-    return std::any_of(inquiry_.columns.begin(), inquiry_.columns.end(),
+    return std::any_of(split_search_.columns.begin(),
+                       split_search_.columns.end(),
                        [](const Histogram& column) {
                          return !column.open.empty() && column.rows.empty();
                        });
   }
 
   std::optional<Choice> choose(const Workers& workers) {
-    if (inquiry_.bud.memory == nullptr && is_alike())
-      inquiry_.node.stop = Stop::kAlike;
+    if (split_search_.open_node.memory == nullptr && is_alike())
+      split_search_.node.stop = Stop::kAlike;
     return choose_split(node_, floor_, workers, [&](Index j, auto&& use) {
       Bounded& column = columns_[j];
-      const Histogram& histogram = inquiry_.columns[j];
+      const Histogram& histogram = split_search_.columns[j];
       if (histogram.open.empty() && column.reached < floor_) return;
       if (column.levels) {
         use(*column.levels);
@@ -125,14 +130,14 @@ class BucketSearch {
 
   // Whether the source has no more to say about a column.
   bool is_settled(std::size_t j) const {
-    const Histogram& column = inquiry_.columns[j];
+    const Histogram& column = split_search_.columns[j];
     return bounded_ && (column.open.empty() || !column.rows.empty());
   }
 
   // Whether the bins show that no column varies.
   bool is_alike() const {
     for (Index j = 0; j < columns_.size(); ++j) {
-      const Histogram& column = inquiry_.columns[j];
+      const Histogram& column = split_search_.columns[j];
       if (column.size() > 1 ||
           (!column.has_missing && !columns_[j].levels &&
            column.span(0).lowest < column.span(0).highest)) {
@@ -143,7 +148,7 @@ class BucketSearch {
   }
 
   double best_edge(Index j, double rival) {
-    const Histogram& histogram = inquiry_.columns[j];
+    const Histogram& histogram = split_search_.columns[j];
     if (node_.column(j).scale != Scale::kCategory) {
       return best_gain(node_, NumericCuts<Loss, Bins>(node_, j, {histogram}),
                        rival);
@@ -163,7 +168,7 @@ class BucketSearch {
 
   // Returns the number of rows that it asks for.
   Index mark_open(Index j) {
-    Histogram& histogram = inquiry_.columns[j];
+    Histogram& histogram = split_search_.columns[j];
     if (columns_[j].levels) return 0;
     std::vector<Index>& open = histogram.open;
     open.clear();
@@ -182,18 +187,18 @@ class BucketSearch {
     std::sort(open.begin(), open.end());
     open.erase(std::unique(open.begin(), open.end()), open.end());
     if (!open.empty()) {
-      LegalBins(inquiry_, node_.settings, node_.column(j).direction,
+      LegalBins(split_search_, node_.settings, node_.column(j).direction,
                 loss_.summary.value_slack)
           .keep(histogram);
     }
-    if (inquiry_.bud.memory == nullptr) mark_contested(j);
+    if (split_search_.open_node.memory == nullptr) mark_contested(j);
     histogram.open_rows = 0;
     for (const Index i : open) histogram.open_rows += histogram.bins[i].n;
     return histogram.open_rows;
   }
 
   void mark_contested(Index j) {
-    Histogram& histogram = inquiry_.columns[j];
+    Histogram& histogram = split_search_.columns[j];
     histogram.contested.clear();
     NumericCuts<Loss, Bins>(node_, j, {histogram})
         .each(floor_, [&](const auto& cut, double gain) {
@@ -204,7 +209,7 @@ class BucketSearch {
   }
 
   void merge_rows(Index j) {
-    Histogram& histogram = inquiry_.columns[j];
+    Histogram& histogram = split_search_.columns[j];
     Buffer<Keyed> rows = std::move(histogram.rows);
     Buffer<Keyed>& atoms = columns_[j].atoms;
     atoms.resize(rows.size() + histogram.size());
@@ -227,7 +232,7 @@ class BucketSearch {
 
   Loss loss_;
   NodeContext<Loss> node_;
-  Inquiry& inquiry_;
+  SplitSearch& split_search_;
   std::vector<Bounded> columns_;
   bool bounded_ = false;
   double floor_ = -kInfinity;  // a gain below this cannot win or tie

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "core/search/row_source.h"
 #include "core/search/greedy/scan.h"
+#include "core/search/row_source.h"
 
 namespace cartreg {
 

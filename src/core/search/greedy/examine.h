@@ -18,25 +18,25 @@ namespace cartreg {
 inline constexpr double kMostRefined = 0.3;
 
 // Whether to sort a node in memory, and not open this share of its values.
-inline bool sorting_pays(const Bud& bud, const Settings& settings,
+inline bool sorting_pays(const OpenNode& open_node, const Settings& settings,
                          double open) {
-  return bud.memory != nullptr && open > kMostRefined && settings.buckets < 0 &&
-         bud.depth + 1 < settings.max_depth;
+  return open_node.memory != nullptr && open > kMostRefined &&
+         settings.buckets < 0 && open_node.depth + 1 < settings.max_depth;
 }
 
 // Fills in the node, and returns whether it may be split.
-inline bool summarise(Inquiry& inquiry, const Summary& summary,
+inline bool summarise(SplitSearch& split_search, const Summary& summary,
                       const Settings& settings) {
-  Node& node = inquiry.node;
-  node.depth = inquiry.bud.depth;
-  node.n = inquiry.bud.size();
+  Node& node = split_search.node;
+  node.depth = split_search.open_node.depth;
+  node.n = split_search.open_node.size();
   node.weight = summary.weight;
   node.value = summary.value;
   node.free_value = summary.free_value;
-  node.held = std::abs(inquiry.bud.bounds.clip(summary.free_value) -
+  node.held = std::abs(split_search.open_node.bounds.clip(summary.free_value) -
                        summary.free_value) > summary.value_slack;
   node.loss = summary.loss;
-  inquiry.shares = summary.shares;
+  split_search.shares = summary.shares;
   node.slack = summary.gain_slack;
   node.stop = settings.stop_at(node.n, node.depth, summary.stop);
   return node.stop == Stop::kNone;
@@ -77,16 +77,16 @@ class RowCriterion : public Criterion {
 
   void examine(RowSource& source, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
-    for (Inquiry* inquiry : nodes) {
-      Bud& bud = inquiry->bud;
-      if (bud.memory == nullptr)
+    for (SplitSearch* split_search : nodes) {
+      OpenNode& open_node = split_search->open_node;
+      if (open_node.memory == nullptr)
         throw std::invalid_argument("This loss needs its rows in memory.");
-      const NodeRows rows = bud.memory->rows(bud);
-      const Loss loss = make(rows, bud.bounds);
-      if (summarise(*inquiry, loss.summary, settings)) {
-        search({loss, source.table(), rows.n, settings, bud.bounds,
+      const NodeRows rows = open_node.memory->rows(open_node);
+      const Loss loss = make(rows, open_node.bounds);
+      if (summarise(*split_search, loss.summary, settings)) {
+        search({loss, source.table(), rows.n, settings, open_node.bounds,
                 workers.monitor()},
-               rows, *inquiry, workers);
+               rows, *split_search, workers);
       }
     }
   }
@@ -143,14 +143,16 @@ class RowCriterion : public Criterion {
 
   // Sets the choice of a node in memory, by sorting.
   virtual void search(const NodeContext<Loss>& node, const NodeRows& rows,
-                      Inquiry& inquiry, const Workers& workers) const {
-    Bud& bud = inquiry.bud;
-    if (!bud.sorted)
-      bud.sorted = std::make_shared<SortedColumns>(rows, bud.begin, workers);
-    inquiry.choice =
+                      SplitSearch& split_search, const Workers& workers) const {
+    OpenNode& open_node = split_search.open_node;
+    if (!open_node.sorted)
+      open_node.sorted =
+          std::make_shared<SortedColumns>(rows, open_node.begin, workers);
+    split_search.choice =
         choose_split(node, -kInfinity, workers, [&](Index j, auto&& use) {
           with_sorted_cuts(node, rows, j,
-                           bud.sorted->column(j, bud.begin, rows.n), use);
+                           open_node.sorted->column(j, open_node.begin, rows.n),
+                           use);
         });
   }
 
@@ -170,7 +172,7 @@ class SumCriterion : public RowCriterion<Loss, Parameter...> {
 
   void examine(RowSource& source, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
-    const Bud& first = nodes[0].bud;
+    const OpenNode& first = nodes[0].open_node;
     if (first.memory != nullptr && !first.memory->suits_buckets(first)) {
       Base::examine(source, nodes, settings, workers);
       return;
@@ -178,14 +180,15 @@ class SumCriterion : public RowCriterion<Loss, Parameter...> {
     source.total(nodes, workers);
     std::deque<Search> searches;
     std::vector<Search*> pending;
-    for (Inquiry* inquiry : nodes) {
-      const Loss loss = this->make(inquiry->totals, inquiry->bud.bounds);
-      if (!summarise(*inquiry, loss.summary, settings)) continue;
-      pending.push_back(&searches.emplace_back(loss, source.table(), settings,
-                                               *inquiry, workers.monitor()));
+    for (SplitSearch* split_search : nodes) {
+      const Loss loss =
+          this->make(split_search->totals, split_search->open_node.bounds);
+      if (!summarise(*split_search, loss.summary, settings)) continue;
+      pending.push_back(&searches.emplace_back(
+          loss, source.table(), settings, *split_search, workers.monitor()));
     }
     if (pending.empty()) return;
-    source.sum_buckets(inquiries(pending), Loss::kExtra, workers);
+    source.sum_buckets(split_searches(pending), Loss::kExtra, workers);
 
     while (!pending.empty()) {
       std::vector<double> open(pending.size());
@@ -199,22 +202,24 @@ class SumCriterion : public RowCriterion<Loss, Parameter...> {
         return;
       }
       if (keep_pending(pending))
-        source.open_buckets(inquiries(pending), workers);
+        source.open_buckets(split_searches(pending), workers);
       keep_pending(pending);
     }
     workers.for_nodes(searches.size(), [&](std::size_t i, const Workers& team) {
-      searches[i].inquiry().choice = searches[i].choose(team);
-      searches[i].inquiry().columns.clear();
+      searches[i].split_search().choice = searches[i].choose(team);
+      searches[i].split_search().columns.clear();
     });
   }
 
  private:
   using Search = BucketSearch<Loss>;
 
-  static std::vector<Inquiry*> inquiries(const std::vector<Search*>& searches) {
-    std::vector<Inquiry*> nodes;
+  static std::vector<SplitSearch*> split_searches(
+      const std::vector<Search*>& searches) {
+    std::vector<SplitSearch*> nodes;
     nodes.reserve(searches.size());
-    for (const Search* search : searches) nodes.push_back(&search->inquiry());
+    for (const Search* search : searches)
+      nodes.push_back(&search->split_search());
     return nodes;
   }
 

@@ -19,19 +19,19 @@ struct Piece {
   Index settled = 0;  // rows in its leaves, not yet counted as progress
 
   Piece() = default;
-  explicit Piece(const Inquiry& inquiry)
-      : nodes{inquiry.node}, shares(inquiry.shares) {}
+  explicit Piece(const SplitSearch& split_search)
+      : nodes{split_search.node}, shares(split_search.shares) {}
 };
 
 // Collects nodes from any thread, in any order. A node's first position and its
 // depth give its place in preorder.
 class Assembly {
  public:
-  // The piece starts with the bud's own node.
-  void add(const Bud& bud, Piece piece) {
+  // The piece starts with the open node's own node.
+  void add(const OpenNode& open_node, Piece piece) {
     const std::lock_guard<std::mutex> lock(mutex_);
     size_ += piece.nodes.size();
-    pieces_[{bud.begin, bud.depth}] = std::move(piece);
+    pieces_[{open_node.begin, open_node.depth}] = std::move(piece);
   }
 
   Tree finish() {
@@ -55,35 +55,36 @@ class Assembly {
   std::size_t size_ = 0;
 };
 
-void sort_largest_first(std::vector<Bud>& buds) {
-  std::sort(buds.begin(), buds.end(),
-            [](const Bud& a, const Bud& b) { return a.size() > b.size(); });
+void sort_largest_first(std::vector<OpenNode>& open_nodes) {
+  std::sort(
+      open_nodes.begin(), open_nodes.end(),
+      [](const OpenNode& a, const OpenNode& b) { return a.size() > b.size(); });
 }
 
-std::size_t count_rows(const std::vector<Bud>& buds) {
+std::size_t count_rows(const std::vector<OpenNode>& open_nodes) {
   std::size_t rows = 0;
-  for (const Bud& bud : buds) rows += bud.size();
+  for (const OpenNode& open_node : open_nodes) rows += open_node.size();
   return rows;
 }
 
 // Sets the children that the choice makes.
-void sprout(Inquiry& inquiry, const Table& table) {
-  const Bud& bud = inquiry.bud;
-  const Choice& choice = *inquiry.choice;
+void make_children(SplitSearch& split_search, const Table& table) {
+  const OpenNode& open_node = split_search.open_node;
+  const Choice& choice = *split_search.choice;
   const int direction = table.columns[choice.split.column].direction;
   const double middle = (choice.values[0] + choice.values[1]) / 2;
-  const std::array<Index, 3> ends{bud.begin, bud.begin + choice.left_rows,
-                                  bud.end};
+  const std::array<Index, 3> ends{
+      open_node.begin, open_node.begin + choice.left_rows, open_node.end};
   for (const int k : {0, 1}) {
-    inquiry.children[k] = {
+    split_search.children[k] = {
         ends[k],
         ends[k + 1],
-        bud.depth + 1,
-        choice.split.narrow(bud.bounds, direction, middle, k == 0),
+        open_node.depth + 1,
+        choice.split.narrow(open_node.bounds, direction, middle, k == 0),
         choice.values[k],
-        bud.memory,
-        bud.sorted,
-        bud.compact};
+        open_node.memory,
+        open_node.sorted,
+        open_node.compact};
   }
 }
 
@@ -117,7 +118,7 @@ class Grower {
       : source_(source), settings_(settings), workers_(workers) {}
 
   Tree grow() {
-    Bud root = source_.root();
+    OpenNode root = source_.root();
     root.bounds = settings_.bounds;
     if (settings_.max_leaves != kUnlimited) {
       grow_best_first(std::move(root));
@@ -131,109 +132,117 @@ class Grower {
   }
 
  private:
-  RowSource& source_of(const Bud& bud) const {
-    return bud.memory != nullptr ? *bud.memory : source_;
+  RowSource& source_of(const OpenNode& open_node) const {
+    return open_node.memory != nullptr ? *open_node.memory : source_;
   }
 
   // As many as a branch could have, up to what is safe to ask for unused.
-  std::size_t most_nodes(const Bud& bud) const {
-    const Index levels = std::min<Index>(settings_.max_depth - bud.depth, 17);
-    return 2 * std::min<std::size_t>(bud.size() / settings_.min_leaf + 1,
+  std::size_t most_nodes(const OpenNode& open_node) const {
+    const Index levels =
+        std::min<Index>(settings_.max_depth - open_node.depth, 17);
+    return 2 * std::min<std::size_t>(open_node.size() / settings_.min_leaf + 1,
                                      std::size_t{1} << levels);
   }
 
   void examine(Batch nodes, const Workers& workers) const {
-    const Bud& first = nodes[0].bud;
+    const OpenNode& first = nodes[0].open_node;
     const std::size_t values =
         std::size_t{first.size()} * source_.table().width();
     if (values > 1000) workers.monitor().check();
     settings_.criterion->examine(
         source_of(first), nodes, settings_,
         nodes.size() == 1 ? workers.for_values(values) : workers);
-    std::vector<Inquiry*> unmeasured;
-    for (Inquiry* inquiry : nodes) {
-      if (std::isnan(inquiry->node.loss) &&
-          (!inquiry->choice || settings_.max_leaves != kUnlimited))
-        unmeasured.push_back(inquiry);
-      Stop& stop = inquiry->node.stop;
-      if (inquiry->choice || (stop != Stop::kNone && stop != Stop::kRefused))
+    std::vector<SplitSearch*> unmeasured;
+    for (SplitSearch* split_search : nodes) {
+      if (std::isnan(split_search->node.loss) &&
+          (!split_search->choice || settings_.max_leaves != kUnlimited))
+        unmeasured.push_back(split_search);
+      Stop& stop = split_search->node.stop;
+      if (split_search->choice ||
+          (stop != Stop::kNone && stop != Stop::kRefused))
         continue;
-      stop =
-          source_of(first).differ(inquiry->bud) ? Stop::kRefused : Stop::kAlike;
+      stop = source_of(first).differ(split_search->open_node) ? Stop::kRefused
+                                                              : Stop::kAlike;
     }
     if (!unmeasured.empty())
       source_of(first).sum_losses(unmeasured, *settings_.criterion, workers);
   }
 
   void divide(Batch nodes, const Workers& workers) {
-    for (Inquiry* inquiry : nodes) sprout(*inquiry, source_.table());
-    source_of(nodes[0].bud).divide(nodes, workers);
-    for (Inquiry* inquiry : nodes) {
-      inquiry->node.split = std::move(inquiry->choice->split);
-      inquiry->node.gain = inquiry->choice->gain;
-      if (inquiry->bud.memory == nullptr) elsewhere_ += inquiry->bud.size();
+    for (SplitSearch* split_search : nodes)
+      make_children(*split_search, source_.table());
+    source_of(nodes[0].open_node).divide(nodes, workers);
+    for (SplitSearch* split_search : nodes) {
+      split_search->node.split = std::move(split_search->choice->split);
+      split_search->node.gain = split_search->choice->gain;
+      if (split_search->open_node.memory == nullptr)
+        elsewhere_ += split_search->open_node.size();
     }
   }
 
-  // Adds one bud to `piece`, and its children to `buds`, the left one last.
-  void settle(Bud bud, Piece& piece, std::vector<Bud>& buds,
-              const Workers& workers) {
-    Inquiry inquiry;
-    inquiry.bud = std::move(bud);
-    examine(&inquiry, workers);
-    if (inquiry.choice) {
-      divide(&inquiry, workers);
-      std::move(inquiry.children.rbegin(), inquiry.children.rend(),
-                std::back_inserter(buds));
+  // Adds one open node to `piece`, and its children to `open nodes`, the left
+  // one last.
+  void settle(OpenNode open_node, Piece& piece,
+              std::vector<OpenNode>& open_nodes, const Workers& workers) {
+    SplitSearch split_search;
+    split_search.open_node = std::move(open_node);
+    examine(&split_search, workers);
+    if (split_search.choice) {
+      divide(&split_search, workers);
+      std::move(split_search.children.rbegin(), split_search.children.rend(),
+                std::back_inserter(open_nodes));
     } else {
-      piece.settled += inquiry.node.n;
+      piece.settled += split_search.node.n;
     }
     // Threads would queue for the monitor at every tiny leaf.
-    if (piece.settled >= 1024 || buds.empty())
+    if (piece.settled >= 1024 || open_nodes.empty())
       workers.monitor().advance(std::exchange(piece.settled, 0));
-    piece.nodes.push_back(std::move(inquiry.node));
-    piece.shares.insert(piece.shares.end(), inquiry.shares.begin(),
-                        inquiry.shares.end());
+    piece.nodes.push_back(std::move(split_search.node));
+    piece.shares.insert(piece.shares.end(), split_search.shares.begin(),
+                        split_search.shares.end());
   }
 
-  // Examines some buds: together, as far as their rows are elsewhere.
-  std::vector<Inquiry> examine_all(std::vector<Bud> buds) const {
-    std::vector<Inquiry> inquiries(buds.size());
-    std::vector<Inquiry*> elsewhere;
-    for (std::size_t i = 0; i < buds.size(); ++i) {
-      inquiries[i].bud = std::move(buds[i]);
-      if (inquiries[i].bud.memory != nullptr) {
-        examine(&inquiries[i], workers_);
+  // Examines some open nodes: together, as far as their rows are elsewhere.
+  std::vector<SplitSearch> examine_all(std::vector<OpenNode> open_nodes) const {
+    std::vector<SplitSearch> split_searches(open_nodes.size());
+    std::vector<SplitSearch*> elsewhere;
+    for (std::size_t i = 0; i < open_nodes.size(); ++i) {
+      split_searches[i].open_node = std::move(open_nodes[i]);
+      if (split_searches[i].open_node.memory != nullptr) {
+        examine(&split_searches[i], workers_);
       } else {
-        elsewhere.push_back(&inquiries[i]);
+        elsewhere.push_back(&split_searches[i]);
       }
       if (elsewhere.size() == source_.batch_size())
         examine(std::exchange(elsewhere, {}), workers_);
     }
     if (!elsewhere.empty()) examine(elsewhere, workers_);
-    return inquiries;
+    return split_searches;
   }
 
   // Grows the nodes whose rows are elsewhere, and returns those in memory.
-  std::vector<Bud> grow_by_level(Bud root) {
-    std::vector<Bud> level;
-    std::vector<Bud> in_memory;
-    const auto file = [&](Bud& bud) {
-      (bud.memory != nullptr ? in_memory : level).push_back(std::move(bud));
+  std::vector<OpenNode> grow_by_level(OpenNode root) {
+    std::vector<OpenNode> level;
+    std::vector<OpenNode> in_memory;
+    const auto file = [&](OpenNode& open_node) {
+      (open_node.memory != nullptr ? in_memory : level)
+          .push_back(std::move(open_node));
     };
     file(root);
     while (!level.empty()) {
-      std::vector<Inquiry> inquiries = examine_all(std::exchange(level, {}));
-      std::vector<Inquiry*> parents;
-      for (Inquiry& inquiry : inquiries) {
-        if (inquiry.choice) parents.push_back(&inquiry);
-        workers_.monitor().advance(inquiry.choice ? 0 : inquiry.node.n);
+      std::vector<SplitSearch> split_searches =
+          examine_all(std::exchange(level, {}));
+      std::vector<SplitSearch*> parents;
+      for (SplitSearch& split_search : split_searches) {
+        if (split_search.choice) parents.push_back(&split_search);
+        workers_.monitor().advance(split_search.choice ? 0
+                                                       : split_search.node.n);
       }
       if (!parents.empty()) divide(parents, workers_);
-      for (const Inquiry& inquiry : inquiries)
-        assembly_.add(inquiry.bud, Piece(inquiry));
-      for (Inquiry* parent : parents) {
-        for (Bud& child : parent->children) file(child);
+      for (const SplitSearch& split_search : split_searches)
+        assembly_.add(split_search.open_node, Piece(split_search));
+      for (SplitSearch* parent : parents) {
+        for (OpenNode& child : parent->children) file(child);
       }
     }
     return in_memory;
@@ -241,27 +250,29 @@ class Grower {
 
   // Near the root the threads share one node's columns, or take a node each.
   // The many small subtrees below are then grown whole, one to a thread.
-  void grow_in_memory(std::vector<Bud> buds) {
+  void grow_in_memory(std::vector<OpenNode> open_nodes) {
     const std::size_t threads = workers_.threads();
-    const std::size_t all = count_rows(buds);
+    const std::size_t all = count_rows(open_nodes);
     const std::size_t most_in_small =
         threads == 1
             ? all
             : std::max(all / (8 * threads),
                        Workers::kWorthSharing / (source_.table().width() + 1));
-    std::vector<Bud> large;
-    std::vector<Bud> small;
-    const auto file = [&](std::vector<Bud>& some) {
-      for (Bud& bud : some)
-        (bud.size() > most_in_small ? large : small).push_back(std::move(bud));
+    std::vector<OpenNode> large;
+    std::vector<OpenNode> small;
+    const auto file = [&](std::vector<OpenNode>& some) {
+      for (OpenNode& open_node : some)
+        (open_node.size() > most_in_small ? large : small)
+            .push_back(std::move(open_node));
     };
 
-    file(buds);
+    file(open_nodes);
     while (!large.empty()) {
       sort_largest_first(large);
       const bool one_dominates =
           3 * threads * large.front().size() > 4 * count_rows(large);
-      std::vector<std::vector<Bud>> children(one_dominates ? 1 : large.size());
+      std::vector<std::vector<OpenNode>> children(one_dominates ? 1
+                                                                : large.size());
       workers_.for_nodes(children.size(),
                          [&](std::size_t i, const Workers& team) {
                            Piece piece;
@@ -270,38 +281,38 @@ class Grower {
                          });
       large.erase(large.begin(),
                   large.begin() + static_cast<std::ptrdiff_t>(children.size()));
-      for (std::vector<Bud>& pair : children) file(pair);
+      for (std::vector<OpenNode>& pair : children) file(pair);
     }
 
     sort_largest_first(small);
     workers_.for_each(small.size(), [&](std::size_t i) {
       Piece piece;
       reserve_large(piece.nodes, most_nodes(small[i]));
-      std::vector<Bud> stack{small[i]};
+      std::vector<OpenNode> stack{small[i]};
       small[i].sorted.reset();
       small[i].compact.reset();
       while (!stack.empty()) {
-        Bud bud = std::move(stack.back());
+        OpenNode open_node = std::move(stack.back());
         stack.pop_back();
-        settle(std::move(bud), piece, stack, workers_.alone());
+        settle(std::move(open_node), piece, stack, workers_.alone());
       }
       assembly_.add(small[i], std::move(piece));
     });
   }
 
   // Splits the leaf with the greatest gain, until there are `max_leaves`.
-  void grow_best_first(Bud root) {
+  void grow_best_first(OpenNode root) {
     // By falling gain, then in preorder.
-    std::map<std::pair<double, Index>, Inquiry> frontier;
-    const auto consider = [&](std::vector<Bud> buds) {
-      for (Inquiry& inquiry : examine_all(std::move(buds))) {
-        Piece leaf(inquiry);
-        if (inquiry.choice) leaf.nodes[0].stop = Stop::kMaxLeaves;
-        assembly_.add(inquiry.bud, std::move(leaf));
-        if (!inquiry.choice) continue;
-        const std::pair<double, Index> key{-inquiry.choice->gain,
-                                           inquiry.bud.begin};
-        frontier.emplace(key, std::move(inquiry));
+    std::map<std::pair<double, Index>, SplitSearch> frontier;
+    const auto consider = [&](std::vector<OpenNode> open_nodes) {
+      for (SplitSearch& split_search : examine_all(std::move(open_nodes))) {
+        Piece leaf(split_search);
+        if (split_search.choice) leaf.nodes[0].stop = Stop::kMaxLeaves;
+        assembly_.add(split_search.open_node, std::move(leaf));
+        if (!split_search.choice) continue;
+        const std::pair<double, Index> key{-split_search.choice->gain,
+                                           split_search.open_node.begin};
+        frontier.emplace(key, std::move(split_search));
       }
     };
 
@@ -319,10 +330,10 @@ class Grower {
         if (tie->first.first > top->first.first + slack) break;
         if (tie->first.second < best->first.second) best = tie;
       }
-      Inquiry inquiry = std::move(frontier.extract(best).mapped());
-      divide(&inquiry, workers_);
-      assembly_.add(inquiry.bud, Piece(inquiry));
-      consider({inquiry.children.begin(), inquiry.children.end()});
+      SplitSearch split_search = std::move(frontier.extract(best).mapped());
+      divide(&split_search, workers_);
+      assembly_.add(split_search.open_node, Piece(split_search));
+      consider({split_search.children.begin(), split_search.children.end()});
       workers_.monitor().advance(rows / most);
     }
     workers_.monitor().advance(rows - (leaves - 1) * (rows / most));

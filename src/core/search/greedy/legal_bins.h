@@ -13,10 +13,10 @@ namespace cartreg {
 class LegalBins {
  public:
   // `slack` is how far rounding may move a child's value.
-  LegalBins(const Inquiry& inquiry, const Settings& settings, int direction,
-            double slack)
-      : totals_(inquiry.totals),
-        bounds_(inquiry.bud.bounds),
+  LegalBins(const SplitSearch& split_search, const Settings& settings,
+            int direction, double slack)
+      : totals_(split_search.totals),
+        bounds_(split_search.open_node.bounds),
         settings_(settings),
         direction_(direction),
         slack_(4 * slack) {}

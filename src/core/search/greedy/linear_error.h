@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/leaf/features.h"
-#include "core/search/greedy/row_sums.h"
 #include "core/loss/loss.h"
+#include "core/search/greedy/row_sums.h"
 
 namespace cartreg {
 

@@ -4,8 +4,8 @@
 
 #include "core/data/compact.h"
 #include "core/leaf/fitter.h"
-#include "core/search/greedy/stretches.h"
 #include "core/search/greedy/examine.h"
+#include "core/search/greedy/stretches.h"
 
 namespace cartreg {
 namespace {
@@ -19,25 +19,27 @@ constexpr double kMostOpened = 0.7;
 
 class LinearSearch {
  public:
-  LinearSearch(const LinearNode& node, Bud& bud, const Workers& workers)
+  LinearSearch(const LinearNode& node, OpenNode& open_node,
+               const Workers& workers)
       : node_(node),
-        bud_(bud),
+        open_node_(open_node),
         workers_(workers),
         columns_(node.table.width()) {}
 
   // Returns false if the bounds leave so much open that sorting pays.
   bool from_buckets() {
-    const Buckets& buckets = bud_.memory->buckets();
+    const Buckets& buckets = open_node_.memory->buckets();
     reach([&](Index j) {
-      columns_[j].emplace(node_, j, buckets,
-                          bud_.memory->packs(bud_, buckets.pack_of(j)));
+      columns_[j].emplace(
+          node_, j, buckets,
+          open_node_.memory->packs(open_node_, buckets.pack_of(j)));
     });
     const double floor = floor_under(node_, reached_);
     double open = 0;
     for (const auto& column : columns_)
       open += column ? column->open_rows(floor) : 0;
     open /= static_cast<double>(node_.n) * node_.table.width();
-    if (open > kMostOpened && sorting_pays(bud_, node_.settings, open))
+    if (open > kMostOpened && sorting_pays(open_node_, node_.settings, open))
       return false;
     reach([&](Index j) { columns_[j]->open(floor); });
     return true;
@@ -45,9 +47,9 @@ class LinearSearch {
 
   void from_sorted() {
     for (auto& column : columns_) column.reset();
-    if (!bud_.sorted) {
-      bud_.sorted = std::make_shared<SortedColumns>(node_.loss.rows(),
-                                                    bud_.begin, workers_);
+    if (!open_node_.sorted) {
+      open_node_.sorted = std::make_shared<SortedColumns>(
+          node_.loss.rows(), open_node_.begin, workers_);
     }
     reach([&](Index j) { columns_[j].emplace(node_, j, sorted(j)); });
   }
@@ -62,7 +64,7 @@ class LinearSearch {
       if (is_numeric(j)) {
         if (columns_[j])
           use(NumericCuts<LinearError, Stretches>(node_, j, *columns_[j]));
-      } else if (bud_.sorted) {
+      } else if (open_node_.sorted) {
         with_sorted_cuts(node_, rows, j, sorted(j), use);
       } else {
         Buffer<Entry> order(rows.n);
@@ -78,7 +80,7 @@ class LinearSearch {
     return node_.column(j).scale != Scale::kCategory;
   }
   Run sorted(Index j) const {
-    return bud_.sorted->column(j, bud_.begin, node_.n);
+    return open_node_.sorted->column(j, open_node_.begin, node_.n);
   }
 
   template <class Task>
@@ -104,7 +106,7 @@ class LinearSearch {
   }
 
   const LinearNode& node_;
-  Bud& bud_;
+  OpenNode& open_node_;
   const Workers& workers_;
   std::vector<std::optional<Stretches>> columns_;
   double reached_ = -kInfinity;
@@ -119,20 +121,20 @@ class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
 
   void examine(RowSource& /*source*/, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
-    for (Inquiry* inquiry : nodes) {
-      Bud& bud = inquiry->bud;
-      if (bud.memory == nullptr)
+    for (SplitSearch* split_search : nodes) {
+      OpenNode& open_node = split_search->open_node;
+      if (open_node.memory == nullptr)
         throw std::invalid_argument("This loss needs its rows in memory.");
       Rows numbers;
-      NodeRows rows = bud.memory->rows(bud);
+      NodeRows rows = open_node.memory->rows(open_node);
       // A first copy is repaid only by a search.
-      if (bud.compact || settings.may_split(rows.n, bud.depth))
-        rows = CompactColumns::read(rows, bud.compact, numbers);
-      const LinearError loss(rows, bud.bounds, vocabulary_);
-      if (summarise(*inquiry, loss.summary, settings)) {
-        search({loss, *rows.table, rows.n, settings, bud.bounds,
+      if (open_node.compact || settings.may_split(rows.n, open_node.depth))
+        rows = CompactColumns::read(rows, open_node.compact, numbers);
+      const LinearError loss(rows, open_node.bounds, vocabulary_);
+      if (summarise(*split_search, loss.summary, settings)) {
+        search({loss, *rows.table, rows.n, settings, open_node.bounds,
                 workers.monitor()},
-               rows, *inquiry, workers);
+               rows, *split_search, workers);
       }
     }
   }
@@ -143,19 +145,20 @@ class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
   }
 
  private:
-  void search(const LinearNode& node, const NodeRows& rows, Inquiry& inquiry,
+  void search(const LinearNode& node, const NodeRows& rows,
+              SplitSearch& split_search,
               const Workers& workers) const override {
-    Bud& bud = inquiry.bud;
+    OpenNode& open_node = split_search.open_node;
     const bool buckets =
-        bud.memory->suits_buckets(bud) &&
+        open_node.memory->suits_buckets(open_node) &&
         (rows.n >= kFewestBucketed || node.settings.buckets > 0);
     if (!buckets && rows.n < kFewestScreened) {
-      RowCriterion::search(node, rows, inquiry, workers);
+      RowCriterion::search(node, rows, split_search, workers);
       return;
     }
-    LinearSearch search(node, bud, workers);
+    LinearSearch search(node, open_node, workers);
     if (!buckets || !search.from_buckets()) search.from_sorted();
-    inquiry.choice = search.choose();
+    split_search.choice = search.choose();
   }
 
   Vocabulary vocabulary_;

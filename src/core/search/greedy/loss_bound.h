@@ -8,8 +8,8 @@
 
 #include <vector>
 
-#include "core/search/greedy/row_sums.h"
 #include "core/loss/loss.h"
+#include "core/search/greedy/row_sums.h"
 
 namespace cartreg {
 

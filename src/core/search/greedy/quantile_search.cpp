@@ -23,23 +23,24 @@ class QuantileCriterion final : public RowCriterion<QuantileLoss, Pinball> {
 
  private:
   void search(const NodeContext<QuantileLoss>& node, const NodeRows& rows,
-              Inquiry& inquiry, const Workers& workers) const override {
-    const Bud& bud = inquiry.bud;
-    const bool bounds = bud.memory->suits_buckets(bud) &&
+              SplitSearch& split_search,
+              const Workers& workers) const override {
+    const OpenNode& open_node = split_search.open_node;
+    const bool bounds = open_node.memory->suits_buckets(open_node) &&
                         (rows.n >= kFewestBounded || node.settings.buckets > 0);
-    if (!bounds || !search_buckets(node, rows, inquiry, workers))
-      RowCriterion::search(node, rows, inquiry, workers);
+    if (!bounds || !search_buckets(node, rows, split_search, workers))
+      RowCriterion::search(node, rows, split_search, workers);
   }
 
   // Returns false if the bounds leave so much open that sorting pays.
   static bool search_buckets(const NodeContext<QuantileLoss>& node,
-                             const NodeRows& rows, Inquiry& inquiry,
+                             const NodeRows& rows, SplitSearch& split_search,
                              const Workers& workers) {
-    const Bud& bud = inquiry.bud;
-    const Buckets& buckets = bud.memory->buckets();
+    const OpenNode& open_node = split_search.open_node;
+    const Buckets& buckets = open_node.memory->buckets();
     const Index width = node.table.width();
     const auto packs = [&](Index j) {
-      return bud.memory->packs(bud, buckets.pack_of(j));
+      return open_node.memory->packs(open_node, buckets.pack_of(j));
     };
     const auto is_numeric = [&](Index j) {
       return node.column(j).scale != Scale::kCategory;
@@ -71,10 +72,10 @@ class QuantileCriterion final : public RowCriterion<QuantileLoss, Pinball> {
           unsorted += columns[j].rows[b];
       }
     }
-    if (sorting_pays(bud, node.settings, unsorted / rows.n / width))
+    if (sorting_pays(open_node, node.settings, unsorted / rows.n / width))
       return false;
 
-    inquiry.choice =
+    split_search.choice =
         choose_split(node, floor, workers, [&](Index j, auto&& use) {
           if (is_numeric(j) && open[j].none()) return;
           Buffer<Entry> order(rows.n);

@@ -11,8 +11,8 @@
 #include <algorithm>
 
 #include "core/loss/loss.h"
-#include "core/tree/cut_point.h"
 #include "core/search/settings.h"
+#include "core/tree/cut_point.h"
 #include "core/util/workers.h"
 
 namespace cartreg {

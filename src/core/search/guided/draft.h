@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/leaf/features.h"
 #include "core/search/guided/products.h"
 #include "core/search/guided/teacher.h"
-#include "core/leaf/features.h"
 #include "core/search/settings.h"
 
 namespace cartreg {

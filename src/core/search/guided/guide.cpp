@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "core/data/totals.h"
-#include "core/search/guided/equations.h"
-#include "core/search/guided/student.h"
 #include "core/leaf/fitter.h"
 #include "core/loss/squared.h"
+#include "core/search/guided/equations.h"
+#include "core/search/guided/student.h"
 
 namespace cartreg {
 namespace {

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "core/search/guided/random.h"
 #include "core/leaf/design.h"
+#include "core/search/guided/random.h"
 #include "core/tree/cut_point.h"
 
 namespace cartreg {

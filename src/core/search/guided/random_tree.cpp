@@ -56,26 +56,30 @@ class RandomTree::Grower {
   void grow(Monitor& monitor) {
     tree_.forks_.push_back({0, 0, 0});
     tree_.coefficients_.resize(length_);
-    std::vector<Bud> buds{{0, 0, static_cast<Index>(rows_.size()), 0, {}}};
+    std::vector<OpenNode> open_nodes{
+        {0, 0, static_cast<Index>(rows_.size()), 0, {}}};
     monitor.check();
-    while (!buds.empty()) {
-      Bud bud = std::move(buds.back());
-      buds.pop_back();
-      if ((bud.end - bud.begin) * columns_.size() > 100000) monitor.check();
+    while (!open_nodes.empty()) {
+      OpenNode open_node = std::move(open_nodes.back());
+      open_nodes.pop_back();
+      if ((open_node.end - open_node.begin) * columns_.size() > 100000)
+        monitor.check();
       if (recipe_.equations) {
-        fit_equation(bud);
+        fit_equation(open_node);
       } else {
-        fit_value(bud);
+        fit_value(open_node);
       }
-      tree_.depth_ = std::max(tree_.depth_, bud.depth);
-      if (bud.depth == recipe_.max_depth ||
-          bud.end - bud.begin < recipe_.min_split || !choose(bud))
+      tree_.depth_ = std::max(tree_.depth_, open_node.depth);
+      if (open_node.depth == recipe_.max_depth ||
+          open_node.end - open_node.begin < recipe_.min_split ||
+          !choose(open_node))
         continue;
-      const Index middle = divide(bud);
-      const Index left = tree_.forks_[bud.node].left;
-      buds.push_back({left + 1, middle, bud.end, bud.depth + 1, bud.above});
-      buds.push_back(
-          {left, bud.begin, middle, bud.depth + 1, std::move(bud.above)});
+      const Index middle = divide(open_node);
+      const Index left = tree_.forks_[open_node.node].left;
+      open_nodes.push_back({left + 1, middle, open_node.end,
+                            open_node.depth + 1, open_node.above});
+      open_nodes.push_back({left, open_node.begin, middle, open_node.depth + 1,
+                            std::move(open_node.above)});
     }
   }
 
@@ -95,7 +99,7 @@ class RandomTree::Grower {
     double residual;
   };
 
-  struct Bud {
+  struct OpenNode {
     Index node;
     Index begin;
     Index end;
@@ -107,45 +111,46 @@ class RandomTree::Grower {
     return tree_.coefficients_.data() + std::size_t{node} * length_;
   }
 
-  void fit_value(const Bud& bud) {
+  void fit_value(const OpenNode& open_node) {
     double weight = 0;
     double sum = 0;
-    for (Index i = bud.begin; i < bud.end; ++i) {
+    for (Index i = open_node.begin; i < open_node.end; ++i) {
       weight += rows_[i].weight;
       sum += rows_[i].weight * rows_[i].residual;
     }
     const double step = sum / (weight + recipe_.prior);
-    *coefficients(bud.node) += step;
-    for (Index i = bud.begin; i < bud.end; ++i) rows_[i].residual -= step;
+    *coefficients(open_node.node) += step;
+    for (Index i = open_node.begin; i < open_node.end; ++i)
+      rows_[i].residual -= step;
     weight_ = weight;
     sum_ = sum - step * weight;
   }
 
-  void fit_equation(Bud& bud) {
+  void fit_equation(OpenNode& open_node) {
     Products products(length_ + 1);
-    for (Index i = bud.begin; i < bud.end; ++i) {
+    for (Index i = open_node.begin; i < open_node.end; ++i) {
       double* values = values_[rows_[i].position];
       values[length_] = rows_[i].residual;
       products.add(values, rows_[i].weight);
     }
-    const Index n = bud.end - bud.begin;
-    if (bud.depth > 0) products.add_prior(bud.above, recipe_.prior);
+    const Index n = open_node.end - open_node.begin;
+    if (open_node.depth > 0) products.add_prior(open_node.above, recipe_.prior);
     // The more inputs there are, the more the best one gains by chance.
     const double charge =
         std::max(1.0, 2 * std::log(lesson_.inputs.size() / 10.0));
     // The root has no prior to steady it.
-    const bool root = bud.depth == 0;
+    const bool root = open_node.depth == 0;
     const Ladder ladder(products, 1e-14 * products.weight(),
                         root ? std::min(length_ - 1, n / 3) : length_ - 1);
     const double variance = ladder.loss(ladder.size()) /
                             std::max<Index>(n - (root ? ladder.size() : 0), 1);
     const Index terms = ladder.best(charge * variance);
     const std::vector<double> solution = ladder.solve(products, terms);
-    double* own = coefficients(bud.node);
+    double* own = coefficients(open_node.node);
     own[0] += solution[0];
     for (Index t = 0; t < terms; ++t) own[ladder.element(t)] += solution[t + 1];
     weight_ = sum_ = 0;
-    for (Index i = bud.begin; i < bud.end; ++i) {
+    for (Index i = open_node.begin; i < open_node.end; ++i) {
       Row& row = rows_[i];
       const double* values = values_[row.position];
       double fitted = solution[0];
@@ -155,18 +160,18 @@ class RandomTree::Grower {
       weight_ += row.weight;
       sum_ += row.weight * row.residual;
     }
-    bud.above = std::move(products);
+    open_node.above = std::move(products);
   }
 
   // A cut anywhere between the bins of two random rows, or a random set of
   // levels. Bins without rows are shared out too, as new rows may have them.
-  BinSet propose(const Bud& bud, Index column) {
-    const Index n = bud.end - bud.begin;
+  BinSet propose(const OpenNode& open_node, Index column) {
+    const Index n = open_node.end - open_node.begin;
     const Index start = random_.below(n);
-    const Index one = rows_[bud.begin + start].bins[column];
+    const Index one = rows_[open_node.begin + start].bins[column];
     Index other = one;
     for (Index k = 0, i = random_.below(n); k < n && other == one; ++k) {
-      other = rows_[bud.begin + i].bins[column];
+      other = rows_[open_node.begin + i].bins[column];
       i = i + 1 < n ? i + 1 : 0;
     }
     if (other == one) return 0;
@@ -181,7 +186,7 @@ class RandomTree::Grower {
                : above & ~only(kMissingBin);
   }
 
-  bool choose(const Bud& bud) {
+  bool choose(const OpenNode& open_node) {
     const auto wanted =
         static_cast<Index>(std::ceil(recipe_.columns * lesson_.width()));
     Fork best{0, 0, static_cast<Index>(tree_.forks_.size())};
@@ -189,12 +194,12 @@ class RandomTree::Grower {
     for (Index k = 0, tried = 0; k < columns_.size() && tried < wanted; ++k) {
       std::swap(columns_[k], columns_[k + random_.below(columns_.size() - k)]);
       const Index column = columns_[k];
-      const BinSet right = propose(bud, column);
+      const BinSet right = propose(open_node, column);
       if (right == 0) continue;
       ++tried;
       double weight = 0;
       double sum = 0;
-      for (Index i = bud.begin; i < bud.end; ++i) {
+      for (Index i = open_node.begin; i < open_node.end; ++i) {
         const Row& row = rows_[i];
         const double w = row.weight * static_cast<double>(static_cast<int>(
                                           (right >> row.bins[column]) & 1));
@@ -211,22 +216,22 @@ class RandomTree::Grower {
       best.column = column;
     }
     if (!(most > 1e-20 * weight_)) return false;
-    tree_.forks_[bud.node] = best;
+    tree_.forks_[open_node.node] = best;
     tree_.forks_.push_back({0, 0, best.left});
     tree_.forks_.push_back({0, 0, best.left + 1});
     tree_.gains_.resize(tree_.forks_.size());
-    tree_.gains_[bud.node] = static_cast<float>(most);
+    tree_.gains_[open_node.node] = static_cast<float>(most);
     tree_.coefficients_.resize(tree_.forks_.size() * length_);
     for (const Index child : {best.left, best.left + 1})
-      std::copy_n(coefficients(bud.node), length_, coefficients(child));
+      std::copy_n(coefficients(open_node.node), length_, coefficients(child));
     return true;
   }
 
   // Returns where the right child's rows begin.
-  Index divide(const Bud& bud) {
-    const Fork fork = tree_.forks_[bud.node];
-    Index middle = bud.begin;
-    for (Index i = bud.begin; i < bud.end; ++i) {
+  Index divide(const OpenNode& open_node) {
+    const Fork fork = tree_.forks_[open_node.node];
+    Index middle = open_node.begin;
+    for (Index i = open_node.begin; i < open_node.end; ++i) {
       const bool left = !holds(fork.right, rows_[i].bins[fork.column]);
       std::swap(rows_[i], rows_[middle]);
       middle += static_cast<Index>(left);

@@ -81,7 +81,7 @@ class Database {
 };
 
 // How much one query may ask for.
-struct Ration {
+struct QueryLimit {
   Index cells;
   Index rows;
 };

@@ -1,13 +1,13 @@
-#include "core/source/database/remote_column.h"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "core/source/database/database_column.h"
+
 namespace cartreg {
 namespace {
 
-using Stretch = RemoteColumn::Stretch;
+using Stretch = DatabaseColumn::Stretch;
 
 // An open bin is cut into at least this many parts.
 constexpr Index kFewestParts = 8;
@@ -17,7 +17,7 @@ constexpr Index kFewRows = 64;
 constexpr std::size_t kMostRanges = 512;
 
 struct Question {
-  RemoteColumn* column;
+  DatabaseColumn* column;
   Stretch stretch;
   Range range;
 };
@@ -111,8 +111,8 @@ void answer(const std::vector<Question>& questions, Cells cells) {
 
 }  // namespace
 
-RemoteColumn::RemoteColumn(Histogram& histogram, Cells cells, Index missing,
-                           bool numeric, Extra extra)
+DatabaseColumn::DatabaseColumn(Histogram& histogram, Cells cells, Index missing,
+                               bool numeric, Extra extra)
     : histogram_(&histogram),
       has_missing_(cells.back().key == missing),
       numeric_(numeric),
@@ -121,7 +121,7 @@ RemoteColumn::RemoteColumn(Histogram& histogram, Cells cells, Index missing,
   write(std::move(cells));
 }
 
-void RemoteColumn::write(Cells cells) {
+void DatabaseColumn::write(Cells cells) {
   // New vectors, so that the room of longer ones is given back.
   Buffer<Bin> bins(cells.size());
   Buffer<double> extra;
@@ -140,7 +140,7 @@ void RemoteColumn::write(Cells cells) {
   histogram_->spans = spans_.data();
 }
 
-std::array<Cell, 2> RemoteColumn::sides(const Split& split) const {
+std::array<Cell, 2> DatabaseColumn::sides(const Split& split) const {
   std::array<Cell, 2> sums{};
   for (const Cell& cell : cells_) {
     const bool missing = has_missing_ && &cell == &cells_.back();
@@ -152,7 +152,7 @@ std::array<Cell, 2> RemoteColumn::sides(const Split& split) const {
 
 // A merged bin passes for one of a single value, which is never opened. The
 // first bin stays apart, so a column that varies keeps two.
-void RemoteColumn::fold() {
+void DatabaseColumn::fold() {
   if (!numeric_) return;
   const Cells& cells = cells_;
   std::vector<bool> matters(cells.size());
@@ -182,7 +182,7 @@ void RemoteColumn::fold() {
 // A stretch may take in as many closed rows as open ones, to be one range and
 // not many. Its parts will be of one width, so it ends where the rows become
 // much denser or sparser.
-std::vector<Stretch> RemoteColumn::stretches(Index most) const {
+std::vector<Stretch> DatabaseColumn::stretches(Index most) const {
   std::vector<Stretch> found;
   double open_rows = 0;
   for (const Index i : histogram_->open) {
@@ -208,7 +208,7 @@ std::vector<Stretch> RemoteColumn::stretches(Index most) const {
   return found;
 }
 
-void RemoteColumn::replace(
+void DatabaseColumn::replace(
     const std::vector<std::pair<Stretch, Cells>>& answers) {
   const Cells& old = cells_;
   std::size_t most = old.size();
@@ -225,12 +225,13 @@ void RemoteColumn::replace(
   write(std::move(cells));
 }
 
-void refine(std::vector<RemoteNode>& nodes, Database& database, Ration ration) {
-  const Index most_parts = std::min(ration.cells, ration.rows);
+void refine(std::vector<DatabaseNode>& nodes, Database& database,
+            QueryLimit query_limit) {
+  const Index most_parts = std::min(query_limit.cells, query_limit.rows);
   std::vector<Question> all;
-  for (RemoteNode& node : nodes) {
+  for (DatabaseNode& node : nodes) {
     for (Index j = 0; j < node.columns.size(); ++j) {
-      RemoteColumn& column = node.columns[j];
+      DatabaseColumn& column = node.columns[j];
       column.fold();
       for (const Stretch& stretch : column.stretches(most_parts / kFewestParts))
         all.push_back(
@@ -238,18 +239,18 @@ void refine(std::vector<RemoteNode>& nodes, Database& database, Ration ration) {
     }
   }
 
-  const bool all_fit = count_rows(all) <= ration.rows;
+  const bool all_fit = count_rows(all) <= query_limit.rows;
   std::vector<Question> small;
   std::vector<Question> large;
   for (const Question& one : all) {
     const Stretch& stretch = one.stretch;
-    const bool few =
-        stretch.rows <= ration.rows && stretch.rows / kFewRows < stretch.open;
+    const bool few = stretch.rows <= query_limit.rows &&
+                     stretch.rows / kFewRows < stretch.open;
     (all_fit || few ? small : large).push_back(one);
   }
-  const bool fetch = large.empty() || 2 * count_rows(small) >= ration.rows;
+  const bool fetch = large.empty() || 2 * count_rows(small) >= query_limit.rows;
   if (fetch) {
-    keep_first(small, ration.rows, rows_of);
+    keep_first(small, query_limit.rows, rows_of);
   } else {
     share_parts(large, most_parts);
   }

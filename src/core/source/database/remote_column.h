@@ -10,7 +10,7 @@
 namespace cartreg {
 
 // Fills a borrowed histogram, and owns its spans.
-class RemoteColumn {
+class DatabaseColumn {
  public:
   // Neighbouring bins, of which the first and the last are open.
   struct Stretch {
@@ -22,8 +22,8 @@ class RemoteColumn {
 
   // `cells` are keyed by bucket, and the key `missing` holds the rows without a
   // value.
-  RemoteColumn(Histogram& histogram, Cells cells, Index missing, bool numeric,
-               Extra extra);
+  DatabaseColumn(Histogram& histogram, Cells cells, Index missing, bool numeric,
+                 Extra extra);
 
   // Merges the bins that can no longer matter, so that memory does not grow
   // with the number of passes.
@@ -54,12 +54,13 @@ class RemoteColumn {
 };
 
 // The columns of one node.
-struct RemoteNode {
+struct DatabaseNode {
   Place place;
-  std::vector<RemoteColumn> columns;
+  std::vector<DatabaseColumn> columns;
 };
 
 // Makes as many of the nodes' open bins finer as one query allows.
-void refine(std::vector<RemoteNode>& nodes, Database& database, Ration ration);
+void refine(std::vector<DatabaseNode>& nodes, Database& database,
+            QueryLimit query_limit);
 
 }  // namespace cartreg

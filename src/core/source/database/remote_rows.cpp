@@ -1,8 +1,8 @@
-#include "core/source/database/remote_rows.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "core/source/database/database_rows.h"
 
 namespace cartreg {
 namespace {
@@ -51,15 +51,15 @@ void in_runs(const std::vector<Item>& items, std::size_t most, Visit&& visit) {
 
 }  // namespace
 
-RemoteRows::RemoteRows(Database& database, Survey survey,
-                       const Settings& settings, Ration ration)
+DatabaseRows::DatabaseRows(Database& database, Survey survey,
+                           const Settings& settings, QueryLimit query_limit)
     : database_(database),
       survey_(std::move(survey)),
       settings_(settings),
-      ration_(ration),
+      query_limit_(query_limit),
       spans_(table().width()) {}
 
-Bud RemoteRows::root() {
+OpenNode DatabaseRows::root() {
   Known& root = known_[{0, table().rows}];
   root.place = {0, survey_.mean};
   root.n = table().rows;
@@ -67,49 +67,49 @@ Bud RemoteRows::root() {
   return {0, table().rows, 0, {}, survey_.mean, nullptr, nullptr};
 }
 
-Index RemoteRows::buckets_of(Index first, Index last) const {
+Index DatabaseRows::buckets_of(Index first, Index last) const {
   return std::accumulate(survey_.buckets.begin() + first,
                          survey_.buckets.begin() + last, Index{0});
 }
 
 // Whether sums with these squares may be found from some that are much larger.
 // The search of classes reads only their weights, which lose nothing that way.
-bool RemoteRows::keeps_digits(double squares, double scale,
-                              double shrinking) const {
+bool DatabaseRows::keeps_digits(double squares, double scale,
+                                double shrinking) const {
   return table().classes > 0 || squares * shrinking > scale;
 }
 
 // Even, so that siblings stay together.
-std::size_t RemoteRows::batch_size() const {
+std::size_t DatabaseRows::batch_size() const {
   const std::size_t each = (std::size_t{buckets_of(0, table().width())} + 1) *
                            (1 + table().classes / 8);
   return 2 * std::clamp<std::size_t>(kMostBuckets / each, 1, kMostNodes / 2);
 }
 
-void RemoteRows::total(Batch nodes, const Workers& workers) {
+void DatabaseRows::total(Batch nodes, const Workers& workers) {
   searched_.clear();
   std::vector<Known*> summed;
   std::vector<Known*> subtracted;
-  for (const Inquiry* inquiry : nodes) {
-    Known& node = known(inquiry->bud);
+  for (const SplitSearch* split_search : nodes) {
+    Known& node = known(split_search->open_node);
     if (node.parent != nullptr) {
       subtracted.push_back(&node);
     } else if ((node.sibling != nullptr && node.sibling->parent != nullptr) ||
-               settings_.may_split(node.n, inquiry->bud.depth)) {
+               settings_.may_split(node.n, split_search->open_node.depth)) {
       summed.push_back(&node);
     }
   }
   sum(summed, workers.monitor());
   for (Known* node : subtracted) subtract(*node);
 
-  std::vector<Inquiry*> unsure;
-  for (Inquiry* inquiry : nodes) {
-    if (!total_from_sums(*inquiry)) unsure.push_back(inquiry);
+  std::vector<SplitSearch*> unsure;
+  for (SplitSearch* split_search : nodes) {
+    if (!total_from_sums(*split_search)) unsure.push_back(split_search);
   }
   total_from_rows(unsure, workers.monitor());
 }
 
-void RemoteRows::sum(const std::vector<Known*>& nodes, Monitor& monitor) {
+void DatabaseRows::sum(const std::vector<Known*>& nodes, Monitor& monitor) {
   const Index width = table().width();
   for (Known* node : nodes) {
     node->columns.assign(width, {});
@@ -117,17 +117,18 @@ void RemoteRows::sum(const std::vector<Known*>& nodes, Monitor& monitor) {
   }
   for (Index first = 0, last = 0; first < width; first = last) {
     Index buckets = survey_.buckets[last++];
-    while (last < width && buckets + survey_.buckets[last] <= ration_.cells)
+    while (last < width &&
+           buckets + survey_.buckets[last] <= query_limit_.cells)
       buckets += survey_.buckets[last++];
-    in_runs(nodes, ration_.cells / buckets, [&](const auto& some) {
+    in_runs(nodes, query_limit_.cells / buckets, [&](const auto& some) {
       monitor.check();
       sum_columns(some, first, last);
     });
   }
 }
 
-void RemoteRows::sum_columns(const std::vector<Known*>& nodes, Index first,
-                             Index last) {
+void DatabaseRows::sum_columns(const std::vector<Known*>& nodes, Index first,
+                               Index last) {
   std::vector<Place> places;
   places.reserve(nodes.size());
   for (const Known* node : nodes) places.push_back(node->place);
@@ -157,7 +158,7 @@ void RemoteRows::sum_columns(const std::vector<Known*>& nodes, Index first,
   }
 }
 
-void RemoteRows::subtract(Known& node) {
+void DatabaseRows::subtract(Known& node) {
   Known& parent = *std::exchange(node.parent, nullptr);
   const Known& sibling = *node.sibling;
   std::vector<Cells> columns = std::exchange(parent.columns, {});
@@ -195,14 +196,14 @@ void RemoteRows::subtract(Known& node) {
 // Buckets say nothing of the least and greatest response. The parent's serve,
 // unless they are so far out that the search's allowance for rounding would
 // show it, as they are for a node whose responses are all alike.
-bool RemoteRows::total_from_sums(Inquiry& inquiry) {
-  const Known& node = known(inquiry.bud);
+bool DatabaseRows::total_from_sums(SplitSearch& split_search) {
+  const Known& node = known(split_search.open_node);
   Cell whole = node.columns.empty() ? node.whole : Cell();
   if (!node.columns.empty()) {
     for (const Cell& cell : node.columns[0]) whole.absorb(cell);
   }
   if (whole.n == 0) return false;
-  Totals& totals = inquiry.totals;
+  Totals& totals = split_search.totals;
   totals = {node.n,
             whole.weight,
             node.responses.lowest,
@@ -218,34 +219,37 @@ bool RemoteRows::total_from_sums(Inquiry& inquiry) {
          squared(magnitude) * totals.weight < 0x1p20 * totals.squares;
 }
 
-void RemoteRows::total_from_rows(std::vector<Inquiry*> nodes,
-                                 Monitor& monitor) {
+void DatabaseRows::total_from_rows(std::vector<SplitSearch*> nodes,
+                                   Monitor& monitor) {
   // Each round gains 15 digits on the centre, of the 600 that doubles span.
   for (int round = 0; round < 40 && !nodes.empty(); ++round) {
-    in_runs(std::exchange(nodes, {}), ration_.cells, [&](const auto& some) {
-      monitor.check();
-      std::vector<Place> places;
-      places.reserve(some.size());
-      for (const Inquiry* one : some) places.push_back(known(one->bud).place);
-      Cells cells = database_.totals(places);
-      sort_by_keys(cells);
-      expect_unchanged(cells.size() == some.size());
-      for (std::size_t i = 0; i < some.size(); ++i) {
-        if (!settle_totals(*some[i], cells[i])) nodes.push_back(some[i]);
-        some[i]->totals.classes = std::move(cells[i].classes);
-      }
-    });
+    in_runs(std::exchange(nodes, {}), query_limit_.cells,
+            [&](const auto& some) {
+              monitor.check();
+              std::vector<Place> places;
+              places.reserve(some.size());
+              for (const SplitSearch* one : some)
+                places.push_back(known(one->open_node).place);
+              Cells cells = database_.totals(places);
+              sort_by_keys(cells);
+              expect_unchanged(cells.size() == some.size());
+              for (std::size_t i = 0; i < some.size(); ++i) {
+                if (!settle_totals(*some[i], cells[i]))
+                  nodes.push_back(some[i]);
+                some[i]->totals.classes = std::move(cells[i].classes);
+              }
+            });
   }
   expect_unchanged(nodes.empty());
 }
 
 // Returns false, and moves the centre, if that is too far from the mean.
-bool RemoteRows::settle_totals(Inquiry& inquiry, const Cell& cell) {
-  Known& node = known(inquiry.bud);
+bool DatabaseRows::settle_totals(SplitSearch& split_search, const Cell& cell) {
+  Known& node = known(split_search.open_node);
   expect_unchanged(cell.n == node.n && cell.weight > 0);
   node.responses = cell.span;
   const auto [lowest, highest] = cell.span;
-  Totals& totals = inquiry.totals;
+  Totals& totals = split_search.totals;
   if (lowest == highest) {
     node.columns.clear();
     totals = {cell.n, cell.weight, lowest, highest, lowest};
@@ -262,21 +266,22 @@ bool RemoteRows::settle_totals(Inquiry& inquiry, const Cell& cell) {
   return false;
 }
 
-void RemoteRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
+void DatabaseRows::sum_buckets(Batch nodes, Extra extra,
+                               const Workers& workers) {
   if (extra != survey_.extra)
     throw std::invalid_argument("This loss needs its rows in memory.");
   std::vector<Known*> lacking;
-  for (const Inquiry* inquiry : nodes) {
-    if (known(inquiry->bud).columns.empty())
-      lacking.push_back(&known(inquiry->bud));
+  for (const SplitSearch* split_search : nodes) {
+    if (known(split_search->open_node).columns.empty())
+      lacking.push_back(&known(split_search->open_node));
   }
   sum(lacking, workers.monitor());
 
-  for (Inquiry* inquiry : nodes) {
-    Known& node = known(inquiry->bud);
-    RemoteNode& searched = searched_.emplace_back();
+  for (SplitSearch* split_search : nodes) {
+    Known& node = known(split_search->open_node);
+    DatabaseNode& searched = searched_.emplace_back();
     searched.place = node.place;
-    inquiry->columns.resize(table().width());
+    split_search->columns.resize(table().width());
     for (Index j = 0; j < table().width(); ++j) {
       Cells cells = node.columns[j];
       // By Cauchy and Schwarz. What is there already allows for subtraction.
@@ -285,13 +290,14 @@ void RemoteRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
                          (1 + 0x1p-20);
       }
       searched.columns.emplace_back(
-          inquiry->columns[j], std::move(cells), survey_.buckets[j] - 1,
+          split_search->columns[j], std::move(cells), survey_.buckets[j] - 1,
           table().columns[j].scale != Scale::kCategory, extra);
     }
     // A difference would lose light rows, and whether a total is exactly 0.
-    const bool subtracts = !survey_.weighted && extra != Extra::kResponses &&
-                           inquiry->bud.depth + 1 < settings_.max_depth &&
-                           node.n >= kFewestToSubtract && kept_ < batch_size();
+    const bool subtracts =
+        !survey_.weighted && extra != Extra::kResponses &&
+        split_search->open_node.depth + 1 < settings_.max_depth &&
+        node.n >= kFewestToSubtract && kept_ < batch_size();
     if (subtracts) {
       ++kept_;
     } else {
@@ -300,20 +306,20 @@ void RemoteRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
   }
 }
 
-void RemoteRows::open_buckets(Batch /*nodes*/, const Workers& workers) {
+void DatabaseRows::open_buckets(Batch /*nodes*/, const Workers& workers) {
   workers.monitor().check();
-  refine(searched_, database_, ration_);
+  refine(searched_, database_, query_limit_);
 }
 
-void RemoteRows::sum_losses(Batch nodes, const Criterion& /*criterion*/,
-                            const Workers& workers) {
-  const std::vector<Inquiry*> all(nodes.begin(), nodes.end());
-  in_runs(all, ration_.cells, [&](const auto& some) {
+void DatabaseRows::sum_losses(Batch nodes, const Criterion& /*criterion*/,
+                              const Workers& workers) {
+  const std::vector<SplitSearch*> all(nodes.begin(), nodes.end());
+  in_runs(all, query_limit_.cells, [&](const auto& some) {
     workers.monitor().check();
     std::vector<Place> places;
     places.reserve(some.size());
-    for (const Inquiry* one : some)
-      places.push_back({known(one->bud).place.id, one->node.value});
+    for (const SplitSearch* one : some)
+      places.push_back({known(one->open_node).place.id, one->node.value});
     Cells cells = database_.losses(places);
     sort_by_keys(cells);
     expect_unchanged(cells.size() == some.size());
@@ -322,32 +328,33 @@ void RemoteRows::sum_losses(Batch nodes, const Criterion& /*criterion*/,
   });
 }
 
-void RemoteRows::inherit(Known& child, Cell sums, const Known& parent) const {
+void DatabaseRows::inherit(Known& child, Cell sums, const Known& parent) const {
   recentre(sums, child.place.centre - parent.place.centre);
   if (sums.n == child.n &&
       keeps_digits(sums.squares, parent.scale, kMostLeafShrinking))
     child.whole = std::move(sums);
 }
 
-void RemoteRows::divide(Batch nodes, const Workers& /*workers*/) {
-  for (const Inquiry* inquiry : nodes) {
-    Known& parent = known(inquiry->bud);
-    const Split& split = inquiry->choice->split;
+void DatabaseRows::divide(Batch nodes, const Workers& /*workers*/) {
+  for (const SplitSearch* split_search : nodes) {
+    Known& parent = known(split_search->open_node);
+    const Split& split = split_search->choice->split;
     database_.divide(parent.place.id, split);
     // Only the last batch is still at hand.
-    const auto searched = std::find_if(
-        searched_.begin(), searched_.end(),
-        [&](const RemoteNode& one) { return one.place.id == parent.place.id; });
+    const auto searched = std::find_if(searched_.begin(), searched_.end(),
+                                       [&](const DatabaseNode& one) {
+                                         return one.place.id == parent.place.id;
+                                       });
     std::array<Known*, 2> children{};
     for (const int k : {0, 1}) {
-      const Bud& bud = inquiry->children[k];
+      const OpenNode& open_node = split_search->children[k];
       const auto id = static_cast<Index>(known_.size());
-      Known& child = *(children[k] = &known_[{bud.begin, bud.end}]);
-      child.place = {id, bud.value};
-      child.n = bud.size();
+      Known& child = *(children[k] = &known_[{open_node.begin, open_node.end}]);
+      child.place = {id, open_node.value};
+      child.n = open_node.size();
       child.responses = parent.responses;
       if (searched != searched_.end() &&
-          !settings_.may_split(child.n, bud.depth))
+          !settings_.may_split(child.n, open_node.depth))
         inherit(child, searched->columns[split.column].sides(split)[k], parent);
     }
     if (parent.columns.empty()) continue;
@@ -355,8 +362,9 @@ void RemoteRows::divide(Batch nodes, const Workers& /*workers*/) {
     if (children[0]->n < children[1]->n) std::swap(children[0], children[1]);
     Known& larger = *children[0];
     const double expected =
-        (inquiry->totals.squares - inquiry->choice->gain) * larger.n / parent.n;
-    if (settings_.may_split(larger.n, inquiry->bud.depth + 1) &&
+        (split_search->totals.squares - split_search->choice->gain) * larger.n /
+        parent.n;
+    if (settings_.may_split(larger.n, split_search->open_node.depth + 1) &&
         keeps_digits(expected, parent.scale, kMostShrinking / 4)) {
       larger.parent = &parent;
       larger.sibling = children[1];

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/source/database/remote_column.h"
 #include "core/search/row_source.h"
 #include "core/search/settings.h"
+#include "core/source/database/database_column.h"
 
 namespace cartreg {
 
@@ -28,13 +28,13 @@ struct Survey {
 };
 
 // Throws `TableChanged` if the database's answers disagree.
-class RemoteRows final : public RowSource {
+class DatabaseRows final : public RowSource {
  public:
-  RemoteRows(Database& database, Survey survey, const Settings& settings,
-             Ration ration);
+  DatabaseRows(Database& database, Survey survey, const Settings& settings,
+               QueryLimit query_limit);
 
   const Table& table() const override { return survey_.table; }
-  Bud root() override;
+  OpenNode root() override;
   std::size_t batch_size() const override;
   void total(Batch nodes, const Workers& workers) override;
   void sum_buckets(Batch nodes, Extra extra, const Workers& workers) override;
@@ -57,13 +57,15 @@ class RemoteRows final : public RowSource {
     Known* sibling = nullptr;
   };
 
-  Known& known(const Bud& bud) { return known_.at({bud.begin, bud.end}); }
+  Known& known(const OpenNode& open_node) {
+    return known_.at({open_node.begin, open_node.end});
+  }
   void sum(const std::vector<Known*>& nodes, Monitor& monitor);
   void sum_columns(const std::vector<Known*>& nodes, Index first, Index last);
   void subtract(Known& node);
-  bool total_from_sums(Inquiry& inquiry);
-  void total_from_rows(std::vector<Inquiry*> nodes, Monitor& monitor);
-  bool settle_totals(Inquiry& inquiry, const Cell& cell);
+  bool total_from_sums(SplitSearch& split_search);
+  void total_from_rows(std::vector<SplitSearch*> nodes, Monitor& monitor);
+  bool settle_totals(SplitSearch& split_search, const Cell& cell);
   void inherit(Known& child, Cell sums, const Known& parent) const;
   bool keeps_digits(double squares, double scale, double shrinking) const;
   Index buckets_of(Index first, Index last) const;
@@ -71,10 +73,10 @@ class RemoteRows final : public RowSource {
   Database& database_;
   Survey survey_;
   const Settings& settings_;
-  Ration ration_;
+  QueryLimit query_limit_;
   std::map<std::pair<Index, Index>, Known> known_;
   std::vector<std::vector<Span>> spans_;  // by column and bucket, at the root
-  std::vector<RemoteNode> searched_;
+  std::vector<DatabaseNode> searched_;
   std::size_t kept_ = 0;  // nodes whose sums are kept for their children
 };
 

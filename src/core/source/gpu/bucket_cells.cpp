@@ -33,22 +33,22 @@ int quantum_for(double total, int bits) {
 
 }  // namespace
 
-Quanta CellFormat::admit(const Totals& totals, const Extent& extent) {
+FixedPointScale CellFormat::admit(const Totals& totals, const Extent& extent) {
   const int bits = bits_between(extent.lightest, totals.weight);
   limbs_ = std::max(limbs_, limbs_for(bits));
-  Quanta quanta{totals.centre, quantum_for(totals.absolute, bits),
-                quantum_for(totals.weight, bits), 0};
+  FixedPointScale fixed_point{totals.centre, quantum_for(totals.absolute, bits),
+                              quantum_for(totals.weight, bits), 0};
   if (extra_ == Extra::kResponses) {
     const int range =
         extent.sum > 0 ? bits_between(extent.faintest, extent.sum) : 0;
     extra_limbs_ = std::max(extra_limbs_, limbs_for(range));
-    quanta.extra = quantum_for(extent.sum, range);
+    fixed_point.extra = quantum_for(extent.sum, range);
   } else if (extra_ == Extra::kClasses) {
     // Without weights, a class's sum is a count.
     extra_limbs_ = weighted_ ? limbs_ : 1;
-    quanta.extra = weighted_ ? quanta.weight : 0;
+    fixed_point.extra = weighted_ ? fixed_point.weight : 0;
   }
-  return quanta;
+  return fixed_point;
 }
 
 Words CellFormat::words() const {
@@ -76,11 +76,12 @@ std::vector<Band> CellFormat::bands(const std::vector<Index>& first_cell,
   return all;
 }
 
-CellReader::CellReader(const CellFormat& format, const Quanta& quanta)
+CellReader::CellReader(const CellFormat& format,
+                       const FixedPointScale& fixed_point)
     : format_(format),
-      residual_(units_of(quanta.residual, format.limbs_)),
-      weight_(units_of(quanta.weight, format.limbs_)),
-      extra_(units_of(quanta.extra, format.extra_limbs_)) {}
+      residual_(units_of(fixed_point.residual, format.limbs_)),
+      weight_(units_of(fixed_point.weight, format.limbs_)),
+      extra_(units_of(fixed_point.extra, format.extra_limbs_)) {}
 
 Index CellReader::append(const Index* cells, Index count, Index bucket,
                          Histogram& histogram) const {

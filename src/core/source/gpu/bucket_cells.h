@@ -24,7 +24,7 @@ class CellFormat {
       : weighted_(weighted), extra_(extra), classes_(classes) {}
 
   // Makes room for a node's sums, and returns their fixed point.
-  Quanta admit(const Totals& totals, const Extent& extent);
+  FixedPointScale admit(const Totals& totals, const Extent& extent);
 
   Words words() const;
 
@@ -45,7 +45,7 @@ class CellFormat {
 // Turns one node's cells into bins.
 class CellReader {
  public:
-  CellReader(const CellFormat& format, const Quanta& quanta);
+  CellReader(const CellFormat& format, const FixedPointScale& fixed_point);
 
   // Adds a bin for each occupied cell, and returns their rows. The first cell
   // is that of `bucket`.

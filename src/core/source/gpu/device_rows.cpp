@@ -25,16 +25,16 @@ DeviceRows::DeviceRows(const DeviceTable& table, const Settings& settings,
       settings_(settings),
       least_rows_(settings.buckets > 0 ? 0 : least_rows(sample_.table())),
       rows_(table, rows),
-      summer_(rows_),
-      opener_(rows_, summer_, settings.buckets > 0) {}
+      histograms_(rows_),
+      opener_(rows_, histograms_, settings.buckets > 0) {}
 
 // Only the criterion knows its loss, so the responses come back, in stretches
 // that may span many nodes.
 void DeviceRows::sum_losses(Batch nodes, const Criterion& criterion,
                             const Workers& workers) {
   const std::vector<Tile> tiles =
-      rows_.tiles_of(buds_of(nodes.begin(), nodes.end()));
-  for (Inquiry* node : nodes) node->node.loss = 0;
+      rows_.tiles_of(open_nodes_of(nodes.begin(), nodes.end()));
+  for (SplitSearch* node : nodes) node->node.loss = 0;
   for (auto first = tiles.begin(), last = first; first != tiles.end();
        first = last) {
     workers.monitor().check();
@@ -62,10 +62,11 @@ void DeviceRows::sum_losses(Batch nodes, const Criterion& criterion,
   }
 }
 
-bool DeviceRows::differ(const Bud& bud) const {
+bool DeviceRows::differ(const OpenNode& open_node) const {
   return MemoryRows(sample_, settings_,
-                    rows_.fetch(rows_.start(bud), bud.size()), bud.begin)
-      .differ(bud);
+                    rows_.fetch(rows_.start(open_node), open_node.size()),
+                    open_node.begin)
+      .differ(open_node);
 }
 
 void DeviceRows::select_left(const Split& split, Selection& selection) const {
@@ -83,9 +84,10 @@ void DeviceRows::select_left(const Split& split, Selection& selection) const {
 void DeviceRows::divide(Batch nodes, const Workers& workers) {
   workers.monitor().check();
   const Index outside = 2 * rows_.n;
-  std::vector<std::pair<Bud*, Index>> leaving;  // each with its first place
+  std::vector<std::pair<OpenNode*, Index>>
+      leaving;  // each with its first place
   Index gone = 0;
-  const auto place = [&](Bud& child) {
+  const auto place = [&](OpenNode& child) {
     // One that will not be searched needs only its totals, and may as well
     // stay.
     if (child.size() >= least_rows_ ||
@@ -97,19 +99,19 @@ void DeviceRows::divide(Batch nodes, const Workers& workers) {
   Selection selection;
   std::vector<Index> expected;
   std::vector<Places> places;
-  for (Inquiry* node : nodes) {
+  for (SplitSearch* node : nodes) {
     select_left(node->choice->split, selection);
     expected.push_back(node->choice->left_rows);
     places.push_back({place(node->children[0]), place(node->children[1])});
   }
-  rows_.aim(buds_of(nodes.begin(), nodes.end()), selection);
+  rows_.aim(open_nodes_of(nodes.begin(), nodes.end()), selection);
   rows_.pick(expected, places, "move_rows", outside);
 
   const Rows rows = rows_.fetch(outside, gone);
   const std::size_t before = in_memory_.size();
   in_memory_.resize(before + leaving.size());
   workers.for_values(gone).for_each(leaving.size(), [&](std::size_t k) {
-    Bud& child = *leaving[k].first;
+    OpenNode& child = *leaving[k].first;
     const Index* first = rows.data() + leaving[k].second;
     in_memory_[before + k] = std::make_unique<MemoryRows>(
         sample_, settings_, Rows(first, first + child.size()), child.begin);

@@ -13,21 +13,23 @@ class DeviceRows final : public RowSource {
              const Rows& rows);
 
   const Table& table() const override { return sample_.table(); }
-  Bud root() override { return {0, rows_.n, 0, {}, kNaN, nullptr, nullptr}; }
+  OpenNode root() override {
+    return {0, rows_.n, 0, {}, kNaN, nullptr, nullptr};
+  }
   void total(Batch nodes, const Workers& workers) override {
     workers.monitor().check();
     opener_.forget();
-    summer_.total(nodes);
+    histograms_.total(nodes);
   }
   void sum_buckets(Batch nodes, Extra extra, const Workers& workers) override {
-    summer_.sum_buckets(nodes, extra, workers);
+    histograms_.sum_buckets(nodes, extra, workers);
   }
   void open_buckets(Batch nodes, const Workers& workers) override {
     opener_.open(nodes, workers);
   }
   void sum_losses(Batch nodes, const Criterion& criterion,
                   const Workers& workers) override;
-  bool differ(const Bud& bud) const override;
+  bool differ(const OpenNode& open_node) const override;
   void divide(Batch nodes, const Workers& workers) override;
 
  private:
@@ -37,7 +39,7 @@ class DeviceRows final : public RowSource {
   const Settings& settings_;
   Index least_rows_;  // in a node that is searched on the device
   TiledRows rows_;
-  Summer summer_;
+  HistogramBuilder histograms_;
   Opener opener_;
   std::vector<std::unique_ptr<MemoryRows>> in_memory_;
 };

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/data/buckets.h"
-#include "core/source/gpu/device.h"
 #include "core/search/row_source.h"
 #include "core/search/settings.h"
+#include "core/source/gpu/device.h"
 
 namespace cartreg::gpu {
 

@@ -17,7 +17,7 @@ typedef struct { uint job, first, n; } Tile;
 typedef struct { double weight, sum, lowest, highest, lightest, faintest; } Extent;
 typedef struct { double sum, squares, absolute; } Spread;
 typedef struct { uint first, columns, is_local; } Band;
-typedef struct { double centre; int residual, weight, extra, unused; } Quanta;
+typedef struct { double centre; int residual, weight, extra, unused; } FixedPointScale;
 typedef struct { uint limbs, extra_at, per_class, all; } Words;
 typedef struct { double threshold; uint column, routes, missing_left, parts; } Test;
 typedef struct { uint marked, unmarked; } Places;
@@ -205,20 +205,20 @@ DEFINE_ADD(add_global, global)
 // All that a row adds to a cell. Terms that are not wanted are 0.
 typedef struct { Term residual, weight, extra; } Terms;
 
-Terms terms_of(double y, double w, uint weighted, Words words, Quanta quanta) {
-  const double r = w * (y - quanta.centre);
+Terms terms_of(double y, double w, uint weighted, Words words, FixedPointScale fixed_point) {
+  const double r = w * (y - fixed_point.centre);
   const Terms terms = {
-      to_term(fabs(r), quanta.residual, r < 0 ? 1 + words.limbs : 1),
-      to_term(weighted ? w : 0, quanta.weight, 1 + 2 * words.limbs),
+      to_term(fabs(r), fixed_point.residual, r < 0 ? 1 + words.limbs : 1),
+      to_term(weighted ? w : 0, fixed_point.weight, 1 + 2 * words.limbs),
       words.per_class > 0
-          ? to_term(w, quanta.extra, words.extra_at + (uint)y * words.per_class)
-          : to_term(words.extra_at < words.all ? w * y : 0, quanta.extra,
+          ? to_term(w, fixed_point.extra, words.extra_at + (uint)y * words.per_class)
+          : to_term(words.extra_at < words.all ? w * y : 0, fixed_point.extra,
                     words.extra_at)};
   return terms;
 }
 
 #define TERMS(at) \
-  terms_of(y[at], weighted ? w[at] : 1, weighted, words, quanta)
+  terms_of(y[at], weighted ? w[at] : 1, weighted, words, fixed_point)
 #define ADD_ROW(add, cell) { \
     atomic_inc(cell); \
     add(cell, terms.residual); \
@@ -228,11 +228,11 @@ Terms terms_of(double y, double w, uint weighted, Words words, Quanta quanta) {
 
 // Few rows are in open buckets, and they are spread over many parts.
 kernel void sum_parts(ROWS, SELECTION, global const Words* format,
-                      global const Quanta* all_quanta, global uint* sums) {
+                      global const FixedPointScale* all_scales, global uint* sums) {
   const Tile tile = tiles[get_group_id(0)];
   const Test test = tests[tile.job];
   const Words words = *format;
-  const Quanta quanta = all_quanta[tile.job];
+  const FixedPointScale fixed_point = all_scales[tile.job];
   EACH(i, tile.n) {
     const uint row = order[tile.first + i];
     const uint route = routes[test.routes + CELL(row, test.column)];
@@ -246,13 +246,13 @@ kernel void sum_parts(ROWS, SELECTION, global const Words* format,
 // A work-group sums a band of columns over a tile, in local memory if the band
 // fits. Groups that read the same rows are neighbours, so they share the cache.
 kernel void sum_cells(ROWS, global const Words* format,
-                      global const Quanta* all_quanta, global const Band* bands,
+                      global const FixedPointScale* all_scales, global const Band* bands,
                       uint band_count, uint node_cells, local uint* near,
                       global uint* sums) {
   const Tile tile = tiles[get_group_id(0) / band_count];
   const Band band = bands[get_group_id(0) % band_count];
   const Words words = *format;
-  const Quanta quanta = all_quanta[tile.job];
+  const FixedPointScale fixed_point = all_scales[tile.job];
   const uint start = first_cell[band.first];
   const uint cells = first_cell[band.first + band.columns] - start;
   const uint near_words = band.is_local ? cells * words.all : 0;

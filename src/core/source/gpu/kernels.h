@@ -49,7 +49,7 @@ struct Band {
 };
 
 // A node's fixed point: the powers of two that its sums count.
-struct Quanta {
+struct FixedPointScale {
   double centre;
   std::int32_t residual;
   std::int32_t weight;

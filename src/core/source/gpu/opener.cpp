@@ -60,7 +60,7 @@ Index Opener::parts_for(const Histogram& histogram) const {
 void Opener::open(Batch nodes, const Workers& workers) {
   Openings dividing;
   Openings collecting;
-  for (Inquiry* node : nodes) {
+  for (SplitSearch* node : nodes) {
     Openings waiting;
     for (Index j = 0; j < node->columns.size(); ++j) {
       const Histogram& column = node->columns[j];
@@ -75,14 +75,15 @@ void Opener::open(Batch nodes, const Workers& workers) {
       dividing,
       [&](const Opening& one) {
         return one.histogram().open.size() * parts_for(one.histogram()) *
-               summer_.format().words().all * sizeof(Index);
+               histograms_.format().words().all * sizeof(Index);
       },
       [&](const Openings& some) { divide(some, workers); });
   in_portions(
       collecting,
       [](const Opening& one) {
         return 3 * sizeof(double) * one.histogram().open_rows +
-               2 * sizeof(Index) * kTileWords * tiles_in(one.node->bud.size());
+               2 * sizeof(Index) * kTileWords *
+                   tiles_in(one.node->open_node.size());
       },
       [&](const Openings& some) { collect(some, workers); });
 }
@@ -117,7 +118,7 @@ void Opener::select(const Opening& opening, Selection& selection) const {
 void Opener::divide(const Openings& openings, const Workers& workers) {
   workers.monitor().check();
   Selection selection;
-  std::vector<Inquiry*> nodes;
+  std::vector<SplitSearch*> nodes;
   std::vector<std::size_t> first_parts;
   for (const Opening& opening : openings) {
     const Histogram& histogram = opening.histogram();
@@ -133,10 +134,10 @@ void Opener::divide(const Openings& openings, const Workers& workers) {
     first_parts.push_back(selection.edges.size());
     select(opening, selection);
   }
-  const Buffer<Index> sums = summer_.sum_parts(nodes, selection);
+  const Buffer<Index> sums = histograms_.sum_parts(nodes, selection);
   workers.for_values(sums.size()).for_each(openings.size(), [&](std::size_t k) {
     replace_bins(openings[k],
-                 &sums[first_parts[k] * summer_.format().words().all]);
+                 &sums[first_parts[k] * histograms_.format().words().all]);
   });
 }
 
@@ -144,7 +145,8 @@ void Opener::divide(const Openings& openings, const Workers& workers) {
 void Opener::replace_bins(const Opening& opening, const Index* cells) const {
   Histogram& histogram = opening.histogram();
   const Parts& parts = parts_.at(&histogram);
-  const CellReader reader(summer_.format(), summer_.quanta(opening.node));
+  const CellReader reader(histograms_.format(),
+                          histograms_.fixed_point(opening.node));
   const Buffer<Bin> bins = std::exchange(histogram.bins, {});
   const Buffer<double> extra = std::exchange(histogram.extra, {});
   const std::size_t width = extra.size() / bins.size();
@@ -157,8 +159,9 @@ void Opener::replace_bins(const Opening& opening, const Index* cells) const {
       continue;
     }
     const Index part = parts.each * done++;
-    if (reader.append(cells + std::size_t{part} * summer_.format().words().all,
-                      parts.each, kBuckets + part, histogram) != bins[i].n) {
+    if (reader.append(
+            cells + std::size_t{part} * histograms_.format().words().all,
+            parts.each, kBuckets + part, histogram) != bins[i].n) {
       rows_.table.device.distrust();
     }
   }
@@ -168,20 +171,20 @@ void Opener::replace_bins(const Opening& opening, const Index* cells) const {
 void Opener::collect(const Openings& openings, const Workers& workers) {
   workers.monitor().check();
   Selection selection;
-  std::vector<const Bud*> buds;
+  std::vector<const OpenNode*> open_nodes;
   std::vector<Index> expected;
   std::vector<Places> places;
   Index total = 0;
   for (const Opening& opening : openings) {
     select(opening, selection);
-    buds.push_back(&opening.node->bud);
+    open_nodes.push_back(&opening.node->open_node);
     expected.push_back(opening.histogram().open_rows);
     places.push_back({total, 0});
     total += expected.back();
   }
   const std::size_t size = std::size_t{total} * (2 + rows_.weighted);
   found_.reserve(size);
-  rows_.aim(buds, selection);
+  rows_.aim(open_nodes, selection);
   rows_.pick(expected, places, "collect_rows", total, found_);
 
   const double* found = collected_.emplace_back(found_.read(0, size)).data();

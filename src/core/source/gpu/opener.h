@@ -5,15 +5,15 @@
 
 #include <deque>
 
-#include "core/source/gpu/summer.h"
+#include "core/source/gpu/histogram_builder.h"
 
 namespace cartreg::gpu {
 
 class Opener {
  public:
   // An `eager` one divides bins however few their rows.
-  Opener(TiledRows& rows, Summer& summer, bool eager)
-      : rows_(rows), summer_(summer), eager_(eager) {}
+  Opener(TiledRows& rows, HistogramBuilder& histograms, bool eager)
+      : rows_(rows), histograms_(histograms), eager_(eager) {}
 
   void open(Batch nodes, const Workers& workers);
 
@@ -23,7 +23,7 @@ class Opener {
  private:
   // One column of one node.
   struct Opening {
-    Inquiry* node;
+    SplitSearch* node;
     Index column;
 
     Histogram& histogram() const { return node->columns[column]; }
@@ -44,7 +44,7 @@ class Opener {
   void collect(const Openings& openings, const Workers& workers);
 
   TiledRows& rows_;
-  Summer& summer_;
+  HistogramBuilder& histograms_;
   bool eager_;
   std::map<const Histogram*, Parts> parts_;
   std::deque<Buffer<double>> collected_;

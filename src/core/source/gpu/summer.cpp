@@ -1,4 +1,4 @@
-#include "core/source/gpu/summer.h"
+#include "core/source/gpu/histogram_builder.h"
 
 namespace cartreg::gpu {
 namespace {
@@ -8,8 +8,8 @@ constexpr std::size_t kMostLocalBytes = 45 << 10;
 
 }  // namespace
 
-void Summer::total(Batch nodes) {
-  rows_.aim(buds_of(nodes.begin(), nodes.end()));
+void HistogramBuilder::total(Batch nodes) {
+  rows_.aim(open_nodes_of(nodes.begin(), nodes.end()));
   measure_extents(nodes);
   const Index classes = rows_.table.sample.table().classes;
   if (classes > 0) {
@@ -19,29 +19,29 @@ void Summer::total(Batch nodes) {
   }
 }
 
-void Summer::weigh_classes(Batch nodes, Index classes) {
+void HistogramBuilder::weigh_classes(Batch nodes, Index classes) {
   weights_.reserve(rows_.tiles() * classes);
   rows_.run("weigh_classes", classes, classes, weights_);
   const Buffer<double> weights = weights_.read(0, rows_.tiles() * classes);
   const double* next = weights.data();
-  for (Inquiry* node : nodes) {
+  for (SplitSearch* node : nodes) {
     std::vector<double> sums(classes);
-    for (Index k = tiles_in(node->bud.size()); k > 0; --k) {
+    for (Index k = tiles_in(node->open_node.size()); k > 0; --k) {
       for (double& sum : sums) sum += *next++;
     }
     if (!(*std::max_element(sums.begin(), sums.end()) > 0)) device_.distrust();
-    node->totals = class_totals(node->bud.size(), std::move(sums));
+    node->totals = class_totals(node->open_node.size(), std::move(sums));
   }
 }
 
-void Summer::measure_extents(Batch nodes) {
+void HistogramBuilder::measure_extents(Batch nodes) {
   extents_.reserve(rows_.tiles());
   rows_.run("measure_extents", 1, extents_);
   const Buffer<Extent> extents = extents_.read(0, rows_.tiles());
   const Extent* next = extents.data();
   extent_of_.clear();
-  for (Inquiry* node : nodes) {
-    const Index n = node->bud.size();
+  for (SplitSearch* node : nodes) {
+    const Index n = node->open_node.size();
     Extent all = *next++;
     for (Index k = tiles_in(n); k > 1; --k, ++next) {
       all = {all.weight + next->weight,
@@ -61,17 +61,17 @@ void Summer::measure_extents(Batch nodes) {
   }
 }
 
-void Summer::measure_spreads(Batch nodes) {
+void HistogramBuilder::measure_spreads(Batch nodes) {
   std::vector<double> centres;
-  for (const Inquiry* node : nodes) centres.push_back(node->totals.centre);
+  for (const SplitSearch* node : nodes) centres.push_back(node->totals.centre);
   centres_.assign(centres);
   spreads_.reserve(rows_.tiles());
   rows_.run("measure_spreads", 1, centres_, spreads_);
   const Buffer<Spread> spreads = spreads_.read(0, rows_.tiles());
   const Spread* next = spreads.data();
-  for (Inquiry* node : nodes) {
+  for (SplitSearch* node : nodes) {
     long double sum = 0;
-    for (Index k = tiles_in(node->bud.size()); k > 0; --k, ++next) {
+    for (Index k = tiles_in(node->open_node.size()); k > 0; --k, ++next) {
       sum += next->sum;
       node->totals.squares += next->squares;
       node->totals.absolute += next->absolute;
@@ -80,19 +80,21 @@ void Summer::measure_spreads(Batch nodes) {
   }
 }
 
-void Summer::send_quanta(Inquiry* const* first, Inquiry* const* last) {
-  std::vector<Quanta> by_job;
-  for (; first != last; ++first) by_job.push_back(quanta(*first));
-  quanta_.assign(by_job);
+void HistogramBuilder::send_scales(SplitSearch* const* first,
+                                   SplitSearch* const* last) {
+  std::vector<FixedPointScale> by_job;
+  for (; first != last; ++first) by_job.push_back(fixed_point(*first));
+  fixed_point_.assign(by_job);
 }
 
-void Summer::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
+void HistogramBuilder::sum_buckets(Batch nodes, Extra extra,
+                                   const Workers& workers) {
   const DeviceTable& table = rows_.table;
   format_ =
       CellFormat(rows_.weighted != 0, extra, table.sample.table().classes);
-  quanta_of_.clear();
-  for (const Inquiry* node : nodes)
-    quanta_of_[node] = format_.admit(node->totals, extent_of_.at(node));
+  scale_of_.clear();
+  for (const SplitSearch* node : nodes)
+    scale_of_[node] = format_.admit(node->totals, extent_of_.at(node));
   const Words words = format_.words();
   words_.write(0, 1, &words);
   // A driver may keep a little local memory for itself.
@@ -106,26 +108,27 @@ void Summer::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
   const std::size_t most = kScratchBytes / sizeof(Index) / (node_words + 1) + 1;
   for (std::size_t done = 0; done < nodes.size(); done += most) {
     workers.monitor().check();
-    Inquiry* const* first = nodes.begin() + done;
+    SplitSearch* const* first = nodes.begin() + done;
     const std::size_t count = std::min(most, nodes.size() - done);
-    rows_.aim(buds_of(first, first + count));
-    send_quanta(first, first + count);
+    rows_.aim(open_nodes_of(first, first + count));
+    send_scales(first, first + count);
     sums_.zeros(count * node_words);
-    rows_.run("sum_cells", bands.size(), words_, quanta_, bands_,
+    rows_.run("sum_cells", bands.size(), words_, fixed_point_, bands_,
               static_cast<Index>(bands.size()), cells,
               Argument::local(local_bytes), sums_);
     const Buffer<Index> sums = sums_.read(0, count * node_words);
 
     workers.for_values(sums.size()).for_each(count, [&](std::size_t k) {
-      Inquiry& node = *first[k];
-      const CellReader reader(format_, quanta(&node));
+      SplitSearch& node = *first[k];
+      const CellReader reader(format_, fixed_point(&node));
       const Index* next = sums.data() + k * node_words;
       node.columns.resize(table.columns.size());
       for (Index j = 0; j < node.columns.size(); ++j) {
         Histogram& column = node.columns[j];
         column.spans = table.columns[j].spans.data();
-        column.bins.reserve(std::min(table.cells(j), node.bud.size()));
-        if (reader.append(next, table.cells(j), 0, column) != node.bud.size())
+        column.bins.reserve(std::min(table.cells(j), node.open_node.size()));
+        if (reader.append(next, table.cells(j), 0, column) !=
+            node.open_node.size())
           device_.distrust();
         next += std::size_t{table.cells(j)} * words.all;
         column.has_missing = column.bins.back().bucket + 1 == table.cells(j);
@@ -134,14 +137,14 @@ void Summer::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
   }
 }
 
-Buffer<Index> Summer::sum_parts(const std::vector<Inquiry*>& nodes,
-                                const Selection& selection) {
-  Inquiry* const* first = nodes.data();
-  rows_.aim(buds_of(first, first + nodes.size()), selection);
-  send_quanta(first, first + nodes.size());
+Buffer<Index> HistogramBuilder::sum_parts(
+    const std::vector<SplitSearch*>& nodes, const Selection& selection) {
+  SplitSearch* const* first = nodes.data();
+  rows_.aim(open_nodes_of(first, first + nodes.size()), selection);
+  send_scales(first, first + nodes.size());
   const std::size_t size = selection.edges.size() * format_.words().all;
   sums_.zeros(size);
-  rows_.run_selected("sum_parts", words_, quanta_, sums_);
+  rows_.run_selected("sum_parts", words_, fixed_point_, sums_);
   return sums_.read(0, size);
 }
 

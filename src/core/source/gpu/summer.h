@@ -9,33 +9,33 @@
 namespace cartreg::gpu {
 
 // The calls for a batch come in the order in which they stand here.
-class Summer {
+class HistogramBuilder {
  public:
-  explicit Summer(TiledRows& rows) : rows_(rows) {}
+  explicit HistogramBuilder(TiledRows& rows) : rows_(rows) {}
 
   void total(Batch nodes);
   void sum_buckets(Batch nodes, Extra extra, const Workers& workers);
 
   // The cells of all the selection's parts. The nodes are its jobs.
-  Buffer<Index> sum_parts(const std::vector<Inquiry*>& nodes,
+  Buffer<Index> sum_parts(const std::vector<SplitSearch*>& nodes,
                           const Selection& selection);
 
   const CellFormat& format() const { return format_; }
-  const Quanta& quanta(const Inquiry* node) const {
-    return quanta_of_.at(node);
+  const FixedPointScale& fixed_point(const SplitSearch* node) const {
+    return scale_of_.at(node);
   }
 
  private:
   void measure_extents(Batch nodes);
   void measure_spreads(Batch nodes);
   void weigh_classes(Batch nodes, Index classes);
-  void send_quanta(Inquiry* const* first, Inquiry* const* last);
+  void send_scales(SplitSearch* const* first, SplitSearch* const* last);
 
   TiledRows& rows_;
   Device& device_ = rows_.table.device;
   CellFormat format_{false, Extra::kNothing, 0};
-  std::map<const Inquiry*, Extent> extent_of_;
-  std::map<const Inquiry*, Quanta> quanta_of_;
+  std::map<const SplitSearch*, Extent> extent_of_;
+  std::map<const SplitSearch*, FixedPointScale> scale_of_;
 
   Array<Extent> extents_{device_};
   Array<double> centres_{device_};
@@ -43,7 +43,7 @@ class Summer {
   Array<double> weights_{device_};
   Array<Band> bands_{device_};
   Array<Words> words_{device_};
-  Array<Quanta> quanta_{device_};
+  Array<FixedPointScale> fixed_point_{device_};
   Array<Index> sums_{device_};
 };
 

@@ -13,13 +13,13 @@ TiledRows::TiledRows(const DeviceTable& source, const Rows& rows)
 }
 
 std::vector<Tile> TiledRows::tiles_of(
-    const std::vector<const Bud*>& jobs) const {
+    const std::vector<const OpenNode*>& jobs) const {
   std::vector<Tile> all;
   for (Index job = 0; job < jobs.size(); ++job) {
-    const Bud& bud = *jobs[job];
-    for (Index done = 0; done < bud.size(); done += kTileRows)
-      all.push_back(
-          {job, start(bud) + done, std::min(kTileRows, bud.size() - done)});
+    const OpenNode& open_node = *jobs[job];
+    for (Index done = 0; done < open_node.size(); done += kTileRows)
+      all.push_back({job, start(open_node) + done,
+                     std::min(kTileRows, open_node.size() - done)});
   }
   return all;
 }
@@ -33,12 +33,12 @@ Rows TiledRows::fetch(Index first, Index count) const {
   return rows;
 }
 
-void TiledRows::aim(const std::vector<const Bud*>& jobs) {
+void TiledRows::aim(const std::vector<const OpenNode*>& jobs) {
   tiles_ = tiles_of(jobs);
   sent_tiles_.assign(tiles_);
 }
 
-void TiledRows::aim(const std::vector<const Bud*>& jobs,
+void TiledRows::aim(const std::vector<const OpenNode*>& jobs,
                     const Selection& selection) {
   aim(jobs);
   tests_.assign(selection.tests);

@@ -23,14 +23,17 @@ class TiledRows {
  public:
   TiledRows(const DeviceTable& source, const Rows& rows);
 
-  Index start(const Bud& bud) const { return bud.depth % 2 * n + bud.begin; }
-  std::vector<Tile> tiles_of(const std::vector<const Bud*>& jobs) const;
+  Index start(const OpenNode& open_node) const {
+    return open_node.depth % 2 * n + open_node.begin;
+  }
+  std::vector<Tile> tiles_of(const std::vector<const OpenNode*>& jobs) const;
   Rows fetch(Index first, Index count) const;
 
   // Makes these nodes the jobs of the launches that follow, and perhaps gives
   // each a test.
-  void aim(const std::vector<const Bud*>& jobs);
-  void aim(const std::vector<const Bud*>& jobs, const Selection& selection);
+  void aim(const std::vector<const OpenNode*>& jobs);
+  void aim(const std::vector<const OpenNode*>& jobs,
+           const Selection& selection);
   std::size_t tiles() const { return tiles_.size(); }
 
   // Runs a kernel whose first arguments are the rows, with `groups` work-groups
@@ -81,11 +84,11 @@ class TiledRows {
   Array<Places> places_{table.device};
 };
 
-inline std::vector<const Bud*> buds_of(Inquiry* const* first,
-                                       Inquiry* const* last) {
-  std::vector<const Bud*> buds;
-  for (; first != last; ++first) buds.push_back(&(*first)->bud);
-  return buds;
+inline std::vector<const OpenNode*> open_nodes_of(SplitSearch* const* first,
+                                                  SplitSearch* const* last) {
+  std::vector<const OpenNode*> open_nodes;
+  for (; first != last; ++first) open_nodes.push_back(&(*first)->open_node);
+  return open_nodes;
 }
 
 }  // namespace cartreg::gpu

@@ -57,18 +57,18 @@ void MemoryRows::order_by_response() {
   for (Buffer<Pack>& pack : packs_) reorder(pack);
 }
 
-Bud MemoryRows::root() {
+OpenNode MemoryRows::root() {
   return {begin_, begin_ + cases_.all().n, 0, {}, kNaN,
           this,   std::move(sorted_)};
 }
 
-bool MemoryRows::suits_buckets(const Bud& bud) const {
-  return buckets_ != nullptr && !bud.sorted &&
-         buckets_pay(settings_, table(), bud.size(), bud.depth);
+bool MemoryRows::suits_buckets(const OpenNode& open_node) const {
+  return buckets_ != nullptr && !open_node.sorted &&
+         buckets_pay(settings_, table(), open_node.size(), open_node.depth);
 }
 
-bool MemoryRows::differ(const Bud& bud) const {
-  const NodeRows node = rows(bud);
+bool MemoryRows::differ(const OpenNode& open_node) const {
+  const NodeRows node = rows(open_node);
   for (Index j = 0; j < table().width(); ++j) {
     const double first = node.x(j, 0);
     for (Index i = 1; i < node.n; ++i) {
@@ -80,30 +80,31 @@ bool MemoryRows::differ(const Bud& bud) const {
 }
 
 void MemoryRows::total(Batch nodes, const Workers& /*workers*/) {
-  for (Inquiry* node : nodes)
-    node->totals = totals_of(rows(node->bud), node->bud.value);
+  for (SplitSearch* node : nodes)
+    node->totals = totals_of(rows(node->open_node), node->open_node.value);
 }
 
 void MemoryRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
-  for (Inquiry* node : nodes) {
+  for (SplitSearch* node : nodes) {
     node->columns.resize(table().width());
     workers.for_each(packs_.size(), [&](std::size_t k) {
       workers.monitor().check();
       const auto pack = static_cast<Index>(k);
-      sum_pack(rows(node->bud), node->totals, extra, *buckets_, pack,
-               packs(node->bud, pack), node->columns);
+      sum_pack(rows(node->open_node), node->totals, extra, *buckets_, pack,
+               packs(node->open_node, pack), node->columns);
     });
   }
 }
 
 void MemoryRows::open_buckets(Batch nodes, const Workers& workers) {
-  for (Inquiry* node : nodes) {
-    const NodeRows all = rows(node->bud);
+  for (SplitSearch* node : nodes) {
+    const NodeRows all = rows(node->open_node);
     workers.for_each(node->columns.size(), [&](std::size_t k) {
       const auto j = static_cast<Index>(k);
       Histogram& column = node->columns[j];
       if (column.open.empty() || !column.rows.empty()) return;
-      open_column(all, node->totals, j, packs(node->bud, buckets_->pack_of(j)),
+      open_column(all, node->totals, j,
+                  packs(node->open_node, buckets_->pack_of(j)),
                   buckets_->slot_of(j), column);
     });
   }
@@ -111,9 +112,9 @@ void MemoryRows::open_buckets(Batch nodes, const Workers& workers) {
 
 void MemoryRows::sum_losses(Batch nodes, const Criterion& criterion,
                             const Workers& /*workers*/) {
-  for (Inquiry* inquiry : nodes) {
-    const NodeRows all = rows(inquiry->bud);
-    Node& node = inquiry->node;
+  for (SplitSearch* split_search : nodes) {
+    const NodeRows all = rows(split_search->open_node);
+    Node& node = split_search->node;
     node.loss = 0;
     for (Index i = 0; i < all.n; ++i)
       node.loss += all.weight(i) * criterion.row_loss(all.y[i], node.value);
@@ -121,24 +122,27 @@ void MemoryRows::sum_losses(Batch nodes, const Criterion& criterion,
 }
 
 void MemoryRows::divide(Batch nodes, const Workers& workers) {
-  for (const Inquiry* node : nodes) {
-    const Bud& bud = node->bud;
+  for (const SplitSearch* node : nodes) {
+    const OpenNode& open_node = node->open_node;
     const Split& split = node->choice->split;
     const Sides sides =
-        bud.sorted
-            ? bud.sorted->sides(*node->choice, bud.begin, bud.size())
-            : buckets_->sides(split, rows(bud),
-                              packs(bud, buckets_->pack_of(split.column)));
+        open_node.sorted
+            ? open_node.sorted->sides(*node->choice, open_node.begin,
+                                      open_node.size())
+            : buckets_->sides(
+                  split, rows(open_node),
+                  packs(open_node, buckets_->pack_of(split.column)));
 
     // The columns need not follow the rows into two leaves.
     const bool goes_on = settings_.may_split(
-        std::max(sides.left_count, bud.size() - sides.left_count),
-        bud.depth + 1);
+        std::max(sides.left_count, open_node.size() - sides.left_count),
+        open_node.depth + 1);
     const Workers team =
-        workers.for_values(std::size_t{bud.size()} * table().width());
-    if (goes_on && bud.sorted) bud.sorted->partition(bud.begin, sides, team);
-    const std::size_t count = goes_on && !bud.sorted ? packs_.size() : 0;
-    const Index first = bud.begin - begin_;
+        workers.for_values(std::size_t{open_node.size()} * table().width());
+    if (goes_on && open_node.sorted)
+      open_node.sorted->partition(open_node.begin, sides, team);
+    const std::size_t count = goes_on && !open_node.sorted ? packs_.size() : 0;
+    const Index first = open_node.begin - begin_;
     team.for_each(count + 3, [&](std::size_t k) {
       if (k < count) {
         sides.partition(packs_[k].data() + first);

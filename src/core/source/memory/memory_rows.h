@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "core/data/buckets.h"
+#include "core/search/greedy/sorted_search.h"
 #include "core/search/row_source.h"
 #include "core/search/settings.h"
-#include "core/search/greedy/sorted_search.h"
 
 namespace cartreg {
 
@@ -21,23 +21,23 @@ class MemoryRows final : public RowSource {
              Packs packs = {}, std::shared_ptr<SortedColumns> sorted = {});
 
   const Table& table() const override { return *cases_.table; }
-  Bud root() override;
+  OpenNode root() override;
   void total(Batch nodes, const Workers& workers) override;
   void sum_buckets(Batch nodes, Extra extra, const Workers& workers) override;
   void open_buckets(Batch nodes, const Workers& workers) override;
   void sum_losses(Batch nodes, const Criterion& criterion,
                   const Workers& workers) override;
-  bool differ(const Bud& bud) const override;
+  bool differ(const OpenNode& open_node) const override;
   void divide(Batch nodes, const Workers& workers) override;
   Rows take_rows() override { return std::move(cases_.row); }
 
-  NodeRows rows(const Bud& bud) const {
-    return cases_.range(bud.begin - begin_, bud.end - begin_);
+  NodeRows rows(const OpenNode& open_node) const {
+    return cases_.range(open_node.begin - begin_, open_node.end - begin_);
   }
-  bool suits_buckets(const Bud& bud) const;
+  bool suits_buckets(const OpenNode& open_node) const;
   const Buckets& buckets() const { return *buckets_; }
-  const Pack* packs(const Bud& bud, Index pack) const {
-    return packs_[pack].data() + (bud.begin - begin_);
+  const Pack* packs(const OpenNode& open_node, Index pack) const {
+    return packs_[pack].data() + (open_node.begin - begin_);
   }
 
  private:

@@ -1,0 +1,264 @@
+#include "core/source/database/database_column.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace cartreg {
+namespace {
+
+using Stretch = DatabaseColumn::Stretch;
+
+// An open bin is cut into at least this many parts.
+constexpr Index kFewestParts = 8;
+// Bins with no more rows than this are fetched, and not cut again.
+constexpr Index kFewRows = 64;
+// Keeps a query's text short.
+constexpr std::size_t kMostRanges = 512;
+
+struct Question {
+  DatabaseColumn* column;
+  Stretch stretch;
+  Range range;
+};
+
+// Cutting bins f times finer leaves about 1 / sqrt(f) of their rows open. This
+// f makes the parts and those rows the fewest values together.
+double best_parts(const Stretch& stretch) {
+  const double rows = static_cast<double>(stretch.rows) / stretch.open;
+  return stretch.open * std::pow(rows / 5, 2.0 / 3);
+}
+
+// Keeps the first questions, as far as their `cost` stays within `most`.
+// Serving the same ones first in every pass bounds the number of open bins.
+template <class Cost>
+void keep_first(std::vector<Question>& questions, double most, Cost&& cost) {
+  std::size_t kept = 0;
+  while (kept < std::min(questions.size(), kMostRanges) &&
+         (most -= cost(questions[kept])) >= 0) {
+    ++kept;
+  }
+  questions.resize(kept);
+}
+
+double rows_of(const Question& question) { return question.stretch.rows; }
+
+double count_rows(const std::vector<Question>& questions) {
+  double rows = 0;
+  for (const Question& question : questions) rows += rows_of(question);
+  return rows;
+}
+
+void share_parts(std::vector<Question>& questions, Index most) {
+  double wanted = 0;
+  for (const Question& one : questions) wanted += best_parts(one.stretch);
+  const double share = std::min(1.0, 0.9 * most / wanted);
+  for (Question& one : questions) {
+    one.range.parts =
+        std::max(kFewestParts * one.stretch.open,
+                 static_cast<Index>(share * best_parts(one.stretch)));
+  }
+  keep_first(questions, most, [](const auto& one) { return one.range.parts; });
+}
+
+// Where a cell belongs among the others. Cells are too large to sort quickly.
+struct Rank {
+  double lowest;
+  Index key;
+  Index cell;
+};
+
+std::vector<Rank> in_order(const Cells& cells) {
+  std::vector<Rank> ranks(cells.size());
+  for (Index i = 0; i < cells.size(); ++i)
+    ranks[i] = {cells[i].span.lowest, cells[i].key, i};
+  std::sort(ranks.begin(), ranks.end(), [](const Rank& a, const Rank& b) {
+    return a.key != b.key ? a.key < b.key : a.lowest < b.lowest;
+  });
+  return ranks;
+}
+
+// Deals the cells out to the questions, whose parts the keys count through.
+void answer(const std::vector<Question>& questions, Cells cells) {
+  const std::vector<Rank> ranks = in_order(cells);
+  auto rank = ranks.begin();
+  Index end = 0;
+  std::vector<std::pair<Stretch, Cells>> answers;
+  for (auto one = questions.begin(); one != questions.end(); ++one) {
+    Cells& own = answers.emplace_back(one->stretch, Cells()).second;
+    std::uint64_t rows = 0;
+    end += one->range.parts;
+    const auto last = std::partition_point(
+        rank, ranks.end(), [&](const Rank& some) { return some.key < end; });
+    own.reserve(last - rank);
+    for (; rank != last; ++rank) {
+      Cell& cell = cells[rank->cell];
+      rows += cell.n;
+      if (!own.empty() && own.back().span.lowest == cell.span.highest) {
+        own.back().absorb(cell);
+      } else {
+        own.push_back(std::move(cell));
+      }
+    }
+    expect_unchanged(rows == one->stretch.rows);
+    // Otherwise the same question would be asked for ever.
+    expect_unchanged(own.front().span.highest < one->range.span.highest ||
+                     own.front().span.lowest == own.front().span.highest);
+    if (one + 1 == questions.end() || one[1].column != one->column)
+      one->column->replace(std::exchange(answers, {}));
+  }
+}
+
+}  // namespace
+
+DatabaseColumn::DatabaseColumn(Histogram& histogram, Cells cells, Index missing,
+                               bool numeric, Extra extra)
+    : histogram_(&histogram),
+      has_missing_(cells.back().key == missing),
+      numeric_(numeric),
+      extra_(extra) {
+  histogram.has_missing = has_missing_;
+  write(std::move(cells));
+}
+
+void DatabaseColumn::write(Cells cells) {
+  // New vectors, so that the room of longer ones is given back.
+  Buffer<Bin> bins(cells.size());
+  Buffer<double> extra;
+  spans_ = std::vector<Span>(cells.size());
+  for (Index i = 0; i < cells.size(); ++i) {
+    const Cell& cell = cells[i];
+    bins[i] = {numeric_ ? i : cell.key, cell.n, cell.weight, cell.sum,
+               cell.absolute};
+    if (extra_ == Extra::kResponses) extra.push_back(cell.total);
+    for (const double weight : cell.classes) extra.push_back(weight);
+    spans_[i] = cell.span;
+  }
+  cells_ = std::move(cells);
+  histogram_->bins = std::move(bins);
+  histogram_->extra = std::move(extra);
+  histogram_->spans = spans_.data();
+}
+
+std::array<Cell, 2> DatabaseColumn::sides(const Split& split) const {
+  std::array<Cell, 2> sums{};
+  for (const Cell& cell : cells_) {
+    const bool missing = has_missing_ && &cell == &cells_.back();
+    const double value = numeric_ ? cell.span.highest : cell.key + 1.0;
+    sums[split.goes_left(missing ? kNaN : value) ? 0 : 1].absorb(cell);
+  }
+  return sums;
+}
+
+// A merged bin passes for one of a single value, which is never opened. The
+// first bin stays apart, so a column that varies keeps two.
+void DatabaseColumn::fold() {
+  if (!numeric_) return;
+  const Cells& cells = cells_;
+  std::vector<bool> matters(cells.size());
+  matters.front() = true;
+  if (has_missing_) matters.back() = true;
+  const auto lists = {&histogram_->open, &histogram_->contested};
+  for (const auto* list : lists) {
+    for (const Index i : *list) matters[i] = true;
+  }
+  Cells folded;
+  std::vector<Index> into(cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (matters[i] || matters[i - 1]) {
+      folded.push_back(cells[i]);
+    } else {
+      folded.back().absorb(cells[i]);
+    }
+    if (!matters[i]) folded.back().span.lowest = folded.back().span.highest;
+    into[i] = static_cast<Index>(folded.size() - 1);
+  }
+  for (auto* list : lists) {
+    for (Index& i : *list) i = into[i];
+  }
+  write(std::move(folded));
+}
+
+// A stretch may take in as many closed rows as open ones, to be one range and
+// not many. Its parts will be of one width, so it ends where the rows become
+// much denser or sparser.
+std::vector<Stretch> DatabaseColumn::stretches(Index most) const {
+  std::vector<Stretch> found;
+  double open_rows = 0;
+  for (const Index i : histogram_->open) {
+    const Index n = histogram_->bins[i].n;
+    if (!found.empty()) {
+      Stretch& last = found.back();
+      Index added = n;
+      for (Index k = last.last + 1; k < i; ++k) added += histogram_->bins[k].n;
+      const Span so_far = span(last);
+      const double ratio = (spans_[i].highest - so_far.highest) / added /
+                           ((so_far.highest - so_far.lowest) / last.rows);
+      const bool alike = n <= kFewRows / 2 || (ratio > 0.125 && ratio < 8);
+      if (alike && last.open < most &&
+          last.rows + added <= 2 * (open_rows + n)) {
+        last = {last.first, i, last.open + 1, last.rows + added};
+        open_rows += n;
+        continue;
+      }
+    }
+    found.push_back({i, i, 1, n});
+    open_rows = n;
+  }
+  return found;
+}
+
+void DatabaseColumn::replace(
+    const std::vector<std::pair<Stretch, Cells>>& answers) {
+  const Cells& old = cells_;
+  std::size_t most = old.size();
+  for (const auto& one : answers) most += one.second.size();
+  Cells cells;
+  cells.reserve(most);
+  auto from = old.begin();
+  for (const auto& [stretch, finer] : answers) {
+    cells.insert(cells.end(), from, old.begin() + stretch.first);
+    cells.insert(cells.end(), finer.begin(), finer.end());
+    from = old.begin() + stretch.last + 1;
+  }
+  cells.insert(cells.end(), from, old.end());
+  write(std::move(cells));
+}
+
+void refine(std::vector<DatabaseNode>& nodes, Database& database,
+            QueryLimit limit) {
+  const Index most_parts = std::min(limit.cells, limit.rows);
+  std::vector<Question> all;
+  for (DatabaseNode& node : nodes) {
+    for (Index j = 0; j < node.columns.size(); ++j) {
+      DatabaseColumn& column = node.columns[j];
+      column.fold();
+      for (const Stretch& stretch : column.stretches(most_parts / kFewestParts))
+        all.push_back(
+            {&column, stretch, {node.place, j, column.span(stretch)}});
+    }
+  }
+
+  const bool all_fit = count_rows(all) <= limit.rows;
+  std::vector<Question> small;
+  std::vector<Question> large;
+  for (const Question& one : all) {
+    const Stretch& stretch = one.stretch;
+    const bool few =
+        stretch.rows <= limit.rows && stretch.rows / kFewRows < stretch.open;
+    (all_fit || few ? small : large).push_back(one);
+  }
+  const bool fetch = large.empty() || 2 * count_rows(small) >= limit.rows;
+  if (fetch) {
+    keep_first(small, limit.rows, rows_of);
+  } else {
+    share_parts(large, most_parts);
+  }
+  const std::vector<Question>& questions = fetch ? small : large;
+  std::vector<Range> ranges;
+  ranges.reserve(questions.size());
+  for (const Question& one : questions) ranges.push_back(one.range);
+  answer(questions, fetch ? database.rows(ranges) : database.parts(ranges));
+}
+
+}  // namespace cartreg

@@ -1,0 +1,66 @@
+// One column of one node whose rows are in a database, and how its open bins
+// are made finer.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "core/source/database/database.h"
+
+namespace cartreg {
+
+// Fills a borrowed histogram, and owns its spans.
+class DatabaseColumn {
+ public:
+  // Neighbouring bins, of which the first and the last are open.
+  struct Stretch {
+    Index first;
+    Index last;
+    Index open;  // how many of its bins are
+    Index rows;
+  };
+
+  // `cells` are keyed by bucket, and the key `missing` holds the rows without a
+  // value.
+  DatabaseColumn(Histogram& histogram, Cells cells, Index missing, bool numeric,
+                 Extra extra);
+
+  // Merges the bins that can no longer matter, so that memory does not grow
+  // with the number of passes.
+  void fold();
+
+  // Covers the open bins, with at most `most` of them to a stretch.
+  std::vector<Stretch> stretches(Index most) const;
+  Span span(const Stretch& stretch) const {
+    return {spans_[stretch.first].lowest, spans_[stretch.last].highest};
+  }
+
+  // Puts the cells of each stretch, which ascend, in its place.
+  void replace(const std::vector<std::pair<Stretch, Cells>>& answers);
+
+  // The sums of the left and right child of a split that the search has found
+  // in this column. It does not need the histogram.
+  std::array<Cell, 2> sides(const Split& split) const;
+
+ private:
+  void write(Cells cells);
+
+  Histogram* histogram_;
+  Cells cells_;  // one for each bin
+  std::vector<Span> spans_;
+  bool has_missing_;
+  bool numeric_;
+  Extra extra_;
+};
+
+// The columns of one node.
+struct DatabaseNode {
+  Place place;
+  std::vector<DatabaseColumn> columns;
+};
+
+// Makes as many of the nodes' open bins finer as one query allows.
+void refine(std::vector<DatabaseNode>& nodes, Database& database,
+            QueryLimit limit);
+
+}  // namespace cartreg
