@@ -1,8 +1,8 @@
-#include "core/source/database/database_column.h"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "core/source/database/database_column.h"
 
 namespace cartreg {
 namespace {
@@ -226,8 +226,8 @@ void DatabaseColumn::replace(
 }
 
 void refine(std::vector<DatabaseNode>& nodes, Database& database,
-            QueryLimit limit) {
-  const Index most_parts = std::min(limit.cells, limit.rows);
+            QueryLimit query_limit) {
+  const Index most_parts = std::min(query_limit.cells, query_limit.rows);
   std::vector<Question> all;
   for (DatabaseNode& node : nodes) {
     for (Index j = 0; j < node.columns.size(); ++j) {
@@ -239,18 +239,18 @@ void refine(std::vector<DatabaseNode>& nodes, Database& database,
     }
   }
 
-  const bool all_fit = count_rows(all) <= limit.rows;
+  const bool all_fit = count_rows(all) <= query_limit.rows;
   std::vector<Question> small;
   std::vector<Question> large;
   for (const Question& one : all) {
     const Stretch& stretch = one.stretch;
-    const bool few =
-        stretch.rows <= limit.rows && stretch.rows / kFewRows < stretch.open;
+    const bool few = stretch.rows <= query_limit.rows &&
+                     stretch.rows / kFewRows < stretch.open;
     (all_fit || few ? small : large).push_back(one);
   }
-  const bool fetch = large.empty() || 2 * count_rows(small) >= limit.rows;
+  const bool fetch = large.empty() || 2 * count_rows(small) >= query_limit.rows;
   if (fetch) {
-    keep_first(small, limit.rows, rows_of);
+    keep_first(small, query_limit.rows, rows_of);
   } else {
     share_parts(large, most_parts);
   }

@@ -61,6 +61,6 @@ struct DatabaseNode {
 
 // Makes as many of the nodes' open bins finer as one query allows.
 void refine(std::vector<DatabaseNode>& nodes, Database& database,
-            QueryLimit limit);
+            QueryLimit query_limit);
 
 }  // namespace cartreg

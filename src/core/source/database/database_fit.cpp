@@ -1,9 +1,8 @@
-#include "core/source/database/database_fit.h"
-
 #include <numeric>
 
 #include "core/search/criterion.h"
 #include "core/search/greedy/grow.h"
+#include "core/source/database/database_fit.h"
 
 namespace cartreg {
 namespace {

@@ -1,8 +1,8 @@
-#include "core/source/database/database_rows.h"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "core/source/database/database_rows.h"
 
 namespace cartreg {
 namespace {
@@ -52,11 +52,11 @@ void in_runs(const std::vector<Item>& items, std::size_t most, Visit&& visit) {
 }  // namespace
 
 DatabaseRows::DatabaseRows(Database& database, Survey survey,
-                           const Settings& settings, QueryLimit limit)
+                           const Settings& settings, QueryLimit query_limit)
     : database_(database),
       survey_(std::move(survey)),
       settings_(settings),
-      limit_(limit),
+      query_limit_(query_limit),
       spans_(table().width()) {}
 
 OpenNode DatabaseRows::root() {
@@ -90,12 +90,12 @@ void DatabaseRows::total(Batch nodes, const Workers& workers) {
   searched_.clear();
   std::vector<Known*> summed;
   std::vector<Known*> subtracted;
-  for (const SplitSearch* search : nodes) {
-    Known& node = known(search->open);
+  for (const SplitSearch* split_search : nodes) {
+    Known& node = known(split_search->open_node);
     if (node.parent != nullptr) {
       subtracted.push_back(&node);
     } else if ((node.sibling != nullptr && node.sibling->parent != nullptr) ||
-               settings_.may_split(node.n, search->open.depth)) {
+               settings_.may_split(node.n, split_search->open_node.depth)) {
       summed.push_back(&node);
     }
   }
@@ -103,8 +103,8 @@ void DatabaseRows::total(Batch nodes, const Workers& workers) {
   for (Known* node : subtracted) subtract(*node);
 
   std::vector<SplitSearch*> unsure;
-  for (SplitSearch* search : nodes) {
-    if (!total_from_sums(*search)) unsure.push_back(search);
+  for (SplitSearch* split_search : nodes) {
+    if (!total_from_sums(*split_search)) unsure.push_back(split_search);
   }
   total_from_rows(unsure, workers.monitor());
 }
@@ -117,9 +117,10 @@ void DatabaseRows::sum(const std::vector<Known*>& nodes, Monitor& monitor) {
   }
   for (Index first = 0, last = 0; first < width; first = last) {
     Index buckets = survey_.buckets[last++];
-    while (last < width && buckets + survey_.buckets[last] <= limit_.cells)
+    while (last < width &&
+           buckets + survey_.buckets[last] <= query_limit_.cells)
       buckets += survey_.buckets[last++];
-    in_runs(nodes, limit_.cells / buckets, [&](const auto& some) {
+    in_runs(nodes, query_limit_.cells / buckets, [&](const auto& some) {
       monitor.check();
       sum_columns(some, first, last);
     });
@@ -195,14 +196,14 @@ void DatabaseRows::subtract(Known& node) {
 // Buckets say nothing of the least and greatest response. The parent's serve,
 // unless they are so far out that the search's allowance for rounding would
 // show it, as they are for a node whose responses are all alike.
-bool DatabaseRows::total_from_sums(SplitSearch& search) {
-  const Known& node = known(search.open);
+bool DatabaseRows::total_from_sums(SplitSearch& split_search) {
+  const Known& node = known(split_search.open_node);
   Cell whole = node.columns.empty() ? node.whole : Cell();
   if (!node.columns.empty()) {
     for (const Cell& cell : node.columns[0]) whole.absorb(cell);
   }
   if (whole.n == 0) return false;
-  Totals& totals = search.totals;
+  Totals& totals = split_search.totals;
   totals = {node.n,
             whole.weight,
             node.responses.lowest,
@@ -222,31 +223,33 @@ void DatabaseRows::total_from_rows(std::vector<SplitSearch*> nodes,
                                    Monitor& monitor) {
   // Each round gains 15 digits on the centre, of the 600 that doubles span.
   for (int round = 0; round < 40 && !nodes.empty(); ++round) {
-    in_runs(std::exchange(nodes, {}), limit_.cells, [&](const auto& some) {
-      monitor.check();
-      std::vector<Place> places;
-      places.reserve(some.size());
-      for (const SplitSearch* one : some)
-        places.push_back(known(one->open).place);
-      Cells cells = database_.totals(places);
-      sort_by_keys(cells);
-      expect_unchanged(cells.size() == some.size());
-      for (std::size_t i = 0; i < some.size(); ++i) {
-        if (!settle_totals(*some[i], cells[i])) nodes.push_back(some[i]);
-        some[i]->totals.classes = std::move(cells[i].classes);
-      }
-    });
+    in_runs(std::exchange(nodes, {}), query_limit_.cells,
+            [&](const auto& some) {
+              monitor.check();
+              std::vector<Place> places;
+              places.reserve(some.size());
+              for (const SplitSearch* one : some)
+                places.push_back(known(one->open_node).place);
+              Cells cells = database_.totals(places);
+              sort_by_keys(cells);
+              expect_unchanged(cells.size() == some.size());
+              for (std::size_t i = 0; i < some.size(); ++i) {
+                if (!settle_totals(*some[i], cells[i]))
+                  nodes.push_back(some[i]);
+                some[i]->totals.classes = std::move(cells[i].classes);
+              }
+            });
   }
   expect_unchanged(nodes.empty());
 }
 
 // Returns false, and moves the centre, if that is too far from the mean.
-bool DatabaseRows::settle_totals(SplitSearch& search, const Cell& cell) {
-  Known& node = known(search.open);
+bool DatabaseRows::settle_totals(SplitSearch& split_search, const Cell& cell) {
+  Known& node = known(split_search.open_node);
   expect_unchanged(cell.n == node.n && cell.weight > 0);
   node.responses = cell.span;
   const auto [lowest, highest] = cell.span;
-  Totals& totals = search.totals;
+  Totals& totals = split_search.totals;
   if (lowest == highest) {
     node.columns.clear();
     totals = {cell.n, cell.weight, lowest, highest, lowest};
@@ -268,17 +271,17 @@ void DatabaseRows::sum_buckets(Batch nodes, Extra extra,
   if (extra != survey_.extra)
     throw std::invalid_argument("This loss needs its rows in memory.");
   std::vector<Known*> lacking;
-  for (const SplitSearch* search : nodes) {
-    if (known(search->open).columns.empty())
-      lacking.push_back(&known(search->open));
+  for (const SplitSearch* split_search : nodes) {
+    if (known(split_search->open_node).columns.empty())
+      lacking.push_back(&known(split_search->open_node));
   }
   sum(lacking, workers.monitor());
 
-  for (SplitSearch* search : nodes) {
-    Known& node = known(search->open);
+  for (SplitSearch* split_search : nodes) {
+    Known& node = known(split_search->open_node);
     DatabaseNode& searched = searched_.emplace_back();
     searched.place = node.place;
-    search->columns.resize(table().width());
+    split_search->columns.resize(table().width());
     for (Index j = 0; j < table().width(); ++j) {
       Cells cells = node.columns[j];
       // By Cauchy and Schwarz. What is there already allows for subtraction.
@@ -287,13 +290,14 @@ void DatabaseRows::sum_buckets(Batch nodes, Extra extra,
                          (1 + 0x1p-20);
       }
       searched.columns.emplace_back(
-          search->columns[j], std::move(cells), survey_.buckets[j] - 1,
+          split_search->columns[j], std::move(cells), survey_.buckets[j] - 1,
           table().columns[j].scale != Scale::kCategory, extra);
     }
     // A difference would lose light rows, and whether a total is exactly 0.
-    const bool subtracts = !survey_.weighted && extra != Extra::kResponses &&
-                           search->open.depth + 1 < settings_.max_depth &&
-                           node.n >= kFewestToSubtract && kept_ < batch_size();
+    const bool subtracts =
+        !survey_.weighted && extra != Extra::kResponses &&
+        split_search->open_node.depth + 1 < settings_.max_depth &&
+        node.n >= kFewestToSubtract && kept_ < batch_size();
     if (subtracts) {
       ++kept_;
     } else {
@@ -304,18 +308,18 @@ void DatabaseRows::sum_buckets(Batch nodes, Extra extra,
 
 void DatabaseRows::open_buckets(Batch /*nodes*/, const Workers& workers) {
   workers.monitor().check();
-  refine(searched_, database_, limit_);
+  refine(searched_, database_, query_limit_);
 }
 
 void DatabaseRows::sum_losses(Batch nodes, const Criterion& /*criterion*/,
                               const Workers& workers) {
   const std::vector<SplitSearch*> all(nodes.begin(), nodes.end());
-  in_runs(all, limit_.cells, [&](const auto& some) {
+  in_runs(all, query_limit_.cells, [&](const auto& some) {
     workers.monitor().check();
     std::vector<Place> places;
     places.reserve(some.size());
     for (const SplitSearch* one : some)
-      places.push_back({known(one->open).place.id, one->node.value});
+      places.push_back({known(one->open_node).place.id, one->node.value});
     Cells cells = database_.losses(places);
     sort_by_keys(cells);
     expect_unchanged(cells.size() == some.size());
@@ -332,9 +336,9 @@ void DatabaseRows::inherit(Known& child, Cell sums, const Known& parent) const {
 }
 
 void DatabaseRows::divide(Batch nodes, const Workers& /*workers*/) {
-  for (const SplitSearch* search : nodes) {
-    Known& parent = known(search->open);
-    const Split& split = search->choice->split;
+  for (const SplitSearch* split_search : nodes) {
+    Known& parent = known(split_search->open_node);
+    const Split& split = split_search->choice->split;
     database_.divide(parent.place.id, split);
     // Only the last batch is still at hand.
     const auto searched = std::find_if(searched_.begin(), searched_.end(),
@@ -343,14 +347,14 @@ void DatabaseRows::divide(Batch nodes, const Workers& /*workers*/) {
                                        });
     std::array<Known*, 2> children{};
     for (const int k : {0, 1}) {
-      const OpenNode& open = search->children[k];
+      const OpenNode& open_node = split_search->children[k];
       const auto id = static_cast<Index>(known_.size());
-      Known& child = *(children[k] = &known_[{open.begin, open.end}]);
-      child.place = {id, open.value};
-      child.n = open.size();
+      Known& child = *(children[k] = &known_[{open_node.begin, open_node.end}]);
+      child.place = {id, open_node.value};
+      child.n = open_node.size();
       child.responses = parent.responses;
       if (searched != searched_.end() &&
-          !settings_.may_split(child.n, open.depth))
+          !settings_.may_split(child.n, open_node.depth))
         inherit(child, searched->columns[split.column].sides(split)[k], parent);
     }
     if (parent.columns.empty()) continue;
@@ -358,8 +362,9 @@ void DatabaseRows::divide(Batch nodes, const Workers& /*workers*/) {
     if (children[0]->n < children[1]->n) std::swap(children[0], children[1]);
     Known& larger = *children[0];
     const double expected =
-        (search->totals.squares - search->choice->gain) * larger.n / parent.n;
-    if (settings_.may_split(larger.n, search->open.depth + 1) &&
+        (split_search->totals.squares - split_search->choice->gain) * larger.n /
+        parent.n;
+    if (settings_.may_split(larger.n, split_search->open_node.depth + 1) &&
         keeps_digits(expected, parent.scale, kMostShrinking / 4)) {
       larger.parent = &parent;
       larger.sibling = children[1];

@@ -31,7 +31,7 @@ struct Survey {
 class DatabaseRows final : public RowSource {
  public:
   DatabaseRows(Database& database, Survey survey, const Settings& settings,
-               QueryLimit limit);
+               QueryLimit query_limit);
 
   const Table& table() const override { return survey_.table; }
   OpenNode root() override;
@@ -57,15 +57,15 @@ class DatabaseRows final : public RowSource {
     Known* sibling = nullptr;
   };
 
-  Known& known(const OpenNode& open) {
-    return known_.at({open.begin, open.end});
+  Known& known(const OpenNode& open_node) {
+    return known_.at({open_node.begin, open_node.end});
   }
   void sum(const std::vector<Known*>& nodes, Monitor& monitor);
   void sum_columns(const std::vector<Known*>& nodes, Index first, Index last);
   void subtract(Known& node);
-  bool total_from_sums(SplitSearch& search);
+  bool total_from_sums(SplitSearch& split_search);
   void total_from_rows(std::vector<SplitSearch*> nodes, Monitor& monitor);
-  bool settle_totals(SplitSearch& search, const Cell& cell);
+  bool settle_totals(SplitSearch& split_search, const Cell& cell);
   void inherit(Known& child, Cell sums, const Known& parent) const;
   bool keeps_digits(double squares, double scale, double shrinking) const;
   Index buckets_of(Index first, Index last) const;
@@ -73,7 +73,7 @@ class DatabaseRows final : public RowSource {
   Database& database_;
   Survey survey_;
   const Settings& settings_;
-  QueryLimit limit_;
+  QueryLimit query_limit_;
   std::map<std::pair<Index, Index>, Known> known_;
   std::vector<std::vector<Span>> spans_;  // by column and bucket, at the root
   std::vector<DatabaseNode> searched_;

@@ -26,11 +26,11 @@ void HistogramBuilder::weigh_classes(Batch nodes, Index classes) {
   const double* next = weights.data();
   for (SplitSearch* node : nodes) {
     std::vector<double> sums(classes);
-    for (Index k = tiles_in(node->open.size()); k > 0; --k) {
+    for (Index k = tiles_in(node->open_node.size()); k > 0; --k) {
       for (double& sum : sums) sum += *next++;
     }
     if (!(*std::max_element(sums.begin(), sums.end()) > 0)) device_.distrust();
-    node->totals = class_totals(node->open.size(), std::move(sums));
+    node->totals = class_totals(node->open_node.size(), std::move(sums));
   }
 }
 
@@ -41,7 +41,7 @@ void HistogramBuilder::measure_extents(Batch nodes) {
   const Extent* next = extents.data();
   extent_of_.clear();
   for (SplitSearch* node : nodes) {
-    const Index n = node->open.size();
+    const Index n = node->open_node.size();
     Extent all = *next++;
     for (Index k = tiles_in(n); k > 1; --k, ++next) {
       all = {all.weight + next->weight,
@@ -71,7 +71,7 @@ void HistogramBuilder::measure_spreads(Batch nodes) {
   const Spread* next = spreads.data();
   for (SplitSearch* node : nodes) {
     long double sum = 0;
-    for (Index k = tiles_in(node->open.size()); k > 0; --k, ++next) {
+    for (Index k = tiles_in(node->open_node.size()); k > 0; --k, ++next) {
       sum += next->sum;
       node->totals.squares += next->squares;
       node->totals.absolute += next->absolute;
@@ -83,8 +83,8 @@ void HistogramBuilder::measure_spreads(Batch nodes) {
 void HistogramBuilder::send_scales(SplitSearch* const* first,
                                    SplitSearch* const* last) {
   std::vector<FixedPointScale> by_job;
-  for (; first != last; ++first) by_job.push_back(scale(*first));
-  scale_.assign(by_job);
+  for (; first != last; ++first) by_job.push_back(fixed_point(*first));
+  fixed_point_.assign(by_job);
 }
 
 void HistogramBuilder::sum_buckets(Batch nodes, Extra extra,
@@ -113,21 +113,22 @@ void HistogramBuilder::sum_buckets(Batch nodes, Extra extra,
     rows_.aim(open_nodes_of(first, first + count));
     send_scales(first, first + count);
     sums_.zeros(count * node_words);
-    rows_.run("sum_cells", bands.size(), words_, scale_, bands_,
+    rows_.run("sum_cells", bands.size(), words_, fixed_point_, bands_,
               static_cast<Index>(bands.size()), cells,
               Argument::local(local_bytes), sums_);
     const Buffer<Index> sums = sums_.read(0, count * node_words);
 
     workers.for_values(sums.size()).for_each(count, [&](std::size_t k) {
       SplitSearch& node = *first[k];
-      const CellReader reader(format_, scale(&node));
+      const CellReader reader(format_, fixed_point(&node));
       const Index* next = sums.data() + k * node_words;
       node.columns.resize(table.columns.size());
       for (Index j = 0; j < node.columns.size(); ++j) {
         Histogram& column = node.columns[j];
         column.spans = table.columns[j].spans.data();
-        column.bins.reserve(std::min(table.cells(j), node.open.size()));
-        if (reader.append(next, table.cells(j), 0, column) != node.open.size())
+        column.bins.reserve(std::min(table.cells(j), node.open_node.size()));
+        if (reader.append(next, table.cells(j), 0, column) !=
+            node.open_node.size())
           device_.distrust();
         next += std::size_t{table.cells(j)} * words.all;
         column.has_missing = column.bins.back().bucket + 1 == table.cells(j);
@@ -143,7 +144,7 @@ Buffer<Index> HistogramBuilder::sum_parts(
   send_scales(first, first + nodes.size());
   const std::size_t size = selection.edges.size() * format_.words().all;
   sums_.zeros(size);
-  rows_.run_selected("sum_parts", words_, scale_, sums_);
+  rows_.run_selected("sum_parts", words_, fixed_point_, sums_);
   return sums_.read(0, size);
 }
 

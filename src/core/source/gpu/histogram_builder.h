@@ -21,7 +21,7 @@ class HistogramBuilder {
                           const Selection& selection);
 
   const CellFormat& format() const { return format_; }
-  const FixedPointScale& scale(const SplitSearch* node) const {
+  const FixedPointScale& fixed_point(const SplitSearch* node) const {
     return scale_of_.at(node);
   }
 
@@ -43,7 +43,7 @@ class HistogramBuilder {
   Array<double> weights_{device_};
   Array<Band> bands_{device_};
   Array<Words> words_{device_};
-  Array<FixedPointScale> scale_{device_};
+  Array<FixedPointScale> fixed_point_{device_};
   Array<Index> sums_{device_};
 };
 
