@@ -123,7 +123,7 @@ export_classifiers <- function(table) {
       monotone = c(wait = -1, select = 1),
       max_depth = 5
     ),
-    one = cart_classifier(y ~ ., table[table$y == "it's", ]),
+    one = cart_classifier(y ~ ., table[table$y == "it's", ], prune = "none"),
     pruned = prune_tree(fit(), leaves = 9)
   )
 }

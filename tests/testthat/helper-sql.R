@@ -63,7 +63,7 @@ expect_levels_apart <- function(con, levels, unseen, column = "g") {
   table <- data.frame(g = factor(levels), y = seq_along(levels))
   new <- data.frame(g = c(levels, unseen, NA))
   store_rows(con, new) # nolint: object_usage_linter.
-  fit <- suppressWarnings(cart_regressor(y ~ g, table))
+  fit <- suppressWarnings(cart_regressor(y ~ g, table, prune = "none"))
   expect_sql_predicts(con, fit, new, scored_as(g = column))
 }
 

@@ -22,13 +22,28 @@ test_that("a small tree is the one worked by hand", {
 test_that("every form of call gives the same tree, without random numbers", {
   set.seed(1)
   seed <- .Random.seed
-  expected <- tree_nodes(cart_classifier(Species ~ ., iris))
+  expected <- tree_nodes(cart_classifier(Species ~ ., iris, prune = "none"))
   expect_identical(.Random.seed, seed)
-  expect_identical(tree_nodes(iris |> cart_classifier(Species ~ .)), expected)
-  expect_identical(tree_nodes(cart_classifier(iris[1:4], iris[5])), expected)
   expect_identical(
-    tree_nodes(cart_classifier(Species ~ ., iris, subset = Sepal.Width > 3)),
-    tree_nodes(cart_classifier(Species ~ ., iris[iris$Sepal.Width > 3, ]))
+    tree_nodes(iris |> cart_classifier(Species ~ ., prune = "none")),
+    expected
+  )
+  expect_identical(
+    tree_nodes(cart_classifier(iris[1:4], iris[5], prune = "none")),
+    expected
+  )
+  expect_identical(
+    tree_nodes(cart_classifier(
+      Species ~ .,
+      iris,
+      subset = Sepal.Width > 3,
+      prune = "none"
+    )),
+    tree_nodes(cart_classifier(
+      Species ~ .,
+      iris[iris$Sepal.Width > 3, ],
+      prune = "none"
+    ))
   )
 })
 
@@ -71,7 +86,7 @@ test_that("drawn folds share out every class", {
 })
 
 test_that("tables, pruning and refitting hold classes", {
-  fit <- cart_classifier(late ~ debt, loans)
+  fit <- cart_classifier(late ~ debt, loans, prune = "none")
   small <- cart_classifier(late ~ debt, loans, max_depth = 1)
   expect_identical(tree_rules(update(fit, max_depth = 1)), tree_rules(small))
   pruned <- prune_tree(fit, leaves = 2)
@@ -118,7 +133,7 @@ test_that("the loss on new rows is that of their probabilities", {
 })
 
 test_that("what is only for numbers says so", {
-  fit <- cart_classifier(late ~ debt, loans)
+  fit <- cart_classifier(late ~ debt, loans, prune = "none")
   expect_refusal(rmse(fit), "class_metrics")
   expect_refusal(rsq(fit, loans), "class_metrics")
   expect_refusal(residuals(fit), "confusion_matrix")
@@ -146,7 +161,12 @@ test_that("rpart's arguments, and the other tree's, have a remedy", {
 test_that("`monotone` holds the probability of the class that is printed", {
   loans$late <- factor(loans$late, c("yes", "no"))
   rises <- function(fit) any(diff(predict(fit, loans, "prob")[, "no"]) > 0)
-  free <- cart_classifier(late ~ debt, loans, class_weights = c(yes = 2))
+  free <- cart_classifier(
+    late ~ debt,
+    loans,
+    class_weights = c(yes = 2),
+    prune = "none"
+  )
   held <- update(free, monotone = c(debt = -1))
   expect_true(rises(free))
   expect_false(rises(held))
@@ -155,7 +175,7 @@ test_that("`monotone` holds the probability of the class that is printed", {
 })
 
 test_that("a damaged classifier is an error", {
-  fit <- cart_classifier(late ~ debt, loans)
+  fit <- cart_classifier(late ~ debt, loans, prune = "none")
   for (shares in list(NULL, fit$tree$shares[-1, ], fit$tree$shares + 1)) {
     broken <- fit
     broken$tree$shares <- shares

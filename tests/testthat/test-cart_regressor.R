@@ -72,13 +72,13 @@ test_that("weights are found as lm() finds them", {
   other <- data.frame(hp = 1:32)
   root <- function(fit) tree_nodes(fit)$prediction[1]
   expect_equal(
-    root(cart_regressor(mpg ~ wt, mtcars, weights = 1 / hp)),
+    root(cart_regressor(mpg ~ wt, mtcars, weights = 1 / hp, prune = "none")),
     weighted.mean(mtcars$mpg, 1 / mtcars$hp)
   )
-  fit <- cart_regressor(mpg ~ ., mtcars, weights = other$hp)
+  fit <- cart_regressor(mpg ~ ., mtcars, weights = other$hp, prune = "none")
   expect_equal(root(fit), weighted.mean(mtcars$mpg, 1:32))
   expect_true("hp" %in% variable_importance(fit)$variable)
-  fit <- cart_regressor(mpg ~ wt + hp, mtcars, weights = hp)
+  fit <- cart_regressor(mpg ~ wt + hp, mtcars, weights = hp, prune = "none")
   expect_true("hp" %in% variable_importance(fit)$variable)
   expect_refusal(cart_regressor(mpg ~ ., mtcars, weights = "size"), "`size`")
   expect_error(cart_regressor(mpg ~ ., mtcars, weights = no_such), "no_such")
@@ -93,7 +93,7 @@ test_that("a column does not capture a setting of the same name", {
 test_that("the defaults never touch the random number generator", {
   set.seed(1)
   before <- .Random.seed
-  fit <- cart_regressor(Ozone ~ ., airquality)
+  fit <- cart_regressor(Ozone ~ ., airquality, prune = "none")
   predict(fit, airquality)
   cart_regressor(mpg ~ ., mtcars, prune = "min", folds = cyl)
   expect_identical(.Random.seed, before)
@@ -112,7 +112,7 @@ test_that("fitting and predicting leave the data as it was", {
 test_that("a tree 20,000 deep fits, predicts, prints, prunes and saves", {
   x <- 1:20000
   y <- x %% 2
-  fit <- cart_regressor(x, y)
+  fit <- cart_regressor(x, y, prune = "none")
   expect_identical(max(tree_nodes(fit)$depth), 19999L)
   expect_identical(fitted(fit), y)
   expect_output(print(fit), "19,975 more rules")
@@ -149,7 +149,10 @@ test_that("folds that nothing uses get a warning", {
 
 test_that("a column that hides a variable called weights gets a warning", {
   d <- data.frame(weights = c(1, 3), x = 1:2, y = c(0, 4))
-  expect_silent(cart_regressor(y ~ ., d, weights = weights))
+  expect_silent(cart_regressor(y ~ ., d, weights = weights, prune = "none"))
   weights <- c(1, 1)
-  expect_one_warning(cart_regressor(y ~ ., d, weights = weights), "Rename")
+  expect_one_warning(
+    cart_regressor(y ~ ., d, weights = weights, prune = "none"),
+    "Rename"
+  )
 })

@@ -1,7 +1,7 @@
 points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
 
 test_that("tidy() and glance() describe the four points", {
-  fit <- cart_regressor(y ~ x, points)
+  fit <- cart_regressor(y ~ x, points, prune = "none")
   expect_s3_class(tidy(fit), "tbl_df")
   expect_equal(
     as.list(tidy(fit)),
@@ -30,7 +30,7 @@ test_that("tidy() and glance() describe the four points", {
 })
 
 test_that("augment() adds predictions, and residuals where it can", {
-  fit <- cart_regressor(y ~ x, points)
+  fit <- cart_regressor(y ~ x, points, prune = "none")
   added <- list(
     .fitted = c(1, 2.5, 2.5, 6),
     .resid = c(0, -0.5, 0.5, 0),

@@ -51,7 +51,9 @@ test_that("a party pruned by partykit predicts from the nodes that remain", {
 })
 
 test_that("a tree too deep for partykit is refused", {
-  chain <- function(n) cart_regressor(seq_len(n), seq_len(n) %% 2)
+  chain <- function(n) {
+    cart_regressor(seq_len(n), seq_len(n) %% 2, prune = "none")
+  }
   expect_equal(
     unname(predict(partykit::as.party(chain(51)), 1:4)),
     c(1, 0, 1, 0)
@@ -63,7 +65,7 @@ test_that("varimp() is the rise in error from permuting a predictor", {
   set.seed(1)
   d <- data.frame(a = runif(200), g = sample(letters[1:3], 200, TRUE))
   d$y <- replace(10 * (d$a > 0.5) + (d$g == "b"), 1, NA)
-  fit <- cart_regressor(y ~ ., d)
+  fit <- cart_regressor(y ~ ., d, prune = "none")
   # Permuting adds twice the variance of what the predictor contributes.
   rise <- 2 * c(a = var(10 * (d$a > 0.5)), g = var(d$g == "b"))
   for (one in list(fit, through_json(fit))) {
@@ -81,7 +83,13 @@ test_that("varimp() is the rise in error from permuting a predictor", {
 
 test_that("a party that holds its data predicts as one that does not", {
   for (leaf in c("constant", "linear")) {
-    fit <- cart_regressor(Ozone ~ ., airquality, weights = Day, leaf = leaf)
+    fit <- cart_regressor(
+      Ozone ~ .,
+      airquality,
+      weights = Day,
+      leaf = leaf,
+      prune = "none"
+    )
     party <- partykit::as.party(fit, data = airquality)
     expect_identical(nrow(party$data), 116L)
     expect_equal(unname(predict(party, airquality)), predict(fit, airquality))

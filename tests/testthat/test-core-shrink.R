@@ -61,7 +61,10 @@ test_that("cross-validation chooses the strength with the size", {
   }
 
   unpruned <- grow(shrink = "cv")
-  expect_identical(division_of(unpruned), division_of(cart_regressor(y ~ ., d)))
+  expect_identical(
+    division_of(unpruned),
+    division_of(cart_regressor(y ~ ., d, prune = "none"))
+  )
   held_out <- unsplit(
     lapply(1:5, function(k) {
       test <- seq(k, 200, by = 5)

@@ -224,10 +224,13 @@ test_that("trees match rpart's", {
 test_that("shifting or scaling Boston's response divides its rows alike", {
   skip_if_not_installed("MASS")
   d <- MASS::Boston
-  expected <- predict(cart_regressor(medv ~ ., d), type = "leaf")
+  expected <- predict(
+    cart_regressor(medv ~ ., d, prune = "none"),
+    type = "leaf"
+  )
   for (y in list(d$medv + 1e9, d$medv * 1e-12, d$medv * 1e200)) {
     expect_identical(
-      predict(cart_regressor(d[-14], y), type = "leaf"),
+      predict(cart_regressor(d[-14], y, prune = "none"), type = "leaf"),
       expected
     )
   }
@@ -235,14 +238,14 @@ test_that("shifting or scaling Boston's response divides its rows alike", {
 
 test_that("a split that gains nothing is made, so XOR is solved", {
   d <- data.frame(a = c(0, 0, 1, 1), b = c(0, 1, 0, 1), y = c(0, 1, 1, 0))
-  fit <- cart_regressor(y ~ ., d)
+  fit <- cart_regressor(y ~ ., d, prune = "none")
   expect_identical(fitted(fit), d$y)
   expect_identical(na.omit(tree_nodes(fit)$variable)[1:3], c("a", "b", "b"))
 })
 
 test_that("ties go to the earliest column, then the lowest cut", {
   d <- data.frame(b = 1:4, a = 4:1, y = c(0, 1, 1, 0))
-  root <- tree_nodes(cart_regressor(y ~ ., d))[1, ]
+  root <- tree_nodes(cart_regressor(y ~ ., d, prune = "none"))[1, ]
   expect_identical(root$variable, "b")
   expect_identical(root$threshold, 1.5)
 })
@@ -279,9 +282,13 @@ test_that("cuts are rounded no further than keeps the values apart", {
 test_that("digits never changes how the training rows are divided", {
   set.seed(1)
   d <- friedman_table(200)
-  expected <- predict(cart_regressor(y ~ ., d), d, type = "leaf")
+  expected <- predict(
+    cart_regressor(y ~ ., d, prune = "none"),
+    d,
+    type = "leaf"
+  )
   for (digits in c(0, 1, 8, 17, 400)) {
-    fit <- cart_regressor(y ~ ., d, digits = digits)
+    fit <- cart_regressor(y ~ ., d, digits = digits, prune = "none")
     expect_identical(predict(fit, d, type = "leaf"), expected)
   }
 })

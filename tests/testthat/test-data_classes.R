@@ -56,7 +56,12 @@ test_that("one class gives one leaf", {
 
 test_that("rows without a class are dropped and counted", {
   gappy <- rbind(loans, data.frame(debt = 3:4, late = NA))
-  fit <- cart_classifier(late ~ debt, gappy, class_weights = "balanced")
+  fit <- cart_classifier(
+    late ~ debt,
+    gappy,
+    class_weights = "balanced",
+    prune = "none"
+  )
   expect_equal(tree_nodes(fit), tree_nodes(update(fit, data = loans)))
   expect_identical(which(is.na(fitted(fit))), 11:12)
   expect_identical(which(is.na(predict(fit, type = "prob")[, 1])), 11:12)
@@ -96,7 +101,7 @@ test_that("class weights are case weights that the scores leave out", {
 
 test_that("64 classes are the limit", {
   y <- rep(1:64, 2)
-  expect_identical(fitted(cart_classifier(-y, y)), factor(y))
+  expect_identical(fitted(cart_classifier(-y, y, prune = "none")), factor(y))
   expect_length(levels_of(factor(1:3, 1:100)), 100)
   expect_refusal(cart_classifier(-(1:65), 1:65), "limit is 64")
 })
@@ -118,16 +123,30 @@ test_that("what is not classes is refused", {
 })
 
 test_that("whole numbers that seldom repeat may be an amount", {
-  expect_one_warning(cart_classifier(hp ~ wt, mtcars), "22 different numbers")
-  expect_no_warning(cart_classifier(factor(hp) ~ wt, mtcars))
-  expect_no_warning(cart_classifier(hp ~ wt, mtcars, weights = carb))
-  expect_no_warning(cart_classifier(carb ~ wt, mtcars))
+  expect_one_warning(
+    cart_classifier(hp ~ wt, mtcars, prune = "none"),
+    "22 different numbers"
+  )
+  expect_no_warning(cart_classifier(factor(hp) ~ wt, mtcars, prune = "none"))
+  expect_no_warning(cart_classifier(
+    hp ~ wt,
+    mtcars,
+    weights = carb,
+    prune = "none"
+  ))
+  expect_no_warning(cart_classifier(carb ~ wt, mtcars, prune = "none"))
 })
 
 test_that("likely slips are warned of", {
   expect_one_warning(cart_classifier(1:3, c("yes", "Yes", "no")), "case")
-  expect_one_warning(cart_classifier(iris, iris$Species), "same values")
+  expect_one_warning(
+    cart_classifier(iris, iris$Species, prune = "none"),
+    "same values"
+  )
   for (y in list(mtcars$cyl, mtcars$am == 1, factor(mtcars$cyl, c(8, 4, 6)))) {
-    expect_warning(cart_classifier(y, y), class = "cartreg_leak_warning")
+    expect_warning(
+      cart_classifier(y, y, prune = "none"),
+      class = "cartreg_leak_warning"
+    )
   }
 })

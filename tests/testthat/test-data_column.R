@@ -34,15 +34,18 @@ test_that("wrapped numbers are taken by value", {
   for (column in wrapped) {
     d <- data.frame(y = steps)
     d$x <- column
-    fit <- cart_regressor(y ~ x, d)
+    fit <- cart_regressor(y ~ x, d, prune = "none")
     expect_identical(tree_rules(fit)$rule, c("x <= 3", "x > 3"))
     expect_identical(predict(fit, d), steps)
     expect_identical(predict(fit, data.frame(x)), steps)
     expect_true_rules(fit, d)
-    expect_identical(fitted(cart_regressor(x ~ y, d)), c(1.5, 1.5, 6, 6))
+    expect_identical(
+      fitted(cart_regressor(x ~ y, d, prune = "none")),
+      c(1.5, 1.5, 6, 6)
+    )
   }
   expect_identical(
-    fitted(cart_regressor(I(c("a", "a", "b", "b")), steps)),
+    fitted(cart_regressor(I(c("a", "a", "b", "b")), steps, prune = "none")),
     steps
   )
 })
@@ -50,11 +53,14 @@ test_that("wrapped numbers are taken by value", {
 test_that("integer64 is taken by value, up to 2^53", {
   skip_if_not_installed("bit64")
   d <- data.frame(x = bit64::as.integer64(c(-5, 2, 3, 2^53, NA)), y = 1:5)
-  fit <- cart_regressor(y ~ x, d)
+  fit <- cart_regressor(y ~ x, d, prune = "none")
   expect_identical(predict(fit, c(-5, 2, 3, 2^53, NA)), c(1, 2, 3, 4, 5))
   expect_true_rules(fit, d[-4, ])
   expect_true_rules(cart_regressor(c(-5, 2, 3, 9, NA), 1:5), d[-4, ])
-  expect_identical(fitted(cart_regressor(x ~ y, d)), c(-5, 2, 3, 2^53, NA))
+  expect_identical(
+    fitted(cart_regressor(x ~ y, d, prune = "none")),
+    c(-5, 2, 3, 2^53, NA)
+  )
   d$x[4] <- d$x[4] + 1L
   expect_refusal(cart_regressor(y ~ x, d), "`x`.*row 4")
   expect_refusal(predict(fit, d), "2\\^53")
@@ -68,7 +74,7 @@ test_that("labelled vectors are taken by value", {
   d$m <- haven::labelled_spss(c(1, 2, 99, 99), c(refused = 99), na_values = 99)
   expected <- c(x = "x <= 3", s = "s = a", m = "m is not missing")
   for (name in names(expected)) {
-    fit <- cart_regressor(d[name], steps)
+    fit <- cart_regressor(d[name], steps, prune = "none")
     expect_identical(tree_rules(fit)$rule[1], expected[[name]])
     expect_identical(predict(fit, d), steps)
     expect_true_rules(fit, d)
@@ -81,7 +87,10 @@ test_that("columns of other types are refused by name", {
     d <- data.frame(y = steps, x = 1:4)
     d$odd <- column
     expect_refusal(cart_regressor(y ~ ., d), "`odd`")
-    expect_identical(predict(cart_regressor(y ~ . - odd, d), d), steps)
+    expect_identical(
+      predict(cart_regressor(y ~ . - odd, d, prune = "none"), d),
+      steps
+    )
   }
 })
 
@@ -92,7 +101,7 @@ test_that("a lubridate duration is a duration", {
   d <- data.frame(x = lubridate::dminutes(1:10), y = rep(c(1, 9), each = 5))
   hours <- data.frame(x = as.difftime(c(0.05, 0.1), units = "hours"))
   for (formula in c(y ~ x, y ~ as.numeric(x))) {
-    fit <- cart_regressor(formula, d)
+    fit <- cart_regressor(formula, d, prune = "none")
     expect_identical(tree_nodes(fit)$threshold[1], 330)
     expect_identical(predict(fit, hours), c(1, 9))
     expect_true_rules(fit, d)

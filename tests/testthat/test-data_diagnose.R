@@ -12,14 +12,17 @@ test_that("text that is mostly numbers gets one warning", {
   )
   for (price in columns) {
     y <- seq_along(price)
-    expect_one_warning(cart_regressor(data.frame(price), y), "`price`")
+    expect_one_warning(
+      cart_regressor(data.frame(price), y, prune = "none"),
+      "`price`"
+    )
   }
 })
 
 test_that("ordinary categories get no warning", {
-  expect_silent(cart_regressor(factor(mtcars$cyl), mtcars$mpg))
-  expect_silent(cart_regressor(Sepal.Length ~ ., iris))
-  expect_silent(cart_regressor(cut(mtcars$wt, 4), mtcars$mpg))
+  expect_silent(cart_regressor(factor(mtcars$cyl), mtcars$mpg, prune = "none"))
+  expect_silent(cart_regressor(Sepal.Length ~ ., iris, prune = "none"))
+  expect_silent(cart_regressor(cut(mtcars$wt, 4), mtcars$mpg, prune = "none"))
   expect_silent(cart_regressor(c("0-9", "10-19", "20-29", "30+"), 1:4))
 })
 
@@ -31,10 +34,10 @@ test_that("an identifier gets one warning, unless it is left out", {
 
 test_that("levels differing in case or outer spaces stay apart", {
   x <- c("north", "North", "north ", "south")
-  fit <- expect_one_warning(cart_regressor(x, 1:4), "North")
+  fit <- expect_one_warning(cart_regressor(x, 1:4, prune = "none"), "North")
   expect_identical(predict(fit, x), c(1, 2, 3, 4))
   expect_warning(
-    cart_regressor(ordered(x, x), 1:4),
+    cart_regressor(ordered(x, x), 1:4, prune = "none"),
     class = "cartreg_warning"
   )
 })
@@ -50,7 +53,7 @@ houses <- c(
 )
 
 fit_text <- function(lines, formula = price ~ ., ...) {
-  cart_regressor(formula, utils::read.csv(text = lines, ...))
+  cart_regressor(formula, utils::read.csv(text = lines, ...), prune = "none")
 }
 
 test_that("semicolons and decimal commas are named as the cause", {
@@ -92,14 +95,17 @@ test_that("a stray marker is named, with its remedy", {
 
 test_that("a missing-value marker is named however few numbers it is among", {
   flags <- c(rep(c("0", "1"), 4), rep("N/A", 12))
-  expect_one_warning(cart_regressor(flags, 1:20), "na.strings")
+  expect_one_warning(cart_regressor(flags, 1:20, prune = "none"), "na.strings")
   classes <- factor(c("<1", rep(1:6, 3), "N/A"))
-  expect_one_warning(cart_regressor(classes, 1:20), "na.strings")
+  expect_one_warning(
+    cart_regressor(classes, 1:20, prune = "none"),
+    "na.strings"
+  )
 })
 
 test_that("dates with dots are not taken for spoiled numbers", {
   days <- rep(c("05.01.2020", "06.01.2020"), 3)
-  expect_one_warning(cart_regressor(days, 1:6), "as.Date")
+  expect_one_warning(cart_regressor(days, 1:6, prune = "none"), "as.Date")
 })
 
 test_that("a header that became a row name is found", {
@@ -114,11 +120,14 @@ test_that("many labels that start with a digit get one warning", {
     cart_regressor(days, seq_along(days), max_depth = 1),
     "365"
   )
-  expect_one_warning(cart_regressor(factor(sizes), 1:200), "1031 CC")
-  expect_silent(cart_regressor(factor(rep(1:40, 5)), 1:200))
+  expect_one_warning(
+    cart_regressor(factor(sizes), 1:200, prune = "none"),
+    "1031 CC"
+  )
+  expect_silent(cart_regressor(factor(rep(1:40, 5)), 1:200, prune = "none"))
 })
 
 test_that("one numeral among words is a category, however common", {
   drive <- rep(c("4", "f", "r"), c(103, 70, 25))
-  expect_silent(cart_regressor(drive, seq_along(drive)))
+  expect_silent(cart_regressor(drive, seq_along(drive), prune = "none"))
 })

@@ -6,7 +6,7 @@ rules_of <- function(x, y = steps, ...) {
 
 test_that("infinite predictors are ordered as numbers", {
   x <- c(-Inf, 0, 1, Inf, NA)
-  fit <- cart_regressor(x, 1:5)
+  fit <- cart_regressor(x, 1:5, prune = "none")
   expect_identical(predict(fit, x), c(1, 2, 3, 4, 5))
   expect_identical(predict(fit, c(-1e308, 1e308, NaN)), c(2, 4, 5))
   expect_true_rules(fit, data.frame(x = c(x, -1e308, 1e308, NaN)))
@@ -40,7 +40,7 @@ test_that("a column of nothing but gaps is unused", {
   )
   for (blank in blanks) {
     d <- data.frame(blank = blank, x = 1:4)
-    fit <- expect_silent(cart_regressor(d, steps))
+    fit <- expect_silent(cart_regressor(d, steps, prune = "none"))
     expect_identical(predict(fit, d["x"]), steps)
     expect_true_rules(fit, d)
   }
@@ -70,9 +70,15 @@ test_that("categories are matched by label, never by code", {
 test_that("text and factors give one tree, whatever the order of levels", {
   x <- c("b", "A", "_c", "Z", "\u00e9")
   y <- c(1, 2, 2, 3, 2)
-  expected <- tree_rules(cart_regressor(x, y))
-  expect_identical(tree_rules(cart_regressor(factor(x, x), y)), expected)
-  expect_identical(tree_rules(cart_regressor(factor(x, rev(x)), y)), expected)
+  expected <- tree_rules(cart_regressor(x, y, prune = "none"))
+  expect_identical(
+    tree_rules(cart_regressor(factor(x, x), y, prune = "none")),
+    expected
+  )
+  expect_identical(
+    tree_rules(cart_regressor(factor(x, rev(x)), y, prune = "none")),
+    expected
+  )
   expect_identical(rules_of(c("a", "B"), 0:1), c("x = B", "x = a"))
 })
 
@@ -87,7 +93,7 @@ test_that("an ordered factor cut twice shows only the levels that remain", {
 test_that("1,000 levels fit, and are shortened in print only", {
   x <- rep(sprintf("g%04d", 1:1000), 3)
   y <- rep(0:1, 1500)
-  fit <- expect_silent(cart_regressor(x, y))
+  fit <- expect_silent(cart_regressor(x, y, prune = "none"))
   expect_equal(predict(fit, x), y)
   expect_lt(max(nchar(printed_lines(fit))), 120)
   expect_identical(lengths(strsplit(tree_rules(fit)$rule, ",")), c(500L, 500L))
@@ -115,7 +121,7 @@ test_that("cuts read as dates, times, durations and logicals", {
 test_that("a matrix column gives one predictor for each column", {
   d <- data.frame(y = steps)
   d$m <- cbind(a = c(1, 2, 1, 2), b = 1:4)
-  fit <- cart_regressor(y ~ m, d)
+  fit <- cart_regressor(y ~ m, d, prune = "none")
   expect_identical(variable_importance(fit)$variable, c("m[b]", "m[a]"))
   expect_true_rules(fit, d)
   d$m <- d$m[, 2:1]

@@ -34,7 +34,7 @@ test_that("a level seen only in dropped rows is unseen", {
 
 test_that("other time zones and units are converted", {
   times <- as.POSIXct("2024-07-01 12:00:00", tz = "UTC") + 3600 * 0:3
-  fit <- cart_regressor(times, 1:4)
+  fit <- cart_regressor(times, 1:4, prune = "none")
   for (new in list(.POSIXct(times, "JST-9"), as.POSIXlt(times, "EST5"))) {
     expect_identical(predict(fit, new), c(1, 2, 3, 4))
     expect_true_rules(fit, data.frame(x = new))
@@ -51,7 +51,7 @@ test_that("a change of type between fit and predict is refused", {
   expect_refusal(predict(numbers, factor(c("1", "2", "N/A"))), "N/A")
   expect_refusal(predict(numbers, .Date(1)), "numeric.*Date")
   expect_refusal(predict(numbers, TRUE), "numeric.*logical")
-  dates <- cart_regressor(.Date(1:4), steps)
+  dates <- cart_regressor(.Date(1:4), steps, prune = "none")
   expect_refusal(predict(dates, .POSIXct(1)), "Date.*POSIXct")
   expect_refusal(predict(dates, "1970-01-02"), "Date.*text")
   expect_refusal(predict(cart_regressor(factor(1:4), steps), 1), "numeric")
@@ -61,7 +61,7 @@ test_that("a change of type between fit and predict is refused", {
 
 test_that("a used column that is missing in all of many rows is named", {
   d <- data.frame(x = 1:10, idle = 1, y = c(1, 1, 1, rep(9, 7)))
-  fit <- cart_regressor(y ~ ., d)
+  fit <- cart_regressor(y ~ ., d, prune = "none")
   for (gap in list(NA, NA_real_, NaN, NA_character_)) {
     expect_warning(
       expect_identical(predict(fit, transform(d, x = gap)), rep(9, 10)),
@@ -74,7 +74,7 @@ test_that("a used column that is missing in all of many rows is named", {
   expect_silent(predict(fit, transform(d, idle = NA)))
 
   d$x[1] <- NA
-  fit <- cart_regressor(y ~ log(x), d)
+  fit <- cart_regressor(y ~ log(x), d, prune = "none")
   expect_silent(predict(fit, data.frame(x = rep(NA_real_, 10))))
   expect_warning(predict(fit, data.frame(x = rep(NA_real_, 30))), "log[(]x[)]")
 })

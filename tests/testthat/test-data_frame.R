@@ -1,8 +1,8 @@
 cars <- mtcars[c("mpg", "wt", "hp", "cyl")]
 
 expect_as_data_frame <- function(table) {
-  expected <- cart_regressor(mpg ~ ., cars)
-  fit <- cart_regressor(mpg ~ ., table)
+  expected <- cart_regressor(mpg ~ ., cars, prune = "none")
+  fit <- cart_regressor(mpg ~ ., table, prune = "none")
   testthat::expect_identical(tree_rules(fit), tree_rules(expected))
   testthat::expect_identical(predict(expected, table), fitted(expected))
   testthat::expect_identical(rmse(expected, table), rmse(expected))
@@ -23,7 +23,10 @@ test_that("a data.table is taken as a data frame", {
   skip_if_not_installed("data.table")
   expect_as_data_frame(data.table::as.data.table(cars))
   days <- data.table::as.IDate("2024-01-01") + 0:1
-  expect_identical(predict(cart_regressor(days, 1:2), as.Date(days)), c(1, 2))
+  expect_identical(
+    predict(cart_regressor(days, 1:2, prune = "none"), as.Date(days)),
+    c(1, 2)
+  )
 })
 
 test_that("duplicate and empty names are refused", {
@@ -37,7 +40,7 @@ test_that("duplicate and empty names are refused", {
   expect_refusal(cart_regressor(mpg ~ ., named("mpg", NA, "a", "b")), "2")
   expect_refusal(cart_regressor(cbind(a = 1:3, 3:1), 1:3), "no name")
   expect_refusal(cart_regressor(cbind(a = 1:3, a = 3:1), 1:3), "`a`")
-  fit <- cart_regressor(mpg ~ wt, cars)
+  fit <- cart_regressor(mpg ~ wt, cars, prune = "none")
   expect_refusal(predict(fit, cbind(cars, wt = 1)), "`wt`")
 })
 
@@ -67,7 +70,7 @@ test_that("data past the limits is refused at once", {
 test_that("a formula that names its table is told to drop it", {
   d <- mtcars
   expect_refusal(rmse(cart_regressor(d$mpg ~ ., d), d), "Drop `d\\$`")
-  fit <- cart_regressor(mpg ~ log(d[["wt"]]), d)
+  fit <- cart_regressor(mpg ~ log(d[["wt"]]), d, prune = "none")
   expect_error(predict(fit, d), "Drop", class = "cartreg_absent_error")
 })
 

@@ -11,7 +11,8 @@ test_that("a constant response gives one leaf with that very value", {
       1:99,
       rep(0.1, 99),
       weights = 1:99 / 7,
-      criterion = criterion
+      criterion = criterion,
+      prune = "none"
     )
     expect_identical(tree_nodes(fit)$prediction, 0.1)
     expect_identical(tree_nodes(fit)$loss, 0)
@@ -92,7 +93,7 @@ test_that("a response that is not numbers is refused", {
 test_that("logicals and durations are responses", {
   expect_identical(fitted(cart_regressor(1:2, c(TRUE, FALSE))), c(1, 0))
   d <- data.frame(x = 1:2, y = as.difftime(1:2, units = "hours"))
-  fit <- cart_regressor(y ~ x, d)
+  fit <- cart_regressor(y ~ x, d, prune = "none")
   units(d$y) <- "mins"
   expect_equal(rmse(fit, d), 0)
   expect_equal(rmse(fit, d["x"], truth = d$y), 0)
@@ -109,14 +110,21 @@ test_that("a predictor that is the response gets a warning", {
   d <- mtcars[c("mpg", "wt", "am")]
   d$mpg[1] <- NA
   target <- "mpg"
-  expect_one_warning(cart_regressor(d[[target]] ~ ., d), "`mpg` holds")
+  expect_one_warning(
+    cart_regressor(d[[target]] ~ ., d, prune = "none"),
+    "`mpg` holds"
+  )
   leaks <- function(code) expect_warning(code, class = "cartreg_leak_warning")
-  leaks(cart_regressor(log(d[, target]) ~ ., d))
-  leaks(cart_regressor(mpg ~ stats::lag(mpg, 1), d))
-  leaks(cart_regressor(d, d$mpg))
-  leaks(cart_regressor(am ~ I(am == 1), d))
-  expect_silent(cart_regressor(d[[target]] ~ wt, d))
-  expect_silent(cart_regressor(I(d[["mpg"]] - d[["wt"]]) ~ wt, d))
+  leaks(cart_regressor(log(d[, target]) ~ ., d, prune = "none"))
+  leaks(cart_regressor(mpg ~ stats::lag(mpg, 1), d, prune = "none"))
+  leaks(cart_regressor(d, d$mpg, prune = "none"))
+  leaks(cart_regressor(am ~ I(am == 1), d, prune = "none"))
+  expect_silent(cart_regressor(d[[target]] ~ wt, d, prune = "none"))
+  expect_silent(cart_regressor(
+    I(d[["mpg"]] - d[["wt"]]) ~ wt,
+    d,
+    prune = "none"
+  ))
   expect_silent(cart_regressor(rep(1, 20), rep(1, 20)))
 })
 

@@ -53,7 +53,12 @@ test_lazily(
 test_lazily("unseen classes are wrong, and no refit", on = "SQLite", \(con) {
   rows <- transform(iris, Species = as.character(Species))
   weighted <- c(setosa = 2, versicolor = 5)
-  fit <- cart_classifier(Species ~ ., rows[1:100, ], class_weights = weighted)
+  fit <- cart_classifier(
+    Species ~ .,
+    rows[1:100, ],
+    class_weights = weighted,
+    prune = "none"
+  )
   lazy <- lazy_rows(con, rows)
   report <- expect_one_warning(leaf_report(fit, lazy), "virginica")
   expect_equal(report$actual, c(1, 5 / 6))

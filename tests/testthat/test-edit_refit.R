@@ -1,5 +1,5 @@
 old <- data.frame(x = 1:6, y = c(1, 1, 5, 5, 20, 20))
-fit <- cart_regressor(y ~ x, old)
+fit <- cart_regressor(y ~ x, old, prune = "none")
 
 test_that("the rules stay, with the counts and values of the new rows", {
   new <- data.frame(x = c(0, 3, 4, 9, 9), y = c(2, 4, 10, 7, NA), w = 1:5)
@@ -19,7 +19,7 @@ test_that("a leaf without rows, or without events, takes its parent's value", {
   expect_equal(predict(refit, old), c(3, 3, 3, 3, 9, 9))
   expect_refusal(explain_split(refit, new, 4), "no rows")
 
-  counts <- cart_regressor(y ~ x, old, criterion = "poisson")
+  counts <- cart_regressor(y ~ x, old, criterion = "poisson", prune = "none")
   new <- transform(old, y = c(0, 0, 2, 4, 9, 9))
   refit <- expect_one_warning(refit_tree(counts, new), "responses of 0")
   expect_equal(fitted(refit), c(1.5, 1.5, 3, 3, 9, 9))
@@ -46,7 +46,7 @@ test_that("an equation is refitted by least squares", {
 test_that("leaves that cannot constrain each other keep their own values", {
   d <- expand.grid(x = 1:2, g = c("a", "b"))
   d$y <- c(0, 6, 8, 20)
-  fit <- cart_regressor(y ~ x + g, d, monotone = c(x = 1))
+  fit <- cart_regressor(y ~ x + g, d, monotone = c(x = 1), prune = "none")
   fit <- set_split(fit, d, 1, x <= 1)
   # The halves average 4 and 13, so growing holds each to its side of 8.5.
   expect_equal(fitted(fit), c(0, 8.5, 8, 20))
@@ -156,13 +156,14 @@ test_that("a monotone refit on one predictor equals isoreg()", {
   fit <- cart_regressor(
     y ~ x,
     data.frame(x = 1:200, y = 2:201),
-    monotone = c(x = 1)
+    monotone = c(x = 1),
+    prune = "none"
   )
   new <- data.frame(x = 1:200, y = 1:200 / 50 + rnorm(200))
   expect_equal(fitted(refit_tree(fit, new)), isoreg(new$y)$yf)
 
   new$y <- runif(200) < 1:200 / 200
-  classes <- cart_classifier(y ~ x, new, monotone = c(x = 1))
+  classes <- cart_classifier(y ~ x, new, monotone = c(x = 1), prune = "none")
   shares <- predict(refit_tree(classes, new), new, type = "prob")[, "TRUE"]
   means <- ave(as.double(new$y), leaves_of(classes, new))
   expect_equal(unname(shares), isoreg(means)$yf)
@@ -185,9 +186,9 @@ test_that("rows that a tree cannot take are refused", {
   expect_refusal(refit_tree(fit), "`data` is missing")
   expect_refusal(refit_tree(fit, old["x"] + 1), "`y`")
   expect_refusal(refit_tree(fit, old[0, ]))
-  counts <- cart_regressor(y ~ x, old, criterion = "poisson")
+  counts <- cart_regressor(y ~ x, old, criterion = "poisson", prune = "none")
   expect_refusal(refit_tree(counts, transform(old, y = -y)), "negative")
-  two <- cart_classifier(Species ~ ., droplevels(iris[1:100, ]))
+  two <- cart_classifier(Species ~ ., droplevels(iris[1:100, ]), prune = "none")
   expect_refusal(refit_tree(two, iris), "never saw")
 })
 

@@ -148,10 +148,15 @@ test_that("a split that cannot be made is refused", {
   expect_refusal(set(1, x <= unknown), "cannot be computed")
   expect_refusal(set_split(stump, node = 1, split = x), "`data` is missing")
 
-  rising <- cart_regressor(mpg ~ wt + hp, mtcars, monotone = c(hp = 1))
+  rising <- cart_regressor(
+    mpg ~ wt + hp,
+    mtcars,
+    monotone = c(hp = 1),
+    prune = "none"
+  )
   expect_refusal(set_split(rising, mtcars, 1, hp <= 100), "monotone")
   counts <- transform(steps, y = y - 1)
-  fit <- cart_regressor(y ~ x, counts, criterion = "poisson")
+  fit <- cart_regressor(y ~ x, counts, criterion = "poisson", prune = "none")
   expect_refusal(set_split(fit, counts, 1, x <= 2), "all 0")
 })
 
@@ -161,21 +166,29 @@ test_that("rows that are not the tree's own are refused", {
   expect_refusal(set(transform(steps, x = x + 1)), "other leaves")
   expect_refusal(set(transform(steps, y = rev(y))), "other values")
   expect_refusal(set(steps, weights = 1:8), "weights")
-  part <- cart_regressor(y ~ x, steps, subset = x > 1)
+  part <- cart_regressor(y ~ x, steps, subset = x > 1, prune = "none")
   expect_error(set_split(part, steps, 1, x <= 2), "that `subset` kept")
   expect_equal(tree_nodes(set(steps[8:1, ])), tree_nodes(set(steps)))
 })
 
 test_that("negative digits cut at round numbers where they can", {
   cut_between <- function(x, digits) {
-    tree_nodes(cart_regressor(x, 1:2, digits = digits))$threshold[1]
+    tree_nodes(cart_regressor(
+      x,
+      1:2,
+      digits = digits,
+      prune = "none"
+    ))$threshold[1]
   }
   expect_identical(cut_between(c(1120, 1270), -2), 1200)
   expect_identical(cut_between(c(-1270, -1120), -2), -1200)
   expect_identical(cut_between(c(1121, 1143), -2), 1130)
   expect_identical(cut_between(c(1121.2, 1121.6), -2), 1121.4)
-  fit <- cart_regressor(mpg ~ disp + hp, mtcars, digits = -2)
-  expect_equal(fitted(fit), fitted(cart_regressor(mpg ~ disp + hp, mtcars)))
+  fit <- cart_regressor(mpg ~ disp + hp, mtcars, digits = -2, prune = "none")
+  expect_equal(
+    fitted(fit),
+    fitted(cart_regressor(mpg ~ disp + hp, mtcars, prune = "none"))
+  )
   expect_identical(through_json(fit)$settings$digits, -2)
 })
 

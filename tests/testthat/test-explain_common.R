@@ -62,7 +62,7 @@ test_that("addends share their decimals", {
 test_that("a long name is shortened, and its condition is not", {
   data <- data.frame(c(1234.5, 2345.5, 3456, 15000, NA), c(1, 2, 8, 9, 1))
   names(data) <- c("average_monthly_household_spending_in_dollars", "y")
-  fit <- cart_regressor(y ~ ., data)
+  fit <- cart_regressor(y ~ ., data, prune = "none")
   whole <- "average_\\w*[.]{3}\\w*dollars <= 2900.75 or missing "
   expect_match(printed(explain_split(fit, data)), whole, all = FALSE)
   expect_match(printed(explain_prediction(fit, data[1, ])), whole, all = FALSE)
@@ -73,7 +73,7 @@ test_that("a set of levels wraps, and is counted only if it is very long", {
     data <- data.frame(x = c(state.name, NA), y = 0)
     data$y[c(seq_len(count), 51)] <- 1
     data <- data[rep(1:51, 3), ]
-    fit <- cart_regressor(y ~ x, data)
+    fit <- cart_regressor(y ~ x, data, prune = "none")
     list(explain_prediction(fit, data[51, ]))
   }
   for (x in explained(10)) {

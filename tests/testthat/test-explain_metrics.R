@@ -60,7 +60,7 @@ test_that("extreme values keep their digits", {
 test_that("a model's sums are those of its response and predictions", {
   d <- data.frame(x = c(1, 1, 2, 2, 2), y = c(0, 4, 8, 12, NA), w = 1:5)
   for (fit in list(
-    cart_regressor(y ~ x, d),
+    cart_regressor(y ~ x, d, prune = "none"),
     lm(y ~ x, d),
     fit_line(y ~ x, d)
   )) {
@@ -70,13 +70,13 @@ test_that("a model's sums are those of its response and predictions", {
     expect_equal(sums$squared_error, 4 * 1:4)
     expect_output(print(sums), "MSE += SS_res / sum of w = 40 / 10 = 4")
   }
-  weighted <- cart_regressor(y ~ x, d, weights = w)
+  weighted <- cart_regressor(y ~ x, d, weights = w, prune = "none")
   expect_equal(explain_metrics(weighted)$weight, 1:4)
   expect_warning(explain_metrics(weighted, d), "weights = NULL")
 })
 
 test_that("anything but two matching vectors or a model is refused", {
-  fit <- cart_regressor(mpg ~ wt, mtcars)
+  fit <- cart_regressor(mpg ~ wt, mtcars, prune = "none")
   wrong <- "cartreg_argument_error"
   expect_error(explain_metrics(fit, mtcars, newdata = mtcars), class = wrong)
   expect_error(explain_metrics(1:3, 1:3, newdata = mtcars), class = wrong)

@@ -1,7 +1,10 @@
 four_points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
 
 test_that("the steps lead from the root to the leaf", {
-  steps <- explain_prediction(cart_regressor(y ~ x, four_points), c(2, 9))
+  steps <- explain_prediction(
+    cart_regressor(y ~ x, four_points, prune = "none"),
+    c(2, 9)
+  )
   expect_equal(
     lapply(steps, identity),
     list(
@@ -56,7 +59,12 @@ test_that("a linear leaf is added term by term, with its limits", {
 
 test_that("infinite terms that cancel leave the mean", {
   grid <- expand.grid(a = 1:4, b = 1:4)
-  fit <- cart_regressor(grid, grid$a - grid$b + 7, leaf = "linear")
+  fit <- cart_regressor(
+    grid,
+    grid$a - grid$b + 7,
+    leaf = "linear",
+    prune = "none"
+  )
   steps <- explain_prediction(fit, data.frame(a = Inf, b = Inf))
   expect_identical(steps$condition, c("all rows", "infinite terms cancel"))
   expect_equal(steps$prediction, c(7, 7))
@@ -68,7 +76,7 @@ test_that("each step is true of a missing value or an unseen level", {
     day = as.Date("2024-01-01") + c(0, 1, 3, 1),
     y = c(1, 1, 2, 9)
   )
-  fit <- cart_regressor(y ~ ., data)
+  fit <- cart_regressor(y ~ ., data, prune = "none")
   new <- data.frame(kind = c("c", "a"), day = as.Date(c(NA, "2024-02-01")))
   expect_warning(
     steps <- explain_prediction(fit, new),
@@ -88,7 +96,7 @@ test_that("no rows, many rows and deep trees work", {
   expect_output(print(none), "no rows")
   expect_output(print(explain_prediction(fit, mtcars)), "27 more rows")
 
-  deep <- cart_regressor(1:3000, rep(0:1, 1500))
+  deep <- cart_regressor(1:3000, rep(0:1, 1500), prune = "none")
   x <- which.max(tree_nodes(deep)$depth[predict(deep, type = "leaf")])
   steps <- explain_prediction(deep, x)
   expect_identical(nrow(steps), 3000L)
@@ -96,7 +104,7 @@ test_that("no rows, many rows and deep trees work", {
 })
 
 test_that("bad arguments are refused", {
-  fit <- cart_regressor(mpg ~ wt, mtcars)
+  fit <- cart_regressor(mpg ~ wt, mtcars, prune = "none")
   expect_error(explain_prediction(fit), class = "cartreg_argument_error")
   expect_error(explain_prediction(1, mtcars), class = "cartreg_argument_error")
   expect_error(explain_prediction(fit, iris), class = "cartreg_absent_error")

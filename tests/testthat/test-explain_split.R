@@ -13,7 +13,7 @@ mixed_table <- function(rows = 40) {
 }
 
 test_that("the candidates of the four points are those found by hand", {
-  fit <- cart_regressor(y ~ x, four_points)
+  fit <- cart_regressor(y ~ x, four_points, prune = "none")
   expect_equal(
     lapply(explain_split(fit, four_points), identity),
     list(
@@ -97,14 +97,19 @@ test_that("a monotone bound from an ancestor rules out a cut", {
   # The root cuts z between means 1 and 4, so the left side stays below
   # 2.5. There, x <= 2.5 would leave a mean of 3 on the right.
   data <- data.frame(x = 1:3, z = rep(0:1, each = 3), y = c(0, 0, 3, 4, 4, 4))
-  fit <- cart_regressor(y ~ z + x, data, monotone = c(x = 1, z = 1))
+  fit <- cart_regressor(
+    y ~ z + x,
+    data,
+    monotone = c(x = 1, z = 1),
+    prune = "none"
+  )
   expect_identical(explain_split(fit, data, 2)$condition, "x <= 1.5")
 })
 
 test_that("a shift or scaling of the response leaves the winner", {
   for (y in list(mtcars$mpg + 1e9, mtcars$mpg * 1e-12, mtcars$mpg * 1e200)) {
     data <- cbind(mtcars[-1], y = y)
-    fit <- cart_regressor(y ~ ., data)
+    fit <- cart_regressor(y ~ ., data, prune = "none")
     nodes <- tree_nodes(fit)
     winners <- vapply(
       which(!nodes$is_leaf),
@@ -116,7 +121,7 @@ test_that("a shift or scaling of the response leaves the winner", {
 })
 
 test_that("bad arguments are refused", {
-  fit <- cart_regressor(y ~ x, four_points)
+  fit <- cart_regressor(y ~ x, four_points, prune = "none")
   wrong <- "cartreg_argument_error"
   expect_error(explain_split(fit), "`data` is missing", class = wrong)
   expect_error(explain_split(four_points, fit), "`fit`", class = wrong)

@@ -1,5 +1,5 @@
 test_that("the Gini sums of a small table are laid out", {
-  fit <- cart_classifier(late ~ debt, loans)
+  fit <- cart_classifier(late ~ debt, loans, prune = "none")
   candidates <- explain_split(fit, loans)
   expect_equal(candidates$left_loss[6], 6 * (1 - (5 / 6)^2 - (1 / 6)^2))
   expect_equal(candidates$right_loss[6], 4 * (1 - (1 / 4)^2 - (3 / 4)^2))
@@ -26,7 +26,12 @@ test_that("each candidate's counts give its losses", {
 })
 
 test_that("other rows are refused, and a stored fit is explained alike", {
-  fit <- cart_classifier(late ~ debt, loans, class_weights = "balanced")
+  fit <- cart_classifier(
+    late ~ debt,
+    loans,
+    class_weights = "balanced",
+    prune = "none"
+  )
   expected <- printed_lines(explain_split(fit, loans))
   expect_identical(printed_lines(explain_split(fit, loans[10:1, ])), expected)
   stored <- through_json(fit)

@@ -6,7 +6,7 @@ air_candidates <- function() {
 
 test_that("the plot of losses looks as it should", {
   points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
-  one <- explain_split(cart_regressor(y ~ x, points), points)
+  one <- explain_split(cart_regressor(y ~ x, points, prune = "none"), points)
   expect_picture("one predictor", plot(one))
   expect_picture("several predictors", plot(air_candidates()))
 })
@@ -46,14 +46,17 @@ test_that("names that the device cannot draw give one message", {
   withr::local_pdf(NULL)
   data <- data.frame(a = 1:4, b = c(2, 1, 4, 3), y = c(1, 2, 7, 9))
   names(data)[1:2] <- c("\u9762\u79ef", "\u5e74\u9f84")
-  found <- explain_split(cart_regressor(y ~ ., data), data)
+  found <- explain_split(cart_regressor(y ~ ., data, prune = "none"), data)
   expect_message(plot(found), class = "cartreg_font_message")
 })
 
 test_that("panels fill the device without becoming too small", {
   expect_equal(panel_grid(4, c(7, 7)), c(2, 2))
   expect_equal(panel_grid(3, c(7, 2)), c(1, 3))
-  found <- explain_split(cart_regressor(mpg ~ ., mtcars), mtcars)
+  found <- explain_split(
+    cart_regressor(mpg ~ ., mtcars, prune = "none"),
+    mtcars
+  )
   title <- function(...) drawn_text(plot(found), ...)[1L]
   expect_identical(title(14, 7), "Candidate splits of node 1")
   expect_match(title(7, 7), "(9 of 10 predictors)", fixed = TRUE)
@@ -73,7 +76,10 @@ test_that("large losses are drawn in a unit that keeps the ticks short", {
 })
 
 test_that("levels are named in the order of their means, if they fit", {
-  found <- explain_split(cart_regressor(weight ~ feed, chickwts), chickwts)
+  found <- explain_split(
+    cart_regressor(weight ~ feed, chickwts, prune = "none"),
+    chickwts
+  )
   ranked <- names(sort(tapply(chickwts$weight, chickwts$feed, mean)))
   text <- drawn_text(plot(found))
   expect_identical(text[text %in% ranked], ranked)
@@ -81,11 +87,17 @@ test_that("levels are named in the order of their means, if they fit", {
   expect_identical(level_ranking(attr(found, "work"), 1L)$cut, 1:5 + 0.5)
 
   gappy <- transform(chickwts, feed = replace(feed, 1:5, NA))
-  found <- explain_split(cart_regressor(weight ~ feed, gappy), gappy)
+  found <- explain_split(
+    cart_regressor(weight ~ feed, gappy, prune = "none"),
+    gappy
+  )
   expect_among(c(ranked, "NA"), drawn_text(plot(found)))
 
   houses <- awkward_houses()
-  found <- explain_split(cart_regressor(price ~ ., houses), houses)
+  found <- explain_split(
+    cart_regressor(price ~ ., houses, prune = "none"),
+    houses
+  )
   expect_false(any(state.name %in% drawn_text(plot(found))))
 })
 

@@ -1,6 +1,6 @@
 test_that("a split prints as a worked exercise", {
   points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
-  fit <- cart_regressor(y ~ x, points)
+  fit <- cart_regressor(y ~ x, points, prune = "none")
   expect_snapshot({
     explain_split(fit, points)
     explain_split(fit, points, node = 2)
@@ -59,7 +59,7 @@ test_that("a leaf says why it is one", {
   says("only one row", grow(), node = 4)
   says("fewer rows than min_samples_split = 4", grow(min_samples_split = 4))
   says("no legal split", grow(min_samples_leaf = 2))
-  says("no legal split", cart_regressor(y ~ 1, data), node = 1)
+  says("no legal split", cart_regressor(y ~ 1, data, prune = "none"), node = 1)
   says("the tree reached max_leaves = 2", grow(max_leaves = 2))
   says("its branch was pruned", grow(cp = 0.1))
   says("its branch was pruned", prune_tree(grow(), leaves = 2))

@@ -36,7 +36,7 @@ test_that("other data is refused, with the reason", {
   refused(transform(cars, am = toupper(am)), "never saw some levels of `am`")
   refused(cars[32:1, -1], "response from the fit")
 
-  weighted <- cart_regressor(mpg ~ wt, cars, weights = gear)
+  weighted <- cart_regressor(mpg ~ wt, cars, weights = gear, prune = "none")
   refused(cars[32:1, ], "weights from the fit", weighted)
   weighted$training <- NULL
   expect_error(

@@ -40,15 +40,20 @@ test_that("extreme and degenerate fits come back exactly", {
   x <- c(stats::rnorm(400) * 10^stats::runif(400, -300, 300), -Inf, Inf, NA)
   xor <- expand.grid(a = 0:1, b = 0:1)
   fits <- list(
-    cart_regressor(x, stats::rnorm(403) * 1e200),
+    cart_regressor(x, stats::rnorm(403) * 1e200, prune = "none"),
     cart_regressor(x, stats::rnorm(403) * 1e-200, prune = "min"),
-    cart_regressor(x, stats::rnorm(403), weights = rep(1e308, 403)),
+    cart_regressor(
+      x,
+      stats::rnorm(403),
+      weights = rep(1e308, 403),
+      prune = "none"
+    ),
     cart_regressor(x, rep(0.1, 403), prune = "min"),
     cart_regressor(xor, c(0, 1, 1, 0)),
     cart_regressor(1, 1),
-    cart_regressor(1:3000, rep(0:1, 1500)),
-    cart_regressor(mpg ~ 1, mtcars),
-    cart_regressor(data.frame(y = 1:3, gap = NA), 1:3),
+    cart_regressor(1:3000, rep(0:1, 1500), prune = "none"),
+    cart_regressor(mpg ~ 1, mtcars, prune = "none"),
+    cart_regressor(data.frame(y = 1:3, gap = NA), 1:3, prune = "none"),
     cart_regressor(1:3, as.difftime(1:3, units = "days"))
   )
   for (fit in fits) {
@@ -105,7 +110,7 @@ test_that("a failed write leaves the old file whole, and nothing beside it", {
   dir.create(file.path(folder, "taken"), recursive = TRUE)
   on.exit(unlink(folder, recursive = TRUE))
   path <- file.path(folder, "tree.json")
-  fit <- cart_regressor(mpg ~ wt, mtcars)
+  fit <- cart_regressor(mpg ~ wt, mtcars, prune = "none")
   write_tree(fit, path)
   before <- readLines(path)
   expect_error(

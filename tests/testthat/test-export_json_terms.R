@@ -14,7 +14,8 @@ test_that("plain terms keep their constants and what they learned", {
   for (term in terms) {
     fit <- cart_regressor(
       stats::as.formula(call("~", quote(mpg), term)),
-      mtcars
+      mtcars,
+      prune = "none"
     )
     copy <- through_json(through_json(fit))
     expect_identical(predict(copy, new), predict(fit, new))
@@ -30,14 +31,15 @@ test_that("other terms are refused when writing", {
   for (term in terms) {
     fit <- cart_regressor(
       stats::as.formula(call("~", quote(mpg), term)),
-      mtcars
+      mtcars,
+      prune = "none"
     )
     expect_error(through_json(fit), "saveRDS", class = "cartreg_json_error")
   }
   expect_error(through_json(cart_regressor(gamma(mpg) ~ wt, mtcars)), "gamma")
   deepest <- stats::as.formula(call("~", quote(mpg), deep[[2]]))
   expect_s3_class(
-    through_json(cart_regressor(deepest, mtcars)),
+    through_json(cart_regressor(deepest, mtcars, prune = "none")),
     "cart_regressor"
   )
 })

@@ -5,7 +5,7 @@ test_that("standard SQL has typed dates and times, to the microsecond", {
   expect_match(as_sql(days), "<= DATE '2024-01-02'", fixed = TRUE)
   start <- as.POSIXct("2024-01-01 09:00:00", "Asia/Tokyo")
   expect_match(
-    as_sql(cart_regressor(start + c(0.25, 0.75), 1:2)),
+    as_sql(cart_regressor(start + c(0.25, 0.75), 1:2, prune = "none")),
     "<= TIMESTAMP '2024-01-01 00:00:00.500000+00:00'",
     fixed = TRUE
   )

@@ -3,7 +3,7 @@ skip_if_not_installed("DBI")
 test_on_databases("names stay names", function(con) {
   names <- c("a.b", "it's", "x\"y", "`", "why?", "${spark.master}", "b\\", "/*")
   table <- stats::setNames(as.data.frame(diag(8)), names)
-  fit <- cart_regressor(table, 2^(1:8))
+  fit <- cart_regressor(table, 2^(1:8), prune = "none")
   table <- rbind(table, 0)
   store_rows(con, table)
   expect_sql_predicts(con, fit, table)
@@ -43,7 +43,7 @@ test_on_databases(
       PostgreSQL = "t AT TIME ZONE 'UTC'",
       Spark = "CONVERT_TIMEZONE('UTC', CAST(t AS TIMESTAMP_NTZ))"
     )
-    fit <- cart_regressor(y ~ t, hourly)
+    fit <- cart_regressor(y ~ t, hourly, prune = "none")
     for (column in c("t", unzoned)) {
       expect_equal(score_rows(con, fit, from = scored_as(t = column)), 0:11)
     }
@@ -56,7 +56,7 @@ test_that("MariaDB's times are in the zone of RMariaDB's connection", {
   DBI::dbExecute(con, "SET time_zone = '-05:00'")
   con@timezone <- "Etc/GMT+5"
   store_rows(con, hourly)
-  fit <- cart_regressor(y ~ t, hourly)
+  fit <- cart_regressor(y ~ t, hourly, prune = "none")
   expect_equal(score_rows(con, fit), 0:11)
   DBI::dbExecute(con, "ALTER TABLE scored MODIFY t TIMESTAMP")
   expect_equal(score_rows(con, fit), 0:11)
@@ -66,7 +66,7 @@ test_that("DuckDB's times may have a zone or any precision", {
   con <- local_database("DuckDB")
   table <- data.frame(t = hourly$t[1L] + 0:11, y = 0:11)
   store_rows(con, table)
-  fit <- cart_regressor(y ~ t, table)
+  fit <- cart_regressor(y ~ t, table, prune = "none")
   for (type in c("TIMESTAMPTZ", "TIMESTAMP_S", "TIMESTAMP_NS")) {
     from <- scored_as(t = sprintf("CAST(t AS %s)", type))
     expect_equal(score_rows(con, fit, from = from), 0:11, label = type)
@@ -83,7 +83,7 @@ test_on_databases("durations may be typed or numbers", function(con) {
     DuckDB = c("TO_SECONDS(minutes * 60)", "TIME '00:00:00' + wait", "minutes"),
     "minutes"
   )
-  fit <- cart_regressor(y ~ wait, table)
+  fit <- cart_regressor(y ~ wait, table, prune = "none")
   for (column in c("wait", columns)) {
     expect_sql_predicts(con, fit, table, scored_as(wait = column))
   }

@@ -39,7 +39,7 @@ test_on_databases(
   on = c("SQLite", "PostgreSQL", "DuckDB"),
   function(con) {
     table <- transform(airquality, Month = month.name[Month], hot = Temp > 80)
-    fit <- cart_regressor(Ozone ~ . - Temp, table)
+    fit <- cart_regressor(Ozone ~ . - Temp, table, prune = "none")
     store_rows(con, table)
     expect_equal(score_rows(con, sql = as_sql(fit)), predict(fit, table))
   }
@@ -108,7 +108,7 @@ test_on_databases("values on and beside a cut keep every digit", function(con) {
   set.seed(2)
   x <- stats::rnorm(300) * 10^sample(-12:12, 300, replace = TRUE)
   x <- c(x, x * (1 + 2^-52), -Inf, Inf)
-  fit <- cart_regressor(x, stats::rnorm(length(x)))
+  fit <- cart_regressor(x, stats::rnorm(length(x)), prune = "none")
   cuts <- stats::na.omit(tree_nodes(fit)$threshold)
   x <- c(x, cuts, cuts * (1 + 2^-52), cuts * (1 - 2^-53))
   x <- store_rows(con, data.frame(x = x))$x
@@ -117,7 +117,7 @@ test_on_databases("values on and beside a cut keep every digit", function(con) {
 
 test_on_databases("a deep tree does not nest", function(con) {
   table <- data.frame(x = 1:1500, y = 0:1)
-  fit <- cart_regressor(y ~ x, table)
+  fit <- cart_regressor(y ~ x, table, prune = "none")
   expect_gt(max(tree_nodes(fit)$depth), 1000)
   store_rows(con, table)
   expect_sql_predicts(con, fit, table)
@@ -127,7 +127,7 @@ test_that("a rule on over a thousand predictors stays within SQLite's depth", {
   skip_on_cran()
   con <- local_database("SQLite")
   table <- as.data.frame(diag(1010))
-  fit <- cart_regressor(table, 1.5^(1010:1 / 2))
+  fit <- cart_regressor(table, 1.5^(1010:1 / 2), prune = "none")
   expect_gt(max(tree_nodes(fit)$depth), 1000)
   # The first rule alone, which is the longest: all of them are half a million
   # comparisons.

@@ -2,23 +2,29 @@ rows <- data.frame(x = 1:4, w = c(1, 1, 1, 5), k = 1:2, y = c(1, 1, 9, 9))
 root_value <- function(fit) tree_nodes(fit)$prediction[1]
 
 test_that("a column that hides another variable is used, with a warning", {
-  weighted <- function(dat, w) cart_regressor(y ~ x, dat, weights = w)
+  weighted <- function(dat, w) {
+    cart_regressor(y ~ x, dat, weights = w, prune = "none")
+  }
   fit <- expect_one_warning(weighted(rows, rep(1, 4)), "`w` is both")
   expect_equal(root_value(fit), 56 / 8)
   folded <- function(k) cart_regressor(y ~ x, rows, prune = "min", folds = k)
   expect_warning(folded(3), "`folds`", class = "cartreg_names_warning")
-  part <- function(k) cart_regressor(y ~ x, rows, subset = k == k)
+  part <- function(k) {
+    cart_regressor(y ~ x, rows, subset = k == k, prune = "none")
+  }
   expect_warning(part(1), "`subset`", class = "cartreg_names_warning")
 })
 
 test_that("a variable that is the column, or cannot be meant, is no cause", {
-  weighted <- function(w) cart_regressor(y ~ x, rows, weights = w)
+  weighted <- function(w) {
+    cart_regressor(y ~ x, rows, weights = w, prune = "none")
+  }
   expect_silent(weighted(c(1L, 1L, 1L, 5L)))
   expect_silent(weighted("w"))
   expect_silent(weighted())
   expect_silent(weighted(1:100))
   w <- 4:1
-  expect_silent(cart_regressor(y ~ x, rows, weights = rows$w))
+  expect_silent(cart_regressor(y ~ x, rows, weights = rows$w, prune = "none"))
 })
 
 test_that("an argument passed through dots sees its writer's variables", {

@@ -47,7 +47,12 @@ test_that("leaf values and deviance equal those of glm() on the leaves", {
 
 test_that("the median's pinball loss is half the absolute error", {
   grow <- function(criterion) {
-    tree_nodes(cart_regressor(Ozone ~ ., airquality, criterion = criterion))
+    tree_nodes(cart_regressor(
+      Ozone ~ .,
+      airquality,
+      criterion = criterion,
+      prune = "none"
+    ))
   }
   expect_equal(
     grow("quantile"),

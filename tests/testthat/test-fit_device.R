@@ -26,10 +26,15 @@ test_that("summary() names the device and its share of the splitting", {
   device <- local_device()
   # The device splits 6,000 rows, and the processor one half of them again.
   x <- 1:6000
-  fit <- cart_regressor(x, 10 * (x > 3000) + (x > 4500), use_gpu = TRUE)
+  fit <- cart_regressor(
+    x,
+    10 * (x > 3000) + (x > 4500),
+    use_gpu = TRUE,
+    prune = "none"
+  )
   line <- paste("Device:", device$name, "did 67% of the splitting")
   expect_true(line %in% printed_lines(summary(fit)))
-  plain <- summary(cart_regressor(y ~ x, step))
+  plain <- summary(cart_regressor(y ~ x, step, prune = "none"))
   expect_false(any(grepl("Device", printed_lines(plain))))
 })
 
@@ -39,7 +44,7 @@ test_that("a tree without a split or a predictor fits on a device", {
     cart_regressor(y ~ x, step, max_depth = 0, use_gpu = TRUE),
     cart_regressor(rep(1, 10), step$y, use_gpu = TRUE),
     cart_regressor(1, 5, use_gpu = TRUE),
-    cart_regressor(y ~ 1, step, use_gpu = TRUE)
+    cart_regressor(y ~ 1, step, use_gpu = TRUE, prune = "none")
   )) {
     expect_identical(unique(unname(fitted(fit))), 5)
     expect_output(print(summary(fit)), "found no split")
@@ -48,7 +53,7 @@ test_that("a tree without a split or a predictor fits on a device", {
 
 test_that("a fit from a device opens where there is none", {
   local_device()
-  fit <- cart_regressor(y ~ x, step, use_gpu = TRUE)
+  fit <- cart_regressor(y ~ x, step, use_gpu = TRUE, prune = "none")
   withr::local_envvar(OCL_ICD_VENDORS = withr::local_tempdir())
   use <- function(fit) predict(fit, data.frame(x = c(2, 8)))
   expect_identical(in_new_process(use, fit), c(1, 9))
@@ -72,7 +77,9 @@ test_that("the option must name a row of gpu_devices()", {
 test_that("a forked child gets an error, and its parent carries on", {
   skip_on_os("windows")
   local_device()
-  on_gpu <- function() cart_regressor(y ~ x, step, use_gpu = TRUE)
+  on_gpu <- function() {
+    cart_regressor(y ~ x, step, use_gpu = TRUE, prune = "none")
+  }
   before <- on_gpu()
   job <- parallel::mcparallel(tryCatch(on_gpu(), error = identity))
   error <- parallel::mccollect(job)[[1]]

@@ -102,7 +102,13 @@ test_that("an exposure goes through subset, update() and pruning", {
   f <- y ~ x + g + offset(log(years))
   fit <- cart_regressor(f, d, criterion = "poisson", max_depth = 3)
   expect_identical(deparse(formula(fit)), deparse(f))
-  named <- cart_regressor(y ~ x, d, criterion = "poisson", exposure = years)
+  named <- cart_regressor(
+    y ~ x,
+    d,
+    criterion = "poisson",
+    exposure = years,
+    prune = "none"
+  )
   expect_identical(
     fitted(update(fit, . ~ . - g)),
     fitted(update(named, . ~ ., max_depth = 3))

@@ -118,7 +118,7 @@ test_that("a level that the rows cannot calibrate gives infinite limits", {
 })
 
 test_that("intervals that cannot be given are refused, with what to do", {
-  plain <- cart_regressor(mpg ~ wt, mtcars)
+  plain <- cart_regressor(mpg ~ wt, mtcars, prune = "none")
   expect_refusal(predict(plain, mtcars, interval = "prediction"), "prune = ")
   fit <- update(plain, prune = "min", folds = rep(1:4, 8))
   expect_refusal(

@@ -267,7 +267,7 @@ test_lazily("a column has the type of its values", on = "SQLite", \(con) {
   expect_same_fit(y ~ day, lazy, rows, max_depth = 1)
   mixed <- "`price` in `(new)?data` holds both numbers and text"
   expect_error(cart_regressor(y ~ price, lazy, max_depth = 1), mixed)
-  fit <- cart_regressor(y ~ price, cbind(rows, price = 1:3))
+  fit <- cart_regressor(y ~ price, cbind(rows, price = 1:3), prune = "none")
   expect_error(rmse(fit, lazy), mixed)
 })
 

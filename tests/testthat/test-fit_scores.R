@@ -23,7 +23,13 @@ test_that("a fit is scored in its own loss, trained and cross-validated", {
   expect_text_snapshot(printed_lines(fit))
 
   # The root predicts 14, for a loss of 2.8, and the leaves 3 and 14.
-  fit <- cart_regressor(x, y, criterion = "quantile", quantile = 0.9)
+  fit <- cart_regressor(
+    x,
+    y,
+    criterion = "quantile",
+    quantile = 0.9,
+    prune = "none"
+  )
   expect_equal(
     unlist(glance(fit)[-(1:8)]),
     c(

@@ -163,7 +163,7 @@ test_that("a fit of format 1 is migrated, and reaches every method", {
 test_that("migration finds the names of a matrix's columns", {
   rows <- data.frame(y = c(1, 2, 4, 8), z = 1:4)
   rows$m <- cbind(`a[1]` = c(1, 1, 2, 2), c(1, 2, 1, 2))
-  fit <- cart_regressor(y ~ m + z, rows)
+  fit <- cart_regressor(y ~ m + z, rows, prune = "none")
   expect_identical(fit$predictors$column, c("a[1]", "2", NA))
   expect_identical(through_json(fit)$predictors$column, c("a[1]", "2", NA))
 })

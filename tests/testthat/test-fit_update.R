@@ -25,12 +25,15 @@ test_that("update() changes settings, data and formula", {
 
 test_that("update() keeps a formula's functions", {
   halve <- function(x) x / 2
-  fit <- update(cart_regressor(mpg ~ halve(wt), mtcars), . ~ . + hp)
+  fit <- update(
+    cart_regressor(mpg ~ halve(wt), mtcars, prune = "none"),
+    . ~ . + hp
+  )
   expect_setequal(variable_importance(fit)$variable, c("halve(wt)", "hp"))
 })
 
 test_that("update() refuses what it cannot do", {
-  fit <- cart_regressor(mtcars["wt"], mtcars$mpg)
+  fit <- cart_regressor(mtcars["wt"], mtcars$mpg, prune = "none")
   expect_refusal(update(fit, . ~ . + hp), "no formula")
   inlined <- do.call(cart_regressor, list(mpg ~ wt, mtcars))
   expect_refusal(update(inlined, max_depth = 1), "`data`")
@@ -39,7 +42,7 @@ test_that("update() refuses what it cannot do", {
 
 test_that("update() leaves new weights and folds out of an old dot", {
   d <- data.frame(a = 1:8, b = 8:1, w = 1:2, fold = rep(1:2, each = 4), y = 1:8)
-  fit <- cart_regressor(y ~ ., d)
+  fit <- cart_regressor(y ~ ., d, prune = "none")
   fit <- update(fit, . ~ . - a, weights = w, folds = "fold", prune = "min")
   expect_identical(variable_importance(fit)$variable, "b")
 })
@@ -85,7 +88,7 @@ test_that("update() works after parsnip::repair_call()", {
 
 test_that("update() warns if a computed formula now means another", {
   target <- "mpg"
-  fit <- cart_regressor(reformulate("wt", target), mtcars)
+  fit <- cart_regressor(reformulate("wt", target), mtcars, prune = "none")
   expect_silent(update(fit, max_depth = 1))
   target <- "hp"
   expect_warning(update(fit, max_depth = 1), class = "cartreg_changed_warning")

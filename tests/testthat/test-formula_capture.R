@@ -41,7 +41,8 @@ test_that("constants and functions are kept as they were at the fit", {
   raise <- function(x) x^power
   fit <- cart_regressor(
     mpg ~ raise(wt) + cut(hp, breaks) + I(qsec * power),
-    mtcars
+    mtcars,
+    prune = "none"
   )
   power <- breaks <- raise <- NULL
   expect_identical(predict(fit, cbind(mtcars, power = 0)), fitted(fit))
@@ -51,10 +52,10 @@ test_that("constants and functions are kept as they were at the fit", {
 test_that("an absent column is never taken from the workspace", {
   wt <- mtcars$wt
   hp <- mtcars$hp
-  fit <- cart_regressor(mpg ~ wt + log(hp), mtcars)
+  fit <- cart_regressor(mpg ~ wt + log(hp), mtcars, prune = "none")
   expect_refusal(predict(fit, mtcars[c("cyl", "am")]), "`wt` and `hp`")
   mpg <- mtcars$mpg
-  loose <- cart_regressor(mpg ~ wt + log(hp))
+  loose <- cart_regressor(mpg ~ wt + log(hp), prune = "none")
   expect_identical(predict(loose, mtcars), fitted(fit))
   expect_error(predict(loose, mtcars["wt"]), "`hp`", class = "cartreg_error")
 })

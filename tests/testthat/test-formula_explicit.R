@@ -10,7 +10,7 @@ test_that("a difference of times keeps its training units in any batch", {
     y ~ I(b - a)
   )
   for (formula in formulas) {
-    fit <- expect_silent(cart_regressor(formula, d))
+    fit <- expect_silent(cart_regressor(formula, d, prune = "none"))
     expect_equal(predict(fit, new), c(2.1, 10.1, 1.1))
     expect_equal(predict(through_json(fit), new), c(2.1, 10.1, 1.1))
     expect_true_rules(fit, new)
@@ -18,26 +18,29 @@ test_that("a difference of times keeps its training units in any batch", {
   lapse <- function(a, b) as.numeric(b - a)
   d$b[7] <- noon + 60
   expect_warning(
-    cart_regressor(y ~ lapse(a, b), d),
+    cart_regressor(y ~ lapse(a, b), d, prune = "none"),
     class = "cartreg_term_warning"
   )
 })
 
 test_that("integers of either size compute as doubles", {
   d <- data.frame(a = c(1L, 2L, 60000L, 70000L), y = 1:4)
-  fit <- expect_silent(cart_regressor(y ~ I(a * a), d))
+  fit <- expect_silent(cart_regressor(y ~ I(a * a), d, prune = "none"))
   expect_identical(predict(fit, d), c(1, 2, 3, 4))
   expect_true_rules(fit, d)
 
   skip_if_not_installed("bit64")
   d <- data.frame(x = bit64::as.integer64(1:4), l = TRUE, y = 1:4)
-  fit <- cart_regressor(y ~ I(x * 0.5), d)
+  fit <- cart_regressor(y ~ I(x * 0.5), d, prune = "none")
   expect_identical(sort(tree_nodes(fit)$threshold), c(0.75, 1.25, 1.75))
-  fit <- cart_regressor(y ~ ifelse(l, x, 0), d)
+  fit <- cart_regressor(y ~ ifelse(l, x, 0), d, prune = "none")
   expect_identical(sort(tree_nodes(fit)$threshold), c(1.5, 2.5, 3.5))
-  expect_identical(fitted(cart_regressor(I(x * 0.5) ~ y, d)), 1:4 / 2)
+  expect_identical(
+    fitted(cart_regressor(I(x * 0.5) ~ y, d, prune = "none")),
+    1:4 / 2
+  )
   d$x <- d$x + bit64::as.integer64(2^60)
-  fit <- cart_regressor(y ~ I(x %% 2L), d)
+  fit <- cart_regressor(y ~ I(x %% 2L), d, prune = "none")
   expect_identical(predict(fit, d), c(2, 3, 2, 3))
   expect_true_rules(fit, d)
 })
@@ -48,7 +51,10 @@ test_that("capping or filling in from the other rows is named at the fit", {
     y ~ ifelse(is.na(x), mean(x, na.rm = TRUE), x),
     y ~ pmin(x, 5 * median(x, na.rm = TRUE))
   )) {
-    expect_warning(cart_regressor(formula, d), class = "cartreg_term_warning")
+    expect_warning(
+      cart_regressor(formula, d, prune = "none"),
+      class = "cartreg_term_warning"
+    )
   }
 })
 
@@ -134,7 +140,7 @@ test_that("a row's leaf is the same however it is stored, batched or run", {
       train[c("i", "k")] <- lapply(train[c("i", "k")], as.integer)
     }
     fit <- withCallingHandlers(
-      cart_regressor(eval(call("~", quote(y), term)), train),
+      cart_regressor(eval(call("~", quote(y), term)), train, prune = "none"),
       cartreg_term_warning = stop,
       cartreg_warning = function(w) invokeRestart("muffleWarning")
     )
@@ -167,7 +173,7 @@ test_that("a matrix inside a term keeps its shape in rule code", {
   d <- data.frame(m = I(cbind(1:6, c(3L, 1L))), f = factor(1:2), y = 6:1 / 2)
   terms <- expression(m[, 1], rowSums(m * 2), I(m * 2), m[, 1] * as.integer(f))
   for (term in terms) {
-    fit <- cart_regressor(eval(bquote(y ~ I(.(term)))), d)
+    fit <- cart_regressor(eval(bquote(y ~ I(.(term)))), d, prune = "none")
     expect_true_rules(fit, d)
   }
 })

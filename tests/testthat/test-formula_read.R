@@ -1,6 +1,6 @@
 test_that("a term that is taken away is not needed to predict", {
   d <- cbind(id = 32:1, mtcars[c("mpg", "wt", "hp")])
-  fit <- cart_regressor(mpg ~ . - id, d)
+  fit <- cart_regressor(mpg ~ . - id, d, prune = "none")
   expect_setequal(variable_importance(fit)$variable, c("wt", "hp"))
   expect_identical(predict(fit, d[c("hp", "wt")]), fitted(fit))
   expect_refusal(cart_regressor(mpg ~ . - idd, d), "`idd`")
@@ -23,7 +23,7 @@ test_that("formulas give the predictors that they give lm()", {
   )
   for (formula in formulas) {
     expect_setequal(
-      variable_importance(cart_regressor(formula, d))$variable,
+      variable_importance(cart_regressor(formula, d, prune = "none"))$variable,
       labels(terms(formula, data = d))
     )
   }
@@ -49,12 +49,12 @@ test_that("terms keep what they learnt from the training rows", {
     mpg ~ factor(cyl) + I(wt > 3)
   )
   for (formula in formulas) {
-    fit <- cart_regressor(formula, mtcars)
+    fit <- cart_regressor(formula, mtcars, prune = "none")
     expect_identical(predict(fit, mtcars[c(3, 15), ]), fitted(fit)[c(3, 15)])
     expect_identical(predict(fit, mtcars[15, ]), fitted(fit)[15])
     expect_true_rules(fit, mtcars[1:5, ])
   }
-  fit <- cart_regressor(mpg ~ poly(wt, 2), mtcars)
+  fit <- cart_regressor(mpg ~ poly(wt, 2), mtcars, prune = "none")
   expect_identical(nrow(variable_importance(fit)), 2L)
 })
 
@@ -68,7 +68,7 @@ test_that("a row's prediction never silently depends on the other rows", {
     told <- function(condition) TRUE
     safe <- tryCatch(
       {
-        fit <- cart_regressor(formula, mtcars)
+        fit <- cart_regressor(formula, mtcars, prune = "none")
         identical(predict(fit, mtcars[c(3, 15), ]), fitted(fit)[c(3, 15)])
       },
       cartreg_warning = told,
@@ -111,7 +111,7 @@ test_that("20,000 columns fit, in space linear in their number", {
 
 test_that("a formula may spell out thousands of terms", {
   d <- as.data.frame(matrix(1:8000, 4))
-  fit <- cart_regressor(reformulate(names(d)[-1], "V1"), d)
+  fit <- cart_regressor(reformulate(names(d)[-1], "V1"), d, prune = "none")
   expect_identical(fitted(fit), c(1, 2, 3, 4))
 })
 
@@ -126,7 +126,7 @@ test_that("a name that is looked up is that name", {
     y ~ eval(parse(text = "x * 2"))
   )
   for (formula in formulas) {
-    fit <- expect_silent(cart_regressor(formula, step))
+    fit <- expect_silent(cart_regressor(formula, step, prune = "none"))
     expect_identical(predict(fit, data.frame(x = c(1, 10))), c(1, 9))
     expect_identical(rmse(fit, step), 0)
   }

@@ -5,13 +5,17 @@ test_that("a term that depends on other rows warns, in any row order", {
     formula <- stats::as.formula(call("~", quote(y), term))
     for (rows in list(1:100, 100:1)) {
       expect_warning(
-        cart_regressor(formula, d[rows, ]),
+        cart_regressor(formula, d[rows, ], prune = "none"),
         "depends on the other rows",
         class = "cartreg_term_warning"
       )
     }
   }
-  expect_silent(cart_regressor(y ~ poly(t, g, degree = 2) + scale(t), d))
+  expect_silent(cart_regressor(
+    y ~ poly(t, g, degree = 2) + scale(t),
+    d,
+    prune = "none"
+  ))
 })
 
 test_that("a difference of times inside a user's function is named", {
@@ -20,8 +24,8 @@ test_that("a difference of times inside a user's function is named", {
   loose <- function(a, b) as.numeric(b - a)
   fixed <- function(a, b) as.numeric(b - a, units = "hours")
   expect_warning(
-    cart_regressor(y ~ loose(a, b), d),
+    cart_regressor(y ~ loose(a, b), d, prune = "none"),
     class = "cartreg_term_warning"
   )
-  expect_silent(cart_regressor(y ~ fixed(a, b), d))
+  expect_silent(cart_regressor(y ~ fixed(a, b), d, prune = "none"))
 })

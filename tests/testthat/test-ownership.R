@@ -32,18 +32,30 @@ spoil <- function(table) {
 test_that("no result moves when its input is changed in place", {
   fit_of <- function(d, ...) cart_regressor(y ~ x + f + s, d, ...)
   calls <- expression(
-    cart_regressor(y ~ ., d),
-    cart_regressor(log(y) ~ log(x) + factor(g) + as.integer(f), d),
+    cart_regressor(y ~ ., d, prune = "none"),
+    cart_regressor(
+      log(y) ~ log(x) + factor(g) + as.integer(f),
+      d,
+      prune = "none"
+    ),
     cart_regressor(y ~ ., d, weights = w, folds = g, prune = "min"),
-    cart_regressor(y ~ x, d, subset = g > 1, leaf = "linear"),
-    cart_regressor(d$x, d$y, weights = d$w),
+    cart_regressor(y ~ x, d, subset = g > 1, leaf = "linear", prune = "none"),
+    cart_regressor(d$x, d$y, weights = d$w, prune = "none"),
     do.call(cart_regressor, list(y ~ x, d)),
     local({
       edges <- d$w
-      cart_regressor(y ~ I(x %in% edges), data.frame(x = 11:14, y = 1:4))
+      cart_regressor(
+        y ~ I(x %in% edges),
+        data.frame(x = 11:14, y = 1:4),
+        prune = "none"
+      )
     }),
-    update(cart_regressor(y ~ x, d), weights = w),
-    prune_tree(cart_regressor(y ~ x, d, leaf = "linear"), leaves = 1, data = d),
+    update(cart_regressor(y ~ x, d, prune = "none"), weights = w),
+    prune_tree(
+      cart_regressor(y ~ x, d, leaf = "linear", prune = "none"),
+      leaves = 1,
+      data = d
+    ),
     fit_line(d$x, d$y),
     explain_metrics(d$y, d$x, weights = d$w),
     explain_split(fit_of(d), d),
@@ -69,7 +81,7 @@ test_that("no result moves when its input is changed in place", {
 
 test_that("sorting a data.table leaves a fit's residuals alone", {
   d <- data.table::data.table(x = 1:4, y = c(1, 1, 9, 9))
-  fit <- cart_regressor(y ~ x, d)
+  fit <- cart_regressor(y ~ x, d, prune = "none")
   data.table::setorderv(d, "x", -1L)
   expect_identical(rmse(fit), 0)
 })
@@ -86,7 +98,7 @@ test_that("no fit moves when what it returned is changed in place", {
     list(predict(fit), predict(fit, type = "leaf"))
   )
   for (call in calls) {
-    fit <- cart_regressor(y ~ x + f, owned_rows())
+    fit <- cart_regressor(y ~ x + f, owned_rows(), prune = "none")
     before <- unserialize(serialize(fit, NULL))
     spoil(eval(call))
     expect_identical(fit, before, label = deparse1(call))

@@ -45,7 +45,7 @@ test_that("steps and partitions look as they did", {
 
 test_that("levels are whole, and in the order of their predictions", {
   data <- data.frame(x = paste("District", state.name[1:40]), y = 1:40 %% 4)
-  fit <- cart_regressor(y ~ x, rbind(data, data, data))
+  fit <- cart_regressor(y ~ x, rbind(data, data, data), prune = "none")
   text <- drawn_text(plot(fit, "fit", data))
   expect_identical(text[text %in% data$x], data$x[order(data$y)])
 
@@ -61,6 +61,10 @@ test_that("levels are whole, and in the order of their predictions", {
 
 test_that("a leaf that has no place on the axis is accounted for", {
   data <- data.frame(x = c(1, 2, NA), y = c(1, 2, 50))
-  text <- drawn_text(plot(cart_regressor(y ~ x, data), "fit", data))
+  text <- drawn_text(plot(
+    cart_regressor(y ~ x, data, prune = "none"),
+    "fit",
+    data
+  ))
   expect_match(text, "^3 leaves .1 for missing values, not drawn", all = FALSE)
 })

@@ -52,7 +52,7 @@ test_that("layers hold the data, on axes that others can share", {
 })
 
 test_that("a tree follows a later theme and titles, and fits its file", {
-  plot <- autoplot(cart_regressor(1:16 - 0.25, 1:16))
+  plot <- autoplot(cart_regressor(1:16 - 0.25, 1:16, prune = "none"))
   folded <- function(...) any(endsWith(gg_text(...), " leaves"))
   expect_true(folded(plot, 3, 3))
   expect_false(folded(plot, 12, 6))
@@ -141,7 +141,11 @@ test_that("long words are wrapped or thinned in a small figure", {
   )
   name <- "yearly spending on child car seats"
   data[[name]] <- as.double(data$shelf == "Good")
-  fit <- cart_regressor(`yearly spending on child car seats` ~ ., data)
+  fit <- cart_regressor(
+    `yearly spending on child car seats` ~ .,
+    data,
+    prune = "none"
+  )
   expect_among("car seats", gg_text(autoplot(fit), 4, 3))
   text <- gg_text(autoplot(explain_split(fit, data)), 4, 3)
   expect_among(c("shelf in {Bad,", "Medium}"), text)

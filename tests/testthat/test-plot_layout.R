@@ -113,7 +113,7 @@ test_that("a small tree is whole, with its leaves in order on one line", {
 
 test_that("node, depth and a path choose the part", {
   # A full tree of depth 4: node 2 has children 3 and 10.
-  fit <- cart_regressor(1:16 - 0.25, 1:16)
+  fit <- cart_regressor(1:16 - 0.25, 1:16, prune = "none")
   room <- c(460, 410)
   expect_identical(lay_out(fit, room, 2L, 1)$nodes$id, c(2L, 3L, 10L))
   expect_identical(lay_out(fit, room, 1L, 0)$nodes$folded, TRUE)

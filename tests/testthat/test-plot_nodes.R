@@ -43,12 +43,22 @@ test_that("every view draws every kind of classifier", {
   data <- transform(iris, one = "a", many = rep_len(1:40, 150L), w = 1:3)
   data$unused <- factor(data$Species, c("none", levels(data$Species)))
   fits <- list(
-    cart_classifier(Species ~ Sepal.Width, data, criterion = "entropy"),
+    cart_classifier(
+      Species ~ Sepal.Width,
+      data,
+      criterion = "entropy",
+      prune = "none"
+    ),
     cart_classifier(unused ~ Petal.Width + factor(w), data, max_depth = 2),
     cart_classifier(many ~ Sepal.Width + Petal.Width, data, max_leaves = 20),
-    cart_classifier(w > 1 ~ Species, data, class_weights = "balanced"),
+    cart_classifier(
+      w > 1 ~ Species,
+      data,
+      class_weights = "balanced",
+      prune = "none"
+    ),
     iris_tree(max_depth = 0),
-    cart_classifier(one ~ Sepal.Width, data)
+    cart_classifier(one ~ Sepal.Width, data, prune = "none")
   )
   on_device(
     for (fit in fits) {

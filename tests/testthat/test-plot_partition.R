@@ -24,7 +24,7 @@ test_that("every cut and every region with room is labelled", {
 
 test_that("a cut spans the region that it divides", {
   data <- data.frame(a = c(0, 0, 4, 4), b = c(0, 2, 0, 2), y = c(0, 0, 8, 10))
-  fit <- cart_regressor(y ~ a + b, data)
+  fit <- cart_regressor(y ~ a + b, data, prune = "none")
   cuts <- marks_of(picture_of(fit, "fit", data = data), "fitted")[[1L]]
   ends <- cbind(cuts$x, cuts$x2, cuts$y, cuts$y2)[cuts$is_cut, ]
   expect_equal(ends, rbind(c(2, 2, -0.1, 2.1), c(2, 4.2, 1, 1)))

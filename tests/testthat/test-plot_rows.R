@@ -1,7 +1,7 @@
 four <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
 
 test_that("the scores are those of the rows shown", {
-  fit <- cart_regressor(y ~ x, four)
+  fit <- cart_regressor(y ~ x, four, prune = "none")
   expect_true(
     "4 training rows: RMSE 0.354, R-squared 0.964" %in%
       drawn_text(plot(fit, "observed"))

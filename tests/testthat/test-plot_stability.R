@@ -3,7 +3,7 @@ firm_stability <- function(x = c(0, 10)) {
   data <- data.frame(g = c("a", "a", "b", "b"), x = x, y = c(1, 9))
   data <- data[rep(1:4, 10L), ]
   set.seed(1)
-  tree_stability(cart_regressor(y ~ ., data), data, times = 5)
+  tree_stability(cart_regressor(y ~ ., data, prune = "none"), data, times = 5)
 }
 
 test_that("each predictor has its use, importance and first cut", {

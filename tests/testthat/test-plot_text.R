@@ -10,7 +10,7 @@ test_that("text is shortened from the middle to fit", {
 test_that("a device without Chinese gives one message and no warning", {
   people <- data.frame(c("\u7537", "\u5973"), 1:2)
   names(people) <- c("\u6027\u522b", "y")
-  fit <- cart_regressor(people[1L], people$y)
+  fit <- cart_regressor(people[1L], people$y, prune = "none")
   for (type in c("tree", "importance", "fit")) {
     data <- if (type == "fit") people
     result <- evaluate_promise(drawn_text(plot(fit, type, data)))

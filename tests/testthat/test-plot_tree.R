@@ -13,7 +13,7 @@ test_that("the picture has the response, cuts, ids, values and sizes", {
 })
 
 test_that("a highlighted row is traced to its leaf", {
-  fit <- cart_regressor(1:16 - 0.25, 1:16)
+  fit <- cart_regressor(1:16 - 0.25, 1:16, prune = "none")
   expect_identical(path_between(fit$tree, 1L, 31L), c(1L, 17L, 25L, 29L, 31L))
   expect_identical(path_between(fit$tree, 3L, 6L), c(3L, 4L, 6L))
   text <- drawn_text(plot(fit, highlight = data.frame(x = 2)))
@@ -21,7 +21,7 @@ test_that("a highlighted row is traced to its leaf", {
 })
 
 test_that("a recorded tree is laid out again for a device of another size", {
-  fit <- cart_regressor(1:16 - 0.25, 1:16)
+  fit <- cart_regressor(1:16 - 0.25, 1:16, prune = "none")
   recorded <- on_device(width = 3, height = 3, {
     dev.control("enable")
     plot(fit)
@@ -35,7 +35,7 @@ test_that("a recorded tree is laid out again for a device of another size", {
 })
 
 test_that("a very deep tree is drawn from any node", {
-  fit <- cart_regressor(1:20000, rep(0:1, 10000L))
+  fit <- cart_regressor(1:20000, rep(0:1, 10000L), prune = "none")
   expect_match(drawn_text(plot(fit)), "^19,99[0-9] leaves$", all = FALSE)
   last <- which.max(tree_nodes(fit)$depth)
   expect_true("> 19,999.5" %in% drawn_text(plot(fit, node = last - 1L)))
@@ -88,7 +88,10 @@ test_that("a tree that is legible whole is not folded", {
 
 test_that("the footer names both ways to see more", {
   # A full tree of depth 4.
-  text <- drawn_text(plot(cart_regressor(1:16 - 0.25, 1:16), depth = 1))
+  text <- drawn_text(plot(
+    cart_regressor(1:16 - 0.25, 1:16, prune = "none"),
+    depth = 1
+  ))
   expect_match(text, "node = 2, or more with depth = 2.$", all = FALSE)
 })
 

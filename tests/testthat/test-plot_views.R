@@ -44,7 +44,11 @@ test_that("every view draws extreme numbers", {
   on_device(
     for (table in tables) {
       for (type in views) {
-        expect_silent(plot_view(cart_regressor(y ~ x, table), type, table))
+        expect_silent(plot_view(
+          cart_regressor(y ~ x, table, prune = "none"),
+          type,
+          table
+        ))
       }
     }
   )

@@ -2,7 +2,11 @@ test_that("a single leaf says why, and every method works on it", {
   fits <- list(
     "one row" = cart_regressor(1, 5),
     "constant" = cart_regressor(1:3, c(5, 5, 5)),
-    "no predictors" = cart_regressor(y ~ 1, data.frame(y = 4:6)),
+    "no predictors" = cart_regressor(
+      y ~ 1,
+      data.frame(y = 4:6),
+      prune = "none"
+    ),
     "no predictors" = cart_regressor(matrix(0, 3, 0), 4:6),
     "no predictor varies" = cart_regressor(
       data.frame(a = NA, b = "k", c = rep(1, 3)),

@@ -15,7 +15,7 @@ test_that("print() shows a header and one rule for each leaf", {
 })
 
 test_that("a large tree prints its first rules, and how to see the rest", {
-  fit <- cart_regressor(1:100, (1:100)^2)
+  fit <- cart_regressor(1:100, (1:100)^2, prune = "none")
   expect_text_snapshot(printed_lines(fit, n = 2))
   expect_lt(length(printed_lines(fit)), 40)
   expect_length(grep("^if ", printed_lines(fit, n = Inf)), 100)
@@ -42,14 +42,17 @@ test_that("printed values differ, however the response is scaled or shifted", {
 test_that("leaves that a monotone constraint holds are marked", {
   # The halves' means are 4 and 10, so the left half must stay below 7.
   d <- data.frame(x = c(1, 1, 2, 2), z = c(1, 2, 1, 1), y = c(0, 8, 10, 10))
-  fit <- cart_regressor(y ~ x + z, d, monotone = c(x = 1))
+  fit <- cart_regressor(y ~ x + z, d, monotone = c(x = 1), prune = "none")
   expect_equal(fitted(fit), c(0, 7, 10, 10))
   for (one in list(fit, through_json(fit))) {
     marked <- grep("held from", printed_lines(one), value = TRUE)
     expect_length(marked, 1)
     expect_match(marked, "z > 1.*held from 8$")
   }
-  for (one in list(prune_tree(fit, leaves = 2), cart_regressor(y ~ ., d))) {
+  for (one in list(
+    prune_tree(fit, leaves = 2),
+    cart_regressor(y ~ ., d, prune = "none")
+  )) {
     expect_false(any(grepl("held", printed_lines(one), ignore.case = TRUE)))
   }
 })
@@ -57,7 +60,7 @@ test_that("leaves that a monotone constraint holds are marked", {
 test_that("long rules wrap, hide no level and keep their endings aligned", {
   data <- data.frame(state = rep(state.name, 2), z = rep(1:2, each = 50))
   data$y <- 10 * (data$state > "N") + data$z
-  fit <- suppressWarnings(cart_regressor(y ~ ., data))
+  fit <- suppressWarnings(cart_regressor(y ~ ., data, prune = "none"))
   lines <- printed_lines(fit)
   expect_lte(max(nchar(lines)), 80)
   columns <- regexpr("then y", lines, fixed = TRUE)
@@ -72,7 +75,7 @@ test_that("long rules wrap, hide no level and keep their endings aligned", {
 test_that("a rule breaks between conditions, and ends beside its last line", {
   data <- expand.grid(first_predictor_name = 1:2, second_predictor_name = 1:2)
   data$y <- c(0, 5, 1, 5)
-  lines <- printed_lines(cart_regressor(y ~ ., data))
+  lines <- printed_lines(cart_regressor(y ~ ., data, prune = "none"))
   expect_identical(
     lines[-(1:3)],
     c(
@@ -89,7 +92,7 @@ test_that("all leaves have the same decimals", {
   values <- function(y) {
     rules <- grep(
       "then",
-      printed_lines(cart_regressor(seq_along(y), y)),
+      printed_lines(cart_regressor(seq_along(y), y, prune = "none")),
       value = TRUE
     )
     sub(".*y = (\\S+).*", "\\1", rules)

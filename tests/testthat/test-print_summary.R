@@ -10,7 +10,8 @@ test_that("summary() fits on one screen, with both errors labelled", {
   large <- printed_lines(summary(cart_regressor(
     mpg ~ .,
     mtcars,
-    weights = carb - 1
+    weights = carb - 1,
+    prune = "none"
   )))
   expect_lte(length(large), 24)
   expect_lte(max(nchar(large)), 80)

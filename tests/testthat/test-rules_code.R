@@ -16,11 +16,11 @@ test_that("code and words are the same under any options, locale or zone", {
   x$x2 <- x$x2 * 1e15
   y <- rnorm(150) * 1e4
   fresh <- rbind(x, random_predictors(column_kinds, 200, 0.1, fresh = TRUE))
-  plain <- cart_regressor(x, y)
+  plain <- cart_regressor(x, y, prune = "none")
   expected <- list(tree_rules(plain), printed_lines(plain, n = Inf))
   leaves <- leaves_of(plain, fresh)
   expect_unchanged <- function() {
-    fit <- expect_silent(cart_regressor(x, y))
+    fit <- expect_silent(cart_regressor(x, y, prune = "none"))
     expect_identical(
       list(tree_rules(fit), printed_lines(fit, n = Inf)),
       expected
@@ -57,7 +57,7 @@ test_that("R reads each printed cut back as the stored number", {
   )
   for (x in columns) {
     x <- sort(unique(x))
-    fit <- cart_regressor(x, seq_along(x))
+    fit <- cart_regressor(x, seq_along(x), prune = "none")
     expect_identical(predict(fit, x), as.numeric(seq_along(x)))
     rules <- grep("<=", printed_lines(fit, n = Inf), value = TRUE)
     cuts <- as.numeric(sub(".*<= (\\S+).*", "\\1", rules))
@@ -75,7 +75,7 @@ test_that("code is true of odd dates and times", {
     .POSIXct(1730610000 + 900 * 0:8, "EST5EDT")
   )
   for (x in columns) {
-    fit <- cart_regressor(x, seq_along(x))
+    fit <- cart_regressor(x, seq_along(x), prune = "none")
     expect_identical(predict(fit, x), as.numeric(seq_along(x)))
     expect_true_rules(fit, data.frame(x = c(x, x + 0.5, x + 1)))
     expect_identical(anyDuplicated(tree_rules(fit)$rule), 0L)
@@ -104,7 +104,7 @@ awkward <- c(
 test_that("awkward names stay text", {
   for (name in awkward) {
     d <- setNames(data.frame(1:4, c(0, 0, 1, 1)), c(name, "y"))
-    fit <- cart_regressor(y ~ ., d)
+    fit <- cart_regressor(y ~ ., d, prune = "none")
     expect_identical(tree_nodes(fit)$variable[1], name)
     expect_identical(predict(fit, d), d$y)
     expect_true_rules(fit, d)
@@ -117,7 +117,7 @@ test_that("awkward levels stay text, in the C locale too", {
   d <- data.frame(g = c(awkward, "", NA))
   y <- as.numeric(seq_len(nrow(d)))
   expect_kept <- function() {
-    fit <- cart_regressor(d, y)
+    fit <- cart_regressor(d, y, prune = "none")
     expect_identical(predict(fit, d), y)
     expect_true_rules(fit, d)
     expect_length(grep("^if ", printed_lines(fit)), nrow(d))
@@ -134,6 +134,6 @@ test_that("code is true of terms that are calls", {
     mpg ~ ifelse(am == 1, "manual", "auto") + cut(hp, c(0, 100, 400))
   )
   for (formula in formulas) {
-    expect_true_rules(cart_regressor(formula, mtcars), mtcars)
+    expect_true_rules(cart_regressor(formula, mtcars, prune = "none"), mtcars)
   }
 })

@@ -4,7 +4,7 @@ shelves <- data.frame(
 )
 
 test_that("rules name the levels on both sides of a split", {
-  fit <- cart_regressor(sales ~ shelf, shelves)
+  fit <- cart_regressor(sales ~ shelf, shelves, prune = "none")
   for (one in list(fit, through_json(fit))) {
     expect_identical(
       printed_lines(one)[-(1:3)],
@@ -27,7 +27,7 @@ test_that("rules name the levels on both sides of a split", {
 })
 
 test_that("a step names only the levels that can reach it", {
-  fit <- cart_regressor(sales ~ shelf, shelves)
+  fit <- cart_regressor(sales ~ shelf, shelves, prune = "none")
   expect_identical(tree_list(fit)$left$right$condition, "shelf = Medium")
   expect_identical(
     explain_prediction(fit, shelves[11, ])$condition,
@@ -35,7 +35,7 @@ test_that("a step names only the levels that can reach it", {
   )
   # The larger side of node 2 is now its left one.
   shelves$shelf <- rep(c("Medium", "Good", "Bad"), c(2, 3, 6))
-  fit <- cart_regressor(sales ~ shelf, shelves)
+  fit <- cart_regressor(sales ~ shelf, shelves, prune = "none")
   expect_identical(explain_split(fit, shelves, 2)$condition, "shelf = Bad")
 
   sizes <- ordered(c("S", "M", "L"), c("S", "M", "L"))
@@ -46,7 +46,12 @@ test_that("a step names only the levels that can reach it", {
 
 test_that("`not in` is kept where it is far shorter, and true of new levels", {
   rules <- function(count, y = c(1, rep(0, count - 1)), weights = NULL) {
-    fit <- cart_regressor(letters[seq_len(count)], y, weights = weights)
+    fit <- cart_regressor(
+      letters[seq_len(count)],
+      y,
+      weights = weights,
+      prune = "none"
+    )
     tree_rules(fit)$rule
   }
   expect_identical(rules(7), c("x = a", "x in {b, c, d, e, f, g}"))
@@ -58,7 +63,9 @@ test_that("`not in` is kept where it is far shorter, and true of new levels", {
 })
 
 test_that("the closing line says where predict() sends a new level", {
-  closing <- function(x, y) utils::tail(printed_lines(cart_regressor(x, y)), 1)
+  closing <- function(x, y) {
+    utils::tail(printed_lines(cart_regressor(x, y, prune = "none")), 1)
+  }
   x <- ordered(c("a", "a", "b", NA))
   expect_identical(closing(x, c(0, 0, 1, 1)), "A new level counts as missing.")
   expect_match(closing(x[-4], c(0, 0, 1)), "larger side of each split[.]$")
@@ -75,7 +82,7 @@ test_that("the closing line is true beside a split of missing values", {
     z = c("p", "q", "q", "q", "q", "q", "q", "q", "q"),
     y = c(0, 1, 1, 1, 9, 9, 9, 9, 9)
   )
-  fit <- cart_regressor(y ~ ., data)
+  fit <- cart_regressor(y ~ ., data, prune = "none")
   expect_identical(
     utils::tail(printed_lines(fit), 1),
     "A new level takes the larger side of each split that names levels."
@@ -87,7 +94,7 @@ test_that("the closing line is true beside a split of missing values", {
 
   data$x <- ordered(data$x)
   expect_match(
-    utils::tail(printed_lines(cart_regressor(y ~ ., data)), 1),
+    utils::tail(printed_lines(cart_regressor(y ~ ., data, prune = "none")), 1),
     "^A new level takes .* side, or counts as missing in an ordered factor[.]$"
   )
 })

@@ -140,6 +140,6 @@ test_that("bad arguments are refused", {
   expect_refusal(class_metrics(y[1:2], c(-1.5, 2)), "probabilities")
   expect_refusal(class_metrics(y, matrix(0.5, 3, 2)), "named")
   expect_refusal(confusion_matrix(y, y, weights = c(0, 0, 0)), "nothing")
-  fit <- cart_classifier(late ~ debt, loans)
+  fit <- cart_classifier(late ~ debt, loans, prune = "none")
   expect_refusal(class_metrics(fit, loans[1]), "lacks the response")
 })

@@ -31,7 +31,12 @@ test_that("for squared error it is that of lm()", {
 })
 
 test_that("new rows may all be zeros, but not outside the loss's range", {
-  fit <- cart_regressor(y ~ x, list(x = 1:2, y = 2:3), criterion = "poisson")
+  fit <- cart_regressor(
+    y ~ x,
+    list(x = 1:2, y = 2:3),
+    criterion = "poisson",
+    prune = "none"
+  )
   expect_equal(deviance(fit, data.frame(x = 1:2, y = 0)), 10)
   expect_refusal(deviance(fit, data.frame(x = 1:2, y = 0:-1)), "row 2")
   expect_refusal(deviance(fit, data.frame(x = 1:2)), "`y`")

@@ -76,7 +76,7 @@ test_that("bad input to a metric is refused", {
 
 test_that("weights are read from newdata, and missed if they are left out", {
   d <- data.frame(x = c(1, 1, 2, 2), y = c(0, 4, 8, 12), w = c(3, 1, 1, 3))
-  fit <- cart_regressor(y ~ x, d, weights = w)
+  fit <- cart_regressor(y ~ x, d, weights = w, prune = "none")
   # The leaves predict 1 and 11, so the errors are 1, 3, 3 and 1.
   wrapper <- function(...) mse(fit, ...)
   for (model in list(fit, through_json(fit), lm(y ~ x, d, weights = w))) {
@@ -93,6 +93,6 @@ test_that("weights are read from newdata, and missed if they are left out", {
   expect_equal(wrapper(d, weights = w), 3)
   expect_equal(mse(fit, as.matrix(d), weights = w), 3)
   expect_equal(rsq(fit, d, weights = w), expect_silent(rsq(fit)))
-  expect_silent(rsq(cart_regressor(y ~ x, d), d))
+  expect_silent(rsq(cart_regressor(y ~ x, d, prune = "none"), d))
   expect_silent(rsq(glm(y ~ x, data = d), d))
 })

@@ -1,5 +1,5 @@
 old <- data.frame(x = 1:6, y = c(1, 1, 5, 5, 20, 20))
-fit <- cart_regressor(y ~ x, old)
+fit <- cart_regressor(y ~ x, old, prune = "none")
 
 limits <- function(report, row = 1) c(report$lwr[row], report$upr[row])
 
@@ -79,15 +79,22 @@ test_that("skewed numbers have Hall's end on their long side", {
 test_that("shares have Wilson's interval", {
   d <- data.frame(x = 1, y = rep(c(TRUE, FALSE), c(13, 7)))
   peer <- as.vector(prop.test(13, 20, correct = FALSE)$conf.int)
-  report <- leaf_report(cart_classifier(y ~ x, d))
+  report <- leaf_report(cart_classifier(y ~ x, d, prune = "none"))
   expect_equal(limits(report), peer)
   expect_identical(as.character(report$class), "TRUE")
-  expect_equal(limits(leaf_report(cart_regressor(as.double(y) ~ x, d))), peer)
+  expect_equal(
+    limits(leaf_report(cart_regressor(as.double(y) ~ x, d, prune = "none"))),
+    peer
+  )
 })
 
 test_that("shares of a few unequal rows are covered at about their level", {
   set.seed(1)
-  fit <- cart_classifier(y ~ x, data.frame(x = 1:2, y = c("a", "b")))
+  fit <- cart_classifier(
+    y ~ x,
+    data.frame(x = 1:2, y = c("a", "b")),
+    prune = "none"
+  )
   covered <- replicate(200, {
     new <- data.frame(x = 1:2, y = ifelse(runif(20) < 0.3, "a", "b"))
     report <- leaf_report(fit, new, weights = rlnorm(20))
@@ -98,14 +105,20 @@ test_that("shares of a few unequal rows are covered at about their level", {
 
 test_that("counts with Poisson's dispersion have about Garwood's interval", {
   d <- data.frame(x = 1, y = rep(c(1, 0), c(8, 4992)), e = 2)
-  fit <- cart_regressor(y ~ x, d, criterion = "poisson", exposure = e)
+  fit <- cart_regressor(
+    y ~ x,
+    d,
+    criterion = "poisson",
+    exposure = e,
+    prune = "none"
+  )
   peer <- as.vector(poisson.test(8, 10000)$conf.int)
   expect_equal(limits(leaf_report(fit)) / peer, c(1, 1), tolerance = 2e-3)
 })
 
 test_that("without any events there is no dispersion, and so no interval", {
   d <- data.frame(x = rep(1:2, each = 4), y = c(0, 1, 0, 1, 3, 4, 5, 4))
-  fit <- cart_regressor(y ~ x, d, criterion = "poisson")
+  fit <- cart_regressor(y ~ x, d, criterion = "poisson", prune = "none")
   report <- leaf_report(fit, transform(d, y = 0))
   expect_identical(report$actual, c(0, 0))
   ends <- c(report$lwr, report$upr)
@@ -114,7 +127,7 @@ test_that("without any events there is no dispersion, and so no interval", {
 
 test_that("a quantile has the interval of the sign test", {
   d <- data.frame(x = 1, y = (1:20)^2)
-  fit <- cart_regressor(y ~ x, d, criterion = "absolute_error")
+  fit <- cart_regressor(y ~ x, d, criterion = "absolute_error", prune = "none")
   # The tables give the 6th and 15th of 20 for 95%.
   expect_equal(limits(leaf_report(fit)), c(6, 15)^2)
   expect_equal(limits(leaf_report(fit, d[1:5, ])), c(-Inf, Inf))
@@ -124,7 +137,11 @@ test_that("the units of the response and the weights change nothing", {
   new <- data.frame(x = rep(1:6, 2), y = c(1:6, 6:1 * 2), w = 1:12)
   report <- leaf_report(fit, new, weights = w)
   for (scale in c(1e-150, 1e150)) {
-    scaled <- cart_regressor(y ~ x, transform(old, y = y * scale))
+    scaled <- cart_regressor(
+      y ~ x,
+      transform(old, y = y * scale),
+      prune = "none"
+    )
     found <- leaf_report(scaled, transform(new, y = y * scale), w * scale)
     expect_equal(found$upr / scale, report$upr)
   }

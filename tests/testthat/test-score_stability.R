@@ -35,7 +35,7 @@ test_that("a sure split is always made, near its true cut", {
   set.seed(1)
   d <- data.frame(noise = runif(200), x = runif(200), g = c("a", "b"))
   d$y <- 10 * (d$x > 0.4) + 3 * (d$g == "a")
-  fit <- cart_regressor(y ~ ., d)
+  fit <- cart_regressor(y ~ ., d, prune = "none")
   found <- tree_stability(through_json(fit), d, times = 20)
   expect_identical(found$variable, c("x", "g", "noise"))
   expect_identical(found$used, c(1, 1, 0))
@@ -50,12 +50,16 @@ test_that("resamples are pruned as the fit was", {
   d <- data.frame(noise = runif(300), x = runif(300))
   d$y <- 10 * (d$x > 0.4) + rnorm(300)
   used <- function(fit) tree_stability(fit, d, times = 5)$used
-  expect_identical(used(cart_regressor(y ~ ., d)), c(1, 1))
+  expect_identical(used(cart_regressor(y ~ ., d, prune = "none")), c(1, 1))
   expect_identical(used(cart_regressor(y ~ ., d, prune = "1se")), c(1, 0))
 })
 
 test_that("bad arguments are refused", {
-  fit <- cart_regressor(Sepal.Length ~ ., droplevels(iris[1:100, ]))
+  fit <- cart_regressor(
+    Sepal.Length ~ .,
+    droplevels(iris[1:100, ]),
+    prune = "none"
+  )
   expect_refusal(tree_stability(fit), "`data` is missing")
   expect_refusal(tree_stability(fit, iris, times = 0), "`times`")
   expect_refusal(tree_stability(fit, iris), "never saw")

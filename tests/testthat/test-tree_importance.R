@@ -1,7 +1,7 @@
 test_that("importance is the share of the loss that each predictor removes", {
   d <- data.frame(unused = 0, b = c(0, 1, 0, 1), a = c(0, 0, 1, 1))
   expect_equal(
-    variable_importance(cart_regressor(d, 3 * d$a + d$b)),
+    variable_importance(cart_regressor(d, 3 * d$a + d$b, prune = "none")),
     data.frame(variable = c("a", "b", "unused"), importance = c(0.9, 0.1, 0))
   )
 })
@@ -32,13 +32,17 @@ test_that("a tree that removes nothing gives zeros", {
 })
 
 test_that("importance ignores units and shrinkage", {
-  expected <- variable_importance(cart_regressor(mpg ~ ., mtcars))
+  expected <- variable_importance(cart_regressor(
+    mpg ~ .,
+    mtcars,
+    prune = "none"
+  ))
   fit <- cart_regressor(mtcars[-1], mtcars$mpg * 1e200, shrink = 10)
   expect_equal(variable_importance(fit), expected)
 })
 
 test_that("the terms of linear leaves count", {
   d <- expand.grid(a = 1:6, b = 1:6)
-  fit <- cart_regressor(d, 3 * d$a + d$b, leaf = "linear")
+  fit <- cart_regressor(d, 3 * d$a + d$b, leaf = "linear", prune = "none")
   expect_equal(variable_importance(fit)$importance, c(0.9, 0.1))
 })

@@ -73,7 +73,10 @@ test_that("splits are chosen for the equations' error, not the mean's", {
   set.seed(1)
   d <- data.frame(a = runif(200), b = runif(200), g = c("u", "v"))
   d$y <- 100 * d$a + ifelse(d$b > 0.5, 1, -1)
-  expect_identical(tree_nodes(cart_regressor(y ~ ., d))$variable[1], "a")
+  expect_identical(
+    tree_nodes(cart_regressor(y ~ ., d, prune = "none"))$variable[1],
+    "a"
+  )
   expect_identical(tree_nodes(linear_tree(y ~ ., d))$variable, c("b", NA, NA))
   d$y <- ifelse(d$g == "u", 1, -1) * (d$a - 0.5)
   fit <- linear_tree(y ~ ., d)

@@ -30,7 +30,7 @@ test_that("the test error is that of each pruned tree", {
     root <- if (is.null(more$leaf)) {
       pruned[[1]]
     } else {
-      cart_regressor(y ~ 1, train)
+      cart_regressor(y ~ 1, train, prune = "none")
     }
     expect_equal(
       path$test_error,

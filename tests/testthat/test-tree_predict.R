@@ -24,7 +24,11 @@ test_that("no rows give no predictions", {
   expect_identical(predict(fit, none, type = "leaf"), integer())
   expect_identical(predict(fit, none, type = "rule"), character())
   expect_identical(predict(fit, read.csv(text = "x,y")), numeric())
-  curved <- cart_regressor(mpg ~ poly(wt, 2) + factor(cyl), mtcars)
+  curved <- cart_regressor(
+    mpg ~ poly(wt, 2) + factor(cyl),
+    mtcars,
+    prune = "none"
+  )
   expect_identical(predict(curved, mtcars[0, ]), numeric())
 })
 
@@ -44,7 +48,7 @@ test_that("many rows are routed as few are, on any number of threads", {
 })
 
 test_that("a vector that names the columns is one row", {
-  fit <- cart_regressor(mpg ~ wt, mtcars)
+  fit <- cart_regressor(mpg ~ wt, mtcars, prune = "none")
   expect_identical(predict(fit, unlist(mtcars[1, ])), predict(fit, mtcars[1, ]))
 })
 

@@ -88,7 +88,7 @@ test_that("only cp = 0 keeps a split that saves nothing", {
 })
 
 test_that("leaves = k picks the largest tree on the path within k", {
-  fit <- cart_regressor(mpg ~ ., mtcars)
+  fit <- cart_regressor(mpg ~ ., mtcars, prune = "none")
   sizes <- pruning_path(fit)$leaves
   for (k in c(1:30, Inf)) {
     expect_identical(
@@ -99,22 +99,29 @@ test_that("leaves = k picks the largest tree on the path within k", {
 })
 
 test_that("the path does not depend on the response's units", {
-  expected <- pruning_path(cart_regressor(mpg ~ ., mtcars))[1:3]
+  expected <- pruning_path(cart_regressor(mpg ~ ., mtcars, prune = "none"))[1:3]
   for (scale in c(1e-200, 1e200)) {
     expect_equal(
-      pruning_path(cart_regressor(mtcars[-1], mtcars$mpg * scale))[1:3],
+      pruning_path(cart_regressor(
+        mtcars[-1],
+        mtcars$mpg * scale,
+        prune = "none"
+      ))[1:3],
       expected
     )
   }
 })
 
 test_that("update() of a pruned tree keeps its size", {
-  small <- prune_tree(cart_regressor(mpg ~ ., mtcars), leaves = 4)
+  small <- prune_tree(
+    cart_regressor(mpg ~ ., mtcars, prune = "none"),
+    leaves = 4
+  )
   expect_identical(tree_nodes(update(small)), tree_nodes(small))
 })
 
 test_that("prune_tree() refuses bad arguments", {
-  fit <- cart_regressor(mpg ~ wt + hp, mtcars)
+  fit <- cart_regressor(mpg ~ wt + hp, mtcars, prune = "none")
   expect_refusal(prune_tree(fit), "one of")
   expect_refusal(prune_tree(fit, cp = 0.1, leaves = 2), "one of")
   expect_refusal(prune_tree(fit, cp = -1), "`cp`")
@@ -126,7 +133,12 @@ test_that("prune_tree() refuses bad arguments", {
 })
 
 test_that("linear leaves are not pruned with rows in another order", {
-  linear <- cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear")
+  linear <- cart_regressor(
+    mpg ~ wt + hp,
+    mtcars,
+    leaf = "linear",
+    prune = "none"
+  )
   expect_error(
     prune_tree(linear, leaves = 1, data = mtcars[32:1, ]),
     class = "cartreg_error"
@@ -134,7 +146,7 @@ test_that("linear leaves are not pruned with rows in another order", {
 })
 
 test_that("prune_tree() warns when it cannot give what seems to be meant", {
-  full <- cart_regressor(mpg ~ ., mtcars)
+  full <- cart_regressor(mpg ~ ., mtcars, prune = "none")
   root <- expect_one_warning(prune_tree(full, 5), "leaves = 5")
   expect_identical(count_leaves(root), 1L)
   expect_silent(prune_tree(full, cp = 1))

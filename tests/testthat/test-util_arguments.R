@@ -18,7 +18,7 @@ test_that("an unknown argument is refused, with the right name", {
 })
 
 test_that("no method ignores an unknown argument", {
-  fit <- cart_regressor(mpg ~ wt, mtcars)
+  fit <- cart_regressor(mpg ~ wt, mtcars, prune = "none")
   line <- fit_line(1:3, c(1, 2, 4))
   for (name in c("summary", "coef", "nobs")) {
     expect_error(

@@ -8,7 +8,10 @@ test_that("running out of memory is an error, and R goes on", {
       y <- as.numeric(seq_len(1e6))
       x <- list2DF(stats::setNames(rep(list(y), 5000), paste0("x", 1:5000)))
       list(
-        tryCatch(cart_regressor(x, y), cartreg_error = conditionMessage),
+        tryCatch(
+          cart_regressor(x, y, prune = "none"),
+          cartreg_error = conditionMessage
+        ),
         fitted(cart_regressor(1:2, c(3, 4)))
       )
     },

@@ -8,12 +8,13 @@ test_that("a long fit can be interrupted, and R goes on", {
     y <- rnorm(n)
     # Left alone, each of these takes minutes.
     jobs <- list(
-      quote(cart_regressor(1:1e6, 1:1e6 %% 2)),
+      quote(cart_regressor(1:1e6, 1:1e6 %% 2, prune = "none")),
       quote(cart_regressor(x, y, prune = "min", folds = 5000)),
       quote(cart_regressor(
         1:n,
         1:n %% 2 + y / 99,
-        criterion = "absolute_error"
+        criterion = "absolute_error",
+        prune = "none"
       )),
       quote(cart_regressor(x, y, leaf = "linear", shrink = "cv", folds = 500)),
       quote(cart_regressor(
@@ -87,7 +88,10 @@ test_that("a long fit reports its progress to someone watching", {
     shown <- character()
     record <- function(m) shown <<- c(shown, conditionMessage(m))
     tryCatch(
-      withCallingHandlers(cart_regressor(1:1e6, 1:1e6 %% 2), message = record),
+      withCallingHandlers(
+        cart_regressor(1:1e6, 1:1e6 %% 2, prune = "none"),
+        message = record
+      ),
       message = function(m) NULL
     )
     shown
