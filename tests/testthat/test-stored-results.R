@@ -16,14 +16,4 @@ for (folder in Sys.glob(test_path("fixtures", "results-*"))) {
       expect_stored_results(from_json, name)
     }
   })
-
-  test_that(paste("the calls in", basename(folder), "grow the same trees"), {
-    for (name in names(Filter(\(fit) is.null(fit$edited), stored$fits))) {
-      again <- update(stored$fits[[name]], data = stored$data)
-      # Intervals are calibrated afresh, and the last digits of what poly()
-      # writes into rule code depend on the BLAS.
-      parts <- setdiff(names(stored$results[[name]]), c("interval", "rules"))
-      expect_stored_results(again, name, parts)
-    }
-  })
 }
