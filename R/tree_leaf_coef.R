@@ -71,5 +71,5 @@
 coef.cart_regressor <- function(object, ...) {
   check_dots(...)
   object <- as_current(object)
-  leaf_model(object$settings)$coef(object, which(is_leaf(object$tree)))
+  leaf_coef(object, which(is_leaf(object$tree)))
 }

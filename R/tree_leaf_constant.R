@@ -1,31 +1,38 @@
-# Leaves that predict their node's `value`. See tree_leaf_model.R.
-constant_leaf <- function() {
-  nothing <- function(...) NULL
-  list(
-    label = NULL,
-    flat = TRUE,
-    charged = FALSE,
-    value_name = "predictions",
-    box_name = "prediction",
-    refuses = NULL,
-    text = function(fit, nodes) format_alike(fit$tree$value[nodes]),
-    box = nothing,
-    columns = nothing,
-    coef = function(fit, leaves) {
-      list2DF(list(leaf = leaves, `(Intercept)` = fit$tree$value[leaves]))
+# The slots of the leaf model, until their last readers call the generics.
+#' @export
+`$.constant_leaf` <- function(x, name) {
+  s <- list(leaf = x[["name"]])
+  equations <- has_equations(s)
+  words <- function() leaf_words(list(settings = s))
+  switch(
+    name,
+    flat = !equations,
+    charged = equations,
+    label = words()$label,
+    value_name = words()$values,
+    box_name = words()$box,
+    refuses = if (equations) {
+      c(
+        squares = "equations are fitted by least squares",
+        monotone = "the leaves' slopes are not constrained"
+      )
     },
-    terms = nothing,
-    parameters = function(tree, leaves) length(leaves),
-    steps = nothing,
-    sql = function(fit, leaves, values, db) {
-      sql_number(fit$tree$value[leaves], db)
+    text = leaf_text,
+    phrases = if (equations) equation_phrases,
+    box = function(fit, leaf) if (equations) equation_box(fit, leaf),
+    columns = function(fit, leaves) {
+      if (equations) list(equation = leaf_text(fit, leaves))
     },
-    party_info = function(fit, nodes) {
-      tree <- fit$tree
-      lapply(nodes, function(i) {
-        list(prediction = tree$value[i], n = tree$n[i], error = tree$loss[i])
-      })
+    terms = function(tree, leaves) leaf_terms(list(tree = tree), leaves),
+    parameters = function(tree, leaves) {
+      length(leaves) + sum(lengths(tree$linear$slopes[leaves]))
     },
-    valid = function(fit) is.null(fit$tree$linear)
+    steps = leaf_steps,
+    sql = leaf_sql,
+    party_info = leaf_party_info,
+    valid = leaf_is_valid
   )
 }
+
+#' @export
+`$.equation_leaf` <- `$.constant_leaf`

@@ -9,61 +9,6 @@
 #   lower, upper               the limits that the sum is held within
 # If infinite terms cancel, the prediction is the node's `value`.
 
-# See tree_leaf_model.R.
-equation_leaf <- function() {
-  list(
-    label = "linear leaves",
-    flat = FALSE,
-    charged = TRUE,
-    value_name = "means",
-    box_name = "mean (or equation)",
-    refuses = c(
-      squares = "equations are fitted by least squares",
-      monotone = "the leaves' slopes are not constrained"
-    ),
-    text = equation_text,
-    phrases = equation_phrases,
-    box = equation_box,
-    columns = function(fit, leaves) list(equation = equation_text(fit, leaves)),
-    coef = equation_coef,
-    terms = function(tree, leaves) {
-      list(
-        variable = unlist(tree$linear$variables[leaves]),
-        gain = unlist(tree$linear$gains[leaves])
-      )
-    },
-    parameters = function(tree, leaves) {
-      sum(1L + lengths(tree$linear$slopes[leaves]))
-    },
-    steps = function(fit, columns, routed) {
-      groups <- split(seq_along(routed$leaf), routed$leaf)
-      do.call(c, lapply(groups, equation_steps, fit, columns, routed))
-    },
-    sql = equation_sql,
-    party_info = function(fit, nodes) {
-      # In short lines, since partykit's boxes do not wrap.
-      lines <- lapply(nodes, equation_lines, fit = fit, room = 21L)
-      Map(structure, lines, node = nodes)
-    },
-    valid = function(fit) {
-      kinds <- fit$predictors$kind[unlist(fit$tree$linear$variables)]
-      !is.null(fit$tree$linear) && all(kinds == "number")
-    }
-  )
-}
-
-additive_leaf <- function() {
-  model <- equation_leaf()
-  model$label <- "additive leaves"
-  model$valid <- function(fit) {
-    terms <- equation_terms(fit$tree, seq_along(fit$tree$n))
-    kinds <- fit$predictors$kind[terms$variable]
-    unordered <- kinds %in% c("category", "logical")
-    !is.null(fit$tree$linear) && all(lengths(terms$levels[unordered]) > 0L)
-  }
-  model
-}
-
 equation_coef <- function(fit, leaves) {
   linear <- lapply(fit$tree$linear, `[`, leaves)
   terms <- equation_terms(fit$tree, leaves)

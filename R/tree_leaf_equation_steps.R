@@ -1,11 +1,4 @@
-#' The steps from a linear leaf's mean to its predictions
-#'
-#' @param fit A `cart_regressor`.
-#' @param columns List of encoded columns.
-#' @param rows Integer vector of rows that share a leaf.
-#' @param routed List from `route_columns()`.
-#' @return A list of lists like that of `path_steps()`, in the order taken.
-#' @noRd
+# The steps from a leaf's mean to the predictions of `rows`, which all reach it.
 equation_steps <- function(rows, fit, columns, routed) {
   leaf <- routed$leaf[rows[1L]]
   equation <- lapply(fit$tree$linear, `[[`, leaf)

@@ -1,14 +1,8 @@
 # The terms of equations: slopes on what has an order, and steps for sets of
 # levels. Each is read, worded and written as SQL here.
 
-#' The terms of some nodes' equations, one after another
-#'
-#' @param tree List: a fit's tree.
-#' @param nodes Integer vector of node ids.
-#' @return A list with an element for each term: its `owner` (a position in
-#'   `nodes`), `variable`, `slope`, `fill`, `gain` and `levels` (a list, of the
-#'   codes of a step and of none for a slope).
-#' @noRd
+# The terms of some nodes, one after another. A term's `owner` is a position in
+# `nodes`, and its `levels` are the codes of a step, or none for a slope.
 equation_terms <- function(tree, nodes) {
   joined <- function(field) unlist(tree$linear[[field]][nodes])
   variable <- as.integer(joined("variables"))
@@ -24,13 +18,8 @@ equation_terms <- function(tree, nodes) {
   )
 }
 
-#' Render each term by a function of its predictor and its step's labels
-#'
-#' @param terms List from `equation_terms()`.
-#' @param predictors List: the fit's table of predictors.
-#' @param render Function of one predictor, as a list, and a character vector
-#'   that is empty for a slope. It returns a string.
-#' @noRd
+# Calls `render(predictor, labels)` once for each distinct term. A slope has no
+# labels.
 by_term <- function(terms, predictors, render) {
   keys <- paste(terms$variable, vapply(terms$levels, toString, ""))
   one <- function(k) {
@@ -41,11 +30,8 @@ by_term <- function(terms, predictors, render) {
   vapply(first, one, "")[match(keys, keys[first])]
 }
 
-#' What each term multiplies: `area`, `rank(grade)` or `(type = flat)`
-#'
-#' @inheritParams by_term
-#' @param line Function applied to the predictors' names.
-#' @noRd
+# What each term multiplies: `area`, `rank(grade)` or `(type = flat)`. `line` is
+# applied to the predictors' names.
 term_names <- function(terms, predictors, line = one_line) {
   by_term(terms, predictors, function(predictor, labels) {
     name <- line(predictor$name)
@@ -67,12 +53,7 @@ term_names <- function(terms, predictors, line = one_line) {
   })
 }
 
-#' What each term multiplies, in SQL that is never `NULL`
-#'
-#' @inheritParams by_term
-#' @param values Character vector: each predictor's value in SQL.
-#' @param db List from `sql_dialect()`.
-#' @noRd
+# What each term multiplies, in SQL that is never NULL.
 term_sql <- function(terms, predictors, values, db) {
   predictors$sql <- values
   sql <- by_term(terms, predictors, function(predictor, labels) {

@@ -1,13 +1,8 @@
 # Equations in words, for rules and pictures.
 
-#' The significant digits of a node's intercept, slopes and fills
-#'
-#' They need more where the terms are large beside the leaf's range: rounding
-#' must not move their sum by more than a thousandth of it.
-#'
-#' @param linear List: a tree's equations.
-#' @param node Integer: a node id.
-#' @noRd
+# The significant digits of a node's intercept, slopes and fills. They need more
+# where the terms are large beside the leaf's range: rounding must not move
+# their sum by more than a thousandth of it.
 term_digits <- function(linear, node) {
   e <- lapply(linear, `[[`, node)
   range <- e$upper - e$lower
@@ -26,12 +21,8 @@ equation_digits <- function(linear) {
   telling_digits(c(linear$lower[1L], linear$upper[1L]), 4L)
 }
 
-#' A node's equation, rounded: its intercept, then each term with its sign
-#'
-#' @param fit A fit with equations.
-#' @param node Integer: a node id.
-#' @param mark Function applied to the text of the numbers.
-#' @noRd
+# The rounded intercept, then each term with its sign. `mark` is applied to the
+# text of the numbers.
 equation_parts <- function(fit, node, mark = identity) {
   linear <- fit$tree$linear
   e <- lapply(linear, `[[`, node)
@@ -48,10 +39,7 @@ equation_parts <- function(fit, node, mark = identity) {
   )
 }
 
-#' A node's equation with its limits and fills, in phrases that must stay whole
-#'
-#' @inheritParams equation_parts
-#' @noRd
+# The equation with its limits and fills, in phrases that must stay whole.
 equation_phrases <- function(fit, node) {
   linear <- fit$tree$linear
   e <- lapply(linear, `[[`, node)
@@ -76,16 +64,7 @@ equation_phrases <- function(fit, node) {
   replace(phrases, listed, paste0(phrases[listed], ","))
 }
 
-equation_text <- function(fit, nodes) {
-  one <- function(node) paste(equation_phrases(fit, node), collapse = " ")
-  vapply(nodes, one, "")
-}
-
-#' A node's equation in short lines, broken only between its phrases
-#'
-#' @inheritParams equation_parts
-#' @param room Number: the width of a line.
-#' @noRd
+# Lines of at most `room` columns, broken only between phrases.
 equation_lines <- function(fit, node, room) {
   join <- function(lines, phrase) {
     longer <- paste(lines[length(lines)], phrase)
@@ -97,6 +76,7 @@ equation_lines <- function(fit, node, room) {
   Reduce(join, equation_phrases(fit, node))
 }
 
+# The `equation` and `detail` lines of a leaf's box in a picture.
 equation_box <- function(fit, leaf) {
   linear <- fit$tree$linear
   parts <- equation_parts(fit, leaf, with_commas)

@@ -1,51 +1,213 @@
-# What a leaf predicts with. Nothing else asks what kind a leaf is.
+# The leaf model: what a node predicts with. Each generic takes a fit and
+# dispatches on its leaf model. `nodes` and `leaves` are node ids.
 #
-# A leaf model is a list of these, where `nodes` and `leaves` are node ids:
-#   label       string for a fit's header, or NULL
-#   flat        flag: is a leaf's prediction its node's `value` for every row?
-#   charged     flag: does a split pay for terms, so that it can be refused?
-#   value_name  string: what the leaves' `value`s are called in a summary
-#   box_name    string: what the boxes of a picture hold
-#   refuses     named strings: why it needs a loss of `squares`, or cannot be
-#               `monotone`
-#   text(fit, nodes)         what each predicts, in words
-#   phrases(fit, node)       NULL, or those words in pieces that must stay whole
-#   box(fit, leaf)           `equation` and `detail`, lines for its picture; the
-#                            value is shown if there is no equation
-#   columns(fit, leaves)     what tidy() adds
-#   coef(fit, leaves)        what coef() returns
-#   terms(tree, leaves)      the `variable` and `gain` of every term in them
-#   parameters(tree, leaves) how many numbers were fitted in them
-#   steps(fit, columns, routed)   a list of lists like that of `path_steps()`:
-#                                 from the leaves' values to the predictions
-#   sql(fit, leaves, values, db)  what each predicts, given the predictors' SQL
-#   party_info(fit, nodes)   what partykit's nodes hold
-#   valid(fit)               whether what was read from a file suits the model
+# A constant leaf predicts its node's `value`. A classifier's leaf is a constant
+# leaf that also holds class shares (tree_leaf_shares.R). Linear and additive
+# leaves hold equations (tree_leaf_equation.R).
 
-# The models, by their name in a fit's settings.
 leaf_models <- function() {
   list(
-    constant = constant_leaf,
-    linear = equation_leaf,
-    additive = additive_leaf,
-    shares = shares_leaf
+    constant = "constant_leaf",
+    linear = c("linear_leaf", "equation_leaf"),
+    additive = "equation_leaf",
+    shares = c("shares_leaf", "constant_leaf")
   )
+}
+
+leaf_model <- function(settings) {
+  name <- settings$leaf
+  class <- if (rlang::is_string(name)) leaf_models()[[name]]
+  if (is.null(class)) {
+    abort_damaged("`leaf` is not valid.")
+  }
+  `class<-`(list(name = name), class)
+}
+
+has_equations <- function(settings) {
+  inherits(leaf_model(settings), "equation_leaf")
 }
 
 # The elements of a tree that leaf models add, by their section of a JSON file.
 leaf_sections <- c(equations = "linear")
 
-#' @param settings List: a fit's settings.
-#' @noRd
-leaf_model <- function(settings) {
-  if (!isTRUE(settings$leaf %in% names(leaf_models()))) {
-    abort_damaged("`leaf` is not valid.")
-  }
-  leaf_models()[[settings$leaf]]()
+# Whether each kind of predictor may stand in an equation.
+leaf_regressors <- function(settings, kinds) {
+  UseMethod("leaf_regressors", leaf_model(settings))
 }
 
-leaf_text <- function(fit, nodes) leaf_model(fit$settings)$text(fit, nodes)
+#' @export
+leaf_regressors.constant_leaf <- function(settings, kinds) {
+  logical(length(kinds))
+}
 
-leaf_terms <- function(fit) {
-  leaf_model(fit$settings)$terms(fit$tree, which(is_leaf(fit$tree)))
+#' @export
+leaf_regressors.equation_leaf <- function(settings, kinds) {
+  rep(TRUE, length(kinds))
+}
+
+#' @export
+leaf_regressors.linear_leaf <- function(settings, kinds) kinds == "number"
+
+# The model's `label` in a fit's header, what a summary calls the leaves'
+# `values`, and what a picture's `box` holds.
+leaf_words <- function(fit) UseMethod("leaf_words", leaf_model(fit$settings))
+
+#' @export
+leaf_words.constant_leaf <- function(fit) {
+  list(label = NULL, values = "predictions", box = "prediction")
+}
+
+#' @export
+leaf_words.shares_leaf <- function(fit) {
+  list(label = NULL, values = "classes", box = "class")
+}
+
+#' @export
+leaf_words.equation_leaf <- function(fit) {
+  label <- paste(fit$settings$leaf, "leaves")
+  list(label = label, values = "means", box = "mean (or equation)")
+}
+
+# What each node predicts, in words.
+leaf_text <- function(fit, nodes) {
+  UseMethod("leaf_text", leaf_model(fit$settings))
+}
+
+#' @export
+leaf_text.constant_leaf <- function(fit, nodes) {
+  format_alike(fit$tree$value[nodes])
+}
+
+#' @export
+leaf_text.shares_leaf <- function(fit, nodes) {
+  label_text(as.character(node_classes(fit, nodes)))
+}
+
+#' @export
+leaf_text.equation_leaf <- function(fit, nodes) {
+  one <- function(node) paste(equation_phrases(fit, node), collapse = " ")
+  vapply(nodes, one, "")
+}
+
+# The `variable` and `gain` of every term in the leaves.
+leaf_terms <- function(fit, leaves = which(is_leaf(fit$tree))) {
+  lapply(c(variable = "variables", gain = "gains"), function(field) {
+    unlist(fit$tree$linear[[field]][leaves])
+  })
+}
+
+# What coef() returns.
+leaf_coef <- function(fit, leaves) {
+  UseMethod("leaf_coef", leaf_model(fit$settings))
+}
+
+#' @export
+leaf_coef.constant_leaf <- function(fit, leaves) {
+  list2DF(list(leaf = leaves, `(Intercept)` = fit$tree$value[leaves]))
+}
+
+#' @export
+leaf_coef.equation_leaf <- function(fit, leaves) equation_coef(fit, leaves)
+
+# The steps from the leaves' values to the predictions: a list of lists like
+# that of `path_steps()`. `routed` is from `route_columns()`.
+leaf_steps <- function(fit, columns, routed) {
+  UseMethod("leaf_steps", leaf_model(fit$settings))
+}
+
+#' @export
+leaf_steps.constant_leaf <- function(fit, columns, routed) NULL
+
+#' @export
+leaf_steps.equation_leaf <- function(fit, columns, routed) {
+  groups <- split(seq_along(routed$leaf), routed$leaf)
+  do.call(c, lapply(groups, equation_steps, fit, columns, routed))
+}
+
+# What each leaf predicts in SQL, where `values` is each predictor's SQL.
+leaf_sql <- function(fit, leaves, values, db) {
+  UseMethod("leaf_sql", leaf_model(fit$settings))
+}
+
+#' @export
+leaf_sql.constant_leaf <- function(fit, leaves, values, db) {
+  sql_number(fit$tree$value[leaves], db)
+}
+
+#' @export
+leaf_sql.shares_leaf <- function(fit, leaves, values, db) {
+  db$quote_text(db$con, as.character(node_classes(fit, leaves)))
+}
+
+#' @export
+leaf_sql.equation_leaf <- function(fit, leaves, values, db) {
+  equation_sql(fit, leaves, values, db)
+}
+
+# What partykit's nodes hold.
+leaf_party_info <- function(fit, nodes) {
+  UseMethod("leaf_party_info", leaf_model(fit$settings))
+}
+
+#' @export
+leaf_party_info.constant_leaf <- function(fit, nodes) {
+  tree <- fit$tree
+  lapply(nodes, function(i) {
+    list(prediction = tree$value[i], n = tree$n[i], error = tree$loss[i])
+  })
+}
+
+#' @export
+leaf_party_info.shares_leaf <- function(fit, nodes) {
+  shares <- level_shares(fit)
+  classes <- node_classes(fit)
+  lapply(nodes, function(i) {
+    list(
+      prediction = classes[i],
+      n = fit$tree$n[i],
+      error = c(`%` = 100 * (1 - max(shares[i, ]))),
+      distribution = as.table(shares[i, ])
+    )
+  })
+}
+
+#' @export
+leaf_party_info.equation_leaf <- function(fit, nodes) {
+  # The lines are short, since partykit's boxes do not wrap.
+  lines <- lapply(nodes, equation_lines, fit = fit, room = 21L)
+  Map(structure, lines, node = nodes)
+}
+
+# Whether a fit that was read from a file suits its leaf model.
+leaf_is_valid <- function(fit) {
+  UseMethod("leaf_is_valid", leaf_model(fit$settings))
+}
+
+#' @export
+leaf_is_valid.constant_leaf <- function(fit) is.null(fit$tree$linear)
+
+#' @export
+leaf_is_valid.shares_leaf <- function(fit) {
+  response <- fit$response
+  count <- length(response$classes)
+  nodes <- length(fit$tree$n)
+  all(
+    is.null(fit$tree$linear),
+    count > 0L,
+    response$classes %in% response$levels,
+    isTRUE(response$kind %in% c("number", labelled_kinds)),
+    identical(dim(fit$tree$shares), c(nodes, max(count, 2L))),
+    identical(dim(fit$totals), c(nodes, count))
+  )
+}
+
+#' @export
+leaf_is_valid.equation_leaf <- function(fit) {
+  terms <- equation_terms(fit$tree, seq_along(fit$tree$n))
+  kinds <- fit$predictors$kind[terms$variable]
+  all(
+    !is.null(fit$tree$linear),
+    leaf_regressors(fit$settings, kinds),
+    lengths(terms$levels[kinds %in% c("category", "logical")]) > 0L
+  )
 }
