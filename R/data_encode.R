@@ -144,9 +144,12 @@ core_data <- function(
   columns,
   y,
   weights,
-  monotone,
+  settings,
   classes = NULL
 ) {
+  if (!"leaf" %in% names(settings)) {
+    settings <- list(leaf = "linear", monotone = settings)
+  }
   kind <- predictors$kind
   data <- list(
     columns = columns,
@@ -155,8 +158,8 @@ core_data <- function(
     layout = list(
       whole = kind %in% c("ordered", "date", "time"),
       levels = lengths(predictors$levels) * (kind != "ordered"),
-      direction = monotone_directions(monotone, predictors),
-      regressor = kind == "number"
+      direction = monotone_directions(settings$monotone, predictors),
+      regressor = leaf_regressors(settings, kind)
     )
   )
   data$layout$classes <- if (!is.null(classes)) max(length(classes), 2L)
