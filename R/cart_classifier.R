@@ -108,8 +108,9 @@ cart_classifier <- function(
   shrink = 0,
   threads = getOption("cartreg.threads", 2),
   subset = NULL,
-  use_gpu = FALSE
+  use_gpu = FALSE,
+  counts = NULL
 ) {
   check_dots(...)
-  fit_call(class_task(), match.call(), environment(), parent.frame())
+  fit_call("cart_classifier", match.call(), environment())
 }

@@ -184,8 +184,9 @@ cart_regressor <- function(
   min_weight_leaf = 0,
   power = 1.5,
   quantile = 0.5,
-  use_gpu = FALSE
+  use_gpu = FALSE,
+  counts = NULL
 ) {
   check_dots(...)
-  fit_call(regression_task(), match.call(), environment(), parent.frame())
+  fit_call("cart_regressor", match.call(), environment())
 }

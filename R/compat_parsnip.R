@@ -55,23 +55,20 @@ NULL
 engine_dials <- function() {
   list(
     shrink = list(fun = "penalty", range = c(0, 3)),
-    leaf = list(fun = "new_qual_param", values = regression_task()$leaves),
+    leaf = list(fun = "new_qual_param", values = regression_leaves),
     max_leaves = list(fun = "num_leaves", range = c(2L, 100L)),
     min_samples_leaf = list(fun = "min_n", range = c(1L, 40L))
   )
 }
 
-#' Tell parsnip about the engine, unless it knows already
-#'
-#' @param ... What a package hook is given. Not used.
-#' @noRd
+# The dots take what a package hook is given.
 register_engine <- function(...) {
   model <- "decision_tree"
   engine <- "cartreg"
   if (engine %in% parsnip::get_from_env(model)$engine) {
     return(invisible())
   }
-  lapply(names(tasks()), register_mode, model, engine)
+  lapply(names(engine_functions), register_mode, model, engine)
   add_argument <- function(name, original, dial) {
     parsnip::set_model_arg(
       model,
@@ -91,16 +88,18 @@ register_engine <- function(...) {
   invisible()
 }
 
-#' @param mode String: parsnip's mode, which is the name of one of `tasks()`.
-#' @param model,engine Strings: parsnip's names for them.
-#' @noRd
+engine_functions <- c(
+  regression = "cart_regressor",
+  classification = "cart_classifier"
+)
+
 register_mode <- function(mode, model, engine) {
   parsnip::set_model_engine(model, mode, engine)
   parsnip::set_dependency(model, engine, "cartreg", mode)
   fitting <- list(
     interface = "formula",
     protect = c("formula", "data", "weights"),
-    func = c(pkg = "cartreg", fun = tasks()[[mode]]()$class),
+    func = c(pkg = "cartreg", fun = engine_functions[[mode]]),
     defaults = list()
   )
   parsnip::set_fit(model, mode, engine, fitting)

@@ -1,12 +1,7 @@
 # Reads the arguments of a fit that say where its data is.
 
-#' Sort the first arguments of [cart_regressor()] into a formula and its data
-#'
-#' @param given Named list of those of `x`, `y`, `formula` and `data` that were
-#'   supplied.
-#' @param name String: the name of the fitting function.
-#' @return The names that they should have had, in the same order.
-#' @noRd
+# The names that those of `x`, `y`, `formula` and `data` that were `given` to
+# the function `name` should have had.
 argument_roles <- function(given, name) {
   roles <- names(given)
   is_formula <- vapply(given, inherits, NA, "formula")
@@ -38,19 +33,15 @@ argument_roles <- function(given, name) {
   roles
 }
 
-#' A fit's call as the user wrote it, without any data that was written into it
-#'
-#' @param call The call, from `match.call()`.
-#' @param caller The environment that it was made in.
-#' @param name String: the name of the fitting function.
-#' @noRd
-stored_call <- function(call, caller, name) {
+# The call as the user wrote it, through any wrapper's dots, and without any
+# data that was written into it.
+stored_call <- function(call, env, by_row, name) {
   if (!is.language(call[[1L]])) {
     call[[1L]] <- as.name(name)
   }
-  if (any(startsWith(all.vars(call), ".."))) {
-    written <- function(expr) argument_origin(expr, caller)$expr
-    call <- as.call(lapply(as.list(call), written))
+  for (argument in names(call)[-1L]) {
+    call[argument] <- list(do.call(substitute, list(as.name(argument), env)))
   }
+  call[names(by_row)] <- lapply(by_row, rlang::quo_squash)
   own_copy(without_data(call))
 }

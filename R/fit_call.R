@@ -1,57 +1,154 @@
 # From the call of an entry point to a fit.
 
-#' @param task List: the entry point's task. See fit_tasks.R.
-#' @param call Its call, from `match.call()`.
-#' @param env Its environment, which holds the arguments.
-#' @param caller The environment that it was called from.
-#' @noRd
-fit_call <- function(task, call, env, caller) {
-  force(call)
-  force(caller)
-  settings <- check_settings(env, task)
+# `class` names the entry point, `call` is its matched call, and `env` is its
+# environment, which holds the arguments.
+fit_call <- function(class, call, env) {
+  named <- names(call)
+  by_row <- sapply(
+    intersect(named, names(column_roles)),
+    function(name) do.call(rlang::enquo, list(as.name(name)), envir = env),
+    simplify = FALSE
+  )
+  call <- stored_call(call, env, by_row, class)
+  settings <- call_settings(env, named, class)
   threads <- check_threads(env$threads)
   supplied <- function(name) !do.call(missing, list(name), envir = env)
   given <- mget(Filter(supplied, c("x", "y", "formula", "data")), env)
-  roles <- argument_roles(given, task$class)
-  names(call)[match(names(given), names(call))] <- roles
+  roles <- argument_roles(given, class)
+  names(call)[match(names(given), named)] <- roles
   names(given) <- roles
 
-  fitter <- if (any(vapply(given, is_lazy, NA))) fit_lazy else fit_frame
-  fit <- fitter(given, call, env, caller, settings, threads)
-  if ("folds" %in% names(call) && !cross_validates(settings)) {
-    warn("unused", "`folds` is not used without `prune` or `shrink = \"cv\"`.")
+  others <- list(
+    use_gpu = check_flag(env$use_gpu, "use_gpu"),
+    lazy = any(vapply(given, is_lazy, NA)),
+    named = names(call)
+  )
+  check_conflicts(c(settings, others))
+  fit <- if (others$lazy) {
+    fit_lazy_for_now(given, call, env, by_row, settings, threads)
+  } else {
+    device <- if (others$use_gpu) choose_device()
+    fit_frame(given, by_row, settings, threads, device)
   }
-  check_criterion_arguments(names(call), settings)
-  fit$call <- stored_call(call, caller, task$class)
+  if ("folds" %in% named && !cross_validates(settings)) {
+    warn(
+      "unused",
+      "`folds` is not used, since nothing is cross-validated. Add ",
+      "`prune = \"auto\"` to choose the size within this call's limits."
+    )
+  }
+  fit$call <- call
   fit
 }
 
-#' Fit a tree to rows in memory
-#'
-#' @inheritParams fit_lazy
-#' @noRd
-fit_frame <- function(given, call, env, caller, settings, threads) {
-  device <- choose_device(env$use_gpu, settings)
-  frame <- if (!is.null(given$data)) as_frame(given$data, "data")
-  by_row <- column_arguments(call, frame, env, caller)
+fit_lazy_for_now <- function(given, call, env, by_row, settings, threads) {
+  if ("by_row" %in% names(formals(fit_lazy))) {
+    return(fit_lazy(given$formula, given$data, by_row, settings, threads))
+  }
+  caller <- if (length(by_row)) rlang::quo_get_env(by_row[[1L]])
+  fit_lazy(given, call, env, caller %||% emptyenv(), settings, threads)
+}
+
+# `given` holds `formula` and `data`, or `x` and `y`, and `by_row` the quosures
+# of the arguments that may name columns.
+fit_frame <- function(given, by_row, settings, threads, device) {
+  data <- given$data
+  is_table <- inherits(data, c("table", "ftable"))
+  if (is_table) {
+    data <- as.data.frame(data)
+  }
+  frame <- if (!is.null(data)) as_frame(data, "data")
+  by_row <- Map(row_argument, by_row, names(by_row), list(frame))
+  if (is_table) {
+    by_row <- with_table_counts(by_row, frame, given$formula)
+  }
+  by_row <- weights_as_counts(by_row, frame)
+  design <- row_design(given, frame, by_row)
+
+  kept <- subset_design(design, lapply(by_row, `[[`, "value"))
+  values <- kept$values
+  within_subset(
+    do.call(
+      fit_design,
+      c(
+        list(
+          kept$design,
+          values$weights,
+          if ("folds" %in% names(by_row)) values$folds else 10,
+          settings,
+          threads,
+          device
+        ),
+        if (!is.null(values$counts)) values["counts"]
+      ),
+      quote = TRUE
+    ),
+    by_row$subset$value
+  )
+}
+
+row_design <- function(given, frame, by_row) {
+  reserved <- lapply(by_row[column_roles[names(by_row)]], `[[`, "column")
+  exposure <- if (!is.null(by_row$exposure$term)) by_row$exposure
   design <- if (is.null(given$formula)) {
     xy_design(as_frame(given$x, "x"), given$y)
   } else {
-    formula_design(given$formula, frame, by_row$reserved, by_row$terms$exposure)
+    reserved <- as.character(unlist(reserved))
+    formula_design(given$formula, frame, reserved, exposure)
   }
-  design <- with_exposure(design, by_row$values$exposure)
+  design$sources$weights <- by_row$weights$term
+  design$sources$counts <- by_row$counts$term
+  if (!is.null(by_row$counts)) {
+    design$counted <- by_row$counts$reason %||% "counts"
+  }
+  with_exposure(design, by_row$exposure$value)
+}
 
-  kept <- subset_design(design, by_row$values)
-  values <- kept$values
-  within_subset(
-    fit_design(
-      kept$design,
-      values$weights,
-      values$folds,
-      settings,
-      threads,
-      device
-    ),
-    by_row$values$subset
-  )
+# The cells of a `table` are counts, unless the call gives them another use.
+with_table_counts <- function(by_row, frame, formula) {
+  cells <- names(frame$columns)[length(frame$columns)]
+  used <- c(all.vars(formula[[2L]]), by_row$weights$column)
+  if (is.null(by_row$counts) && !cells %in% used) {
+    by_row$counts <- row_argument(rlang::quo(!!cells), "counts", frame)
+    by_row$counts$reason <- "table"
+  }
+  by_row
+}
+
+weights_as_counts <- function(by_row, frame) {
+  weights <- by_row$weights
+  if (is.null(weights) || !is.null(by_row$counts)) {
+    return(by_row)
+  }
+  if (inherits(weights$value, "hardhat_frequency_weights")) {
+    weights$value <- as.double(unclass(weights$value))
+    weights$reason <- "frequency"
+  } else if (is_cross_table(frame, weights)) {
+    weights$reason <- "cross-table"
+  } else {
+    return(by_row)
+  }
+  by_row$weights <- NULL
+  by_row$counts <- weights
+  by_row
+}
+
+# Whether the rows are the cells of a table and `weights` its counts: the other
+# columns are labels, and each row is another combination of them. Empty cells
+# may be left out, but an identifier never fills more than half of its table.
+is_cross_table <- function(frame, weights) {
+  if (is.null(weights$column) || !rlang::is_integerish(weights$value)) {
+    return(FALSE)
+  }
+  margins <- frame$columns[names(frame$columns) != weights$column]
+  is_labels <- function(x) {
+    is_vector(x) && (is.factor(x) || is.character(x) || is.logical(x))
+  }
+  if (!all(vapply(margins, is_labels, NA))) {
+    return(FALSE)
+  }
+  sizes <- lengths(lapply(margins, unique))
+  sum(sizes > 1L) > 1L &&
+    prod(sizes) < 2 * frame$rows &&
+    anyDuplicated(list2DF(margins)) == 0L
 }

@@ -72,9 +72,6 @@ criteria <- list(
   entropy = function(s) class_criterion("entropy", entropy_impurity())
 )
 
-# The arguments that belong to one criterion, and its name.
-criterion_arguments <- c(power = "tweedie", quantile = "quantile")
-
 #' A row of the table of criteria
 #'
 #' @param label String: what the loss is called.

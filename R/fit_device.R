@@ -53,32 +53,13 @@
 #' }
 #' @export
 gpu_devices <- function() {
-  # The core knows a fork only if it was loaded before it.
-  forks <- .Platform$OS.type == "unix" && isNamespaceLoaded("parallel")
-  if (forks && asNamespace("parallel")$isChild()) {
-    abort(
-      "device",
-      "OpenCL cannot be used in a forked process, as from `mclapply()`. Use ",
-      "a socket cluster, or fit without `use_gpu`."
-    )
-  }
   devices <- list2DF(core(with_device_errors(core_devices())))
   devices$lacks[!nzchar(devices$lacks)] <- NA
   devices
 }
 
-#' The device that a fit is to use
-#'
-#' @param use_gpu The argument of [cart_regressor()].
-#' @param settings List from `check_settings()`.
-#' @return `NULL` for the processor, or a list of a `row` of `gpu_devices()` and
-#'   its `name`.
-#' @noRd
-choose_device <- function(use_gpu, settings) {
-  if (!check_flag(use_gpu, "use_gpu")) {
-    return(NULL)
-  }
-  check_device_covers(settings)
+# A list of the `row` of `gpu_devices()` that a fit is to use, and its `name`.
+choose_device <- function() {
   devices <- gpu_devices()
   if (nrow(devices) == 0L) {
     abort(
@@ -115,37 +96,13 @@ choose_device <- function(use_gpu, settings) {
   list(row = suitable[1L], name = devices$name[suitable[1L]])
 }
 
-#' @param s List of checked settings.
-#' @noRd
-check_device_covers <- function(s) {
-  covered <- c(
-    criterion = criterion_of(s)$sums,
-    leaf = leaf_model(s)$flat,
-    search = s$search == "greedy"
-  )
-  for (name in names(which(!covered))) {
-    abort(
-      "combination",
-      "`use_gpu = TRUE` cannot be used with `", name, " = \"", s[[name]],
-      "\"`, which runs only on the processor. Fit without `use_gpu`."
-    )
-  }
-}
-
-#' Turn the failures of a driver or a device into our errors
-#'
-#' @param call An expression that calls a `core_*()` function.
-#' @noRd
 with_device_errors <- function(call) {
   withCallingHandlers(call, `cartreg::gpu::Failure` = function(e) {
     abort("device", conditionMessage(e))
   })
 }
 
-#' The line of a summary that says what the device did
-#'
-#' @param device A fit's `device`: `NULL`, or a list of `name` and `share`.
-#' @noRd
+# The line of a summary that says what the device did.
 device_line <- function(device) {
   if (is.null(device)) {
     return(NULL)

@@ -58,21 +58,7 @@ training_exposure <- function(design, y, used, settings) {
 }
 
 check_takes_exposure <- function(settings) {
-  if (is.null(criterion_of(settings)$total)) {
-    abort(
-      "combination",
-      "`exposure` and `offset()` cannot be used with `criterion = \"",
-      settings$criterion, "\"`: they are for \"poisson\" and \"tweedie\". ",
-      if (is.null(criterion_of(settings)$impurity)) {
-        paste(
-          "Subtract an offset from the response, or divide the response by the",
-          "exposure and give that as `weights`."
-        )
-      } else {
-        "Use it as a predictor instead."
-      }
-    )
-  }
+  check_conflicts(c(settings, has_exposure = TRUE))
 }
 
 #' Refuse an exposure that is negative, or gives a response no finite rate

@@ -1,11 +1,7 @@
 # Fitting on some of the rows.
 
-#' Keep the rows that `subset` picks, in a design and the arguments beside it
-#'
-#' @param design List from `formula_design()` or `xy_design()`.
-#' @param values Named list: the `values` of `column_arguments()`.
-#' @return A list of the `design` and `values`.
-#' @noRd
+# Keeps the rows that `subset` picks, in a design and in the `values` of the
+# arguments beside it.
 subset_design <- function(design, values) {
   frame <- design$frame
   if (is.null(values$subset)) {
@@ -13,7 +9,7 @@ subset_design <- function(design, values) {
   }
   rows <- subset_rows(values$subset, frame)
   values$subset <- NULL
-  by_row <- names(values)[lengths(values) != 1L]
+  by_row <- names(values)[lengths(values) > 1L]
   if (is_fold_list(values$folds)) {
     values$folds <- subset_folds(read_fold_list(values$folds, frame$rows), rows)
     by_row <- setdiff(by_row, "folds")
@@ -39,11 +35,7 @@ subset_design <- function(design, values) {
   list(design = design, values = values)
 }
 
-#' Say how rows are counted, in any error that names one
-#'
-#' @param fitting An expression that fits a tree.
-#' @param subset The value of that argument.
-#' @noRd
+# Evaluates `fitting`, and says how rows are counted in an error that names one.
 within_subset <- function(fitting, subset) {
   withCallingHandlers(fitting, cartreg_error = function(e) {
     if (!is.null(subset) && !is.null(e$unnumbered)) {
@@ -53,11 +45,7 @@ within_subset <- function(fitting, subset) {
   })
 }
 
-#' The numbers of the rows that `subset` picks. `NA` picks none.
-#'
-#' @param subset A logical vector, or row numbers or names.
-#' @param frame List from `as_frame()`.
-#' @noRd
+# The numbers of the rows that `subset` picks. `NA` picks none.
 subset_rows <- function(subset, frame) {
   every <- seq_len(frame$rows)
   given <- if (is_vector(subset)) subset[!is.na(subset)]
@@ -82,9 +70,6 @@ subset_rows <- function(subset, frame) {
   rows
 }
 
-#' @param x A column: a vector, matrix or data frame.
-#' @param rows Integer vector.
-#' @noRd
 take_rows <- function(x, rows) {
   if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
 }

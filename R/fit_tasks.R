@@ -43,24 +43,13 @@ class_criteria <- c("gini", "entropy")
 
 regression_task <- function() {
   nothing <- function(...) NULL
-  leaves <- names(leaf_models())
   list(
     class = "cart_regressor",
     title = "Regression",
-    criteria = names(criteria)[!names(criteria) %in% class_criteria],
-    leaves = leaves[leaves != "shares"],
-    fixed = NULL,
     types = "response",
     headline = c(rmse = "rmse", r.squared = "rsq"),
     stratified = FALSE,
-    learn = function(design, weights, settings) {
-      response <- design$response
-      check_one_response(design$y, response$name)
-      response$unit <- unit_of(design$y)
-      y <- as_numbers(design$y, response$name, classes = TRUE)
-      weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
-      list(response = response, y = y, weights = weights)
-    },
+    learn = learn_response,
     read = function(values, response) {
       as_numbers(values, response$name, response$unit)
     },
@@ -96,9 +85,6 @@ class_task <- function() {
   list(
     class = "cart_classifier",
     title = "Classification",
-    criteria = class_criteria,
-    leaves = "shares",
-    fixed = list(leaf = "shares", search = "greedy", time_limit = 60),
     types = c("class", "prob"),
     headline = c(accuracy = "accuracy", brier = "brier"),
     stratified = TRUE,
@@ -152,4 +138,74 @@ abort_regression_only <- function(what, remedy) {
     what, " is for regression trees, and this tree predicts classes. ", remedy,
     "."
   )
+}
+
+# The class of the fits that have these settings, and the function that makes
+# them.
+fit_class <- function(settings) {
+  classifies <- isTRUE(settings$criterion %in% class_criteria)
+  if (classifies) "cart_classifier" else "cart_regressor"
+}
+
+# An empty fit, to dispatch on before there is a tree.
+task_object <- function(settings) new_task(fit_class(settings))
+
+new_task <- function(class) `class<-`(list(), c(class, "cart_tree"))
+
+# A list of the fit's `response`, its values `y` as the core reads them, and the
+# checked `weights`.
+learn_response <- function(design, weights, settings) {
+  UseMethod("learn_response", task_object(settings))
+}
+
+#' @export
+learn_response.cart_regressor <- function(design, weights, settings) {
+  response <- design$response
+  check_one_response(design$y, response$name)
+  response$unit <- unit_of(design$y)
+  y <- as_numbers(design$y, response$name, classes = TRUE)
+  weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
+  list(response = response, y = y, weights = weights)
+}
+
+#' @export
+learn_response.cart_classifier <- function(design, weights, settings) {
+  learn_classes(design, weights, settings)
+}
+
+# New values of the response, as the core reads them.
+read_response <- function(fit, values) UseMethod("read_response")
+
+#' @export
+read_response.cart_regressor <- function(fit, values) {
+  as_numbers(values, fit$response$name, fit$response$unit)
+}
+
+#' @export
+read_response.cart_classifier <- function(fit, values) {
+  class_codes(values, fit$response)
+}
+
+# The core's values `y` as the user knows them.
+decode_response <- function(fit, y) UseMethod("decode_response")
+
+#' @export
+decode_response.cart_regressor <- function(fit, y) y
+
+#' @export
+decode_response.cart_classifier <- function(fit, y) {
+  class_labels(y, fit$response)
+}
+
+# `y` as a predictor that held the response would be encoded.
+response_as_predictor <- function(settings, y, response) {
+  UseMethod("response_as_predictor", task_object(settings))
+}
+
+#' @export
+response_as_predictor.cart_regressor <- function(settings, y, response) y
+
+#' @export
+response_as_predictor.cart_classifier <- function(settings, y, response) {
+  classes_as_predictor(y, response)
 }

@@ -13,7 +13,7 @@ update.cart_tree <- function(
     abort(
       "no_training",
       "This fit was read from a file that does not say how it was ",
-      "made. Call `", task_of(object$settings)$class, "()` again."
+      "made. Call `", fit_class(object$settings), "()` again."
     )
   if (!missing(formula.)) {
     if (is.null(call[["formula"]])) {

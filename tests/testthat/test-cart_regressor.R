@@ -144,15 +144,8 @@ test_that("a forked child can fit after a threaded fit", {
 })
 
 test_that("folds that nothing uses get a warning", {
-  expect_one_warning(cart_regressor(mpg ~ wt, mtcars, folds = 5), "not used")
-})
-
-test_that("a column that hides a variable called weights gets a warning", {
-  d <- data.frame(weights = c(1, 3), x = 1:2, y = c(0, 4))
-  expect_silent(cart_regressor(y ~ ., d, weights = weights, prune = "none"))
-  weights <- c(1, 1)
   expect_one_warning(
-    cart_regressor(y ~ ., d, weights = weights, prune = "none"),
-    "Rename"
+    cart_regressor(mpg ~ wt, mtcars, folds = 5, max_depth = 2),
+    "not used"
   )
 })

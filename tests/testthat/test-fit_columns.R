@@ -1,18 +1,32 @@
 rows <- data.frame(x = 1:4, w = c(1, 1, 1, 5), k = 1:2, y = c(1, 1, 9, 9))
 root_value <- function(fit) tree_nodes(fit)$prediction[1]
 
-test_that("a column that hides another variable is used, with a warning", {
-  weighted <- function(dat, w) {
-    cart_regressor(y ~ x, dat, weights = w, prune = "none")
-  }
-  fit <- expect_one_warning(weighted(rows, rep(1, 4)), "`w` is both")
-  expect_equal(root_value(fit), 56 / 8)
+test_that("a column that hides a variable that could be meant is an error", {
+  weighted <- function(dat, w = NULL) cart_regressor(y ~ x, dat, weights = w)
+  expect_refusal(weighted(rows, rep(1, 4)), "`w` is both")
+  expect_error(weighted(rows), class = "cartreg_names_error")
+  expect_error(weighted(rows, "k"), class = "cartreg_names_error")
   folded <- function(k) cart_regressor(y ~ x, rows, prune = "min", folds = k)
-  expect_warning(folded(3), "`folds`", class = "cartreg_names_warning")
-  part <- function(k) {
-    cart_regressor(y ~ x, rows, subset = k == k, prune = "none")
-  }
-  expect_warning(part(1), "`subset`", class = "cartreg_names_warning")
+  expect_error(folded(3), "`folds`", class = "cartreg_names_error")
+  part <- function(k) cart_regressor(y ~ x, rows, subset = k == k)
+  expect_error(part(1), "`subset`", class = "cartreg_names_error")
+})
+
+test_that("a call can say which of a column and a variable it means", {
+  w <- rep(1, 4)
+  root <- function(...) root_value(cart_regressor(y ~ x, rows, cp = 0, ...))
+  expect_equal(root(weights = .data$w), 56 / 8)
+  expect_equal(root(weights = .env$w), 20 / 4)
+  expect_equal(root(weights = !!w), 20 / 4)
+  embraced <- function(w) root(weights = {{ w }})
+  expect_equal(embraced(k), 30 / 6)
+})
+
+test_that("a stray variable of another length is no clash", {
+  w <- 5
+  x <- 3
+  fit <- cart_regressor(y ~ x, rows, weights = w, subset = x > 1, cp = 0)
+  expect_equal(root_value(fit), 55 / 7)
 })
 
 test_that("a variable that is the column, or cannot be meant, is no cause", {

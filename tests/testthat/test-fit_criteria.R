@@ -81,8 +81,8 @@ test_that("power and quantile are checked, and are for their own criteria", {
       class = "cartreg_argument_error"
     )
   }
-  expect_one_warning(grow(criterion = "poisson", power = 1.2), "tweedie")
-  expect_one_warning(grow(quantile = 0.9), "quantile")
+  expect_refusal(grow(criterion = "poisson", power = 1.2), "tweedie")
+  expect_refusal(grow(quantile = 0.9), "quantile")
   expect_refusal(grow(criterion = "gamma", leaf = "linear"), "gamma")
 })
 
