@@ -2,18 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-
-#include "core/data/table.h"
-#include "core/util/arma.h"
+#include <limits>
 
 namespace cartreg {
 namespace {
-
-// Reads the values in place.
-arma::vec view(const double* values, std::size_t n) {
-  return {const_cast<double*>(values), static_cast<arma::uword>(n), false,
-          true};
-}
 
 // The power of two that takes `largest` to about 1.
 double unit_for(double largest) {
@@ -21,78 +13,82 @@ double unit_for(double largest) {
   return std::ldexp(1.0, std::clamp(-std::ilogb(largest), -1022, 1022));
 }
 
-// A vector, scaled and centred: values * unit - origin - offset. The mean is in
-// two parts, since their sum may round away what the values differ by.
-struct Centred {
-  double unit;
-  double origin;
-  double offset;
-  bool constant;
-
-  double mean() const { return origin + offset; }
-};
-
-// `total` sums a vector expression with the weights.
-template <class Total>
-Centred centre(const arma::vec& values, double weight, const Total& total) {
-  const double lowest = values.min();
-  const double highest = values.max();
-  const double unit = unit_for(std::max(-lowest, highest));
-  const double origin = values[0] * unit;
-  return {unit, origin, total(values * unit - origin) / weight,
-          lowest == highest};
-}
-
-template <class Total>
-Metrics score(const arma::vec& truth, const arma::vec& estimate, double weight,
-              const Total& total) {
-  // Halve first where a difference might overflow.
-  const Centred y = centre(truth, weight, total);
-  const double half = y.unit < 1 ? 0.5 : 1;
-  double largest = 0;
-  for (arma::uword i = 0; i < truth.n_elem; ++i) {
-    largest = std::max(largest, std::abs(truth[i] * half - estimate[i] * half));
-  }
-  const double unit = unit_for(largest);
-  const double squares =
-      total(arma::square((truth * half - estimate * half) * unit)) / weight;
-  const double absolute =
-      total(arma::abs((truth * half - estimate * half) * unit)) / weight;
-  const double variance =
-      total(arma::square(truth * y.unit - y.origin - y.offset)) / weight;
-
-  const int exponent = -std::ilogb(unit) - std::ilogb(half);
-  const double unexplained =
-      std::ldexp(squares / variance, 2 * (exponent + std::ilogb(y.unit)));
-  return {std::ldexp(squares, 2 * exponent),
-          std::ldexp(std::sqrt(squares), exponent),
-          std::ldexp(absolute, exponent), y.constant ? kNaN : 1 - unexplained};
-}
-
-constexpr auto kPlainSum = [](const auto& terms) { return arma::accu(terms); };
-
 }  // namespace
 
 Metrics metrics(const double* truth, const double* estimate,
                 const double* weights, std::size_t n) {
-  if (weights == nullptr)
-    return score(view(truth, n), view(estimate, n), static_cast<double>(n),
-                 kPlainSum);
-  const arma::vec w = view(weights, n) * unit_for(view(weights, n).max());
-  return score(view(truth, n), view(estimate, n), arma::accu(w),
-               [&](const auto& terms) { return arma::accu(terms % w); });
+  double lowest = truth[0];
+  double highest = truth[0];
+  double heaviest = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    lowest = std::min(lowest, truth[i]);
+    highest = std::max(highest, truth[i]);
+    if (weights != nullptr) heaviest = std::max(heaviest, weights[i]);
+  }
+  const double weight_unit = unit_for(heaviest);
+  const auto weight = [&](std::size_t i) {
+    return weights != nullptr ? weights[i] * weight_unit : 1;
+  };
+  const double truth_unit = unit_for(std::max(-lowest, highest));
+  // Halve first where a difference might overflow.
+  const double half = truth_unit < 1 ? 0.5 : 1;
+  const auto error = [&](std::size_t i) {
+    return truth[i] * half - estimate[i] * half;
+  };
+
+  // The mean is origin + offset. Their sum might round away what the values
+  // differ by, so they are subtracted in turn.
+  const double origin = truth[0] * truth_unit;
+  double total = 0;
+  double offset = 0;
+  double largest = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    total += weight(i);
+    offset += weight(i) * (truth[i] * truth_unit - origin);
+    largest = std::max(largest, std::abs(error(i)));
+  }
+  offset /= total;
+
+  const double error_unit = unit_for(largest);
+  double squares = 0;
+  double absolute = 0;
+  double spread = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    const double size = std::abs(error(i) * error_unit);
+    const double deviation = truth[i] * truth_unit - origin - offset;
+    squares += weight(i) * size * size;
+    absolute += weight(i) * size;
+    spread += weight(i) * deviation * deviation;
+  }
+
+  const int exponent = -std::ilogb(error_unit) - std::ilogb(half);
+  const double unexplained =
+      std::ldexp(squares / spread, 2 * (exponent + std::ilogb(truth_unit)));
+  return {std::ldexp(squares / total, 2 * exponent),
+          std::ldexp(std::sqrt(squares / total), exponent),
+          std::ldexp(absolute / total, exponent),
+          lowest < highest ? 1 - unexplained
+                           : std::numeric_limits<double>::quiet_NaN()};
 }
 
 Line least_squares_line(const double* x, const double* y, std::size_t n) {
-  const Centred cx = centre(view(x, n), static_cast<double>(n), kPlainSum);
-  const Centred cy = centre(view(y, n), static_cast<double>(n), kPlainSum);
-  const arma::vec dx = view(x, n) * cx.unit - cx.origin - cx.offset;
-  const arma::vec dy = view(y, n) * cy.unit - cy.origin - cy.offset;
-  const double slope =
-      cx.constant ? kNaN : arma::dot(dx, dy) / arma::dot(dx, dx);
-  return {cx.mean() / cx.unit, cy.mean() / cy.unit,
-          std::ldexp(slope, std::ilogb(cx.unit) - std::ilogb(cy.unit)),
-          (cy.mean() - slope * cx.mean()) / cy.unit};
+  long double mean_x = 0;
+  long double mean_y = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    mean_x += x[i] - static_cast<long double>(x[0]);
+    mean_y += y[i] - static_cast<long double>(y[0]);
+  }
+  mean_x = x[0] + mean_x / n;
+  mean_y = y[0] + mean_y / n;
+  long double xx = 0;
+  long double xy = 0;
+  for (std::size_t i = 0; i < n; ++i) {
+    xx += (x[i] - mean_x) * (x[i] - mean_x);
+    xy += (x[i] - mean_x) * (y[i] - mean_y);
+  }
+  return {static_cast<double>(mean_x), static_cast<double>(mean_y),
+          static_cast<double>(xy / xx),
+          static_cast<double>(mean_y - xy / xx * mean_x)};
 }
 
 }  // namespace cartreg
