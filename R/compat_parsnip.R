@@ -148,3 +148,17 @@ engine_types <- function() {
     classification = list(class = NULL, raw = NULL, prob = shares)
   )
 }
+
+# parsnip passes case weights as its own variable `weights`, which is never a
+# column of the data, and turns frequency weights alone into integers.
+parsnip_weights <- function(quo) {
+  env <- if (!is.null(quo)) topenv(rlang::quo_get_env(quo))
+  if (!identical(environmentName(env), "parsnip")) {
+    return(quo)
+  }
+  weights <- rlang::eval_tidy(quo)
+  if (is.integer(weights)) {
+    weights <- hardhat::frequency_weights(weights)
+  }
+  rlang::quo(!!weights)
+}

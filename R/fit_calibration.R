@@ -8,33 +8,36 @@ spread_prior <- 10
 # their noise, so there a row's neighbours tell more of it than of a new row.
 spread_rows <- 30
 
-#' Calibrate intervals
-#'
-#' @param tree List: a fit's nodes.
-#' @param rows List of vectors for the rows in use: `leaf`, `response`,
-#'   `held_out` (the out-of-fold prediction) and, unless `NULL`, `weights` and
-#'   `group` (the user's fold labels, numbered from 1).
-#' @return A list of
-#'   * `spread`, for each node;
-#'   * `coverage`, up to 1,000 levels, and for each the `multiple` of the spread
-#'     that an interval reaches above the prediction, and that `below` it;
-#'   * `relative`, whether `below` multiplies the prediction instead;
-#'   * `least`, the lowest that an end may be;
-#'   * `effective`, the number of effective rows.
-#' @noRd
+# `rows` is a list of vectors for the rows that were held out: `leaf`,
+# `response`, `held_out` (the out-of-fold prediction) and perhaps `weights`,
+# `counts`, `exposure` and `group` (labels of the rows that share a fold by
+# design, from 1). The result has
+#   spread      for each node
+#   coverage    up to 1,000 levels
+#   multiple    for each level, the spreads that an interval reaches above the
+#               prediction, and `below` it
+#   relative    whether `below` multiplies the prediction instead
+#   least       the lowest that an end may be
+#   effective   the number of effective rows that can be relied on
 calibrate_intervals <- function(tree, rows) {
-  n <- length(rows$leaf)
-  w <- (rows$weights %||% rep(1, n)) / max(rows$weights %||% 1)
-  residual <- rows$response - rows$held_out
-  effect <- design_effect(residual, w, rows$group)
-  effective <- effective_rows(w) / effect
+  response <- per_root_exposure(rows$response, rows$exposure)
+  held_out <- per_root_exposure(rows$held_out, rows$exposure)
+  ones <- rep(1, length(response))
+  cases <- list(
+    w = (rows$weights %||% ones) / max(rows$weights %||% 1),
+    n = rows$counts %||% ones,
+    group = rows$group
+  )
+  n <- sum(cases$n)
+  residual <- response - held_out
+  effect <- design_effect(residual, cases)
+  effective <- effective_rows(cases$w, cases$n) / effect[["estimate"]]
   spreads <- node_spreads(
     tree,
     rows$leaf,
     abs(residual),
-    w,
-    effect,
-    if (effect > 1) rows$group
+    cases,
+    effect[["estimate"]]
   )
 
   # A new row falls in any of n + 1 gaps between the rows, at either end too.
@@ -42,58 +45,62 @@ calibrate_intervals <- function(tree, rows) {
   coverage <- c(coverage[coverage < n / (n + 1)], n / (n + 1))
   share <- function(level) ((1 - level) / 2 * (effective + 1) - 0.5) / effective
   reach <- function(ranked, level) pmax(-tail_quantile(ranked, share(level)), 0)
-  score <- rank_scores(quotient(residual, spreads$without), w)
-  positive <- all(rows$response >= 0)
+  score <- rank_scores(quotient(residual, spreads$without), cases)
+  positive <- all(response >= 0)
 
   # Near 0 the lower end often follows the prediction better than the spread.
   if (positive) {
-    ratio <- quotient(residual, rows$held_out) * (rows$held_out > 0)
-    ratio <- rank_scores(replace(ratio, is.nan(ratio), 0), w)
+    ratio <- quotient(residual, held_out) * (held_out > 0)
+    ratio <- rank_scores(replace(ratio, is.nan(ratio), 0), cases)
   }
   pinball <- function(score, unit) {
-    lower <- pmax(rows$held_out - reach(score, 0.9) * unit, 0)
-    gap <- rows$response - lower
-    sum(w / n * gap * (0.05 - (gap < 0)))
+    lower <- pmax(held_out - reach(score, 0.9) * unit, 0)
+    gap <- response - lower
+    sum(cases$w * cases$n / n * gap * (0.05 - (gap < 0)))
   }
   relative <- positive &&
     isTRUE(
-      pinball(ratio, rows$held_out) < pinball(score, spreads$without)
+      pinball(ratio, held_out) < pinball(score, spreads$without)
     )
   list(
     spread = spreads$spread,
     coverage = coverage,
     multiple = reach(
-      list(score = -rev(score$score), w = rev(score$w)),
+      list(score = -rev(score$score), at = 1 - rev(score$at)),
       coverage
     ),
     below = reach(if (relative) ratio else score, coverage),
     relative = relative,
     least = if (positive) 0 else -Inf,
-    effective = effective
+    effective = effective * effect[["estimate"]] / effect[["bound"]]
   )
 }
 
 quotient <- function(x, by) replace(x / by, x == 0, 0)
 
-effective_rows <- function(w) sum(w)^2 / sum(w^2)
+effective_rows <- function(w, n = 1) sum(w * n)^2 / sum(w^2 * n)
 
-#' Scores in rising order, with their shares of the weight
-#'
-#' @param score,w Double vectors: each row's score and weight.
-#' @noRd
-rank_scores <- function(score, w) {
-  rank <- order(score)
-  list(score = score[rank], w = w[rank] / sum(w))
+# Scores in rising order, each `at` the middle of its share of the weight. A row
+# of several cases is there twice, for the first of them and for the last.
+rank_scores <- function(score, cases) {
+  rank <- order(score, cases$w)
+  w <- cases$w[rank] / sum(cases$w * cases$n)
+  n <- cases$n[rank]
+  last <- cumsum(w * n) - w / 2
+  if (all(n == 1)) {
+    return(list(score = score[rank], at = last))
+  }
+  list(
+    score = rep(score[rank], each = 2L),
+    at = c(rbind(last - w * (n - 1), last))
+  )
 }
 
-#' Weighted quantiles that run out to the largest score of either sign
-#'
-#' @param ranked List from `rank_scores()`.
-#' @param share Double vector: the shares of the weight to leave below.
-#' @noRd
+# Weighted quantiles that leave each `share` of the weight below, and run out to
+# the largest score of either sign.
 tail_quantile <- function(ranked, share) {
   ends <- ranked$score[c(1L, length(ranked$score))]
-  at <- c(0, cumsum(ranked$w) - ranked$w / 2, 1)
+  at <- c(0, ranked$at, 1)
   value <- c(-max(abs(ends)), ranked$score, ends[2L])
   share <- pmax(share, 0)
   i <- findInterval(share, cummax(at))
@@ -101,48 +108,46 @@ tail_quantile <- function(ranked, share) {
   value[i] + part * (value[i + 1L] - value[i])
 }
 
-#' How many rows count as one, because rows that share a label err together
-#'
-#' This is the variance of a mean rank by groups over that by rows. It is 1 for
-#' labels that only deal the rows out, unless they differ by more than chance.
-#'
-#' @param residual,w Double vectors: each row's residual and weight.
-#' @param group Integer vector of labels from 1, or `NULL`.
-#' @noRd
-design_effect <- function(residual, w, group) {
-  if (is.null(group)) {
-    return(1)
+# How many rows count as one, because rows that share a label err together.
+#
+# The `estimate` is the variance of a mean rank by groups over that by rows. It
+# is 1 for labels that only deal the rows out, unless they differ by more than
+# chance. A few groups may happen to be alike, so a level is given finite ends
+# only if the upper confidence `bound` allows it.
+design_effect <- function(residual, cases) {
+  none <- c(estimate = 1, bound = 1)
+  if (is.null(cases$group)) {
+    return(none)
   }
-  k <- max(group)
+  n <- cases$n
+  totals <- rowsum(cases$w * n, cases$group)
+  k <- length(totals)
   effect_on <- function(x) {
-    x <- rank(x)
-    x <- w * (x - stats::weighted.mean(x, w))
-    sum(rowsum(x, group)^2) / sum(x^2) * k / (k - 1)
+    place <- match(x, sort(unique(x)))
+    tied <- rowsum(n, place)[, 1L]
+    x <- (cumsum(tied) - tied / 2)[place]
+    x <- cases$w * (x - stats::weighted.mean(x, cases$w * n))
+    sum(rowsum(x * n, cases$group)^2) / sum(x^2 * n) * k / (k - 1)
   }
   effect <- max(effect_on(residual), effect_on(abs(residual)))
   # A fold with high responses also lowers the others' predictions.
   chance <- stats::qchisq(0.999, k - 1) / (k - 1) * (k / (k - 1))^2
   if (!isTRUE(effect > chance)) {
-    return(1)
+    return(none)
   }
-  min(effect, effective_rows(w) / effective_rows(rowsum(w, group)))
+  bound <- effect * (k - 1) / stats::qchisq(0.1, k - 1)
+  most <- effective_rows(cases$w, n) / effective_rows(totals)
+  pmin(c(estimate = effect, bound = bound), most)
 }
 
-#' Each node's mean error, pulled towards its parent's
-#'
-#' @param tree List: a fit's nodes.
-#' @param leaf Integer vector: each row's leaf.
-#' @param error,w Double vectors: each row's absolute residual and weight.
-#' @param effect Number from `design_effect()`.
-#' @param group Integer vector: the rows that err together. Or `NULL`.
-#' @return A list of each node's `spread`, and each row's spread `without` its
-#'   own part in it, since a new row has none.
-#' @noRd
-node_spreads <- function(tree, leaf, error, w, effect, group) {
+# Each node's mean `error`, pulled towards its parent's. The result has each
+# node's `spread`, and each row's spread `without` its own part in it, since a
+# new row has none.
+node_spreads <- function(tree, leaf, error, cases, effect) {
   parent <- tree$parent
   below_root <- seq_along(parent)[-1L]
-  w <- w / sum(w)
-  sums <- rowsum(cbind(w, w^2, w * error), leaf)
+  w <- cases$w / sum(cases$w * cases$n)
+  sums <- rowsum(cbind(w, w^2, w * error) * cases$n, leaf)
   by_node <- function(j) {
     x <- replace(double(length(parent)), as.integer(rownames(sums)), sums[, j])
     for (i in rev(below_root)) {
@@ -171,10 +176,11 @@ node_spreads <- function(tree, leaf, error, w, effect, group) {
     }
   }
 
-  if (!is.null(group)) {
-    cell <- as.double(source[leaf]) * max(group) + group
+  if (effect > 1) {
+    cell <- as.double(source[leaf]) * max(cases$group) + cases$group
     cell <- match(cell, unique(cell))
-    sums <- unname(rowsum(cbind(w, w * error), cell))[cell, , drop = FALSE]
+    sums <- rowsum(cbind(w, w * error) * cases$n, cell)
+    sums <- unname(sums)[cell, , drop = FALSE]
     w <- sums[, 1L]
     error <- quotient(sums[, 2L], w)
   }

@@ -21,6 +21,7 @@ fit_call <- function(class, call, env) {
   others <- list(
     use_gpu = check_flag(env$use_gpu, "use_gpu"),
     lazy = any(vapply(given, is_lazy, NA)),
+    offset = has_offset(given$formula) && !"exposure" %in% named,
     named = names(call)
   )
   check_conflicts(c(settings, others))
@@ -28,7 +29,7 @@ fit_call <- function(class, call, env) {
     fit_lazy_for_now(given, call, env, by_row, settings, threads)
   } else {
     device <- if (others$use_gpu) choose_device()
-    fit_frame(given, by_row, settings, threads, device)
+    fit_frame(given, by_row, settings, threads, device, others$named)
   }
   if ("folds" %in% named && !cross_validates(settings)) {
     warn(
@@ -41,6 +42,11 @@ fit_call <- function(class, call, env) {
   fit
 }
 
+has_offset <- function(formula) {
+  variables <- all.vars(formula, unique = FALSE)
+  sum(all.names(formula) == "offset") > sum(variables == "offset")
+}
+
 fit_lazy_for_now <- function(given, call, env, by_row, settings, threads) {
   if ("by_row" %in% names(formals(fit_lazy))) {
     return(fit_lazy(given$formula, given$data, by_row, settings, threads))
@@ -51,13 +57,14 @@ fit_lazy_for_now <- function(given, call, env, by_row, settings, threads) {
 
 # `given` holds `formula` and `data`, or `x` and `y`, and `by_row` the quosures
 # of the arguments that may name columns.
-fit_frame <- function(given, by_row, settings, threads, device) {
+fit_frame <- function(given, by_row, settings, threads, device, named) {
   data <- given$data
   is_table <- inherits(data, c("table", "ftable"))
   if (is_table) {
     data <- as.data.frame(data)
   }
   frame <- if (!is.null(data)) as_frame(data, "data")
+  by_row$weights <- parsnip_weights(by_row$weights)
   by_row <- Map(row_argument, by_row, names(by_row), list(frame))
   if (is_table) {
     by_row <- with_table_counts(by_row, frame, given$formula)
@@ -79,7 +86,8 @@ fit_frame <- function(given, by_row, settings, threads, device) {
           threads,
           device
         ),
-        if (!is.null(values$counts)) values["counts"]
+        if (!is.null(values$counts)) values["counts"],
+        if ("named" %in% names(formals(fit_design))) list(named = named)
       ),
       quote = TRUE
     ),

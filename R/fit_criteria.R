@@ -72,37 +72,28 @@ criteria <- list(
   entropy = function(s) class_criterion("entropy", entropy_impurity())
 )
 
-#' A row of the table of criteria
-#'
-#' @param label String: what the loss is called.
-#' @param value String: what a node's value is called.
-#' @param parameters Named list of the loss's own arguments, checked. They join
-#'   the settings.
-#' @param check Function like `check_amounts()`, which refuses a response.
-#' @param check_folds Function like `check_event_folds()`.
-#' @param least Number: the lowest that a prediction interval may reach.
-#' @param scores Function like `headline_scores()`: the scores that a fit stores
-#'   from its rows. `fit_scores()` adds those that follow from its loss.
-#' @param score_text Function like `headline_text()`: all those scores in words.
-#' @param glance Named character vector: the columns that `glance()` adds, and
-#'   the score in each.
-#' @param total String: what the sum of the response is called beside an
-#'   exposure. `NULL` if the loss takes no exposure.
-#' @param usual Flag: does a fit's header leave the loss unnamed?
-#' @param squares Flag: is the loss a sum of squares? Only then may it be
-#'   combined with equations or an optimal search, and give scores without rows.
-#' @param sums Flag: does the search need only sums, so that the rows may be
-#'   elsewhere than in memory?
-#' @param share Number: the share of the weight below a node's value, if that is
-#'   a quantile.
-#' @param sql_loss Function from export_sql_losses.R: the loss of a row.
-#' @param no_split String: why a root that has a loss may have no split.
-#' @param task String: its name among `tasks()`.
-#' @param impurity For classes, a list from score_impurity.R.
-#' @noRd
+# A row of the table:
+#   label, value   what the loss and a node's value are called
+#   link           the scale on which the terms of a leaf add up
+#   parameters     the loss's own arguments, checked, which join the settings
+#   check          refuses a response, as `check_amounts()` does
+#   check_folds    warns of folds, as `check_event_folds()` does
+#   least          the lowest that a prediction may be
+#   score_text     puts the scores of `fit_scores()` into words
+#   glance         the columns that `glance()` adds, and the score in each
+#   total          what the summed response is called beside an exposure, or
+#                  NULL if the loss takes none
+#   usual          whether a fit's header leaves the loss unnamed
+#   squares        whether the loss is a sum of squares
+#   sums           whether the search needs only sums, and not the rows
+#   share          the share of the weight below a value that is a quantile
+#   sql_loss       writes the loss of a row in SQL
+#   no_split       why a root that has a loss may have no split
+#   impurity       for classes, a list from score_impurity.R
 new_criterion <- function(
   label,
   value = "mean",
+  link = "identity",
   parameters = NULL,
   check = function(y, used, name, fitting = TRUE) NULL,
   check_folds = function(y, fold) NULL,
@@ -123,10 +114,6 @@ new_criterion <- function(
   as.list(environment())
 }
 
-#' A row for the Poisson, gamma or Tweedie deviance
-#'
-#' @param label,check,no_split,... As for `new_criterion()`.
-#' @noRd
 deviance_criterion <- function(
   label,
   check,
@@ -148,11 +135,7 @@ deviance_criterion <- function(
   )
 }
 
-#' A row for absolute error or the loss of another quantile
-#'
-#' @param label,value,... As for `new_criterion()`.
-#' @param mean,column Strings: the mean loss's name in words and in `glance()`.
-#' @noRd
+# `mean` and `column` name the mean loss in words and in `glance()`.
 pinball_criterion <- function(label, value, mean, column, ...) {
   new_criterion(
     label,
@@ -168,10 +151,6 @@ pinball_criterion <- function(label, value, mean, column, ...) {
   )
 }
 
-#' A row for an impurity of classes
-#'
-#' @param label,impurity,... As for `new_criterion()`.
-#' @noRd
 class_criterion <- function(label, impurity, ...) {
   new_criterion(
     label,
@@ -184,8 +163,6 @@ class_criterion <- function(label, impurity, ...) {
   )
 }
 
-#' @param settings List: a fit's settings.
-#' @noRd
 criterion_of <- function(settings) {
   if (!isTRUE(settings$criterion %in% names(criteria))) {
     abort_damaged("`criterion` is not valid.")
@@ -193,13 +170,7 @@ criterion_of <- function(settings) {
   criteria[[settings$criterion]](settings)
 }
 
-#' Check a number that must lie strictly between two others
-#'
-#' @param x The argument's value.
-#' @param name String: its name.
-#' @param ends Numeric vector: the two numbers.
-#' @param advice String to end the message with, or `NULL`.
-#' @noRd
+# Checks a number that must lie strictly between two `ends`.
 check_between <- function(x, name, ends, advice = NULL) {
   if (!is.numeric(x) || !isTRUE(x > ends[1L] & x < ends[2L])) {
     abort(
@@ -211,13 +182,8 @@ check_between <- function(x, name, ends, advice = NULL) {
   as.double(x)
 }
 
-#' Refuse a response that is not positive
-#'
-#' @param y Double vector.
-#' @param used Result of `rows_in_use()`.
-#' @param name String: the response's name.
-#' @param fitting Flag: is a tree to be fitted to it, and not just scored?
-#' @noRd
+# Refuses a response `y` that is not positive in the rows `used`. `fitting` says
+# whether a tree is to be fitted to it, and not just scored.
 check_amounts <- function(y, used, name, fitting = TRUE) {
   bad <- which(y <= 0 & (used %||% TRUE))[1L]
   if (!is.na(bad)) {
@@ -235,11 +201,7 @@ check_amounts <- function(y, used, name, fitting = TRUE) {
   }
 }
 
-#' A check like `check_amounts()` that allows zeros, but not zeros alone
-#'
-#' @param criterion String: the criterion's name.
-#' @param needs String: what its response is.
-#' @noRd
+# Makes a check like `check_amounts()` that allows zeros, but not zeros alone.
 check_counts <- function(criterion, needs) {
   function(y, used, name, fitting = TRUE) {
     extent <- core_extent(in_use(y, used))
@@ -257,11 +219,7 @@ check_counts <- function(criterion, needs) {
   }
 }
 
-#' Warn if some fold's tree is grown on zeros alone
-#'
-#' @param y Double vector.
-#' @param fold Result of `assign_folds()`.
-#' @noRd
+# Warns if some fold's tree is grown on zeros alone.
 check_event_folds <- function(y, fold) {
   barren <- if (is.list(fold)) {
     !all(vapply(fold, function(one) any(y[one$train] > 0), NA))

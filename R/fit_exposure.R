@@ -6,11 +6,7 @@
 # `fit$exposure` is NULL, or says how to find it in data, as `fit$response`
 # does.
 
-#' Make an exposure that was given as a vector a column of a design
-#'
-#' @param design List from `formula_design()` or `xy_design()`.
-#' @param exposure The value of that argument.
-#' @noRd
+# Makes an exposure that was given as a vector a column of the design.
 with_exposure <- function(design, exposure) {
   if (is.null(exposure) || !is.null(design$exposure)) {
     return(design)
@@ -26,14 +22,7 @@ with_exposure <- function(design, exposure) {
   design
 }
 
-#' The checked exposure of the training rows
-#'
-#' @param design List from `with_exposure()`.
-#' @param y Double vector: the response.
-#' @param used Result of `rows_in_use()`.
-#' @param settings List: the fit's settings.
-#' @return `NULL`, or a list of its `values` and the `term` for a fit to keep.
-#' @noRd
+# NULL, or a list of the checked `values` and the `term` for a fit to keep.
 training_exposure <- function(design, y, used, settings) {
   term <- design$exposure
   if (is.null(term)) {
@@ -61,13 +50,7 @@ check_takes_exposure <- function(settings) {
   check_conflicts(c(settings, has_exposure = TRUE))
 }
 
-#' Refuse an exposure that is negative, or gives a response no finite rate
-#'
-#' @param exposure Double vector.
-#' @param name String: its name.
-#' @param y Double vector: the response, or `NULL`.
-#' @return `exposure`.
-#' @noRd
+# Refuses an exposure that is negative, or gives a response no finite rate.
 check_exposed <- function(exposure, name, y = NULL) {
   # Nearly always, the extremes show that no row is at fault.
   least <- core_extent(exposure)$least
@@ -84,9 +67,6 @@ check_exposed <- function(exposure, name, y = NULL) {
   exposure
 }
 
-#' @param bad Logical vector: the rows at fault.
-#' @param name,fault,advice Strings.
-#' @noRd
 refuse_exposure <- function(bad, name, fault, advice) {
   if (any(bad, na.rm = TRUE)) {
     abort(
@@ -97,13 +77,7 @@ refuse_exposure <- function(bad, name, fault, advice) {
   }
 }
 
-#' Rows as the loss sees them: rates, weighted by their exposure or their class
-#'
-#' @param rows List of `response` and perhaps `weights`, `exposure`,
-#'   `class_weight` and `fitted`, as in a fit's training rows. Or `NULL`.
-#' @return The list, unchanged if it has neither. A row of no exposure gets
-#'   no weight.
-#' @noRd
+# Rows as the loss sees them: rates, weighted by their exposure or their class.
 rate_rows <- function(rows) {
   if (!is.null(rows[["class_weight"]])) {
     rows$weights <- rows$class_weight * (rows$weights %||% 1)
@@ -133,48 +107,12 @@ rate_rows <- function(rows) {
   rows
 }
 
-#' Rates as expected responses
-#'
-#' @param rate Double vector.
-#' @param exposure Double vector, or `NULL`.
-#' @noRd
 exposed <- function(rate, exposure) {
   if (is.null(exposure)) rate else rate * exposure
 }
 
-#' Responses on the scale where their noise does not depend on the exposure
-#'
-#' @param x Double vector.
-#' @param exposure Double vector, or `NULL`.
-#' @noRd
-per_noise <- function(x, exposure) {
-  if (is.null(exposure)) x else x / sqrt(exposure)
-}
+per_noise <- function(x, exposure) per_root_exposure(x, exposure)
 
-#' Prediction intervals, which are calibrated on the scale of `per_noise()`
-#'
-#' @param fit A `cart_regressor`.
-#' @param routed List from `route_frame()`.
-#' @param level The argument of [predict()].
-#' @noRd
-routed_intervals <- function(fit, routed, level) {
-  exposure <- routed$exposure
-  value <- per_noise(routed$value, exposure)
-  limits <- prediction_intervals(fit, routed$leaf, value, level)
-  if (!is.null(exposure)) {
-    limits <- limits * sqrt(exposure)
-    limits[which(exposure == 0), ] <- 0
-    limits[, "fit"] <- routed$value
-  }
-  limits
-}
-
-#' The exposure of new data, or `NULL` if the fit has none
-#'
-#' @param fit A fit.
-#' @param frame List from `as_frame()`.
-#' @param y Double vector: the rows' response, if they are to be scored.
-#' @noRd
 new_exposure <- function(fit, frame, y = NULL) {
   exposure <- fit$exposure
   if (is.null(exposure)) {
@@ -198,10 +136,7 @@ has_exposure <- function(fit, frame) {
   all((fit$exposure$needs %||% NA) %in% names(frame$columns))
 }
 
-#' What a node's value is a prediction of
-#'
-#' @param fit A fit.
-#' @noRd
+# What a node's value is a prediction of.
 value_name <- function(fit) {
   paste(c(fit$response$name, fit$exposure$name), collapse = " per ")
 }

@@ -1,68 +1,42 @@
-# Prediction intervals, from what fit_calibration.R stored. Fits of format 1
-# have only `spread`, `coverage` and `multiple`, and symmetric intervals.
+# Prediction intervals, from what fit_calibration.R stored.
 
-#' @param fit A `cart_regressor`.
-#' @param leaf,value Vectors: each row's leaf and prediction.
-#' @param level The argument of [predict()].
-#' @noRd
-prediction_intervals <- function(fit, leaf, value, level) {
+# The intervals of rows that have a `leaf`, a `value` and perhaps an `exposure`.
+routed_intervals <- function(fit, routed, level) {
   reach <- interval_reach(fit, level)
-  cbind(
-    fit = value,
-    lwr = interval_end(reach, "lwr", leaf, value),
-    upr = interval_end(reach, "upr", leaf, value)
+  exposure <- routed$exposure
+  value <- per_root_exposure(routed$value, exposure)
+  ends <- cbind(
+    lwr = interval_end(reach, "lwr", routed$leaf, value),
+    upr = interval_end(reach, "upr", routed$leaf, value)
   )
+  if (!is.null(exposure)) {
+    ends <- ends * sqrt(exposure)
+    ends[which(exposure == 0), ] <- 0
+  }
+  cbind(fit = routed$value, ends)
 }
 
-#' @param reach List from `interval_reach()`.
-#' @param end String: `"lwr"` or `"upr"`.
-#' @param leaf,value Vectors: each row's leaf and prediction.
-#' @noRd
+# Intervals are calibrated on this scale, where the noise of a response does not
+# depend on its exposure.
+per_root_exposure <- function(x, exposure) {
+  if (is.null(exposure)) x else x / sqrt(exposure)
+}
+
+# `end` is "lwr" or "upr". `leaf` and `value` are each row's leaf and prediction.
 interval_end <- function(reach, end, leaf, value) {
   value <- reach$scale[[end]] * value + reach[[end]][leaf]
   pmin(pmax(value, reach$least), reach$most)
 }
 
-#' How far intervals reach. `predict()` and `as_sql()` know no more of them.
-#'
-#' @param fit A `cart_regressor`.
-#' @param level The argument of [predict()].
-#' @return A list. Each end is the prediction times its element of `scale`,
-#'   plus the node's element of `lwr` or `upr`, held between the numbers `least`
-#'   and `most`.
-#' @noRd
+# How far intervals reach, which is all that `predict()` and `as_sql()` know of
+# them. Each end is the prediction times its element of `scale`, plus the node's
+# element of `lwr` or `upr`, held between `least` and `most`.
 interval_reach <- function(fit, level) {
-  if (
-    !is.numeric(level) || length(level) != 1L || !isTRUE(level > 0 && level < 1)
-  ) {
-    abort(
-      "argument",
-      "`level` must be a number between 0 and 1, such as 0.9, not ",
-      describe(level), "."
-    )
-  }
-  intervals <- fit$validation$intervals
-  if (is.null(intervals)) {
-    abort(
-      "no_intervals",
-      "Prediction intervals come from cross-validation, and ",
-      if (lost_validation(fit)) {
-        paste(
-          "this tree was edited or refitted after it. `leaf_report()` gives",
-          "each leaf's error on held-out rows."
-        )
-      } else if (is.null(fit$path$cv_error)) {
-        "this fit has none. Fit it again with `prune = \"1se\"` or `\"min\"`."
-      } else {
-        paste0(
-          "this tree was pruned after it. Fit it again with `prune = \"min\"` ",
-          "and `cp` or `max_leaves` to limit its size."
-        )
-      }
-    )
-  }
-  at <- match(TRUE, intervals$coverage >= level - 1e-12)
-  check_level(fit, level, finite = !is.na(at))
+  level <- check_between(level, "level", 0:1, " For 90%, write 0.9.")
+  intervals <- fit$validation$intervals %||% abort_no_intervals(fit)
+  effective <- intervals$effective %||% Inf
+  highest <- min(max(intervals$coverage), 1 - 1 / (effective + 1))
+  at <- match(TRUE, pmin(intervals$coverage, highest) >= level - 1e-12)
   spread <- intervals$spread
   reach <- list(
     lwr = -(intervals$below %||% intervals$multiple)[at] * spread,
@@ -72,6 +46,7 @@ interval_reach <- function(fit, level) {
     most = Inf
   )
   if (is.na(at)) {
+    warn_infinite(fit, effective, highest)
     reach$lwr[] <- -Inf
     reach$upr[] <- Inf
   } else if (isTRUE(intervals$relative)) {
@@ -81,33 +56,43 @@ interval_reach <- function(fit, level) {
   reach
 }
 
-#' Warn of a level that the training rows are too few for
-#'
-#' @param fit A cross-validated `cart_regressor`.
-#' @param level Number.
-#' @param finite Flag: was the level calibrated at all?
-#' @noRd
-check_level <- function(fit, level, finite) {
-  intervals <- fit$validation$intervals
-  effective <- intervals$effective %||% Inf
-  at_most <- function(most) {
-    most <- format_number(floor(most * 1e4) / 1e4, 4L)
-    paste("can calibrate a `level` of at most", most)
-  }
-  if (!finite) {
-    warn(
-      "level",
-      count_of(nobs(fit), "row"), " ", at_most(max(intervals$coverage)),
-      ", so these intervals are infinite. Ask for a lower level."
-    )
-  } else if (level > 1 - 1 / (effective + 1) + 1e-12) {
-    warn(
-      "level",
-      "With their weights or groups, ", count_of(nobs(fit), "row"),
-      " count as only ", format_number(effective, 3L),
-      " effective rows, which ", at_most(effective / (effective + 1)),
-      ". These intervals span the largest error seen, and may cover less. ",
-      "Ask for a lower level."
-    )
-  }
+abort_no_intervals <- function(fit) {
+  abort(
+    "no_intervals",
+    "Prediction intervals come from cross-validation, and ",
+    if (lost_validation(fit)) {
+      paste(
+        "this tree was edited or refitted after it. `leaf_report()` gives",
+        "each leaf's error on held-out rows."
+      )
+    } else if (!is.null(fit$path$cv_error)) {
+      paste(
+        "this tree was pruned after it. Fit it again with `prune = \"auto\"`",
+        "and `cp` or `max_leaves` to limit its size."
+      )
+    } else if (fit$settings$prune == "auto") {
+      paste(
+        "this tree's table was too small for that, or too large to fetch. Fit",
+        "it again on rows in memory, with `prune = \"min\"`."
+      )
+    } else {
+      "this fit has none. Fit it again with `prune = \"auto\"`."
+    }
+  )
+}
+
+warn_infinite <- function(fit, effective, highest) {
+  warn(
+    "level",
+    count_of(nobs(fit), "row"),
+    if (effective < nobs(fit) - 0.5) {
+      paste(
+        ", which with their weights or folds count as only",
+        format_number(effective, 3L), "effective rows,"
+      )
+    },
+    " can calibrate a `level` of at most ",
+    format_number(floor(highest * 1e4 + 1e-6) / 1e4, 4L),
+    ", so these intervals are infinite. Ask for a lower level."
+  )
 }

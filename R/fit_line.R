@@ -31,40 +31,26 @@
 #' rmse(line)
 #' @export
 fit_line <- function(x, y, data = NULL) {
-  if (missing(x)) {
-    abort_line_call()
-  }
-  if (inherits(x, "formula")) {
-    if (!missing(y) && !is.null(data)) {
-      abort_line_call()
-    }
+  is_formula <- !missing(x) && inherits(x, "formula")
+  if (is_formula && (missing(y) || is.null(data))) {
     return(formula_line(x, if (missing(y)) data else y))
   }
-  if (missing(y) || !is.null(data) || inherits(y, "formula")) {
-    abort_line_call()
+  if (any(missing(x), missing(y), !is.null(data)) || inherits(y, "formula")) {
+    abort(
+      "argument",
+      "`fit_line()` takes two vectors, or a formula and its data. Write ",
+      "`fit_line(x, y)` or `fit_line(y ~ x, data)`."
+    )
   }
   new_line(x, y)
 }
 
-abort_line_call <- function() {
-  abort(
-    "argument",
-    "`fit_line()` takes two vectors, or a formula and its data. Write ",
-    "`fit_line(x, y)` or `fit_line(y ~ x, data)`."
-  )
-}
-
-#' @param formula A formula.
-#' @param data A table, or `NULL`.
-#' @noRd
 formula_line <- function(formula, data) {
   frame <- if (!is.null(data)) as_frame(data, "data")
   terms <- line_step(stats::terms(formula, data = frame$columns))
-  variables <- as.list(attr(terms, "variables"))[-1L]
   parts <- attributes(terms)[c("response", "intercept", "order")]
-  if (
-    length(variables) != 2L || !identical(unname(unlist(parts)), rep(1L, 3L))
-  ) {
+  is_line <- identical(unlist(parts, use.names = FALSE), rep(1L, 3L))
+  if (!is_line || length(attr(terms, "variables")) != 3L) {
     abort(
       "formula",
       "A line has a response, an intercept and one predictor, as in `y ~ x`. ",
@@ -72,31 +58,22 @@ formula_line <- function(formula, data) {
     )
   }
   if (!is.null(frame)) {
-    names <- unlist(lapply(variables, free_names))
-    check_columns(
-      frame,
-      Filter(
-        function(name) {
-          value <- get0(name, environment(terms))
-          is.null(value) || is.function(value)
-        },
-        names
-      )
-    )
+    found <- function(name) {
+      is.atomic(get0(name, environment(terms)) %||% list())
+    }
+    bare <- Filter(is.name, as.list(attr(terms, "variables"))[-1L])
+    check_columns(frame, Filter(Negate(found), as.character(bare)))
   }
   values <- line_step(
     stats::model.frame(terms, frame$columns, na.action = stats::na.pass)
   )
   labels <- c(x = names(values)[2L], y = names(values)[1L])
   line <- new_line(values[[2L]], values[[1L]], labels)
-  line$labels <- labels
-  line$formula <- formula
-  line$terms <- stats::terms(values)
+  line[c("labels", "formula", "terms")] <- list(labels, formula, terms(values))
   line
 }
 
-#' @param code An expression that reads a line's formula.
-#' @noRd
+# Evaluates `code` that reads a line's formula.
 line_step <- function(code) {
   tryCatch(code, error = function(e) {
     abort(
@@ -107,9 +84,6 @@ line_step <- function(code) {
   })
 }
 
-#' @param x,y Vectors.
-#' @param labels Character vector: their names, under `x` and `y`.
-#' @noRd
 new_line <- function(x, y, labels = c(x = "x", y = "y")) {
   unit <- unit_of(x)
   x <- as_numbers(x, labels[["x"]])
@@ -122,19 +96,31 @@ new_line <- function(x, y, labels = c(x = "x", y = "y")) {
     )
   }
   y[is.na(x)] <- NA
-  used <- !is.na(y)
-  line <- if (any(used)) core(core_line(x[used], y[used]))
-  if (is.null(line) || is.na(line[["slope"]])) {
+  if (length(unique(x[!is.na(y)])) < 2L) {
     abort(
       "data",
       "A line needs at least two complete points with different values of ",
       enumerate(labels[["x"]]), "."
     )
   }
-  structure(
-    c(list(format = 1L, x = x, y = y, unit = unit), as.list(line)),
-    class = "cartreg_line"
-  )
+  line <- list(format = 1L, x = x, y = y, unit = unit)
+  fit <- scaled_lm(line)
+  slope <- coef(fit$lm)[[2L]] * fit$y$scale / fit$x$scale
+  line[c("mean_x", "mean_y", "slope", "intercept")] <-
+    list(fit$x$mean, fit$y$mean, slope, fit$y$mean - slope * fit$x$mean)
+  structure(line, class = "cartreg_line")
+}
+
+# `lm()` on the complete points, centred and scaled so that neither a far origin
+# nor an extreme unit costs it any digits.
+scaled_lm <- function(line) {
+  points <- lapply(line[c("x", "y")], function(values) {
+    values <- values[!is.na(line$y)]
+    scale <- 2^floor(log2(max(abs(values), .Machine$double.xmin)))
+    centre <- mean(values / scale)
+    list(values = values / scale - centre, mean = centre * scale, scale = scale)
+  })
+  c(points, list(lm = stats::lm(y ~ x, lapply(points, `[[`, "values"))))
 }
 
 #' @rdname fit_line
@@ -203,28 +189,26 @@ print.cartreg_line <- function(x, ...) {
 #' @export
 summary.cartreg_line <- function(object, ...) {
   check_dots(...)
-  pairs <- scored_pairs(object$y, predict(object), NULL, drop = TRUE)
-  n <- length(pairs$row)
-  scores <- core(core_metrics(pairs$truth, pairs$estimate, NULL))
-  spread <- rmse(object$x[pairs$row], rep(object$mean_x, n))
-  # The standard error of the line's height at the mean of x.
-  error <- if (n > 2L) scores[["rmse"]] / sqrt(n - 2) else NA_real_
+  fit <- scaled_lm(object)
+  # `lm()` warns of a line that passes through every point.
+  report <- suppressWarnings(summary(fit$lm))
+  errors <- report$coefficients[, "Std. Error"]
+  # The line's height at the mean and its slope err independently.
+  at_origin <- sqrt(sum((errors * c(1, fit$x$mean / fit$x$scale))^2))
+  errors <- c(at_origin, errors[[2L]] / fit$x$scale) * fit$y$scale
+  defined <- function(x) replace(x, is.nan(x), NA)
   structure(
     list(
       heading = line_heading(object),
       coefficients = cbind(
         estimate = coef(object),
-        std_error = error * c(sqrt(1 + (object$mean_x / spread)^2), 1 / spread)
+        std_error = defined(errors)
       ),
-      residuals = stats::quantile(
-        residuals(object),
-        na.rm = TRUE,
-        names = FALSE
-      ),
-      rmse = scores[["rmse"]],
-      mae = scores[["mae"]],
-      rsq = scores[["rsq"]],
-      adj_rsq = if (is.na(scores[["rsq"]])) NA_real_ else adj_rsq(object)
+      residuals = unname(stats::quantile(residuals(object), na.rm = TRUE)),
+      rmse = rmse(object),
+      mae = mae(object),
+      rsq = defined(report$r.squared),
+      adj_rsq = defined(report$adj.r.squared)
     ),
     class = "summary.cartreg_line"
   )
@@ -259,10 +243,6 @@ print.summary.cartreg_line <- function(x, ...) {
   invisible(x)
 }
 
-#' The names of a line's `x` and `y`
-#'
-#' @param line A `cartreg_line`.
-#' @noRd
 line_labels <- function(line) line$labels %||% c(x = "x", y = "y")
 
 line_heading <- function(line) {
@@ -283,10 +263,7 @@ line_text <- function(line) {
   )
 }
 
-#' A line's intercept, or 0 if it is no more than the rounding of its mean
-#'
-#' @param line A `cartreg_line`.
-#' @noRd
+# The intercept, or 0 if it is no more than the rounding of the mean.
 shown_intercept <- function(line) {
-  if (abs(line$intercept) < 1e-15 * abs(line$mean_y)) 0 else line$intercept
+  if (abs(line$intercept) < 1e-14 * abs(line$mean_y)) 0 else line$intercept
 }

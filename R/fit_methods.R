@@ -43,10 +43,7 @@ nobs.cart_tree <- function(object, ...) {
   as_current(object)$tree$n[1L]
 }
 
-#' Some of R's functions pass `use.fallback` to every method of `nobs()`
-#'
-#' @param ... The method's dots.
-#' @noRd
+# Some of R's functions pass `use.fallback` to every method of `nobs()`.
 check_nobs_dots <- function(...) {
   if (!identical(...names(), "use.fallback")) check_dots(...)
 }

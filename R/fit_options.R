@@ -10,8 +10,8 @@
 NULL
 
 # An option is in use if `test` holds for a fit's settings, which are joined by
-# `use_gpu`, `lazy` and the names of the arguments that the call `named`. A
-# message shows the `argument`, and the help shows `help`.
+# `use_gpu`, `lazy`, `offset`, `has_exposure` and the arguments that the call
+# `named`. A message shows the `argument`, and the help shows `help`.
 new_option <- function(argument, test, help = paste0("`", argument, "`")) {
   list(argument = argument, test = test, help = help)
 }
@@ -34,6 +34,7 @@ option_named <- function(argument) {
 fit_options <- list(
   not_squares = option_of("criterion", "squared_error", is = FALSE),
   not_rates = option_of("criterion", c("poisson", "tweedie"), is = FALSE),
+  tweedie = option_of("criterion", "tweedie"),
   not_tweedie = option_of("criterion", "tweedie", is = FALSE),
   not_quantile = option_of("criterion", "quantile", is = FALSE),
   ranks = option_of("criterion", c("absolute_error", "quantile")),
@@ -67,6 +68,7 @@ fit_options <- list(
     function(s) isTRUE(s$has_exposure),
     "`exposure` or `offset()`"
   ),
+  offset = new_option(NULL, function(s) isTRUE(s$offset), "An `offset()`"),
   power = option_named("power"),
   quantile = option_named("quantile"),
   folds = option_named("folds"),
@@ -94,6 +96,15 @@ option_conflicts <- local({
         "an exposure or `offset()` is for \"poisson\" and \"tweedie\". Use it",
         "as a predictor, subtract it from the response, or divide the response",
         "by it and give it as `weights`"
+      )
+    ),
+    c(
+      "offset",
+      "tweedie",
+      paste(
+        "`glm()` weights such rows in another way. In place of",
+        "`offset(log(e))`, give `exposure = e`, which fits the rate with",
+        "weights `e`"
       )
     ),
     c("shrink", "monotone", "shrunken values need not keep their order"),

@@ -7,15 +7,11 @@ size_arguments <- c(
 )
 
 # The settings of a call to the function `class`, which has the arguments
-# `named` and the environment `env`. A `min_samples_leaf` of NA is left to the
-# rule that chooses the size.
+# `named` and the environment `env`.
 call_settings <- function(env, named, class) {
   settings <- check_settings(env, new_task(class))
   if (!"prune" %in% named && any(size_arguments %in% named)) {
     settings$prune <- "none"
-  }
-  if (settings$prune == "auto" && !"min_samples_leaf" %in% named) {
-    settings$min_samples_leaf <- NA_real_
   }
   settings
 }

@@ -9,29 +9,14 @@ update.cart_tree <- function(
   evaluate = TRUE
 ) {
   object <- as_current(object)
-  call <- object$call %||%
-    abort(
-      "no_training",
-      "This fit was read from a file that does not say how it was ",
-      "made. Call `", fit_class(object$settings), "()` again."
-    )
-  if (!missing(formula.)) {
-    if (is.null(call[["formula"]])) {
-      abort(
-        "argument",
-        "This fit was made from `x` and `y`, so it has no formula to change."
-      )
-    }
-    call$formula <- updated_formula(formula(object), formula.)
-  }
   changes <- match.call(expand.dots = FALSE)$...
   if (sum(nzchar(names(changes))) < length(changes)) {
     abort("argument", "Name each argument that `update()` is to change.")
   }
-  if (!missing(formula.) && "." %in% all.vars(object$call$formula)) {
-    call$formula <- without_roles(call$formula, changes, object$terms$label)
+  call <- as.list(call_of(object))
+  if (!missing(formula.)) {
+    call$formula <- updated_formula(object, formula., changes)
   }
-  call <- as.list(call)
   call[names(changes)] <- changes
   call <- as.call(Filter(Negate(is.null), call))
   lost <- vapply(
@@ -51,7 +36,10 @@ update.cart_tree <- function(
   kept <- as.list(call)[setdiff(names(call), c("", changed))]
   fit <- withCallingHandlers(
     eval(call, caller),
-    error = function(e) check_reachable(kept, caller)
+    error = function(e) check_reachable(kept, caller),
+    cartreg_unused_warning = function(w) {
+      if (!"folds" %in% changed) tryInvokeRestart("muffleWarning")
+    }
   )
   if (isTRUE(object$edited)) {
     warn(
@@ -65,26 +53,21 @@ update.cart_tree <- function(
   fit
 }
 
-#' Leave out the columns that become weights or the like, as a dot would have
-#'
-#' @param formula A formula in which the dot is spelled out.
-#' @param changes Named list: the arguments that change, unevaluated.
-#' @param labels Character vector: the fit's terms.
-#' @noRd
-without_roles <- function(formula, changes, labels) {
-  for (column in changes[names(changes) %in% names(which(column_roles))]) {
-    if (isTRUE(term_label(as_term(column)) %in% labels)) {
-      formula[[3L]] <- call("-", formula[[3L]], term_expr(column))
-    }
+call_of <- function(fit) {
+  call <- fit$call %||%
+    abort(
+      "no_training",
+      "This fit was read from a file that does not say how it was made. Call `",
+      fit_class(fit$settings), "()` again."
+    )
+  # A call that named no size once grew the tree in full, and must again.
+  if (fit$settings$prune == "none" && !any(size_arguments %in% names(call))) {
+    call$prune <- "none"
   }
-  formula
+  call
 }
 
-#' The function in a fit's call, unless that is a passing name such as `FUN`
-#'
-#' @param fit A fit.
-#' @param caller The environment that `update()` was called from.
-#' @noRd
+# The function in a fit's call, unless that is a passing name such as `FUN`.
 fitting_function <- function(fit, caller) {
   name <- intersect(class(fit), getNamespaceExports("cartreg"))[1L]
   known <- tryCatch(eval(fit$call[[1L]], caller), error = function(e) NULL)
@@ -95,9 +78,6 @@ fitting_function <- function(fit, caller) {
   }
 }
 
-#' @param arguments Character vector of argument names.
-#' @param what String: what a fit does not keep.
-#' @noRd
 abort_lost <- function(arguments, what) {
   abort(
     "no_training",
@@ -106,11 +86,8 @@ abort_lost <- function(arguments, what) {
   )
 }
 
-#' Explain a failed refit, if its call names things that are gone
-#'
-#' @param kept Named list: the expressions of the arguments left as they were.
-#' @param caller The environment that `update()` was called from.
-#' @noRd
+# Explains a failed refit, if the arguments that it `kept` name things that are
+# gone.
 check_reachable <- function(kept, caller) {
   kept <- kept[!names(kept) %in% names(column_roles)]
   is_gone <- function(expr) {
@@ -124,13 +101,7 @@ check_reachable <- function(kept, caller) {
   }
 }
 
-#' Warn if a refit differs in an argument that it was not asked to change
-#'
-#' @param old,new Fits.
-#' @param kept Named list: the expressions of the arguments left as they were.
-#' @param changed Character vector: the names of the other arguments.
-#' @param caller The environment that `update()` was called from.
-#' @noRd
+# Warns if a refit differs in an argument that it was not asked to change.
 check_unchanged <- function(old, new, kept, changed, caller) {
   differs <- function(part) !identical(part(old), part(new))
   variable <- names(Filter(is.language, kept))
@@ -155,10 +126,7 @@ check_unchanged <- function(old, new, kept, changed, caller) {
   }
 }
 
-#' The arguments through which a refit got other training rows
-#'
-#' @inheritParams check_unchanged
-#' @noRd
+# The arguments through which a refit got other training rows.
 changed_rows <- function(old, new, kept, caller) {
   differs <- function(part) {
     !identical(old$training[[part]], new$training[[part]])
@@ -166,18 +134,13 @@ changed_rows <- function(old, new, kept, caller) {
   table <- if (is.null(kept[["subset"]])) kept[["data"]] %||% kept[["x"]]
   if (differs("response") || reaches_other_leaves(old, table, caller)) {
     if (is.null(kept[["y"]])) "data" else c("x", "y")
-  } else if (differs("weights")) {
-    "weights"
+  } else {
+    Filter(differs, c("weights", "counts"))
   }
 }
 
-#' Whether a fit's table now sends its rows to other leaves than in training
-#'
-#' @param fit A fit.
-#' @param table The expression for its data. Only a name is looked at, since
-#'   anything else may be slow or random.
-#' @param caller The environment to find it in.
-#' @noRd
+# Whether a fit's `table` now sends its rows to other leaves than in training.
+# Only a name is looked at, since anything else may be slow or random.
 reaches_other_leaves <- function(fit, table, caller) {
   if (!is.name(table) || is.null(fit$training)) {
     return(FALSE)
@@ -189,15 +152,30 @@ reaches_other_leaves <- function(fit, table, caller) {
   any(leaf != fit$training$leaf, na.rm = TRUE)
 }
 
-#' Put an old formula's sides for the dots of a new one
-#'
-#' @param old,new Formulas; `new` may be one-sided.
-#' @noRd
-updated_formula <- function(old, new) {
+# Puts the sides of a fit's formula for the dots of a `new` one.
+updated_formula <- function(fit, new, changes) {
+  if (is.null(fit$call[["formula"]])) {
+    abort(
+      "argument",
+      "This fit was made from `x` and `y`, so it has no formula to change."
+    )
+  }
   if (!inherits(new, "formula")) {
     abort("argument", "`formula.` must be a formula, not ", describe(new), ".")
   }
+  old <- formula(fit)
   fill <- function(expr, side) do.call(substitute, list(expr, list(. = side)))
   left <- if (length(new) == 3L) fill(new[[2L]], old[[2L]]) else old[[2L]]
-  call("~", left, fill(new[[length(new)]], old[[3L]]))
+  right <- fill(new[[length(new)]], old[[3L]])
+  # The first dot would have left out a column that now gives weights or folds.
+  if ("." %in% all.vars(fit$call$formula)) {
+    roles <- changes[names(changes) %in% names(which(column_roles))]
+    for (column in intersect(
+      unlist(lapply(roles, column_named)),
+      fit$terms$label
+    )) {
+      right <- call("-", right, as.name(column))
+    }
+  }
+  call("~", left, right)
 }

@@ -60,9 +60,6 @@ line_views <- function(type) {
   views[[check_choice(type, "type", names(views))]]
 }
 
-#' @param line A `cartreg_line`.
-#' @param options List: see plot_options.R.
-#' @noRd
 line_view <- function(line, options) {
   pairs <- line_pairs(line)
   labels <- line_labels(line)

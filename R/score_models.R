@@ -32,6 +32,9 @@ lm_rows <- function(fit, newdata, find_truth) {
   frame <- as_frame(newdata, "newdata")
   trained <- length(fit$residuals)
   check_predictors(fit$terms, frame, trained)
+  if (inherits(fit, "gam") && !is.null(fit$call$offset)) {
+    abort_offset(fit)
+  }
   list(
     truth = if (find_truth) formula_truth(fit$terms, frame, trained),
     estimate = predict(fit, newdata, type = "response"),
@@ -94,10 +97,7 @@ foreign_training_rows <- function(fit, find_truth) {
   )
 }
 
-#' The response and weights that a model's call names, gaps and all
-#'
-#' @param fit A model.
-#' @noRd
+# The response and weights that a model's call names, missing values and all.
 called_rows <- function(fit) {
   formula <- stats::formula(fit)
   formula[[3L]] <- 1
@@ -109,11 +109,12 @@ called_rows <- function(fit) {
   eval(as.call(arguments), environment(formula))
 }
 
-#' @param fit A model.
-#' @param ... `newdata`, or nothing.
-#' @noRd
+# The dots hold `newdata`, or nothing.
 foreign_predictions <- function(fit, ...) {
   has_link <- inherits(if_possible(stats::family(fit)), "family")
+  if (!has_link && !is.null(attr(if_possible(stats::terms(fit)), "offset"))) {
+    abort_offset(fit)
+  }
   estimate <- tryCatch(
     if (has_link) predict(fit, ..., type = "response") else predict(fit, ...),
     error = function(e) {
@@ -137,6 +138,15 @@ foreign_predictions <- function(fit, ...) {
   as.vector(estimate)
 }
 
+# rpart predicts without the offset, as mgcv does if that was an argument.
+abort_offset <- function(fit) {
+  abort_unscored(
+    fit,
+    "its `predict()` may leave out its offset. Apply that yourself, as in ",
+    "`rmse(data$y, predict(fit, data) * data$exposure)`."
+  )
+}
+
 foreign_parameters <- function(fit) {
   if (inherits(fit, "rpart")) {
     return(sum(fit$frame$var == "<leaf>") - 1)
@@ -145,17 +155,11 @@ foreign_parameters <- function(fit) {
   if (is.numeric(coefficients)) sum(!is.na(coefficients)) - 1
 }
 
-#' The value of a call that not every model answers, or else `NULL`
-#'
-#' @param code An expression.
-#' @noRd
+# The value of a call that not every model answers, or else NULL.
 if_possible <- function(code) tryCatch(code, error = function(e) NULL)
 
 give_vectors <- "Give its observed and predicted values."
 
-#' @param fit A model.
-#' @param ... Strings: why, and the remedy.
-#' @noRd
 abort_unscored <- function(fit, ...) {
   abort(
     "argument",
@@ -164,12 +168,8 @@ abort_unscored <- function(fit, ...) {
   )
 }
 
-#' The values of a formula's response in new data
-#'
-#' @param formula A formula, or its terms.
-#' @param frame List from `as_frame()`.
-#' @param trained Number of training rows, or `Inf` if it is not known.
-#' @noRd
+# The values of a formula's response in new data. `trained` is the number of
+# training rows, or Inf if it is not known.
 formula_truth <- function(formula, frame, trained) {
   response <- attr(formula, "predvars")[[2L]] %||% formula[[2L]]
   env <- environment(formula) %||% globalenv()
@@ -177,9 +177,6 @@ formula_truth <- function(formula, frame, trained) {
   as_numbers(eval(response, frame$columns, env), deparse1(formula[[2L]]))
 }
 
-#' @param terms A model's terms.
-#' @inheritParams formula_truth
-#' @noRd
 check_predictors <- function(terms, frame, trained) {
   exprs <- attr(terms, "predvars") %||% attr(terms, "variables")
   env <- environment(terms) %||% globalenv()
@@ -189,14 +186,8 @@ check_predictors <- function(terms, frame, trained) {
   )
 }
 
-#' The columns that some expressions need
-#'
-#' A name that is not a column may be a constant, but not a whole variable.
-#'
-#' @param exprs List of expressions.
-#' @param env Their environment.
-#' @inheritParams formula_truth
-#' @noRd
+# The columns that some expressions need. A name that is not a column may be a
+# constant, but not a whole variable.
 needed_columns <- function(exprs, env, frame, trained) {
   is_column <- function(name) {
     value <- get0(name, env)

@@ -14,6 +14,7 @@ other_names <- c(
   bit = "digits",
   sample_weight = "weights",
   case_weights = "weights",
+  freq = "counts",
   min_child_weight = "min_weight_leaf",
   min_weight_fraction_leaf = "min_weight_leaf",
   offset = "exposure",
@@ -49,15 +50,12 @@ other_ways <- c(
   exposure = "It is for `cart_regressor()`. Use `weights`, or a predictor."
 )
 
-#' Refuse whatever landed in the caller's `...`, suggesting the right name
-#'
-#' @param ... The caller's dots, which are not evaluated.
-#' @noRd
+# Refuses whatever landed in the caller's dots, and suggests the right name.
 check_dots <- function(...) {
   if (...length() == 0L) {
     return(invisible())
   }
-  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  known <- setdiff(names(formals(rlang::caller_fn())), "...")
   given <- c(names(substitute(list(...)))[-1L], "")[1L]
   if (length(known) < 2L) {
     abort(
@@ -93,16 +91,7 @@ check_dots <- function(...) {
   )
 }
 
-#' Check one argument
-#'
-#' Each returns the argument, a number as a plain double.
-#'
-#' @param x The argument's value.
-#' @param name String: its name.
-#' @param least,most Numbers: the allowed range.
-#' @param whole Flag: must it be a whole number?
-#' @param choices Character vector of the allowed values.
-#' @noRd
+# Each check returns its argument, a number as a plain double.
 check_number <- function(x, name, least = 0, most = Inf, whole = FALSE) {
   is_number <- is.numeric(x) && length(x) == 1L && !is.na(x)
   if (is_number && all(x >= least, x <= most, !whole | x == trunc(x))) {
@@ -122,7 +111,7 @@ check_number <- function(x, name, least = 0, most = Inf, whole = FALSE) {
 }
 
 check_choice <- function(x, name, choices) {
-  if (is.character(x) && length(x) == 1L && x %in% choices) {
+  if (rlang::is_string(x, choices)) {
     return(as.vector(x))
   }
   abort(
@@ -133,7 +122,7 @@ check_choice <- function(x, name, choices) {
 }
 
 check_flag <- function(x, name) {
-  if (isTRUE(x) || isFALSE(x)) {
+  if (rlang::is_bool(x)) {
     return(x)
   }
   abort(
@@ -148,9 +137,6 @@ check_threads <- function(x) {
 
 size_limits <- c(rows = 2^30, columns = 1e6, threads = 256)
 
-#' @param count Number of rows or columns that arrived.
-#' @param what String: `"rows"` or `"columns"`.
-#' @noRd
 check_size <- function(count, what) {
   if (count > size_limits[[what]]) {
     abort(

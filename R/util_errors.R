@@ -1,10 +1,6 @@
-#' Signal a classed error or warning
-#'
-#' @param kind String. The condition's class is `cartreg_<kind>_error` or
-#'   `cartreg_<kind>_warning`.
-#' @param ... Strings, pasted together into the message. If one is from
-#'   `in_row()`, the error also has a message without its number, `unnumbered`.
-#' @noRd
+# Signals an error of class `cartreg_<kind>_error`. The dots are pasted, and
+# never read as a template, since they hold users' text. If one is from
+# `in_row()`, the error also has a message without the number, `unnumbered`.
 abort <- function(kind, ...) {
   classes <- c(paste0("cartreg_", kind, "_error"), "cartreg_error")
   parts <- list(...)
@@ -22,11 +18,8 @@ warn <- function(kind, ...) {
   warning(warningCondition(paste0(...), class = classes))
 }
 
-#' Call the C++ core, and turn its exceptions into our errors
-#'
-#' @param call An expression that calls a `core_*()` function.
-#' @param stored Flag: is the core given a fit, which it may refuse as damaged?
-#' @noRd
+# Evaluates a `call` to the core, and turns its exceptions into our errors. If it
+# is given a `stored` fit, an invalid argument means that the fit is damaged.
 core <- function(call, stored = TRUE) {
   withCallingHandlers(call, `C++Error` = function(e) {
     if (inherits(e, c("std::bad_alloc", "std::length_error"))) {
@@ -43,8 +36,6 @@ core <- function(call, stored = TRUE) {
   })
 }
 
-#' @param cause String: what is wrong with the fit.
-#' @noRd
 abort_damaged <- function(cause) {
   abort(
     "damaged",
@@ -52,13 +43,7 @@ abort_damaged <- function(cause) {
   )
 }
 
-#' List values in a message
-#'
-#' @param x Character vector.
-#' @param quote String put around each value.
-#' @param most Number of values to show.
-#' @param and String put before the last.
-#' @noRd
+# Lists the first `most` values in a message.
 enumerate <- function(x, quote = "`", most = 5L, and = "and") {
   shown <- paste0(quote, one_line(utils::head(x, most)), quote)
   if (length(x) > most) {
@@ -71,10 +56,7 @@ enumerate <- function(x, quote = "`", most = 5L, and = "and") {
   paste(paste(shown[-last], collapse = ", "), and, shown[last])
 }
 
-#' Say what arrived, for a message
-#'
-#' @param x Any object.
-#' @noRd
+# Says what arrived, for a message.
 describe <- function(x) {
   if (is.null(x)) {
     "NULL"

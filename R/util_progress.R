@@ -1,38 +1,31 @@
-#' Run a call into the core, showing its progress if it takes a while
-#'
-#' @param task String: what is being done.
-#' @param run Function of one argument, which it hands to the core: `NULL`, or a
-#'   function to call with the share of the work done, and perhaps its stage.
-#' @param show Flag: is someone watching?
-#' @param delay Seconds to wait before showing anything.
-#' @param ... Passed to `core()`.
-#' @noRd
-with_progress <- function(task, run, show = is_watched(), delay = 2, ...) {
+# Calls `run` with what the core reports its progress to: NULL, or a function of
+# the share of the work done and perhaps its stage. The bar is made only after
+# `delay` seconds, so that a short call does not pay for it. The dots go to
+# `core()`.
+with_progress <- function(
+  task,
+  run,
+  show = rlang::is_interactive(),
+  delay = 2,
+  ...
+) {
   if (!show) {
     return(core(run(NULL), ...))
   }
-  started <- proc.time()[["elapsed"]]
-  line <- ""
-  on.exit(
-    if (nzchar(line)) {
-      message("\r", strrep(" ", nchar(line)), "\r", appendLF = FALSE)
-    }
-  )
+  due <- proc.time()[["elapsed"]] + delay
+  frame <- environment()
+  bar <- NULL
   report <- function(done, stage = NULL) {
-    seconds <- proc.time()[["elapsed"]] - started
-    if (seconds >= delay) {
-      line <<- sprintf(
-        "%s: %2.0f%%, %.0f s",
-        paste(c(task, stage), collapse = " "),
-        min(99, 100 * done),
-        seconds
+    if (proc.time()[["elapsed"]] >= due) {
+      bar <<- bar %||% cli::cli_progress_bar(task, total = 100, .envir = frame)
+      percent <- min(99, 100 * done)
+      cli::cli_progress_update(
+        id = bar,
+        set = percent,
+        status = stage,
+        force = TRUE
       )
-      message("\r", line, appendLF = FALSE)
     }
   }
   core(run(report), ...)
-}
-
-is_watched <- function() {
-  interactive() && !isTRUE(getOption("knitr.in.progress"))
 }

@@ -75,10 +75,10 @@ test_that("weights count by their effective number of rows", {
   expect_silent(predict(fit, interval = "prediction", level = 0.8))
   expect_warning(
     band <- predict(fit, interval = "prediction", level = 0.81),
-    "200 rows count as only 4 effective rows",
+    "count as only 4 effective rows",
     class = "cartreg_level_warning"
   )
-  expect_true(all(is.finite(band)))
+  expect_true(all(band[, "upr"] == Inf))
 })
 
 test_that("a skewed response is missed on both sides, and stays above 0", {
@@ -105,4 +105,36 @@ test_that("a skewed response is missed on both sides, and stays above 0", {
       band
     )
   }
+})
+
+test_that("four groups cannot calibrate 95%, so the ends are infinite", {
+  set.seed(1)
+  d <- data.frame(g = rep(1:4, each = 50), x = runif(200))
+  d$y <- d$x + c(-1, 0.3, 0, 1.2)[d$g] + rnorm(200, sd = 0.5)
+  fit <- cart_regressor(y ~ x, d, folds = g, prune = "min")
+  band <- expect_one_warning(predict(fit, d, interval = "prediction"), "level")
+  expect_identical(unname(band[1, -1]), c(-Inf, Inf))
+  half <- predict(fit, d, interval = "prediction", level = 0.5)
+  expect_true(all(is.finite(half)))
+})
+
+test_that("counts calibrate as their repeated rows do", {
+  expect_for_seeds(1:8, function(seed) {
+    set.seed(seed)
+    d <- data.frame(x = runif(60), g = 1:6)
+    d$y <- exp(2 * d$x + rnorm(6)[d$g] + rnorm(60, sd = 0.3))
+    fit <- cart_regressor(y ~ x, d, max_depth = 2)
+    rows <- list(
+      leaf = predict(fit, d, type = "leaf"),
+      response = d$y,
+      held_out = fitted(fit),
+      weights = if (seed %% 2 == 0) runif(60),
+      group = if (seed > 4) d$g
+    )
+    counts <- sample(9, 60, replace = TRUE)
+    all.equal(
+      calibrate_intervals(fit$tree, c(rows, list(counts = counts))),
+      calibrate_intervals(fit$tree, lapply(rows, `[`, rep(1:60, counts)))
+    )
+  })
 })

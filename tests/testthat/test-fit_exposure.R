@@ -214,3 +214,17 @@ test_that("partykit is given rates", {
     expect_equal(unname(predict(party, d)), predict(fit, d, type = "rate"))
   }
 })
+
+test_that("a Tweedie offset is refused, since it is not glm()'s", {
+  d <- data.frame(x = 1:4, y = c(0, 1, 5, 9), e = c(1, 2, 2, 4))
+  formula <- y ~ x + offset(log(e))
+  expect_refusal(cart_regressor(formula, d, criterion = "tweedie"), "`exposure")
+  fit <- cart_regressor(formula, d, criterion = "poisson", max_depth = 0)
+  fit <- update(
+    fit,
+    . ~ . - offset(log(e)),
+    criterion = "tweedie",
+    exposure = e
+  )
+  expect_equal(fitted(fit), d$e * 15 / 9)
+})

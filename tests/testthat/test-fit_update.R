@@ -93,3 +93,20 @@ test_that("update() warns if a computed formula now means another", {
   target <- "hp"
   expect_warning(update(fit, max_depth = 1), class = "cartreg_changed_warning")
 })
+
+test_that("update() is silent about folds that it leaves unused", {
+  fit <- cart_regressor(mpg ~ ., mtcars, prune = "min", folds = gear)
+  full <- expect_silent(update(fit, prune = "none"))
+  expect_identical(
+    tree_nodes(full),
+    tree_nodes(cart_regressor(mpg ~ . - gear, mtcars, prune = "none"))
+  )
+})
+
+test_that("a stored call that named no size still grows its tree in full", {
+  fit <- cart_regressor(mpg ~ ., mtcars, prune = "none")
+  old <- fit
+  old$call$prune <- NULL
+  expect_identical(tree_nodes(update(old)), tree_nodes(fit))
+  expect_identical(update(old, prune = "auto", evaluate = FALSE)$prune, "auto")
+})

@@ -101,3 +101,15 @@ test_that("a Poisson rpart tree is scored on its counts", {
   peer <- rpart::rpart(carb ~ wt, mtcars, method = "poisson")
   expect_equal(rmse(peer), root_mean(mtcars$carb - predict(peer)))
 })
+
+test_that("predictions that leave out an offset are not scored", {
+  skip_if_not_installed("rpart")
+  skip_if_not_installed("MASS")
+  claims <- MASS::Insurance
+  formula <- Claims ~ District + Group + Age + offset(log(Holders))
+  peer <- rpart::rpart(formula, claims, method = "poisson")
+  expect_refusal(rmse(peer), "offset")
+  expect_error(rmse(peer, claims), "offset", class = "cartreg_argument_error")
+  line <- glm(formula, poisson, claims)
+  expect_equal(rmse(line, claims), root_mean(claims$Claims - fitted(line)))
+})

@@ -48,7 +48,7 @@ test_that("a long fit can be interrupted, and R goes on", {
   expect_identical(outcomes, list(rep("stopped", 5), c(3, 4)))
 })
 
-test_that("progress shows only after a delay, and is wiped at the end", {
+test_that("progress shows only after a delay", {
   work <- function(progress) {
     progress(0.25)
     progress(0.5)
@@ -62,9 +62,8 @@ test_that("progress shows only after a delay, and is wiped at the end", {
     delay = 0
   ))
   expect_identical(run$result, "result")
-  expect_match(run$messages[1], "Fitting: 25%")
-  expect_match(run$messages[2], "Fitting: 50%")
-  expect_match(run$messages[3], "^\r +\r$")
+  expect_match(run$messages[1], "Fitting.*25%")
+  expect_match(run$messages[2], "Fitting.*50%")
 })
 
 test_that("scripts and knitr see no progress", {
@@ -96,6 +95,5 @@ test_that("a long fit reports its progress to someone watching", {
     )
     shown
   })
-  expect_match(shown[1], "Fitting: +[0-9]+%")
-  expect_match(shown[2], "^\r +\r$")
+  expect_match(shown[1], "Fitting.* [0-9]+%")
 })
