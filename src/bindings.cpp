@@ -9,8 +9,10 @@
 #include "convert_tree.h"
 #include "core/fit/fit.h"
 #include "core/fit/metrics.h"
+#include "core/search/splitter.h"
 #include "core/source/memory/memory_rows.h"
 #include "core/tree/predict.h"
+#include "core/tree/prune.h"
 
 using cartreg::Index;
 using cartreg::read_sample;
@@ -177,7 +179,7 @@ Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
   const cartreg::Units& units = sample.units();
   const cartreg::Bounds bounds = model.bounds(node - 1, sample.table());
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
-  auto [unsplit, candidates, given] = limits.criterion->weigh(
+  auto [unsplit, candidates, given] = limits.splitter->candidates(
       cartreg::Cases(sample, sample.rows()).all(),
       {bounds.lower * units.response, bounds.upper * units.response},
       own.is_leaf() ? nullptr : &own.split, limits, {monitor, 1});
@@ -194,7 +196,7 @@ Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
                       *given);
   }
   const auto loss = [&](double value) {
-    return units.user_loss(value, limits.criterion->degree());
+    return units.user_loss(value, limits.loss->degree());
   };
   std::vector<cartreg::Condition> conditions;
   std::vector<int> owners;

@@ -88,8 +88,7 @@ Rcpp::List core_refit(SEXP tree, const std::vector<int>& level_counts,
       as<bool>(plan["exact"]),
       as<double>(plan["shrink"]),
       read_doubles(element(plan, "counts"), rules.size(), "counts", true),
-      read_doubles(element(plan, "losses"), rules.size(), "losses", true),
-      request.search != nullptr};
+      read_doubles(element(plan, "losses"), rules.size(), "losses", true)};
   require(refitting.directions.size() == level_counts.size(), "predictors");
   require((refitting.counts == nullptr) == (refitting.losses == nullptr),
           "losses");
@@ -132,12 +131,12 @@ Rcpp::NumericVector core_measure(SEXP data, const Rcpp::List& settings,
                        {monitor, 1})
           .node;
   const cartreg::Units& units = sample.units();
-  const double degree = limits.criterion->degree();
+  const double degree = limits.loss->degree();
   return Rcpp::NumericVector::create(
       Named("value") = node.value / units.response,
       Named("loss") = units.user_loss(node.loss, degree),
       Named("slack") = units.user_loss(node.slack, degree),
-      Named("usable") = limits.criterion->can_predict(node.value) ? 1 : 0);
+      Named("usable") = limits.loss->can_predict(node.value) ? 1 : 0);
 }
 
 // NULL if there is none. It keeps within the monotone bounds of node `within`.
@@ -250,7 +249,7 @@ std::vector<double> core_leaf_losses(SEXP settings, SEXP group, SEXP response,
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
   return cartreg::leaf_losses(
       rows, read_doubles(values, rows.groups, "value"),
-      *cartreg::read_settings(settings, {}, {}, false).criterion,
+      *cartreg::read_settings(settings, {}, {}, false).loss,
       {monitor, cartreg::read_threads(threads)});
 }
 

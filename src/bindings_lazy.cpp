@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "convert.h"
-#include "core/source/database/database_fit.h"
 #include "core/source/database/database_rows.h"
 
 namespace cartreg {
@@ -226,14 +225,14 @@ SEXP core_fit_lazy(const Rcpp::List& answers, const Rcpp::List& found,
 
   const cartreg::Request request =
       cartreg::read_request(settings, survey.table, units, survey.weighted);
-  cartreg::RDatabase database(answers, units,
-                              request.settings.criterion->degree(), classes);
+  cartreg::RDatabase database(answers, units, request.settings.loss->degree(),
+                              classes);
   cartreg::DatabaseRows rows(
       database, std::move(survey), request.settings,
       {as<Index>(query_limit["cells"]), as<Index>(query_limit["rows"])});
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
   try {
-    return cartreg::write_fit(cartreg::fit_from_sums(
+    return cartreg::write_fit(cartreg::fit(
         rows, units, request, {monitor, cartreg::read_threads(threads)}));
   } catch (const cartreg::TableChanged&) {
     return R_NilValue;

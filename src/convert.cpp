@@ -8,8 +8,10 @@
 #include <string>
 
 #include "convert_tree.h"
-#include "core/search/criterion.h"
+#include "core/leaf/fitter.h"
 #include "core/search/guided/guide.h"
+#include "core/search/optimal/optimiser.h"
+#include "core/search/splitter.h"
 
 namespace cartreg {
 namespace {
@@ -131,9 +133,19 @@ Settings read_settings(SEXP settings, const Table& table, const Units& units,
     return x != nullptr ? *x : otherwise;
   };
   result.min_weight = number("min_weight_leaf", 0) * units.weight;
-  result.criterion = make_criterion(
-      {read_word(settings, "criterion"), read_word(settings, "leaf"), weighted,
-       number("power", number("quantile", kNaN)), table.classes});
+  const LossSpec loss(read_word(settings, "criterion"),
+                      number("power", number("quantile", kNaN)), table.classes);
+  result.loss = make_loss(loss);
+  const std::string leaf = read_word(settings, "leaf");
+  if (leaf == "linear" || leaf == "additive") {
+    require(loss.family == LossSpec::Family::kSquared, "criterion");
+    result.leaf_model = std::make_shared<EquationModel>(vocabulary_of(leaf));
+    result.splitter = linear_splitter(leaf);
+  } else {
+    require(leaf == (table.classes > 0 ? "shares" : "constant"), "leaf");
+    result.leaf_model = std::make_shared<ConstantModel>();
+    result.splitter = make_splitter(loss, weighted);
+  }
   result.min_split = read_limit(settings, "min_samples_split", 1);
   result.min_leaf = read_limit(settings, "min_samples_leaf", 1);
   result.max_depth = read_limit(settings, "max_depth", 0);
@@ -157,11 +169,13 @@ Request read_request(const Rcpp::List& settings, const Table& table,
     request.shrink = Rcpp::as<double>(settings["shrink"]);
   const std::string search = read_word(settings, "search");
   if (search == "optimal")
-    request.time_limit = Rcpp::as<double>(settings["time_limit"]);
+    request.search = optimal_search(Rcpp::as<double>(settings["time_limit"]));
   if (search == "guided") {
     const std::string leaf = read_word(settings, "leaf");
     require(leaf == "linear" || leaf == "additive", "leaf");
-    guide(request, vocabulary_of(leaf));
+    request.search = guided_search(vocabulary_of(leaf));
+    request.settings.leaf_model =
+        guided_leaves(request.settings, vocabulary_of(leaf));
   }
   return request;
 }

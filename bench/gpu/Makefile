@@ -1,12 +1,14 @@
 # Builds the benchmark from the core alone: no R, Rcpp or OpenCL headers. It
-# leaves out linear leaves and the metrics, the only users of Armadillo.
+# leaves out linear leaves, the only users of Armadillo.
 CORE = ../../src/core
 BUILD = build
 CXXFLAGS = -O2
 
-SOURCES = $(wildcard $(patsubst %,$(CORE)/%/*.cpp,data fit gpu loss optimal search tree util))
-LEFT_OUT = $(CORE)/fit/metrics.cpp $(CORE)/loss/criterion.cpp
-OBJECTS = $(patsubst $(CORE)/%.cpp,$(BUILD)/%.o,$(filter-out $(LEFT_OUT),$(SOURCES)))
+FOLDERS = util data tree loss search/greedy source/memory source/gpu fit
+LEFT_OUT = %/metrics.cpp %/stretches.cpp %/loss_bound.cpp $(CORE)/search/greedy/linear_%
+SOURCES = $(CORE)/leaf/leaf_model.cpp \
+  $(filter-out $(LEFT_OUT),$(wildcard $(FOLDERS:%=$(CORE)/%/*.cpp)))
+OBJECTS = $(SOURCES:$(CORE)/%.cpp=$(BUILD)/%.o)
 COMPILE = mkdir -p $(@D) && $(CXX) -std=c++17 -pthread -I../../src -MMD $(CXXFLAGS) -c $< -o $@
 
 $(BUILD)/gpu-bench: $(BUILD)/main.o $(OBJECTS)

@@ -9,19 +9,23 @@
 #include <thread>
 
 #include "core/fit/fit.h"
+#include "core/search/splitter.h"
 #include "core/source/gpu/device_store.h"
 #include "core/source/memory/memory_rows.h"
 #include "tables.h"
 
-namespace cartreg {
-// The list of all criteria would bring in linear leaves, and so Armadillo.
-using Maker = std::shared_ptr<const Criterion>(const CriterionName&);
-Maker squared_criterion, tweedie_criterion;
-}  // namespace cartreg
-
 namespace {
 
 using namespace cartreg;
+
+Request request_for(const LossSpec& loss, bool weighted, Index depth) {
+  Request request;
+  request.settings.loss = make_loss(loss);
+  request.settings.leaf_model = std::make_shared<ConstantModel>();
+  request.settings.splitter = make_splitter(loss, weighted);
+  request.settings.max_depth = depth;
+  return request;
+}
 
 Tree fit_on_processor(const Sample& sample, const Request& request,
                       unsigned threads) {
@@ -58,19 +62,15 @@ bool same_tree(const Tree& a, const Tree& b) {
 
 struct LossCase {
   const char* name;
-  Maker* make;
   double parameter;
   double (*response)(double y);  // makes it legal
 };
 
 const LossCase kLosses[] = {
-    {"squared", squared_criterion, kNaN, [](double y) { return y; }},
-    {"poisson", tweedie_criterion, 1,
-     [](double y) { return std::floor(std::abs(y) / 12); }},
-    {"tweedie", tweedie_criterion, 1.5,
-     [](double y) { return std::max(y - 12, 0.0); }},
-    {"gamma", tweedie_criterion, 2,
-     [](double y) { return y == 0 ? 1 : std::abs(y); }}};
+    {"squared_error", kNaN, [](double y) { return y; }},
+    {"poisson", 1, [](double y) { return std::floor(std::abs(y) / 12); }},
+    {"tweedie", 1.5, [](double y) { return std::max(y - 12, 0.0); }},
+    {"gamma", 2, [](double y) { return y == 0 ? 1 : std::abs(y); }}};
 
 // Each table is grown as usual, and with every node kept on the device.
 bool check(const gpu::DeviceInfo& info, Index rows) {
@@ -82,10 +82,8 @@ bool check(const gpu::DeviceInfo& info, Index rows) {
       bench::Data data = bench::hard_table(hardship, rows);
       for (double& y : data.y) y = std::isnan(y) ? y : loss.response(y);
       const Sample sample = data.sample();
-      Request request;
-      request.settings.criterion =
-          loss.make({"", "", sample.weighted(), loss.parameter});
-      request.settings.max_depth = 7;
+      Request request =
+          request_for({loss.name, loss.parameter, 0}, sample.weighted(), 7);
       const Tree expected = fit_on_processor(sample, request, 2);
       bool same = same_tree(expected, fit_on_device(device, sample, request));
       request.settings.buckets = 255;
@@ -110,9 +108,7 @@ double seconds(Work&& work) {
 // transfers.
 bool time_fits(const gpu::DeviceInfo& info, Index rows) {
   const bench::Data data = bench::friedman(rows, 20);
-  Request request;
-  request.settings.criterion = squared_criterion({});
-  request.settings.max_depth = 10;
+  const Request request = request_for({"squared_error", kNaN, 0}, false, 10);
   const unsigned cores = std::max(std::thread::hardware_concurrency(), 1U);
   std::array<Tree, 3> trees;
   std::array<std::array<double, 3>, 3> times;  // by contender and round

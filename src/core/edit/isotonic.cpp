@@ -106,8 +106,8 @@ class Solver {
     for (const Index leaf : block.leaves) {
       double pull = 0;
       for (const Index row : leaves_.rows.of(leaf)) {
-        pull += sample.weight(row) *
-                leaves_.settings.criterion->pull(sample.y(row), value, up);
+        pull += sample.weight(row) * leaves_.settings.loss->negative_gradient(
+                                         sample.y(row), value, up);
       }
       gains.push_back(up ? pull : -pull);
     }
@@ -159,7 +159,7 @@ std::vector<double> ordered_values(const OrderedLeaves& leaves,
   std::vector<double> targets = wanted;
   for (Index i = 0; i < values.size(); ++i) {
     if (values[i] == wanted[i] || leaves.rows.count(i) == 0 ||
-        !leaves.settings.criterion->can_predict(values[i]))
+        !leaves.settings.loss->can_predict(values[i]))
       continue;
     targets[i] =
         measure(leaves.sample, leaves.settings, leaves.rows.of(i), {}, workers)

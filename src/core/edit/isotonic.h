@@ -16,7 +16,7 @@ struct OrderedLeaves {
 };
 
 // `wanted` has, by node, the value that each would take alone: its own or, if
-// it has none that the criterion can predict, a stand-in. Where several answers
+// it has none that the loss can predict, a stand-in. Where several answers
 // lose the same, a leaf stays as near to that as its neighbours allow.
 std::vector<double> ordered_values(const OrderedLeaves& leaves,
                                    const std::vector<double>& wanted,

@@ -82,12 +82,12 @@ std::vector<LeafSums> leaf_sums(const GroupedRows& rows,
 }
 
 std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
-                                const Criterion& criterion,
+                                const LossFunction& loss,
                                 const Workers& workers) {
   return add_up<double>(
       rows, workers,
       [&](double& sum, std::size_t /*row*/, Index group, double y, double w) {
-        sum += w * criterion.row_loss(y, values[group]);
+        sum += w * loss.row_loss(y, values[group]);
       });
 }
 

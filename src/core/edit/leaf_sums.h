@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include "core/search/criterion.h"
+#include "core/loss/loss_function.h"
+#include "core/util/workers.h"
 
 namespace cartreg {
 
@@ -38,7 +39,7 @@ std::vector<LeafSums> leaf_sums(const GroupedRows& rows,
 
 // The loss of each group about its own one of the `values`.
 std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
-                                const Criterion& criterion,
+                                const LossFunction& loss,
                                 const Workers& workers);
 
 // For each of the `shares`, which run through the groups again and again: the

@@ -20,9 +20,9 @@ SplitSearch measure(const Sample& sample, const Settings& settings, Rows rows,
   SplitSearch split_search;
   split_search.open_node = memory.root();
   split_search.open_node.bounds = bounds;
-  settings.criterion->examine(memory, &split_search, unsplit, workers);
+  settings.splitter->examine(memory, &split_search, unsplit, workers);
   if (std::isnan(split_search.node.loss))
-    memory.sum_losses(&split_search, *settings.criterion, workers);
+    memory.sum_losses(&split_search, *settings.loss, workers);
   split_search.open_node = {};
   return split_search;
 }

@@ -1,11 +1,11 @@
-// The rows in each node of a given tree, and what a criterion makes of them.
+// The rows in each node of a given tree, and what a splitter makes of them.
 #pragma once
 
 #include <functional>
 #include <optional>
 #include <vector>
 
-#include "core/search/criterion.h"
+#include "core/search/splitter.h"
 
 namespace cartreg {
 

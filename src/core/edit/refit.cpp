@@ -5,6 +5,8 @@
 
 #include "core/edit/isotonic.h"
 #include "core/edit/leaf_order.h"
+#include "core/loss/node_losses.h"
+#include "core/tree/prune.h"
 
 namespace cartreg {
 namespace {
@@ -15,33 +17,67 @@ void copy_prediction(const Tree& from, Index source, Tree& to, Index node) {
   if (!from.equations.empty()) to.equations[node] = from.equations[source];
 }
 
-// A tree as if it had been grown: without its empty nodes, and without the
-// splits that send every row one way.
-struct Occupied {
-  Occupied(const Tree& whole, const RowsByNode& rows) : place(whole.size()) {
-    tree.classes = whole.classes;
+// Fits the leaves of a tree as if it had been grown: without its empty nodes,
+// and without the splits that send every row one way. An empty node then
+// predicts as its parent does.
+class OccupiedFitter final : public LeafFitter {
+ public:
+  OccupiedFitter(const Tree& whole, const RowsByNode& rows,
+                 const LeafModel& model, const Sample& sample)
+      : rows_(rows), place_(whole.size()) {
+    occupied_.classes = whole.classes;
     std::vector<Index> depth_below(whole.size());
     for (Index i = 0; i < whole.size(); ++i) {
       const Node& node = whole.nodes[i];
       if (rows.count(i) == 0) continue;
-      place[i] = tree.size();
+      place_[i] = occupied_.size();
       depth_below[i] = depth_below[node.parent];
-      if (!node.is_leaf() && !divides(whole, i, rows)) continue;
-      tree.nodes.emplace_back(node).depth = depth_below[i]++;
-      tree.shares.insert(tree.shares.end(), whole.shares_of(i),
-                         whole.shares_of(i + 1));
+      if (!node.is_leaf() && !divides(whole, i)) continue;
+      occupied_.nodes.emplace_back(node).depth = depth_below[i]++;
+      occupied_.shares.insert(occupied_.shares.end(), whole.shares_of(i),
+                              whole.shares_of(i + 1));
     }
-    tree.link();
+    occupied_.link();
+    leaves_ = model.fitter(occupied_, sample, sample.rows());
   }
 
-  static bool divides(const Tree& whole, Index i, const RowsByNode& rows) {
+  double baseline() const override { return leaves_->baseline(); }
+  bool changes(double strength) const override {
+    return leaves_->changes(strength);
+  }
+
+  void fit(Tree& tree, double strength, Monitor& monitor) const override {
+    for (Index i = 0; i < tree.size(); ++i) {
+      if (divides(tree, i))
+        occupied_.nodes[place_[i]].gain = tree.nodes[i].gain;
+    }
+    leaves_->fit(occupied_, strength, monitor);
+    leaves_->credit(occupied_);
+    if (!occupied_.equations.empty()) tree.equations.resize(tree.size());
+    for (Index i = 0; i < tree.size(); ++i) {
+      if (divides(tree, i))
+        tree.nodes[i].gain = occupied_.nodes[place_[i]].gain;
+      if (rows_.count(i) > 0) {
+        copy_prediction(occupied_, place_[i], tree, i);
+        continue;
+      }
+      copy_prediction(tree, tree.nodes[i].parent, tree, i);
+      if (tree.equations.empty()) continue;
+      for (Equation::Term& term : tree.equations[i].terms) term.gain = 0;
+    }
+  }
+
+ private:
+  bool divides(const Tree& whole, Index i) const {
     const Node& node = whole.nodes[i];
-    return !node.is_leaf() && rows.count(i + 1) > 0 &&
-           rows.count(node.right) > 0;
+    return !node.is_leaf() && rows_.count(i + 1) > 0 &&
+           rows_.count(node.right) > 0;
   }
 
-  Tree tree;
-  std::vector<Index> place;  // by node of the whole: the one with its rows
+  const RowsByNode& rows_;
+  mutable Tree occupied_;     // keeps equations that are costly to find again
+  std::vector<Index> place_;  // by node of the whole: the one with its rows
+  std::unique_ptr<LeafFitter> leaves_;
 };
 
 class Refitter {
@@ -50,20 +86,20 @@ class Refitter {
            const Refitting& plan, const Workers& workers)
       : sample_(sample),
         settings_(settings),
-        criterion_(*settings.criterion),
+        loss_(*settings.loss),
         plan_(plan),
         workers_(workers),
         rows_(rules, sample, plan.leaves, workers),
         counts_(rules.size()),
         spreads_(rules.size()) {
-    tree().classes = sample.table().classes;
-    tree().shares.resize(std::size_t{rules.size()} * tree().classes);
-    tree().nodes.resize(rules.size());
-    const double unit = sample.units().user_loss(1, criterion_.degree());
+    tree_.classes = sample.table().classes;
+    tree_.shares.resize(std::size_t{rules.size()} * tree_.classes);
+    tree_.nodes.resize(rules.size());
+    const double unit = sample.units().user_loss(1, loss_.degree());
     for (Index i = rules.size(); i-- > 0;) {
       const Node& node = rules.nodes[i];
-      tree().nodes[i].depth = node.depth;
-      tree().nodes[i].split = node.split;
+      tree_.nodes[i].depth = node.depth;
+      tree_.nodes[i].split = node.split;
       if (!node.is_leaf()) {
         counts_[i] = counts_[i + 1] + counts_[node.right];
         spreads_[i] = spreads_[i + 1] + spreads_[node.right];
@@ -74,13 +110,12 @@ class Refitter {
         counts_[i] = rows_.count(i);
       }
     }
-    tree().link();
-    fit_.shrink = plan.shrink * sample.units().weight;
+    tree_.link();
   }
 
   Fit refit() {
-    if (criterion_.orders_rows()) {
-      each_in_order(tree(), rows_, workers_, [&](Index i, Rows rows) {
+    if (settings_.splitter->orders_rows()) {
+      each_in_order(tree_, rows_, workers_, [&](Index i, Rows rows) {
         recount(i, std::move(rows), {});
       });
     } else {
@@ -89,30 +124,35 @@ class Refitter {
     const std::vector<double> values =
         plan_.exact ? ordered(wanted()) : bounded(wanted());
     each_node([&](Index i) {
-      if (values[i] != tree().nodes[i].value) hold(i, values[i]);
+      if (values[i] != tree_.nodes[i].value) hold(i, values[i]);
     });
 
-    Occupied occupied(tree(), rows_);
-    const auto leaves =
-        criterion_.leaves(occupied.tree, sample_, sample_.rows());
-    if (plan_.fitted_path) fit_occupied(*leaves, occupied);
-    const Path path = find_path(fit_, *leaves, 0);
-    if (leaves->changes(fit_.shrink)) fit_occupied(*leaves, occupied);
-    for (Index i = 0; i < tree().size(); ++i) {
-      if (rows_.count(i) == 0) fill(i, values[i]);
+    for (Index i = 0; i < tree_.size(); ++i) {
+      if (rows_.count(i) == 0) fill_empty(i, values[i]);
     }
-    conclude(fit_, path, sample_.units(), criterion_.degree());
-    return std::move(fit_);
+
+    const OccupiedFitter leaves(tree_, rows_, *settings_.leaf_model, sample_);
+    const auto measure_losses = [&](Tree& fitted) {
+      losses_on_rows(fitted, loss_, sample_, workers_, plan_.leaves);
+      for (Index i = 0; i < fitted.size(); ++i)
+        fitted.nodes[i].loss += spreads_[i];
+    };
+    if (settings_.leaf_model->prunes_as_fitted()) {
+      leaves.fit(tree_, 0, workers_.monitor());
+      measure_losses(tree_);
+    }
+    return fill_in(
+        {std::move(tree_)},
+        {leaves, measure_losses, 0, plan_.shrink * sample_.units().weight},
+        sample_.units(), loss_, workers_.monitor());
   }
 
  private:
-  Tree& tree() { return fit_.tree; }
-
   // Calls task(node) for those that have rows.
   template <class Task>
   void each_node(Task&& task) {
     workers_.for_values(sample_.rows().size())
-        .for_each(tree().size(), [&](std::size_t k) {
+        .for_each(tree_.size(), [&](std::size_t k) {
           const auto i = static_cast<Index>(k);
           if (rows_.count(i) > 0) task(i);
         });
@@ -121,7 +161,7 @@ class Refitter {
   void recount(Index i, Rows rows, Bounds bounds) {
     const SplitSearch found = measure(
         rows_.sample(), settings_, std::move(rows), bounds, workers_.alone());
-    Node& node = tree().nodes[i];
+    Node& node = tree_.nodes[i];
     node.n = counts_[i];
     node.weight = found.node.weight;
     node.value = found.node.value;
@@ -129,12 +169,12 @@ class Refitter {
     node.held = found.node.held;
     node.loss = found.node.loss + spreads_[i];
     node.slack = found.node.slack + sum_rounding(node.n) * spreads_[i];
-    std::copy(found.shares.begin(), found.shares.end(), tree().shares_of(i));
+    std::copy(found.shares.begin(), found.shares.end(), tree_.shares_of(i));
   }
 
   void hold(Index i, double value) {
     recount(i, rows_.of(i), {value, value});
-    if (!is_constrained()) tree().nodes[i].held = false;
+    if (!is_constrained()) tree_.nodes[i].held = false;
   }
 
   bool is_constrained() const {
@@ -144,11 +184,11 @@ class Refitter {
 
   // Each node's value without constraints. Shrinkage lifts a rate of 0 itself.
   std::vector<double> wanted() {
-    std::vector<double> values(tree().size());
-    for (Index i = 0; i < tree().size(); ++i) {
-      const Node& node = tree().nodes[i];
+    std::vector<double> values(tree_.size());
+    for (Index i = 0; i < tree_.size(); ++i) {
+      const Node& node = tree_.nodes[i];
       const bool own = rows_.count(i) > 0 &&
-                       (fit_.shrink > 0 || criterion_.can_predict(node.value));
+                       (plan_.shrink > 0 || loss_.can_predict(node.value));
       values[i] = own ? node.value : values[node.parent];
     }
     return values;
@@ -156,9 +196,9 @@ class Refitter {
 
   // As growing keeps them in order: by bounds half way between two children.
   std::vector<double> bounded(std::vector<double> values) {
-    std::vector<Bounds> bounds(tree().size());
-    for (Index i = 0; i < tree().size(); ++i) {
-      const Node& node = tree().nodes[i];
+    std::vector<Bounds> bounds(tree_.size());
+    for (Index i = 0; i < tree_.size(); ++i) {
+      const Node& node = tree_.nodes[i];
       values[i] = bounds[i].clip(values[i]);
       if (node.is_leaf()) continue;
       const double middle = bounds[i].clip(values[i + 1]) / 2 +
@@ -177,11 +217,11 @@ class Refitter {
     if (!is_constrained()) return values;
     values = ordered_values(
         {rows_.sample(), settings_, rows_,
-         leaf_order(tree(), plan_.directions, workers_.monitor())},
+         leaf_order(tree_, plan_.directions, workers_.monitor())},
         values, workers_);
-    std::vector<Bounds> ranges(tree().size());
-    for (Index i = tree().size(); i-- > 0;) {
-      const Node& node = tree().nodes[i];
+    std::vector<Bounds> ranges(tree_.size());
+    for (Index i = tree_.size(); i-- > 0;) {
+      const Node& node = tree_.nodes[i];
       ranges[i] =
           node.is_leaf()
               ? Bounds{values[i], values[i]}
@@ -193,57 +233,26 @@ class Refitter {
     return values;
   }
 
-  void fit_occupied(const LeafFitter& leaves, Occupied& occupied) {
-    const auto each_split = [&](auto&& visit) {
-      for (Index i = 0; i < tree().size(); ++i) {
-        if (Occupied::divides(tree(), i, rows_))
-          visit(tree().nodes[i], occupied.tree.nodes[occupied.place[i]]);
-      }
-    };
-    each_split([](const Node& own, Node& twin) { twin.gain = own.gain; });
-    leaves.fit(occupied.tree, fit_.shrink, workers_.monitor());
-    leaves.credit(occupied.tree);
-    each_split([](Node& own, const Node& twin) { own.gain = twin.gain; });
-    if (!occupied.tree.equations.empty())
-      tree().equations.resize(tree().size());
-    each_node([&](Index i) {
-      copy_prediction(occupied.tree, occupied.place[i], tree(), i);
-      sum_losses(i);
-    });
-  }
-
-  void sum_losses(Index i) {
-    workers_.monitor().check();
-    double loss = spreads_[i];
-    const Sample& sample = rows_.sample();
-    for (const Index row : rows_.of(i))
-      loss += sample.weight(row) * criterion_.loss_at(tree(), i, sample, row);
-    tree().nodes[i].loss = loss;
-  }
-
   // An empty node predicts as its parent does, or else `value` if it is
   // ordered.
-  void fill(Index i, double value) {
-    copy_prediction(tree(), tree().nodes[i].parent, tree(), i);
-    if (!tree().equations.empty()) {
-      for (Equation::Term& term : tree().equations[i].terms) term.gain = 0;
-    }
+  void fill_empty(Index i, double value) {
+    copy_prediction(tree_, tree_.nodes[i].parent, tree_, i);
     if (!is_constrained()) return;
-    tree().nodes[i].value = value;
-    if (tree().classes == 0) return;
-    tree().shares_of(i)[0] = 1 - value;
-    tree().shares_of(i)[1] = value;
+    tree_.nodes[i].value = value;
+    if (tree_.classes == 0) return;
+    tree_.shares_of(i)[0] = 1 - value;
+    tree_.shares_of(i)[1] = value;
   }
 
   const Sample& sample_;
   const Settings& settings_;
-  const Criterion& criterion_;
+  const LossFunction& loss_;
   const Refitting& plan_;
   const Workers& workers_;
   RowsByNode rows_;
   std::vector<Index> counts_;
   std::vector<double> spreads_;  // the loss that the sample's rows leave out
-  Fit fit_;
+  Tree tree_;
 };
 
 }  // namespace

@@ -20,12 +20,10 @@ struct Refitting {
   // rows there were, and their loss about those means, in the user's units.
   const double* counts = nullptr;
   const double* losses = nullptr;
-  // Whether the path is that of the fitted leaves, as a guided tree's is.
-  bool fitted_path = false;
 };
 
 // Prunes nothing. A node takes its parent's value if it has no rows, or would
-// predict what the criterion cannot.
+// predict what the loss cannot.
 Fit refit(const Tree& rules, const Sample& sample, const Settings& settings,
           const Refitting& plan, const Workers& workers);
 

@@ -7,6 +7,7 @@
 #include "core/edit/node_rows.h"
 #include "core/search/greedy/grow.h"
 #include "core/source/memory/memory_rows.h"
+#include "core/tree/prune.h"
 
 namespace cartreg {
 namespace {
@@ -28,7 +29,7 @@ double penalty_unit(const Sample& sample, const Settings& settings,
       measure(sample, settings, sample.rows(), {}, workers);
   const Tree tree{{root.node}, {}, sample.table().classes, root.shares};
   const double loss =
-      settings.criterion->leaves(tree, sample, sample.rows())->baseline();
+      settings.leaf_model->fitter(tree, sample, sample.rows())->baseline();
   return loss > 0 ? loss : 1;
 }
 
@@ -84,7 +85,7 @@ std::optional<Split> best_split(const Sample& sample, const Settings& settings,
       NodeRows{&masked, rows.data(), nullptr, nullptr,
                split_search.open_node.size()},
       0, workers);
-  settings.criterion->examine(memory, &split_search, stump, workers);
+  settings.splitter->examine(memory, &split_search, stump, workers);
   if (!split_search.choice) return std::nullopt;
   return split_search.choice->split;
 }

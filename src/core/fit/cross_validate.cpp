@@ -85,14 +85,14 @@ class Fold {
     set_penalties(tree_, plan.unit * (tree_.nodes[0].weight / weight));
     // A deviance tree grown on zeros alone is one leaf. It takes the mean of
     // all rows, or its loss would swamp the differences between sizes.
-    if (!plan.criterion.can_predict(tree_.nodes[0].value)) {
+    if (!plan.settings.loss->can_predict(tree_.nodes[0].value)) {
       double total = 0;
       for (const Index row : sample.rows())
         total += sample.weight(row) * sample.y(row);
       tree_.nodes[0].value = total / weight;
     }
 
-    leaves_ = plan.criterion.leaves(tree_, sample, rows);
+    leaves_ = plan.settings.leaf_model->fitter(tree_, sample, rows);
   }
 
   // Scores the held-out rows at every node, for each strength.
@@ -162,8 +162,8 @@ class Fold {
     for (const Index row : held_out_) {
       const double w = sample.weight(row);
       tree.descend(sample.table(), row, [&](Index node) {
-        const double we =
-            w * per_unit * plan.criterion.score_at(tree, node, sample, row);
+        const double we = w * per_unit *
+                          plan.settings.loss->score_at(tree, node, sample, row);
         tallies[node].add(Tally<double>{we, w * we, we * we}, 1);
       });
     }

@@ -7,7 +7,9 @@
 #include <functional>
 #include <vector>
 
-#include "core/search/criterion.h"
+#include "core/leaf/leaf_model.h"
+#include "core/loss/loss_function.h"
+#include "core/search/settings.h"
 
 namespace cartreg {
 
@@ -40,7 +42,7 @@ struct Validated {
 
 struct CrossValidation {
   const Sample& sample;
-  const Criterion& criterion;
+  const Settings& settings;
   const Folds& folds;
   std::function<Tree(const Rows&, const Workers&)> grow;
   const std::vector<double>& cps;  // of the whole sample's path

@@ -7,7 +7,7 @@
 
 #include "core/data/sample.h"
 #include "core/leaf/features.h"
-#include "core/leaf/leaves.h"
+#include "core/leaf/leaf_model.h"
 
 namespace cartreg {
 
@@ -16,6 +16,19 @@ std::unique_ptr<LeafFitter> equation_leaves(const Tree& tree,
                                             const Sample& sample,
                                             const Rows& rows,
                                             Vocabulary vocabulary);
+
+class EquationModel final : public LeafModel {
+ public:
+  explicit EquationModel(Vocabulary vocabulary) : vocabulary_(vocabulary) {}
+
+  std::unique_ptr<LeafFitter> fitter(const Tree& tree, const Sample& sample,
+                                     const Rows& rows) const override {
+    return equation_leaves(tree, sample, rows, vocabulary_);
+  }
+
+ private:
+  Vocabulary vocabulary_;
+};
 
 // Leaves each split what it gains for the means alone. The terms hold the rest.
 void credit_means(Tree& tree);

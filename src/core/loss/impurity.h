@@ -55,7 +55,6 @@ class Impurity {
     return measure == Measure::kGini ? 2 * (1 - share) * (1 - share)
                                      : -std::log2(share);
   }
-  static double degree(Measure /*measure*/) { return 0; }
 
   Impurity(const Totals& totals, Bounds bounds, Measure measure)
       : measure_(measure), classes_(static_cast<Index>(totals.classes.size())) {

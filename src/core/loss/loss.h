@@ -1,9 +1,8 @@
-// What the losses have in common.
+// What the scan needs of a loss. The rest of the core sees loss_function.h.
 //
 // A loss is a small class, made once per node from (NodeRows, Bounds) and any
-// parameter, which its static functions take too:
+// parameter:
 //
-//   row_loss(y, value), degree()   as in criterion.h, and static
 //   summary            the node's own value and loss
 //   Side  side(column) an empty child for a split on that column
 //   add(side, i)       puts the row at position i into it

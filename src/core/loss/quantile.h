@@ -65,7 +65,6 @@ class QuantileLoss {
     const double r = y - value;
     return pinball.scale * std::max(pinball.share * r, (pinball.share - 1) * r);
   }
-  static double degree(Pinball /*pinball*/) { return 1; }
 
   QuantileLoss(const NodeRows& rows, Bounds bounds, Pinball pinball);
 

@@ -60,11 +60,6 @@ class SquaredError {
   static constexpr Index kTrySubsets = 0;
   static constexpr Extra kExtra = Extra::kNothing;
 
-  static double row_loss(double y, double value) {
-    return (y - value) * (y - value);
-  }
-  static double degree() { return 2; }
-
   SquaredError(const Totals& totals, Bounds bounds)
       : summary(squared_summary(totals, bounds)), totals_(totals) {}
   SquaredError(const NodeRows& rows, Bounds bounds)

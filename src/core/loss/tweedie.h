@@ -44,7 +44,6 @@ class TweedieDeviance {
     return scale_at(mean, power) *
            unit_deviance(y / mean, (y - mean) / mean, power);
   }
-  static double degree(double power) { return 2 - power; }
 
   // Leaves the node's loss unmeasured, as it costs a logarithm for each row.
   TweedieDeviance(const Totals& totals, Bounds bounds, double power)

@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/data/buckets.h"
 #include "core/data/histogram.h"
 #include "core/data/totals.h"
 #include "core/tree/tree.h"
@@ -20,8 +21,8 @@
 namespace cartreg {
 
 class CompactColumns;
-class Criterion;
-class MemoryRows;
+class LocalRows;
+class LossFunction;
 class SortedColumns;
 
 // A node yet to be searched. If the rows were laid out leaf by leaf it would
@@ -32,7 +33,7 @@ struct OpenNode {
   Index depth = 0;
   Bounds bounds;
   double value = kNaN;  // as its parent's search found it, before any bounds
-  MemoryRows* memory = nullptr;           // null while its rows are elsewhere
+  LocalRows* memory = nullptr;            // null while its rows are elsewhere
   std::shared_ptr<SortedColumns> sorted;  // null while on the bucket path
   std::shared_ptr<const CompactColumns> compact = nullptr;  // an ancestor's
 
@@ -100,9 +101,9 @@ class RowSource {
   // bins in the place of those and will be asked again.
   virtual void open_buckets(Batch nodes, const Workers& workers) = 0;
 
-  // Sets the `loss` of each `node`, as the criterion's about its `value`. Only
-  // some criteria ask, and only about nodes that may stay leaves.
-  virtual void sum_losses(Batch nodes, const Criterion& criterion,
+  // Sets the `loss` of each `node`, about its `value`. Only some losses ask,
+  // and only about nodes that may stay leaves.
+  virtual void sum_losses(Batch nodes, const LossFunction& loss,
                           const Workers& workers) = 0;
 
   // Whether the rows of a node without a split differ in any column. That only
@@ -116,6 +117,17 @@ class RowSource {
   // Gives up the rows of the grown tree, leaf by leaf, or none if it does not
   // hold them so.
   virtual Rows take_rows() { return {}; }
+};
+
+// A source whose rows are in memory, so that a splitter may read them.
+class LocalRows : public RowSource {
+ public:
+  virtual NodeRows rows(const OpenNode& open_node) const = 0;
+
+  // Whether the node is searched faster by buckets than by sorting.
+  virtual bool suits_buckets(const OpenNode& open_node) const = 0;
+  virtual const Buckets& buckets() const = 0;
+  virtual const Pack* packs(const OpenNode& open_node, Index pack) const = 0;
 };
 
 // A sample, prepared once for a tree and all its folds.

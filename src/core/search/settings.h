@@ -8,13 +8,17 @@
 
 namespace cartreg {
 
-class Criterion;
+class LeafModel;
+class LossFunction;
+class Splitter;
 
 inline constexpr Index kUnlimited = std::numeric_limits<Index>::max();
 
 // How one tree is grown.
 struct Settings {
-  std::shared_ptr<const Criterion> criterion;
+  std::shared_ptr<const LossFunction> loss;
+  std::shared_ptr<const LeafModel> leaf_model;
+  std::shared_ptr<const Splitter> splitter;
   Index min_split = 2;
   Index min_leaf = 1;
   double min_weight = 0;  // of a child, in working units

@@ -7,9 +7,9 @@
 #include <tuple>
 #include <utility>
 
-#include "core/search/criterion.h"
 #include "core/search/greedy/bucket_search.h"
-#include "core/source/memory/memory_rows.h"
+#include "core/search/greedy/sorted_search.h"
+#include "core/search/splitter.h"
 
 namespace cartreg {
 
@@ -64,16 +64,9 @@ CandidateSplit describe(const LevelCuts<Loss>& cuts, const Candidate& cut,
 
 // A loss that needs its rows at hand.
 template <class Loss, class... Parameter>
-class RowCriterion : public Criterion {
+class RowSplitter : public Splitter {
  public:
-  explicit RowCriterion(Parameter... parameter) : parameter_(parameter...) {}
-
-  double row_loss(double y, double value) const override {
-    return Loss::row_loss(y, value, std::get<Parameter>(parameter_)...);
-  }
-  double degree() const override {
-    return Loss::degree(std::get<Parameter>(parameter_)...);
-  }
+  explicit RowSplitter(Parameter... parameter) : parameter_(parameter...) {}
 
   void examine(RowSource& source, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
@@ -91,12 +84,12 @@ class RowCriterion : public Criterion {
     }
   }
 
-  Weighing weigh(const NodeRows& rows, Bounds bounds, const Split* split,
-                 const Settings& settings,
-                 const Workers& workers) const override {
+  Candidates candidates(const NodeRows& rows, Bounds bounds, const Split* split,
+                        const Settings& settings,
+                        const Workers& workers) const override {
     Loss loss = make(rows, {});
     if constexpr (kDefersLoss<Loss>) loss.measure();
-    Weighing result{loss.summary, {}, {}};
+    Candidates result{loss.summary, {}, {}};
     if (loss.summary.stop != Stop::kNone) return result;
     const auto shown = [&](const typename Loss::Part& part) {
       const double value = loss.loss(part);
@@ -162,13 +155,11 @@ class RowCriterion : public Criterion {
 
 // A loss that needs only sums, so that its rows may be anywhere.
 template <class Loss, class... Parameter>
-class SumCriterion : public RowCriterion<Loss, Parameter...> {
-  using Base = RowCriterion<Loss, Parameter...>;
+class SumSplitter : public RowSplitter<Loss, Parameter...> {
+  using Base = RowSplitter<Loss, Parameter...>;
 
  public:
   using Base::Base;
-
-  bool uses_buckets() const override { return true; }
 
   void examine(RowSource& source, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
@@ -178,8 +169,8 @@ class SumCriterion : public RowCriterion<Loss, Parameter...> {
       return;
     }
     source.total(nodes, workers);
-    std::deque<Search> searches;
-    std::vector<Search*> pending;
+    std::deque<Bounded> searches;
+    std::vector<Bounded*> pending;
     for (SplitSearch* split_search : nodes) {
       const Loss loss =
           this->make(split_search->totals, split_search->open_node.bounds);
@@ -212,22 +203,22 @@ class SumCriterion : public RowCriterion<Loss, Parameter...> {
   }
 
  private:
-  using Search = BucketSearch<Loss>;
+  using Bounded = BucketSearch<Loss>;
 
   static std::vector<SplitSearch*> split_searches(
-      const std::vector<Search*>& searches) {
+      const std::vector<Bounded*>& searches) {
     std::vector<SplitSearch*> nodes;
     nodes.reserve(searches.size());
-    for (const Search* search : searches)
+    for (const Bounded* search : searches)
       nodes.push_back(&search->split_search());
     return nodes;
   }
 
   // Returns whether any are left.
-  static bool keep_pending(std::vector<Search*>& searches) {
+  static bool keep_pending(std::vector<Bounded*>& searches) {
     searches.erase(
         std::remove_if(searches.begin(), searches.end(),
-                       [](const Search* one) { return !one->is_pending(); }),
+                       [](const Bounded* one) { return !one->is_pending(); }),
         searches.end());
     return !searches.empty();
   }

@@ -6,8 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "core/search/criterion.h"
-#include "core/source/memory/memory_rows.h"
+#include "core/search/splitter.h"
 
 namespace cartreg {
 namespace {
@@ -91,12 +90,12 @@ void make_children(SplitSearch& split_search, const Table& table) {
 // A split whose loss was deferred loses what its children do and what it
 // gains, and more wherever a monotone bound moves a value. Returns the rows
 // of all the splits.
-std::uint64_t add_up(Tree& tree, const Criterion& criterion) {
+std::uint64_t add_up(Tree& tree, const LossFunction& loss) {
   std::uint64_t rows = 0;
   const auto held = [&](const Node& node) {
     return node.value == node.free_value
                ? 0
-               : node.weight * criterion.row_loss(node.free_value, node.value);
+               : node.weight * loss.row_loss(node.free_value, node.value);
   };
   for (Index i = tree.size(); i-- > 0;) {
     Node& node = tree.nodes[i];
@@ -126,8 +125,7 @@ class Grower {
       grow_in_memory(grow_by_level(std::move(root)));
     }
     Tree tree = assembly_.finish();
-    workers_.monitor().count_split(add_up(tree, *settings_.criterion),
-                                   elsewhere_);
+    workers_.monitor().count_split(add_up(tree, *settings_.loss), elsewhere_);
     return tree;
   }
 
@@ -149,7 +147,7 @@ class Grower {
     const std::size_t values =
         std::size_t{first.size()} * source_.table().width();
     if (values > 1000) workers.monitor().check();
-    settings_.criterion->examine(
+    settings_.splitter->examine(
         source_of(first), nodes, settings_,
         nodes.size() == 1 ? workers.for_values(values) : workers);
     std::vector<SplitSearch*> unmeasured;
@@ -165,7 +163,7 @@ class Grower {
                                                               : Stop::kAlike;
     }
     if (!unmeasured.empty())
-      source_of(first).sum_losses(unmeasured, *settings_.criterion, workers);
+      source_of(first).sum_losses(unmeasured, *settings_.loss, workers);
   }
 
   void divide(Batch nodes, const Workers& workers) {
@@ -180,7 +178,7 @@ class Grower {
     }
   }
 
-  // Adds one open node to `piece`, and its children to `open nodes`, the left
+  // Adds one open node to `piece`, and its children to `open_nodes`, the left
   // one last.
   void settle(OpenNode open_node, Piece& piece,
               std::vector<OpenNode>& open_nodes, const Workers& workers) {
@@ -346,7 +344,33 @@ class Grower {
   std::uint64_t elsewhere_ = 0;  // rows of the nodes split outside memory
 };
 
+class GreedySearch final : public Search {
+ public:
+  explicit GreedySearch(const SearchInput& input) : input_(input) {}
+
+  Grown grow(const Workers& workers) override {
+    const auto source =
+        input_.store.source(input_.sample.rows(), input_.folds == 0, workers);
+    Grown grown{cartreg::grow(*source, input_.settings, workers)};
+    grown.by_leaf = source->take_rows();
+    return grown;
+  }
+
+  Tree grow_fold(const Rows& rows, const Workers& workers) override {
+    return cartreg::grow(*input_.store.source(rows, false, workers),
+                         input_.settings, workers);
+  }
+
+ private:
+  SearchInput input_;
+};
+
 }  // namespace
+
+std::unique_ptr<Search> greedy_search(const SearchInput& input,
+                                      const Workers& /*workers*/) {
+  return std::make_unique<GreedySearch>(input);
+}
 
 Tree grow(RowSource& source, const Settings& settings, const Workers& workers) {
   return Grower(source, settings, workers).grow();

@@ -31,11 +31,6 @@ class LinearError {
   static constexpr Index kTrySubsets = 0;
   static constexpr Index kFewestRows = 4;
 
-  static double row_loss(double y, double value, Vocabulary /*vocabulary*/) {
-    return (y - value) * (y - value);
-  }
-  static double degree(Vocabulary /*vocabulary*/) { return 2; }
-
   LinearError(const NodeRows& rows, Bounds bounds, Vocabulary vocabulary);
 
   Side side(Index column) const { return {{}, values(column)}; }

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "core/data/compact.h"
-#include "core/leaf/fitter.h"
 #include "core/search/greedy/examine.h"
 #include "core/search/greedy/stretches.h"
 
@@ -112,12 +111,10 @@ class LinearSearch {
   double reached_ = -kInfinity;
 };
 
-class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
+class LinearSplitter final : public RowSplitter<LinearError, Vocabulary> {
  public:
-  explicit LinearCriterion(Vocabulary vocabulary)
-      : RowCriterion(vocabulary), vocabulary_(vocabulary) {}
-
-  bool uses_buckets() const override { return true; }
+  explicit LinearSplitter(Vocabulary vocabulary)
+      : RowSplitter(vocabulary), vocabulary_(vocabulary) {}
 
   void examine(RowSource& /*source*/, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
@@ -139,11 +136,6 @@ class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
     }
   }
 
-  std::unique_ptr<LeafFitter> leaves(const Tree& tree, const Sample& sample,
-                                     const Rows& rows) const override {
-    return equation_leaves(tree, sample, rows, vocabulary_);
-  }
-
  private:
   void search(const LinearNode& node, const NodeRows& rows,
               SplitSearch& split_search,
@@ -153,7 +145,7 @@ class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
         open_node.memory->suits_buckets(open_node) &&
         (rows.n >= kFewestBucketed || node.settings.buckets > 0);
     if (!buckets && rows.n < kFewestScreened) {
-      RowCriterion::search(node, rows, split_search, workers);
+      RowSplitter::search(node, rows, split_search, workers);
       return;
     }
     LinearSearch search(node, open_node, workers);
@@ -166,8 +158,8 @@ class LinearCriterion final : public RowCriterion<LinearError, Vocabulary> {
 
 }  // namespace
 
-std::shared_ptr<const Criterion> linear_criterion(const CriterionName& name) {
-  return std::make_shared<LinearCriterion>(vocabulary_of(name.leaf));
+std::shared_ptr<const Splitter> linear_splitter(const std::string& leaf) {
+  return std::make_shared<LinearSplitter>(vocabulary_of(leaf));
 }
 
 }  // namespace cartreg

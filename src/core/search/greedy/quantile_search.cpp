@@ -10,16 +10,11 @@ namespace {
 // Fewer rows than this are sorted sooner than they are bounded.
 constexpr Index kFewestBounded = 600;
 
-class QuantileCriterion final : public RowCriterion<QuantileLoss, Pinball> {
+class QuantileSplitter final : public RowSplitter<QuantileLoss, Pinball> {
  public:
-  using RowCriterion::RowCriterion;
+  using RowSplitter::RowSplitter;
 
-  bool uses_buckets() const override { return true; }
   bool orders_rows() const override { return true; }
-
-  double pull(double y, double value, bool up) const override {
-    return (up ? y > value : y >= value) ? row_loss(1, 0) : -row_loss(0, 1);
-  }
 
  private:
   void search(const NodeContext<QuantileLoss>& node, const NodeRows& rows,
@@ -29,7 +24,7 @@ class QuantileCriterion final : public RowCriterion<QuantileLoss, Pinball> {
     const bool bounds = open_node.memory->suits_buckets(open_node) &&
                         (rows.n >= kFewestBounded || node.settings.buckets > 0);
     if (!bounds || !search_buckets(node, rows, split_search, workers))
-      RowCriterion::search(node, rows, split_search, workers);
+      RowSplitter::search(node, rows, split_search, workers);
   }
 
   // Returns false if the bounds leave so much open that sorting pays.
@@ -94,15 +89,9 @@ class QuantileCriterion final : public RowCriterion<QuantileLoss, Pinball> {
 
 }  // namespace
 
-std::shared_ptr<const Criterion> quantile_criterion(const CriterionName& name) {
-  if (!(name.parameter > 0 && name.parameter < 1))
-    throw std::invalid_argument("`quantile` is not valid.");
-  return std::make_shared<QuantileCriterion>(Pinball{name.parameter, 1});
-}
-
-std::shared_ptr<const Criterion> absolute_criterion(
-    const CriterionName& /*name*/) {
-  return std::make_shared<QuantileCriterion>(Pinball{0.5, 2});
+std::shared_ptr<const Splitter> quantile_splitter(const LossSpec& loss) {
+  return std::make_shared<QuantileSplitter>(
+      Pinball{loss.parameter, loss.scale});
 }
 
 }  // namespace cartreg

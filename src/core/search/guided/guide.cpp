@@ -6,6 +6,7 @@
 
 #include "core/data/totals.h"
 #include "core/leaf/fitter.h"
+#include "core/loss/node_losses.h"
 #include "core/loss/squared.h"
 #include "core/search/guided/equations.h"
 #include "core/search/guided/student.h"
@@ -56,7 +57,8 @@ void credit_terms(Equation& equation, const NodeRows& rows, double explained) {
 
 // Gives every node the count, mean and loss of its real rows.
 void recount(Tree& tree, const Sample& sample, const Rows& rows,
-             Monitor& monitor) {
+             const LossFunction& loss, Monitor& monitor) {
+  losses_on_rows(tree, loss, sample.of(rows), {monitor, 1});
   std::vector<Rows> parts(tree.size());
   for (const Index row : rows) {
     tree.descend(sample.table(), row,
@@ -73,12 +75,6 @@ void recount(Tree& tree, const Sample& sample, const Rows& rows,
     node.value = node.free_value = flat.value;
     node.slack = flat.gain_slack;
     node.stop = flat.stop;
-    node.loss = 0;
-    for (Index k = 0; k < own.n; ++k) {
-      const double error =
-          own.y[k] - tree.predict(i, sample.table(), own.row[k]);
-      node.loss += own.weight(k) * error * error;
-    }
     credit_terms(tree.equations[i], own, flat.loss - node.loss);
   }
 }
@@ -101,7 +97,7 @@ class GuidedFitter final : public LeafFitter {
     if (!tree.equations.empty()) return;
     const Classroom room(sample_, rows_, settings_, vocabulary_, {monitor, 1});
     tree.equations = write_equations(room.course, tree, monitor);
-    recount(tree, sample_, rows_, monitor);
+    recount(tree, sample_, rows_, *settings_.loss, monitor);
   }
 
   void credit(Tree& tree) const override { credit_means(tree); }
@@ -114,32 +110,19 @@ class GuidedFitter final : public LeafFitter {
   double baseline_;
 };
 
-// Weighs single splits as the plain criterion does.
-class GuidedCriterion final : public Criterion {
+class GuidedModel final : public LeafModel {
  public:
-  GuidedCriterion(Settings plain, Vocabulary vocabulary)
-      : plain_(std::move(plain)), vocabulary_(vocabulary) {}
+  GuidedModel(Settings settings, Vocabulary vocabulary)
+      : settings_(std::move(settings)), vocabulary_(vocabulary) {}
 
-  double row_loss(double y, double value) const override {
-    return plain_.criterion->row_loss(y, value);
-  }
-  double degree() const override { return plain_.criterion->degree(); }
-  void examine(RowSource& source, Batch nodes, const Settings& settings,
-               const Workers& workers) const override {
-    plain_.criterion->examine(source, nodes, settings, workers);
-  }
-  Weighing weigh(const NodeRows& rows, Bounds bounds, const Split* split,
-                 const Settings& settings,
-                 const Workers& workers) const override {
-    return plain_.criterion->weigh(rows, bounds, split, settings, workers);
-  }
-  std::unique_ptr<LeafFitter> leaves(const Tree& /*tree*/, const Sample& sample,
+  std::unique_ptr<LeafFitter> fitter(const Tree& /*tree*/, const Sample& sample,
                                      const Rows& rows) const override {
-    return std::make_unique<GuidedFitter>(sample, rows, plain_, vocabulary_);
+    return std::make_unique<GuidedFitter>(sample, rows, settings_, vocabulary_);
   }
+  bool prunes_as_fitted() const override { return true; }
 
  private:
-  Settings plain_;
+  Settings settings_;
   Vocabulary vocabulary_;
 };
 
@@ -150,7 +133,7 @@ Tree grow_guided(const Sample& sample, const Rows& rows,
   const Classroom room(sample, rows, settings, vocabulary, workers);
   Tree tree = study(room.course, workers);
   tree.equations = write_equations(room.course, tree, monitor);
-  recount(tree, sample, rows, monitor);
+  recount(tree, sample, rows, *settings.loss, monitor);
   const bool full = (tree.size() + 1) / 2 == settings.max_leaves;
   for (Node& node : tree.nodes) {
     node.stop = settings.stop_at(node.n, node.depth, node.stop);
@@ -164,16 +147,35 @@ Tree grow_guided(const Sample& sample, const Rows& rows,
   return tree;
 }
 
+class GuidedSearch final : public Search {
+ public:
+  GuidedSearch(const SearchInput& input, Vocabulary vocabulary)
+      : input_(input), vocabulary_(vocabulary) {}
+
+  Grown grow(const Workers& workers) override {
+    return {grow_fold(input_.sample.rows(), workers)};
+  }
+  Tree grow_fold(const Rows& rows, const Workers& workers) override {
+    return grow_guided(input_.sample, rows, input_.settings, vocabulary_,
+                       workers);
+  }
+
+ private:
+  SearchInput input_;
+  Vocabulary vocabulary_;
+};
+
 }  // namespace
 
-void guide(Request& request, Vocabulary vocabulary) {
-  request.settings.criterion =
-      std::make_shared<GuidedCriterion>(request.settings, vocabulary);
-  request.search = [vocabulary](const Sample& sample, const Rows& rows,
-                                const Settings& settings,
-                                const Workers& workers) {
-    return grow_guided(sample, rows, settings, vocabulary, workers);
+SearchFactory guided_search(Vocabulary vocabulary) {
+  return [=](const SearchInput& input, const Workers& /*workers*/) {
+    return std::make_unique<GuidedSearch>(input, vocabulary);
   };
+}
+
+std::shared_ptr<const LeafModel> guided_leaves(Settings settings,
+                                               Vocabulary vocabulary) {
+  return std::make_shared<GuidedModel>(std::move(settings), vocabulary);
 }
 
 }  // namespace cartreg

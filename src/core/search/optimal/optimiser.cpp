@@ -1,11 +1,13 @@
 #include "core/search/optimal/optimiser.h"
 
 #include <algorithm>
+#include <atomic>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "core/loss/squared.h"
+#include "core/search/greedy/grow.h"
 #include "core/search/optimal/search.h"
 
 namespace cartreg {
@@ -74,9 +76,9 @@ class Builder {
         deadline_(deadline),
         progress_(workers.monitor(), deadline) {}
 
-  Optimised build(const Rows& rows) {
+  Grown build(const Rows& rows) {
     const Index depth = settings_.max_depth;
-    Optimised result;
+    Grown result;
     result.tree.nodes = best(rows, depth, deadline_);
     result.tree.link();
     progress_.reach(1);
@@ -188,37 +190,49 @@ class Builder {
   bool timed_out_ = false;
 };
 
+class OptimalSearch final : public Search {
+ public:
+  OptimalSearch(const SearchInput& input, double seconds,
+                const Workers& workers)
+      : input_(input), deadline_(now() + seconds), threads_(workers.threads()) {
+    if (input.settings.max_depth > 3 || !(seconds >= 0))
+      throw std::invalid_argument("These settings allow no optimal search.");
+    workers.monitor().expect(optimal::Progress::kUnits *
+                             (std::uint64_t{input.folds} + 1));
+  }
+
+  // It may take half the time if there are folds.
+  Grown grow(const Workers& workers) override {
+    return build(input_.sample.rows(), input_.folds > 0 ? 0.5 : 1, workers);
+  }
+
+  // Each gets an even share of the time left. Folds are taken to run as many
+  // at a time as there are threads.
+  Tree grow_fold(const Rows& rows, const Workers& workers) override {
+    const Index rounds_left =
+        (input_.folds - 1) / threads_ + 1 - folds_begun_++ / threads_;
+    return build(rows, 1.0 / rounds_left, workers).tree;
+  }
+
+ private:
+  Grown build(const Rows& rows, double share, const Workers& workers) const {
+    return Builder(input_.sample, input_.settings, input_.store, workers,
+                   after_share(share, deadline_))
+        .build(rows);
+  }
+
+  SearchInput input_;
+  double deadline_;
+  unsigned threads_;
+  std::atomic<Index> folds_begun_{0};
+};
+
 }  // namespace
 
-Optimiser::Optimiser(const Sample& sample, RowStore& store,
-                     const Settings& settings, double seconds, Index folds,
-                     const Workers& workers)
-    : sample_(sample),
-      store_(store),
-      settings_(settings),
-      deadline_(now() + seconds),
-      folds_(folds),
-      threads_(workers.threads()) {
-  if (settings.max_depth > 3 || !(seconds >= 0)) {
-    throw std::invalid_argument("These settings allow no optimal search.");
-  }
-  workers.monitor().expect(optimal::Progress::kUnits *
-                           (std::uint64_t{folds} + 1));
-}
-
-Optimised Optimiser::grow(const Workers& workers) const {
-  const double deadline = after_share(folds_ > 0 ? 0.5 : 1, deadline_);
-  return Builder(sample_, settings_, store_, workers, deadline)
-      .build(sample_.rows());
-}
-
-Tree Optimiser::grow_fold(const Rows& rows, const Workers& workers) {
-  const Index rounds_left =
-      (folds_ - 1) / threads_ + 1 - folds_begun_++ / threads_;
-  const double deadline = after_share(1.0 / rounds_left, deadline_);
-  return Builder(sample_, settings_, store_, workers, deadline)
-      .build(rows)
-      .tree;
+SearchFactory optimal_search(double seconds) {
+  return [=](const SearchInput& input, const Workers& workers) {
+    return std::make_unique<OptimalSearch>(input, seconds, workers);
+  };
 }
 
 }  // namespace cartreg

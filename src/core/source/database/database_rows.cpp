@@ -1,8 +1,8 @@
+#include "core/source/database/database_rows.h"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-
-#include "core/source/database/database_rows.h"
 
 namespace cartreg {
 namespace {
@@ -311,7 +311,7 @@ void DatabaseRows::open_buckets(Batch /*nodes*/, const Workers& workers) {
   refine(searched_, database_, query_limit_);
 }
 
-void DatabaseRows::sum_losses(Batch nodes, const Criterion& /*criterion*/,
+void DatabaseRows::sum_losses(Batch nodes, const LossFunction& /*loss*/,
                               const Workers& workers) {
   const std::vector<SplitSearch*> all(nodes.begin(), nodes.end());
   in_runs(all, query_limit_.cells, [&](const auto& some) {

@@ -39,7 +39,7 @@ class DatabaseRows final : public RowSource {
   void total(Batch nodes, const Workers& workers) override;
   void sum_buckets(Batch nodes, Extra extra, const Workers& workers) override;
   void open_buckets(Batch nodes, const Workers& workers) override;
-  void sum_losses(Batch nodes, const Criterion& criterion,
+  void sum_losses(Batch nodes, const LossFunction& loss,
                   const Workers& workers) override;
   void divide(Batch nodes, const Workers& workers) override;
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/search/criterion.h"
+#include "core/loss/loss_function.h"
 
 namespace cartreg::gpu {
 namespace {
@@ -28,9 +28,9 @@ DeviceRows::DeviceRows(const DeviceTable& table, const Settings& settings,
       histograms_(rows_),
       opener_(rows_, histograms_, settings.buckets > 0) {}
 
-// Only the criterion knows its loss, so the responses come back, in stretches
+// The kernels know no loss, so the responses come back, in stretches
 // that may span many nodes.
-void DeviceRows::sum_losses(Batch nodes, const Criterion& criterion,
+void DeviceRows::sum_losses(Batch nodes, const LossFunction& loss,
                             const Workers& workers) {
   const std::vector<Tile> tiles =
       rows_.tiles_of(open_nodes_of(nodes.begin(), nodes.end()));
@@ -52,10 +52,10 @@ void DeviceRows::sum_losses(Batch nodes, const Criterion& criterion,
     workers.for_values(y.size()).for_each(losses.size(), [&](std::size_t t) {
       const Tile& tile = first[static_cast<std::ptrdiff_t>(t)];
       const double value = nodes[tile.job].node.value;
-      double loss = 0;
+      double sum = 0;
       for (Index i = tile.first - first->first, k = 0; k < tile.n; ++i, ++k)
-        loss += (w.empty() ? 1 : w[i]) * criterion.row_loss(y[i], value);
-      losses[t] = loss;
+        sum += (w.empty() ? 1 : w[i]) * loss.row_loss(y[i], value);
+      losses[t] = sum;
     });
     for (auto tile = first; tile != last; ++tile)
       nodes[tile->job].node.loss += losses[tile - first];

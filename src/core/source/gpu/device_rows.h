@@ -27,7 +27,7 @@ class DeviceRows final : public RowSource {
   void open_buckets(Batch nodes, const Workers& workers) override {
     opener_.open(nodes, workers);
   }
-  void sum_losses(Batch nodes, const Criterion& criterion,
+  void sum_losses(Batch nodes, const LossFunction& loss,
                   const Workers& workers) override;
   bool differ(const OpenNode& open_node) const override;
   void divide(Batch nodes, const Workers& workers) override;

@@ -31,7 +31,7 @@ struct DeviceTable {
 
 class DeviceStore final : public RowStore {
  public:
-  // The criterion must be one that needs only sums.
+  // The loss must be one that needs only sums.
   DeviceStore(std::shared_ptr<Device> device, const Sample& sample,
               const Settings& settings, const Workers& workers);
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/search/criterion.h"
+#include "core/search/splitter.h"
 #include "core/source/memory/bucket_sums.h"
 #include "core/source/memory/open_rows.h"
 
@@ -12,7 +12,7 @@ namespace {
 // Whether a node of this size, at this depth, is searched faster by buckets.
 bool buckets_pay(const Settings& settings, const Table& table, Index rows,
                  Index depth) {
-  if (!settings.criterion->uses_buckets() || table.width() == 0) return false;
+  if (table.width() == 0) return false;
   if (settings.buckets >= 0) return settings.buckets > 0;
   // A sort is repaid over the levels below it, so with few left it comes later.
   const Index levels_left = std::min<Index>(settings.max_depth - depth, 4);
@@ -37,7 +37,7 @@ MemoryRows::MemoryRows(const Sample& sample, const Settings& settings,
       buckets_(buckets),
       packs_(std::move(packs)),
       sorted_(std::move(sorted)) {
-  if (buckets != nullptr && settings.criterion->orders_rows())
+  if (buckets != nullptr && settings.splitter->orders_rows())
     order_by_response();
 }
 
@@ -110,14 +110,14 @@ void MemoryRows::open_buckets(Batch nodes, const Workers& workers) {
   }
 }
 
-void MemoryRows::sum_losses(Batch nodes, const Criterion& criterion,
+void MemoryRows::sum_losses(Batch nodes, const LossFunction& loss,
                             const Workers& /*workers*/) {
   for (SplitSearch* split_search : nodes) {
     const NodeRows all = rows(split_search->open_node);
     Node& node = split_search->node;
     node.loss = 0;
     for (Index i = 0; i < all.n; ++i)
-      node.loss += all.weight(i) * criterion.row_loss(all.y[i], node.value);
+      node.loss += all.weight(i) * loss.row_loss(all.y[i], node.value);
   }
 }
 

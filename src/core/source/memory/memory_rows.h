@@ -12,7 +12,7 @@ namespace cartreg {
 
 // Owns a copy of the rows of a tree or a branch, and reorders it so that every
 // node is a range. Threads may work on different nodes at once.
-class MemoryRows final : public RowSource {
+class MemoryRows final : public LocalRows {
  public:
   // The rows of the node that starts at `begin`. Without `buckets` they are
   // searched by sorting, starting from `sorted` if that is given.
@@ -25,18 +25,18 @@ class MemoryRows final : public RowSource {
   void total(Batch nodes, const Workers& workers) override;
   void sum_buckets(Batch nodes, Extra extra, const Workers& workers) override;
   void open_buckets(Batch nodes, const Workers& workers) override;
-  void sum_losses(Batch nodes, const Criterion& criterion,
+  void sum_losses(Batch nodes, const LossFunction& loss,
                   const Workers& workers) override;
   bool differ(const OpenNode& open_node) const override;
   void divide(Batch nodes, const Workers& workers) override;
   Rows take_rows() override { return std::move(cases_.row); }
 
-  NodeRows rows(const OpenNode& open_node) const {
+  NodeRows rows(const OpenNode& open_node) const override {
     return cases_.range(open_node.begin - begin_, open_node.end - begin_);
   }
-  bool suits_buckets(const OpenNode& open_node) const;
-  const Buckets& buckets() const { return *buckets_; }
-  const Pack* packs(const OpenNode& open_node, Index pack) const {
+  bool suits_buckets(const OpenNode& open_node) const override;
+  const Buckets& buckets() const override { return *buckets_; }
+  const Pack* packs(const OpenNode& open_node, Index pack) const override {
     return packs_[pack].data() + (open_node.begin - begin_);
   }
 

@@ -1,4 +1,4 @@
-#include "core/leaf/leaves.h"
+#include "core/leaf/leaf_model.h"
 
 #include <vector>
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "core/data/sample.h"
 #include "core/tree/tree.h"
 #include "core/util/workers.h"
 
@@ -26,8 +27,30 @@ class LeafFitter {
   virtual void credit(Tree& /*tree*/) const {}
 };
 
+class LeafModel {
+ public:
+  virtual ~LeafModel() = default;
+
+  // `tree` was grown on `rows`.
+  virtual std::unique_ptr<LeafFitter> fitter(const Tree& tree,
+                                             const Sample& sample,
+                                             const Rows& rows) const = 0;
+
+  // Whether a tree is pruned by the losses of its fitted leaves, and not by
+  // those that the splitter measured.
+  virtual bool prunes_as_fitted() const { return false; }
+};
+
 // One value in each node. Shrinkage divides each step from parent to child by
 // 1 + strength / (the parent's weight), as in Agarwal and others (2022).
 std::unique_ptr<LeafFitter> constant_leaves(const Tree& tree);
+
+class ConstantModel final : public LeafModel {
+ public:
+  std::unique_ptr<LeafFitter> fitter(const Tree& tree, const Sample& /*sample*/,
+                                     const Rows& /*rows*/) const override {
+    return constant_leaves(tree);
+  }
+};
 
 }  // namespace cartreg

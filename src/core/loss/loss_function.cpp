@@ -1,0 +1,140 @@
+#include "core/loss/loss_function.h"
+
+#include <stdexcept>
+
+#include "core/loss/impurity.h"
+#include "core/loss/quantile.h"
+#include "core/loss/tweedie.h"
+
+namespace cartreg {
+namespace {
+
+using Family = LossSpec::Family;
+
+class Squared final : public LossFunction {
+ public:
+  double row_loss(double y, double value) const override {
+    return (y - value) * (y - value);
+  }
+  double degree() const override { return 2; }
+};
+
+class Quantile final : public LossFunction {
+ public:
+  explicit Quantile(Pinball pinball) : pinball_(pinball) {}
+
+  double row_loss(double y, double value) const override {
+    return QuantileLoss::row_loss(y, value, pinball_);
+  }
+  double negative_gradient(double y, double value, bool up) const override {
+    return (up ? y > value : y >= value) ? row_loss(1, 0) : -row_loss(0, 1);
+  }
+  double degree() const override { return 1; }
+
+ private:
+  Pinball pinball_;
+};
+
+class Tweedie final : public LossFunction {
+ public:
+  explicit Tweedie(double power) : power_(power) {}
+
+  double row_loss(double y, double value) const override {
+    return TweedieDeviance::row_loss(y, value, power_);
+  }
+  double degree() const override { return 2 - power_; }
+  bool can_predict(double value) const override { return value > 0; }
+
+ private:
+  double power_;
+};
+
+// A node's Gini impurity is the Brier score of its own rows. Held-out rows are
+// scored so for entropy too, whose loss is infinite in a leaf without a class.
+class Classes final : public LossFunction {
+ public:
+  explicit Classes(Measure measure) : measure_(measure) {}
+
+  double row_loss(double y, double value) const override {
+    return Impurity<2>::row_loss(y, value, measure_);
+  }
+  double loss_at(const Tree& tree, Index node, const Sample& sample,
+                 Index row) const override {
+    const double y = sample.y(row);
+    if (measure_ == Measure::kGini) return brier(tree, node, y);
+    // Shrinkage may round a very light class's share to 0.
+    return -std::log2(
+        std::max(tree.shares_of(node)[static_cast<int>(y)], 0x1p-1000));
+  }
+  double score_at(const Tree& tree, Index node, const Sample& sample,
+                  Index row) const override {
+    return brier(tree, node, sample.y(row));
+  }
+  double score_unit(const Tree& tree, double unit) const override {
+    double sum = 0;
+    for (Index k = 0; k < tree.classes; ++k)
+      sum += tree.shares[k] * brier(tree, 0, k);
+    return sum > 0 ? sum * tree.nodes[0].weight : unit;
+  }
+  double degree() const override { return 0; }
+
+ private:
+  static double brier(const Tree& tree, Index node, double y) {
+    const double* shares = tree.shares_of(node);
+    double sum = 0;
+    for (Index k = 0; k < tree.classes; ++k) {
+      const double miss = (k == y ? 1 : 0) - shares[k];
+      sum += miss * miss;
+    }
+    return sum;
+  }
+
+  Measure measure_;
+};
+
+}  // namespace
+
+LossSpec::LossSpec(const std::string& name, double given, Index class_count)
+    : classes(class_count) {
+  struct Row {
+    const char* name;
+    Family family;
+    double parameter;
+    double scale;
+    bool valid;
+  };
+  const bool has_classes = classes >= 2 && classes <= kMostClasses;
+  const Row rows[] = {
+      {"squared_error", Family::kSquared, kNaN, 1, true},
+      {"absolute_error", Family::kPinball, 0.5, 2, true},
+      {"quantile", Family::kPinball, given, 1, given > 0 && given < 1},
+      {"poisson", Family::kTweedie, 1, 1, true},
+      {"tweedie", Family::kTweedie, given, 1, given >= 1 && given <= 2},
+      {"gamma", Family::kTweedie, 2, 1, true},
+      {"gini", Family::kGini, kNaN, 1, has_classes},
+      {"entropy", Family::kEntropy, kNaN, 1, has_classes}};
+  for (const Row& row : rows) {
+    if (name != row.name || !row.valid) continue;
+    family = row.family;
+    parameter = row.parameter;
+    scale = row.scale;
+    return;
+  }
+  throw std::invalid_argument("`criterion` is not valid.");
+}
+
+std::shared_ptr<const LossFunction> make_loss(const LossSpec& spec) {
+  switch (spec.family) {
+    case Family::kSquared:
+      return std::make_shared<Squared>();
+    case Family::kPinball:
+      return std::make_shared<Quantile>(Pinball{spec.parameter, spec.scale});
+    case Family::kTweedie:
+      return std::make_shared<Tweedie>(spec.parameter);
+    default:
+      return std::make_shared<Classes>(
+          spec.family == Family::kGini ? Measure::kGini : Measure::kEntropy);
+  }
+}
+
+}  // namespace cartreg

@@ -1,0 +1,61 @@
+#include "core/loss/node_losses.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace cartreg {
+
+// The rows are summed in parts, whose number does not depend on the threads.
+void losses_on_rows(Tree& tree, const LossFunction& loss, const Sample& sample,
+                    const Workers& workers, const int* leaves) {
+  const Rows& rows = sample.rows();
+  const std::size_t parts = std::clamp<std::size_t>(
+      rows.size() / std::max<std::size_t>(tree.size(), 16384), 1, 16);
+  std::vector<std::vector<double>> losses(parts);
+  workers.for_each(parts, [&](std::size_t part) {
+    losses[part].resize(tree.size());
+    for (std::size_t i = rows.size() * part / parts,
+                     end = rows.size() * (part + 1) / parts;
+         i < end; ++i) {
+      if (i % 1024 == 0) workers.monitor().check();
+      const Index row = rows[i];
+      const auto add = [&](Index node) {
+        losses[part][node] +=
+            sample.weight(row) * loss.loss_at(tree, node, sample, row);
+      };
+      if (leaves == nullptr) {
+        tree.descend(sample.table(), row, add);
+        continue;
+      }
+      for (Index at = leaves[row] - 1; at > 0; at = tree.nodes[at].parent)
+        add(at);
+      add(0);
+    }
+  });
+  for (Index i = 0; i < tree.size(); ++i) {
+    tree.nodes[i].loss = 0;
+    for (const std::vector<double>& part : losses)
+      tree.nodes[i].loss += part[i];
+  }
+}
+
+// The loss about any value is that about the mean, plus the mean's own. With
+// classes, one row of each class stands for all of them.
+void losses_from_sums(Tree& tree, const LossFunction& loss, const Tree& grown) {
+  if (tree.classes == 0) {
+    for (Node& node : tree.nodes)
+      node.loss += node.weight * loss.row_loss(node.free_value, node.value);
+    return;
+  }
+  std::vector<double> codes(tree.classes);
+  std::iota(codes.begin(), codes.end(), 0.0);
+  const Sample sample({{}, tree.classes, tree.classes}, codes.data(), nullptr);
+  for (Index i = 0; i < tree.size(); ++i) {
+    double mean = 0;
+    for (Index k = 0; k < tree.classes; ++k)
+      mean += grown.shares_of(i)[k] * loss.loss_at(tree, i, sample, k);
+    tree.nodes[i].loss = tree.nodes[i].weight * mean;
+  }
+}
+
+}  // namespace cartreg

@@ -1,0 +1,11 @@
+#include "core/loss/squared.h"
+#include "core/search/greedy/examine.h"
+
+namespace cartreg {
+
+std::shared_ptr<const Splitter> squared_splitter(bool weighted) {
+  if (weighted) return std::make_shared<SumSplitter<SquaredError<true>>>();
+  return std::make_shared<SumSplitter<SquaredError<false>>>();
+}
+
+}  // namespace cartreg
