@@ -1,13 +1,12 @@
 #' Fit a classification tree
 #'
-#' `cart_classifier(y ~ ., data, prune = "1se")` fits a tree of if-then rules
-#' that predict a class, and chooses its size by cross-validation. Then use
-#' [print()], [plot()], [predict()] and [class_metrics()]. Without `prune` or a
-#' limit such as `max_depth`, the tree is grown in full and memorises its rows.
+#' `cart_classifier(y ~ ., data)` fits a tree of if-then rules that predict a
+#' class, and chooses its size on held-out rows. Then use [print()], [plot()],
+#' [predict()] and [class_metrics()].
 #'
 #' Each leaf holds the share of each class, and predicts the largest.
-#' Predictors, missing values and weights are treated as by [cart_regressor()].
-#' The defaults use no random numbers.
+#' Predictors, missing values, weights and counts are treated as by
+#' [cart_regressor()]. The defaults use no random numbers.
 #'
 #' @section Classes:
 #' The response is a factor, text, logicals or whole numbers, in which at most
@@ -35,17 +34,16 @@
 #' ranking is taken, which need not be the best set.
 #'
 #' @section Choosing the size:
+#' A call chooses its size unless it names one of `prune`, `cp`, `max_depth`,
+#' `max_leaves`, `min_samples_split`, `min_samples_leaf`, `min_weight_leaf` and
+#' `shrink`. `prune = "none"` grows the full tree. [cart_regressor()] describes
+#' the rules of `prune`, and folds of your own. Each fold gets its share of
+#' every class, and the held-out rows are scored by the Brier score: the squared
+#' error of their probabilities.
+#'
 #' `cp` and the [pruning_path()] measure the same impurity as the splits do, not
 #' the count of errors as in rpart. So two leaves may predict one class, with
 #' different probabilities.
-#'
-#' With `prune` or `shrink = "cv"`, each fold gets its share of every class, and
-#' the held-out rows are scored by the Brier score: the squared error of their
-#' probabilities. `"min"` takes the size with the least, and `"1se"` the
-#' smallest within one standard error of that. Folds are drawn at random, so
-#' call [set.seed()] to repeat a fit. [cart_regressor()] describes folds of your
-#' own. A row is held out whole, whatever its weight, so first expand a table of
-#' counts, such as `Titanic`, to a row for each case.
 #'
 #' @inheritParams cart_regressor
 #' @param y A factor, text, logicals or whole numbers: the class of each row of
@@ -78,12 +76,12 @@
 #'   Coppersmith, Hong and Hosking (1999). Partitioning nominal attributes in
 #'   decision trees. *Data Mining and Knowledge Discovery*.
 #' @examples
-#' set.seed(1)
-#' fit <- cart_classifier(Species ~ ., iris, prune = "1se")
+#' fit <- cart_classifier(Species ~ ., iris)
 #' fit
 #' predict(fit, iris[c(1, 51, 101), ], type = "prob")
 #' confusion_matrix(fit)
 #'
+#' cart_classifier(Survived ~ ., Titanic)
 #' cart_classifier(am ~ wt + hp, mtcars, class_weights = "balanced")
 #' @export
 cart_classifier <- function(

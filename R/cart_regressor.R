@@ -1,23 +1,38 @@
 #' Fit a regression tree
 #'
-#' `cart_regressor(y ~ ., data, prune = "1se")` fits a tree of if-then rules
-#' that predict a number, and chooses its size by cross-validation. Then use
-#' [print()], [plot()], [predict()] and [rmse()]. Without `prune` or a limit
-#' such as `max_depth`, the tree is grown in full and memorises its rows.
+#' `cart_regressor(y ~ ., data)` fits a tree of if-then rules that predict a
+#' number, and chooses its size on held-out rows. Then use [print()], [plot()],
+#' [predict()] and [rmse()].
 #'
 #' The method is CART: every split is the best over all cut points. The defaults
 #' use no random numbers. The call may also be `data |> cart_regressor(y ~ .)`
 #' or `cart_regressor(x, y)`. [cartreg-data] says how each type of column,
 #' missing values and weights are treated, and states the limits on size.
-#' [cartreg-splits] says how splits are chosen and ties broken.
+#' [cartreg-splits] says how splits are chosen and ties broken, and
+#' [cartreg-options] which arguments do not mix.
 #'
 #' @section Choosing the size:
-#' With `prune`, a tree is grown without each fold in turn, and every size on
-#' the [pruning_path()] is scored on the rows held out. `"min"` takes the size
-#' with the least error, and `"1se"` the smallest within one standard error of
-#' that. Folds are drawn at random, so call [set.seed()] to repeat a fit. With
-#' no more rows than folds, each row is held out alone. A cross-validated fit
-#' also gives prediction intervals: see [predict.cart_regressor()].
+#' A call chooses its size unless it names one of `prune`, `cp`, `max_depth`,
+#' `max_leaves`, `min_samples_split`, `min_samples_leaf`, `min_weight_leaf`,
+#' `shrink` and `search`. A call that names one keeps the tree that it asks for,
+#' so `prune = "none"` or `min_samples_split = 2` grows the full tree. Written
+#' out, `prune = "auto"` chooses the size within the limits that are named.
+#'
+#' To choose, a tree is grown without each fold in turn, and every size on the
+#' [pruning_path()] is scored on the rows held out. Such a fit also gives
+#' prediction intervals: see [predict.cart_regressor()].
+#'
+#' | `prune` | Keeps | Folds |
+#' |---|---|---|
+#' | `"auto"` | The smallest tree whose error is within one standard error of its *difference* from the least error | Fixed by the data, whatever the seed or the order of the rows |
+#' | `"min"` | The tree with the least error | Random: call [set.seed()] to repeat a fit |
+#' | `"1se"` | The smallest tree within one standard error of the least error | Random |
+#'
+#' `"auto"` leaves at least 3 rows in a leaf, unless `min_samples_leaf` is
+#' named. Above 100,000 rows it holds out only one part, unless `folds` is
+#' named. A table of under 20 rows is grown in full, and a lazy table that is
+#' too large to fetch gets its best 32 leaves. With no more rows than folds,
+#' each row is held out alone.
 #'
 #' To validate forward in time, list the folds: each grows a tree on its `train`
 #' rows and scores it on its `test` rows. Training sets may overlap or repeat
@@ -26,6 +41,24 @@
 #' rows. Errors are scaled to their total weight, and testing a row again does
 #' not narrow the standard error. R-squared and the share "explained" are of the
 #' tested rows' own spread.
+#'
+#' @section Counts:
+#' `counts` says how many cases each row stands for. The fit is then that of the
+#' expanded table, without expanding it: size limits, folds, intervals and
+#' resamples all count cases. In contrast `weights` say how much a row matters,
+#' and it is still one row. The two may be combined.
+#'
+#' Three things mean `counts` without naming it: a `table` as `data`, hardhat's
+#' frequency weights, and whole-number `weights` on a cross-table such as
+#' `as.data.frame(Titanic)`. A cross-table's other columns are all labels, and
+#' its rows are distinct and fill more than half of their combinations.
+#'
+#' @section Arguments that name columns:
+#' With a formula, `weights`, `counts`, `folds`, `subset` and `exposure` are
+#' looked for among the columns of `data` first. If a name is also a variable
+#' that could be meant, such as an argument of your own function, and the two
+#' differ, that is an error. Write `.data$w` for the column and `.env$w` for the
+#' variable. A function passes on a column's bare name with `{{ w }}`.
 #'
 #' @section Shrinkage and linear leaves:
 #' `shrink` divides each step from a parent's value to its child's by
@@ -79,13 +112,16 @@
 #' @param y A numeric vector: the response, one value for each row of `x`.
 #' @param ... Must be empty. Arguments after it need their full names.
 #' @param formula A formula such as `y ~ .`, `y ~ . - id` or `log(y) ~ sqrt(x)`.
-#' @param data A data frame holding the formula's variables, or a dbplyr lazy
-#'   table, which is fitted in its database: see [cartreg-databases].
+#' @param data A data frame holding the formula's variables, a `table` of
+#'   counts, or a dbplyr lazy table, which is fitted in its database: see
+#'   [cartreg-databases].
 #' @param weights A numeric vector of case weights or, with a formula, the name
 #'   of a column of `data`, which `.` then leaves out.
+#' @param counts A vector of whole numbers or, with a formula, the name of such a
+#'   column: how many cases each row stands for.
 #' @param min_samples_split A whole number. A node with fewer rows is a leaf.
 #' @param min_samples_leaf A whole number: the fewest rows in a child. Both
-#'   sizes count rows, not weight.
+#'   sizes count rows, or cases with `counts`, and not weight.
 #' @param max_depth A whole number or `Inf`. The root has depth 0.
 #' @param max_leaves A whole number or `Inf`. If finite, the split that gains
 #'   most is made first, until the tree has this many leaves.
@@ -94,8 +130,9 @@
 #'   separates the rows, and else at tens, and so on.
 #' @param cp A number. Branches that save no more than `cp` times the root's
 #'   loss per added leaf are pruned; 0 prunes nothing.
-#' @param prune A string: `"none"`, or `"min"` or `"1se"` to choose the size by
-#'   cross-validation.
+#' @param prune A string: `"auto"`, `"min"` or `"1se"` to choose the size on
+#'   held-out rows, or `"none"`. The default applies only if the call names no
+#'   other limit on size: see below.
 #' @param folds A whole number of folds, or a vector with one label for each
 #'   row, or the name of such a column. Rows that share a label are held out
 #'   together. Or a list of `list(train = , test = )` row numbers, or an rsample
@@ -120,8 +157,8 @@
 #' @param exposure For `"poisson"` and `"tweedie"`: the time or volume over
 #'   which each response accumulated. A numeric vector or, with a formula, a
 #'   column of `data` or an expression of columns. `offset(log(e))` in the
-#'   formula means the same. Rules then show rates, and [predict()] the rate
-#'   times the exposure.
+#'   formula of a Poisson tree means the same. Rules then show rates, and
+#'   [predict()] the rate times the exposure.
 #' @param min_weight_leaf A number: the least total weight in a child or, with
 #'   an exposure, the least exposure times weight.
 #' @param power A number above 1 and below 2: the power of `"tweedie"`.
@@ -141,8 +178,7 @@
 #'   Agarwal, Tan, Ronen, Singh and Yu (2022). Hierarchical shrinkage: improving
 #'   the accuracy and interpretability of tree-based methods. *ICML*.
 #' @examples
-#' set.seed(1)
-#' fit <- cart_regressor(Ozone ~ ., airquality, prune = "min")
+#' fit <- cart_regressor(Ozone ~ ., airquality)
 #' fit
 #' predict(fit, airquality[1:3, ], interval = "prediction", level = 0.8)
 #'

@@ -5,15 +5,16 @@
 #' [cart_classifier()] in classification mode. It works in workflows, with
 #' case weights, and with `tune::tune_grid()`.
 #'
-#' | `decision_tree()` | cartreg | Default |
-#' |---|---|---|
-#' | `tree_depth` | `max_depth` | `Inf` |
-#' | `min_n` | `min_samples_split` | `2` |
-#' | `cost_complexity` | `cp` | `0` |
+#' | `decision_tree()` | cartreg |
+#' |---|---|
+#' | `tree_depth` | `max_depth` |
+#' | `min_n` | `min_samples_split` |
+#' | `cost_complexity` | `cp` |
 #'
-#' The defaults grow the full tree. Give any other argument, such as
-#' `prune = "1se"` or `search = "guided"`, to `set_engine()`. Factors and
-#' missing values need no preprocessing.
+#' With none of these, and no limit on size in `set_engine()`, the tree chooses
+#' its size as [cart_regressor()] does. Give any other argument, such as
+#' `prune = "auto"` or `exposure = years`, to `set_engine()`. Factors and
+#' missing values need no preprocessing. Frequency weights are `counts`.
 #'
 #' `predict()` takes `type = "numeric"`, `"raw"`
 #' and, for a cross-validated fit, `"pred_int"`; for classes it takes `"class"`,
@@ -32,8 +33,8 @@
 #'
 #' A workflow prepares the columns itself. Its tree calls the response `..y`, so
 #' give [rmse()] or [class_metrics()] `truth`, and expects a term such as
-#' `log(x)` as a column of that name. Rename any predictor called `weights`
-#' before using case weights.
+#' `log(x)` as a column of that name. A column that an engine argument names,
+#' such as an exposure, must be among the workflow's predictors.
 #'
 #' @section Metrics with the same names:
 #' cartreg and yardstick both have `rmse()`, `mae()` and `rsq()`, and the

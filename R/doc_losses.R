@@ -37,16 +37,15 @@
 #' for every size of tree, and there is a warning.
 #'
 #' @section Exposure:
-#' `exposure = years`, or `offset(log(years))` in the formula, says that a
-#' Poisson or Tweedie response accumulates over that much time or volume. The
-#' tree is grown on the rate `y / years` with the weight `years`, times any
-#' `weights`. So a leaf's rate is its summed response over its exposure, and
-#' `min_weight_leaf` and `shrink` are in units of exposure.
+#' `exposure = years` says that a Poisson or Tweedie response accumulates over
+#' that much time or volume. The tree is grown on the rate `y / years` with the
+#' weight `years`, times any `weights`. So a leaf's rate is its summed response
+#' over its exposure, and `min_weight_leaf` and `shrink` are in units of
+#' exposure.
 #'
-#' For Poisson this equals [glm()] with that offset. For Tweedie it equals
-#' `glm()` of the rate with the exposure as weights. A Tweedie `glm()` with an
-#' offset weights its rows in another way, and its predictions do not add up to
-#' the observed total.
+#' This equals [glm()] of the rate with the exposure as weights. For Poisson it
+#' also equals `glm()` with `offset(log(years))`, so the formula may say that
+#' instead. For Tweedie an offset is another model, and is an error.
 #'
 #' Rules, nodes, `coef()` and `as.party()` show rates. [predict()], `fitted()`,
 #' `residuals()`, the metrics and [as_sql()] use the rate times the exposure,

@@ -2,7 +2,8 @@
 #'
 #' These work as for [lm()]. `fitted()` and `residuals()` keep the length of the
 #' training data, with `NA` where the response was missing. `nobs()` counts the
-#' rows that have a response and a weight above zero.
+#' rows that have a response and a weight above zero or, with `counts`, their
+#' cases.
 #'
 #' @param object A fit from [cart_regressor()] or, except for `residuals()`,
 #'   [cart_classifier()].
@@ -14,7 +15,8 @@
 #'   fitted values are a factor), `nobs()` an integer, and `update()` a fit.
 #'   `update()` needs the training data where the first call found it. It warns
 #'   if the data, or another argument that it is not asked to change, is no
-#'   longer what the fit was made with.
+#'   longer what the fit was made with. The new call is read as any other: once
+#'   it names a limit on size, it chooses the size only with `prune = "auto"`.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 3)
 #' nobs(fit)

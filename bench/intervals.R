@@ -12,16 +12,14 @@ if (length(parts) == 0L) {
 }
 
 fits <- list(
+  default = list(),
   `prune = "1se"` = list(prune = "1se"),
   `prune = "min"` = list(prune = "min"),
   `shrink = "cv"` = list(shrink = "cv"),
   `linear, shrunk, "min"` = list(leaf = "linear", shrink = "cv", prune = "min")
 )
 
-#' One random split, with a fifth of the rows held out
-#'
-#' @param seed Whole number.
-#' @param ... Passed to `cart_regressor()`.
+# One random split, with a fifth of the rows held out
 on_diamonds <- function(seed, ...) {
   diamonds <- ggplot2::diamonds
   set.seed(seed)
@@ -49,18 +47,14 @@ if ("diamonds" %in% parts) {
   ))
 }
 
-#' Three uniform predictors, and `y`, a smooth function of two of them
-#'
-#' @param rows Whole number.
+# Three uniform predictors, and `y`, a smooth function of two of them
 signal <- function(rows) {
   d <- data.frame(a = runif(rows), b = runif(rows), c = runif(rows))
   d$y <- 2 * d$a + sin(5 * d$b)
   d
 }
 
-#' Groups that share their predictors and most of their noise
-#'
-#' @param size,folds Whole numbers: a group's rows, and the folds of groups.
+# Groups that share their predictors and most of their noise
 grouped <- function(size, folds = Inf) {
   function(rows) {
     group <- rep(seq_len(rows / size), each = size)
@@ -73,7 +67,6 @@ grouped <- function(size, folds = Inf) {
   }
 }
 
-#' @param sd Number: the standard deviation of the weights' logarithms.
 weighted <- function(sd) {
   function(rows) {
     d <- signal(rows)
@@ -83,7 +76,6 @@ weighted <- function(sd) {
   }
 }
 
-#' @param draw Function of the number of rows: positive noise.
 skewed <- function(draw) {
   function(rows) {
     d <- signal(rows)
@@ -102,12 +94,8 @@ cases <- list(
   `2,000 gamma claims` = list(skewed(function(n) rgamma(n, 2)), 2000)
 )
 
-#' One sample, and 40,000 new rows. Their weights are independent of all else,
-#' so would change no share but by chance.
-#'
-#' @param seed Whole number.
-#' @param case An element of `cases`.
-#' @param arguments An element of `fits`.
+# One sample, and 40,000 new rows. Their weights are independent of all else,
+# so would change no share but by chance.
 on_simulated <- function(seed, case, arguments) {
   set.seed(seed)
   train <- case[[1L]](case[[2L]])

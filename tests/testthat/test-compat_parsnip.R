@@ -130,3 +130,31 @@ test_that("engine arguments are tuned over a grid of their own ranges", {
   expect_true(all(scores$max_leaves %in% 2:100))
   expect_true(all(scores$min_samples_leaf %in% 1:40))
 })
+
+test_that("the default fit chooses its size", {
+  model <- parsnip::decision_tree("regression", "cartreg")
+  fit <- parsnip::fit(model, Ozone ~ ., air)
+  expect_identical(tidy(fit), tidy(cart_regressor(Ozone ~ ., air)))
+})
+
+test_that("frequency weights are counts, whatever the columns are called", {
+  model <- parsnip::decision_tree("regression", "cartreg", tree_depth = 0)
+  d <- data.frame(weights = 1:4, y = c(1, 1, 9, 9))
+  n <- c(1L, 1L, 1L, 5L)
+  fit <- function(w) parsnip::fit(model, y ~ ., d, case_weights = w)$fit
+  expect_equal(nobs(fit(hardhat::frequency_weights(n))), 8)
+  expect_equal(nobs(fit(hardhat::importance_weights(n))), 4)
+  expect_equal(fitted(fit(hardhat::importance_weights(n))), rep(7, 4))
+})
+
+test_that("a bare exposure is a column, or the error says how to pass it", {
+  d <- data.frame(x = 1:4, y = c(0, 1, 5, 9), years = c(1, 2, 2, 4))
+  model <- parsnip::decision_tree("regression", tree_depth = 0) |>
+    parsnip::set_engine("cartreg", criterion = "poisson", exposure = years)
+  expected <- d$years * 15 / 9
+  expect_equal(predict(parsnip::fit(model, y ~ x, d), d)$.pred, expected)
+  skip_if_not_installed("workflows")
+  flow <- function(formula) parsnip::fit(workflows::workflow(formula, model), d)
+  expect_equal(predict(flow(y ~ x + years), d)$.pred, expected)
+  expect_error(flow(y ~ x), "workflow", class = "cartreg_argument_error")
+})

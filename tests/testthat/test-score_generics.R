@@ -96,3 +96,13 @@ test_that("weights are read from newdata, and missed if they are left out", {
   expect_silent(rsq(cart_regressor(y ~ x, d, prune = "none"), d))
   expect_silent(rsq(glm(y ~ x, data = d), d))
 })
+
+test_that("`truth` is advised only where it is an argument", {
+  fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
+  expect_error(rmse(fit, mtcars[-1]), "`truth`", class = "cartreg_error")
+  for (verb in list(deviance, pruning_path, refit_tree)) {
+    error <- expect_error(verb(fit, mtcars[-1]), class = "cartreg_error")
+    advised <- grepl("`truth`", conditionMessage(error))
+    expect_false(advised)
+  }
+})
