@@ -1,28 +1,50 @@
-# Literals and columns in a database's dialect: its entry in export_sql_engines.R, with
-# the standard for the rest, and the connection as `con`.
+# Literals and columns in a database's dialect. Throughout, `db` is an entry of
+# `sql_engines`, with any connection as `con`.
 
-#' @param con The argument of [as_sql()].
-#' @noRd
-sql_dialect <- function(con) {
-  if (!inherits(con, "DBIConnection")) {
+sql_dialect <- function(con = NULL, dialect = NULL) {
+  if (is.null(con) && is.null(dialect)) {
     abort(
       "argument",
-      "`con` must be a connection from `DBI::dbConnect()`, not ", describe(con),
+      "No SQL means the same in every database. Give the connection as `con`, ",
+      "or name a `dialect`: ", enumerate(names(sql_engines), "\"", and = "or"),
       "."
     )
   }
-  reaches <- function(engine) any(vapply(engine$classes, inherits, NA, x = con))
-  own <- Find(reaches, sql_engines)
-  db <- c(standard_sql, list(con = con))
-  db[names(own)] <- own
+  driver <- con
+  if (inherits(con, "Pool")) {
+    driver <- pool::poolCheckout(con)
+    on.exit(pool::poolReturn(driver))
+  }
+  if (!is.null(con) && !inherits(driver, "DBIConnection")) {
+    abort(
+      "argument",
+      "`con` must be a connection from `DBI::dbConnect()`, not ", describe(con),
+      ". Without one, name a `dialect`."
+    )
+  }
+  dialect <- dialect %||% dialect_of(driver)
+  db <- sql_engines[[check_choice(dialect, "dialect", names(sql_engines))]]
+  db <- utils::modifyList(db, as.list(db$of_driver(driver)))
+  db$quote_text <- function(con, x) db$string(x)
+  db$con <- con
   db
 }
 
-#' Doubles as literals
-#'
-#' @param x Numeric vector.
-#' @param db List from `sql_dialect()`.
-#' @noRd
+dialect_of <- function(con) {
+  is_any <- function(classes) any(vapply(classes, inherits, NA, x = con))
+  found <- Filter(function(engine) is_any(engine$classes), sql_engines)
+  if (length(found) == 0L || is_any(untested_classes)) {
+    abort(
+      "sql",
+      "cartreg writes SQL for SQLite, PostgreSQL, DuckDB, MariaDB and Spark, ",
+      "not for <", class(con)[1L], ">. Fetch the rows with ",
+      "`dplyr::collect()`. Or give `as_sql()` the `dialect` that this ",
+      "database follows, and compare the result with `predict()`."
+    )
+  }
+  names(found)[1L]
+}
+
 sql_number <- function(x, db) {
   x <- as.double(x)
   distinct <- unique(x)
@@ -35,48 +57,33 @@ sql_number <- function(x, db) {
   text
 }
 
-#' Cast to a double, or turn NaN into NULL
-#'
-#' @param sql Character vector of expressions.
-#' @param db List from `sql_dialect()`.
-#' @noRd
 sql_double <- function(sql, db) sprintf("CAST(%s AS %s)", sql, db$double)
 
+# NaN as NULL.
 sql_known <- function(sql, db) {
-  if (db$has_nan) {
-    sprintf("NULLIF(%s, %s)", sql, sql_double("'NaN'", db))
-  } else {
-    sql
-  }
+  if (db$has_nan) sprintf("NULLIF(%s, 'NaN')", sql) else sql
 }
 
-#' A column's value, as `sql_cuts()` expects it
-#'
-#' @param name String: the column's name.
-#' @param db List from `sql_dialect()`.
-#' @param kind,unit Strings: its kind and unit as a predictor.
-#' @noRd
-sql_column <- function(name, db, kind = "category", unit = NA) {
-  sql <- db$quote_name(db$con, as_utf8(name))
-  read <- db$read[[kind]]
-  if (!is.null(read) && kind == "duration") {
+# A column's value, as `sql_cuts()` expects it. `nan` leaves NaN as it is.
+sql_column <- function(name, db, kind = "category", unit = NA, nan = FALSE) {
+  if (!is.null(db$refused[[kind]])) {
+    abort(
+      "sql",
+      enumerate(name), " cannot be read in SQL: ", db$refused[[kind]], "."
+    )
+  }
+  sql <- db$name(as_utf8(name))
+  if (kind == "duration" && !is.null(db$read$duration)) {
     seconds <- as.double(as.difftime(1, units = unit), units = "secs")
-    sql <- sprintf(read, sql, sql_number(seconds, db))
-  } else if (!is.null(read)) {
-    sql <- sprintf(read, sql)
+    sql <- sprintf(db$read$duration, sql, sql_number(seconds, db))
+  } else {
+    read <- db$read[[if (kind == "duration") "number" else kind]]
+    sql <- sprintf(read %||% "%s", sql)
   }
-  if (kind %in% c("number", "duration") && db$has_nan) {
-    sql <- sql_known(sql_double(sql, db), db)
-  }
-  sql
+  if (kind %in% c("number", "duration") && !nan) sql_known(sql, db) else sql
 }
 
-#' Cut points as literals
-#'
-#' @param cuts Double vector of encoded values, `NA` where there is no bound.
-#' @param predictor List: one predictor that is not labelled.
-#' @param db List from `sql_dialect()`.
-#' @noRd
+# Cuts as literals. They are encoded values, and NA where there is no bound.
 sql_cuts <- function(cuts, predictor, db) {
   kind <- predictor$kind
   if (!kind %in% c("date", "time") || is.null(db[[kind]])) {
@@ -100,6 +107,6 @@ sql_cuts <- function(cuts, predictor, db) {
   micro <- round((cuts - whole) * 1e6)
   micro <- pmin(micro - (whole + micro / 1e6 > cuts), 999999)
   fraction <- ifelse(micro > 0, sprintf(".%06.0f", micro), "")
-  clock <- format(moments, "%Y-%m-%d %H:%M:%S", tz = db$zone(db$con))
+  clock <- format(moments, "%Y-%m-%d %H:%M:%S", tz = db$zone)
   sprintf(db$time, paste0(clock, fraction))
 }

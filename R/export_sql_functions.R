@@ -1,14 +1,8 @@
 # Arithmetic in SQL. An argument outside a function's domain, where a database
 # would stop, gives what it gives in R.
 
-#' One of R's functions in SQL, or `NA` if it has no translation
-#'
-#' @param name String: the function.
-#' @param arguments Character vector of expressions.
-#' @param db List from `sql_dialect()`.
-#' @param by Number: the second argument if it is a finite constant other than
-#'   0, and otherwise `NULL`.
-#' @noRd
+# One of R's functions in SQL, or NA if it has no translation. `by` is the
+# second argument if that is a finite constant other than 0.
 sql_apply <- function(name, arguments, db, by = NULL) {
   key <- paste(name, length(arguments))
   template <- if (key == "/ 2" && !is.null(by)) {
@@ -25,13 +19,29 @@ sql_apply <- function(name, arguments, db, by = NULL) {
   if (any(unbounded)) {
     template <- stand_in_template(template, key, unbounded, by, db)
   }
-  do.call(sprintf, c(list(template), as.list(arguments)))
+  sql_fill(template, arguments, db)
 }
 
-#' Templates for `sprintf()`, by function and number of arguments
-#'
-#' @param db List from `sql_dialect()`.
-#' @noRd
+# A template repeats its arguments, so the text would multiply at each level of
+# a term. A long argument is therefore written once, and given a name.
+sql_fill <- function(template, arguments, db) {
+  first <- match(arguments, arguments)
+  twice <- vapply(
+    sprintf("(%%%d[$]s.*){2}", seq_along(arguments)),
+    grepl,
+    NA,
+    template
+  )
+  named <- nchar(arguments) > 200L & (twice | anyDuplicated(first) > 0L)
+  names <- paste0("cartreg_", first)
+  sql <- do.call(sprintf, as.list(c(template, ifelse(named, names, arguments))))
+  for (k in unique(first[named])) {
+    sql <- sprintf(db$bind, arguments[k], names[k], sql)
+  }
+  sql
+}
+
+# By function and number of arguments.
 sql_templates <- function(db) {
   inf <- db$infinity
   ln <- function(x) sprintf(db$ln, x)
@@ -52,14 +62,25 @@ sql_templates <- function(db) {
   twos <- paste0("ROUND(", ln("%1$s"), " * 1.44e0)")
   c(
     `+ 1` = "%1$s",
-    `- 1` = "(- %1$s)",
+    `- 1` = "(-1e0 * %1$s)",
     `+ 2` = "(%1$s + %2$s)",
     `- 2` = "(%1$s - %2$s)",
     `* 2` = "(%1$s * %2$s)",
-    `/ 2` = paste0(
-      "CASE WHEN %2$s <> 0 THEN %1$s / %2$s",
-      " WHEN %2$s = 0 AND %1$s <> 0 THEN SIGN(%1$s) * ", inf, " END"
-    ),
+    # ATAN2() shows the sign of a zero.
+    `/ 2` = if (db$has_infinity) {
+      paste(
+        "(%1$s * CASE WHEN %2$s = 0 THEN ATAN2(%2$s, -1) *",
+        inf,
+        "ELSE 1 END / CASE WHEN %2$s = 0 THEN 1 ELSE %2$s END)"
+      )
+    } else {
+      paste(
+        "CASE WHEN %2$s <> 0 THEN %1$s / %2$s",
+        "ELSE NULLIF(SIGN(%1$s), 0) * SIGN(ATAN2(%2$s, -1)) *",
+        inf,
+        "END"
+      )
+    },
     `abs 1` = "ABS(%1$s)",
     `sqrt 1` = "CASE WHEN %1$s >= 0 THEN SQRT(%1$s) END",
     `exp 1` = paste0(
@@ -100,24 +121,14 @@ power_template <- function(exponent, db) {
   )
 }
 
-#' Whether expressions can give the largest double in place of infinity
-#'
-#' Such a database stores no infinity, so only the expression can make one.
-#'
-#' @param sql Character vector of expressions.
-#' @param db List from `sql_dialect()`.
-#' @noRd
+# Whether expressions can give the largest double in place of infinity. Such a
+# database stores no infinity, so only the expression can make one.
 may_stand_in <- function(sql, db) {
   !db$has_infinity & grepl(db$infinity, sql, fixed = TRUE)
 }
 
-#' A template under which the stand-in for infinity acts as infinity does
-#'
-#' @param template String from `sql_templates()`.
-#' @param key String: its name there.
-#' @param unbounded Logical vector: the arguments that can be the stand-in.
-#' @inheritParams sql_apply
-#' @noRd
+# A template under which the stand-in acts as infinity does, in the arguments
+# that are `unbounded`.
 stand_in_template <- function(template, key, unbounded, by, db) {
   inf <- db$infinity
   signed <- function(sign) paste0("NULLIF(SIGN(", sign, "), 0) * ", inf)
@@ -151,13 +162,8 @@ stand_in_template <- function(template, key, unbounded, by, db) {
   paste("CASE WHEN", finite, "THEN", template, "ELSE", otherwise, "END")
 }
 
-#' A linear equation, which is `NULL` where infinite terms cancel
-#'
-#' @param intercept Number.
-#' @param slopes Double vector.
-#' @param values Character vector of expressions that are never `NULL`.
-#' @param db List from `sql_dialect()`.
-#' @noRd
+# A linear equation of `values` that are never NULL. It is NULL where infinite
+# terms cancel.
 sql_linear <- function(intercept, slopes, values, db) {
   numbers <- sql_number(c(intercept, slopes), db)
   terms <- sprintf("%s * %s", numbers[-1L], values)
@@ -176,23 +182,12 @@ sql_linear <- function(intercept, slopes, values, db) {
   )
 }
 
-#' Hold values within limits, of which either may be infinite
-#'
-#' @param sql Character vector of expressions.
-#' @param lower,upper Double vectors.
-#' @param db List from `sql_dialect()`.
-#' @param within Character vector: the result where neither limit is passed.
-#' @noRd
+# Holds values that are never NULL within limits, either of which may be
+# infinite.
 sql_within <- function(sql, lower, upper, db, within = sql) {
-  branch <- function(beyond, limit) {
-    number <- sql_number(limit, db)
-    limited <- rep_len(is.finite(limit), length(sql))
-    ifelse(limited, paste("WHEN", sql, beyond, number, "THEN", number, ""), "")
+  hold <- function(sql, by, limit) {
+    held <- sprintf("%s(%s, %s)", by, sql, sql_number(limit, db))
+    ifelse(rep_len(is.finite(limit), length(sql)), held, sql)
   }
-  branches <- paste0(branch("<", lower), branch(">", upper))
-  ifelse(
-    nzchar(branches),
-    paste0("CASE ", branches, "ELSE ", within, " END"),
-    within
-  )
+  hold(hold(within, db$greatest, lower), db$least, upper)
 }

@@ -1,30 +1,23 @@
 # Levels in SQL. R compares their bytes, and labels a number by its digits. A
 # database compares by a collation, and spells numbers in its own way.
 
-#' Whether a column has one of some labels, or else `NULL` where it is `NULL`
-#'
-#' @param x String: the column in SQL.
-#' @param sets List of character vectors of labels.
-#' @param negated Logical vector: for each set, whether to ask the opposite.
-#' @param db List from `sql_dialect()`.
-#' @param levels Character vector: all the labels that the column is known for.
-#' @return A character vector with a condition for each set.
-#' @noRd
+# For each of the `sets` of labels, whether the column `x` has one of them, or
+# has none if it is `negated`. It is NULL where the column is. `levels` are all
+# the labels that the column is known for.
 sql_among <- function(x, sets, negated, db, levels = NULL) {
   labels <- unique(unlist(sets, use.names = FALSE))
   owner <- factor(rep(seq_along(sets), lengths(sets)), seq_along(sets))
   members <- split(match(unlist(sets, use.names = FALSE), labels), owner)
   holds <- function(flags) vapply(members, function(at) any(flags[at]), NA)
   among <- function(value, literals) {
-    listed <- vapply(members, \(at) toString(setdiff(literals[at], NA)), "")
-    paste0(value, ifelse(negated, " NOT IN (", " IN ("), listed, ")")
+    db$among(value, lapply(members, \(at) setdiff(literals[at], NA)), negated)
   }
 
-  quoted <- db$quote_text(db$con, as.character(labels))
+  quoted <- db$string(as.character(labels))
   padded <- db$trims & holds(endsWith(as.character(labels), " "))
   by_text <- among(ifelse(padded, x, sprintf(db$exact, x)), quoted)
   numbers <- sql_label_numbers(labels, db)
-  if (is.null(db$is_number) || all(is.na(numbers))) {
+  if (all(is.na(numbers))) {
     return(by_text)
   }
   # By way of text, since no other cast is allowed from every type.
@@ -38,13 +31,8 @@ sql_among <- function(x, sets, negated, db, levels = NULL) {
   ifelse(holds(!is.na(numbers)), by_type, by_text)
 }
 
-#' A number without the error in its last digits, which R's label leaves out
-#'
-#' `3 * 0.1` is not 0.3, but has the label "0.3".
-#'
-#' @param x String: a double in SQL.
-#' @inheritParams sql_among
-#' @noRd
+# A number without the error in its last digits, which R's label leaves out:
+# `3 * 0.1` is not 0.3, but has the label "0.3".
 sql_as_labelled <- function(x, levels, db) {
   values <- as.double(levels[!is.na(sql_label_numbers(levels, db))])
   values <- values[is.finite(values)]
@@ -64,11 +52,7 @@ sql_as_labelled <- function(x, levels, db) {
   )
 }
 
-#' The numbers that some labels stand for, as literals, and otherwise `NA`
-#'
-#' @param labels Character vector.
-#' @param db List from `sql_dialect()`.
-#' @noRd
+# The numbers that some labels stand for, as literals, and otherwise NA.
 sql_label_numbers <- function(labels, db) {
   # As R writes a number, so "01" and "1.0" stay text.
   form <- "^-?(0|[1-9][0-9]*)([.][0-9]*[1-9])?(e[-+][0-9]{2,3})?$"

@@ -5,8 +5,7 @@ sql_squared <- function(y, value, db) {
   sprintf("(%1$s - %2$s) * (%1$s - %2$s)", y, value)
 }
 
-#' @param above,below Numbers: the loss of a response one unit above or below.
-#' @noRd
+# `above` and `below` are the losses of a response one unit above and below.
 sql_pinball <- function(above, below) {
   function(y, value, db) {
     sprintf(
@@ -19,8 +18,7 @@ sql_pinball <- function(above, below) {
   }
 }
 
-#' @param power Number from 1, for Poisson deviance, to 2, for gamma.
-#' @noRd
+# `power` runs from 1, for Poisson deviance, to 2, for gamma.
 sql_deviance <- function(power) {
   function(y, value, db) {
     number <- function(x) sql_number(x, db)

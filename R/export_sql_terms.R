@@ -1,11 +1,6 @@
-# Formula terms as SQL. A missing value or NaN is NULL.
+# Formula terms as SQL. A missing value or NaN is NULL. Within a term, `db` also
+# has the columns' `kinds` and a function to `refuse` it.
 
-#' The value of one predictor
-#'
-#' @param j Integer: the predictor's index.
-#' @param fit A `cart_regressor`.
-#' @param db List from `sql_dialect()`.
-#' @noRd
 sql_predictor <- function(j, fit, db) {
   predictor <- lapply(fit$predictors, `[[`, j)
   term <- fit$terms$expr[[predictor$term]]
@@ -44,12 +39,46 @@ sql_predictor <- function(j, fit, db) {
   if (predictor$kind == "logical") sql_test(term, db) else sql_value(term, db)
 }
 
-#' A column that was made a factor, of numbers or of text
-#'
-#' @param term A call.
-#' @param levels Character vector: the labels that it gave.
-#' @param db List from `sql_dialect()`, with a function `refuse`.
-#' @noRd
+# For each column that some predictors read, a test of whether a row has a value
+# there that would be misread. Most databases need none.
+sql_unreadable <- function(used, fit, db) {
+  terms <- fit$predictors$term[used]
+  plain <- vapply(fit$terms$expr[terms], is.character, NA)
+  inputs <- fit$terms$inputs
+  read <- inputs$name %in% unlist(fit$terms$needs[terms[!plain]])
+  names <- c(unlist(fit$terms$expr[terms[plain]]), inputs$name[read])
+  kinds <- c(fit$predictors$kind[used[plain]], inputs$kind[read])
+  checked <- kinds %in% names(db$unreadable)
+  templates <- as.character(db$unreadable[kinds[checked]])
+  unique(sprintf(templates, sql_column(as.character(names[checked]), db)))
+}
+
+# A response or an exposure as the one predictor of a fit, so that it can be
+# written in SQL. `value` is a vector of its type.
+term_draft <- function(term, terms, value) {
+  terms[c("label", "expr", "needs")] <-
+    list(term$name, list(term$expr), list(term$needs))
+  predictors <- list(
+    name = term$name,
+    term = 1L,
+    part = 0L,
+    kind = column_kind(value, term$name),
+    unit = if (is.na(term$unit %||% NA)) unit_of(value) else term$unit
+  )
+  list(terms = terms, predictors = predictors)
+}
+
+# A row's exposure, which is NULL where it is negative.
+sql_exposure <- function(fit, db) {
+  timed <- fit$exposure$unit %in% duration_units
+  value <- if (timed) as.difftime(0, units = "secs") else 0
+  draft <- term_draft(fit$exposure, fit$terms, value)
+  sql <- sql_double(sql_predictor(1L, draft, db), db)
+  guards <- sprintf("WHEN %s THEN NULL", sql_unreadable(1L, draft, db))
+  paste(c("CASE", guards, "WHEN", sql, ">= 0 THEN", sql, "END"), collapse = " ")
+}
+
+# A column of numbers or text that was made a factor.
 sql_labels <- function(term, levels, db) {
   if (!only_labels(term)) {
     db$refuse("`", call_name(term), "()` must be given one column and no more")
@@ -67,12 +96,7 @@ check_sql_labels <- function(labels, db) {
   }
 }
 
-#' What `scale()` and `poly()` compute for new rows, step for step
-#'
-#' @param term A call, with what it learned from the training rows.
-#' @param degree Integer: the column of the polynomial.
-#' @param db List from `sql_dialect()`, with a function `refuse`.
-#' @noRd
+# What `scale()` and `poly()` compute for new rows, step for step.
 scale_arithmetic <- function(term, db) {
   given <- match.call(scale, term)
   x <- given$x
@@ -123,27 +147,22 @@ sql_comparisons <- c(
   `!=` = "<>"
 )
 
-#' An expression as a double (`sql_value()`) or a truth value (`sql_test()`)
-#'
-#' @param expr An expression that has passed `check_plain_term()`.
-#' @param db List from `sql_dialect()`, with a function `refuse` and the
-#'   columns' `kinds`.
-#' @param nan Flag: may the result be NaN, rather than `NULL`?
-#' @noRd
+# An expression as a double (`sql_value()`) or as a truth value (`sql_test()`).
+# With `nan`, the double may be NaN rather than NULL.
 sql_value <- function(expr, db, nan = FALSE) {
   expr <- simpler_call(expr)
   head <- call_name(expr)
   sql <- if (is_kind(expr, "logical", db)) {
     sql_choice(expr, 1, 0, db)
   } else if (is_kind(expr, "number", db)) {
-    sql_double(sql_column(as.character(expr), db), db)
+    sql_column(as.character(expr), db, "number", nan = TRUE)
   } else if (is.name(expr)) {
     db$refuse(enumerate(as.character(expr)), " is not numeric or logical")
   } else if (!is.call(expr)) {
     sql_constant(expr, db)
   } else if (head %in% c(names(sql_comparisons), "!", "&", "|")) {
     sql_choice(expr, 1, 0, db)
-  } else if (head == "ifelse" && is_positional(expr, 3L)) {
+  } else if (head == "ifelse" && length(expr) == 4L && is_positional(expr)) {
     sql_choice(expr[[2L]], expr[[3L]], expr[[4L]], db)
   } else {
     sql_function(expr, db)
@@ -151,7 +170,7 @@ sql_value <- function(expr, db, nan = FALSE) {
   if (!nan && can_be_nan(expr, db)) {
     sql <- sql_known(sql, db)
   }
-  # Guards repeat their arguments, so the text can double at each level.
+  # Each degree of `poly()` repeats the two before it.
   if (nchar(sql, "bytes") > 1e5) {
     db$refuse("it is too long")
   }
@@ -162,7 +181,7 @@ sql_test <- function(expr, db) {
   expr <- simpler_call(expr)
   head <- call_name(expr)
   if (is_kind(expr, "logical", db)) {
-    sql_column(as.character(expr), db)
+    sql_column(as.character(expr), db, "logical")
   } else if (head == "!") {
     paste0("(NOT ", sql_test(expr[[2L]], db), ")")
   } else if (head %in% c("&", "|")) {
@@ -209,7 +228,7 @@ sql_comparison <- function(expr, db) {
 sql_choice <- function(test, yes, no, db) {
   sql_double(
     sprintf(
-      "CASE WHEN %1$s THEN %2$s WHEN NOT %1$s THEN %3$s END",
+      "CASE %s WHEN TRUE THEN %s WHEN FALSE THEN %s END",
       sql_test(test, db),
       sql_value(yes, db),
       sql_value(no, db)
@@ -224,9 +243,9 @@ sql_function <- function(expr, db) {
   by <- if (length(arguments) == 2L) simpler_call(arguments[[2L]])
   constant <- is.numeric(by) && length(by) == 1L && is.finite(by) && by != 0
   # NaN passes through these, so it can wait to become NULL.
-  nan <- head %in% c("+", "-", "*") || head == "/" && constant
-  sql <- if (is_positional(expr, length(arguments))) {
-    values <- vapply(arguments, sql_value, "", db = db, nan = nan)
+  nan <- head %in% c("+", "-", "*") | head == "/" & c(TRUE, constant)
+  sql <- if (length(arguments) %in% 1:2 && is_positional(expr)) {
+    values <- unlist(Map(sql_value, arguments, list(db), nan[seq_along(arguments)]))
     sql_apply(head, values, db, if (constant) by)
   }
   if (is.null(sql) || is.na(sql)) {
@@ -235,14 +254,9 @@ sql_function <- function(expr, db) {
   sql
 }
 
-is_positional <- function(expr, count) {
-  length(expr) == count + 1L && !any(nzchar(names(expr)))
-}
+is_positional <- function(expr) !any(nzchar(names(expr)))
 
-#' An expression without its outer brackets, and in terms of fewer functions
-#'
-#' @param expr An expression.
-#' @noRd
+# An expression without its outer brackets, and in terms of fewer functions.
 simpler_call <- function(expr) {
   while (call_name(expr) %in% c("(", "I") && length(expr) == 2L) {
     expr <- expr[[2L]]

@@ -4,20 +4,17 @@
 #' where they are. It gives what [predict()] gives, also for `NULL`, unseen
 #' levels and values that lie on a cut. It needs the DBI package.
 #'
-#' Each leaf is one `WHEN`, so a deep tree nests no more than a shallow one. A
-#' database tries them in turn: prune a tree that is to score many rows. Numbers
-#' are written in full, with an exponent to mark them as doubles. A linear leaf
-#' is its equation, with its limits and the values that stand in for `NULL`.
+#' Each split is one `WHEN`, with the smaller branch nested inside it and the
+#' larger one following it. So a deep tree nests no more than a shallow one.
+#' Numbers are written in full, with an exponent to mark them as doubles. A
+#' linear leaf is its equation, with its limits and the values that stand in for
+#' `NULL`.
 #'
 #' @section Databases:
-#' The SQL is tested on SQLite, PostgreSQL, DuckDB, MariaDB and Spark 4 (through
-#' sparklyr). Give the connection that will run the query. MySQL gets the SQL of
-#' MariaDB and any other database standard SQL, both untested: compare the
-#' result with [predict()] before you rely on it.
-#'
-#' **Never run the SQL of the default `con` on MySQL, MariaDB or Spark.** They
-#' read a quoted name such as `"Temp"` as text, and can score every row wrongly
-#' without an error.
+#' The SQL is written for SQLite, PostgreSQL, DuckDB, MariaDB or Spark 4, and
+#' tested on each. No one text means the same in all of them, so give `con` or
+#' `dialect`. A connection to any other database, such as MySQL, Redshift or SQL
+#' Server, is refused.
 #'
 #' Dates, times and durations are expected in these types:
 #'
@@ -29,20 +26,19 @@
 #'   a number.
 #' * **MariaDB.** `DATE`, `DATETIME` or `TIMESTAMP`, and `TIME` or a number.
 #' * **Spark.** `DATE`, `TIMESTAMP` or `TIMESTAMP_NTZ`, and a number.
-#' * **Others.** `DATE`, `TIMESTAMP`, and a number.
 #'
 #' A duration held as a number is in the training units. A time without a zone
-#' is in UTC, except that MariaDB's times are in the `timezone` given to
-#' `DBI::dbConnect()`, as RMariaDB reads them. Logicals are `BOOLEAN`, or 0 and
-#' 1 in SQLite.
+#' is in UTC or, on PostgreSQL and MariaDB, in the `timezone` of `con`, as their
+#' drivers read it. Logicals are `BOOLEAN`, or 0 and 1 in SQLite. `NaN` is
+#' missing. Levels are compared byte for byte whatever the collation, and a
+#' level that is a number also matches a numeric column.
 #'
-#' On the five tested databases `NaN` is missing, levels are compared byte for
-#' byte whatever the collation, and a level that is a number also matches a
-#' numeric column. Standard SQL leaves all three to the database.
+#' SQLite lets a column hold anything, as after an import from CSV. There `''`
+#' is a missing number, logical or date, and `'10'` and `'FALSE'` are what they
+#' say. A row with any other text in such a column is scored as `NULL`.
 #'
-#' With dbplyr, give the score a `mutate()` of its own, and filter on its column
-#' afterwards. dbplyr cannot see which columns raw SQL reads, so inside another
-#' step it may get a column's value from before a change.
+#' With dbplyr, use [augment()][tidy.cart_regressor] on the lazy table, which
+#' adds the SQL as a step of its own.
 #'
 #' @section Formula terms:
 #' These are translated, and any other term that the tree uses is an error:
@@ -57,18 +53,18 @@
 #'   numbers.
 #'
 #' Columns in arithmetic must be numeric or logical, and are cast to doubles.
-#' Division by zero (never a negative one), `log(0)` and `sqrt(-1)` act as in R.
-#' MariaDB and standard SQL have no infinity, so the largest double plays its
-#' part. A database's logarithms and powers may differ from R's in the last
-#' digit, and PostgreSQL and MariaDB stop at an overflow. With RSQLite, call
-#' `RSQLite::initExtension()` to get the mathematical functions.
+#' Division by zero, `log(0)` and `sqrt(-1)` act as in R. MariaDB has no
+#' infinity, so the largest double plays its part. A database's logarithms and
+#' powers may differ from R's in the last digit, and PostgreSQL and MariaDB stop
+#' at an overflow. With RSQLite, call `RSQLite::initExtension()` to get the
+#' mathematical functions.
 #'
 #' The result is on the scale of the formula's left side: a fit of `log(y)`
 #' predicts `log(y)`.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
-#' @param con A DBI connection. It is not queried. The default writes standard
-#'   SQL.
+#' @param con A DBI connection or a pool of them, which decides the dialect. It
+#'   is not queried.
 #' @param type A string. As for [predict()][predict.cart_regressor]:
 #'   `"response"` for predicted values, `"leaf"` for the leaves' node ids, or
 #'   `"rule"` for their rules in words. `"lwr"` and `"upr"` give the ends of the
@@ -77,12 +73,14 @@
 #'   `NULL` or negative; `"rate"` needs none. A classifier takes `"class"`,
 #'   which is also its `"response"` and gives the label as text, and `"prob"`.
 #' @param level A number between 0 and 1: the intervals' coverage.
+#' @param dialect A string, in place of `con`: `"sqlite"`, `"postgres"`,
+#'   `"duckdb"`, `"mariadb"` or `"spark"`.
 #' @return A [DBI::SQL()] string: an expression to put in a `SELECT`. For
 #'   `"prob"` there is one for each class, named by it.
 #' @seealso [write_tree()] to move a fit as a file.
 #' @examplesIf requireNamespace("RSQLite", quietly = TRUE)
-#' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_depth = 2)
-#' as_sql(fit)
+#' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
+#' as_sql(fit, dialect = "postgres")
 #'
 #' con <- DBI::dbConnect(RSQLite::SQLite())
 #' DBI::dbWriteTable(con, "air", head(airquality))
@@ -96,52 +94,75 @@
 #' )
 #' DBI::dbDisconnect(con)
 #' @export
-as_sql <- function(fit, con = DBI::ANSI(), type = "response", level = 0.95) {
+as_sql <- function(
+  fit,
+  con = NULL,
+  type = "response",
+  level = 0.95,
+  dialect = NULL
+) {
   fit <- as_current(fit)
-  tree <- fit$tree
   if (!requireNamespace("DBI", quietly = TRUE)) {
     abort("package", "`as_sql()` needs the DBI package. Install it.")
   }
-  db <- sql_dialect(con)
+  sql <- sql_prediction(fit, sql_dialect(con, dialect), type, level)
+  DBI::SQL(sql, names = names(sql))
+}
+
+sql_prediction <- function(fit, db, type = "response", level = 0.95) {
+  force(db)
   type <- sql_type(fit, type)
-  routes_only <- type %in% c("leaf", "rule")
   used <- used_predictors(fit)
-  if (routes_only) {
-    used <- intersect(used, tree$variable)
+  if (type %in% c("leaf", "rule")) {
+    used <- intersect(used, fit$tree$variable)
   }
   values <- character(length(fit$predictors$name))
   values[used] <- vapply(used, sql_predictor, "", fit = fit, db = db)
+  lines <- tree_branches(fit$tree)
+  tests <- character(length(lines$node))
+  tests[lines$tested] <- sql_tests(fit, lines$node[lines$tested], values, db)
+  unless <- sql_unreadable(used, fit, db)
 
-  leaves <- which(is_leaf(tree))
-  outcomes <- switch(
+  leaves <- lines$node[!lines$opens]
+  by_leaf <- function(sql, typed = db$typed) {
+    outcomes <- replace(tests, !lines$opens, sql)
+    outcomes[!lines$tested] <- sprintf(typed, outcomes[!lines$tested])
+    sql_case(lines, tests, outcomes, unless)
+  }
+  exposure <- if (!is.null(fit$exposure) && type %in% exposed_types) {
+    sql_exposure(fit, db)
+  }
+  root <- sprintf("SQRT(%s)", exposure)
+  switch(
     type,
-    response = sql_times(
-      leaf_model(fit$settings)$sql(fit, leaves, values, db),
-      sql_exposure(fit, db)
-    ),
-    class = ,
-    rate = leaf_model(fit$settings)$sql(fit, leaves, values, db),
-    prob = lapply(share_columns(level_shares(fit, leaves), ""), sql_number, db),
-    leaf = sprintf("%d", leaves),
-    rule = db$quote_text(con, rule_text(fit, leaves)),
-    sql_interval_end(fit, leaves, values, db, type, level)
-  )
-  last <- length(leaves)
-  rules <- if (last > 1L) sql_rules(fit, leaves[-last], values, db)
-  doubles <- db$has_nan && !routes_only && type != "class"
-  expressions <- if (is.list(outcomes)) outcomes else list(outcomes)
-  DBI::SQL(
-    vapply(expressions, sql_leaf_case, "", rules, if (doubles) db),
-    names = names(expressions)
+    leaf = by_leaf(sprintf("%d", leaves), "%s"),
+    rule = by_leaf(db$string(rule_text(fit, leaves)), "%s"),
+    class = by_leaf(leaf_sql(fit, leaves, values, db), "%s"),
+    prob = apply(level_shares(fit, leaves), 2L, \(p) by_leaf(sql_number(p, db))),
+    rate = ,
+    response = sql_times(by_leaf(leaf_sql(fit, leaves, values, db)), exposure),
+    sql_times(
+      by_leaf(sql_interval_end(fit, leaves, values, db, type, level, root)),
+      root
+    )
   )
 }
 
-#' @inheritParams as_sql
-#' @noRd
-sql_type <- function(fit, type) {
-  if (!is_classifier(fit)) {
-    return(check_choice(type, "type", c(prediction_types(fit), "lwr", "upr")))
-  }
+exposed_types <- c("response", "lwr", "upr")
+
+sql_times <- function(sql, by) {
+  if (length(by) == 0L) sql else paste0("(", sql, " * ", by, ")")
+}
+
+sql_type <- function(fit, type) UseMethod("sql_type")
+
+#' @export
+sql_type.cart_regressor <- function(fit, type) {
+  check_choice(type, "type", c(prediction_types(fit), "lwr", "upr"))
+}
+
+#' @export
+sql_type.cart_classifier <- function(fit, type) {
   if (isTRUE(type %in% c("lwr", "upr"))) {
     abort_no_interval()
   }
@@ -149,40 +170,10 @@ sql_type <- function(fit, type) {
   check_choice(type, "type", prediction_types(fit))
 }
 
-#' One expression that gives each leaf's outcome
-#'
-#' @param outcomes Character vector with an element for each leaf.
-#' @param rules Character vector: the rules of all but the last.
-#' @param db List from `sql_dialect()` if the result must be cast to a double.
-#' @noRd
-sql_leaf_case <- function(outcomes, rules, db) {
-  last <- length(outcomes)
-  if (!is.null(db)) {
-    # PostgreSQL takes every literal as a decimal. One double sets the type.
-    outcomes[last] <- sql_double(outcomes[last], db)
-  }
-  if (last == 1L) {
-    return(as.character(outcomes))
-  }
-  paste0(
-    "CASE\n",
-    paste0("  WHEN ", rules, " THEN ", outcomes[-last], "\n", collapse = ""),
-    "  ELSE ",
-    outcomes[last],
-    "\nEND"
-  )
-}
-
-#' One end of the prediction intervals in some leaves
-#'
-#' @inheritParams sql_rules
-#' @param end String: `"lwr"` or `"upr"`.
-#' @param level The argument of [as_sql()].
-#' @noRd
-sql_interval_end <- function(fit, leaves, values, db, end, level) {
+# One end of the prediction intervals. As in `routed_intervals()`, it is on the
+# scale of the response over the `root` of any exposure.
+sql_interval_end <- function(fit, leaves, values, db, end, level, root) {
   reach <- interval_reach(fit, level)
-  offsets <- reach[[end]][leaves]
-  model <- leaf_model(fit$settings)
   ends <- interval_end(reach, end, leaves, fit$tree$value[leaves])
   if (!db$has_infinity && any(is.infinite(ends))) {
     abort(
@@ -191,46 +182,29 @@ sql_interval_end <- function(fit, leaves, values, db, end, level) {
       "Ask for a lower `level`."
     )
   }
-  exposure <- sql_exposure(fit, db)
-  if (model$flat && is.null(exposure)) {
+  if (!has_equations(fit$settings) && length(root) == 0L) {
     return(sql_number(ends, db))
   }
-  # With an exposure, as routed_intervals() does.
-  root <- if (!is.null(exposure)) paste0("SQRT(", exposure, ")")
-  sums <- sql_times(model$sql(fit, leaves, values, db), root)
+  sums <- sql_times(leaf_sql(fit, leaves, values, db), root)
   if (reach$scale[[end]] != 1) {
     sums <- paste0(sql_number(reach$scale[[end]], db), " * (", sums, ")")
   }
-  sums <- paste(sums, "+", sql_number(offsets, db))
-  sql_times(sql_within(sums, reach$least, reach$most, db), root)
+  sums <- paste(sums, "+", sql_number(reach[[end]][leaves], db))
+  sql_within(sums, reach$least, reach$most, db)
 }
 
-#' The rules of some leaves. Each is true for its rows, and else false or NULL.
-#'
-#' @param fit A `cart_regressor`.
-#' @param leaves Integer vector of node ids.
-#' @param values Character vector: each predictor's value in SQL.
-#' @param db List from `sql_dialect()`.
-#' @noRd
-sql_rules <- function(fit, leaves, values, db) {
-  conditions <- node_conditions(fit, leaves)
-  text <- by_predictor(
-    conditions,
+# For each node, a test that is true for those rows of its parent that go to it,
+# and otherwise false or NULL. `values` are the predictors in SQL.
+sql_tests <- function(fit, nodes, values, db) {
+  levels <- lengths(fit$predictors$levels)
+  by_predictor(
+    core(core_conditions(fit$tree, levels, nodes, FALSE)),
     c(fit$predictors, list(sql = values)),
     function(conditions, predictor) {
       render <- if (predictor$kind %in% labelled_kinds) sql_set else sql_range
       render(conditions, predictor, db)
     }
   )
-  # SQLite counts each AND of a chain as a level, and stops at 1,000.
-  sizes <- rle(conditions$node)$lengths
-  place <- sequence(sizes)
-  size <- rep(sizes, sizes)
-  opens <- size > 100L & place %% 100L == 1L
-  closes <- size > 100L & (place %% 100L == 0L | place == size)
-  text[opens] <- paste0("(", text[opens])
-  text[closes] <- paste0(text[closes], ")")
-  join_conditions(text, conditions, leaves, " AND ", "")
 }
 
 sql_range <- function(conditions, predictor, db) {
@@ -238,25 +212,24 @@ sql_range <- function(conditions, predictor, db) {
   above <- paste(x, ">", sql_cuts(conditions$lower, predictor, db))
   below <- paste(x, "<=", sql_cuts(conditions$upper, predictor, db))
   text <- by_bounds(conditions, above, below, paste(above, "AND", below))
-  sql_gaps(conditions, text, x)
+  sql_missing(conditions, text, x)
 }
 
 sql_set <- function(conditions, predictor, db) {
   x <- predictor$sql
   sets <- passing_labels(conditions, predictor)
   text <- if (predictor$kind == "logical") {
-    listed <- vapply(sets$labels, toString, "")
-    paste0(x, ifelse(sets$negated, " NOT IN (", " IN ("), listed, ")")
+    db$among(x, sets$labels, sets$negated)
   } else {
     sql_among(x, sets$labels, sets$negated, db, predictor$levels)
   }
   # A set says which labels pass, also where a new one counts as missing.
   empty <- lengths(sets$labels) == 0L
   conditions$observed <- !empty | sets$negated
-  sql_gaps(conditions, text, x, open = empty)
+  sql_missing(conditions, text, x, open = empty)
 }
 
-sql_gaps <- function(conditions, text, x, ...) {
+sql_missing <- function(conditions, text, x, ...) {
   absent <- paste(x, "IS NULL")
   with <- paste0("(", text, " OR ", absent, ")")
   by_gaps(conditions, text, with, paste(x, "IS NOT NULL"), absent, ...)

@@ -4,42 +4,46 @@
 # Each level is written into every query.
 most_lazy_levels <- 1e5
 
-#' Describe the predictors of a lazy table, and encode its rows
-#'
-#' @param table List from `lazy_table()`.
-#' @param design List from `formula_design()`.
-#' @param amounts Named character vector: `y` and perhaps `w`, in SQL.
-#' @return `table`, with `predictors`, `weighted`, `used` (the condition for a
-#'   row to count), `every_row` and `rows` (subqueries of all rows and of those
-#'   that count), `encoded` (the `columns` of those and what they are `from`),
-#'   and `labelled`, the number of those with each predictor's levels.
-#' @noRd
-encode_lazy <- function(table, design, amounts) {
+# A fit's `terms` and `predictors`, without any levels, and each predictor's
+# value in `sql`. It needs no query.
+lazy_draft <- function(table, design) {
   terms <- design$terms
   every <- seq_along(terms$label)
   values <- evaluate_terms(typed_terms(terms), every, design$frame)
   predictors <- learn_predictors(values, terms$label, NULL)$predictors
   draft <- list(terms = terms, predictors = predictors)
+  every <- seq_along(predictors$name)
+  c(draft, list(sql = vapply(every, sql_encoded, "", draft, table$db)))
+}
+
+# Adds to `table`:
+#   predictors, weighted
+#   used             the condition for a row to count
+#   encoded          the `columns` in SQL, and what they are `from`
+#   every_row, rows  subqueries of all rows, and of those that count
+#   labelled         how many of those have a level of each predictor, or NA
+encode_lazy <- function(table, design, amounts) {
+  draft <- lazy_draft(table, design)
+  predictors <- draft$predictors
+  columns <- draft$sql
   table$weighted <- "w" %in% names(amounts)
   table$used <- sql_used(amounts)
   table$labelled <- rep(NA_real_, length(predictors$name))
 
-  columns <- vapply(
-    seq_along(predictors$name),
-    sql_encoded,
-    "",
-    draft,
-    table$db
-  )
-  from <- table$from
+  joins <- character()
   for (j in which(predictors$kind %in% labelled_kinds)) {
     learned <- lazy_levels(table, j, draft, amounts)
     predictors$levels[j] <- list(learned$levels)
     table$labelled[j] <- learned$rows
-    coded <- sql_codes(learned$key, learned$literals, learned$codes, j)
-    columns[j] <- coded$column
-    from <- paste(from, coded$join)
+    # A join is quicker than a long CASE, but SQLite joins at most 64 tables.
+    if (length(learned$codes) > 16L && length(joins) < 32L) {
+      columns[j] <- paste0("cartreg_code", j)
+      joins <- c(joins, sql_join_codes(learned, j))
+    } else {
+      columns[j] <- sql_switch(learned$key, learned$literals, learned$codes)
+    }
   }
+  from <- paste(c(table$from, joins), collapse = " ")
   names(columns) <- encoded_names(seq_along(columns))
   table$predictors <- predictors
   table$encoded <- list(columns = c(columns, amounts), from = from)
@@ -48,23 +52,19 @@ encode_lazy <- function(table, design, amounts) {
   table
 }
 
-#' The rows that count, without the tests for gaps that the survey did not find
-#'
-#' Those tests can take a third of a pass.
-#'
-#' @param table List from `encode_lazy()`.
-#' @param survey List from `survey_lazy()`.
-#' @return A subquery.
-#' @noRd
-surveyed_rows <- function(table, survey) {
+# The rows that count, without the tests for NaN in columns that have none.
+# Those tests can take a third of a pass.
+summarised_rows <- function(table, stats) {
   db <- table$db
-  names <- names(table$frame$columns)
+  read <- function(...) {
+    sql_double(sql_column(names(table$frame$columns), db, "number", ...), db)
+  }
   columns <- table$encoded$columns
-  all_count <- all(survey$dropped == 0L)
-  plain <- match(columns, sql_double(sql_column(names, db, "number"), db))
-  gaps <- c(survey$has_missing, rep(!all_count, length(amount_names(table))))
-  whole <- !is.na(plain) & !gaps
-  columns[whole] <- sql_double(sql_column(names[plain[whole]], db), db)
+  all_count <- all(stats$dropped == 0L)
+  plain <- match(columns, read())
+  missing <- c(stats$has_missing, rep(!all_count, length(amount_names(table))))
+  whole <- !is.na(plain) & !missing
+  columns[whole] <- read(nan = TRUE)[plain[whole]]
   rows <- sql_subquery(sql_select(columns, table$encoded$from))
   if (all_count) rows else sql_subquery(sql_select("*", rows, table$used))
 }
@@ -73,14 +73,8 @@ encoded_names <- function(j) sprintf("x%d", j)
 
 amount_names <- function(table) c("y", if (table$weighted) "w")
 
-#' Find the levels of a labelled predictor
-#'
-#' @inheritParams encode_lazy
-#' @param j Integer: the predictor's index.
-#' @param draft List of a fit's `terms` and `predictors`, without their levels.
-#' @return A list of `levels`, the `rows` that have one, `key` (an expression
-#'   that tells them apart), and its values' `literals` and `codes`.
-#' @noRd
+# The `levels` of a labelled predictor and the number of `rows` that have one,
+# with the `key` that tells them apart and its values' `literals` and `codes`.
 lazy_levels <- function(table, j, draft, amounts) {
   name <- draft$predictors$name[j]
   counted <- c(n = sql_count(table$db, table$used))
@@ -101,14 +95,9 @@ lazy_levels <- function(table, j, draft, amounts) {
   )
 }
 
-#' Fetch the distinct values of a predictor
-#'
-#' @inheritParams lazy_levels
-#' @param sums Named character vector: aggregates of `amounts` for each value.
-#' @return A list of those, `x` (the values as R has them), `key` and `literals`
-#'   as for `lazy_levels()`, and `most`. If there are more values than that,
-#'   only one more is fetched.
-#' @noRd
+# The distinct values of a predictor: `x` as R has them, `key`, `literals`, and
+# for each the aggregates `sums` of the `amounts`. If there are more than
+# `most`, only one more is fetched.
 lazy_labels <- function(table, j, draft, amounts, sums) {
   db <- table$db
   kind <- draft$predictors$kind[j]
@@ -121,13 +110,14 @@ lazy_labels <- function(table, j, draft, amounts, sums) {
   }
   most <- min(table$limit %/% (2 + length(sums)) - 1, most_lazy_levels)
   rows <- sql_select(c(k = key, label = label, amounts), table$from)
-  query <- sql_select(
+  found <- lazy_select(
+    table,
     c("k", "label", sums),
     sql_subquery(rows),
-    "k IS NOT NULL",
-    "k, label"
+    where = "k IS NOT NULL",
+    group = "k, label",
+    limit = most + 1
   )
-  found <- lazy_query(table, query, "LIMIT", sql_whole(most + 1))
   x <- if (kind == "logical") {
     found$k == 1
   } else if (kind == "number") {
@@ -143,9 +133,9 @@ lazy_labels <- function(table, j, draft, amounts, sums) {
     replace(sql_number(found$k, db), is.nan(found$k), sql_double("'NaN'", db))
   } else if (is.list(found$k)) {
     # A key of bytes.
-    db$quote_text(db$con, as.character(found$label))
+    db$string(as.character(found$label))
   } else {
-    db$quote_text(db$con, as.character(found$k))
+    db$string(as.character(found$k))
   }
   c(
     lapply(found[names(sums)], as.double),
@@ -153,11 +143,7 @@ lazy_labels <- function(table, j, draft, amounts, sums) {
   )
 }
 
-#' An expression that tells the values of a column apart exactly
-#'
-#' @param table List from `lazy_table()`.
-#' @param column,name Strings: the column, and the term that it is in.
-#' @noRd
+# An expression that tells the values of a column apart exactly.
 sql_key <- function(table, column, name) {
   db <- table$db
   sql <- sql_column(column, db)
@@ -187,31 +173,11 @@ check_level_count <- function(name, count, most) {
   }
 }
 
-#' The codes of a key's values: by a `CASE` if they are few, or else by a join
-#'
-#' @param key String: an expression.
-#' @param literals Character vector: its values.
-#' @param codes Numeric vector: their codes.
-#' @param j Integer: the predictor's index.
-#' @return A list of the `column` and any `join` that it needs.
-#' @noRd
-sql_codes <- function(key, literals, codes, j) {
-  if (length(codes) <= 16L) {
-    return(list(column = sql_switch(key, literals, codes)))
-  }
+sql_join_codes <- function(learned, j) {
   names <- paste0("cartreg_", c("label", "code", "levels"), j)
-  pairs <- stats::setNames(list(literals, sql_whole(codes)), names[1:2])
-  list(
-    column = names[2L],
-    join = paste(
-      "LEFT JOIN",
-      sql_literals(pairs, names[3L]),
-      "ON",
-      key,
-      "=",
-      names[1L]
-    )
-  )
+  pairs <- list(learned$literals, sql_whole(learned$codes))
+  codes <- sql_literals(stats::setNames(pairs, names[1:2]), names[3L])
+  paste("LEFT JOIN", codes, "ON", learned$key, "=", names[1L])
 }
 
 sql_switch <- function(key, literals, codes) {

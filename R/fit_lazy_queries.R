@@ -1,49 +1,40 @@
-# The queries that the search asks for: src/core/remote/database.h says what
-# each returns. Nodes and columns count from 1 here.
+# The queries of the search. src/core/source/database/database.h says what each
+# returns, but nodes and columns count from 1 here. `table` is from
+# `encode_lazy()`, with what `grow_in_place()` adds.
 
-#' The functions that the core calls
-#'
-#' @param table List from `encode_lazy()`, with `has_missing`, `buckets` and
-#'   `grids` for its columns, the `criterion`, the number of `classes`, and
-#'   whether the loss needs `totals` of the responses.
-#' @param report Function that is told the number of splits so far and their
-#'   depth, before each query.
-#' @noRd
-lazy_answers <- function(table, report) {
-  table$forks <- list(parent = NA_integer_, depth = 0L, test = NA_character_)
-  answer <- function(query) {
+# The functions that the core calls. Before each query, `report()` is told the
+# number of splits so far and their depth.
+lazy_queries <- function(table, report) {
+  table$tree <- list(parent = NA_integer_, depth = 0L, test = NA_character_)
+  run <- function(query) {
     function(...) {
-      report(length(table$forks$depth) %/% 2L, max(table$forks$depth))
-      lapply(lazy_query(table, query(table, ...)), as.double)
+      report(length(table$tree$depth) %/% 2L, max(table$tree$depth))
+      lapply(query(table, ...), as.double)
     }
   }
   list(
     divide = function(node, split) {
-      forks <- table$forks
-      added <- length(forks$depth) + 1:2
-      forks$parent[added] <- as.integer(node)
-      forks$depth[added] <- forks$depth[node] + 1L
-      forks$test[added] <- sql_sides(table, split)
-      table$forks <<- forks
+      tree <- table$tree
+      added <- length(tree$depth) + 1:2
+      tree$parent[added] <- as.integer(node)
+      tree$depth[added] <- tree$depth[node] + 1L
+      tree$test[added] <- sql_sides(table, split)
+      table$tree <<- tree
     },
-    totals = answer(totals_query),
-    buckets = answer(buckets_query),
-    parts = answer(parts_query),
-    rows = answer(rows_query),
-    losses = answer(losses_query)
+    totals = run(totals_query),
+    buckets = run(buckets_query),
+    parts = run(parts_query),
+    rows = run(rows_query),
+    losses = run(losses_query)
   )
 }
 
-#' The tests of a split's left and right child
-#'
-#' @param table List, as for `lazy_answers()`.
-#' @param split List with the elements that a fit's tree has for it.
-#' @noRd
+# The tests of a split's left and right child.
 sql_sides <- function(table, split) {
   x <- encoded_names(split$variable)
   tests <- if (length(split$levels) > 0L) {
-    listed <- c(split$levels_left, !split$levels_left)
-    paste0(x, ifelse(listed, " IN (", " NOT IN ("), toString(split$levels), ")")
+    negated <- c(!split$levels_left, split$levels_left)
+    table$db$among(x, rep(list(split$levels), 2L), negated)
   } else {
     paste(x, c("<=", ">"), sql_number(split$threshold, table$db))
   }
@@ -54,17 +45,26 @@ sql_sides <- function(table, split) {
   tests
 }
 
-#' The rows of some nodes, each joined to what is asked about its node
-#'
-#' Routing is most of a pass's work, so a row is routed only once.
-#'
-#' @param table List, as for `lazy_answers()`.
-#' @param ids Integer vector: the node of each question.
-#' @param facts Named list of numeric vectors, with `centre` among them.
-#' @param wanted Character vector: a condition for each distinct node.
-#' @return A query with the encoded columns, the facts and the residual `r`.
-#' @noRd
-node_rows <- function(table, ids, facts, wanted = NULL) {
+# The outcome of the one of `nodes` that a row is in, or else 0. No node lies
+# below another.
+sql_route <- function(tree, nodes, outcomes) {
+  left <- rep(NA_integer_, length(tree$parent))
+  reached <- nodes
+  while (length(reached <- reached[reached > 1L]) > 0L) {
+    # Siblings are numbered 2k and 2k + 1.
+    left[tree$parent[reached]] <- reached %/% 2L * 2L
+    reached <- unique(tree$parent[reached])
+  }
+  lines <- nested_branches(left, left + 1L)
+  at <- match(lines$node, nodes, length(nodes) + 1L)
+  sql_case(lines, tree$test[lines$node], c(outcomes, "0")[at])
+}
+
+# A query for the rows of the nodes `ids`, each joined to the `params` of its
+# node, with the residual `r` from their `centre`. `wanted` is a condition for
+# each distinct node. Routing is most of a pass's work, so a row is routed only
+# once.
+node_rows <- function(table, ids, params, wanted = NULL) {
   db <- table$db
   nodes <- unique(ids)
   outcomes <- if (is.null(wanted)) {
@@ -72,28 +72,21 @@ node_rows <- function(table, ids, facts, wanted = NULL) {
   } else {
     sprintf("CASE WHEN %s THEN %d ELSE 0 END", wanted, nodes)
   }
-  route <- sql_route(table$forks, nodes, outcomes, "0")
-  literals <- lapply(c(list(id = ids), facts), function(x) {
+  route <- sql_route(table$tree, nodes, outcomes)
+  literals <- lapply(c(list(id = ids), params), function(x) {
     if (is.integer(x)) sql_whole(x) else sql_double(sql_number(x, db), db)
   })
   # SQLite keeps the order of this join, and the others make it an inner one.
   from <- paste(
     sql_subquery(sql_select(c("*", node = route), table$rows)),
     "CROSS JOIN",
-    sql_literals(literals, "asked")
+    sql_literals(literals, "params")
   )
   sql_select(c("*", r = "y - centre"), from, "node = id")
 }
 
-#' Sum rows by the key `k`, and by their class if they have one
-#'
-#' @param table List, as for `lazy_answers()`.
-#' @param rows String: a query with `k`, and the columns of `node_rows()`.
-#' @param terms Named character vector: what to sum, with the rows' weights.
-#' @param span String: the column whose range is wanted, or `NULL`.
-#' @param sets Character vector: any columns that each give a row a key, in
-#'   place of `k`.
-#' @noRd
+# Sums `terms` by the key `k`, and by class if there are classes, with the range
+# of the column `span`. Each of any `sets` of keys is used in place of `k`.
 cells_query <- function(table, rows, terms, span = NULL, sets = NULL) {
   if (table$weighted) {
     terms[] <- paste("w *", terms)
@@ -112,7 +105,7 @@ cells_query <- function(table, rows, terms, span = NULL, sets = NULL) {
     keys <- c(k = sprintf("COALESCE(%s)", toString(sets)), keys[-1L])
   }
   columns <- c(keys, n = sql_count(table$db), terms, ends)
-  sql_select(columns, sql_subquery(rows), group = group)
+  lazy_select(table, columns, sql_subquery(rows), group = group)
 }
 
 residual_terms <- c(sum = "r", squares = "r * r", absolute = "ABS(r)")
@@ -120,8 +113,8 @@ residual_terms <- c(sum = "r", squares = "r * r", absolute = "ABS(r)")
 extra_terms <- function(table) if (table$totals) c(total = "y")
 
 keyed_nodes <- function(table, nodes) {
-  facts <- list(k = seq_along(nodes$id) - 1L, centre = nodes$centre)
-  node_rows(table, nodes$id, facts)
+  params <- list(k = seq_along(nodes$id) - 1L, centre = nodes$centre)
+  node_rows(table, nodes$id, params)
 }
 
 totals_query <- function(table, nodes) {
@@ -160,12 +153,7 @@ buckets_query <- function(table, nodes, columns, spans) {
   cells_query(table, keyed, terms, if (spans) "x")
 }
 
-#' The bucket of a column's value, counted from `first`
-#'
-#' @param j Integer: the column.
-#' @param first Whole number.
-#' @param table List, as for `lazy_answers()`.
-#' @noRd
+# The bucket of a value in column `j`, counted from `first`.
 sql_bucket <- function(j, first, table) {
   x <- encoded_names(j)
   grid <- table$grids[[j]]
@@ -186,15 +174,9 @@ sql_bucket <- function(j, first, table) {
   paste("CASE WHEN", x, "IS NULL THEN", last, "ELSE", bucket, "END")
 }
 
-#' The rows in some ranges, once for each range, with its value as `x`
-#'
-#' @param table List, as for `lazy_answers()`.
-#' @param ranges List of `id`, `centre`, `column`, `lowest`, `highest` and
-#'   `parts`. Those of one node and column ascend.
-#' @param facts Named list: what else to know of each.
-#' @return A subquery.
-#' @noRd
-range_rows <- function(table, ranges, facts) {
+# A subquery for the rows in some ranges, once for each range, with its value as
+# `x`. The ranges of one node and column ascend.
+range_rows <- function(table, ranges, params) {
   db <- table$db
   x <- encoded_names(ranges$column)
   lowest <- sql_number(ranges$lowest, db)
@@ -213,12 +195,12 @@ range_rows <- function(table, ranges, facts) {
   }
   by_node <- split(seq_along(x), match(ranges$id, unique(ranges$id)))
   columns <- unique(x)
-  facts <- c(
-    facts,
+  params <- c(
+    params,
     ranges[c("centre", "lowest", "highest")],
     list(j = match(x, columns))
   )
-  rows <- node_rows(table, ranges$id, facts, vapply(by_node, in_any, ""))
+  rows <- node_rows(table, ranges$id, params, vapply(by_node, in_any, ""))
   value <- sql_by_repeat(sql_double(columns, db))
   valued <- sql_select(c("*", x = value), sql_subquery(rows))
   sql_subquery(sql_select(
@@ -230,7 +212,7 @@ range_rows <- function(table, ranges, facts) {
 
 parts_query <- function(table, ranges) {
   ends <- as.integer(cumsum(ranges$parts))
-  facts <- c(
+  params <- c(
     list(k0 = ends - as.integer(ranges$parts), k1 = ends - 1L),
     part_scale(ranges$lowest, ranges$highest)
   )
@@ -242,11 +224,11 @@ parts_query <- function(table, ranges) {
     "ELSE k0 + 1 +",
     "CAST((x * unit - base) / width * (k1 - k0 - 2) AS INTEGER) END"
   )
-  rows <- sql_select(c("*", k = key), range_rows(table, ranges, facts))
+  rows <- sql_select(c("*", k = key), range_rows(table, ranges, params))
   cells_query(table, rows, c(residual_terms, extra_terms(table)), "x")
 }
 
 rows_query <- function(table, ranges) {
   rows <- range_rows(table, ranges, list(k = seq_along(ranges$id) - 1L))
-  sql_select(c("k", "x", amount_names(table)), rows)
+  lazy_select(table, c("k", "x", amount_names(table)), rows)
 }

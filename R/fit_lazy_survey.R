@@ -1,20 +1,15 @@
 # What is learned of a lazy table before a tree is grown on it. `table` is a
 # list from `encode_lazy()`.
 
-#' Count a table's rows, and find the range of each column
-#'
-#' @param table List from `encode_lazy()`.
-#' @param name String: the response's name.
-#' @return A list of `rows`, `dropped`, the responses' `mean` and `range`, the
-#'   `heaviest` weight, the `checksum`, and each predictor's `lowest`, `highest`
-#'   and `has_missing`.
-#' @noRd
-survey_lazy <- function(table, name) {
+# The counts of `rows` and of those `dropped`, the responses' `mean` and
+# `range`, the `heaviest` weight, the `checksum`, and each predictor's `lowest`,
+# `highest` and `has_missing`. `name` is the response's.
+summarise_lazy <- function(table, name) {
   db <- table$db
   used <- function(sql) sprintf("CASE WHEN %s THEN %s END", table$used, sql)
   x <- encoded_names(seq_along(table$labelled))
   w <- if (table$weighted) "w" else "1e0"
-  # The limit on size is checked afterwards, and must not be met as an overflow.
+  # The sizes are checked afterwards, and must not be met as an overflow.
   tame <- sprintf("%s AND ABS(y) < 1e99 AND %s < 1e99", table$used, w)
   overall <- c(
     all = sql_count(db),
@@ -39,7 +34,7 @@ survey_lazy <- function(table, name) {
   found[numbers] <- lapply(found[numbers], as.double)
   columns <- matrix(as.double(found[numbers[-seq_along(overall)]]), 3L)
   expect_unchanged(found$rows > 0, table)
-  check_survey(found, name)
+  check_magnitudes(found, name)
   expect_unchanged(all(columns[3L, ] == table$labelled, na.rm = TRUE), table)
   list(
     rows = found$rows,
@@ -57,7 +52,7 @@ survey_lazy <- function(table, name) {
   )
 }
 
-check_survey <- function(found, name) {
+check_magnitudes <- function(found, name) {
   range <- c(found$lowest, found$highest)
   if (found$all > .Machine$integer.max) {
     abort(
@@ -85,14 +80,9 @@ checksum_aggregates <- function(table) {
   table$db$checksum(columns)
 }
 
-#' Check that a table is as its survey found it
-#'
-#' @param table List from `encode_lazy()`.
-#' @param survey List from `survey_lazy()`.
-#' @noRd
-check_checksum <- function(table, survey) {
+check_checksum <- function(table, stats) {
   now <- lazy_aggregates(table, checksum_aggregates(table), table$every_row)
-  expect_unchanged(identical(unname(now), survey$checksum), table)
+  expect_unchanged(identical(unname(now), stats$checksum), table)
 }
 
 expect_unchanged <- function(agrees, table) {
@@ -100,53 +90,37 @@ expect_unchanged <- function(agrees, table) {
     abort(
       "changed",
       "`", table$argument, "` changed while it was being read, or its query ",
-      "gives other rows each time. Fit on a copy from `dplyr::compute()`, or ",
-      "in a transaction that sees one state of the table."
+      "gives other rows or digits each time. Use a copy from ",
+      "`dplyr::compute()`, or a transaction that sees one state of the table."
     )
   }
 }
 
-#' Divide each numeric column into buckets, by a sample
-#'
-#' The sample decides only how many passes are needed, never the tree.
-#'
-#' @inheritParams check_checksum
-#' @param numeric Integer vector: the columns.
-#' @param buckets Whole number: how many for each.
-#' @return A list with a result of `grid_pieces()` for each column.
-#' @noRd
-lazy_grids <- function(table, survey, numeric, buckets) {
+# Divides each numeric column into buckets, by a sample. The sample decides only
+# how many passes are needed, never the tree.
+lazy_grids <- function(table, stats, numeric, buckets) {
   grids <- vector("list", length(table$labelled))
   for (some in in_runs(numeric, min(table$limit / 200, 500))) {
     most <- min(table$limit %/% length(some), 8000)
-    share <- sql_number(0.9 * most / survey$rows, table$db)
+    share <- sql_number(0.9 * most / stats$rows, table$db)
     drawn <- paste(table$db$random, "<", share)
-    query <- sql_select(encoded_names(some), table$rows, drawn)
-    sample <- lazy_query(table, query, "LIMIT", sql_whole(most))
+    x <- encoded_names(some)
+    sample <- lazy_select(table, x, table$rows, drawn, limit = most)
     grids[some] <- Map(
       function(x, lower, upper) {
-        grid_pieces(
-          sort(unique(x[x > lower & x < upper])),
-          lower,
-          upper,
-          buckets
-        )
+        inside <- sort(unique(x[x > lower & x < upper]))
+        grid_pieces(inside, lower, upper, buckets)
       },
       lapply(sample, as.double),
-      survey$lowest[some],
-      survey$highest[some]
+      stats$lowest[some],
+      stats$highest[some]
     )
   }
   grids
 }
 
-#' Halve a range at the median until equal buckets fill about evenly
-#'
-#' @param values Double vector: ascending distinct values inside the range.
-#' @param lower,upper Numbers: its ends.
-#' @param buckets Whole number.
-#' @return A matrix with a row for each piece: `lower`, `upper` and `buckets`.
-#' @noRd
+# Halves a range at the median of the distinct, ascending `values` inside it
+# until equal buckets fill about evenly. The result has a row for each piece.
 grid_pieces <- function(values, lower, upper, buckets) {
   count <- length(values)
   places <- (values - lower) / (upper - lower) * buckets

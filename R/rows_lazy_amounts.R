@@ -1,14 +1,8 @@
 # The response, weights, exposure and class weights of a lazy table. In SQL they
 # are `y`, `w`, `e` and `c`, of which all but the first may be absent.
 
-#' The amounts of a table, in SQL
-#'
-#' @param table List from `lazy_table()`.
-#' @param fit A fit, or a list of its `response`, `exposure` and `terms`.
-#' @param weights,truth Those arguments: the name of a column, or `NULL`.
-#' @param y String: the response, if it is not simply a term of numbers.
-#' @return A named character vector.
-#' @noRd
+# `fit` needs only its `response`, `exposure` and `terms`. `weights` and `truth`
+# name columns, and `y` is the response in SQL if it is not a term of numbers.
 lazy_amounts <- function(table, fit, weights = NULL, truth = NULL, y = NULL) {
   y <- y %||% lazy_term(table, truth_term(table, fit, truth), fit$terms)
   c(
@@ -34,12 +28,7 @@ truth_term <- function(table, fit, truth) {
   fit$response
 }
 
-#' An argument that names a column, as a term
-#'
-#' @param value The argument's value.
-#' @param name String: its name.
-#' @param unit String: the unit to read it in, or `NA` for its own.
-#' @noRd
+# An argument that names a column, as a term.
 column_term <- function(value, name, unit = NA) {
   if (!is.character(value) || length(value) != 1L) {
     abort_not_column(name)
@@ -55,12 +44,7 @@ abort_not_column <- function(name) {
   )
 }
 
-#' A term that must be numbers, as a double in SQL
-#'
-#' @param table List from `lazy_table()`.
-#' @param term List like a fit's `response`.
-#' @param terms List: a fit's terms.
-#' @noRd
+# A term that must be numbers, as a double in SQL.
 lazy_term <- function(table, term, terms) {
   value <- term_values(term, typed_terms(terms), table$frame)
   check_one_response(value, term$name)
@@ -68,28 +52,7 @@ lazy_term <- function(table, term, terms) {
   sql_encoded(1L, term_draft(term, terms, value), table$db)
 }
 
-#' A term as the one predictor of a fit, so that it can be written in SQL
-#'
-#' @inheritParams lazy_term
-#' @param value A vector of its type.
-#' @noRd
-term_draft <- function(term, terms, value) {
-  terms[c("label", "expr", "needs")] <-
-    list(term$name, list(term$expr), list(term$needs))
-  predictors <- list(
-    name = term$name,
-    term = 1L,
-    part = 0L,
-    kind = column_kind(value, term$name),
-    unit = if (is.na(term$unit %||% NA)) unit_of(value) else term$unit
-  )
-  list(terms = terms, predictors = predictors)
-}
-
-#' The amounts as the loss sees them: see `rate_rows()`
-#'
-#' @param amounts Result of `lazy_amounts()`.
-#' @noRd
+# The amounts as the loss sees them: see `rate_rows()`.
 rate_amounts <- function(amounts) {
   y <- amounts[["y"]]
   if ("e" %in% names(amounts)) {
@@ -109,16 +72,9 @@ sql_weighted <- function(sql, amounts) {
   sprintf(if ("w" %in% names(amounts)) "SUM(w * (%s))" else "SUM(%s)", sql)
 }
 
-#' Refuse the amounts that are refused in memory
-#'
-#' Their extremes stand for them, so each check is that of a data frame.
-#'
-#' @inheritParams lazy_amounts
-#' @param amounts Its result.
-#' @param fitting Flag: is a tree to be fitted to them?
-#' @param loss Flag: must the response suit the criterion?
-#' @return The middle of the responses' range.
-#' @noRd
+# Refuses the amounts that are refused in memory, and returns the middle of the
+# responses' range. Their extremes stand for them, so each check is that of a
+# data frame. With `loss`, the response must suit the criterion.
 check_lazy_amounts <- function(
   table,
   fit,
@@ -146,19 +102,19 @@ check_lazy_amounts <- function(
   rows <- sql_subquery(sql_select(amounts, table$from))
   found <- as.double(lazy_aggregates(table, unlist(aggregates), rows))
   found <- split(found, rep(names(aggregates), lengths(aggregates)))
-  with_gap <- function(x) c(stats::na.omit(x[1:2]), if (x[3L] > 0) NA_real_)
+  extremes <- function(x) c(stats::na.omit(x[1:2]), if (x[3L] > 0) NA_real_)
   name <- fit$response$name
   without_rows({
     as_numbers(found[["y"]], name)
     if (!is.null(found[["w"]])) {
-      check_weights(with_gap(found$w), length(with_gap(found$w)))
+      check_weights(extremes(found$w), length(extremes(found$w)))
     }
     if (anyNA(found$used)) {
       rows_in_use(utils::head(found$y, found$rows), 0, name)
     }
     if (!is.null(found[["e"]])) {
       check_lazy_exposure(
-        with_gap(found$e),
+        extremes(found$e),
         found$exposed,
         fit$exposure$name,
         fitting
@@ -171,12 +127,8 @@ check_lazy_amounts <- function(
   sum(found$used / 2)
 }
 
-#' @param ends Double vector: the exposure's range, and `NA` if it has gaps.
-#' @param exposed Double vector: the greatest exposure in use, and the greatest
-#'   response that has none.
-#' @param name String: the exposure's name.
-#' @inheritParams check_lazy_amounts
-#' @noRd
+# `ends` is the exposure's range, and NA if any is missing. `exposed` is the
+# greatest exposure in use, and the greatest response that has none.
 check_lazy_exposure <- function(ends, exposed, name, fitting) {
   check_exposed(as_numbers(ends, name), name)
   check_exposed(0, name, exposed[2L])
@@ -191,10 +143,7 @@ check_lazy_exposure <- function(ends, exposed, name, fitting) {
   }
 }
 
-#' Run a check of rows on a few values that stand for a column
-#'
-#' @param check An expression, whose error may give a row's number.
-#' @noRd
+# Runs a check whose error may give a row's number, which a table does not have.
 without_rows <- function(check) {
   withCallingHandlers(check, cartreg_error = function(e) {
     e$message <- e$unnumbered %||% e$message

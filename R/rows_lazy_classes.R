@@ -1,11 +1,8 @@
 # A response of classes in a lazy table. Its distinct values are fetched, and
 # stand for the rows in every check. In SQL a class is then its code.
 
-#' The classes of a lazy table, as `learn_classes()` finds them in a frame
-#'
-#' @inheritParams learn_lazy_numbers
-#' @noRd
-learn_lazy_classes <- function(table, design, weights) {
+#' @export
+learn_lazy_response.cart_classifier <- function(table, design, weights) {
   w <- lazy_weights(table, design, weights)
   labels <- class_labels_in(table, design$response, design$terms, w)
   design$y <- labels$x
@@ -16,20 +13,16 @@ learn_lazy_classes <- function(table, design, weights) {
   list(
     response = learned$response,
     y = sql_classes(labels, learned$y, table$db),
-    agrees = function(survey) {
-      survey$rows + survey$dropped[["zero"]] == sum(labels$n) &&
-        survey$range[1L] >= 0 &&
-        isTRUE(all.equal(survey$mean, mean))
+    agrees = function(stats) {
+      stats$rows + stats$dropped[["zero"]] == sum(labels$n) &&
+        stats$range[1L] >= 0 &&
+        isTRUE(all.equal(stats$mean, mean))
     }
   )
 }
 
-#' The distinct values of a term of classes
-#'
-#' @inheritParams lazy_term
-#' @param w String: the rows' weights in SQL, or `NULL`.
-#' @return A list from `lazy_labels()`, with each one's `n` and `weight`.
-#' @noRd
+# The distinct values of a term of classes, as from `lazy_labels()`, with each
+# one's `n` and `weight`. `w` is the rows' weights in SQL.
 class_labels_in <- function(table, term, terms, w = NULL) {
   value <- term_values(term, typed_terms(terms), table$frame)
   as_classes(value, term$name)
@@ -47,12 +40,7 @@ class_labels_in <- function(table, term, terms, w = NULL) {
   labels
 }
 
-#' Each row's code: `NULL` without a class, and -1 for one that was not fetched
-#'
-#' @param labels List from `class_labels_in()`.
-#' @param codes Numeric vector: the code of each.
-#' @param db List from `sql_dialect()`.
-#' @noRd
+# Each row's code: NULL without a class, and -1 for one that was not fetched.
 sql_classes <- function(labels, codes, db) {
   kept <- !duplicated(labels$literals)
   known <- sql_switch(labels$key, labels$literals[kept], codes[kept])
@@ -60,12 +48,7 @@ sql_classes <- function(labels, codes, db) {
   sql_double(sprintf("COALESCE(%s, %s)", known, other), db)
 }
 
-#' The weight of each row's class, or `NULL` if the fit has no such weights
-#'
-#' @param y String: the row's code.
-#' @param response List: a fit's response.
-#' @param db List from `sql_dialect()`.
-#' @noRd
+# The weight of the class whose code is `y`, or NULL if the fit has none.
 sql_class_weight <- function(y, response, db) {
   weights <- response$class_weights
   if (length(weights) > 0L) {
@@ -74,12 +57,6 @@ sql_class_weight <- function(y, response, db) {
   }
 }
 
-#' The weight of each class in each leaf
-#'
-#' @inheritParams lazy_scores
-#' @param count Whole number of classes.
-#' @return A matrix of nodes by classes.
-#' @noRd
 lazy_class_counts <- function(table, fit, amounts, count) {
   terms <- sprintf("CASE WHEN y = %d THEN 1 ELSE 0 END", seq_len(count) - 1L)
   leaf_sums(table, fit, amounts, NULL, sql_double(terms, table$db))
@@ -92,15 +69,8 @@ record_lazy_classes <- function(fit, table, amounts) {
   fit
 }
 
-#' The classes of a table other than the training one
-#'
-#' @param table List from `lazy_table()`.
-#' @param fit A `cart_classifier`.
-#' @param truth The name of a column, or `NULL` for the response.
-#' @param first Character vector: the labels that have the first codes.
-#' @return A list of `labels`, which are those and any others, and `y`: each
-#'   row's place among them in SQL, from 0.
-#' @noRd
+# The classes of new rows: `labels`, which are `first` and then any others, and
+# `y`, each row's place among them in SQL, from 0.
 lazy_classes <- function(table, fit, truth, first) {
   term <- truth_term(table, fit, truth)
   found <- class_labels_in(table, term, fit$terms)
@@ -110,12 +80,6 @@ lazy_classes <- function(table, fit, truth, first) {
   list(labels = labels, y = sql_classes(found, codes, table$db))
 }
 
-#' What `fit_tally()` gives, for a lazy table
-#'
-#' @param fit A `cart_classifier`.
-#' @param data A lazy table.
-#' @param truth,weights The names of columns, or `NULL`.
-#' @noRd
 lazy_tally <- function(fit, data, truth, weights) {
   table <- new_lazy_table(fit, data)
   classes <- lazy_classes(table, fit, truth, fit$response$levels)
@@ -126,8 +90,6 @@ lazy_tally <- function(fit, data, truth, weights) {
   node_tally(fit, counts)
 }
 
-#' @inheritParams augment_lazy_numbers
-#' @noRd
 augment_lazy_classes <- function(fit, table, level) {
   labels <- fit$response$levels
   folded <- tolower(labels)

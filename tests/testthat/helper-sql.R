@@ -30,15 +30,14 @@ expect_sql_predicts <- function(con, fits, table, from = "scored") {
 term_fits <- function(terms, table, ...) {
   fits <- lapply(terms, function(term) {
     formula <- stats::as.formula(call("~", quote(y), term))
-    suppressWarnings(cart_regressor(formula, table, ...))
+    suppressWarnings(cart_regressor(formula, table, prune = "none", ...))
   })
   stats::setNames(fits, vapply(terms, deparse1, ""))
 }
 
-# Each predictor of some fits has its value in R, row by row, in the dialect of
-# `written_for`.
-expect_terms_agree <- function(con, fits, table, written_for = con) {
-  db <- sql_dialect(written_for)
+# Each predictor of some fits has its value in R, row by row.
+expect_terms_agree <- function(con, fits, table) {
+  db <- sql_dialect(con)
   sql <- lapply(fits, function(fit) {
     vapply(seq_along(fit$predictors$name), sql_predictor, "", fit, db)
   })

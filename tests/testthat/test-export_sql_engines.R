@@ -88,3 +88,49 @@ test_on_databases("durations may be typed or numbers", function(con) {
     expect_sql_predicts(con, fit, table, scored_as(wait = column))
   }
 })
+
+# The stored rows, with other expressions for columns, score as when fetched.
+expect_as_fetched <- function(con, fit, ...) {
+  from <- scored_as(...)
+  fetched <- DBI::dbGetQuery(con, paste("SELECT * FROM", from, "ORDER BY id"))
+  expect_sql_predicts(con, fit, fetched, from)
+}
+
+test_on_databases("single precision is read as its driver reads it", \(con) {
+  fit <- cart_regressor(c(0.1, 0.3), c(1, 9), prune = "none")
+  expect_identical(fit$tree$threshold[1L], 0.2)
+  store_rows(con, data.frame(x = c(0.1, 0.2, 0.3)))
+  type <- if (engine_name(con) == "PostgreSQL") "REAL" else "FLOAT"
+  expect_as_fetched(con, fit, x = sprintf("CAST(x AS %s)", type))
+})
+
+test_that("a year in DuckDB is as long as its driver makes it", {
+  con <- local_database("DuckDB")
+  x <- as.difftime(c(350, 376), units = "days")
+  store_rows(con, data.frame(years = 1:2))
+  fit <- cart_regressor(x, c(1, 9), prune = "none")
+  expect_as_fetched(con, fit, x = "TO_YEARS(years)")
+})
+
+test_that("DuckDB's times are refused if its driver shifts them", {
+  local_database("DuckDB")
+  con <- DBI::dbConnect(
+    duckdb::duckdb(),
+    timezone_out = "Asia/Tokyo",
+    tz_out_convert = "force"
+  )
+  withr::defer(DBI::dbDisconnect(con))
+  fit <- cart_regressor(y ~ t, hourly, max_depth = 1)
+  expect_error(as_sql(fit, con), "tz_out_convert", class = "cartreg_sql_error")
+})
+
+test_that("PostgreSQL's bare times are in the zone of its connection", {
+  con <- local_database("PostgreSQL")
+  store_rows(con, hourly)
+  # As dbConnect(timezone = ) does.
+  DBI::dbExecute(con, "SET TIME ZONE 'Asia/Tokyo'")
+  con@timezone <- con@timezone_out <- "Asia/Tokyo"
+  fit <- cart_regressor(y ~ t, hourly, prune = "none")
+  expect_as_fetched(con, fit, t = "t")
+  expect_as_fetched(con, fit, t = "t AT TIME ZONE 'UTC'")
+})

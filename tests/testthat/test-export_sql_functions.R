@@ -60,16 +60,25 @@ test_on_databases("infinity survives arithmetic", function(con) {
   expect_sql_predicts(con, trees, table)
 })
 
-test_on_databases(
-  "so does its stand-in in standard SQL",
-  on = c("PostgreSQL", "DuckDB"),
-  function(con) {
-    table <- infinite_table()
-    store_rows(con, table)
-    fits <- term_fits(infinite_terms, table)
-    expect_terms_agree(con, fits, table, written_for = DBI::ANSI())
+test_on_databases("a term's SQL grows in step with the term", function(con) {
+  table <- expand.grid(a = c(-2, 0, 3, NA), b = c(0, 0.5, 2), c = c(-1, 0, 7))
+  table$y <- sin(seq_len(nrow(table)))
+  store_rows(con, table)
+  steps <- expression(z / b / c, b / z, log(z), pmax(z, c), ifelse(z > 1, b, c))
+  nested <- function(step, times) {
+    wrap <- function(z, i) do.call(substitute, list(step, list(z = z)))
+    call("I", Reduce(wrap, seq_len(times), quote(a)))
   }
-)
+  size <- function(step, times) {
+    fit <- term_fits(list(nested(step, times)), table)[[1L]]
+    nchar(sql_predictor(1L, fit, sql_dialect(con)))
+  }
+  for (step in steps) {
+    expect_lt(size(step, 12), 2.5 * size(step, 6))
+  }
+  terms <- c(lapply(steps, nested, 4), expression(I(a / -b), I(a / (b * c))))
+  expect_terms_agree(con, term_fits(terms, table), table)
+})
 
 test_on_databases("an equation's terms may be infinite", function(con) {
   table <- expand.grid(a = 1:6, b = 1:6)

@@ -78,3 +78,16 @@ test_on_databases(
     expect_sql_predicts(con, term_fits(expression(factor(g)), table), table)
   }
 )
+
+test_that("DuckDB joins nothing to test a set of levels", {
+  con <- local_database("DuckDB")
+  set.seed(1)
+  labels <- function() sprintf("g%02d", sample(40, 300, TRUE))
+  table <- data.frame(g = labels(), h = labels(), y = stats::rnorm(300))
+  fit <- cart_regressor(y ~ ., table, max_leaves = 100)
+  table$g[1:2] <- c(NA, "new")
+  store_rows(con, table)
+  query <- paste("EXPLAIN SELECT", as_sql(fit, con), "AS p FROM scored")
+  expect_false(any(grepl("JOIN", unlist(DBI::dbGetQuery(con, query)))))
+  expect_sql_predicts(con, fit, table)
+})

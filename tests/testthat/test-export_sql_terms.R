@@ -94,11 +94,11 @@ test_that("a term that cannot be translated is named, if the tree uses it", {
   for (term in terms) {
     formula <- stats::as.formula(call("~", quote(y), term))
     error <- expect_error(
-      as_sql(suppressWarnings(cart_regressor(formula, table))),
+      as_sql(suppressWarnings(cart_regressor(formula, table)), dialect = "sqlite"),
       class = "cartreg_sql_error"
     )
     expect_match(conditionMessage(error), deparse(term), fixed = TRUE)
   }
   unused <- cart_regressor(y ~ z + sin(0 * z), table, max_depth = 1)
-  expect_match(as_sql(unused), "\"z\" <=", fixed = TRUE)
+  expect_match(as_sql(unused, dialect = "sqlite"), "`z`", fixed = TRUE)
 })

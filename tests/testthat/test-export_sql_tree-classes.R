@@ -18,6 +18,7 @@ test_on_databases("SQL gives the classes and probabilities", function(con) {
 
 test_that("SQL has no intervals for classes", {
   skip_if_not_installed("DBI")
-  expect_identical(as_sql(fits$full, type = "class"), as_sql(fits$full))
-  expect_error(as_sql(fits$full, type = "lwr"), class = "cartreg_task_error")
+  sql <- function(...) as_sql(fits$full, ..., dialect = "sqlite")
+  expect_identical(sql(type = "class"), sql())
+  expect_error(sql(type = "lwr"), class = "cartreg_task_error")
 })

@@ -1,15 +1,21 @@
 skip_if_not_installed("DBI")
 
-test_that("the four points give one flat CASE", {
-  sql <- as_sql(cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6)))
+as_mariadb <- function(fit, ...) as_sql(fit, ..., dialect = "mariadb")
+
+test_that("each split is one test, nested in the one above it", {
+  x <- c(1, 2, 3, 4, 4, 4)
+  sql <- as_mariadb(cart_regressor(x, c(1, 2, 8, 9, 9, 9), prune = "none"))
   expect_s4_class(sql, "SQL")
   expect_identical(
-    strsplit(as.character(sql), "\n")[[1]],
+    strsplit(gsub("CAST(`x` AS DOUBLE)", "x", sql, fixed = TRUE), "\n")[[1]],
     c(
       "CASE",
-      "  WHEN \"x\" <= 1.5e0 THEN 1e0",
-      "  WHEN (\"x\" > 1.5e0 AND \"x\" <= 2.5e0 OR \"x\" IS NULL) THEN 2.5e0",
-      "  ELSE 6e0",
+      "  WHEN x <= 2.5e0 THEN CASE",
+      "    WHEN x > 1.5e0 THEN 2e0",
+      "    ELSE 1e0",
+      "  END",
+      "  WHEN x <= 3.5e0 THEN 8e0",
+      "  ELSE 9e0",
       "END"
     )
   )
@@ -19,9 +25,9 @@ test_that("bad arguments are refused", {
   fit <- cart_regressor(1:4, 1:4)
   expect_error(as_sql(mtcars), class = "cartreg_argument_error")
   expect_error(as_sql(fit, "sqlite"), "`con`", class = "cartreg_error")
-  expect_error(as_sql(fit, type = "mean"), "`type`", class = "cartreg_error")
-  expect_error(as_sql(fit, type = "lwr"), class = "cartreg_no_intervals_error")
-  expect_error(as_sql(fit, type = "upr", level = 95), "`level`")
+  expect_error(as_mariadb(fit, type = "mean"), "`type`", class = "cartreg_error")
+  expect_error(as_mariadb(fit, type = "lwr"), class = "cartreg_no_intervals_error")
+  expect_error(as_mariadb(fit, type = "upr", level = 95), "`level`")
 })
 
 test_on_databases("every kind of fit and column equals predict()", \(con) {
@@ -33,17 +39,6 @@ test_on_databases("every kind of fit and column equals predict()", \(con) {
     expect_sql_predicts(con, fits, new)
   }
 })
-
-test_on_databases(
-  "standard SQL runs as it is",
-  on = c("SQLite", "PostgreSQL", "DuckDB"),
-  function(con) {
-    table <- transform(airquality, Month = month.name[Month], hot = Temp > 80)
-    fit <- cart_regressor(Ozone ~ . - Temp, table, prune = "none")
-    store_rows(con, table)
-    expect_equal(score_rows(con, sql = as_sql(fit)), predict(fit, table))
-  }
-)
 
 test_on_databases("leaves and rules equal predict()", function(con) {
   set.seed(4)
@@ -63,8 +58,8 @@ test_on_databases("leaves and rules equal predict()", function(con) {
 test_that("leaves need no term that only an equation uses", {
   table <- data.frame(x = 1:30, y = 2 * sin(1:30))
   fit <- cart_regressor(y ~ sin(x), table, leaf = "linear", max_depth = 0)
-  expect_error(as_sql(fit), "sin(x)", fixed = TRUE)
-  expect_identical(as_sql(fit, type = "leaf"), DBI::SQL("1"))
+  expect_error(as_mariadb(fit), "sin(x)", fixed = TRUE)
+  expect_identical(as_mariadb(fit, type = "leaf"), DBI::SQL("1"))
 })
 
 test_on_databases("the ends of intervals equal predict()", function(con) {
@@ -119,7 +114,17 @@ test_on_databases("a deep tree does not nest", function(con) {
   table <- data.frame(x = 1:1500, y = 0:1)
   fit <- cart_regressor(y ~ x, table, prune = "none")
   expect_gt(max(tree_nodes(fit)$depth), 1000)
+  expect_lt(nchar(as_sql(fit, con)), 150 * 1500)
   store_rows(con, table)
+  expect_sql_predicts(con, fit, table)
+})
+
+test_on_databases("a bushy tree nests at most 8 levels", function(con) {
+  table <- data.frame(x = 1:1024, y = 1:1024)
+  fit <- cart_regressor(y ~ x, table, prune = "none")
+  lines <- strsplit(as.character(as_sql(fit, con)), "\n")[[1]]
+  expect_identical(max(regexpr("WHEN", lines)), 2L * 8L + 1L)
+  table <- store_rows(con, rbind(table, NA))
   expect_sql_predicts(con, fit, table)
 })
 
@@ -129,14 +134,8 @@ test_that("a rule on over a thousand predictors stays within SQLite's depth", {
   table <- as.data.frame(diag(1010))
   fit <- cart_regressor(table, 1.5^(1010:1 / 2), prune = "none")
   expect_gt(max(tree_nodes(fit)$depth), 1000)
-  # The first rule alone, which is the longest: all of them are half a million
-  # comparisons.
-  first <- strsplit(as.character(as_sql(fit, con)), "\n")[[1]][2]
-  store_rows(con, table[1009:1010, ])
-  expect_equal(
-    score_rows(con, sql = paste("CASE", first, "END")),
-    c(NA, predict(fit, table[1010, ]))
-  )
+  rows <- store_rows(con, table[c(1, 1009, 1010), ])
+  expect_sql_predicts(con, fit, rows)
 })
 
 test_on_databases("infinite terms that cancel give the mean", function(con) {
