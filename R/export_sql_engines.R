@@ -198,7 +198,12 @@ duckdb_sql <- list(
     listed <- vapply(sets, toString, "")
     ifelse(
       lengths(sets) %in% 5:2000,
-      sprintf("%sLIST_CONTAINS([%s], %s)", ifelse(negated, "NOT ", ""), listed, x),
+      sprintf(
+        "%sLIST_CONTAINS([%s], %s)",
+        ifelse(negated, "NOT ", ""),
+        listed,
+        x
+      ),
       common_sql$among(x, sets, negated)
     )
   },

@@ -34,7 +34,8 @@ sql_fill <- function(template, arguments, db) {
   )
   named <- nchar(arguments) > 200L & (twice | anyDuplicated(first) > 0L)
   names <- paste0("cartreg_", first)
-  sql <- do.call(sprintf, as.list(c(template, ifelse(named, names, arguments))))
+  filled <- unname(c(template, ifelse(named, names, arguments)))
+  sql <- do.call(sprintf, as.list(filled))
   for (k in unique(first[named])) {
     sql <- sprintf(db$bind, arguments[k], names[k], sql)
   }

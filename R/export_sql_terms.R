@@ -245,7 +245,12 @@ sql_function <- function(expr, db) {
   # NaN passes through these, so it can wait to become NULL.
   nan <- head %in% c("+", "-", "*") | head == "/" & c(TRUE, constant)
   sql <- if (length(arguments) %in% 1:2 && is_positional(expr)) {
-    values <- unlist(Map(sql_value, arguments, list(db), nan[seq_along(arguments)]))
+    values <- unlist(Map(
+      sql_value,
+      arguments,
+      list(db),
+      nan[seq_along(arguments)]
+    ))
     sql_apply(head, values, db, if (constant) by)
   }
   if (is.null(sql) || is.na(sql)) {

@@ -138,7 +138,9 @@ sql_prediction <- function(fit, db, type = "response", level = 0.95) {
     leaf = by_leaf(sprintf("%d", leaves), "%s"),
     rule = by_leaf(db$string(rule_text(fit, leaves)), "%s"),
     class = by_leaf(leaf_sql(fit, leaves, values, db), "%s"),
-    prob = apply(level_shares(fit, leaves), 2L, \(p) by_leaf(sql_number(p, db))),
+    prob = apply(level_shares(fit, leaves), 2L, \(p) {
+      by_leaf(sql_number(p, db))
+    }),
     rate = ,
     response = sql_times(by_leaf(leaf_sql(fit, leaves, values, db)), exposure),
     sql_times(

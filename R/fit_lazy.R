@@ -191,7 +191,7 @@ grow_in_place <- function(table, stats, design, threads) {
   settings$prune <- "none"
   predictors <- table$predictors
   classes <- design$response$classes
-  layout <- core_data(predictors, NULL, NULL, NULL, settings$monotone, classes)$layout
+  layout <- core_data(predictors, NULL, NULL, NULL, settings, classes)$layout
   table$criterion <- criterion_of(settings)
   table$classes <- layout$classes %||% 0L
   table$totals <- !table$criterion$squares && table$classes == 0L

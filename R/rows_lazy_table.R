@@ -33,13 +33,18 @@ lazy_table <- function(data, argument) {
 # and text, as SQLite's can, and with `integers` those beyond a double's digits.
 check_unmixed <- function(table, names, integers = TRUE) {
   doubtful <- function(x) {
-    integers && inherits(x, "integer64") ||
+    integers &&
+      inherits(x, "integer64") ||
       table$db$loose && (is.numeric(x) || is.character(x))
   }
   columns <- table$frame$columns
   names <- names(Filter(doubtful, columns[intersect(names, names(columns))]))
   sql <- rep(sql_column(as.character(names), table$db), each = 2L)
-  ends <- lazy_aggregates(table, sprintf(c("MIN(%s)", "MAX(%s)"), sql), table$from)
+  ends <- lazy_aggregates(
+    table,
+    sprintf(c("MIN(%s)", "MAX(%s)"), sql),
+    table$from
+  )
   for (j in seq_along(names)) {
     range <- ends[2L * j - 1:0]
     # Numbers sort before text.

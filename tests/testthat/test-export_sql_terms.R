@@ -94,7 +94,10 @@ test_that("a term that cannot be translated is named, if the tree uses it", {
   for (term in terms) {
     formula <- stats::as.formula(call("~", quote(y), term))
     error <- expect_error(
-      as_sql(suppressWarnings(cart_regressor(formula, table)), dialect = "sqlite"),
+      as_sql(
+        suppressWarnings(cart_regressor(formula, table)),
+        dialect = "sqlite"
+      ),
       class = "cartreg_sql_error"
     )
     expect_match(conditionMessage(error), deparse(term), fixed = TRUE)

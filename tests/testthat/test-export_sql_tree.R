@@ -11,8 +11,8 @@ test_that("each split is one test, nested in the one above it", {
     c(
       "CASE",
       "  WHEN x <= 2.5e0 THEN CASE",
-      "    WHEN x > 1.5e0 THEN 2e0",
-      "    ELSE 1e0",
+      "    WHEN x <= 1.5e0 THEN 1e0",
+      "    ELSE 2e0",
       "  END",
       "  WHEN x <= 3.5e0 THEN 8e0",
       "  ELSE 9e0",
@@ -25,8 +25,15 @@ test_that("bad arguments are refused", {
   fit <- cart_regressor(1:4, 1:4)
   expect_error(as_sql(mtcars), class = "cartreg_argument_error")
   expect_error(as_sql(fit, "sqlite"), "`con`", class = "cartreg_error")
-  expect_error(as_mariadb(fit, type = "mean"), "`type`", class = "cartreg_error")
-  expect_error(as_mariadb(fit, type = "lwr"), class = "cartreg_no_intervals_error")
+  expect_error(
+    as_mariadb(fit, type = "mean"),
+    "`type`",
+    class = "cartreg_error"
+  )
+  expect_error(
+    as_mariadb(fit, type = "lwr"),
+    class = "cartreg_no_intervals_error"
+  )
   expect_error(as_mariadb(fit, type = "upr", level = 95), "`level`")
 })
 
@@ -120,7 +127,7 @@ test_on_databases("a deep tree does not nest", function(con) {
 })
 
 test_on_databases("a bushy tree nests at most 8 levels", function(con) {
-  table <- data.frame(x = 1:1024, y = 1:1024)
+  table <- data.frame(x = 1:1024, y = 2 * 1:1024)
   fit <- cart_regressor(y ~ x, table, prune = "none")
   lines <- strsplit(as.character(as_sql(fit, con)), "\n")[[1]]
   expect_identical(max(regexpr("WHEN", lines)), 2L * 8L + 1L)

@@ -22,7 +22,91 @@ test_lazily("a table under the limit is fetched whole", function(con) {
     max_depth = 4,
     limit = 1e7
   )$sizes
-  expect_equal(max(sizes), 11 * sum(rows$mass > 0 & !is.na(rows$out)))
+  expect_equal(max(sizes), 11 * 300)
+})
+
+test_lazily("a small table is read once", on = "DuckDB", function(con) {
+  lazy <- lazy_rows(con, simple_rows())
+  drawn <- dplyr::slice_sample(lazy, n = 200)
+  expect_identical(nobs(cart_regressor(y ~ x + g, drawn, max_depth = 2)), 200L)
+  jittered <- dplyr::mutate(lazy, y = y + dbplyr::sql("RANDOM() * 1e-12"))
+  expect_equal(
+    cart_regressor(y ~ x + g, jittered, max_depth = 2)$tree,
+    cart_regressor(y ~ x + g, simple_rows(), max_depth = 2)$tree
+  )
+})
+
+test_lazily("a pool serves as a connection", on = "SQLite", function(con) {
+  skip_if_not_installed("pool")
+  pool <- pool::dbPool(RSQLite::SQLite(), dbname = withr::local_tempfile())
+  withr::defer(pool::poolClose(pool))
+  rows <- simple_rows()
+  DBI::dbWriteTable(pool, "kept", rows)
+  lazy <- dplyr::tbl(pool, "kept")
+  fit <- expect_same_fit(y ~ ., lazy, rows, max_depth = 2)$fit
+  expect_equal(rmse(fit, lazy), rmse(fit, rows))
+  expect_identical(as_sql(fit, pool), as_sql(fit, con))
+})
+
+test_lazily("results are read by position", on = "SQLite", function(con) {
+  rows <- simple_rows()
+  lazy <- lazy_rows(con, rows)
+  package <- asNamespace("cartreg")
+  upper <- quote(expr <- stats::setNames(expr, toupper(names(expr))))
+  suppressMessages(trace(
+    "with_database",
+    bquote(if (is.data.frame(expr)) .(upper)),
+    print = FALSE,
+    where = package
+  ))
+  withr::defer(suppressMessages(untrace("with_database", where = package)))
+  fit <- expect_same_fit(y ~ ., lazy, rows, max_depth = 2)$fit
+  expect_equal(deviance(fit, lazy), deviance(fit, rows))
+  expect_equal(pruning_path(fit, lazy), pruning_path(fit, rows))
+})
+
+test_lazily("many columns may have many levels", on = "SQLite", function(con) {
+  set.seed(1)
+  rows <- as.data.frame(matrix(sample(letters[1:18], 70 * 300, TRUE), 300))
+  rows$y <- (rows$V1 < "h") + 2 * (rows$V70 < "e") + runif(300)
+  lazy <- lazy_rows(con, rows)
+  expect_same_fit(y ~ ., lazy, rows, max_depth = 1, limit = 20000)
+})
+
+test_lazily("integers beyond a double's digits are refused", function(con) {
+  skip_if_not_installed("bit64")
+  rows <- simple_rows()
+  query <- "SELECT y, 9007199254740992 + CAST(x * 9 AS INTEGER) AS big FROM stored"
+  lazy_rows(con, rows)
+  lazy <- dplyr::tbl(con, dbplyr::sql(query))
+  if (engine_name(con) == "DuckDB") {
+    # Its driver gives doubles.
+    fetched <- dplyr::collect(lazy)
+    return(expect_same_fit(y ~ big, lazy, fetched, max_depth = 2, limit = 900))
+  }
+  for (limit in c(900, 1e7)) {
+    withr::local_options(cartreg.fetch_limit = limit)
+    expect_error(
+      cart_regressor(y ~ big, lazy, max_depth = 1),
+      "beyond 2\\^53",
+      class = "cartreg_type_error"
+    )
+  }
+})
+
+test_lazily("tiny responses are fitted, or named as the cause", function(con) {
+  rows <- transform(simple_rows(), y = y * 1e-200)
+  lazy <- lazy_rows(con, rows)
+  fit <- expect_same_fit(y ~ x, lazy, rows, max_depth = 2, limit = 1e7)$fit
+  withr::local_options(cartreg.fetch_limit = 900)
+  expect_error(cart_regressor(y ~ x, lazy, max_depth = 2), "Rescale")
+  if (engine_name(con) == "PostgreSQL") {
+    expect_error(
+      lazy_select(lazy_table(lazy, "data"), "y * y", "stored"),
+      "too near 0",
+      class = "cartreg_database_error"
+    )
+  }
 })
 
 test_lazily("the deviances, with an exposure, are as in memory", function(con) {
@@ -130,6 +214,7 @@ test_lazily("what needs rows is refused by name", on = "SQLite", function(con) {
     )
   }
   refused("`max_depth` or `max_leaves`", max_depth = Inf)
+  refused("dplyr::collect()", counts = e)
   refused("pruning_path(fit, newdata)", prune = "min")
   refused("shrink = \"cv\"", shrink = "cv")
   refused("absolute_error", criterion = "absolute_error")
@@ -177,10 +262,16 @@ test_lazily("bad rows get the errors that they get in memory", function(con) {
     gap = c(1, NA, 1)
   )
   rows[c("none", "zero", "huge")] <- list(NA_real_, 0, 1e200)
-  lazy <- lazy_rows(con, rows)
+  lazy <- lazy_rows(con, rows[rep(1:3, 20), ])
   refused <- function(kind, ..., data = lazy) {
     class <- paste0("cartreg_", kind, "_error")
-    expect_error(cart_regressor(..., data = data, max_depth = 1), class = class)
+    for (limit in c(100, if (kind != "lazy") 1e7)) {
+      withr::local_options(cartreg.fetch_limit = limit)
+      expect_error(
+        cart_regressor(..., data = data, max_depth = 1),
+        class = class
+      )
+    }
   }
   refused("infinite", far ~ x)
   refused("empty", none ~ x)
@@ -218,8 +309,8 @@ test_lazily(
       seen$sizes <- double()
       lazy <- lazy_rows(con, simple_rows())
       result <- tryCatch(fit(lazy), cartreg_changed_error = function(e) NULL)
-      # The fourth query surveys the table, or on SQLite the fifth.
-      expect_true(is.null(result) || at <= 4 + (engine_name(con) == "SQLite"))
+      # The fifth query summarises the table, or on SQLite the sixth.
+      expect_true(is.null(result) || at <= 5 + (engine_name(con) == "SQLite"))
       if (!is.null(result)) {
         expect_equal(result$tree, fit(dplyr::collect(lazy))$tree)
       }
@@ -231,8 +322,9 @@ test_lazily("infinity hides no change", on = "SQLite", function(con) {
   rows <- simple_rows()
   rows$x[1] <- Inf
   lazy <- lazy_rows(con, rows)
+  withr::local_options(cartreg.fetch_limit = 1000)
   watch_queries(function(number) {
-    if (number == 5) DBI::dbExecute(con, "UPDATE stored SET x = 2 * x")
+    if (number == 6) DBI::dbExecute(con, "UPDATE stored SET x = 2 * x")
   })
   expect_error(
     cart_regressor(y ~ x, lazy, max_depth = 1),
@@ -241,10 +333,10 @@ test_lazily("infinity hides no change", on = "SQLite", function(con) {
 })
 
 test_lazily("a table that grows is not fetched", on = "SQLite", function(con) {
-  withr::local_options(cartreg.fetch_limit = 1200)
+  withr::local_options(cartreg.fetch_limit = 1300)
   lazy <- lazy_rows(con, simple_rows())
   seen <- watch_queries(function(number) {
-    if (number == 5) {
+    if (number == 4) {
       DBI::dbExecute(con, "INSERT INTO stored SELECT * FROM stored")
     }
   })
@@ -252,7 +344,7 @@ test_lazily("a table that grows is not fetched", on = "SQLite", function(con) {
     cart_regressor(y ~ x, lazy, max_depth = 1),
     class = "cartreg_changed_error"
   )
-  expect_identical(max(seen$sizes), 1200)
+  expect_identical(max(seen$sizes), 1300)
 })
 
 test_lazily("a column has the type of its values", on = "SQLite", \(con) {

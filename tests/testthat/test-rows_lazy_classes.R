@@ -93,14 +93,15 @@ test_lazily("bad classes are refused", on = "SQLite", function(con) {
 })
 
 test_lazily("classes that change are an error", on = "SQLite", function(con) {
-  # The third query finds the classes.
-  seen <- watch_queries(\(number) if (number == 4) DBI::dbExecute(con, change))
+  withr::local_options(cartreg.fetch_limit = 200)
+  # The fourth query finds the classes.
+  seen <- watch_queries(\(number) if (number == 5) DBI::dbExecute(con, change))
   for (change in c(
     "INSERT INTO stored VALUES (0, 'c')",
     "UPDATE stored SET g = 'c' WHERE x = 1",
     "UPDATE stored SET g = 'b' WHERE x = 1"
   )) {
-    lazy <- lazy_rows(con, data.frame(x = 1:50, g = c("a", "b")))
+    lazy <- lazy_rows(con, data.frame(x = 1:150, g = c("a", "b")))
     seen$sizes <- double()
     expect_error(
       cart_classifier(g ~ x, lazy, max_depth = 1, class_weights = "balanced"),
