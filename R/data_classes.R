@@ -7,15 +7,10 @@
 
 most_classes <- 64L
 
-#' A vector of classes as a factor
-#'
-#' A factor keeps its levels. Numbers are in their own order, and text in that
-#' of its bytes, so that no locale changes which class wins a tie.
-#'
-#' @param x A vector or one-column matrix.
-#' @param name String: its name, for messages.
-#' @noRd
-as_classes <- function(x, name) {
+# A factor keeps its levels. Numbers are in their own order, and text in that of
+# its bytes, so that no locale changes which class wins a tie. Blank text is
+# missing, unless it is one of the `known` classes of a stored fit.
+as_classes <- function(x, name, known = NULL) {
   if (any(is.null(x), !is.atomic(x), NCOL(x) != 1L)) {
     abort(
       "type",
@@ -36,7 +31,9 @@ as_classes <- function(x, name) {
   indexed <- index_labels(x)
   labels <- indexed$labels
   check_encoding(name, labels[!indexed$valid])
-  levels <- unique(labels[!is.na(labels)])
+  levels <- unique(labels[
+    !is.na(labels) & (!is_blank(labels) | labels %in% known)
+  ])
   if (kind == "logical") {
     levels <- c("FALSE", "TRUE")
   } else if (!is.factor(x)) {
@@ -60,18 +57,10 @@ numbers_as_classes <- function(x, name) {
   new_factor(match(x, values), sprintf("%.0f", values + 0))
 }
 
-#' @param index Integer vector of places among the levels.
-#' @param levels Character vector.
-#' @param ordered Flag.
-#' @noRd
 new_factor <- function(index, levels, ordered = FALSE) {
   structure(index, levels = levels, class = c(if (ordered) "ordered", "factor"))
 }
 
-#' The classes of the training rows: see `learn` in fit_tasks.R
-#'
-#' @inheritParams fit_design
-#' @noRd
 learn_classes <- function(design, weights, settings) {
   response <- design$response
   y <- as_classes(design$y, response$name)
@@ -79,7 +68,10 @@ learn_classes <- function(design, weights, settings) {
   response$kind <- column_kind(design$y, response$name)
   response$levels <- own_copy(levels(y))
   response$classes <- levels(y)[tabulate(y, nlevels(y)) > 0L]
-  check_classes(response, settings)
+  check_class_count(response, settings)
+  if (is.character(design$y)) {
+    check_similar(response$name, response$classes)
+  }
   y <- (match(levels(y), response$classes) - 1)[y]
   weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
   if (response$kind == "number" && is.null(weights)) {
@@ -92,16 +84,6 @@ learn_classes <- function(design, weights, settings) {
     response$class_weights <- weigh_classes(response, totals, settings)
   }
   list(response = response, y = y, weights = weights)
-}
-
-#' Refuse more classes than the core, or a setting, can take
-#'
-#' @param response List: a fit's response.
-#' @param settings List: its settings.
-#' @noRd
-check_classes <- function(response, settings) {
-  check_class_count(response, settings)
-  check_similar(response$name, response$classes)
 }
 
 check_class_count <- function(response, settings) {
@@ -122,11 +104,8 @@ check_class_count <- function(response, settings) {
   }
 }
 
-#' Warn of whole numbers that seldom repeat. Weighted rows are not judged, since
-#' each may stand for many.
-#'
-#' @inheritParams class_labels
-#' @noRd
+# Warns of whole numbers that seldom repeat. Weighted rows are not judged, since
+# each may stand for many.
 check_not_amount <- function(response, y) {
   count <- length(response$classes)
   if (count > 12L && 2L * count > sum(!is.na(y))) {
@@ -139,9 +118,6 @@ check_not_amount <- function(response, y) {
   }
 }
 
-#' @param x The argument `class_weights` of [cart_classifier()].
-#' @return `NULL`, `"balanced"` or a named double vector.
-#' @noRd
 check_class_weights <- function(x) {
   if (is.null(x) || identical(x, "balanced")) {
     return(x)
@@ -158,12 +134,7 @@ check_class_weights <- function(x) {
   stats::setNames(as.double(x), as_utf8(labels))
 }
 
-#' The weight of each class
-#'
-#' @param response List: a fit's response.
-#' @param totals Double vector: the total case weight of each class.
-#' @param settings List: the fit's settings, with some `class_weights`.
-#' @noRd
+# The weight of each class.
 weigh_classes <- function(response, totals, settings) {
   asked <- settings$class_weights
   totals <- as.vector(totals)
@@ -182,44 +153,39 @@ weigh_classes <- function(response, totals, settings) {
   replace(weights, is.na(weights), 1)
 }
 
-#' New values of the response as codes. Any class that did not occur in training
-#' has the code after the last.
-#'
-#' @param values A vector.
-#' @param response List: a fit's response.
-#' @noRd
+# New values of the response as codes. Any class that did not occur in training
+# has the code after the last.
 class_codes <- function(values, response) {
   y <- known_classes(values, response)
   classes <- response$classes
   (match(levels(y), classes, length(classes) + 1L) - 1)[y]
 }
 
-#' New values of the response as a factor, with the training levels first
-#'
-#' @inheritParams class_codes
-#' @param name String: what the values are called.
-#' @noRd
+# New values of the response as a factor, with the training levels first.
 known_classes <- function(values, response, name = response$name) {
-  y <- as_classes(values, name)
+  y <- as_classes(values, name, response$levels)
   present <- levels(y)[tabulate(y, nlevels(y)) > 0L]
   unknown <- setdiff(present, response$levels)
   if (length(unknown) > 0L) {
-    warn(
-      "classes",
+    check_spelling(unknown, response$levels, name)
+    holds <- paste0(
       enumerate(name), " holds ", enumerate(unknown, "\""), ", but the tree's ",
-      "classes are ", enumerate(response$levels, "\""), ". Such rows count as ",
-      "wrongly predicted."
+      "classes are ", enumerate(response$levels, "\""), ". "
     )
+    # Codes may overlap in part, as 0 and 1 do with 1 and 2.
+    shifted <- !is_text(values) &&
+      length(present) == length(response$classes) &&
+      length(present) == 2L
+    if (shifted || length(unknown) == length(present)) {
+      abort("classes", holds, "Recode it to those labels.")
+    }
+    warn("classes", holds, "Such rows count as wrongly predicted.")
   }
   levels <- c(response$levels, unknown)
   new_factor(match(levels(y), levels)[y], levels)
 }
 
-#' Codes as a factor with the training levels
-#'
-#' @param y Numeric vector of codes.
-#' @param response List: a fit's response.
-#' @noRd
+# Codes as a factor with the training levels.
 class_labels <- function(y, response) {
   index <- match(response$classes, response$levels)[y + 1L]
   new_factor(index, own_copy(response$levels), response$kind == "ordered")
@@ -239,24 +205,14 @@ classes_as_predictor <- function(y, response) {
   if (length(shift) == 1L) y + shift else as.double(codes)[as.integer(y) + 1L]
 }
 
-#' The weight of each row's class, or `NULL` if the fit has no such weights
-#'
-#' @inheritParams class_labels
-#' @noRd
+# The weight of each row's class, or `NULL` if the fit has no such weights.
 row_class_weights <- function(y, response) {
   if (!is.null(response$class_weights)) {
     replace(c(response$class_weights, 1)[y + 1], is.na(y), 1)
   }
 }
 
-#' Add up rows by group and class
-#'
-#' @param group Integer vector: each row's group, from 1.
-#' @param y Numeric vector: the code of its class, from 0.
-#' @param weights Double vector, or `NULL` to count the rows.
-#' @param size Integer vector: the numbers of groups and of classes.
-#' @return A double matrix of that size.
-#' @noRd
+# Sums `weights`, or counts rows, in a matrix of `size`: groups by classes.
 count_classes <- function(group, y, weights, size) {
   cell <- group + size[1L] * y
   counts <- matrix(0, size[1L], size[2L])

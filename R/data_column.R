@@ -2,11 +2,6 @@
 
 labelled_kinds <- c("category", "logical", "ordered")
 
-#' The kind of a column
-#'
-#' @param x A vector.
-#' @param name String: its name, for the error if it has no kind.
-#' @noRd
 column_kind <- function(x, name) {
   if (is.object(x)) {
     known <- c(
@@ -43,10 +38,7 @@ column_kind <- function(x, name) {
   )
 }
 
-#' A time's zone, or the units of a duration or measurement, and otherwise `NA`
-#'
-#' @param x A vector.
-#' @noRd
+# A time's zone, or the units of a duration or measurement, and otherwise `NA`.
 column_unit <- function(x) {
   if (inherits(x, "POSIXt")) {
     c(attr(x, "tzone"), "")[1L]
@@ -61,10 +53,7 @@ column_unit <- function(x) {
   }
 }
 
-#' Text in UTF-8, with bytes that are not valid there written as `<e9>`
-#'
-#' @param x Character vector.
-#' @noRd
+# Text in UTF-8, with bytes that are not valid there written as `<e9>`.
 as_utf8 <- function(x) {
   # Unmarked UTF-8 is what a file gives in the C locale, too.
   plain <- Encoding(x) == "unknown" & validUTF8(x)
@@ -74,9 +63,6 @@ as_utf8 <- function(x) {
   iconv(enc2utf8(x), "UTF-8", "UTF-8", sub = "byte")
 }
 
-#' @param name String: a column's name.
-#' @param invalid Character vector: its labels that are not valid text.
-#' @noRd
 check_encoding <- function(name, invalid) {
   if (length(invalid) > 0L) {
     abort(
@@ -88,10 +74,7 @@ check_encoding <- function(name, invalid) {
   }
 }
 
-#' A labelled column as its distinct labels and each row's index among them
-#'
-#' @param x A factor, character or logical vector.
-#' @noRd
+# A labelled column as its distinct labels and each row's index among them.
 index_labels <- function(x) {
   if (is.factor(x)) {
     distinct <- levels(x)
@@ -105,12 +88,7 @@ index_labels <- function(x) {
   list(labels = as_utf8(distinct), index = index, valid = validEnc(distinct))
 }
 
-#' The values of a column that is not labelled, as doubles
-#'
-#' @param x A vector.
-#' @param name String: its name.
-#' @param unit String: the units for a duration or measurement.
-#' @noRd
+# The values of a column that is not labelled, as doubles.
 column_numbers <- function(x, name, unit = NA) {
   if (!is.object(x)) {
     return(as.double(x))
@@ -131,12 +109,7 @@ column_numbers <- function(x, name, unit = NA) {
   values
 }
 
-#' A duration or a measurement in other units
-#'
-#' @param x A vector. Plain numbers are taken to be in those units already.
-#' @param name String: its name.
-#' @param unit String, or `NA` to leave `x` as it is.
-#' @noRd
+# A duration or measurement in `unit`, which plain numbers are taken to be in.
 in_units <- function(x, name, unit) {
   if (inherits(x, "Duration")) {
     x <- as.difftime(x@.Data, units = "secs")
@@ -177,3 +150,20 @@ integer64_numbers <- function(x, name) {
   }
   as.vector(suppressWarnings(as.double(x)))
 }
+
+# Labels without the differences that a reader would not notice: case, spaces
+# and Unicode normal form.
+spelling_key <- function(labels) {
+  key <- utf8::utf8_normalize(
+    labels,
+    map_case = TRUE,
+    map_compat = TRUE,
+    map_quote = TRUE,
+    remove_ignorable = TRUE
+  )
+  gsub("^\\s+|\\s+$|(?<=\\s)\\s+", "", key, perl = TRUE)
+}
+
+is_blank <- function(labels) grepl("^[\\h\\v]*$", labels, perl = TRUE)
+
+is_text <- function(x) is.character(x) || is.factor(x)

@@ -1,10 +1,5 @@
 # Recognises the marks that a misread file leaves on a table.
 
-#' Say why columns may be absent
-#'
-#' @param frame List from `as_frame()`.
-#' @param absent Character vector of column names.
-#' @noRd
 absence_hint <- function(frame, absent) {
   present <- names(frame$columns)
   if (length(present) == 0L) {
@@ -13,7 +8,7 @@ absence_hint <- function(frame, absent) {
   columns <- c(list(frame$row_names), utils::head(frame$columns, 50L))
   top <- unlist(
     lapply(columns, function(column) {
-      if (is.character(column) || is.factor(column)) {
+      if (is_text(column)) {
         as_utf8(as.character(utils::head(column, 10L)))
       }
     }),
@@ -49,115 +44,136 @@ absence_hint <- function(frame, absent) {
   }
 }
 
-number_pattern <- paste0(
-  "^[\\h(]*[-+\u2212]?\\p{Sc}?\\h*[-+]?[.,]?[0-9][0-9.,'\\h]*",
-  "([eE][-+]?[0-9]+)?[%\\p{Sc})\\h]*$"
-)
-
-marker_pattern <- "^ *(#?n/?a|n[.]a[.]|null|missing|[-.?]+) *$"
-
-#' Whether text is mostly numbers, and which value kept it from being numeric
-#'
-#' @param labels Character vector of distinct values, in order of appearance.
-#' @param counts Numeric vector: how often each occurs.
-#' @return `NULL` if it is not mostly numbers, `NA` if all are numbers, and
-#'   otherwise a label that is not, if possible one that marks a missing value.
-#' @noRd
-spoiler <- function(labels, counts) {
-  blank <- !grepl("\\S", labels, perl = TRUE)
-  like_number <- grepl(number_pattern, labels, perl = TRUE)
-  marker <- grepl(marker_pattern, labels, ignore.case = TRUE)
-  # Among few rows a stray word is rare, and among many it is one label.
-  word <- !blank & !marker & !like_number
-  common <- sum(counts[like_number]) > sum(counts[word])
-  mostly <- (common && sum(like_number) > sum(word)) ||
-    sum(like_number) > 4 * sum(!like_number)
-  if (mostly) {
-    odd <- !blank & is.na(suppressWarnings(as.numeric(labels)))
-    c(labels[odd & marker], labels[odd])[1L]
+# Files that were joined end to end repeat their header. That turns every column
+# into text, but for those whose name is blank.
+check_header_row <- function(frame) {
+  columns <- frame$columns
+  for (x in columns) {
+    if (is.numeric(x) && !anyNA(x)) {
+      return(invisible())
+    }
+  }
+  columns <- rev(Filter(is_text, columns))
+  if (length(columns) < 2L) {
+    return(invisible())
+  }
+  holds_name <- function(x, name) {
+    indexed <- index_labels(x)
+    same <- make.names(trimws(indexed$labels)) == make.names(as_utf8(name))
+    same[indexed$index] %in% TRUE
+  }
+  rows <- which(holds_name(columns[[1L]], names(columns)[1L]))
+  named <- Map(holds_name, lapply(columns, `[`, rows), names(columns))
+  # One name may differ, as by a byte order mark.
+  is_header <- Reduce(`+`, named) >= max(2L, length(columns) - 1L)
+  if (length(rows) > 0L && all(is_header)) {
+    abort(
+      "header",
+      "`", frame$argument, "` has its column names again", in_row(rows[1L]),
+      ", so its numbers were read as text. Remove every such row, and then ",
+      "call `type.convert(as.is = TRUE)`."
+    )
   }
 }
 
-#' How to read a spoiled column as numbers
-#'
-#' @param value String from `spoiler()`.
-#' @noRd
-number_remedy <- function(value) {
-  if (is.na(value)) {
-    "Convert it with `as.numeric()`"
-  } else if (grepl("^\\s*[-+]?[0-9]*,[0-9]+\\s*$", value)) {
-    "If the comma is a decimal mark, read the file with `dec = \",\"`"
-  } else if (grepl("^[0-9]{1,2}[.][0-9]{1,2}[.][0-9]{4}$", value)) {
-    "If these are dates, convert them with `as.Date()` and a `format`"
-  } else if (grepl("[0-9]", value)) {
-    "Remove what is not part of the number, and convert it with `as.numeric()`"
+# A number as people format it: with a currency or percent sign, a decimal
+# comma, groups of digits, or as a limit of detection such as "<0.5".
+number_pattern <- paste0(
+  "^([<>]=?(?=.*[.]))?[\\h(]*[-+\u2212]?\\p{Sc}?\\h*[-+]?(?:",
+  "[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?|",
+  "[0-9]{1,3}(?:,[0-9]{2})*([.,'\u2019\\h])[0-9]{3}(?:\\2[0-9]{3})*",
+  "(?:(?!\\2)[.,][0-9]+)?",
+  ")[-%\\p{Sc})\\h]*$"
+)
+
+marker_pattern <- paste0(
+  "(?i)^\\h*(n[/.]?a[.]?|nan|null|missing|unknown|#[a-z/0]+[!?]?|",
+  "[.?*_\\p{Pd}]+)\\h*$"
+)
+
+# Each label is a "number" to R, a "formatted" one, a "code" with leading zeros,
+# a "marker" of a missing value, "blank", or else a "word".
+label_types <- function(labels) {
+  types <- rep("word", length(labels))
+  types[grepl(marker_pattern, labels, perl = TRUE)] <- "marker"
+  types[grepl(number_pattern, labels, perl = TRUE)] <- "formatted"
+  types[!is.na(suppressWarnings(as.numeric(labels)))] <- "number"
+  types[grepl("^0[0-9]+$", labels, perl = TRUE)] <- "code"
+  replace(types, is.na(labels) | is_blank(labels), "blank")
+}
+
+# Whether distinct labels are numbers that something kept from being read as
+# such. Up to 12 whole numbers may be categories, also beside words, as in
+# school grades. More leave room for three stray words, and measurements for a
+# third as many as there are numbers.
+is_misread_numbers <- function(labels) {
+  if (!any(grepl("^\\W*[0-9]", labels, perl = TRUE))) {
+    return(FALSE)
+  }
+  types <- label_types(labels)
+  numbers <- sum(types %in% c("number", "formatted"))
+  fractions <- grepl(".", labels[types == "number"], fixed = TRUE)
+  measured <- any(types == "formatted", fractions)
+  many <- numbers > 12L
+  room <- if (measured) numbers / 3 else 3 * many
+  spoiled <- any(types %in% c("formatted", "marker", "word"), measured && many)
+  all(spoiled, numbers > 0L, sum(types == "word") <= room, types != "code")
+}
+
+# The label that best shows why numbers were read as text, or `NA` if there is
+# none. It is `NULL` if the labels are mostly words.
+first_non_number <- function(labels) {
+  types <- label_types(labels)
+  if (sum(types %in% c("number", "formatted", "code")) > sum(types == "word")) {
+    odd <- types %in% c("formatted", "word")
+    c(labels[types == "marker"], labels[odd])[1L]
+  }
+}
+
+number_remedy <- function(label) {
+  if (is.na(label)) {
+    "Convert it with `as.numeric(as.character())`."
+  } else if (grepl("^\\s*[-+]?[0-9]*,[0-9]+\\s*$", label)) {
+    paste(
+      "Read the file with `dec = \",\"` if the comma is a decimal mark, and",
+      "otherwise remove the commas."
+    )
+  } else if (grepl("^[^#]*[0-9]", label)) {
+    "Remove what is not part of the number, and convert it with `as.numeric()`."
   } else {
     paste0(
       "If that marks a missing value, read the file with `na.strings = ",
-      encodeString(value, quote = "\""), "`"
+      encodeString(label, quote = "\""), "`."
     )
   }
 }
 
-#' Warn, once at most, about a column of categories that may not be meant as one
-#'
-#' @param name String: the column's name.
-#' @param labels Character vector of its distinct values.
-#' @param counts Numeric vector: how often each occurs.
-#' @param declared Flag: is it a factor?
-#' @noRd
-check_labels <- function(name, labels, counts, declared) {
-  value <- spoiler(labels, counts)
-  # A factor of numbers is meant, and so is a top class such as "4+".
-  meant <- declared && any(is.na(value), grepl("^[<>]|[0-9]\\+$", value))
-  if (!is.null(value) && !meant) {
-    return(warn(
+# `labels` is a named list with the distinct labels of each text column. A
+# factor is taken as meant, and is not checked.
+check_text_numbers <- function(labels) {
+  misread <- Filter(is_misread_numbers, labels)
+  if (length(misread) > 0L) {
+    odd <- vapply(misread, first_non_number, "")
+    shown <- ifelse(is.na(odd), vapply(misread, `[`, "", 1L), odd)
+    shown <- paste0("`", names(odd), "` (\"", shown, "\")")
+    abort(
       "text_numbers",
-      enumerate(name), " is used as categories, but holds ",
-      if (is.na(value)) {
-        "numbers as text. "
-      } else {
-        paste0("mostly numbers: ", enumerate(value, "\""), " is not one. ")
-      },
-      number_remedy(value),
-      if (is.na(value)) ", or to a factor if it is a code", "."
-    ))
+      "Numbers were read as text in ", enumerate(shown, "", 20L), ". ",
+      paste(unique(vapply(odd, number_remedy, "")), collapse = " "),
+      " If a column holds categories, make it a factor."
+    )
   }
-  if (all(length(labels) >= 20L, length(labels) > sum(counts) / 2)) {
-    return(warn(
-      "identifier",
-      enumerate(name), " has ", format_count(length(labels)),
-      " different values in ", format_count(sum(counts)), " rows, like an ",
-      "identifier. A tree can memorise rows by it: leave it out, or convert ",
-      "it if it holds dates or numbers."
-    ))
-  }
-  if (all(!meant, length(labels) >= 30L, mean(grepl("^[0-9]", labels)) > 0.9)) {
-    return(warn(
-      "text_numbers",
-      enumerate(name), " is used as ", format_count(length(labels)),
-      " categories with no order, but they start with a digit, as in ",
-      enumerate(labels[1L], "\""), ". If it holds dates or sizes, convert it."
-    ))
-  }
-  check_similar(name, labels)
 }
 
 check_similar <- function(name, labels) {
-  plain <- tolower(gsub("^[\\h\\v]+|[\\h\\v]+$", "", labels, perl = TRUE))
-  if (anyDuplicated(plain) > 0L) {
-    twins <- labels[plain %in% plain[duplicated(plain)]]
+  key <- spelling_key(labels)
+  if (anyDuplicated(key) > 0L) {
     warn(
       "similar_levels",
-      enumerate(name), " has levels that differ only in case or outer spaces: ",
-      enumerate(twins, "\"", 6L), ". They are kept apart; merge them with ",
-      "`trimws()` or `tolower()` if they are the same."
+      enumerate(name), " has levels that differ only in case, spaces or ",
+      "Unicode form: ", enumerate(labels[key %in% key[duplicated(key)]], "\"", 6L),
+      ". They are kept apart. Merge them with `trimws()` or `tolower()` if ",
+      "they are the same, and make it a factor if not."
     )
   }
-}
-
-text_spoiler <- function(x) {
-  indexed <- index_labels(as.character(x))
-  known <- !is.na(indexed$labels)
-  spoiler(indexed$labels[known], tabulate(indexed$index, length(known))[known])
 }

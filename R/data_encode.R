@@ -5,21 +5,48 @@
 #   name, term   its name, and the index of the term it comes from
 #   part         its column of a matrix term, or 0
 #   kind         number, category, logical, ordered, date, time or duration
-#   levels       labels, whose positions are the codes (a list)
+#   levels       labels, whose positions are the codes (a list). Empty if the
+#                tree does not use the predictor: see `forget_labels()`
 #   unit         a time's zone or a duration's units
 #   boxed        whether R code must call as.numeric() to get at its values
 #   column       the name of its `part`, or else its number as text; NA unless
 #                the term has several
-#   has_missing  whether training rows had gaps in it
+#   has_missing  whether training rows had missing values in it
+#   missing_rows how many had; absent in fits of earlier formats
 
-#' Describe the predictors that some terms give, and encode them
-#'
-#' @param values List of the terms' values.
-#' @param labels Character vector of their labels.
-#' @param used Logical vector of the rows to learn levels from, or `NULL` for
-#'   all.
-#' @return A list of `predictors` and `columns`.
-#' @noRd
+# Returns the `predictors`, their encoded `columns` and the `terms`, all without
+# identifiers. `used` is from `rows_in_use()`, and `counts` may be `NULL`.
+encode_training <- function(design, used, counts, settings) {
+  terms <- design$terms
+  values <- evaluate_terms(terms, seq_along(terms$label), design$frame)
+  learned <- learn_predictors(values, terms$label, used)
+  p <- learned$predictors
+  text <- vapply(values, is.character, NA)
+  text[text] <- vapply(terms$expr[text], is.character, NA)
+  check_text_numbers(stats::setNames(p$levels, p$name)[text[p$term]])
+  check_copies(design, values, counts)
+
+  cases <- in_use(counts, used)
+  count <- function(rows) if (is.null(cases)) sum(rows) else sum(cases[rows])
+  rows <- if (is.null(cases)) sum(used %||% design$frame$rows) else sum(cases)
+  optional <- design$optional[p$term] & p$part == 0L
+  optional[p$name %in% names(settings$monotone)] <- FALSE
+  out <- find_identifiers(learned, optional, design$y, used, rows)
+  columns <- learned$columns[!out]
+  if (any(out)) {
+    flags <- seq_along(values) %in% p$term[out]
+    terms <- leave_out(design, flags)$terms
+    p <- lapply(p, `[`, !out)
+    p$term <- cumsum(!flags)[p$term]
+  }
+  for (j in which(vapply(columns, anyNA, NA))) {
+    p$missing_rows[j] <- count(is.na(in_use(columns[[j]], used)))
+  }
+  list(terms = terms, predictors = p, columns = columns)
+}
+
+# The `predictors` that some terms' values give, and their encoded `columns`.
+# Levels are learned from the rows in use.
 learn_predictors <- function(values, labels, used) {
   simple <- vapply(
     values,
@@ -39,7 +66,8 @@ learn_predictors <- function(values, labels, used) {
     levels = vector("list", count),
     unit = rep(NA_character_, count),
     boxed = logical(count),
-    column = rep(NA_character_, count)
+    column = rep(NA_character_, count),
+    missing_rows = double(count)
   )
   columns <- values[term]
   columns[simple[term]] <- lapply(columns[simple[term]], as.double)
@@ -58,13 +86,10 @@ learn_predictors <- function(values, labels, used) {
     predictors$kind[j] <- learned$kind
     predictors$levels[j] <- list(learned$levels)
     predictors$unit[j] <- learned$unit
-    predictors$boxed[j] <- inherits(
-      x,
-      c("integer64", "haven_labelled", "units")
-    )
+    predictors$boxed[j] <- inherits(x, boxed_classes)
   }
-  twice <- predictors$name[duplicated(predictors$name)]
-  if (length(twice) > 0L) {
+  if (anyDuplicated(predictors$name) > 0L) {
+    twice <- predictors$name[duplicated(predictors$name)]
     abort(
       "names",
       "More than one predictor is named ", enumerate(unique(twice)),
@@ -73,6 +98,8 @@ learn_predictors <- function(values, labels, used) {
   }
   list(predictors = predictors, columns = columns)
 }
+
+boxed_classes <- c("integer64", "haven_labelled", "units")
 
 matrix_width <- function(x) if (is.matrix(x) && is.atomic(x)) ncol(x) else 0L
 
@@ -92,23 +119,18 @@ learn_column <- function(x, name, used) {
   })
 }
 
-#' @param x A factor, character or logical vector.
-#' @param name,kind Strings: its name and kind.
-#' @param count Function that is given the result of `index_labels()`, and
-#'   returns the number of rows in use with each label.
-#' @noRd
+# `count(indexed)` gives the number of rows in use with each label of the result
+# of `index_labels()`.
 learn_labels <- function(x, name, kind, count) {
   indexed <- index_labels(x)
   labels <- indexed$labels
   counts <- count(indexed)
   seen <- !is.na(labels) & (counts > 0L | kind == "ordered")
   check_encoding(name, labels[seen & !indexed$valid])
-  if (kind == "category") {
-    check_labels(name, labels[seen], counts[seen], is.factor(x))
-  } else if (kind == "ordered") {
-    check_similar(name, labels[seen])
-  }
   levels <- unique(labels[seen])
+  if (is.character(x) && !is_mostly_distinct(length(levels), sum(counts))) {
+    check_similar(name, levels)
+  }
   if (kind != "ordered") {
     levels <- levels[order(levels, method = "radix")]
   }
@@ -120,25 +142,162 @@ learn_labels <- function(x, name, kind, count) {
   )
 }
 
-#' Codes for labels. An unknown one is 0, or missing if the levels are ordered.
-#'
-#' @param labels,levels Character vectors.
-#' @param kind String: the predictor's kind.
-#' @noRd
+# Codes for labels. An unknown one is 0, or missing if the levels are ordered.
 level_codes <- function(labels, levels, kind) {
   codes <- as.double(match(labels, levels, if (kind == "ordered") NA else 0L))
   codes[is.na(labels)] <- NA
   codes
 }
 
-#' What the core needs to search for splits
-#'
-#' @param predictors List: the table of predictors.
-#' @param columns List of encoded columns.
-#' @param y,weights Double vectors; `weights` may be `NULL`.
-#' @param monotone Named integer vector, or `NULL`.
-#' @param classes Character vector: the response's `classes`, or `NULL`.
-#' @noRd
+# A list with an element for each predictor: its encoded column if it is
+# `wanted`, or else `NULL`. Unless `quiet`, the values are checked too.
+encode_frame <- function(
+  fit,
+  frame,
+  wanted = used_predictors(fit),
+  quiet = FALSE
+) {
+  predictors <- fit$predictors
+  columns <- vector("list", length(predictors$name))
+  columns[wanted] <- predictor_values(fit, frame, wanted)
+  if (frame$rows == 0L) {
+    return(columns)
+  }
+  numeric <- predictors$kind == "number" & predictors$part == 0L
+  unseen <- NULL
+  for (j in wanted) {
+    x <- columns[[j]]
+    labels <- NULL
+    if (!numeric[j] || !is.double(x) || !is.null(attributes(x))) {
+      encoded <- encode_column(x, fit, j, frame$argument)
+      x <- columns[[j]] <- encoded$values
+      labels <- encoded$labels
+    }
+    if (!quiet && (!is.null(labels) || is.na(x[1L]))) {
+      observed <- length(labels) > 0L || !all(is.na(x))
+      unseen <- c(
+        unseen,
+        check_new_column(
+          predictors,
+          j,
+          frame$rows,
+          observed,
+          labels,
+          frame$argument
+        )
+      )
+    }
+  }
+  warn_unseen(unseen, frame$argument)
+  columns
+}
+
+# The raw value of each wanted predictor's term.
+predictor_values <- function(fit, frame, wanted) {
+  term <- fit$predictors$term[wanted]
+  terms <- unique(term)
+  needs <- unlist(fit$terms$needs[terms])
+  if (!all(needs %in% names(frame$columns))) {
+    check_tables(frame, fit$terms$expr[terms], needs)
+  }
+  check_columns(frame, needs)
+  if (frame$rows == 0L) {
+    return(rep(list(double()), length(wanted)))
+  }
+  evaluate_terms(fit$terms, terms, frame)[match(term, terms)]
+}
+
+# Returns the `values` of predictor `j`, and any distinct `labels` that occur.
+encode_column <- function(x, fit, j, argument) {
+  predictors <- fit$predictors
+  name <- predictors$name[j]
+  kind <- predictors$kind[j]
+  levels <- predictors$levels[[j]]
+  x <- as_known_labels(x, fit$terms$expr[[predictors$term[j]]], levels)
+  x <- column_part(x, predictors, j, argument)
+  arrived <- column_kind(x, name)
+  if (arrived != kind && !all(c(arrived, kind) %in% labelled_kinds)) {
+    if (all(is.na(x))) {
+      return(list(values = rep(NA_real_, length(x))))
+    }
+    abort_kind(x, name, kind, arrived, argument)
+  }
+  if (!kind %in% labelled_kinds) {
+    return(list(values = column_numbers(x, name, predictors$unit[j])))
+  }
+  indexed <- index_labels(x)
+  labels <- indexed$labels
+  list(
+    values = level_codes(labels, levels, kind)[indexed$index],
+    labels = labels[
+      tabulate(indexed$index, length(labels)) > 0L & !is.na(labels)
+    ]
+  )
+}
+
+column_part <- function(x, predictors, j, argument) {
+  if (predictors$part[j] == 0L && is.null(dim(x))) {
+    return(x)
+  }
+  parts <- predictors$term == predictors$term[j]
+  if (NCOL(x) != sum(parts)) {
+    abort(
+      "type",
+      enumerate(predictors$name[j]), " came from ",
+      count_of(sum(parts), "column"), " when the tree was fitted, but has ",
+      NCOL(x), " in `", argument, "`. Give it the same shape."
+    )
+  }
+  if (matrix_width(x) == 0L) {
+    return(x)
+  }
+  # The columns of a matrix are matched by name where they have the fit's names.
+  named <- which(column_names(x) == predictors$column[j])
+  x[, if (length(named) == 1L) named else max(predictors$part[j], 1L)]
+}
+
+# The predictors that a fit needs in order to predict.
+used_predictors <- function(fit) {
+  used <- c(fit$tree$variable, leaf_terms(fit)$variable)
+  which(tabulate(used, length(fit$predictors$name)) > 0L)
+}
+
+# A fit keeps no labels of a predictor that it does not use, since they may be
+# private. Logicals have none to hide.
+forget_labels <- function(fit) {
+  labelled <- which(fit$predictors$kind %in% c("category", "ordered"))
+  if (length(labelled) > 0L) {
+    unused <- setdiff(labelled, used_predictors(fit))
+    fit$predictors$levels[unused] <- list(character())
+  }
+  fit
+}
+
+# Learns the forgotten labels again, from the rows in use of a frame, for the
+# predictors whose columns it has.
+recall_labels <- function(fit, frame, used = NULL) {
+  p <- fit$predictors
+  forgotten <- p$kind %in% c("category", "ordered") & lengths(p$levels) == 0L
+  for (j in which(forgotten & frame$rows > 0L)) {
+    if (all(fit$terms$needs[[p$term[j]]] %in% names(frame$columns))) {
+      x <- predictor_values(fit, frame, j)[[1L]]
+      x <- column_part(x, p, j, frame$argument)
+      # A factor's order is that of the fit only if both are ordered.
+      if (p$kind[j] == "category" && is_text(x)) {
+        x <- factor(as.character(x))
+      }
+      learned <- learn_column(x, p$name[j], used)
+      if (learned$kind == p$kind[j]) {
+        fit$predictors$levels[[j]] <- learned$levels
+      } else if (!all(is.na(x))) {
+        abort_kind(x, p$name[j], p$kind[j], learned$kind, frame$argument)
+      }
+    }
+  }
+  fit
+}
+
+# What the core needs to search for splits.
 core_data <- function(
   predictors,
   columns,
@@ -165,3 +324,5 @@ core_data <- function(
   data$layout$classes <- if (!is.null(classes)) max(length(classes), 2L)
   data
 }
+
+check_leak <- function(...) NULL

@@ -1,11 +1,6 @@
-#' Take any kind of table as a plain list of columns
-#'
-#' @param x A data frame, list, matrix or vector.
-#' @param argument String: the argument's name, for messages.
-#' @param lone String: the name that a vector takes.
-#' @return A list of `columns` (named), `rows` (their length), `argument`, any
-#'   `row_names` and, to describe one in messages, `vector`.
-#' @noRd
+# Any kind of table as a frame: a list of `columns`, their number of `rows`, the
+# `argument` that held them, any `row_names` and, if it was a vector, a
+# description in `vector`. A vector's column is named `lone`.
 as_frame <- function(x, argument, lone = "x") {
   if (is.data.frame(x)) {
     rows <- .row_names_info(x, 2L)
@@ -32,7 +27,11 @@ as_frame <- function(x, argument, lone = "x") {
       "data",
       "`", argument, "` must be a data frame, a matrix, a vector or a named ",
       "list of columns of one length, not ", describe(x), ".",
-      if (inherits(x, "Matrix")) " Convert it with `as.matrix()`."
+      if (inherits(x, "Matrix")) {
+        " Convert it with `as.matrix()`."
+      } else if (is.object(x)) {
+        " Convert it with `as.data.frame()` or `dplyr::collect()`."
+      }
     )
   }
   check_size(rows, "rows")
@@ -61,11 +60,7 @@ is_column_list <- function(x) {
     length(unique(vapply(x, NROW, 0))) == 1L
 }
 
-#' Check that the wanted columns are there, once each
-#'
-#' @param frame List from `as_frame()`.
-#' @param wanted Character vector of column names.
-#' @noRd
+# Checks that the wanted columns are there, once each.
 check_columns <- function(frame, wanted) {
   wanted <- as.character(wanted)
   present <- names(frame$columns)
@@ -103,32 +98,43 @@ check_columns <- function(frame, wanted) {
   }
 }
 
-#' Refuse new data for terms such as `d$y`, which name the training table
-#'
-#' @param frame List from `as_frame()`.
-#' @param terms List of terms.
-#' @param needs Character vector: the columns that they need.
-#' @noRd
+# Refuses new data for terms such as `d$y`, which name the training table.
 check_tables <- function(frame, terms, needs) {
-  absent <- needs[!needs %in% names(frame$columns)]
-  if (length(absent) == 0L) {
-    return(invisible())
-  }
-  is_picked <- function(expr, table) {
-    picks <- call_name(expr) %in%
-      c("$", "[[") ||
-      (call_name(expr) == "[" && length(expr) > 3L)
-    (picks && identical(expr[[2L]], as.name(table))) ||
-      (is.call(expr) && any(vapply(as.list(expr), is_picked, NA, table)))
-  }
-  for (table in setdiff(absent, NA)) {
-    if (any(vapply(terms, is_picked, NA, table))) {
+  for (table in setdiff(needs, c(names(frame$columns), NA))) {
+    if (any(vapply(terms, picks_from, NA, table))) {
       abort(
         "absent",
         "The formula takes a column from ", enumerate(table), ", so it cannot ",
         "be found in `", frame$argument, "`. Drop ",
         enumerate(paste0(table, "$")),
         " or the brackets, name the column alone, and fit again with `data`."
+      )
+    }
+  }
+}
+
+picks_from <- function(expr, table) {
+  head <- call_name(expr)
+  picks <- head %in% c("$", "[[") || (head == "[" && length(expr) > 3L)
+  (picks && identical(expr[[2L]], as.name(table))) ||
+    (is.call(expr) && any(vapply(as.list(expr), picks_from, NA, table)))
+}
+
+# Refuses series, in a named list, whose rows stand for different times.
+check_aligned_series <- function(columns) {
+  series <- Filter(function(x) inherits(x, c("ts", "zoo")), columns)
+  times <- lapply(series, function(x) attr(x, "index") %||% c(stats::time(x)))
+  for (j in seq_along(times)[-1L]) {
+    pair <- lapply(times[c(1L, j)], as.double)
+    if (diff(lengths(pair)) != 0L || any(abs(pair[[1L]] - pair[[2L]]) > 1e-5)) {
+      span <- function(j) {
+        ends <- vapply(as.list(range(times[[j]])), format, "")
+        paste(enumerate(names(times)[j]), "covers", ends[1L], "to", ends[2L])
+      }
+      abort(
+        "times",
+        "The times differ: ", span(1L), ", and ", span(j), ". Align the ",
+        "series with `ts.intersect()` or `merge()`."
       )
     }
   }

@@ -1,12 +1,7 @@
-#' A response, or any other vector that must be numbers
-#'
-#' @param x A vector or one-column matrix.
-#' @param name String: its name, for messages.
-#' @param unit String: the units to convert it to, or `NA` for its own.
-#' @param infinite Flag: are infinite values allowed?
-#' @param classes Flag: could a classifier take it instead?
-#' @return A plain double vector that shares no memory with `x`.
-#' @noRd
+# The response and the weights.
+
+# A vector that must be numbers, as doubles in `unit` that share no memory with
+# it. `classes` says that a classifier could take it instead.
 as_numbers <- function(x, name, unit = NA, infinite = FALSE, classes = FALSE) {
   if (any(is.null(x), !is.atomic(x), NCOL(x) != 1L)) {
     abort(
@@ -29,16 +24,22 @@ as_numbers <- function(x, name, unit = NA, infinite = FALSE, classes = FALSE) {
   x
 }
 
-#' @param y The response, as the user gave it.
-#' @param name String: its name.
-#' @noRd
 check_one_response <- function(y, name) {
   if (NCOL(y) > 1L) {
     abort(
       "type",
-      enumerate(name), " must be one numeric vector, but has ", NCOL(y),
-      " columns. Fit a tree to one column at a time. For successes and ",
-      "failures, fit the share of successes, with the trials as `weights`."
+      enumerate(name), " must be one numeric or categorical vector, but has ",
+      NCOL(y), " columns. ",
+      if (inherits(y, "Surv")) {
+        "There are no survival trees. "
+      } else {
+        paste(
+          "Fit a tree to one column at a time. For successes and failures, fit",
+          "the share of successes, with the trials as `weights`. "
+        )
+      },
+      "For events over time, fit their rate with `cart_regressor(events ~ ., ",
+      "data, exposure = time, criterion = \"poisson\")`."
     )
   }
 }
@@ -55,38 +56,64 @@ abort_not_numbers <- function(x, name, kind, classes) {
       "s. Subtract a starting point from it."
     )
   }
-  value <- text_spoiler(x)
-  spoilt <- isTRUE(!is.na(value))
-  row <- match(value, as_utf8(as.character(x)))
+  labels <- as_utf8(as.character(x))
+  odd <- first_non_number(unique(labels))
+  row <- if (isTRUE(!is.na(odd))) match(odd, labels)
   abort(
     "type",
     enumerate(name), " must be numeric, but is ",
     if (is.factor(x)) "a factor. " else "text. ",
-    if (is.null(value)) {
-      "Give numbers, not classes or labels."
-    } else if (is.na(value)) {
-      "Convert it with `as.numeric(as.character())`."
-    } else {
-      paste0(
-        "Its first value that is not a number is ", enumerate(value, "\""), ","
-      )
+    if (!is.null(row)) paste0("One value is ", enumerate(odd, "\""), ","),
+    if (!is.null(row)) in_row(row),
+    if (!is.null(row)) ". ",
+    if (is.null(odd)) "Give numbers, not labels." else number_remedy(odd),
+    if (isTRUE(row <= 3L) && label_types(odd) == "word") {
+      " If it is the column's name, read it with `skip =` or `header = TRUE`."
     },
-    if (spoilt) in_row(row),
-    if (spoilt) text_remedy(value, row),
-    if (classes && (is.null(value) || is.factor(x))) {
+    if (classes && (is.null(odd) || is.factor(x))) {
       " To predict classes, use `cart_classifier()`."
     }
   )
 }
 
-text_remedy <- function(value, row) {
-  paste0(
-    ". ", number_remedy(value),
-    if (row <= 3L && !grepl("[0-9]", value)) {
-      "; if it is the column's name, with `skip =` or `header = TRUE`"
-    },
-    "."
-  )
+# The term that gives the response in a frame, or `NULL` if it is not there. For
+# a fit from `x` and `y`, a column `y` stands for it unless another column might.
+response_term <- function(fit, frame) {
+  response <- fit$response
+  present <- names(frame$columns)
+  unnamed <- identical(response$origin, "vector") && response$expr == "y"
+  if (!unnamed && all((response$needs %||% NA) %in% present)) {
+    return(response)
+  }
+  if (!is.null(response$origin) && identical(spare_columns(fit, frame), "y")) {
+    replace(response, c("name", "expr", "needs"), "y")
+  }
+}
+
+# The columns that a fit has no use for, and that could hold its response.
+spare_columns <- function(fit, frame) {
+  roles <- list(fit$exposure, fit[["weights"]], fit[["counts"]], fit$terms)
+  known <- c(unlist(lapply(roles, `[[`, "needs")), fit$terms$left_out)
+  spare <- frame$columns[!names(frame$columns) %in% known]
+  if (is.null(fit$response$classes)) {
+    spare <- spare[names(spare) == "y" | !vapply(spare, is_text, NA)]
+  }
+  names(spare)
+}
+
+abort_no_response <- function(fit, frame) {
+  response <- fit$response
+  needs <- response$needs
+  if (is.null(needs) || all(needs %in% names(frame$columns))) {
+    abort(
+      "absent",
+      "The tree was fitted from `x` and `y`, so it cannot tell which column ",
+      "of `", frame$argument, "` is the response. Fit with a formula, or give ",
+      "only the predictors and a response named `y`."
+    )
+  }
+  check_tables(frame, list(response$expr), needs)
+  check_columns(frame, needs)
 }
 
 # These take one quick pass over a numeric vector, or `NULL`.
@@ -100,12 +127,7 @@ largest_size <- function(x) {
   max(-extent$least, extent$most, 0)
 }
 
-#' Check case weights
-#'
-#' @param weights A numeric vector, or `NULL`.
-#' @param rows Number of rows that they are for.
-#' @param idle Logical vector of rows whose weight may be missing.
-#' @noRd
+# The weight of an `idle` row may be missing.
 check_weights <- function(weights, rows, idle = FALSE) {
   if (is.null(weights)) {
     return(NULL)
@@ -133,18 +155,13 @@ check_weights <- function(weights, rows, idle = FALSE) {
   weights
 }
 
-#' The rows that count: those with a response and a weight above zero
-#'
-#' @param y Double vector.
-#' @param weights Double vector, or `NULL`.
-#' @param name String: the response's name.
-#' @return A logical vector, or `NULL` if all rows count.
-#' @noRd
+# Flags the rows with a response and a weight above zero, or is `NULL` if all
+# have both.
 rows_in_use <- function(y, weights, name) {
   if (length(y) == 0L) {
     abort("empty", "The data has no rows.")
   }
-  if (!core_extent(y)$gaps && all_positive(weights)) {
+  if (!anyNA(y) && all_positive(weights)) {
     return(NULL)
   }
   used <- !is.na(y)
@@ -160,63 +177,4 @@ rows_in_use <- function(y, weights, name) {
   if (!all(used)) used
 }
 
-#' Keep the rows in use
-#'
-#' @param x A vector, or `NULL`.
-#' @param used Result of `rows_in_use()`.
-#' @noRd
 in_use <- function(x, used) if (is.null(used)) x else x[used]
-
-#' Warn if a predictor holds the response, or the column that it is made from
-#'
-#' @param design List from `formula_design()` or `xy_design()`.
-#' @param learned List from `learn_predictors()`.
-#' @param y Double vector: the response.
-#' @noRd
-check_leak <- function(design, learned, y) {
-  # In a handful of rows, two columns may well be alike by design.
-  if (length(y) < 10L) {
-    return(invisible())
-  }
-  kind <- learned$predictors$kind
-  alike <- c("number", "logical", column_kind(design$y, ""))
-  candidates <- which(kind %in% alike)
-  offset <- kind == "logical" # whose codes start at 1
-  for (source in c(list(y), picked_columns(design))) {
-    row <- first_observed(source)
-    first <- vapply(learned$columns[candidates], `[`, 0, row)
-    for (j in candidates[which(first - offset[candidates] == source[row])]) {
-      same <- all(learned$columns[[j]] - offset[j] == source, na.rm = TRUE)
-      if (same && any(source != source[row], na.rm = TRUE)) {
-        return(warn(
-          "leak",
-          "The predictor ", enumerate(learned$predictors$name[j]), " holds ",
-          "the same values as the response, so the tree's scores will be too ",
-          "good. Leave it out."
-        ))
-      }
-    }
-  }
-}
-
-first_observed <- function(x) if (is.na(x[1L])) which.max(!is.na(x)) else 1L
-
-#' The columns that a response such as `log(d[[target]])` picks from a table
-#'
-#' @param design List from `formula_design()` or `xy_design()`.
-#' @param expr The response, or a part of it.
-#' @return A list of double vectors.
-#' @noRd
-picked_columns <- function(design, expr = design$response$expr) {
-  if (!is.call(expr)) {
-    return(list())
-  }
-  if (!call_name(expr) %in% c("[[", "[")) {
-    # With more columns, as in `after - before`, each is a fair predictor.
-    picked <- do.call(c, lapply(expr, picked_columns, design = design))
-    return(if (length(picked) == 1L) picked else list())
-  }
-  columns <- design$frame$columns[design$response$needs]
-  x <- tryCatch(eval(expr, columns, design$terms$env), error = function(e) NULL)
-  if (is.numeric(x) && length(x) == design$frame$rows) list(as.double(x))
-}

@@ -1,72 +1,95 @@
 # Makes a formula's terms stand alone, so that a saved fit neither needs the
 # workspace it was made in nor contains it.
 
-#' Bind the names in one term
-#'
-#' A name is a column, or a constant or function from the formula's environment.
-#' A variable there with a value for every row counts as a column. Plain
-#' constants are written into the term, and the rest is copied to `store`.
-#'
-#' @param term A string or a call.
-#' @param frame List from `as_frame()`.
-#' @param env The formula's environment.
-#' @param store Environment that the fit keeps.
-#' @return A list of `expr`, `needs` (names of columns) and `outside` (the
-#'   columns that were found in `env`).
-#' @noRd
+# A name in a term is a column, or a constant or function from `env`. A variable
+# there with a value for every row counts as a column, and is returned in
+# `outside`. Plain constants are written into the term, and other objects are
+# copied to `store`, the environment that the fit keeps.
 capture_term <- function(term, frame, env, store) {
-  needs <- character()
-  outside <- list()
+  expr <- term_expr(term)
+  names <- free_names(expr)
+  elsewhere <- names[!names %in% names(frame$columns)]
+  found <- lapply(stats::setNames(nm = elsewhere), get0, env)
+  by_row <- vapply(found, has_rows, NA, frame$rows) | is.character(term)
+  by_row <- by_row & !vapply(found, is.function, NA)
+  known <- !vapply(found, is.null, NA)
+  constants <- found[known & !by_row & is.call(term)]
   bind <- function(name) {
-    symbol <- as.name(name)
-    if (!name %in% names(frame$columns)) {
-      value <- get0(name, env)
-      is_data <- !is.null(value) && !is.function(value)
-      if (is_data && (is.character(term) || has_rows(value, frame$rows))) {
-        outside[[name]] <<- value
-      } else if (!is.null(value) && !is.character(term)) {
-        if (is.atomic(value)) {
-          return(own_copy(value))
-        }
-        keep_object(name, value, store)
-        return(symbol)
-      }
+    value <- constants[[name]]
+    if (!is.null(value) && is.atomic(value)) {
+      return(own_copy(value))
     }
-    needs <<- union(needs, name)
-    symbol
+    keep_object(name, value, store)
+    as.name(name)
   }
-  expr <- map_names(term_expr(term), bind, function(name) {
-    keep_object(name, get0(name, env, mode = "function"), store)
-  })
+  keep_function <- function(call, bound) {
+    name <- call_name(call)
+    if (nzchar(name)) {
+      keep_object(name, get0(name, env, mode = "function"), store)
+    }
+    NULL
+  }
+  expr <- map_names(fold_constants(expr, constants, env), bind, keep_function)
   list(
     expr = if (is.character(term)) term else expr,
-    needs = needs,
-    outside = outside
+    needs = setdiff(free_names(expr), names(constants)),
+    outside = found[known & by_row]
   )
 }
 
 has_rows <- function(value, rows) rows > 1L && NROW(value) == rows
 
-#' The variables that an expression reads: `d` in `d$w`, but not `w`
-#'
-#' @param expr An expression.
-#' @noRd
+# Replaces each call that reads only `constants`, such as `max(all$x)`, by its
+# value, so that the fit need not keep the object that the value came from.
+fold_constants <- function(expr, constants, env) {
+  is_large <- function(x) is.list(x) || is.environment(x) || length(x) > 1L
+  large <- names(Filter(is_large, constants))
+  fold <- function(call, bound) {
+    if (!any(all.vars(call) %in% large)) {
+      return(NULL)
+    }
+    table <- if (length(call) > 2L && is.name(call[[2L]])) {
+      constants[[as.character(call[[2L]])]]
+    }
+    masked <- if (call_name(call) == "with") names(table)
+    is_constant <- function(expr) {
+      all(free_names(expr) %in% setdiff(c(names(constants), masked), bound))
+    }
+    if (is_constant(call)) {
+      value <- value_or_null(eval(call, env))
+      if (is.atomic(value)) own_copy(value)
+    } else if (picks_columns(call, table) && is_constant(call[[4L]])) {
+      call[[2L]] <- own_copy(as.data.frame(table)[eval(call[[4L]], env)])
+      call[[4L]] <- TRUE
+      map_names(call, as.name, fold, bound)
+    }
+  }
+  if (length(large) == 0L) expr else map_names(expr, as.name, fold)
+}
+
+picks_columns <- function(call, table) {
+  is.data.frame(table) &&
+    call_name(call) == "[" &&
+    length(call) == 4L &&
+    !rlang::is_missing(call[[4L]])
+}
+
+value_or_null <- function(code) {
+  tryCatch(suppressWarnings(code), error = function(e) NULL)
+}
+
+# The variables that an expression reads: `d` in `d$w`, but not `w`.
 free_names <- function(expr) {
   found <- character()
   note <- function(name) {
     found <<- union(found, name)
     as.name(name)
   }
-  map_names(expr, note, identity)
+  map_names(expr, note)
   found
 }
 
-#' Put the name itself for `get(target)` and `eval(as.name(target))`
-#'
-#' @param expr An expression.
-#' @param env The formula's environment.
-#' @param columns Character vector: the names of the data's columns.
-#' @noRd
+# Puts the name itself for `get(target)` and `eval(as.name(target))`.
 without_lookups <- function(expr, env, columns) {
   lookups <- c("get", "get0", "eval")
   if (!is.call(expr) || !any(all.names(expr) %in% lookups)) {
@@ -81,7 +104,7 @@ looked_up <- function(expr, env, columns) {
   if (any(free_names(expr[[2L]]) %in% columns)) {
     return(NULL)
   }
-  wanted <- tryCatch(eval(expr[[2L]], env), error = function(e) NULL)
+  wanted <- value_or_null(eval(expr[[2L]], env))
   if (call_name(expr) != "eval") {
     return(if (is.character(wanted) && isTRUE(nzchar(wanted))) as.name(wanted))
   }
@@ -91,24 +114,21 @@ looked_up <- function(expr, env, columns) {
   switch(typeof(wanted), symbol = wanted, language = call("I", wanted))
 }
 
-#' Rewrite the free variables of an expression
-#'
-#' @param expr An expression.
-#' @param on_value Function of a variable's name, returning its replacement.
-#' @param on_function Function called with the name of each function.
-#' @param bound Character vector of names to leave alone.
-#' @noRd
-map_names <- function(expr, on_value, on_function, bound = "") {
+# Rewrites an expression from the top. `on_name(name)` gives the replacement of
+# a free variable, and `on_call(call, bound)` that of a call, or `NULL` to go
+# into it. `bound` has the arguments of the functions that enclose it.
+map_names <- function(expr, on_name, on_call = NULL, bound = "") {
   if (is.name(expr) && !as.character(expr) %in% bound) {
-    return(on_value(as.character(expr)))
+    return(on_name(as.character(expr)))
   }
   head <- call_name(expr)
   if (!is.call(expr) || head %in% c("::", ":::")) {
     return(expr)
   }
   attributes(expr) <- NULL # which may refer to the whole source file
-  if (nzchar(head)) {
-    on_function(head)
+  replaced <- if (!is.null(on_call)) on_call(expr, bound)
+  if (!is.null(replaced)) {
+    return(replaced)
   }
   parts <- seq_along(expr)[c(!nzchar(head), rep(TRUE, length(expr) - 1L))]
   if (head %in% c("$", "@")) {
@@ -120,22 +140,25 @@ map_names <- function(expr, on_value, on_function, bound = "") {
     parts <- 3L
   }
   for (i in parts) {
-    expr[i] <- list(map_names(expr[[i]], on_value, on_function, bound))
+    expr[i] <- list(map_names(expr[[i]], on_name, on_call, bound))
   }
   expr
 }
 
-#' Copy an object into a fit's environment, and a user's function without its
-#' own
-#'
-#' @param name String.
-#' @param value The object, or `NULL` if there is none.
-#' @param store Environment to copy it to.
-#' @param seen List of the functions being copied, each with its `copy`.
-#' @noRd
+# Copies an object to `store`. A user's function is copied with only what it
+# reads of its environment; `seen` has those being copied, which may recur.
 keep_object <- function(name, value, store, seen = list()) {
   if (is.null(value) || identical(value, get0(name, baseenv()))) {
     return(invisible())
+  }
+  if (is.data.frame(value) && length(value) > 1L) {
+    abort(
+      "term",
+      "The formula uses the whole table ", enumerate(name), ", which the fit ",
+      "would have to store. Pick the columns that it needs, as in ",
+      enumerate(paste0(name, "$", names(value)[1L])), ", or compute the term ",
+      "as a column of the data."
+    )
   }
   if (typeof(value) == "closure" && !isNamespace(environment(value))) {
     value <- detach_function(value, seen)
@@ -150,18 +173,20 @@ detach_function <- function(fun, seen) {
     }
   }
   copy <- utils::removeSource(fun)
-  environment(copy) <- new.env(parent = baseenv())
+  home <- environment(fun)
+  variables <- codetools::findGlobals(fun, merge = FALSE)$variables
+  constants <- lapply(stats::setNames(nm = variables), get0, home)
+  code <- lapply(as.list(copy), fold_constants, constants, home)
+  copy <- as.function(code, new.env(parent = baseenv()))
   seen <- c(seen, list(list(fun = fun, copy = copy)))
-  for (name in codetools::findGlobals(fun)) {
-    keep_object(name, get0(name, environment(fun)), environment(copy), seen)
+  for (name in codetools::findGlobals(copy)) {
+    keep_object(name, get0(name, home), environment(copy), seen)
   }
   copy
 }
 
-#' A call fit for storing: no data, functions or environments written into it
-#'
-#' @param expr An expression, as `do.call()` may have filled it.
-#' @noRd
+# A call without the data, functions or environments that `do.call()` writes
+# into it.
 without_data <- function(expr) {
   if (!is.call(expr)) {
     return(if (is_small(expr)) expr else as.name("<data>"))

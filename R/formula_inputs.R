@@ -4,7 +4,8 @@
 #
 # A fit's `terms$inputs` are a list of vectors with an element for each column:
 #   name, kind, unit   as for a predictor (see data_encode.R)
-#   levels             a factor's levels, in its own order, or else empty
+#   levels             a factor's levels, in its own order, if some term
+#                      depends on their codes; otherwise empty
 
 no_inputs <- list(
   name = character(),
@@ -16,12 +17,6 @@ no_inputs <- list(
 # These keep a column's labels whatever its type.
 labelling_functions <- c("factor", "as.factor", "ordered", "as.character")
 
-#' Describe the columns that some terms compute with
-#'
-#' @param exprs List of terms.
-#' @param needs List of the names of each one's columns.
-#' @param frame List from `as_frame()`.
-#' @noRd
 learn_inputs <- function(exprs, needs, frame) {
   computed <- which(!vapply(exprs, is.character, NA))
   labelling <- vapply(exprs[computed], only_labels, NA)
@@ -45,25 +40,19 @@ learn_inputs <- function(exprs, needs, frame) {
 }
 
 only_labels <- function(term) {
-  call_name(term) %in%
-    labelling_functions &&
-    length(term) == 2L &&
-    is.name(term[[2L]])
+  labelling <- call_name(term) %in% labelling_functions
+  labelling && length(term) == 2L && is.name(term[[2L]])
 }
 
-#' Give columns the levels and units of the training rows, or refuse them
-#'
-#' Numbers become doubles, so that no term overflows or rounds by their storage.
-#' `explicit_term()` does the same in rule code.
-#'
-#' @param columns Named list.
-#' @param inputs List from `learn_inputs()`.
-#' @param argument String: the name of the argument that holds the columns.
-#' @noRd
-match_inputs <- function(columns, inputs, argument) {
-  for (i in which(inputs$name %in% names(columns))) {
-    input <- lapply(inputs, `[[`, i)
-    columns[[input$name]] <- match_input(columns[[input$name]], input, argument)
+# The columns of term `i`, with the levels and units of the training rows.
+# Numbers become doubles, so that no term overflows or rounds by their storage.
+# `explicit_term()` does the same in rule code.
+term_columns <- function(terms, i, frame) {
+  columns <- frame$columns[terms$needs[[i]]]
+  for (k in which(terms$inputs$name %in% names(columns))) {
+    input <- lapply(terms$inputs, `[[`, k)
+    name <- input$name
+    columns[[name]] <- match_input(columns[[name]], input, frame$argument)
   }
   columns
 }
@@ -71,7 +60,7 @@ match_inputs <- function(columns, inputs, argument) {
 match_input <- function(x, input, argument) {
   kinds <- c(input$kind, column_kind(x, input$name))
   if (all(kinds %in% c("category", "ordered"))) {
-    return(with_levels(x, input$levels, input$kind == "ordered"))
+    return(with_levels(x, input, argument))
   }
   if (kinds[1L] != kinds[2L]) {
     if (!all(is.na(x))) {
@@ -88,9 +77,6 @@ match_input <- function(x, input, argument) {
   )
 }
 
-#' @param x A numeric vector or matrix.
-#' @param name String: its name.
-#' @noRd
 as_doubles <- function(x, name) {
   if (inherits(x, "integer64") && !is_beyond_doubles(x)) {
     return(column_numbers(x, name))
@@ -101,11 +87,10 @@ as_doubles <- function(x, name) {
   x
 }
 
-#' @param x A factor or character vector.
-#' @param levels Character vector, empty if the column was text.
-#' @param ordered Flag. If `TRUE`, any other label is missing.
-#' @noRd
-with_levels <- function(x, levels, ordered) {
+# In an ordered factor, a label that is not a training level is missing.
+with_levels <- function(x, input, argument) {
+  levels <- input$levels
+  ordered <- input$kind == "ordered"
   if (length(levels) == 0L) {
     return(if (is.factor(x)) as.character(x) else x)
   }
@@ -113,5 +98,6 @@ with_levels <- function(x, levels, ordered) {
     return(x)
   }
   labels <- as_utf8(as.character(x))
+  check_spelling(setdiff(labels, levels), levels, input$name, argument)
   factor(labels, union(levels, if (!ordered) labels), ordered = ordered)
 }

@@ -2,11 +2,7 @@
 # "100000" or "1e+05", by its storage type and `options(scipen)`, and both
 # spellings are one level.
 
-#' Spell the numbers in some labels in one way
-#'
-#' @param labels Character vector.
-#' @param scientific `FALSE` for all the digits, or `0L` for R's default.
-#' @noRd
+# `scientific` is `FALSE` for all the digits, or `0L` for R's default.
 respell_numbers <- function(labels, scientific = FALSE) {
   spell <- function(text, scientific) {
     format(
@@ -29,18 +25,10 @@ respell_numbers <- function(labels, scientific = FALSE) {
   labels
 }
 
-#' Whether a term's labels may be spelled in more than one way
-#'
-#' @param term A column's name or a call.
-#' @noRd
+# Whether a term's labels may be spelled in more than one way.
 spells_numbers <- function(term) is.call(term) && call_name(term) != "cut"
 
-#' A term's values, with their labels spelled as the fit's levels are
-#'
-#' @param x The values.
-#' @param term A column's name or a call.
-#' @param levels Character vector, or `NULL` if the term is not labelled.
-#' @noRd
+# A term's values, with their labels spelled as the fit's levels are.
 as_known_labels <- function(x, term, levels) {
   if (is.null(levels) || !spells_numbers(term) || is.logical(x)) {
     return(x)
@@ -60,11 +48,7 @@ as_known_labels <- function(x, term, levels) {
   replace(x, !is.na(at), known[!is.na(known)][at[!is.na(at)]])
 }
 
-#' Some levels, and the other ways in which R may spell them
-#'
-#' @param labels Character vector: some of `levels`.
-#' @param levels Character vector: all of a predictor's.
-#' @noRd
+# Some levels, and the other ways in which R may spell them.
 all_spellings <- function(labels, levels) {
   others <- c(respell_numbers(labels), respell_numbers(labels, 0L))
   c(labels, setdiff(others[others != labels], levels))

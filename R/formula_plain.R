@@ -24,14 +24,8 @@ constant_types <- c(
 
 plain_env <- function() list2env(list(poly = stats::poly), parent = baseenv())
 
-#' Check that a term holds only columns, plain constants and plain functions
-#'
-#' @param expr An expression.
-#' @param needs Character vector: the names in it that are columns.
-#' @param env The environment in which the term finds its functions.
-#' @param refuse Function that is given the reason, and stops.
-#' @param depth Integer: how many calls enclose `expr`.
-#' @noRd
+# Calls `refuse()` with the reason unless a term holds only the columns `needs`,
+# plain constants and plain functions.
 check_plain_term <- function(expr, needs, env, refuse, depth = 0L) {
   if (depth > deepest_term) {
     refuse("it nests more than ", deepest_term, " calls")

@@ -3,22 +3,16 @@
 #
 # A term is a column's name, as a string, or a call.
 
-#' Split a formula into its response and terms
-#'
-#' @param formula A two-sided formula.
-#' @param frame List from `as_frame()`.
-#' @param reserved Character vector of columns that `.` leaves out.
-#' @param exposure As for `formula_design()`.
-#' @return A list of `response` (one term), and of `terms` and `exposure` (lists
-#'   named by their labels, the second of one term or none).
-#' @noRd
+# Returns the `response` (one term), `terms` and `exposure` (lists named by
+# their labels), and which terms are `optional` because only `.` names them.
+# `.` leaves out the `reserved` columns.
 read_formula <- function(formula, frame, reserved, exposure = NULL) {
   if (length(formula) != 3L) {
     abort("formula", "The formula has no response. Write it as `y ~ x`.")
   }
   read <- function(expr) {
-    env <- environment(formula) %||% globalenv()
-    without_lookups(expr, env, names(frame$columns))
+    check_depth(expr)
+    without_lookups(expr, formula_env(formula), names(frame$columns))
   }
   left <- read(formula[[2L]])
   response <- as_term(left)
@@ -29,6 +23,7 @@ read_formula <- function(formula, frame, reserved, exposure = NULL) {
   reserved <- c(reserved, unlist(lapply(lapply(exposure, term_expr), all.vars)))
   dot <- names(frame$columns)
   dot <- dot[!dot %in% c(all.vars(left), reserved)]
+  is_dot <- vapply(parts$expr, identical, NA, quote(.))
   pieces <- lapply(parts$expr, function(expr) {
     if (identical(expr, quote(.))) {
       return(stats::setNames(as.list(dot), dot))
@@ -48,6 +43,7 @@ read_formula <- function(formula, frame, reserved, exposure = NULL) {
   removed_at <- rev(which(!adds))[match(labels, rev(labels[!adds]))]
   kept <- adds & (is.na(removed_at) | seq_along(labels) > removed_at)
   terms <- terms[kept][!duplicated(labels[kept])]
+  outright <- labels[kept & !rep(is_dot, lengths(pieces))]
   if (term_label(response) %in% names(terms)) {
     abort(
       "formula",
@@ -55,21 +51,35 @@ read_formula <- function(formula, frame, reserved, exposure = NULL) {
       "` is also on the right of the formula. Remove it there."
     )
   }
-  list(response = response, terms = terms, exposure = exposure)
+  list(
+    response = response,
+    terms = terms,
+    exposure = exposure,
+    optional = !names(terms) %in% outright
+  )
 }
 
-is_offset <- function(expr) {
-  call_name(expr) == "offset" ||
-    (is.call(expr) && identical(expr[[1L]], quote(stats::offset)))
+formula_env <- function(formula) environment(formula) %||% globalenv()
+
+# Terms are walked by recursion, which R's stack limits.
+check_depth <- function(expr, limit = 200L) {
+  level <- if (length(all.names(expr)) > limit) list(expr)
+  depth <- 0L
+  while (length(level <- Filter(is.call, level)) > 0L) {
+    if ((depth <- depth + 1L) > limit) {
+      abort(
+        "formula",
+        "A term of the formula nests more than ", limit, " calls. Compute it ",
+        "as a column of the data, or write a long sum as `rowSums(cbind(...))`."
+      )
+    }
+    level <- do.call(c, lapply(level, as.list))
+  }
 }
 
-#' The term for the exposure, from a formula's offset or from the argument
-#'
-#' @param offsets List like that of `signed_parts()`: the offsets alone.
-#' @param argument The `exposure` of `formula_design()`.
-#' @param read Function that resolves the look-ups in an expression.
-#' @return A list of that term, named by its label, or `NULL`.
-#' @noRd
+is_offset <- function(expr) function_name(expr) == "offset"
+
+# The term for the exposure, from a formula's offset or from the argument.
 exposure_term <- function(offsets, argument, read) {
   kept <- setdiff(offsets$expr[offsets$adds], offsets$expr[!offsets$adds])
   if (sum(length(kept), !is.null(argument)) > 1L || any(lengths(kept) != 2L)) {
@@ -87,12 +97,7 @@ exposure_term <- function(offsets, argument, read) {
   if (!is.null(term)) stats::setNames(list(term), term_label(term))
 }
 
-#' Flatten sums and differences, dropping the intercept
-#'
-#' @param expr An expression.
-#' @param adds Flag: is `expr` itself added?
-#' @return A list of `expr` (a list) and `adds` (a logical vector).
-#' @noRd
+# Flattens sums and differences into `expr` and `adds`, without the intercept.
 signed_parts <- function(expr, adds) {
   pending <- list(list(expr, adds))
   top <- 1L
@@ -118,6 +123,12 @@ signed_parts <- function(expr, adds) {
 
 call_name <- function(expr) {
   if (is.call(expr) && is.name(expr[[1L]])) as.character(expr[[1L]]) else ""
+}
+
+# As `call_name()`, but "f" for `package::f(x)` too.
+function_name <- function(expr) {
+  qualified <- is.call(expr) && call_name(expr[[1L]]) == "::"
+  if (qualified) as.character(expr[[1L]][[3L]]) else call_name(expr)
 }
 
 as_term <- function(expr) if (is.name(expr)) as.character(expr) else expr
