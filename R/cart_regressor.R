@@ -48,10 +48,10 @@
 #' resamples all count cases. In contrast `weights` say how much a row matters,
 #' and it is still one row. The two may be combined.
 #'
-#' Three things mean `counts` without naming it: a `table` as `data`, hardhat's
-#' frequency weights, and whole-number `weights` on a cross-table such as
-#' `as.data.frame(Titanic)`. A cross-table's other columns are all labels, and
-#' its rows are distinct and fill more than half of their combinations.
+#' Three things mean `counts` without naming it: a `table` of whole numbers as
+#' `data`, hardhat's frequency weights, and whole `weights` on a cross-table
+#' such as `as.data.frame(Titanic)`. A cross-table's other columns are all
+#' labels, and its rows are distinct and fill over half of their combinations.
 #'
 #' @section Arguments that name columns:
 #' With a formula, `weights`, `counts`, `folds`, `subset` and `exposure` are

@@ -26,7 +26,7 @@ fit_call <- function(class, call, env) {
   )
   check_conflicts(c(settings, others))
   fit <- if (others$lazy) {
-    fit_lazy_for_now(given, call, env, by_row, settings, threads)
+    fit_lazy(given$formula, given$data, by_row, settings, threads)
   } else {
     device <- if (others$use_gpu) choose_device()
     fit_frame(given, by_row, settings, threads, device, others$named)
@@ -45,14 +45,6 @@ fit_call <- function(class, call, env) {
 has_offset <- function(formula) {
   variables <- all.vars(formula, unique = FALSE)
   sum(all.names(formula) == "offset") > sum(variables == "offset")
-}
-
-fit_lazy_for_now <- function(given, call, env, by_row, settings, threads) {
-  if ("by_row" %in% names(formals(fit_lazy))) {
-    return(fit_lazy(given$formula, given$data, by_row, settings, threads))
-  }
-  caller <- if (length(by_row)) rlang::quo_get_env(by_row[[1L]])
-  fit_lazy(given, call, env, caller %||% emptyenv(), settings, threads)
 }
 
 # `given` holds `formula` and `data`, or `x` and `y`, and `by_row` the quosures
@@ -112,13 +104,15 @@ row_design <- function(given, frame, by_row) {
   with_exposure(design, by_row$exposure$value)
 }
 
-# The cells of a `table` are counts, unless the call gives them another use.
+# The cells of a `table` are counts, or weights if they are not whole, unless
+# the call gives them another use.
 with_table_counts <- function(by_row, frame, formula) {
-  cells <- names(frame$columns)[length(frame$columns)]
+  name <- names(frame$columns)[length(frame$columns)]
+  cells <- row_argument(rlang::quo(!!name), "counts", frame)
+  role <- if (rlang::is_integerish(cells$value)) "counts" else "weights"
   used <- c(all.vars(formula[[2L]]), by_row$weights$column)
-  if (is.null(by_row$counts) && !cells %in% used) {
-    by_row$counts <- row_argument(rlang::quo(!!cells), "counts", frame)
-    by_row$counts$reason <- "table"
+  if (is.null(by_row[[role]]) && !name %in% used) {
+    by_row[[role]] <- c(cells, reason = "table")
   }
   by_row
 }

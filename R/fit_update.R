@@ -13,7 +13,16 @@ update.cart_tree <- function(
   if (sum(nzchar(names(changes))) < length(changes)) {
     abort("argument", "Name each argument that `update()` is to change.")
   }
+  caller <- parent.frame()
   call <- as.list(call_of(object))
+  criterion <- eval(changes[["criterion"]], caller)
+  if (
+    "criterion" %in%
+      names(changes) &&
+      !identical(criterion, object$settings$criterion)
+  ) {
+    call[c("power", "quantile")] <- NULL
+  }
   if (!missing(formula.)) {
     call$formula <- updated_formula(object, formula., changes)
   }
@@ -27,7 +36,6 @@ update.cart_tree <- function(
   if (any(lost)) {
     abort_lost(names(call)[lost], "data that was written into its call")
   }
-  caller <- parent.frame()
   call[[1L]] <- fitting_function(object, caller)
   if (!evaluate) {
     return(call)

@@ -110,3 +110,14 @@ test_that("a stored call that named no size still grows its tree in full", {
   expect_identical(tree_nodes(update(old)), tree_nodes(fit))
   expect_identical(update(old, prune = "auto", evaluate = FALSE)$prune, "auto")
 })
+
+test_that("a loss's own argument goes when update() changes the loss", {
+  fit <- cart_regressor(
+    cars[1],
+    cars[2],
+    criterion = "quantile",
+    quantile = 0.9
+  )
+  expect_null(update(fit, criterion = "gamma")$call$quantile)
+  expect_identical(update(fit, criterion = "quantile")$call$quantile, 0.9)
+})
