@@ -1,8 +1,8 @@
 // Bound, then refine, for quantiles. Their loss is no function of a bucket's
 // sums, so the rows must be in memory. Columns that could win are put in order
 // as far as their open buckets need, and go to the same scan as sorted ones.
-#include "core/loss/quantile_bound.h"
 #include "core/search/greedy/examine.h"
+#include "core/search/greedy/quantile_bound.h"
 
 namespace cartreg {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/loss/quantile_bound.h"
+#include "core/search/greedy/quantile_bound.h"
 
 #include "core/util/pair.h"
 
