@@ -29,10 +29,6 @@ core_metrics <- function(truth, estimate, weights) {
     .Call(`_cartreg_core_metrics`, truth, estimate, weights)
 }
 
-core_line <- function(x, y) {
-    .Call(`_cartreg_core_line`, x, y)
-}
-
 core_refit <- function(tree, level_counts, data, settings, plan, threads) {
     .Call(`_cartreg_core_refit`, tree, level_counts, data, settings, plan, threads)
 }

@@ -6,6 +6,8 @@
 #   response     name, expr, needs (its columns) and unit; more for classes
 #                (see data_classes.R)
 #   exposure     NULL, or the same for it (see fit_exposure.R)
+#   sources      NULL, or the same for the `weights` and `counts`
+#   counted      NULL, or why the rows have counts (see fit_call.R)
 #   totals       with an exposure, each leaf's summed response, and else 0.
 #                For classes, a matrix of the same for each class's case weights
 #   terms        label, expr and needs of each term, env (see formula_capture.R)
@@ -16,9 +18,9 @@
 #                variable, threshold (Inf parts observed from missing),
 #                missing_left,
 #                levels (codes of the smaller child) and levels_left (its side),
-#                n, weight, value, loss, gain and penalty (shares of the root's
-#                loss), linear (see tree_leaf_equation.R), shares (see tree_leaf_shares.R)
-#                and, only if `monotone`
+#                n (cases), weight, value, loss,
+#                gain and penalty (shares of the root's loss),
+#                linear or shares (see tree_leaf_model.R) and, if `monotone`
 #                holds some node, held_from (the value that it would have had)
 #   path         cp, leaves and rel_error, and perhaps cv_error and cv_se
 #   limits       names of the settings that kept the tree from growing
@@ -28,69 +30,55 @@
 #   device       NULL, or its name and its share of the splitting
 #   dropped      counts of rows with a `missing` response and with `zero` weight
 #   scores       training rmse and rsq, or accuracy and brier
-#   validation   NULL, or folds, the same scores and, for numbers, intervals
-#                (see fit_calibration.R); any baseline (fit_fold_list.R)
+#   validation   NULL, or see fit_validation.R
 #   refitted, edited, tree$by_hand   see edit_record.R
-#   training     NULL, or response, weights, leaf, fitted and any exposure or
-#                class_weight for each row
+#   training     NULL, or for each row its response, weights (of one case), leaf
+#                and fitted, and any counts, exposure or class_weight
 
-#' Fit a tree to a design
-#'
-#' @param design List from `formula_design()` or `xy_design()`.
-#' @param weights,folds The values of those arguments.
-#' @param settings List from `check_settings()`.
-#' @param threads Number of threads.
-#' @param device Result of `choose_device()`.
-#' @noRd
+# `named` holds the names of the call's arguments.
 fit_design <- function(
   design,
   weights,
   folds,
   settings,
   threads,
-  device = NULL
+  device = NULL,
+  counts = NULL,
+  named = character()
 ) {
-  frame <- design$frame
-  task <- task_of(settings)
-  outcome <- task$learn(design, weights, settings)
-  response <- outcome$response
-  y <- outcome$y
-  weights <- outcome$weights
-  used <- rows_in_use(y, weights, response$name)
-  exposure <- training_exposure(design, y, used, settings)
-  rows <- list(response = y, weights = weights, exposure = exposure$values)
-  rows$class_weight <- row_class_weights(y, response)
+  observed <- read_training(design, weights, counts, settings)
+  design <- observed$design
+  rows <- observed$rows
+  used <- observed$used
+  learned <- encode_training(design, used, rows$counts, settings)
+  design$terms <- learned$terms
   rates <- rate_rows(rows)
-  if (!is.null(exposure)) {
-    used <- rows_in_use(rates$response, rates$weights, response$name)
-  }
-  criterion <- criterion_of(settings)
-  criterion$check(y, used, response$name)
-
-  terms <- design$terms
-  values <- evaluate_terms(terms, seq_along(terms$label), frame)
-  learned <- learn_predictors(values, terms$label, used)
-  check_leak(design, learned, task$as_predictor(y, response))
   data <- core_data(
     learned$predictors,
     learned$columns,
     rates$response,
-    rates$weights,
-    settings$monotone,
-    response$classes
+    counted_weights(rates),
+    settings,
+    design$response$classes
   )
+  data$counts <- rows$counts
+
+  cases <- count_cases(rows, used)
+  settings <- auto_settings(settings, named, cases)
+  growing <- growing_settings(settings, cases)
   if (length(folds) == 1L && !is_fold_list(folds)) {
     check_number(folds, "folds", 2, whole = TRUE)
   }
-  fold <- if (cross_validates(settings)) {
-    assign_folds(folds, frame$rows, used, strata = if (task$stratified) y)
+  folds <- if (cross_validates(growing)) {
+    sample <- list(weights = rates$weights, counts = rows$counts, used = used)
+    assign_folds(folds, data, sample, design$frame, settings, named)
   }
-  criterion$check_folds(y, fold)
+  check_fold_events(folds, data, settings)
   grown <- with_progress("Fitting", stored = FALSE, function(progress) {
     with_device_errors(core_fit(
       data,
-      settings,
-      fold,
+      growing,
+      folds,
       getOption("cartreg.buckets", -1L),
       threads,
       progress,
@@ -98,41 +86,59 @@ fit_design <- function(
     ))
   })
 
-  unobserved <- if (is.null(used)) 0L else sum(is.na(y))
-  dropped <- c(
-    missing = unobserved,
-    zero = sum(!(used %||% TRUE)) - unobserved
-  )
-  design$response <- response
-  design$exposure <- exposure$term
+  dropped <- count_dropped(rows, used)
   fit <- new_fit(design, learned$predictors, grown, settings, dropped)
   if (!is.null(device)) {
     fit$device <- list(name = device$name, share = grown$device_share)
   }
-  validated <- grown$validated
-  fit <- with_training(fit, y, weights, grown$leaf, grown$value, rows$exposure)
-  if (is.list(fold)) {
-    fit$validation <- listed_validation(fit, validated$held_out, fold)
-  } else if (!is.null(validated)) {
-    fit$validation <- validation_of(
-      fit,
-      validated$held_out,
-      max(fold),
-      used,
-      group = if (length(folds) > 1L) fold
-    )
+  if (!is.null(used)) {
+    grown$leaf[is.na(rows$response)] <- NA
   }
+  fit <- with_training(
+    fit,
+    rows$response,
+    rows$weights,
+    grown$leaf,
+    grown$value,
+    rows$exposure,
+    counts = rows$counts
+  )
+  fit$validation <- validation_of(fit, folds, grown$validated$held_out)
   fit
 }
 
-#' A fit, without its call and anything that comes from its training rows
-#'
-#' @param design List of the fit's `response`, `terms` and any `exposure`.
-#' @param predictors List from `learn_predictors()`.
-#' @param grown List from `core_fit()`.
-#' @param settings List from `check_settings()`.
-#' @param dropped Named integer vector: the rows that do not count.
-#' @noRd
+# The checked `rows`, laid out as a fit's training rows, those that are `used`,
+# and the `design` with its response and exposure as a fit keeps them.
+read_training <- function(design, weights, counts, settings) {
+  rows <- list()
+  if (!is.null(counts)) {
+    idle <- is.na(design$y)
+    rows$weights <- check_weights(weights, design$frame$rows, idle)
+    rows$counts <- read_counts(counts, design$frame$rows, idle)
+    weights <- counted_weights(rows)
+  }
+  outcome <- learn_response(design, weights, settings)
+  if (is.null(counts)) {
+    rows$weights <- outcome$weights
+  }
+  y <- rows$response <- outcome$y
+  name <- outcome$response$name
+  used <- rows_in_use(y, outcome$weights, name)
+  exposure <- training_exposure(design, y, used, settings)
+  rows$exposure <- exposure$values
+  rows$class_weight <- row_class_weights(y, outcome$response)
+  if (!is.null(exposure)) {
+    rates <- rate_rows(rows)
+    used <- rows_in_use(rates$response, counted_weights(rates), name)
+  }
+  criterion_of(settings)$check(y, used, name)
+  design$response <- outcome$response
+  design$exposure <- exposure$term
+  list(design = design, rows = rows, used = used)
+}
+
+# A fit, without its call and anything that comes from its training rows.
+# `grown` is from the core.
 new_fit <- function(design, predictors, grown, settings, dropped) {
   validated <- grown$validated
   cp <- grown$cp[validated$size %||% length(grown$cp)]
@@ -155,16 +161,13 @@ new_fit <- function(design, predictors, grown, settings, dropped) {
     dropped = dropped
   )
   fit$exposure <- design$exposure
-  structure(fit, class = c(task_of(settings)$class, "cart_tree"))
+  fit$counted <- design$counted
+  structure(fit, class = c(fit_class(settings), "cart_tree"))
 }
 
-#' Record how a fit treats its training rows
-#'
-#' @param fit A fit.
-#' @param y,weights,leaf,value,exposure Vectors with an element for each row, or
-#'   `NULL` for no weights or exposure. `value` is as from `route_columns()`.
-#' @param scores List: all that the task would record, if it is already known.
-#' @noRd
+# Stores the training rows, and their scores unless those are given. `value` is
+# each row's prediction before any exposure. A row of no weight takes no part in
+# the model, so its response is not kept.
 with_training <- function(
   fit,
   y,
@@ -172,51 +175,75 @@ with_training <- function(
   leaf,
   value,
   exposure = fit$training$exposure,
-  scores = NULL
+  scores = NULL,
+  counts = fit$training$counts
 ) {
+  rows <- list(response = y, weights = weights)
+  rows$counts <- counts
+  weights <- counted_weights(rows)
   fitted <- exposed(value, exposure)
   used <- rows_in_use(y, weights, fit$response$name)
   if (!is.null(used)) {
-    leaf[is.na(y)] <- fitted[is.na(y)] <- NA
+    weightless <- (weights %||% 1) == 0
+    leaf[is.na(y) & !weightless] <- NA
+    fitted[is.na(leaf)] <- NA
+    rows$response[!used] <- NA
   }
-  rows <- list(response = y, weights = weights, leaf = leaf, fitted = fitted)
+  rows <- c(rows, list(leaf = leaf, fitted = fitted))
   rows$exposure <- exposure
-  rows$class_weight <- row_class_weights(y, fit$response)
-  if (is.null(scores)) {
-    fit <- task_of(fit$settings)$record(fit, rows, used)
-  } else {
-    fit$scores <- scores
-  }
+  rows$class_weight <- row_class_weights(rows$response, fit$response)
   fit$training <- rows
+  if (is.null(scores)) {
+    rows$weights <- weights
+    rows$counts <- NULL
+    return(record_scores(fit, rows, used))
+  }
+  fit$scores <- scores
   fit
 }
 
-#' @param fit A fit with its training rows.
-#' @param held_out Each row's prediction from its fold's tree: a double vector
-#'   or, for classes, a matrix of shares.
-#' @param folds Number of folds.
-#' @param used Result of `rows_in_use()`.
-#' @param group Integer vector: each row's fold, if the user labelled them.
-#' @noRd
-validation_of <- function(fit, held_out, folds, used, group = NULL) {
-  validate <- task_of(fit$settings)$validate
-  c(list(folds = folds), validate(fit, held_out, used, group))
+# The fit with the `scores` and any `totals` of some rows without counts.
+record_scores <- function(fit, rows, used) UseMethod("record_scores")
+
+#' @export
+record_scores.cart_regressor <- function(fit, rows, used) {
+  fit$scores <- headline_scores(rows$response, rows$fitted, rows$weights, used)
+  if (!is.null(rows$exposure)) {
+    amounts <- in_use(exposed(rows$response, rows$weights), used)
+    fit$totals <- sum_by_node(amounts, in_use(rows$leaf, used), fit$tree)
+  }
+  fit
 }
 
-validate_numbers <- function(fit, held_out, used, group) {
-  rows <- fit$training
-  scores <- criterion_of(fit$settings)$scores
-  held_out <- exposed(held_out, rows$exposure)
-  judged <- list(
-    leaf = rows$leaf,
-    response = per_noise(rows$response, rows$exposure),
-    held_out = per_noise(held_out, rows$exposure),
-    weights = rows$weights,
-    group = group
+#' @export
+record_scores.cart_classifier <- function(fit, rows, used) {
+  fit$totals <- count_classes(
+    in_use(rows$leaf, used),
+    in_use(rows$response, used),
+    in_use(rows$weights, used),
+    c(length(fit$tree$n), length(fit$response$classes))
   )
-  judged <- lapply(judged, in_use, used)
-  c(
-    scores(rows$response, held_out, rows$weights, used),
-    list(intervals = calibrate_intervals(fit$tree, judged))
+  fit$scores <- scores_from_losses(fit)
+  fit
+}
+
+# The training scores, as far as the nodes tell them without any rows.
+scores_from_losses <- function(fit) UseMethod("scores_from_losses")
+
+#' @export
+scores_from_losses.cart_regressor <- function(fit) {
+  if (!criterion_of(fit$settings)$squares) {
+    return(list(rmse = NA_real_, rsq = NA_real_))
+  }
+  tree <- fit$tree
+  loss <- sum(tree$loss[is_leaf(tree)])
+  list(
+    rmse = sqrt(loss / tree$weight[1L]),
+    rsq = 1 - fit$path$rel_error[match(sum(is_leaf(tree)), fit$path$leaves)]
   )
+}
+
+#' @export
+scores_from_losses.cart_classifier <- function(fit) {
+  headline_class_scores(training_tally(fit))
 }

@@ -3,12 +3,11 @@
 
 is_fold_list <- function(folds) is.list(folds) && !inherits(folds, "POSIXlt")
 
-#' The argument `folds` as a checked list of such folds
-#'
-#' @param folds A list of folds, one fold, or an rsample `rset` or `rsplit`.
-#' @param rows Number of rows in the data.
-#' @noRd
-read_fold_list <- function(folds, rows) {
+# `folds` is a list of folds, one fold, or an rsample `rset` or `rsplit`.
+read_fold_list <- function(folds, frame) {
+  if (!is.list(frame)) {
+    frame <- list(rows = frame)
+  }
   if (inherits(folds, "rset")) {
     folds <- folds$splits
   } else if (inherits(folds, "rsplit") || "train" %in% names(folds)) {
@@ -17,12 +16,20 @@ read_fold_list <- function(folds, rows) {
   if (length(folds) == 0L) {
     abort("argument", "`folds` is an empty list. Give at least one fold.")
   }
-  unname(Map(read_fold, folds, seq_along(folds), rows))
+  splits <- Filter(function(fold) inherits(fold, "rsplit"), folds)
+  checked <- NULL
+  for (split in splits) {
+    if (!identical(split$data, checked)) {
+      check_same_rows(split$data, frame)
+      checked <- split$data
+    }
+  }
+  unname(Map(read_fold, folds, seq_along(folds), frame$rows))
 }
 
 read_fold <- function(fold, number, rows) {
   if (inherits(fold, "rsplit")) {
-    fold <- split_rows(fold, rows)
+    fold <- split_rows(fold)
   }
   if (!is.list(fold) || !all(c("train", "test") %in% names(fold))) {
     abort(
@@ -55,19 +62,9 @@ read_fold <- function(fold, number, rows) {
   fold
 }
 
-#' @param split An rsample `rsplit`.
-#' @param rows Number of rows in the data.
-#' @noRd
-split_rows <- function(split, rows) {
+split_rows <- function(split) {
   if (!requireNamespace("rsample", quietly = TRUE)) {
     abort("argument", "These `folds` need the package rsample. Install it.")
-  }
-  if (nrow(split$data) != rows) {
-    abort(
-      "length",
-      "`folds` was made from ", count_of(nrow(split$data), "row"),
-      ", but the data has ", format_count(rows), ". Make it from the same data."
-    )
   }
   list(
     train = as.integer(split, data = "analysis"),
@@ -75,26 +72,50 @@ split_rows <- function(split, rows) {
   )
 }
 
-#' Folds of the rows that `subset` keeps
-#'
-#' @param folds List from `read_fold_list()`.
-#' @param kept Integer vector: those rows.
-#' @noRd
+# A split knows its rows only by number. Columns may have been transformed since
+# it was made, but more of them must be as they were than are just reordered.
+check_same_rows <- function(made_from, frame) {
+  if (nrow(made_from) != frame$rows) {
+    abort(
+      "length",
+      "`folds` was made from ", count_of(nrow(made_from), "row"), ", but the ",
+      "data has ", format_count(frame$rows), ". Make it from the same data."
+    )
+  }
+  compare <- function(name) {
+    old <- made_from[[name]]
+    new <- frame$columns[[name]]
+    if (!is.atomic(old) || !is.atomic(new) || length(unique(old)) == 1L) {
+      return(NA_real_)
+    }
+    if (is.factor(old) || is.factor(new)) {
+      old <- as.character(old)
+      new <- as.character(new)
+    }
+    same <- function(f) isTRUE(all.equal(f(old), f(new), tolerance = 0))
+    values <- function(x) as.vector(unclass(x))
+    if (same(values)) 1 else -same(function(x) sort(values(x)))
+  }
+  votes <- vapply(intersect(names(made_from), names(frame$columns)), compare, 0)
+  if (!all(is.na(votes)) && sum(votes, na.rm = TRUE) <= 0) {
+    abort(
+      "data",
+      "`folds` was made from other rows than the data's, or from the same in ",
+      "another order. Make it from the data as it is now."
+    )
+  }
+}
+
+# The folds of the rows whose numbers `subset` has `kept`.
 subset_folds <- function(folds, kept) {
   lapply(folds, lapply, function(numbers) {
     rep(seq_along(kept), tabulate(numbers, max(kept))[kept])
   })
 }
 
-#' Folds as the core reads them: of the rows in use, ascending
-#'
-#' @inheritParams read_fold_list
-#' @param used Logical vector: the rows in use.
-#' @noRd
-used_folds <- function(folds, rows, used) {
-  folds <- lapply(read_fold_list(folds, rows), lapply, function(numbers) {
-    sort(numbers[used[numbers]])
-  })
+# A checked list of folds, in the form that fit_folds.R describes.
+listed_folds <- function(folds, rows) {
+  folds <- lapply(folds, lapply, function(row) sort(row[rows$used[row]]))
   for (k in seq_along(folds)) {
     empty <- names(which(lengths(folds[[k]]) == 0L))
     if (length(empty) > 0L) {
@@ -105,51 +126,19 @@ used_folds <- function(folds, rows, used) {
       )
     }
   }
-  folds
-}
-
-#' A fit's `validation` from listed folds
-#'
-#' Scores count a row each time it is tested, and intervals only the first time.
-#'
-#' @param fit A fit with its training rows.
-#' @param held_out Each test row's prediction, one fold after another: a double
-#'   vector or, for classes, a matrix of shares.
-#' @param folds List from `used_folds()`.
-#' @noRd
-listed_validation <- function(fit, held_out, folds) {
-  tested <- unlist(lapply(folds, `[[`, "test"))
-  fit$training <- lapply(fit$training, `[`, tested)
-  partition <- length(tested) == fit$tree$n[1L] && anyDuplicated(tested) == 0L
-  judge <- function(used) validation_of(fit, held_out, length(folds), used)
-  validation <- judge(NULL)
-  if (!is.null(validation$intervals) && anyDuplicated(tested) > 0L) {
-    validation$intervals <- judge(!duplicated(tested))$intervals
-  }
-  baseline <- task_of(fit$settings)$baseline
-  append(validation, if (!partition) baseline(fit, fit$training), after = 3L)
-}
-
-#' How well tested rows are predicted without a tree
-#'
-#' @param fit A fit.
-#' @param rows List laid out as its training rows, all in use.
-#' @return A list of `flat_loss`, their mean loss about their own best value,
-#'   unless R-squared tells that. For classes, of `guessed`, their share in the
-#'   largest training class.
-#' @noRd
-baseline_of_numbers <- function(fit, rows) {
-  if (criterion_of(fit$settings)$squares) {
-    return(NULL)
-  }
-  rates <- rate_rows(rows)
-  every <- seq_along(rates$response)
-  flat <- core(core_measure(rows_data(fit, NULL, rates), fit$settings, every))
-  list(flat_loss = flat[["loss"]] / sum(rates$weights %||% length(every)))
-}
-
-baseline_of_classes <- function(fit, rows) {
-  right <- rows$response == largest_class(fit) - 1
-  weights <- rows$weights %||% rep(1, length(right))
-  list(guessed = stats::weighted.mean(right, weights))
+  tests <- lapply(folds, `[[`, "test")
+  row <- unlist(tests)
+  fold <- rep(seq_along(tests), lengths(tests))
+  times <- tabulate(row, length(rows$used))
+  # Folds that test every row may be groups, as labels may.
+  grouped <- all(times[rows$used] > 0L)
+  list(
+    row = row,
+    fold = fold,
+    cases = rows$counts[row],
+    together = as.double(times[row]),
+    train = lapply(folds, `[[`, "train"),
+    grouped = grouped,
+    group = if (grouped) fold
+  )
 }

@@ -1,51 +1,66 @@
-#' Give each row in use a fold, numbered from 1
-#'
-#' @param folds A count, a vector with a label for each row, or a list.
-#' @param rows Number of rows.
-#' @param used Result of `rows_in_use()`.
-#' @param strata A vector with a value for each row, or `NULL`. Folds that are
-#'   drawn share out the rows of each value evenly.
-#' @return An integer vector, or `NULL` if one row leaves nothing to hold out.
-#'   For a list, what `used_folds()` returns.
-#' @noRd
-assign_folds <- function(folds, rows, used, strata = NULL) {
-  used <- used %||% rep(TRUE, rows)
+# Divides the training rows into folds.
+#
+# Folds are a list of vectors with an element for each test, ordered by `fold`
+# and then by `row`. A test holds out `cases` of the row's cases, and `together`
+# held-out cases share the error of each. The list may also have
+#   train     each fold's training rows, if they are not just the other cases
+#   grouped   TRUE if the rows of a fold may err together
+#   group     for each test, a number from 1 for those that may err together
+
+# `folds` is the user's argument, `data` is the core's, and `rows` has the
+# `weights` and `counts` of the cases, and those `used`. The result is `NULL` if
+# one case leaves nothing to hold out.
+assign_folds <- function(folds, data, rows, frame, settings, named) {
+  rows$used <- rows$used %||% rep(TRUE, frame$rows)
+  rows$counts <- rows$counts %||% rep(1, frame$rows)
   if (is_fold_list(folds)) {
-    return(used_folds(folds, rows, used))
+    return(listed_folds(read_fold_list(folds, frame), rows))
   }
-  n <- sum(used)
-  fold <- integer(rows)
-  if (length(folds) == 1L) {
-    count <- min(folds, n)
-    if (n == 1L) {
-      return(NULL)
-    }
-    fold[used] <- draw_folds(count, n, strata[used])
-    return(fold)
+  if (length(folds) != 1L) {
+    return(labelled_folds(folds, rows))
   }
-  if (!is_vector(folds) || length(folds) != rows) {
+  if (sum(rows$counts[rows$used]) == 1) {
+    return(NULL)
+  }
+  runs <- identical_rows(data, rows)
+  auto <- settings$prune == "auto"
+  one_part <- auto && !"folds" %in% named && runs$units > most_to_cross_validate
+  count <- if (one_part) 5L else min(folds, runs$units)
+  dealt <- deal_cases(runs, count, auto, !is.null(data$layout$classes))
+  tests <- share_among_rows(dealt, runs, rows$counts)
+  kept <- order(tests$fold, tests$row, method = "radix")
+  if (one_part) {
+    kept <- kept[tests$fold[kept] == 1L]
+  }
+  tests <- lapply(tests, `[`, kept)
+  tests$fold <- cumsum(c(TRUE, diff(tests$fold) > 0L))
+  tests
+}
+
+labelled_folds <- function(labels, rows) {
+  if (!is_vector(labels) || length(labels) != length(rows$used)) {
     abort(
       "argument",
       "`folds` must be a count, a list, or one label for each of the ",
-      count_of(rows, "row"), ", not ", describe(folds), "."
+      count_of(length(rows$used), "row"), ", not ", describe(labels), "."
     )
   }
-  if (anyNA(folds[used])) {
+  row <- which(rows$used)
+  labels <- labels[row]
+  if (anyNA(labels)) {
     abort(
       "argument",
-      "`folds` is missing", in_row(which(is.na(folds) & used)[1L]),
+      "`folds` is missing", in_row(row[is.na(labels)][1L]),
       ". Give every row a label."
     )
   }
-  labels <- folds[used]
   if (inherits(labels, "POSIXt")) {
     labels <- as.double(labels)
   }
   if (inherits(labels, "integer64")) {
     labels <- as.character(labels)
   }
-  labels <- unclass(labels)
-  fold[used] <- match(labels, unique(labels))
+  fold <- match(unclass(labels), unique(unclass(labels)))
   if (max(fold) < 2L) {
     abort(
       "argument",
@@ -53,19 +68,114 @@ assign_folds <- function(folds, rows, used, strata = NULL) {
       "Use at least two."
     )
   }
-  fold
+  row <- row[order(fold)]
+  fold <- sort(fold)
+  list(
+    row = row,
+    fold = fold,
+    cases = rows$counts[row],
+    together = rep(1, length(row)),
+    grouped = TRUE,
+    group = fold
+  )
 }
 
-#' @param count,n Numbers of folds and of rows.
-#' @inheritParams assign_folds
-#' @noRd
-draw_folds <- function(count, n, strata) {
-  dealt <- rep_len(seq_len(count), n)
-  if (count == n) {
-    dealt
-  } else if (is.null(strata)) {
-    sample(dealt)
+# Deals the cases of `identical_rows()` into `count` folds, like shuffled cards,
+# so that each fold gets its share of every class. If the folds are `fixed`, the
+# shuffle depends only on the sorted rows, and a number's range is shared out
+# too. The result has the `run`, `fold` and `cases` of each part, by run.
+#
+# Only the response may guide the deal. Were each run shared out evenly, a fold
+# would mirror the other rows, noise included, and favour the largest tree.
+deal_cases <- function(runs, count, fixed, classes) {
+  large <- !runs$copies & runs$cases > max(20, 2 * count)
+  cards <- if (runs$copies) 1 else runs$cases
+  run <- rep(seq_along(large), cards * !large)
+  n <- length(run)
+  y <- runs$response[run]
+  shuffle <- if (fixed) {
+    fixed_uniforms(n)
   } else {
-    replace(dealt, order(strata, sample.int(n)), dealt)
+    replace(integer(n), order(runs$first[run]), sample.int(n))
+  }
+  strata <- if (classes) y else fixed * ((match(y, y) - 1L) %/% count)
+  fold <- integer(n)
+  fold[order(strata, shuffle, method = "radix")] <- rep_len(seq_len(count), n)
+  dealt <- list(
+    run = run,
+    fold = fold,
+    cases = if (runs$copies) runs$cases else rep(1, n)
+  )
+  if (!any(large)) {
+    return(dealt)
+  }
+  dealt <- Map(c, dealt, split_runs(which(large), runs$cases, count, fixed))
+  lapply(dealt, `[`, order(dealt$run))
+}
+
+# A long run is not dealt case by case: each fold takes a binomial share.
+split_runs <- function(run, cases, count, fixed) {
+  draw <- if (fixed) fixed_uniforms else stats::runif
+  left <- cases[run]
+  cases <- matrix(draw(length(run) * count), ncol = count)
+  for (k in seq_len(count)) {
+    cases[, k] <- stats::qbinom(cases[, k], left, 1 / (count - k + 1))
+    left <- left - cases[, k]
+  }
+  some <- cases > 0
+  list(
+    run = run[row(cases)[some]],
+    fold = col(cases)[some],
+    cases = cases[some]
+  )
+}
+
+# The same numbers between 0 and 1 on every machine, without R's generator. The
+# modulus is a prime below 2^26, so doubles hold every product exactly.
+fixed_uniforms <- function(n) {
+  prime <- 67108859
+  x <- (seq_len(n) * 1299709) %% prime
+  x <- (x * x + 15485863) %% prime
+  ((x * x) %% prime + 0.5) / prime
+}
+
+# The dealt parts and the sorted rows cover the same cases in the same order, so
+# a test ends wherever either does.
+share_among_rows <- function(dealt, runs, counts) {
+  part_ends <- cumsum(dealt$cases)
+  ends <- row_ends <- cumsum(counts[runs$sorted])
+  if (!identical(part_ends, row_ends)) {
+    ends <- sort(union(part_ends, row_ends))
+  }
+  part <- findInterval(ends - 1, part_ends) + 1L
+  tests <- list(
+    row = runs$sorted[findInterval(ends - 1, row_ends) + 1L],
+    fold = dealt$fold[part],
+    cases = diff(c(0, ends)),
+    together = if (runs$copies) dealt$cases[part] else rep(1, length(part))
+  )
+  tests$group <- if (runs$copies) part
+  tests
+}
+
+# A deviance tree that is grown on zeros alone cannot split.
+check_fold_events <- function(folds, data, settings) {
+  if (is.null(folds) || criterion_of(settings)$least != 0) {
+    return(invisible())
+  }
+  positive <- data$response > 0
+  barren <- if (is.null(folds$train)) {
+    held <- unique(folds$fold[positive[folds$row]])
+    length(held) == 1L && max(folds$fold) > 1L
+  } else {
+    !all(vapply(folds$train, function(rows) any(positive[rows]), NA))
+  }
+  if (barren) {
+    warn(
+      "folds",
+      "One fold holds every positive response, or trains on none, so ",
+      "cross-validation cannot test a tree on them. Use other `folds`, or ",
+      "limit the size directly."
+    )
   }
 }

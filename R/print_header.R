@@ -1,36 +1,75 @@
-#' The lines that print() and summary() share
-#'
-#' @param fit A `cart_regressor`.
-#' @noRd
+# The lines that print() and summary() share.
 header_lines <- function(fit) {
   tree <- fit$tree
-  zero <- if (is.null(fit$exposure)) "weight" else "exposure or weight"
-  dropped <- c(
-    paste(count_of(fit$dropped[["missing"]], "row"), "with a missing response"),
-    paste(count_of(fit$dropped[["zero"]], "row"), "with zero", zero)
-  )[fit$dropped > 0L]
   c(
     paste0(
-      task_of(fit$settings)$title, " tree for ", one_line(value_name(fit)),
-      ": ", count_of(tree$n[1L], "row"), ", ",
+      task_of(fit$settings)$title, " tree for ", one_line(value_name(fit)), ": ",
+      count_of(tree$n[1L], if (is.null(fit$counted)) "row" else "case"), ", ",
       count_of(sum(is_leaf(tree)), "leaf", "leaves"), ", depth ",
       max(tree$depth)
     ),
-    if (length(dropped) > 0L) paste("Dropped", enumerate(dropped, "")),
+    data_lines(fit),
     method_line(fit),
     score_lines(fit),
-    if (is_classifier(fit)) baseline_line(fit),
-    size_line(fit),
+    guess_line(fit),
+    choice_lines(fit),
+    limit_line(fit),
+    size_hint(fit),
     search_line(fit),
     edit_lines(fit)
   )
 }
 
+data_lines <- function(fit) {
+  unit <- if (is.null(fit$counted)) "row" else "case"
+  zero <- if (is.null(fit$exposure)) "weight" else "exposure or weight"
+  dropped <- c(
+    paste(count_of(fit$dropped[["missing"]], unit), "with a missing response"),
+    paste(count_of(fit$dropped[["zero"]], unit), "with zero", zero)
+  )[fit$dropped > 0L]
+  left_out <- fit$terms$left_out
+  c(
+    if (length(dropped) > 0L) paste("Dropped", enumerate(dropped, "")),
+    if (identical(fit$counted, "cross-table")) {
+      "The weights were taken as counts, since the data is a cross-table"
+    },
+    if (length(left_out) > 0L) {
+      paste0(
+        "Left out as identifiers: ", enumerate(left_out, "", 8L),
+        ". To use one, name it in the formula."
+      )
+    }
+  )
+}
+
 score_lines <- function(fit) {
   score_text <- criterion_of(fit$settings)$score_text
+  one_part <- isTRUE(fit$validation$folds == 1L)
   c(
-    sprintf("Training %s", score_text(fit_scores(fit))),
-    sprintf("Cross-validated %s", score_text(fit_scores(fit, TRUE)))
+    sprintf(
+      if (one_part) "Held-out %s" else "Cross-validated %s",
+      score_text(fit_scores(fit, TRUE))
+    ),
+    sprintf("Training %s", score_text(fit_scores(fit)))
+  )
+}
+
+guess_line <- function(fit) UseMethod("guess_line")
+
+#' @export
+guess_line.cart_regressor <- function(fit) NULL
+
+#' @export
+guess_line.cart_classifier <- function(fit) {
+  shares <- colSums(fit$totals) / sum(fit$totals)
+  largest <- largest_class(fit)
+  tested <- fit$validation$guessed
+  paste0(
+    "Always guessing ", label_text(fit$response$classes[largest]),
+    ": accuracy ", percent_text(shares[largest], 1L),
+    if (!is.null(tested)) {
+      paste0(", and ", percent_text(tested, 1L), " on the tested rows")
+    }
   )
 }
 
@@ -39,7 +78,7 @@ method_line <- function(fit) {
   criterion <- criterion_of(s)
   parts <- c(
     if (!criterion$usual) criterion$label,
-    leaf_model(s)$label,
+    leaf_words(fit)$label,
     if (s$search == "guided") "guided search",
     class_weight_text(s$class_weights),
     if (fit$shrink > 0 || is.character(s$shrink)) {
@@ -99,47 +138,103 @@ search_line <- function(fit) {
   }
 }
 
-#' What decided the tree's size, or a hint if nothing did
-#'
-#' @param fit A `cart_regressor`.
-#' @noRd
-size_line <- function(fit) {
-  s <- fit$settings
-  tree <- fit$tree
-  limits <- setdiff(fit$limits, "prune")
-  named <- vapply(
-    limits,
-    function(limit) {
-      switch(
-        limit,
-        prune_tree = "prune_tree()",
-        set_split = "set_split()",
-        monotone = "monotone",
-        paste(limit, "=", format_number(s[[limit]]))
-      )
-    },
-    ""
-  )
-  c(
-    if (s$prune != "none" && !is.null(fit$validation)) {
-      folds <- fit$validation$folds
-      by <- if (folds == 1L) {
-        "one set of held-out rows"
-      } else {
-        paste0(format_count(folds), "-fold cross-validation")
-      }
-      paste0("Size chosen by ", by, " (prune = \"", s$prune, "\")")
-    },
-    if (length(limits) > 0L) {
-      paste("Size limited by", enumerate(named, "", Inf))
-    },
-    if (length(tree$n) == 1L && length(fit$limits) == 0L) {
-      paste("No split:", why_no_split(fit))
-    },
-    if (has_memorised(fit)) {
-      "This tree has memorised its rows: use prune = \"1se\" for new data."
+# How the size was chosen, if the fit was asked to choose it.
+choice_lines <- function(fit) {
+  prune <- fit$settings$prune
+  folds <- fit$validation$folds
+  if (prune != "none" && !is.null(folds) && !is_grown_in_full(fit)) {
+    by <- if (folds == 1L) {
+      "one set of held-out rows"
+    } else {
+      paste0(format_count(folds), "-fold cross-validation")
     }
-  )
+    c(
+      paste0("Size chosen by ", by, " (prune = \"", prune, "\")"),
+      if (length(fit$tree$n) == 1L) root_line(fit) else smaller_line(fit)
+    )
+  } else if (prune == "auto" && is_as_fitted(fit)) {
+    if (!is_grown_in_full(fit)) {
+      c(
+        "The table is too large to fetch, so no rows were held out.",
+        "Choose the size on other rows, with pruning_path(fit, newdata)."
+      )
+    } else if (length(fit$tree$n) > 1L) {
+      paste(
+        "Grown in full: under",
+        fewest_to_hold_out,
+        "rows are too few to",
+        "choose a size"
+      )
+    }
+  }
+}
+
+is_as_fitted <- function(fit) {
+  !is_reworked(fit) && !isTRUE(fit$refitted) && !"prune_tree" %in% fit$limits
+}
+
+is_grown_in_full <- function(fit) {
+  fit$settings$prune == "auto" && fit$tree$n[1L] < fewest_to_hold_out
+}
+
+# Why held-out rows chose the root, if they had a choice.
+root_line <- function(fit) {
+  path <- fit$path
+  best <- path$leaves[which.min(signif(path$cv_error, 11L))]
+  if (fit$settings$prune == "1se" && best > 1) {
+    paste0(
+      "\"1se\" keeps only the root, but \"min\" would keep ",
+      count_of(best, "leaf", "leaves"), ". Try prune = \"auto\"."
+    )
+  } else if (length(path$leaves) > 1L) {
+    "No split: none is clearly better on held-out rows"
+  }
+}
+
+# For a large tree, the fewest leaves that keep 90% of its held-out gain.
+smaller_line <- function(fit) {
+  path <- fit$path
+  leaves <- sum(is_leaf(fit$tree))
+  gain <- path$cv_error[1L] - path$cv_error
+  kept <- gain / gain[match(leaves, path$leaves)]
+  size <- match(TRUE, kept >= 0.9)
+  if (leaves > 16L && isTRUE(path$leaves[size] <= leaves * 2 / 3)) {
+    paste0(
+      count_of(path$leaves[size], "leaf", "leaves"), " keep ",
+      floor(100 * min(kept[size], 0.99)), "% of the fit: ",
+      "prune_tree(fit, leaves = ", as.integer(path$leaves[size]),
+      if (has_equations(fit$settings)) ", data = data", ")"
+    )
+  }
+}
+
+limit_line <- function(fit) {
+  s <- fit$settings
+  # The smallest leaf is part of choosing the size, unless it forbade all splits.
+  implied <- s$prune == "auto" &&
+    s$min_samples_leaf == auto_leaf_rows &&
+    length(fit$path$leaves) > 1L
+  limits <- setdiff(fit$limits, c("prune", if (implied) "min_samples_leaf"))
+  word <- function(limit) {
+    switch(
+      limit,
+      prune_tree = "prune_tree()",
+      set_split = "set_split()",
+      monotone = "monotone",
+      paste(limit, "=", format_number(s[[limit]]))
+    )
+  }
+  if (length(limits) > 0L) {
+    paste("Size limited by", enumerate(vapply(limits, word, ""), "", Inf))
+  } else if (length(fit$tree$n) == 1L && length(fit$limits) == 0L) {
+    paste("No split:", why_no_split(fit))
+  }
+}
+
+size_hint <- function(fit) {
+  if (fit$settings$prune != "auto" && has_memorised(fit)) {
+    "This tree has memorised its rows: use prune = \"auto\" for new data."
+  }
 }
 
 why_no_split <- function(fit) {
@@ -151,19 +246,14 @@ why_no_split <- function(fit) {
     "the response is constant"
   } else if (length(fit$predictors$name) == 0L) {
     "there are no predictors"
-  } else if (
-    leaf_model(fit$settings)$charged || fit$settings$search != "greedy"
-  ) {
+  } else if (has_equations(fit$settings) || fit$settings$search != "greedy") {
     "none would lower the error"
   } else {
     criterion_of(fit$settings)$no_split
   }
 }
 
-#' R-squared or, where that would mislead or has no meaning, the loss's like
-#'
-#' @param fit A fit.
-#' @noRd
+# R-squared or, where that would mislead or has no meaning, the loss's like.
 explained_share <- function(fit) {
   rsq <- if (is.null(fit$exposure)) fit$scores$rsq
   rsq %||% fit_scores(fit)$explained

@@ -1,8 +1,8 @@
 #' Prune a tree
 #'
 #' `prune_tree(fit, leaves = 5)` cuts a tree back without refitting, and
-#' `pruning_path(fit)` lists the sizes that it can have, with their errors. To
-#' let cross-validation choose the size, fit with `prune = "1se"` instead.
+#' `pruning_path(fit)` lists the sizes that it can have, with their errors. By
+#' default a fit has already chosen one of them: see [cart_regressor()].
 #'
 #' The path is the sequence of nested trees from weakest-link pruning, which
 #' `vignette("pruning-by-hand")` works through. Each has the least loss plus
@@ -15,7 +15,9 @@
 #'
 #' Cross-validation follows rpart: a size is scored at the geometric mean of the
 #' penalties that bound it, scaled by the fold's share of the weight, and the
-#' standard error is taken over rows.
+#' standard error is taken over rows. Copies of a row count as one. So do the
+#' rows of each of your own `folds`, if the folds' errors differ by more than
+#' chance, as those of groups do.
 #'
 #' The path of a cross-validated fit also lists the larger trees that were
 #' turned down. The fit does not keep them, so `prune_tree()` can only make it
@@ -35,7 +37,8 @@
 #' @param newdata A data frame or lazy table of held-out rows, or `NULL`.
 #' @param weights Their case weights: a numeric vector, the name of a column, or
 #'   `NULL`, as for the [metrics].
-#' @param cp A number: collapse the branches whose penalty is at most this.
+#' @param cp A number from 0 to 1: collapse the branches whose penalty is at
+#'   most this.
 #' @param leaves A whole number: take the largest tree on the path with at most
 #'   this many leaves.
 #' @param data A data frame: the training data. Needed only for linear leaves,
@@ -56,14 +59,15 @@
 #'   `prune_tree()` returns a fit.
 #' @seealso [set_split()] and [refit_tree()] for other edits.
 #' @examples
-#' fit <- cart_regressor(mpg ~ ., mtcars)
+#' fit <- cart_regressor(mag ~ ., quakes)
 #' head(pruning_path(fit))
 #' prune_tree(fit, leaves = 3)
 #' prune_tree(fit, cp = 0.05)
 #' prune_tree(prune_tree(fit, leaves = 5), nodes = 2)
 #'
 #' odd <- seq(1, 32, by = 2)
-#' pruning_path(cart_regressor(mpg ~ ., mtcars[odd, ]), mtcars[-odd, ])
+#' full <- cart_regressor(mpg ~ ., mtcars[odd, ], prune = "none")
+#' pruning_path(full, mtcars[-odd, ])
 #' @export
 pruning_path <- function(fit, newdata = NULL, weights = NULL) {
   fit <- as_current(fit)
@@ -116,14 +120,14 @@ prune_tree <- function(
   fit$settings$cp <- cp
   if (!is.null(fit$call)) {
     fit$call$cp <- cp
+    if (fit$settings$prune == "auto") {
+      fit$call$prune <- "auto"
+    }
   }
   merge_rows(fit, old, pruned$into, data)
 }
 
-#' The penalty that [prune_tree()] is asked for, with a warning if it misleads
-#'
-#' @inheritParams prune_tree
-#' @noRd
+# The penalty that `prune_tree()` is asked for.
 wanted_cp <- function(fit, cp, leaves) {
   path <- fit$path
   if (is.null(cp)) {
@@ -131,45 +135,28 @@ wanted_cp <- function(fit, cp, leaves) {
     cp <- path$cp[sum(path$leaves <= leaves)]
     asked <- paste("leaves =", format(leaves, scientific = FALSE))
   } else {
-    cp <- min(check_number(cp, "cp"), .Machine$double.xmax)
+    cp <- check_number(cp, "cp")
     asked <- paste("cp =", format(cp))
-    if (cp > 1 && cp < 1e6 && cp == trunc(cp)) {
-      warn(
-        "prune",
-        "`", asked, "` prunes the tree to one leaf, as any `cp` from 1 does. ",
-        "Did you mean `leaves = ", format(cp, scientific = FALSE), "`?"
+    if (cp >= 2 && is.finite(cp)) {
+      abort(
+        "argument",
+        "`cp` is a share of the root's loss, from 0 to 1, not ", format(cp),
+        ". To keep a number of leaves, name it: `leaves = ",
+        format(ceiling(cp)), "`."
       )
     }
+    cp <- min(cp, .Machine$double.xmax)
   }
   has <- sum(is_leaf(fit$tree))
   if (path$leaves[min(sum(path$cp > cp) + 1L, length(path$cp))] > has) {
-    idle_folds <- !is.null(fit$call$folds) && is.numeric(fit$settings$shrink)
     warn(
       "prune",
       "This fit keeps only ", format_count(has), " of its leaves, and pruning ",
       "cannot add any. For a larger tree, use ",
-      "`prune_tree(update(fit, prune = \"none\"",
-      if (idle_folds) ", folds = NULL",
-      "), ", asked, ")`."
+      "`prune_tree(update(fit, prune = \"none\"), ", asked, ")`."
     )
   }
   cp
-}
-
-#' Training scores for a pruned fit that has no training rows
-#'
-#' @param fit The pruned fit.
-#' @noRd
-scores_from_losses <- function(fit) {
-  if (!criterion_of(fit$settings)$squares) {
-    return(list(rmse = NA_real_, rsq = NA_real_))
-  }
-  tree <- fit$tree
-  loss <- sum(tree$loss[is_leaf(tree)])
-  list(
-    rmse = sqrt(loss / tree$weight[1L]),
-    rsq = 1 - fit$path$rel_error[match(sum(is_leaf(tree)), fit$path$leaves)]
-  )
 }
 
 #' Check that `data` gives the fitted values of a tree with linear leaves

@@ -21,36 +21,33 @@ using Rcpp::Named;
 
 namespace {
 
-cartreg::Folds read_listed_folds(SEXP folds, const cartreg::Sample& sample) {
-  cartreg::Folds result;
-  for (; result.count < Rf_xlength(folds); ++result.count) {
-    SEXP fold = VECTOR_ELT(folds, result.count);
-    result.listed.push_back(
-        {cartreg::read_rows(cartreg::element(fold, "train"), sample),
-         cartreg::read_rows(cartreg::element(fold, "test"), sample)});
-  }
-  return result;
-}
-
-// Of labels, every fold from 1 to the last must hold a used row, and there must
-// be two.
+// `folds` is NULL, or as R/fit_folds.R describes.
 cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
   if (folds == R_NilValue) return {};
-  if (TYPEOF(folds) == VECSXP) return read_listed_folds(folds, sample);
-  require(TYPEOF(folds) == INTSXP && Rf_xlength(folds) == sample.table().rows,
-          "folds");
-  const int* fold = INTEGER(folds);
-  std::vector<bool> held;
-  for (const Index row : sample.rows()) {
-    require(
-        fold[row] >= 1 && static_cast<Index>(fold[row]) <= sample.table().rows,
-        "folds");
-    held.resize(std::max<std::size_t>(held.size(), fold[row]));
-    held[fold[row] - 1] = true;
+  using cartreg::element;
+  const R_xlen_t n = Rf_xlength(element(folds, "row"));
+  const int* row = INTEGER(cartreg::field(folds, "row", INTSXP, n));
+  const int* fold = INTEGER(cartreg::field(folds, "fold", INTSXP, n));
+  const double* cases = REAL(cartreg::field(folds, "cases", REALSXP, n));
+  const double* together = REAL(cartreg::field(folds, "together", REALSXP, n));
+  std::vector<bool> used(sample.table().rows);
+  for (const Index each : sample.rows()) used[each] = true;
+
+  cartreg::Folds result;
+  result.grouped = Rf_asLogical(element(folds, "grouped")) == 1;
+  for (R_xlen_t i = 0; i < n; ++i) {
+    const Index at = static_cast<Index>(row[i]) - 1;
+    require(at < used.size() && used[at], "folds");
+    if (i == 0 || fold[i] != fold[i - 1]) result.list.emplace_back();
+    result.list.back().tests.push_back({at, cases[i], together[i]});
   }
-  require(held.size() >= 2 && std::count(held.begin(), held.end(), false) == 0,
-          "folds");
-  return {fold, static_cast<Index>(held.size())};
+  if (SEXP train = element(folds, "train"); train != R_NilValue) {
+    const auto count = static_cast<R_xlen_t>(result.list.size());
+    cartreg::field(folds, "train", VECSXP, count);
+    for (R_xlen_t k = 0; k < count; ++k)
+      result.list[k].train = cartreg::read_rows(VECTOR_ELT(train, k), sample);
+  }
+  return result;
 }
 
 }  // namespace
@@ -60,7 +57,7 @@ cartreg::Folds read_folds(SEXP folds, const cartreg::Sample& sample) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
                     int buckets, int threads, SEXP progress, int device = 0) {
-  const cartreg::Sample sample = read_sample(data);
+  const cartreg::Sample sample = read_sample(data, settings);
   cartreg::Request request = cartreg::read_request(
       settings, sample.table(), sample.units(), sample.weighted());
   request.folds = read_folds(folds, sample);
@@ -82,7 +79,7 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
   Rcpp::IntegerVector leaf(Rcpp::no_init(table.rows));
   Rcpp::NumericVector value(Rcpp::no_init(table.rows));
   cartreg::use_large_pages(value.begin(), table.rows);
-  if (fit.by_leaf.size() == table.rows) {
+  if (!sample.has_counts() && fit.by_leaf.size() == table.rows) {
     cartreg::predict(fit.tree, table, fit.by_leaf, leaf.begin(), value.begin());
   } else {
     cartreg::Monitor routing(cartreg::poll_r(R_NilValue));
@@ -169,7 +166,7 @@ Rcpp::List core_conditions(SEXP tree, const std::vector<int>& level_counts,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
                            const std::vector<int>& level_counts, int node) {
-  const cartreg::Sample sample = read_sample(data);
+  const cartreg::Sample sample = read_sample(data, settings);
   const cartreg::Settings limits = cartreg::read_settings(
       settings, sample.table(), sample.units(), sample.weighted());
   const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
@@ -243,15 +240,4 @@ Rcpp::NumericVector core_metrics(SEXP truth, SEXP estimate, SEXP weights) {
   return Rcpp::NumericVector::create(
       Named("mse") = m.mse, Named("rmse") = m.rmse, Named("mae") = m.mae,
       Named("rsq") = std::isnan(m.rsq) ? NA_REAL : m.rsq);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector core_line(SEXP x, SEXP y) {
-  const R_xlen_t n = Rf_xlength(x);
-  require(n > 0, "x");
-  const cartreg::Line line = cartreg::least_squares_line(
-      cartreg::read_doubles(x, n, "x"), cartreg::read_doubles(y, n, "y"), n);
-  return Rcpp::NumericVector::create(
-      Named("mean_x") = line.mean_x, Named("mean_y") = line.mean_y,
-      Named("slope") = line.slope, Named("intercept") = line.intercept);
 }

@@ -26,6 +26,16 @@ std::string read_word(SEXP settings, const char* name) {
   return CHAR(STRING_ELT(field(settings, name, STRSXP, 1), 0));
 }
 
+// So many copies of a row pass every limit on a node's size. Equations also
+// count rows in their penalties, and so get a copy for each case.
+double most_copies(SEXP settings) {
+  if (settings == R_NilValue) return kInfinity;
+  const std::string leaf = read_word(settings, "leaf");
+  if (leaf == "linear" || leaf == "additive") return kInfinity;
+  return std::max<double>(read_limit(settings, "min_samples_split", 1),
+                          2.0 * read_limit(settings, "min_samples_leaf", 1));
+}
+
 }  // namespace
 
 void require(bool holds, const char* what) {
@@ -100,13 +110,20 @@ Table read_training_table(SEXP columns, SEXP layout, double rows) {
   return table;
 }
 
-Sample read_sample(SEXP data) {
+Sample read_sample(SEXP data, SEXP settings) {
   SEXP response = element(data, "response");
   const R_xlen_t rows = Rf_xlength(response);
-  return {read_training_table(element(data, "columns"), element(data, "layout"),
-                              static_cast<double>(rows)),
-          read_doubles(response, rows, "response"),
-          read_doubles(element(data, "weights"), rows, "weights", true)};
+  const double* weights =
+      read_doubles(element(data, "weights"), rows, "weights", true);
+  const double* counts =
+      read_doubles(element(data, "counts"), rows, "counts", true);
+  Sample sample(
+      read_training_table(element(data, "columns"), element(data, "layout"),
+                          static_cast<double>(rows)),
+      read_doubles(response, rows, "response"),
+      weights != nullptr ? weights : counts);
+  if (counts == nullptr) return sample;
+  return sample.counted(counts, most_copies(settings));
 }
 
 Rows read_rows(SEXP numbers, const Sample& sample) {
@@ -115,12 +132,14 @@ Rows read_rows(SEXP numbers, const Sample& sample) {
       TYPEOF(numbers) == INTSXP && n > 0 && static_cast<double>(n) <= kMostRows,
       "rows");
   const int* number = INTEGER(numbers);
-  Rows rows(n);
+  Rows rows;
+  rows.reserve(n);
   auto used = sample.rows().begin();
   for (R_xlen_t i = 0; i < n; ++i) {
-    rows[i] = static_cast<Index>(number[i]) - 1;
-    while (used != sample.rows().end() && *used < rows[i]) ++used;
-    require(used != sample.rows().end() && *used == rows[i], "rows");
+    const Index row = static_cast<Index>(number[i]) - 1;
+    while (used != sample.rows().end() && *used < row) ++used;
+    require(used != sample.rows().end() && *used == row, "rows");
+    for (Index k = sample.copies(row); k > 0; --k) rows.push_back(row);
   }
   return rows;
 }
@@ -164,6 +183,7 @@ Request read_request(const Rcpp::List& settings, const Table& table,
   const auto prune = Rcpp::as<std::string>(settings["prune"]);
   if (prune == "min") request.rule = SizeRule::kLeastError;
   if (prune == "1se") request.rule = SizeRule::kOneStandardError;
+  if (prune == "auto") request.rule = SizeRule::kPaired;
   request.shrink.reset();
   if (Rf_isReal(settings["shrink"]) != 0)
     request.shrink = Rcpp::as<double>(settings["shrink"]);

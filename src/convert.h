@@ -36,10 +36,13 @@ void read_layout(SEXP layout, Table& table);
 // Both, for a fit.
 Table read_training_table(SEXP columns, SEXP layout, double rows);
 
-// `data` holds `columns`, `layout`, `response` and `weights`.
-Sample read_sample(SEXP data);
+// `data` holds `columns`, `layout`, `response`, `weights` and `counts`. A
+// weight is that of all the row's cases. Without `settings`, a counted row has
+// a copy for each case.
+Sample read_sample(SEXP data, SEXP settings = R_NilValue);
 
-// At least one of the sample's rows, ascending and counted from 1.
+// At least one of the sample's rows, ascending and numbered from 1, with
+// their copies.
 Rows read_rows(SEXP numbers, const Sample& sample);
 
 Settings read_settings(SEXP settings, const Table& table, const Units& units,

@@ -16,7 +16,9 @@ double unit_for(double largest, int target) {
 }  // namespace
 
 Rows places_in(const Rows& all, const Rows& some) {
-  if (all.back() + 1 == all.size()) return some;
+  if (all.back() + 1 == all.size() &&
+      std::adjacent_find(all.begin(), all.end()) == all.end())
+    return some;
   Rows places(some.size());
   Index place = 0;
   for (std::size_t i = 0; i < some.size(); ++i) {
@@ -66,6 +68,54 @@ Sample::Sample(Table table, const double* response, const double* weights)
   units_ = Units::of(table_.classes > 0 ? 0 : largest, heaviest);
 }
 
+Sample Sample::counted(const double* counts, double most_copies) const {
+  // A power of two divides cases and weights without rounding.
+  return with_copies(counts, counts,
+                     std::exp2(std::ceil(std::log2(most_copies))));
+}
+
+Sample Sample::recounted(const std::vector<double>& counts) const {
+  return with_copies(counts.data(), copies_->cases.data(), copies_->most);
+}
+
+// Each of `weights_` is now the weight of `old_counts` cases.
+Sample Sample::with_copies(const double* counts, const double* old_counts,
+                           double most) const {
+  const std::vector<double> zeros(table_.rows);
+  const auto copies = std::make_shared<Copies>(
+      Copies{most, std::vector<Index>(table_.rows), zeros, zeros});
+  double total = 0;
+  for (const Index row : rows_) {
+    if (copies->number[row] > 0 || !(counts[row] >= 1)) continue;
+    const double number = std::floor(std::min(counts[row], most));
+    total += number;
+    if (total > 0x1p30) throw std::length_error("There are too many cases.");
+    copies->number[row] = static_cast<Index>(number);
+    copies->cases[row] = counts[row] / number;
+    copies->weights[row] = weights_[row] / old_counts[row] * copies->cases[row];
+  }
+  if (total == 0) throw std::invalid_argument("The rows have no cases.");
+  Sample other = of({});
+  other.rows_.reserve(static_cast<std::size_t>(total));
+  for (Index row = 0; row < table_.rows; ++row)
+    other.rows_.insert(other.rows_.end(), copies->number[row], row);
+  other.weights_ = copies->weights.data();
+  other.copies_ = copies;
+  return other;
+}
+
+double Sample::total_weight() const {
+  double total = 0;
+  for (const Index row : rows_) total += weight(row);
+  return total;
+}
+
+double Sample::total_cases() const {
+  double total = 0;
+  for (const Index row : rows_) total += cases(row);
+  return total;
+}
+
 Sample Sample::with(Table table, Rows rows) const {
   Sample other = *this;
   other.table_ = std::move(table);
@@ -84,8 +134,16 @@ double Units::user_loss(double loss, double degree) const {
                     static_cast<int>(whole));
 }
 
+double NodeRows::cases() const {
+  if (row_cases == nullptr) return n;
+  double total = 0;
+  for (Index i = 0; i < n; ++i) total += cases(i);
+  return total;
+}
+
 Cases::Cases(const Sample& sample, Rows rows)
     : table(&sample.table()),
+      row_cases(sample.copies_ ? sample.copies_->cases.data() : nullptr),
       row(std::move(rows)),
       y(row.size()),
       w(sample.weighted() ? row.size() : 0) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -10,10 +11,10 @@
 
 namespace cartreg {
 
-// Row numbers in the table, ascending. A resample has repeats.
+// Row numbers in the table, ascending. Resamples and counted rows repeat.
 using Rows = Buffer<Index>;
 
-// The position in `all` of each of some of its rows.
+// The first position in `all` of each of some of its rows.
 Rows places_in(const Rows& all, const Rows& some);
 
 // Working units are the user's times a power of two, which loses no bits. The
@@ -30,10 +31,19 @@ struct Units {
   double user_loss(double loss, double degree) const;
 };
 
+// A row with a count stands for that many cases. It appears in `rows()` once
+// for each, up to `most_copies`, and the copies share its cases and its weight.
+// If `most_copies` rows pass every limit on a node's size, a search gives the
+// tree of the expanded table without knowing of counts.
 class Sample {
  public:
   // `weights` may be null. Rows with a NaN response or zero weight are unused.
   Sample(Table table, const double* response, const double* weights);
+
+  // The same rows, whose weights are now the totals of so many cases each.
+  Sample counted(const double* counts, double most_copies) const;
+  // A counted sample with other counts of the same cases.
+  Sample recounted(const std::vector<double>& counts) const;
 
   // Some of its rows, in the same units.
   Sample of(Rows rows) const { return with(table_, std::move(rows)); }
@@ -42,25 +52,44 @@ class Sample {
 
   const Table& table() const { return table_; }
   const Rows& rows() const { return rows_; }
+  const Units& units() const { return units_; }
   bool weighted() const { return weights_ != nullptr; }
+  bool has_counts() const { return copies_ != nullptr; }
 
   double y(Index row) const { return response_[row] * units_.response; }
+  // The weight and the cases of one copy of the row.
   double weight(Index row) const {
     return weighted() ? std::max(weights_[row] * units_.weight, kLightest)
                       : 1.0;
   }
+  double cases(Index row) const { return copies_ ? copies_->cases[row] : 1.0; }
+  Index copies(Index row) const { return copies_ ? copies_->number[row] : 1; }
 
-  const Units& units() const { return units_; }
+  double total_weight() const;
+  double total_cases() const;
 
  private:
+  friend struct Cases;
+
   // Keeps products of three weights above zero.
   static constexpr double kLightest = 0x1p-200;
+
+  struct Copies {
+    double most;
+    std::vector<Index> number;
+    std::vector<double> cases;
+    std::vector<double> weights;
+  };
+
+  Sample with_copies(const double* counts, const double* old_counts,
+                     double most) const;
 
   Table table_;
   const double* response_;
   const double* weights_;
   Rows rows_;
   Units units_;
+  std::shared_ptr<const Copies> copies_;
 };
 
 // One node's rows, side by side: position i holds table row `row[i]`.
@@ -70,11 +99,18 @@ struct NodeRows {
   const double* y;
   const double* w;  // null when every weight is 1
   Index n;
+  const double* row_cases = nullptr;  // by table row; null without counts
 
   double weight(Index i) const { return w != nullptr ? w[i] : 1.0; }
   double x(Index column, Index i) const {
     return table->columns[column].values[row[i]];
   }
+
+  // The cases that one position stands for, and that all of them do.
+  double cases(Index i) const {
+    return row_cases != nullptr ? row_cases[row[i]] : 1.0;
+  }
+  double cases() const;
 };
 
 // A tree's own copy of its rows. Growing reorders it so that every node is a
@@ -83,12 +119,17 @@ struct Cases {
   Cases(const Sample& sample, Rows rows);
 
   NodeRows range(Index begin, Index end) const {
-    return {table, row.data() + begin, y.data() + begin,
-            w.empty() ? nullptr : w.data() + begin, end - begin};
+    return {table,
+            row.data() + begin,
+            y.data() + begin,
+            w.empty() ? nullptr : w.data() + begin,
+            end - begin,
+            row_cases};
   }
   NodeRows all() const { return range(0, static_cast<Index>(row.size())); }
 
   const Table* table;
+  const double* row_cases;
   Rows row;
   Buffer<double> y;
   Buffer<double> w;

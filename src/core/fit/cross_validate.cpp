@@ -2,86 +2,140 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <stdexcept>
+#include <utility>
 
 #include "core/tree/prune.h"
 
 namespace cartreg {
 namespace {
 
-// Sums over held-out rows with weight w and loss e. Tallies are added and later
-// taken away again, hence the extra precision.
-template <class Number>
-struct Tally {
-  Number we = 0;
-  Number wwe = 0;
-  Number wwee = 0;
+// With more folds, a tree that is needed again is grown again, so that memory
+// does not depend on their number.
+constexpr std::size_t kMostKeptWhole = 20;
 
-  template <class Other>
-  void add(const Tally<Other>& other, int sign) {
-    we += sign * other.we;
-    wwe += sign * other.wwe;
-    wwee += sign * other.wwee;
+// The losses e of some independent units with weights w. Their total has the
+// variance sum w^2 (e - m)^2, where m is the mean loss. Tallies are merged by
+// their means and never subtracted, so small losses survive beside large ones.
+struct Tally {
+  double total = 0;    // of w e
+  double squares = 0;  // of w
+  double mean = 0;     // of e, weighted by w^2
+  double scatter = 0;  // about that mean
+
+  void add(const Tally& other) {
+    if (other.squares == 0) return;
+    const double gap = other.mean - mean;
+    const double share = other.squares / (squares + other.squares);
+    total += other.total;
+    scatter += other.scatter + gap * gap * squares * share;
+    mean += gap * share;
+    squares += other.squares;
+  }
+
+  double variance(double m) const {
+    return scatter + squares * (mean - m) * (mean - m);
   }
 };
 
-double weight_of(const Sample& sample, const Rows& rows) {
-  double weight = 0;
-  for (const Index row : rows) weight += sample.weight(row);
-  return weight;
+double case_weight(const Sample& sample, Index row) {
+  return sample.weight(row) / sample.cases(row);
 }
 
-// The rows that the folds test, each as often as it is tested.
-struct Tested {
-  Tested(const Sample& sample, const Folds& folds) {
-    const auto add = [&](Index row) {
-      weight += sample.weight(row);
-      squares += sample.weight(row) * sample.weight(row);
-    };
-    if (folds.listed.empty()) {
-      for (const Index row : sample.rows()) add(row);
-      return;
+// The held-out error at each size, gathered fold by fold.
+class Curve {
+ public:
+  explicit Curve(std::size_t sizes) : rows_(sizes), folds_(sizes) {}
+
+  void add(const Sample& sample, const Fold& fold,
+           const std::vector<Tally>& by_size) {
+    double weight = 0;
+    for (const Test& test : fold.tests) {
+      const double w = case_weight(sample, test.row);
+      weight += test.cases * w;
+      squares_ += test.cases * w * w;
     }
-    std::vector<double> times(sample.table().rows);
-    for (const ListedFold& fold : folds.listed) {
-      for (const Index row : fold.test) {
-        add(row);
-        ++times[row];
-      }
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+      const double total = by_size[k].total;
+      rows_[k].add(by_size[k]);
+      folds_[k].add({total, weight * weight, total / weight});
     }
-    double together = 0;
-    for (const Index row : sample.rows())
-      together += std::pow(times[row] * sample.weight(row), 2);
-    scale = weight_of(sample, sample.rows()) / weight;
-    repeats = together / squares;
+    weight_ += weight;
   }
 
-  double weight = 0;
-  double squares = 0;  // of the weights
-  double scale = 1;    // takes their loss to that of the sample's weight
-  // How much more their loss varies, as a row's tests are taken to err alike.
-  double repeats = 1;
+  // The errors, scaled to the weight of the whole sample.
+  Validated read(const CrossValidation& plan) const {
+    const double scale = plan.sample.total_weight() / weight_;
+    const double repeats = rows_[0].squares / squares_;
+    const double chance = chance_ratio(plan.folds);
+    Validated curve;
+    for (std::size_t k = 0; k < rows_.size(); ++k) {
+      const double mean = rows_[k].total / weight_;
+      const double by_row = rows_[k].variance(mean);
+      const double by_fold = folds_[k].variance(mean) * repeats;
+      const double variance = by_fold / chance > by_row ? by_fold : by_row;
+      curve.error.push_back(scale * rows_[k].total);
+      curve.standard_error.push_back(scale *
+                                     std::sqrt(std::max(0.0, variance)));
+    }
+    return curve;
+  }
+
+ private:
+  // The user's folds may be groups that err together, or may only deal the rows
+  // out. They are taken as groups where the variance by fold, over that by row,
+  // passes this. It is the 99.9% point of chi-squared, as Wilson and Hilferty
+  // approximate it, with room for each fold's effect on the others' trees.
+  static double chance_ratio(const Folds& folds) {
+    const double degrees = static_cast<double>(folds.list.size()) - 1;
+    if (!folds.grouped || degrees < 1) return kInfinity;
+    const double v = 2 / (9 * degrees);
+    return std::pow(1 - v + 3.09 * std::sqrt(v), 3) * (degrees + 1) / degrees;
+  }
+
+  std::vector<Tally> rows_;
+  std::vector<Tally> folds_;
+  double weight_ = 0;
+  double squares_ = 0;
 };
 
-class Fold {
- public:
-  // Grows the tree of fold `k`, counted from 0.
-  void grow(const CrossValidation& plan, std::size_t k,
-            const Workers& workers) {
-    const Sample& sample = plan.sample;
-    Rows rows;
-    if (plan.folds.listed.empty()) {
-      rows.reserve(sample.rows().size());
-      const auto label = static_cast<int>(k + 1);
-      for (const Index row : sample.rows())
-        (plan.folds.of_row[row] == label ? held_out_ : rows).push_back(row);
+Sample training_part(const Sample& sample, const Fold& fold) {
+  const bool listed = !fold.train.empty();
+  if (sample.has_counts()) {
+    std::vector<double> counts(sample.table().rows);
+    for (const Index row : listed ? fold.train : sample.rows())
+      counts[row] += sample.cases(row);
+    if (!listed)
+      for (const Test& test : fold.tests) counts[test.row] -= test.cases;
+    return sample.recounted(counts);
+  }
+  if (listed) return sample.of(fold.train);
+  Rows rows;
+  rows.reserve(sample.rows().size());
+  auto test = fold.tests.begin();
+  for (const Index row : sample.rows()) {
+    if (test != fold.tests.end() && test->row == row) {
+      ++test;
     } else {
-      rows = plan.folds.listed[k].train;
-      held_out_ = plan.folds.listed[k].test;
+      rows.push_back(row);
     }
-    tree_ = plan.grow(rows, workers);
-    const double weight = sample.weighted()
-                              ? weight_of(sample, sample.rows())
-                              : static_cast<double>(sample.rows().size());
+  }
+  if (rows.empty()) throw std::invalid_argument("`folds` is not valid.");
+  return sample.of(std::move(rows));
+}
+
+// The tree that is grown without one fold.
+class FoldTree {
+ public:
+  FoldTree(const CrossValidation& plan, const Fold& fold,
+           const Workers& workers)
+      : plan_(plan),
+        fold_(fold),
+        part_(training_part(plan.sample, fold)),
+        tree_(plan.grow(*part_, workers)) {
+    const Sample& sample = plan.sample;
+    const double weight = sample.total_weight();
     set_penalties(tree_, plan.unit * (tree_.nodes[0].weight / weight));
     // A deviance tree grown on zeros alone is one leaf. It takes the mean of
     // all rows, or its loss would swamp the differences between sizes.
@@ -91,201 +145,266 @@ class Fold {
         total += sample.weight(row) * sample.y(row);
       tree_.nodes[0].value = total / weight;
     }
-
-    leaves_ = plan.settings.leaf_model->fitter(tree_, sample, rows);
+    leaves_ = plan.settings.leaf_model->fitter(tree_, *part_, part_->rows());
   }
 
-  // Scores the held-out rows at every node, for each strength.
-  void score(const CrossValidation& plan, const std::vector<double>& strengths,
-             Monitor& monitor) {
-    for (const double strength : strengths) {
-      shrink(strength, monitor);
-      tally(plan, monitor);
-    }
-  }
-
-  // Adds each node's tally to the run of sizes in which it is a leaf, as a step
-  // up at the first and a step down after the last.
-  void report(const std::vector<double>& probes,
-              std::vector<std::vector<Tally<long double>>>& steps) {
-    std::vector<std::size_t> split_from(tree_.size(), probes.size());
-    for (Index i = 0; i < tree_.size(); ++i) {
-      const Node& node = tree_.nodes[i];
-      if (!node.is_leaf()) {
-        split_from[i] =
-            std::partition_point(
-                probes.begin(), probes.end(),
-                [&](double cp) { return collapses(node.penalty, cp); }) -
-            probes.begin();
-      }
-      const std::size_t first = i == 0 ? 0 : split_from[node.parent];
-      for (std::size_t s = 0; first < split_from[i] && s < steps.size(); ++s) {
-        steps[s][first].add(tallies_[s][i], 1);
-        steps[s][split_from[i]].add(tallies_[s][i], -1);
-      }
-    }
-    tallies_.clear();
-  }
-
-  // Listed folds write their predictions in turn, and this one from `first`.
-  void predict(const CrossValidation& plan, double cp, std::size_t first,
-               Validated& result, Monitor& monitor) {
-    shrink(result.strength, monitor);
-    const Table& table = plan.sample.table();
-    const std::size_t height =
-        result.held_out.size() / std::max<Index>(table.classes, 1);
-    for (const Index row : held_out_) {
-      const std::size_t at = plan.folds.listed.empty() ? row : first++;
-      Index leaf = 0;
-      tree_.descend(table, row, [&](Index node) {
-        if (!collapses(tree_.nodes[tree_.nodes[node].parent].penalty, cp))
-          leaf = node;
-      });
-      result.held_out[at] = tree_.predict(leaf, table, row);
-      for (std::size_t k = 0; k < tree_.classes; ++k)
-        result.held_out[k * height + at] = tree_.shares_of(leaf)[k];
-    }
-  }
-
- private:
   void shrink(double strength, Monitor& monitor) {
     if (strength != strength_) leaves_->fit(tree_, strength, monitor);
     strength_ = strength;
   }
 
-  void tally(const CrossValidation& plan, Monitor& monitor) {
-    const Tree& tree = tree_;
-    const Sample& sample = plan.sample;
-    const double per_unit = 1 / plan.score_unit;
-    std::vector<Tally<double>>& tallies = tallies_.emplace_back(tree.size());
-    monitor.check();
-    for (const Index row : held_out_) {
-      const double w = sample.weight(row);
-      tree.descend(sample.table(), row, [&](Index node) {
-        const double we = w * per_unit *
-                          plan.settings.loss->score_at(tree, node, sample, row);
-        tallies[node].add(Tally<double>{we, w * we, we * we}, 1);
+  // Fixes the strength, and frees the rows and the branches that no test needs.
+  void trim() {
+    leaves_.reset();
+    part_.reset();
+    std::vector<bool> reached(tree_.size());
+    for (const Test& test : fold_.tests)
+      tree_.descend(table(), test.row, [&](Index i) { reached[i] = true; });
+    for (Index i = 0; i < tree_.size(); ++i) {
+      if (!reached[i]) tree_.nodes[i].penalty = 0;
+    }
+    prune(tree_, 0);
+    tree_.nodes.shrink_to_fit();
+    tree_.equations.shrink_to_fit();
+    tree_.shares.shrink_to_fit();
+  }
+
+  // The losses of the tests when the tree is pruned at each of the `probes`,
+  // less any that they have at the penalty `baseline`.
+  std::vector<Tally> tally(const std::vector<double>& probes,
+                           std::optional<double> baseline = {}) const {
+    const auto loss = [&](Index node, Index row) {
+      return plan_.settings.loss->score_at(tree_, node, plan_.sample, row) /
+             plan_.score_unit;
+    };
+    std::vector<Tally> by_node(tree_.size());
+    for (const Test& test : fold_.tests) {
+      const Index row = test.row;
+      const double w = case_weight(plan_.sample, row);
+      const double base = baseline ? loss(leaf_at(*baseline, row), row) : 0;
+      tree_.descend(table(), row, [&](Index node) {
+        const double e = loss(node, row) - base;
+        by_node[node].add(
+            {test.cases * w * e, test.cases * test.together * w * w, e});
       });
+    }
+    return by_size(by_node, probes);
+  }
+
+  // Writes the tests' predictions to a column, or to one for each class.
+  void predict(double cp, double* to, std::size_t height) const {
+    for (const Test& test : fold_.tests) {
+      const Index leaf = leaf_at(cp, test.row);
+      *to = tree_.predict(leaf, table(), test.row);
+      for (std::size_t k = 0; k < tree_.classes; ++k)
+        to[k * height] = tree_.shares_of(leaf)[k];
+      ++to;
     }
   }
 
+ private:
+  const Table& table() const { return plan_.sample.table(); }
+
+  Index leaf_at(double cp, Index row) const {
+    Index leaf = 0;
+    tree_.descend(table(), row, [&](Index node) {
+      if (!collapses(tree_.nodes[tree_.nodes[node].parent].penalty, cp))
+        leaf = node;
+    });
+    return leaf;
+  }
+
+  // A node is a leaf in a run of sizes. Its tally is added to the few segments
+  // of a segment tree that cover the run, and these are then pushed down.
+  std::vector<Tally> by_size(const std::vector<Tally>& by_node,
+                             const std::vector<double>& probes) const {
+    const std::size_t sizes = probes.size();
+    std::vector<Tally> segments(2 * sizes);
+    std::vector<std::size_t> split_from(tree_.size());
+    for (Index i = 0; i < tree_.size(); ++i) {
+      if (by_node[i].squares == 0) continue;
+      const Node& node = tree_.nodes[i];
+      const auto is_leaf = [&](double cp) {
+        return node.is_leaf() || collapses(node.penalty, cp);
+      };
+      split_from[i] =
+          std::partition_point(probes.begin(), probes.end(), is_leaf) -
+          probes.begin();
+      std::size_t first = sizes + (i == 0 ? 0 : split_from[node.parent]);
+      for (std::size_t end = sizes + split_from[i]; first < end;
+           first /= 2, end /= 2) {
+        if (first % 2 == 1) segments[first++].add(by_node[i]);
+        if (end % 2 == 1) segments[--end].add(by_node[i]);
+      }
+    }
+    for (std::size_t k = 2; k < segments.size(); ++k)
+      segments[k].add(segments[k / 2]);
+    return {segments.begin() + static_cast<std::ptrdiff_t>(sizes),
+            segments.end()};
+  }
+
+  const CrossValidation& plan_;
+  const Fold& fold_;
+  std::optional<Sample> part_;
   Tree tree_;
   std::unique_ptr<LeafFitter> leaves_;
   double strength_ = kNaN;  // that the leaves were last fitted with
-  Rows held_out_;
-  std::vector<std::vector<Tally<double>>> tallies_;  // by strength and node
 };
 
 // Errors this close are equal, so that the simpler model wins.
 bool no_worse(double error, double than) { return error <= than * (1 + 1e-12); }
 
-std::size_t least(const std::vector<double>& errors) {
-  const double lowest = *std::min_element(errors.begin(), errors.end());
+template <class Accepts>
+std::size_t smallest_size(std::size_t largest, Accepts&& accepts) {
   std::size_t size = 0;
-  while (size + 1 < errors.size() && !no_worse(errors[size], lowest)) ++size;
+  while (size < largest && !accepts(size)) ++size;
   return size;
-}
-
-// The standard error is that of a weighted sum over rows, sqrt(sum w^2 (e -
-// m)^2) with m the mean loss, so it does not depend on the unit of the weights.
-Validated read_curve(const std::vector<Tally<long double>>& steps,
-                     const Tested& tested, SizeRule rule) {
-  Validated curve;
-  Tally<long double> total;
-  for (std::size_t k = 0; k + 1 < steps.size(); ++k) {
-    total.add(steps[k], 1);
-    const long double mean = total.we / tested.weight;
-    const long double variance =
-        total.wwee - 2 * mean * total.wwe + mean * mean * tested.squares;
-    curve.error.push_back(tested.scale *
-                          std::max(0.0, static_cast<double>(total.we)));
-    curve.standard_error.push_back(
-        tested.scale * std::sqrt(tested.repeats *
-                                 std::max(0.0, static_cast<double>(variance))));
-  }
-  curve.size =
-      rule == SizeRule::kLargest ? curve.error.size() - 1 : least(curve.error);
-  return curve;
-}
-
-// The strength to try after the last, which were spaced as 1, 2, 5, 10. Far
-// beyond the sample's weight the tree is nearly flat, and strides are long.
-double next_strength(const std::vector<Validated>& curves,
-                     const Sample& sample) {
-  const double weight = weight_of(sample, sample.rows());
-  const double last = curves.back().strength;
-  return last > 100 * weight ? 1000 * last
-                             : 10 * curves[curves.size() - 3].strength;
 }
 
 bool is_better(const Validated& curve, const Validated& than) {
   return !no_worse(than.error[than.size], curve.error[curve.size]);
 }
 
+class Validator {
+ public:
+  Validator(const CrossValidation& plan, const Workers& workers)
+      : plan_(plan),
+        workers_(workers),
+        probes_(plan.cps.size(), kInfinity),
+        trees_(plan.folds.list.size()) {
+    for (std::size_t k = 1; k < probes_.size(); ++k)
+      probes_[k] = std::sqrt(plan.cps[k - 1]) * std::sqrt(plan.cps[k]);
+    // A tree that is not to be pruned is scored as each fold grows it.
+    if (plan.rule == SizeRule::kLargest) probes_.back() = plan.cps.back();
+  }
+
+  Validated run() {
+    Validated best = best_strength();
+    if (plan_.rule == SizeRule::kOneStandardError) {
+      const double limit =
+          best.error[best.size] + best.standard_error[best.size];
+      best.size = smallest_size(best.size, [&](std::size_t k) {
+        return no_worse(best.error[k], limit);
+      });
+    } else if (plan_.rule == SizeRule::kPaired && best.size > 0) {
+      best.size = paired_size(best.size);
+    }
+    best.held_out = predictions(probes_[best.size]);
+    return best;
+  }
+
+ private:
+  using Tallies = std::vector<std::vector<Tally>>;  // by curve and size
+
+  // Gathers what score(k, workers) gives for each fold. Folds run a few at a
+  // time and are added in order, so that no sum depends on the threads.
+  template <class Score>
+  std::vector<Validated> gather(std::size_t count, const Workers& workers,
+                                Score&& score) const {
+    std::vector<Curve> curves(count, Curve(probes_.size()));
+    std::vector<Tallies> batch;
+    for (std::size_t first = 0; first < trees_.size(); first += batch.size()) {
+      batch.resize(
+          std::min<std::size_t>(workers.threads(), trees_.size() - first));
+      workers.for_nodes(batch.size(), [&](std::size_t k, const Workers& team) {
+        team.monitor().check();
+        batch[k] = score(first + k, team);
+      });
+      for (std::size_t k = 0; k < batch.size(); ++k) {
+        for (std::size_t c = 0; c < count; ++c)
+          curves[c].add(plan_.sample, plan_.folds.list[first + k], batch[k][c]);
+      }
+    }
+    std::vector<Validated> read;
+    read.reserve(count);
+    for (const Curve& curve : curves) read.push_back(curve.read(plan_));
+    return read;
+  }
+
+  // A curve for each strength, with its best size. The `last` strength to be
+  // tried is the one that the trees keep.
+  std::vector<Validated> try_strengths(const std::vector<double>& strengths,
+                                       bool last) {
+    std::vector<Validated> curves = gather(
+        strengths.size(), workers_, [&](std::size_t k, const Workers& team) {
+          std::optional<FoldTree>& tree = trees_[k];
+          if (!tree) tree.emplace(plan_, plan_.folds.list[k], team);
+          Tallies tallies;
+          for (const double strength : strengths) {
+            tree->shrink(strength, team.monitor());
+            tallies.push_back(tree->tally(probes_));
+          }
+          if (last) tree->trim();
+          if (!last && k >= kMostKeptWhole) tree.reset();
+          return tallies;
+        });
+    for (std::size_t s = 0; s < curves.size(); ++s) {
+      const std::vector<double>& error = curves[s].error;
+      const double least = *std::min_element(error.begin(), error.end());
+      curves[s].strength = strengths[s];
+      curves[s].size = smallest_size(error.size() - 1, [&](std::size_t k) {
+        return plan_.rule != SizeRule::kLargest && no_worse(error[k], least);
+      });
+    }
+    return curves;
+  }
+
+  Validated best_strength() {
+    if (plan_.strengths.size() == 1)
+      return try_strengths(plan_.strengths, true)[0];
+    std::vector<Validated> curves = try_strengths(plan_.strengths, false);
+    // The grid is spaced as 1, 2, 5, 10. Far beyond the sample's weight the
+    // tree is nearly flat, and strides are long.
+    while (is_better(curves.back(), curves[curves.size() - 2])) {
+      const double last = curves.back().strength;
+      const double next = last > 100 * plan_.sample.total_weight()
+                              ? 1000 * last
+                              : 10 * curves[curves.size() - 3].strength;
+      curves.push_back(try_strengths({next}, false)[0]);
+    }
+    const Validated* best = curves.data();
+    for (const Validated& curve : curves) {
+      if (is_better(curve, *best)) best = &curve;
+    }
+    return try_strengths({best->strength}, true)[0];
+  }
+
+  // Most of an error's own variance is noise that every size shares. That
+  // cancels in each row's difference from its loss at the best size.
+  std::size_t paired_size(std::size_t best) const {
+    const Validated excess =
+        gather(1, workers_.for_values(plan_.sample.rows().size()),
+               [&](std::size_t k, const Workers& /*team*/) {
+                 return Tallies{trees_[k]->tally(probes_, probes_[best])};
+               })[0];
+    return smallest_size(best, [&](std::size_t k) {
+      return no_worse(excess.error[k], excess.standard_error[k]);
+    });
+  }
+
+  std::vector<double> predictions(double cp) const {
+    std::vector<std::size_t> firsts{0};
+    for (const Fold& fold : plan_.folds.list)
+      firsts.push_back(firsts.back() + fold.tests.size());
+    const std::size_t height = firsts.back();
+    std::vector<double> held_out(
+        height * std::max<std::size_t>(plan_.sample.table().classes, 1));
+    workers_.for_values(height * 8).for_each(trees_.size(), [&](std::size_t k) {
+      trees_[k]->predict(cp, held_out.data() + firsts[k], height);
+    });
+    return held_out;
+  }
+
+  const CrossValidation& plan_;
+  const Workers& workers_;
+  std::vector<double> probes_;  // the penalty at which each size is scored
+  std::vector<std::optional<FoldTree>> trees_;
+};
+
 }  // namespace
 
 Validated cross_validate(const CrossValidation& plan, const Workers& workers) {
-  std::vector<double> probes(plan.cps.size(), kInfinity);
-  for (std::size_t k = 1; k < probes.size(); ++k) {
-    probes[k] = std::sqrt(plan.cps[k - 1]) * std::sqrt(plan.cps[k]);
-  }
-  // A tree that is not to be pruned is scored as each fold grows it.
-  if (plan.rule == SizeRule::kLargest) probes.back() = plan.cps.back();
-
-  const Tested tested(plan.sample, plan.folds);
-  std::vector<Fold> folds(plan.folds.count);
-  std::vector<Validated> curves;
-  const auto try_strengths = [&](const std::vector<double>& strengths) {
-    std::vector<std::vector<Tally<long double>>> steps(strengths.size());
-    for (auto& by_size : steps) by_size.resize(probes.size() + 1);
-    // Folds report in order, a few at a time, so sums do not depend on the
-    // threads.
-    for (std::size_t first = 0; first < folds.size();
-         first += workers.threads()) {
-      const std::size_t count =
-          std::min<std::size_t>(workers.threads(), folds.size() - first);
-      workers.for_nodes(count, [&](std::size_t k, const Workers& team) {
-        Fold& fold = folds[first + k];
-        if (curves.empty()) fold.grow(plan, first + k, team);
-        fold.score(plan, strengths, team.monitor());
-      });
-      for (std::size_t k = 0; k < count; ++k)
-        folds[first + k].report(probes, steps);
-    }
-    for (std::size_t s = 0; s < steps.size(); ++s) {
-      curves.push_back(read_curve(steps[s], tested, plan.rule));
-      curves.back().strength = strengths[s];
-    }
-  };
-  try_strengths(plan.strengths);
-  while (curves.size() > 3 &&
-         is_better(curves.back(), curves[curves.size() - 2]))
-    try_strengths({next_strength(curves, plan.sample)});
-
-  Validated best = curves.front();
-  for (const Validated& curve : curves) {
-    if (is_better(curve, best)) best = curve;
-  }
-  if (plan.rule == SizeRule::kOneStandardError) {
-    const double limit = best.error[best.size] + best.standard_error[best.size];
-    std::size_t size = 0;
-    while (size < best.size && !no_worse(best.error[size], limit)) ++size;
-    best.size = size;
-  }
-
-  const Table& table = plan.sample.table();
-  std::vector<std::size_t> firsts(folds.size() + 1);
-  for (std::size_t k = 0; k < plan.folds.listed.size(); ++k)
-    firsts[k + 1] = firsts[k] + plan.folds.listed[k].test.size();
-  const std::size_t height =
-      plan.folds.listed.empty() ? table.rows : firsts.back();
-  best.held_out.assign(height * std::max<std::size_t>(table.classes, 1), kNaN);
-  workers.for_values(plan.sample.rows().size() * 8)
-      .for_each(folds.size(), [&](std::size_t k) {
-        folds[k].predict(plan, probes[best.size], firsts[k], best,
-                         workers.monitor());
-      });
-  return best;
+  return Validator(plan, workers).run();
 }
 
 }  // namespace cartreg

@@ -13,19 +13,30 @@
 
 namespace cartreg {
 
-enum class SizeRule : std::uint8_t { kLargest, kLeastError, kOneStandardError };
-
-struct ListedFold {
-  Rows train;
-  Rows test;
+enum class SizeRule : std::uint8_t {
+  kLargest,
+  kLeastError,
+  kOneStandardError,  // of the least error
+  kPaired,            // one standard error of the difference from the least
 };
 
-// Labels that divide the sample, or else a list, which may test a row any
-// number of times.
+// Some cases of one row, which a fold holds out.
+struct Test {
+  Index row;
+  double cases;
+  // How many held-out cases, in any fold, have the same error as each of these:
+  // the copies of a row, or the tests of one case.
+  double together;
+};
+
+struct Fold {
+  std::vector<Test> tests;  // by ascending row
+  Rows train;               // empty for all the other cases
+};
+
 struct Folds {
-  const int* of_row = nullptr;  // 1..count for each used row of the table
-  Index count = 0;
-  std::vector<ListedFold> listed = {};
+  std::vector<Fold> list;
+  bool grouped = false;  // the rows of one fold may err together
 };
 
 struct Validated {
@@ -34,9 +45,8 @@ struct Validated {
   // By size, at the chosen strength, as shares of `score_unit`.
   std::vector<double> error;
   std::vector<double> standard_error;
-  // By table row: the chosen model's prediction when fitted without its fold.
-  // With classes, the shares of the first, then of the second and so on.
-  // For listed folds it is by their test rows, one fold after another.
+  // The chosen model's prediction for each test, one fold after another. With
+  // classes, the shares of the first, then of the second and so on.
   std::vector<double> held_out;
 };
 
@@ -44,7 +54,7 @@ struct CrossValidation {
   const Sample& sample;
   const Settings& settings;
   const Folds& folds;
-  std::function<Tree(const Rows&, const Workers&)> grow;
+  std::function<Tree(const Sample&, const Workers&)> grow;
   const std::vector<double>& cps;  // of the whole sample's path
   double unit;                     // the loss that penalties are shares of
   double score_unit;               // the same for the errors

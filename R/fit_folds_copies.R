@@ -1,0 +1,65 @@
+# Finds identical rows, and tells copies from rows that repeat by nature.
+#
+# A copy that is tested while its original trains makes noise look predictable,
+# so copies share a fold. But where few different rows are possible, as in a
+# cross-table, new rows will repeat too, and each case is held out on its own.
+
+# The rows in use, `sorted` by their values, so that neither their order in the
+# table nor a column's units matter. For each run of identical rows, the result
+# has its `first` row, `response` and `cases`. It also says whether repeats are
+# `copies`, and how many `units` can be held out separately.
+identical_rows <- function(data, rows) {
+  keys <- c(list(data$response), data$columns)
+  if (!is.null(rows$weights)) {
+    keys <- c(keys, list(rows$weights))
+  }
+  runs <- sorted_runs(keys, rows$used)
+  ends <- c(runs$starts[-1L] - 1L, length(runs$sorted))
+  runs$cases <- diff(c(0, cumsum(rows$counts[runs$sorted])[ends]))
+  runs$first <- runs$sorted[runs$starts]
+  runs$response <- data$response[runs$first]
+  runs$copies <- any(runs$cases > 1) && !repeat_by_nature(runs, data$columns)
+  runs$units <- if (runs$copies) length(ends) else sum(runs$cases)
+  runs
+}
+
+# The rows that are `used`, `sorted` by a list of vectors, and the position in
+# that order at which each run of ties `starts`.
+sorted_runs <- function(keys, used) {
+  sorted <- do.call(order, c(unname(keys), method = "radix"))
+  sorted <- sorted[used[sorted]]
+  tied <- seq_along(sorted)[-1L]
+  for (key in keys) {
+    this <- key[sorted[tied]]
+    last <- key[sorted[tied - 1L]]
+    tied <- tied[which(this == last | (is.na(this) & is.na(last)))]
+    if (length(tied) == 0L) {
+      break
+    }
+  }
+  starts <- replace(rep(TRUE, length(sorted)), tied, FALSE)
+  list(sorted = sorted, starts = which(starts))
+}
+
+# Copying never gives the same predictors another response, so repeats are
+# natural if that is common. So they are if hardly any case stands alone and the
+# predictors have few possible combinations, as when they decide the response.
+repeat_by_nature <- function(runs, columns) {
+  if (length(columns) == 0L) {
+    return(TRUE)
+  }
+  columns <- lapply(columns, `[`, runs$first)
+  alike <- sorted_runs(columns, rep(TRUE, length(runs$first)))
+  mixed <- diff(c(alike$starts, length(runs$first) + 1L)) > 1L
+  repeated <- mixed | runs$cases[alike$sorted[alike$starts]] > 1
+  cases <- sum(runs$cases)
+  sum(mixed) >= sum(repeated) / 4 ||
+    (sum(runs$cases == 1) < cases / 10 &&
+      prod(vapply(columns, possible_values, 0)) <= 10 * cases)
+}
+
+# Many different fractions are measurements, which could have been anything.
+possible_values <- function(x) {
+  x <- unique(x)
+  if (length(x) > 20L && any(x != trunc(x), na.rm = TRUE)) Inf else length(x)
+}
