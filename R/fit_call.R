@@ -4,11 +4,10 @@
 # environment, which holds the arguments.
 fit_call <- function(class, call, env) {
   named <- names(call)
-  by_row <- sapply(
-    intersect(named, names(column_roles)),
-    function(name) do.call(rlang::enquo, list(as.name(name)), envir = env),
-    simplify = FALSE
-  )
+  capture <- function(name, how) do.call(how, list(as.name(name)), envir = env)
+  by_row <- rlang::set_names(intersect(named, names(column_roles)))
+  by_row <- lapply(by_row, capture, rlang::enquo)
+  written <- if ("y" %in% named) capture("y", rlang::enquo0)
   call <- stored_call(call, env, by_row, class)
   settings <- call_settings(env, named, class)
   threads <- check_threads(env$threads)
@@ -28,6 +27,7 @@ fit_call <- function(class, call, env) {
   fit <- if (others$lazy) {
     fit_lazy(given$formula, given$data, by_row, settings, threads)
   } else {
+    given$written <- written
     device <- if (others$use_gpu) choose_device()
     fit_frame(given, by_row, settings, threads, device, others$named)
   }
@@ -47,9 +47,10 @@ has_offset <- function(formula) {
   sum(all.names(formula) == "offset") > sum(variables == "offset")
 }
 
-# `given` holds `formula` and `data`, or `x` and `y`, and `by_row` the quosures
-# of the arguments that may name columns.
-fit_frame <- function(given, by_row, settings, threads, device, named) {
+# `given` holds `formula` and `data`, or `x`, `y` and the quosure of `y` as it
+# was `written`. `by_row` holds the quosures of the arguments that may name
+# columns, and `named` the names of all the call's arguments.
+fit_frame <- function(given, by_row, settings, threads, device, named = NULL) {
   data <- given$data
   is_table <- inherits(data, c("table", "ftable"))
   if (is_table) {
@@ -64,7 +65,10 @@ fit_frame <- function(given, by_row, settings, threads, device, named) {
   by_row <- weights_as_counts(by_row, frame)
   design <- row_design(given, frame, by_row)
 
-  kept <- subset_design(design, lapply(by_row, `[[`, "value"))
+  values <- lapply(by_row, `[[`, "value")
+  response <- rlang::set_names(list(design$y), design$response$name)
+  check_aligned_series(c(response, values))
+  kept <- subset_design(design, values)
   values <- kept$values
   within_subset(
     do.call(
@@ -91,7 +95,7 @@ row_design <- function(given, frame, by_row) {
   reserved <- lapply(by_row[column_roles[names(by_row)]], `[[`, "column")
   exposure <- if (!is.null(by_row$exposure$term)) by_row$exposure
   design <- if (is.null(given$formula)) {
-    xy_design(as_frame(given$x, "x"), given$y)
+    xy_design(as_frame(given$x, "x"), given$y, given$written)
   } else {
     reserved <- as.character(unlist(reserved))
     formula_design(given$formula, frame, reserved, exposure)

@@ -85,6 +85,7 @@ line_step <- function(code) {
 }
 
 new_line <- function(x, y, labels = c(x = "x", y = "y")) {
+  check_aligned_series(rlang::set_names(list(x, y), labels))
   unit <- unit_of(x)
   x <- as_numbers(x, labels[["x"]])
   y <- as_numbers(y, labels[["y"]])

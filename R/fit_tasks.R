@@ -161,7 +161,6 @@ learn_response <- function(design, weights, settings) {
 #' @export
 learn_response.cart_regressor <- function(design, weights, settings) {
   response <- design$response
-  check_one_response(design$y, response$name)
   response$unit <- unit_of(design$y)
   y <- as_numbers(design$y, response$name, classes = TRUE)
   weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
@@ -195,17 +194,4 @@ decode_response.cart_regressor <- function(fit, y) y
 #' @export
 decode_response.cart_classifier <- function(fit, y) {
   class_labels(y, fit$response)
-}
-
-# `y` as a predictor that held the response would be encoded.
-response_as_predictor <- function(settings, y, response) {
-  UseMethod("response_as_predictor", task_object(settings))
-}
-
-#' @export
-response_as_predictor.cart_regressor <- function(settings, y, response) y
-
-#' @export
-response_as_predictor.cart_classifier <- function(settings, y, response) {
-  classes_as_predictor(y, response)
 }

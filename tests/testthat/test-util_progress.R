@@ -1,7 +1,13 @@
 test_that("a long fit can be interrupted, and R goes on", {
+  skip_on_os("windows")
   outcomes <- in_new_process(function(input) {
-    # R's compiler would swallow a time limit that is reached while it runs.
-    compiler::enableJIT(0)
+    # The process interrupts itself when the core first reports its progress.
+    ours <- asNamespace("cartreg")
+    usual <- ours$with_progress
+    interrupted <- function(task, run, ...) {
+      ours$core(run(function(...) tools::pskill(Sys.getpid(), tools::SIGINT)))
+    }
+    utils::assignInNamespace("with_progress", interrupted, "cartreg")
     set.seed(1)
     n <- 2e5
     x <- matrix(runif(n * 4), n)
@@ -29,20 +35,11 @@ test_that("a long fit can be interrupted, and R goes on", {
     stopped <- vapply(
       jobs,
       function(job) {
-        on.exit(setTimeLimit())
-        tryCatch(
-          {
-            setTimeLimit(elapsed = 0.4)
-            class(eval(job))
-          },
-          error = function(e) {
-            if (inherits(e, "cartreg_error")) "ours" else "stopped"
-          },
-          interrupt = function(e) "stopped"
-        )
+        tryCatch(class(eval(job))[1L], interrupt = function(e) "stopped")
       },
       ""
     )
+    utils::assignInNamespace("with_progress", usual, "cartreg")
     list(stopped, fitted(cart_regressor(1:2, c(3, 4))))
   })
   expect_identical(outcomes, list(rep("stopped", 5), c(3, 4)))
