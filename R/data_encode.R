@@ -22,8 +22,10 @@ encode_training <- function(design, used, counts, settings) {
   learned <- learn_predictors(values, terms$label, used)
   p <- learned$predictors
   text <- vapply(values, is.character, NA)
-  text[text] <- vapply(terms$expr[text], is.character, NA)
-  check_text_numbers(stats::setNames(p$levels, p$name)[text[p$term]])
+  if (any(text)) {
+    text <- text & vapply(terms$expr, is.character, NA)
+    check_text_numbers(stats::setNames(p$levels, p$name)[text[p$term]])
+  }
   check_copies(design, values, counts)
 
   cases <- in_use(counts, used)
@@ -55,13 +57,14 @@ learn_predictors <- function(values, labels, used) {
   )
   widths <- rep(0L, length(values))
   widths[!simple] <- vapply(values[!simple], matrix_width, 0L)
-  term <- rep(seq_along(values), pmax(widths, 1L))
+  parts <- widths + (widths == 0L)
+  term <- rep(seq_along(values), parts)
   count <- length(term)
   check_size(count, "columns")
   predictors <- list(
     name = labels[term],
     term = term,
-    part = sequence(pmax(widths, 1L)) * (widths[term] > 0L),
+    part = sequence(parts) * (widths[term] > 0L),
     kind = rep("number", count),
     levels = vector("list", count),
     unit = rep(NA_character_, count),

@@ -122,7 +122,7 @@ picks_from <- function(expr, table) {
 
 # Refuses series, in a named list, whose rows stand for different times.
 check_aligned_series <- function(columns) {
-  series <- Filter(function(x) inherits(x, c("ts", "zoo")), columns)
+  series <- columns[vapply(columns, inherits, NA, c("ts", "zoo"))]
   times <- lapply(series, function(x) attr(x, "index") %||% c(stats::time(x)))
   for (j in seq_along(times)[-1L]) {
     pair <- lapply(times[c(1L, j)], as.double)

@@ -19,22 +19,27 @@ is_mostly_distinct <- function(distinct, rows) {
 }
 
 # `id`, `customer_no` and `PassengerId`, and the names that readers of CSV files
-# give to the row names' column. Beside `Y`, an `X` may be a coordinate.
+# give to the column of row names.
+key_pattern <- paste0(
+  "(?i:(^|[._ ])(id|key|uuid)$|^id[._ ]|[._ ](no|nr)[.]?$|^row.?names?$)|",
+  "[a-z](Id|ID)$|^(X[.]1|[.]{3}1|Unnamed..0)$"
+)
+
+# Besides keys, the names of row numbers, which must also lie close together.
+identifier_pattern <- paste0(
+  key_pattern,
+  "|^X$|(?i)^(row.?(id|num|number)?|index|idx|obs|no[.]?|serial)$"
+)
+
+# Beside `Y`, an `X` may be a coordinate.
 is_key_name <- function(names) {
-  pattern <- paste0(
-    "(?i:(^|[._ ])(id|key|uuid)$|^id[._ ]|[._ ](no|nr)[.]?$|^row.?names?$)|",
-    "[a-z](Id|ID)$|^(X[.]1|[.]{3}1|Unnamed..0)$"
-  )
-  grepl(pattern, names, perl = TRUE) | (names == "X" & !"Y" %in% names)
+  grepl(key_pattern, names, perl = TRUE) | (names == "X" & !"Y" %in% names)
 }
 
-# Besides keys, the names of row numbers. These count only if the numbers lie
-# close together. `V1` is what data.table calls a column without a name.
+# `V1` is what data.table calls a column without a name.
 has_identifier_name <- function(names) {
-  pattern <- "^X$|(?i)^(row.?(id|num|number)?|index|idx|obs|no[.]?|serial)$"
-  is_key_name(names) |
-    grepl(pattern, names, perl = TRUE) |
-    (names == "V1" & !"V2" %in% names)
+  unnamed <- names == "V1" & !"V2" %in% names
+  unnamed | grepl(identifier_pattern, names, perl = TRUE, useBytes = TRUE)
 }
 
 # Flags the predictors that are identifiers among the `candidates`. `learned` is

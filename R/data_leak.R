@@ -30,24 +30,30 @@ check_copies <- function(design, values, counts) {
   row <- if (anyNA(y)) which.min(is.na(y)) else 1L
   first <- comparable(y[row])
   starts_alike <- function(x) {
-    is.atomic(x) && is.null(dim(x)) && isTRUE(comparable(x[row]) == first)
+    is.atomic(x) && is.null(dim(x)) && comparable(x[row]) == first
   }
   for (j in which(vapply(values, starts_alike, NA))) {
     if (is_copy(values[[j]], y, counts)) {
-      holds <- paste(
-        "The predictor",
-        enumerate(design$terms$label[j]),
-        "holds the same values as the response. "
-      )
-      if (design$optional[j]) {
-        abort("leak", holds, "Leave it out, or name it in a formula if meant.")
-      }
-      return(warn("leak", holds, "Leave it out unless that is meant."))
+      report_copy(design$terms$label[j], design$optional[j])
     }
   }
 }
 
-comparable <- function(x) if (is.factor(x)) as.character(x) else unclass(x)
+report_copy <- function(label, optional) {
+  holds <- paste(
+    "The predictor",
+    enumerate(label),
+    "holds the same values as the response. "
+  )
+  if (optional) {
+    abort("leak", holds, "Leave it out, or name it in a formula if it is meant.")
+  }
+  warn("leak", holds, "Leave it out unless that is meant.")
+}
+
+comparable <- function(x) {
+  if (is.object(x) && is.factor(x)) as.character(x) else unclass(x)
+}
 
 # In a handful of rows, two columns may well be alike by design.
 is_copy <- function(x, y, counts) {

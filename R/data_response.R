@@ -92,7 +92,7 @@ response_term <- function(fit, frame) {
 
 # The columns that a fit has no use for, and that could hold its response.
 spare_columns <- function(fit, frame) {
-  roles <- list(fit$exposure, fit[["weights"]], fit[["counts"]], fit$terms)
+  roles <- c(list(fit$terms, fit$exposure), fit$sources)
   known <- c(unlist(lapply(roles, `[[`, "needs")), fit$terms$left_out)
   spare <- frame$columns[!names(frame$columns) %in% known]
   if (is.null(fit$response$classes)) {

@@ -1,7 +1,7 @@
 #' How data is treated
 #'
 #' What [cart_regressor()], [cart_classifier()] and [predict()] do with each
-#' type of column, with gaps and with weights. Errors inherit from the class
+#' type of column, with missing values and with weights. Errors inherit from the class
 #' `cartreg_error`, and warnings from `cartreg_warning`.
 #'
 #' @section Columns:
@@ -21,11 +21,37 @@
 #' * **Lists, complex numbers and raw bytes** are an error, as is text that is
 #'   not valid in its encoding.
 #'
-#' There is a warning for text that is mostly numbers, for many labels that
-#' start with a digit, for a column with nearly a level per row, for levels that
-#' differ only in case or outer spaces, and, from 10 rows, for a predictor that
-#' holds the response. A regression tree's response must be numbers, logicals or
-#' durations, and never infinite. For classes, see [cart_classifier()].
+#' Text that holds numbers, but for a marker such as `"?"` or a format such as
+#' `"12%"` or `"$1,200"`, is an error, and so is a header that is repeated among
+#' the rows. Text that differs only in case, spaces or Unicode form is kept
+#' apart, with a warning. A factor is always taken as meant. Time series must
+#' cover the same times.
+#'
+#' @section Identifiers:
+#' `.` in a formula, and a table of several columns given as `x`, leave out
+#' identifiers, and [print()] names them. An identifier has at least 10
+#' different values, and more than 8 for every 10 rows. It is either:
+#'
+#' * text or an unordered factor, such as names or dates that were not parsed;
+#' * whole numbers with the name of a key or a row number, such as `id`,
+#'   `CustomerId`, `policy_no`, `row`, or the `X` and `...1` of a file from
+#'   [write.csv()]. Other numbers, such as a time `t` from 1 to n, are
+#'   predictors.
+#'
+#' To keep one, name it, as in `y ~ . + name`.
+#'
+#' @section The response:
+#' A regression tree's response must be numbers, logicals or durations, and
+#' never infinite. For classes, see [cart_classifier()]. Blank text is a missing
+#' class.
+#'
+#' The column that the response is made from cannot be a predictor, as it is in
+#' `log(y) ~ y + x`. From 10 rows, a copy of the response under another name is
+#' an error too, or a warning if the call names that predictor outright.
+#'
+#' A fit from `x` and `y` looks for its response in new data under the name that
+#' its call shows, such as `price` for `d$price`. Failing that, it takes a
+#' column `y` if no other column could be the response.
 #'
 #' @section Missing values and unseen levels:
 #' A row with a missing response is dropped, and counted by [print()]. For a
@@ -36,6 +62,12 @@
 #' Where a node saw no missing value, one goes to the larger child. So does a
 #' level that the node never saw, except that it passes `is not missing`.
 #' "Larger" means more total weight, and the right child when they are equal.
+#'
+#' New data is refused if a level is spelled with other case, spaces or Unicode
+#' form than in training. It is also refused if a column that the tree uses has
+#' only unseen levels in 30 rows or more, or no value at all in 10 rows or more.
+#' If training had missing values there, 30 such rows give a warning, and are an
+#' error once they are more than training had.
 #'
 #' A rule names the training levels that would reach its node, as in
 #' `shelf = Good` or `shelf in {Bad, Medium}`, even those that no training row
@@ -49,13 +81,18 @@
 #' missing in a row with a response.
 #'
 #' @section Formulas:
-#' Terms such as `log(x)` are computed again for new data, and a fit keeps the
-#' constants and functions that they name. Interactions are errors, and an
-#' `offset()` is an exposure: see [cartreg-losses].
-#' A column that a term needs must be in the new data, with the same type: a
-#' variable of the same name elsewhere is never used. It is given the training
-#' levels, time zone or units first. A term that depends on other rows, such as
-#' `I(x - min(x))`, gets a warning.
+#' Terms such as `log(x)` are computed again for new data. Interactions are
+#' errors, and an `offset()` is an exposure: see [cartreg-losses]. A column that
+#' a term needs must be in the new data, with the same type: a variable of the
+#' same name elsewhere is never used. It is given the training levels, time zone
+#' or units first. A term may nest up to 200 calls.
+#'
+#' What a term learns from the training rows is frozen, in the response too.
+#' This covers `scale()`, `poly()`, splines, and the summaries `mean()`,
+#' `weighted.mean()`, `median()`, `quantile()`, `min()`, `max()`, `range()`,
+#' `sum()`, `sd()`, `var()`, `IQR()` and `mad()`. Each term is then tried on a
+#' few rows alone, and one that still depends on the others, such as `rank(x)`,
+#' is an error.
 #'
 #' A term sees integers as doubles, and R's printing options do not reach it. So
 #' `factor(k)` has one level for `100000L` and `1e5`. A difference of times, as
@@ -64,9 +101,16 @@
 #' conversions, except that a function of your own gets numbers as they are
 #' stored, and labels made from numbers need `OutDec = "."`.
 #'
-#' `weights`, `folds` and `subset` are looked for among the columns first, with
-#' a warning if another variable of that name differs. A fit keeps copies, so
-#' changing a data.table in place never changes it.
+#' `weights`, `counts`, `folds` and `subset` are looked for among the columns
+#' first. It is an error if a variable of that name and length differs.
+#'
+#' @section What a fit stores:
+#' A fit keeps copies of the constants and functions that its terms name. Of
+#' `max(all$x)` it keeps the number, and not the table `all`. It keeps no labels
+#' of a column that the tree does not use. Of a column that it does use, it
+#' keeps the labels in the rows that it was trained on, or all the declared
+#' levels if their order matters. Changing a data.table in place never changes
+#' a fit.
 #'
 #' @section Limits:
 #' Up to 2^30 (about a billion) rows, a million predictors and 256 threads. A

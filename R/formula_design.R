@@ -45,9 +45,6 @@ formula_design <- function(formula, frame, reserved, exposure = NULL) {
     check_response_apart(shown, frame, unlist(terms$needs[own]))
   }
   y <- values[[labels[1L]]]
-  if (length(captured) > 0L) {
-    y <- evaluate_terms(terms, 1L, frame)[[1L]]
-  }
   check_one_response(y, labels[1L])
   check_aligned_series(values)
   part <- function(i) {

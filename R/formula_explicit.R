@@ -35,7 +35,7 @@ label_readers <- c("==", "!=", "%in%", "as.character", "paste", "paste0")
 indifferent_functions <- list(
   number = c(
     c("log", "log2", "log10", "sqrt", "as.numeric", "as.double", "poly"),
-    c("scale", "cut", "factor", "as.factor", "ordered", "as.character")
+    c("scale", "factor", "as.factor", "ordered", "as.character")
   ),
   category = c(label_readers, "factor", "as.factor"),
   time = c("as.numeric", "as.double", "-", "difftime")

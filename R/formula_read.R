@@ -18,9 +18,14 @@ read_formula <- function(formula, frame, reserved, exposure = NULL) {
   response <- as_term(left)
   parts <- signed_parts(formula[[3L]], TRUE)
   offset <- vapply(parts$expr, is_offset, NA)
-  exposure <- exposure_term(lapply(parts, `[`, offset), exposure, read)
-  parts <- lapply(parts, `[`, !offset)
-  reserved <- c(reserved, unlist(lapply(lapply(exposure, term_expr), all.vars)))
+  if (any(offset) || !is.null(exposure)) {
+    exposure <- exposure_term(lapply(parts, `[`, offset), exposure, read)
+    parts <- lapply(parts, `[`, !offset)
+    reserved <- c(
+      reserved,
+      unlist(lapply(lapply(exposure, term_expr), all.vars))
+    )
+  }
   dot <- names(frame$columns)
   dot <- dot[!dot %in% c(all.vars(left), reserved)]
   is_dot <- vapply(parts$expr, identical, NA, quote(.))
@@ -34,14 +39,7 @@ read_formula <- function(formula, frame, reserved, exposure = NULL) {
   terms <- do.call(c, c(list(list()), pieces))
   adds <- rep(parts$adds, lengths(pieces))
   labels <- as.character(names(terms))
-
-  stray <- !adds & !labels %in% labels[adds] & vapply(terms, is.character, NA)
-  if (any(stray)) {
-    check_columns(frame, labels[stray])
-  }
-  # A term stays if it is added after it was last taken away.
-  removed_at <- rev(which(!adds))[match(labels, rev(labels[!adds]))]
-  kept <- adds & (is.na(removed_at) | seq_along(labels) > removed_at)
+  kept <- if (all(adds)) adds else still_added(terms, adds, frame)
   terms <- terms[kept][!duplicated(labels[kept])]
   outright <- labels[kept & !rep(is_dot, lengths(pieces))]
   if (term_label(response) %in% names(terms)) {
@@ -59,11 +57,24 @@ read_formula <- function(formula, frame, reserved, exposure = NULL) {
   )
 }
 
+# A term stays if it is added after it was last taken away. A name that is only
+# taken away must still be a column.
+still_added <- function(terms, adds, frame) {
+  labels <- names(terms)
+  stray <- !adds & !labels %in% labels[adds] & vapply(terms, is.character, NA)
+  check_columns(frame, labels[stray])
+  removed_at <- rev(which(!adds))[match(labels, rev(labels[!adds]))]
+  adds & (is.na(removed_at) | seq_along(labels) > removed_at)
+}
+
 formula_env <- function(formula) environment(formula) %||% globalenv()
 
 # Terms are walked by recursion, which R's stack limits.
 check_depth <- function(expr, limit = 200L) {
-  level <- if (length(all.names(expr)) > limit) list(expr)
+  if (length(all.names(expr)) <= limit) {
+    return(invisible())
+  }
+  level <- list(expr)
   depth <- 0L
   while (length(level <- Filter(is.call, level)) > 0L) {
     if ((depth <- depth + 1L) > limit) {

@@ -137,16 +137,30 @@ test_that("whole numbers that seldom repeat may be an amount", {
   expect_no_warning(cart_classifier(carb ~ wt, mtcars, prune = "none"))
 })
 
-test_that("likely slips are warned of", {
-  expect_one_warning(cart_classifier(1:3, c("yes", "Yes", "no")), "case")
-  expect_one_warning(
-    cart_classifier(iris, iris$Species, prune = "none"),
-    "same values"
-  )
-  for (y in list(mtcars$cyl, mtcars$am == 1, factor(mtcars$cyl, c(8, 4, 6)))) {
-    expect_warning(
-      cart_classifier(y, y, prune = "none"),
-      class = "cartreg_leak_warning"
-    )
+test_that("classes that differ only in case are kept apart", {
+  y <- c("yes", "Yes", "no")
+  expect_one_warning(cart_classifier(1:3, y), "case")
+  expect_silent(cart_classifier(1:3, factor(y)))
+})
+
+test_that("a blank response is missing", {
+  lines <- c("x,y", paste0("1,", rep(c("yes", "no", "", " "), c(7, 1, 2, 1))))
+  for (factors in c(FALSE, TRUE)) {
+    d <- read.csv(text = lines, stringsAsFactors = factors)
+    fit <- expect_silent(cart_classifier(y ~ x, d))
+    expect_equal(predict(fit, d[1, ], "prob")[1, ], c(no = 1, yes = 7) / 8)
+    expect_identical(which(is.na(fitted(fit))), 9:11)
+    expect_equal(class_metrics(fit, d)$accuracy, 7 / 8)
   }
+})
+
+test_that("truth that is coded otherwise is refused", {
+  fit <- cart_classifier(late ~ debt, loans)
+  score <- function(fit, late) class_metrics(fit, data.frame(debt = 1:2, late))
+  expect_refusal(score(fit, 0:1), "\"0\" and \"1\".*\"no\" and \"yes\"")
+  expect_refusal(score(fit, c("no", "Yes")), "\"Yes\".*\"yes\"")
+  expect_error(score(fit, c(TRUE, FALSE)), class = "cartreg_classes_error")
+  expect_warning(score(fit, c("no", "very")), class = "cartreg_classes_warning")
+  coded <- cart_classifier(late ~ debt, data.frame(debt = 1:2, late = 1:2))
+  expect_error(score(coded, 0:1), class = "cartreg_classes_error")
 })

@@ -1,45 +1,59 @@
-test_that("text that is mostly numbers gets one warning", {
+test_that("numbers that were read as text are refused", {
   columns <- list(
     c("1,5", "2,5", "3", "4,25"),
     c("12%", "13%", "2%", "50%"),
     c("1", "2.5", "N/A", "4"),
-    factor(c("1", "2.5", "?", "4")),
     c("$1,200.50", "$3", "$4", "$5"),
     c("1 200", "3", "4", "5"),
     c("1", "2", "<0.5", "4"),
-    c("1", "2", "3", "4"),
-    c(1:40, "-")
+    c(1:13, "?"),
+    c(1:13, "refused"),
+    c(1:40, "-"),
+    c(1:3, "#DIV/0!"),
+    as.character(1:13 / 4),
+    c(rep(c("0", "1"), 4), rep("N/A", 12))
   )
   for (price in columns) {
-    y <- seq_along(price)
-    expect_one_warning(
-      cart_regressor(data.frame(price), y, prune = "none"),
-      "`price`"
-    )
+    y <- -seq_along(price)
+    expect_refusal(cart_regressor(data.frame(price), y), "`price`")
+    expect_silent(cart_regressor(factor(price), y))
   }
 })
 
-test_that("ordinary categories get no warning", {
-  expect_silent(cart_regressor(factor(mtcars$cyl), mtcars$mpg, prune = "none"))
-  expect_silent(cart_regressor(Sepal.Length ~ ., iris, prune = "none"))
-  expect_silent(cart_regressor(cut(mtcars$wt, 4), mtcars$mpg, prune = "none"))
-  expect_silent(cart_regressor(c("0-9", "10-19", "20-29", "30+"), 1:4))
+test_that("one error names all the columns of misread numbers", {
+  d <- data.frame(a = c(1:13, "?"), b = paste0(1:14, "%"), c = "$1,200")
+  expect_refusal(cart_regressor(d, 14:1), "`a`.*`b`.*`c`")
 })
 
-test_that("an identifier gets one warning, unless it is left out", {
-  d <- data.frame(id = paste0("row", 1:1000), x = 1:1000, y = 1:1000 %% 7)
-  expect_one_warning(cart_regressor(y ~ ., d, max_depth = 2), "`id`")
-  expect_silent(cart_regressor(y ~ . - id, d, max_depth = 2))
+test_that("categories that look like numbers are taken in silence", {
+  columns <- list(
+    factor(mtcars$cyl),
+    as.character(mtcars$cyl),
+    cut(mtcars$wt, 4),
+    factor(c(3:6, 8, "rotary")),
+    factor(c("AA", "Aa", "aa")),
+    factor(paste0(10:49, "A")),
+    factor(c("<1", 1:6, "N/A")),
+    c("K", 1:12),
+    c("2", "4", "van"),
+    c("0", "1", "2", "3+"),
+    c("0-9", "10-19", "20-29", "30+"),
+    c(sprintf("%05d", 501:540), "N/A"),
+    c("05.01.2020", "06.01.2020"),
+    rep(c("4", "f", "r"), c(103, 70, 25))
+  )
+  for (x in columns) {
+    d <- data.frame(x = rep(x, 2), z = 1, y = seq_along(x) %% 3)
+    fit <- expect_silent(cart_regressor(y ~ ., d, max_depth = 1))
+    expect_identical(labels(terms(fit)), c("x", "z"))
+  }
 })
 
 test_that("levels differing in case or outer spaces stay apart", {
   x <- c("north", "North", "north ", "south")
   fit <- expect_one_warning(cart_regressor(x, 1:4, prune = "none"), "North")
   expect_identical(predict(fit, x), c(1, 2, 3, 4))
-  expect_warning(
-    cart_regressor(ordered(x, x), 1:4, prune = "none"),
-    class = "cartreg_warning"
-  )
+  expect_silent(cart_regressor(ordered(x, x), 1:4))
 })
 
 houses <- c(
@@ -65,7 +79,7 @@ test_that("semicolons and decimal commas are named as the cause", {
   expect_refusal(fit_text(european, header = FALSE), "read.csv2")
   expect_refusal(fit_text(european, sep = ";"), "dec = ")
   expect_refusal(fit_text(gsub(",", "\t", houses)), "sep =")
-  expect_one_warning(fit_text(european, rooms ~ area, sep = ";"), "dec = ")
+  expect_refusal(fit_text(european, rooms ~ area, sep = ";"), "dec = ")
 })
 
 test_that("a title row is named as the cause", {
@@ -89,23 +103,8 @@ test_that("blank rows give the clean result", {
 test_that("a stray marker is named, with its remedy", {
   expect_refusal(fit_text(c(houses, "66.5,3,Ayr,N/A")), "\"N/A\", in row 7")
   stray <- c(houses, "N/A,3,Ayr,140")
-  expect_one_warning(fit_text(stray), "`area`.*na.strings")
+  expect_refusal(fit_text(stray), "`area`.*na.strings")
   expect_silent(fit_text(stray, na.strings = "N/A"))
-})
-
-test_that("a missing-value marker is named however few numbers it is among", {
-  flags <- c(rep(c("0", "1"), 4), rep("N/A", 12))
-  expect_one_warning(cart_regressor(flags, 1:20, prune = "none"), "na.strings")
-  classes <- factor(c("<1", rep(1:6, 3), "N/A"))
-  expect_one_warning(
-    cart_regressor(classes, 1:20, prune = "none"),
-    "na.strings"
-  )
-})
-
-test_that("dates with dots are not taken for spoiled numbers", {
-  days <- rep(c("05.01.2020", "06.01.2020"), 3)
-  expect_one_warning(cart_regressor(days, 1:6, prune = "none"), "as.Date")
 })
 
 test_that("a header that became a row name is found", {
@@ -113,21 +112,16 @@ test_that("a header that became a row name is found", {
   expect_refusal(cart_regressor(area ~ ., houses), "skip")
 })
 
-test_that("many labels that start with a digit get one warning", {
-  days <- rep(format(as.Date("2023-01-01") + 0:364), each = 24)
-  sizes <- rep(paste(1000 + 1:40 * 31, "CC"), 5)
-  expect_one_warning(
-    cart_regressor(days, seq_along(days), max_depth = 1),
-    "365"
-  )
-  expect_one_warning(
-    cart_regressor(factor(sizes), 1:200, prune = "none"),
-    "1031 CC"
-  )
-  expect_silent(cart_regressor(factor(rep(1:40, 5)), 1:200, prune = "none"))
-})
-
-test_that("one numeral among words is a category, however common", {
-  drive <- rep(c("4", "f", "r"), c(103, 70, 25))
-  expect_silent(cart_regressor(drive, seq_along(drive), prune = "none"))
+test_that("a header in the middle of a file is one error that names its row", {
+  twice <- c(houses[1:4], houses)
+  expect_refusal(fit_text(twice), "row 4")
+  refused <- function(code) expect_error(code, class = "cartreg_header_error")
+  refused(fit_text(twice, stringsAsFactors = TRUE))
+  refused(fit_text(paste0(c("", 1:3, "", 4:9), ",", twice)))
+  refused(fit_text(sub("area", "area (m2)", twice)))
+  d <- read.csv(text = twice)
+  refused(cart_classifier(town ~ ., d))
+  refused(cart_classifier(d[1:2], d$town))
+  baskets <- data.frame(milk = c("milk", "", "milk"), tea = c("tea", "tea", ""))
+  expect_silent(cart_regressor(baskets, 1:3))
 })

@@ -29,7 +29,7 @@ test_that("missingness alone can decide the response, in any type", {
   )
 })
 
-test_that("a column of nothing but gaps is unused", {
+test_that("a column of nothing but missing values is unused", {
   blanks <- list(
     NA,
     NA_real_,
@@ -46,12 +46,12 @@ test_that("a column of nothing but gaps is unused", {
   }
 })
 
-test_that("where a node saw no gap, one goes to the heavier child", {
-  gap <- function(...) predict(cart_regressor(...), NA)
-  expect_identical(gap(1:3, c(1, 1, 5)), 1)
-  expect_identical(gap(1:3, c(1, 1, 5), weights = c(1, 1, 3)), 5)
-  expect_identical(gap(1:2, c(1, 5)), 5)
-  expect_identical(gap(1:3, c(1, 1, 5), weights = c(0.1, 0.2, 0.3)), 5)
+test_that("where a node saw no missing value, one goes to the heavier child", {
+  route <- function(...) predict(cart_regressor(...), NA)
+  expect_identical(route(1:3, c(1, 1, 5)), 1)
+  expect_identical(route(1:3, c(1, 1, 5), weights = c(1, 1, 3)), 5)
+  expect_identical(route(1:2, c(1, 5)), 5)
+  expect_identical(route(1:3, c(1, 1, 5), weights = c(0.1, 0.2, 0.3)), 5)
 })
 
 test_that("categories are matched by label, never by code", {

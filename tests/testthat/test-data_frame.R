@@ -74,13 +74,20 @@ test_that("a formula that names its table is told to drop it", {
   expect_error(predict(fit, d), "Drop", class = "cartreg_absent_error")
 })
 
-test_that("time series that cover other times get a warning", {
-  truth <- ts(1:6, start = 2000)
-  score <- expect_one_warning(
-    rmse(truth, ts(2:7, start = 2001)),
-    "2001 to 2006"
-  )
-  expect_identical(score, 1)
-  expect_silent(rmse(truth, truth + 1))
-  expect_silent(rmse(truth, 2:7))
+test_that("series that cover other times are refused", {
+  x <- ts(c(1, 5, 2, 4, 3, 6), start = 2000)
+  y <- ts(1:6, start = 2001)
+  expect_refusal(cart_regressor(x, y), "2001 to 2006.*2000 to 2005")
+  refused <- function(code) expect_error(code, class = "cartreg_times_error")
+  refused(cart_regressor(y ~ x))
+  refused(cart_regressor(log(y) ~ sqrt(x), data.frame(x, y)))
+  refused(cart_regressor(cbind(a = x, b = -x), y))
+  refused(cart_regressor(y ~ stats::lag(x, 1)))
+  expect_silent(cart_regressor(y ~ stats::lag(x, -1)))
+  expect_silent(cart_regressor(x, 1:6))
+})
+
+test_that("an Arrow table is refused with a remedy", {
+  table <- structure(new.env(), class = c("Table", "ArrowTabular", "R6"))
+  expect_refusal(cart_regressor(y ~ x, table), "as.data.frame")
 })

@@ -59,14 +59,14 @@ test_that("a change of type between fit and predict is refused", {
   expect_refusal(predict(hours, 1), "difftime.*numeric")
 })
 
-test_that("a used column that is missing in all of many rows is named", {
+test_that("a used column without a value in many rows is refused", {
   d <- data.frame(x = 1:10, idle = 1, y = c(1, 1, 1, rep(9, 7)))
-  fit <- cart_regressor(y ~ ., d, prune = "none")
-  for (gap in list(NA, NA_real_, NaN, NA_character_)) {
-    expect_warning(
-      expect_identical(predict(fit, transform(d, x = gap)), rep(9, 10)),
+  fit <- cart_regressor(y ~ ., d)
+  for (missing in list(NA, NA_real_, NaN, NA_character_)) {
+    expect_error(
+      predict(fit, transform(d, x = missing)),
       "no value of `x` in any of its 10 rows",
-      class = "cartreg_empty_column_warning"
+      class = "cartreg_empty_column_error"
     )
   }
   expect_silent(predict(fit, data.frame(x = rep(NA, 3))))
@@ -74,7 +74,39 @@ test_that("a used column that is missing in all of many rows is named", {
   expect_silent(predict(fit, transform(d, idle = NA)))
 
   d$x[1] <- NA
-  fit <- cart_regressor(y ~ log(x), d, prune = "none")
+  fit <- cart_regressor(y ~ log(x), d)
   expect_silent(predict(fit, data.frame(x = rep(NA_real_, 10))))
-  expect_warning(predict(fit, data.frame(x = rep(NA_real_, 30))), "log[(]x[)]")
+  expect_refusal(predict(fit, data.frame(x = rep(NA_real_, 30))), "log[(]x[)]")
+})
+
+test_that("as many missing values as training had may be predicted together", {
+  fit <- cart_regressor(Temp ~ Ozone, airquality, max_depth = 2)
+  missing <- is.na(airquality$Ozone)
+  expect_identical(
+    expect_one_warning(predict(fit, airquality[missing, ]), "37 rows"),
+    fitted(fit)[missing]
+  )
+})
+
+test_that("many rows with only unseen levels are refused", {
+  fit <- cart_regressor(c("male", "male", "female", "female"), steps)
+  expect_refusal(predict(fit, rep(c("M", "F"), 15)), "\"M\".*\"male\"")
+  expect_warning(
+    predict(fit, c(rep("M", 99), "male")),
+    class = "cartreg_unseen_level_warning"
+  )
+})
+
+test_that("a level in another spelling is refused, and both are shown", {
+  d <- data.frame(x = c(" a", "b c", "caf\u00e9"), y = 1:3)
+  fit <- cart_regressor(y ~ x, d)
+  expect_refusal(predict(fit, "a"), "\"a\".*\" a\"")
+  expect_refusal(predict(fit, "cafe\u0301"), "U[+]0301.*U[+]00E9")
+  for (x in c("A", "b  c", "b\u00a0c", "CAF\u00c9", "\ufeffb c")) {
+    expect_error(predict(fit, factor(x)), class = "cartreg_spelling_error")
+  }
+  coded <- cart_regressor(y ~ as.integer(x), transform(d, x = factor(x)))
+  expect_error(predict(coded, "A"), class = "cartreg_spelling_error")
+  genes <- cart_regressor(factor(c("AA", "Aa")), 1:2)
+  expect_warning(predict(genes, "aa"), class = "cartreg_unseen_level_warning")
 })

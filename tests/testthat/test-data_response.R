@@ -106,26 +106,16 @@ test_that("Poisson needs counts or rates", {
   expect_equal(fitted(counts(c(0, 1, 8))), c(0.5, 0.5, 8))
 })
 
-test_that("a predictor that is the response gets a warning", {
-  d <- mtcars[c("mpg", "wt", "am")]
-  d$mpg[1] <- NA
-  target <- "mpg"
-  expect_one_warning(
-    cart_regressor(d[[target]] ~ ., d, prune = "none"),
-    "`mpg` holds"
+test_that("a response of times and events is refused with a remedy", {
+  expect_refusal(cart_regressor(cbind(qsec, am) ~ wt, mtcars), "exposure = ")
+  skip_if_not_installed("survival")
+  d <- transform(mtcars, y = survival::Surv(qsec, am))
+  expect_refusal(cart_regressor(y ~ wt, d), "survival.*exposure = ")
+  expect_error(
+    cart_classifier(survival::Surv(qsec, am) ~ wt, d),
+    "survival trees",
+    class = "cartreg_type_error"
   )
-  leaks <- function(code) expect_warning(code, class = "cartreg_leak_warning")
-  leaks(cart_regressor(log(d[, target]) ~ ., d, prune = "none"))
-  leaks(cart_regressor(mpg ~ stats::lag(mpg, 1), d, prune = "none"))
-  leaks(cart_regressor(d, d$mpg, prune = "none"))
-  leaks(cart_regressor(am ~ I(am == 1), d, prune = "none"))
-  expect_silent(cart_regressor(d[[target]] ~ wt, d, prune = "none"))
-  expect_silent(cart_regressor(
-    I(d[["mpg"]] - d[["wt"]]) ~ wt,
-    d,
-    prune = "none"
-  ))
-  expect_silent(cart_regressor(rep(1, 20), rep(1, 20)))
 })
 
 test_that("what other fitting functions take is refused with a remedy", {

@@ -59,3 +59,54 @@ test_that("an absent column is never taken from the workspace", {
   expect_identical(predict(loose, mtcars), fitted(fit))
   expect_error(predict(loose, mtcars["wt"]), "`hp`", class = "cartreg_error")
 })
+
+holds_text <- function(fit, text) {
+  length(grepRaw(text, serialize(fit, NULL), fixed = TRUE)) > 0
+}
+
+test_that("a fit keeps only the value that it needs of another table", {
+  d <- data.frame(x = 1:4, y = c(1, 1, 9, 9))
+  by_function <- function(v) v / max(all$x)
+  by_default <- function(v, top = max(all[["x"]])) v / top
+  formulas <- c(
+    y ~ I(x / max(all$x)),
+    y ~ I(x / max(all[, "x"])),
+    y ~ I(x / with(all, max(x))),
+    y ~ by_function(x),
+    y ~ by_default(x),
+    y ~ I(all[x, "x"] / 20)
+  )
+  for (x in list(c(1:4, 10), c(1:3, 10))) {
+    all <- data.frame(x = 2 * x, who = "confidential")
+    # With as many rows as the data, it could be a table of more columns.
+    for (formula in formulas[if (length(x) == 4) c(1, 4) else TRUE]) {
+      fit <- cart_regressor(formula, d)
+      expect_false(holds_text(fit, "confidential"))
+      expect_identical(predict(fit, d[4:1, ]), d$y[4:1])
+    }
+  }
+  fit <- cart_regressor(y ~ by_function(x), d, digits = 3)
+  expect_equal(tree_nodes(fit)$threshold[1], 2.5 / 20)
+  whole <- function(v) merge(data.frame(x = v), all, all.x = TRUE)$x
+  expect_refusal(cart_regressor(y ~ whole(x), d), "whole table `all`")
+})
+
+test_that("a fit keeps no labels that it does not use", {
+  d <- data.frame(
+    age = 1:6,
+    name = paste0("person", c(1, 2)),
+    team = c("a", "a", "a", "b", "b", "dropped"),
+    y = c(1, 1, 1, 9, 9, NA)
+  )
+  for (type in c(identity, factor, ordered)) {
+    d$name <- type(d$name)
+    fit <- cart_regressor(y ~ age + name, d)
+    expect_false(holds_text(fit, "person"))
+    edited <- set_split(fit, d, 1, name == "person1", grow = FALSE)
+    expect_equal(predict(edited, d[1:2, ]), c(11 / 3, 5))
+    expect_false(holds_text(prune_tree(edited, nodes = 1), "person"))
+  }
+  d$team <- factor(d$team)
+  expect_false(holds_text(cart_regressor(y ~ team, d), "dropped"))
+  expect_false(holds_text(cart_regressor(y ~ toupper(team), d), "dropped"))
+})

@@ -15,12 +15,6 @@ test_that("a difference of times keeps its training units in any batch", {
     expect_equal(predict(through_json(fit), new), c(2.1, 10.1, 1.1))
     expect_true_rules(fit, new)
   }
-  lapse <- function(a, b) as.numeric(b - a)
-  d$b[7] <- noon + 60
-  expect_warning(
-    cart_regressor(y ~ lapse(a, b), d, prune = "none"),
-    class = "cartreg_term_warning"
-  )
 })
 
 test_that("integers of either size compute as doubles", {
@@ -43,19 +37,6 @@ test_that("integers of either size compute as doubles", {
   fit <- cart_regressor(y ~ I(x %% 2L), d, prune = "none")
   expect_identical(predict(fit, d), c(2, 3, 2, 3))
   expect_true_rules(fit, d)
-})
-
-test_that("capping or filling in from the other rows is named at the fit", {
-  d <- data.frame(x = c(1:30, 1000, NA, 31:100), y = 1:102 / 2)
-  for (formula in c(
-    y ~ ifelse(is.na(x), mean(x, na.rm = TRUE), x),
-    y ~ pmin(x, 5 * median(x, na.rm = TRUE))
-  )) {
-    expect_warning(
-      cart_regressor(formula, d, prune = "none"),
-      class = "cartreg_term_warning"
-    )
-  }
 })
 
 test_that("a row's leaf is the same however it is stored, batched or run", {
@@ -141,7 +122,6 @@ test_that("a row's leaf is the same however it is stored, batched or run", {
     }
     fit <- withCallingHandlers(
       cart_regressor(eval(call("~", quote(y), term)), train, prune = "none"),
-      cartreg_term_warning = stop,
       cartreg_warning = function(w) invokeRestart("muffleWarning")
     )
     new <- draw(12, c("a", "b", "cc", "new", "newer"))

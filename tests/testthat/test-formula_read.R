@@ -138,3 +138,12 @@ test_that("terms() gives the terms of the formula", {
   expect_identical(labels(found), c("drat", "wt"))
   expect_identical(found[[2]], quote(log(mpg)))
 })
+
+test_that("a term that is nested too deep is refused", {
+  nested <- function(depth) {
+    term <- Reduce(function(a, b) call("+", a, 1), seq_len(depth), quote(wt))
+    eval(call("~", quote(mpg), call("I", term)))
+  }
+  expect_silent(cart_regressor(nested(199), mtcars, max_depth = 1))
+  expect_refusal(cart_regressor(nested(5000), mtcars), "200 calls")
+})

@@ -1,0 +1,68 @@
+d <- data.frame(t = 1:100, g = rep_len(c(4, 6, 8), 100), y = sqrt(1:100))
+
+test_that("a summary of the training rows is frozen into its term", {
+  d$t[c(31, 40)] <- c(1000, NA)
+  terms <- expression(
+    I(g - mean(g)),
+    I(t / max(t, na.rm = TRUE)),
+    ifelse(is.na(t), stats::median(t, na.rm = TRUE), t),
+    pmin(t, 5 * median(t, na.rm = TRUE)),
+    cut(t, quantile(t, na.rm = TRUE)),
+    I(scale(g)^2),
+    sapply(g, function(v) max(v, 5) - min(g))
+  )
+  rows <- c(40, 31, 2)
+  for (term in terms) {
+    formula <- eval(call("~", quote(y), term))
+    fit <- expect_silent(cart_regressor(formula, d, prune = "none"))
+    column <- data.frame(x = c(eval(term, d)))
+    expected <- fitted(cart_regressor(column, d$y, prune = "none"))
+    expect_identical(predict(fit, d[rows, ]), expected[rows])
+    expect_true_rules(fit, d[rows, ])
+  }
+  centred <- cart_regressor(y ~ I(g - mean(g)), d, max_depth = 1)
+  expect_identical(
+    predict(through_json(centred), d[rows, ]),
+    fitted(centred)[rows]
+  )
+})
+
+test_that("a summary is frozen into the response too", {
+  fit <- cart_classifier(I(y > median(y)) ~ t, d)
+  expect_identical(class_metrics(fit, d[41:100, ])$accuracy, 1)
+})
+
+test_that("any other term that depends on its batch is refused", {
+  d$s <- c("a", "b", rep("a", 98))
+  terms <- expression(
+    as.numeric(factor(g)),
+    as.numeric(factor(s)),
+    seq_along(t),
+    rank(t),
+    cut(t, 4),
+    c(NA, diff(t^2))
+  )
+  for (term in terms) {
+    for (rows in list(1:100, 100:1)) {
+      expect_error(
+        cart_regressor(eval(call("~", quote(y), term)), d[rows, ]),
+        "depends on the other rows",
+        class = "cartreg_term_error"
+      )
+    }
+  }
+  expect_refusal(cart_regressor(rank(y) ~ t, d), "other rows")
+  expect_silent(cart_regressor(y ~ poly(t, g, degree = 2) + scale(t), d))
+  expect_silent(cart_regressor(y ~ replace(t, which(t > 90), 90), d))
+})
+
+test_that("a difference of times inside a user's function must have units", {
+  start <- as.POSIXct("2020-01-01", tz = "UTC")
+  d <- data.frame(a = start, b = start + 3600 * 1:20, y = sqrt(1:20))
+  loose <- function(a, b) as.numeric(b - a)
+  fixed <- function(a, b) as.numeric(b - a, units = "hours")
+  expect_error(cart_regressor(y ~ loose(a, b), d), class = "cartreg_term_error")
+  expect_silent(cart_regressor(y ~ fixed(a, b), d))
+  d$b[7] <- start + 60
+  expect_error(cart_regressor(y ~ loose(a, b), d), class = "cartreg_term_error")
+})
