@@ -99,7 +99,7 @@ cart_classifier <- function(
   max_leaves = Inf,
   digits = 2,
   cp = 0,
-  prune = "none",
+  prune = "auto",
   folds = 10,
   criterion = "gini",
   monotone = NULL,

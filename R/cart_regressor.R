@@ -206,7 +206,7 @@ cart_regressor <- function(
   max_leaves = Inf,
   digits = 2,
   cp = 0,
-  prune = "none",
+  prune = "auto",
   folds = 10,
   criterion = "squared_error",
   monotone = NULL,

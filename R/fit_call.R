@@ -3,7 +3,7 @@
 # `class` names the entry point, `call` is its matched call, and `env` is its
 # environment, which holds the arguments.
 fit_call <- function(class, call, env) {
-  named <- names(call)
+  named <- as.character(names(call))
   capture <- function(name, how) do.call(how, list(as.name(name)), envir = env)
   by_row <- rlang::set_names(intersect(named, names(column_roles)))
   by_row <- lapply(by_row, capture, rlang::enquo)
@@ -70,22 +70,17 @@ fit_frame <- function(given, by_row, settings, threads, device, named = NULL) {
   check_aligned_series(c(response, values))
   kept <- subset_design(design, values)
   values <- kept$values
+  folds <- if ("folds" %in% names(by_row)) values$folds else 10
   within_subset(
-    do.call(
-      fit_design,
-      c(
-        list(
-          kept$design,
-          values$weights,
-          if ("folds" %in% names(by_row)) values$folds else 10,
-          settings,
-          threads,
-          device
-        ),
-        if (!is.null(values$counts)) values["counts"],
-        if ("named" %in% names(formals(fit_design))) list(named = named)
-      ),
-      quote = TRUE
+    fit_design(
+      kept$design,
+      values$weights,
+      folds,
+      settings,
+      threads,
+      device,
+      values$counts,
+      named
     ),
     by_row$subset$value
   )

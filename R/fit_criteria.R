@@ -77,7 +77,6 @@ criteria <- list(
 #   link           the scale on which the terms of a leaf add up
 #   parameters     the loss's own arguments, checked, which join the settings
 #   check          refuses a response, as `check_amounts()` does
-#   check_folds    warns of folds, as `check_event_folds()` does
 #   least          the lowest that a prediction may be
 #   score_text     puts the scores of `fit_scores()` into words
 #   glance         the columns that `glance()` adds, and the score in each
@@ -96,9 +95,7 @@ new_criterion <- function(
   link = "identity",
   parameters = NULL,
   check = function(y, used, name, fitting = TRUE) NULL,
-  check_folds = function(y, fold) NULL,
   least = -Inf,
-  scores = headline_scores,
   score_text = headline_text,
   glance = NULL,
   total = NULL,
@@ -123,7 +120,6 @@ deviance_criterion <- function(
   new_criterion(
     label,
     check = check,
-    check_folds = check_event_folds,
     least = 0,
     sums = TRUE,
     score_text = function(scores) {
@@ -216,28 +212,5 @@ check_counts <- function(criterion, needs) {
         ". Use another criterion."
       )
     }
-  }
-}
-
-# Warns if some fold's tree is grown on zeros alone.
-check_event_folds <- function(y, fold) {
-  barren <- if (is.list(fold)) {
-    !all(vapply(fold, function(one) any(y[one$train] > 0), NA))
-  } else {
-    length(unique(fold[which(y > 0 & fold > 0L)])) == 1L
-  }
-  if (barren) {
-    warn(
-      "folds",
-      if (is.list(fold)) {
-        "Some fold trains on no positive response, so it cannot test a tree. "
-      } else {
-        paste(
-          "One fold holds every positive response, so cross-validation cannot",
-          "test a tree on them. "
-        )
-      },
-      "Use other `folds`, or limit the size directly."
-    )
   }
 }

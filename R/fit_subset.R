@@ -11,7 +11,7 @@ subset_design <- function(design, values) {
   values$subset <- NULL
   by_row <- names(values)[lengths(values) > 1L]
   if (is_fold_list(values$folds)) {
-    values$folds <- subset_folds(read_fold_list(values$folds, frame$rows), rows)
+    values$folds <- subset_folds(read_fold_list(values$folds, frame), rows)
     by_row <- setdiff(by_row, "folds")
   }
   for (name in by_row) {

@@ -48,25 +48,11 @@ regression_task <- function() {
     title = "Regression",
     types = "response",
     headline = c(rmse = "rmse", r.squared = "rsq"),
-    stratified = FALSE,
-    learn = learn_response,
     read = function(values, response) {
       as_numbers(values, response$name, response$unit)
     },
-    as_predictor = function(y, response) y,
     decode = function(y, response) y,
-    record = function(fit, rows, used) {
-      y <- rows$response
-      scores <- criterion_of(fit$settings)$scores
-      fit$scores <- scores(y, rows$fitted, rows$weights, used)
-      if (!is.null(rows$exposure)) {
-        fit$totals <- group_sums(rows$leaf, rows, double(length(fit$tree$n)))$wy
-      }
-      fit
-    },
     rescore = scores_from_losses,
-    validate = validate_numbers,
-    baseline = baseline_of_numbers,
     prediction = function(fit, nodes) fit$tree$value[nodes],
     columns = nothing,
     certainty = nothing,
@@ -87,24 +73,9 @@ class_task <- function() {
     title = "Classification",
     types = c("class", "prob"),
     headline = c(accuracy = "accuracy", brier = "brier"),
-    stratified = TRUE,
-    learn = learn_classes,
     read = class_codes,
-    as_predictor = classes_as_predictor,
     decode = class_labels,
-    record = function(fit, rows, used) {
-      fit$totals <- count_classes(
-        in_use(rows$leaf, used),
-        in_use(rows$response, used),
-        in_use(rows$weights, used),
-        c(length(fit$tree$n), length(fit$response$classes))
-      )
-      fit$scores <- headline_class_scores(training_tally(fit))
-      fit
-    },
-    rescore = function(fit) headline_class_scores(training_tally(fit)),
-    validate = validate_classes,
-    baseline = baseline_of_classes,
+    rescore = scores_from_losses,
     prediction = node_classes,
     columns = function(fit, nodes) {
       share_columns(level_shares(fit, nodes), "prob_")
