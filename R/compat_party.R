@@ -14,8 +14,8 @@ deepest_party <- 50L
 #' leaves, it is a plain `party` that shows their equations.
 #'
 #' partykit's labels round the cuts, give dates, times and durations as numbers,
-#' and do not say where a missing number goes. A category that had gaps gains
-#' the levels `(other)` and `(missing)`. Trees deeper than 50 are refused.
+#' and do not say where a missing number goes. A category with missing values
+#' gains the levels `(other)` and `(missing)`. Trees deeper than 50 are refused.
 #'
 #' @param obj A fit from [cart_regressor()] or [cart_classifier()].
 #' @param ... Must be empty.
@@ -50,7 +50,7 @@ as.party.cart_tree <- function(obj, ..., data = NULL) {
   used <- used_predictors(obj)
   rows <- party_rows(obj, data)
   data <- party_data(obj, rows$columns, rows$count)
-  info <- leaf_model(obj$settings)$party_info(obj, seq_along(tree$n))
+  info <- leaf_party_info(obj, seq_along(tree$n))
   nodes <- vector("list", length(tree$n))
   for (i in rev(seq_along(nodes))) {
     inner <- !is.na(tree$right[i])
@@ -87,22 +87,17 @@ party_class <- function(fit, fitted) {
     c("mean", "class shares") &&
     is.null(s$monotone) &&
     fit$shrink == 0
-  if (leaf_model(s)$flat) {
+  if (!has_equations(s)) {
     if (means && !is.null(fitted)) "constparty" else "simpleparty"
   }
 }
 
-#' What a party holds of the training rows
-#'
-#' @param fit A `cart_regressor`.
-#' @param data The argument of `as.party()`.
-#' @return A list of encoded `columns`, their `count` of rows, which is 0
-#'   without `data`, and partykit's table `fitted`, or `NULL`.
-#' @noRd
+# What a party holds of the training rows. Returns a list of encoded `columns`,
+# their `count` of rows, which is 0 without `data`, and partykit's table
+# `fitted`, or `NULL`.
 party_rows <- function(fit, data) {
-  decode <- task_of(fit$settings)$decode
   fitted <- function(leaf, y, weights) {
-    columns <- list(`(fitted)` = leaf, `(response)` = decode(y, fit$response))
+    columns <- list(`(fitted)` = leaf, `(response)` = decode_response(fit, y))
     columns$`(weights)` <- weights
     list2DF(columns)
   }
@@ -128,10 +123,6 @@ party_rows <- function(fit, data) {
   )
 }
 
-#' Refuse to permute predictors that a party does not hold
-#'
-#' @param party A `party`.
-#' @noRd
 check_permutable <- function(party) {
   if (nrow(party$data) == 0L) {
     abort(
@@ -157,12 +148,7 @@ varimp.cartreg_party <- function(object, ...) {
   NextMethod()
 }
 
-#' The predictors that a tree uses, as partykit splits them
-#'
-#' @param fit A `cart_regressor`.
-#' @param columns List of encoded columns.
-#' @param rows Number of rows.
-#' @noRd
+# The predictors that a tree uses, as partykit splits them.
 party_data <- function(fit, columns, rows) {
   used <- used_predictors(fit)
   data <- lapply(used, function(j) {
@@ -172,7 +158,7 @@ party_data <- function(fit, columns, rows) {
     if (!kind %in% labelled_kinds) {
       return(party_numbers(x))
     }
-    # Without gaps in training, unseen and missing values go the same way.
+    # If none was missing in training, unseen and missing values go one way.
     if (kind != "ordered" && fit$predictors$has_missing[j]) {
       x[x %in% 0] <- length(levels) + 1L
       x[is.na(x)] <- length(levels) + 2L
@@ -186,11 +172,6 @@ party_data <- function(fit, columns, rows) {
 # partykit takes -Inf for a missing value.
 party_numbers <- function(x) pmax(x, -.Machine$double.xmax)
 
-#' @param fit A `cart_regressor`.
-#' @param i Integer: a node that is not a leaf.
-#' @param used Integer vector: the predictors in `data`.
-#' @param data Data frame from `party_data()`.
-#' @noRd
 party_split <- function(fit, i, used, data) {
   tree <- fit$tree
   id <- match(tree$variable[i], used)
@@ -219,7 +200,7 @@ predict.cartreg_party <- function(
 ) {
   fit <- as_current(object$info$fit)
   class(object) <- class(object)[-1L]
-  computed <- !leaf_model(fit$settings)$flat && identical(type, "response")
+  computed <- has_equations(fit$settings) && identical(type, "response")
   if (is.null(newdata)) {
     if (computed || is.null(object$fitted)) {
       abort("no_training", "This party needs `newdata` to predict.")
@@ -246,13 +227,7 @@ party_predictions <- function(party, data, type, ...) {
   predict(party, data, ...)
 }
 
-#' The equations' values at a party's leaves, which partykit may have pruned
-#'
-#' @param party A `party`.
-#' @param fit The `cart_regressor` that it came from.
-#' @param columns List of encoded columns.
-#' @param ids Integer vector: the node of `party` that each row reaches.
-#' @noRd
+# The equations' values at a party's leaves, which partykit may have pruned.
 party_equations <- function(party, fit, columns, ids) {
   values <- stats::setNames(double(length(ids)), names(ids))
   tree <- fit$tree
@@ -266,7 +241,7 @@ party_equations <- function(party, fit, columns, ids) {
   for (k in seq_along(by_leaf)) {
     node <- attr(info[[k]], "node")
     fit$tree$value <- tree$value[node]
-    fit$tree[leaf_sections] <- lapply(tree[leaf_sections], lapply, `[`, node)
+    fit$tree$linear <- lapply(tree$linear, `[`, node)
     rows <- by_leaf[[k]]
     own <- lapply(columns, `[`, rows)
     values[rows] <- route_columns(fit, own, length(rows), threads = 1L)$value

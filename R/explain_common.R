@@ -1,12 +1,6 @@
 # What the explanations share: each is a data frame that prints as a worked
 # exercise for as long as it is whole, and as any data frame after that.
 
-#' Make an explanation
-#'
-#' @param columns Named list of vectors.
-#' @param class String: its class.
-#' @param ... What its methods need besides the columns.
-#' @noRd
 new_explanation <- function(columns, class, ...) {
   structure(
     list2DF(columns),
@@ -15,10 +9,7 @@ new_explanation <- function(columns, class, ...) {
   )
 }
 
-#' A few numbers that change when rows or columns are dropped, moved or edited
-#'
-#' @param columns Named list of vectors.
-#' @noRd
+# A few numbers that change when rows or columns are dropped, moved or edited.
 fingerprint <- function(columns) {
   vapply(
     columns,
@@ -32,13 +23,8 @@ fingerprint <- function(columns) {
   )
 }
 
-#' Print an explanation
-#'
-#' @param x An explanation.
-#' @param n The argument of its `print()` method.
-#' @param lines Function of `x`, its `work` and `n` that returns the text.
-#' @param ... Passed on when it prints as a data frame.
-#' @noRd
+# `lines` is a function of `x`, its `work` attribute and `n` that gives the
+# text.
 print_explanation <- function(x, n, lines, ...) {
   n <- check_number(n, "n", 1, whole = TRUE)
   if (is_whole_explanation(x)) {
@@ -53,23 +39,12 @@ is_whole_explanation <- function(x) {
   identical(attr(x, "work")$fingerprint, fingerprint(x))
 }
 
-#' Keep the worked exercise where R Markdown prints data frames as tables
-#'
-#' @param x An explanation.
-#' @param ... What knitr passes on.
-#' @rawNamespace S3method(knitr::knit_print, cartreg_steps, knit_explanation)
-#' S3method(knitr::knit_print, cartreg_candidates, knit_explanation)
-#' S3method(knitr::knit_print, cartreg_metric_sums, knit_explanation)
-#' @noRd
+# Keep the worked exercise where R Markdown prints data frames as tables.
 knit_explanation <- function(x, ...) {
   if (is_whole_explanation(x)) print(x) else NextMethod()
 }
 
-#' Numbers with the same decimals, so that a column of them can be added up
-#'
-#' @param x Numeric vector.
-#' @param digits Number of significant digits in the largest.
-#' @noRd
+# Numbers with the same decimals, so that a column of them can be added up.
 format_addends <- function(x, digits = 4L) {
   size <- max(abs(x[is.finite(x)]), 0)
   if (size < 1e-4 || size >= 1e15) {
@@ -83,11 +58,8 @@ format_addends <- function(x, digits = 4L) {
   with_commas(sprintf("%.*f", as.integer(decimals), x))
 }
 
-#' Set columns of text side by side
-#'
-#' @param columns List of character vectors, each starting with its heading.
-#' @param left Integer vector: the columns to align on the left.
-#' @noRd
+# Set columns of text side by side, aligned on the right but for those in
+# `left`.
 exercise_lines <- function(columns, left = integer()) {
   aligned <- lapply(columns, function(text) {
     width <- nchar(text, "width", keepNA = FALSE)
@@ -97,11 +69,7 @@ exercise_lines <- function(columns, left = integer()) {
   sub(" +$", "", do.call(paste, c(list(""), unname(aligned), sep = "  ")))
 }
 
-#' As `exercise_lines()`, wrapping one column into the room that the rest leave
-#'
-#' @inheritParams exercise_lines
-#' @param k Integer: the column, of text from `wrappable_conditions()`.
-#' @noRd
+# As `exercise_lines()`, wrapping one column into the room that the rest leave.
 wrapped_lines <- function(columns, k, left = k) {
   rest <- max(text_columns(exercise_lines(columns[-k])))
   room <- max(30L, getOption("width", 80L) - rest - 2L)
@@ -113,24 +81,12 @@ wrapped_lines <- function(columns, k, left = k) {
   exercise_lines(columns, left)
 }
 
-#' Break sentences into lines as wide as the console
-#'
-#' @param ... Character vectors, joined by spaces into one paragraph.
-#' @noRd
 paragraph <- function(...) {
   wrap_text(paste(c(...), collapse = " "), getOption("width", 80L) - 1L)
 }
 
-#' Conditions in words, with long names and sets of levels shortened
-#'
-#' Operators, cuts and "or missing" are kept, even if they then run over.
-#'
-#' @param conditions List: a table of conditions.
-#' @param predictors List: the fit's table of predictors.
-#' @param most Number of columns to aim for.
-#' @param lines Number of such lines that a set of levels may fill.
-#' @param comma String put between levels.
-#' @noRd
+# Conditions in words, with long names and sets of levels shortened. Operators,
+# cuts and "or missing" are kept, even if they then run over.
 short_conditions <- function(
   conditions,
   predictors,

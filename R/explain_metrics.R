@@ -51,7 +51,7 @@ explain_metrics <- function(
     }
     return(metric_sums(scored_pairs(truth, estimate, weights, na.rm)))
   }
-  if (is_classifier(truth)) {
+  if (inherits(truth, "cart_classifier")) {
     abort_regression_only("`explain_metrics()`", "Use `class_metrics()`")
   }
   if (!missing(estimate)) {
@@ -79,8 +79,6 @@ abort_metric_call <- function() {
   )
 }
 
-#' @param pairs List from `scored_pairs()`.
-#' @noRd
 metric_sums <- function(pairs) {
   weight <- pairs$weights %||% rep(1, length(pairs$row))
   # Measured from the first value, a constant truth has exactly that mean.
@@ -113,10 +111,6 @@ print.cartreg_metric_sums <- function(x, n = 20, ...) {
   print_explanation(x, n, metric_sum_lines, ...)
 }
 
-#' @param x A result of `explain_metrics()`.
-#' @param work List: its attribute.
-#' @param n Number of rows to show.
-#' @noRd
 metric_sum_lines <- function(x, work, n) {
   shown <- utils::head(x, n)
   hidden <- nrow(x) - nrow(shown)
@@ -167,12 +161,6 @@ metric_sum_lines <- function(x, work, n) {
   )
 }
 
-#' From the sums to the metrics
-#'
-#' @param x A result of `explain_metrics()`.
-#' @param work List: its attribute.
-#' @param digits Number of significant digits for the mean.
-#' @noRd
 metric_formula_lines <- function(x, work, digits) {
   if (is.null(work$scores)) {
     return(paragraph(

@@ -52,7 +52,7 @@ explain_prediction <- function(fit, newdata) {
   steps <- path_steps(fit, columns, routed$leaf)
   conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
   steps$condition <- step_text(steps, conditions, fit$predictors)
-  in_leaves <- leaf_model(fit$settings)$steps(fit, columns, routed)
+  in_leaves <- leaf_steps(fit, columns, routed)
   exposure <- if (has_exposure(fit, frame)) new_exposure(fit, frame)
   in_leaves <- c(in_leaves, exposure_steps(fit, routed, exposure))
   if (length(in_leaves) > 0L) {
@@ -67,9 +67,8 @@ explain_prediction <- function(fit, newdata) {
     change = steps$change,
     prediction = steps$prediction
   )
-  if (is_classifier(fit)) {
-    columns$class <- node_classes(fit, routed$leaf[steps$row])
-  }
+  outcome <- node_prediction(fit, routed$leaf[steps$row])
+  columns$class <- if (is.factor(outcome)) outcome
   new_explanation(
     columns,
     "cartreg_steps",
@@ -82,15 +81,9 @@ explain_prediction <- function(fit, newdata) {
   )
 }
 
-#' The steps from the root to each row's leaf
-#'
-#' @param fit A `cart_regressor`.
-#' @param columns List of encoded columns.
-#' @param leaf Integer vector: each row's leaf.
-#' @return A list of vectors with an element for each step: the columns of the
-#'   explanation but `condition`, with `variable` an index, and the row's
-#'   encoded `value` of it.
-#' @noRd
+# The steps from the root to each row's leaf. Returns a list of vectors with an
+# element for each step: the columns of the explanation but `condition`, with
+# `variable` an index, and the row's encoded `value` of it.
 path_steps <- function(fit, columns, leaf) {
   tree <- fit$tree
   sizes <- tree$depth[leaf] + 1L
@@ -109,9 +102,8 @@ path_steps <- function(fit, columns, leaf) {
   for (steps in split(seq_along(row), variable)) {
     value[steps] <- columns[[variable[steps[1L]]]][row[steps]]
   }
-  followed <- task_of(fit$settings)$followed
-  after <- followed(fit, node, leaf[row])
-  before <- followed(fit, parent, leaf[row])
+  after <- traced_value(fit, node, leaf[row])
+  before <- traced_value(fit, parent, leaf[row])
   before[node == 1L] <- 0
   list(
     row = row,
@@ -123,13 +115,8 @@ path_steps <- function(fit, columns, leaf) {
   )
 }
 
-#' The steps from rates to expected responses
-#'
-#' @param fit A `cart_regressor`.
-#' @param routed List from `route_columns()`.
-#' @param exposure Double vector, or `NULL`.
-#' @return A list like that of a leaf model's `steps()`.
-#' @noRd
+# The steps from rates to expected responses. Returns a list like that of a leaf
+# model's `steps()`.
 exposure_steps <- function(fit, routed, exposure) {
   if (length(exposure) > 0L) {
     none <- rep(NA, length(exposure))
@@ -150,14 +137,7 @@ exposure_steps <- function(fit, routed, exposure) {
   }
 }
 
-#' The conditions of steps, in words that are true of the rows that took them
-#'
-#' @param steps List of the `node` that each step reaches, and the row's encoded
-#'   `value` at it.
-#' @param conditions List: a table of conditions, not merged, with those nodes.
-#' @param predictors List: the fit's table of predictors.
-#' @param words Function like `condition_text()`.
-#' @noRd
+# The conditions of steps, in words that are true of the rows that took them.
 step_text <- function(steps, conditions, predictors, words = condition_text) {
   conditions <- lapply(conditions, `[`, conditions$node %in% steps$node)
   at <- match(steps$node, conditions$node)
@@ -166,9 +146,9 @@ step_text <- function(steps, conditions, predictors, words = condition_text) {
   listed <- lengths(conditions$levels[at]) > 0L & !conditions$negated[at]
   unseen <- which(kinds == "category" & listed & steps$value == 0)
   text[unseen] <- paste(text[unseen], "or unseen")
-  gap <- is.na(steps$value)
+  absent <- is.na(steps$value)
   predictors$has_missing[] <- TRUE
-  text[gap] <- words(conditions, predictors)[at[gap]]
+  text[absent] <- words(conditions, predictors)[at[absent]]
   text[steps$node == 1L] <- "all rows"
   text
 }

@@ -4,10 +4,6 @@ print.cartreg_steps <- function(x, n = 5, ...) {
   print_explanation(x, n, prediction_step_lines, ...)
 }
 
-#' @param x A result of `explain_prediction()`.
-#' @param work List: its attribute.
-#' @param n Number of rows of data to show.
-#' @noRd
 prediction_step_lines <- function(x, work, n) {
   if (nrow(x) == 0L) {
     return("There are no rows to explain.")
@@ -31,10 +27,6 @@ prediction_step_lines <- function(x, work, n) {
   )
 }
 
-#' @param steps Data frame: the steps of one row.
-#' @param values Double vector: the row's encoded value at each.
-#' @param work List: the explanation's attribute.
-#' @noRd
 one_path_lines <- function(steps, values, work) {
   last <- nrow(steps)
   # Rates may be far smaller than their product with an exposure.
@@ -81,10 +73,7 @@ one_path_lines <- function(steps, values, work) {
   )
 }
 
-#' The totals and changes of some steps, as text with the same decimals
-#'
-#' @param steps Data frame of steps.
-#' @noRd
+# The totals and changes of some steps, as text with the same decimals.
 step_numbers <- function(steps) {
   numbers <- format_addends(
     c(steps$prediction, abs(steps$change)),
@@ -96,13 +85,7 @@ step_numbers <- function(steps) {
   cbind(total = numbers[totals], change = change)
 }
 
-#' A row's value of a predictor, as the user knows it
-#'
-#' @param value Number: the encoded value.
-#' @param cut Number that rounding must not take it across, or `NA`.
-#' @param j Index of the predictor, or `NA` for none.
-#' @param predictors List: the fit's table of predictors.
-#' @noRd
+# A row's value of predictor `j`, never rounded across the `cut`.
 own_value_text <- function(value, cut, j, predictors) {
   if (is.na(j)) {
     return("")

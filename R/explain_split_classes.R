@@ -1,14 +1,9 @@
 # The sums behind the losses of a classifier's candidates.
 
-#' The weight of each class in a node, and left of each candidate
-#'
-#' @param fit A `cart_classifier`.
-#' @param rows List from `node_sample()`.
-#' @param conditions List: the candidates' conditions for going left.
-#' @return A list of `node`, a named vector, and `left`, a matrix of candidates
-#'   by classes that is `NA` where a condition is abridged. Both have only the
-#'   classes that are in the node.
-#' @noRd
+# The weight of each class in a node, and left of each candidate. Returns a list
+# of `node`, a named vector, and `left`, a matrix of candidates by classes that
+# is `NA` where a condition is abridged. Both have only the classes that are in
+# the node.
 candidate_classes <- function(fit, rows, conditions) {
   classes <- fit$response$classes
   count <- function(group, groups) {
@@ -28,12 +23,7 @@ candidate_classes <- function(fit, rows, conditions) {
   list(node = node[node > 0], left = left[, node > 0, drop = FALSE])
 }
 
-#' The weight of each class among the observed values that pass some conditions
-#'
-#' @param conditions List: conditions on one predictor, for going left.
-#' @param values Double vector: its distinct values, ascending.
-#' @param counts A matrix of those by classes.
-#' @noRd
+# The weight of each class among the observed values that pass some conditions.
 passing_counts <- function(conditions, values, counts) {
   up_to <- apply(rbind(0, counts), 2L, cumsum)
   dim(up_to) <- dim(counts) + 1:0
@@ -48,12 +38,8 @@ passing_counts <- function(conditions, values, counts) {
   passing
 }
 
-#' Both children of some candidates
-#'
-#' @param work List: the attribute of a result of `explain_split()`.
-#' @param at Integer vector: the candidates.
-#' @return A list of two matrices of candidates by classes.
-#' @noRd
+# Both children of some candidates. Returns a list of two matrices of candidates
+# by classes.
 child_counts <- function(work, at) {
   node <- work$classes$node
   left <- work$classes$left[at, , drop = FALSE]
@@ -64,11 +50,6 @@ child_counts <- function(work, at) {
 
 weight_text <- function(x) format_number(x, 4L)
 
-#' An impurity, worked out
-#'
-#' @param counts Double vector: the weight of each class.
-#' @param impurity List from score_impurity.R.
-#' @noRd
 impurity_sum <- function(counts, impurity) {
   counts <- counts[counts > 0]
   shares <- rbind(counts / sum(counts))
@@ -77,10 +58,6 @@ impurity_sum <- function(counts, impurity) {
   paste(impurity$sum(fractions), "=", format_number(value, 4L))
 }
 
-#' What a classifier's explanation says before its table
-#'
-#' @inheritParams candidate_lines
-#' @noRd
 class_opening <- function(x, work) {
   node <- work$classes$node
   criterion <- criterion_of(work$settings)
@@ -103,11 +80,7 @@ class_opening <- function(x, work) {
   )
 }
 
-#' A sum on indented lines, broken before its operators
-#'
-#' @param label String to put before it.
-#' @param sum String.
-#' @noRd
+# A sum on indented lines, broken before its operators.
 sum_lines <- function(label, sum) {
   indent <- 2L + nchar(label)
   room <- getOption("width", 80L) - 1L - indent
@@ -115,11 +88,7 @@ sum_lines <- function(label, sum) {
   paste0(pad(c(paste0("  ", label), character(length(lines) - 1L))), lines)
 }
 
-#' The column of a classifier's table that adds up the children's losses
-#'
-#' @inheritParams candidate_lines
-#' @param at Integer vector: the candidates that are shown.
-#' @noRd
+# The column of a classifier's table that adds up the children's losses.
 class_columns <- function(x, work, at) {
   children <- child_counts(work, at)
   sizes <- lapply(children, rowSums)
@@ -139,10 +108,6 @@ class_columns <- function(x, work, at) {
   list(paste(format(side(1L), justify = "right"), "+", pad(side(2L))))
 }
 
-#' The chosen split's impurities, worked out
-#'
-#' @inheritParams candidate_lines
-#' @noRd
 chosen_class_lines <- function(x, work) {
   if (!any(x$chosen)) {
     return(NULL)

@@ -28,9 +28,6 @@ autoplot.cartreg_candidates <- function(object, ...) {
 }
 # nolint end
 
-#' @param x Rows of a result of `explain_split()`.
-#' @param options List: see plot_options.R.
-#' @noRd
 candidates_view <- function(x, options) {
   work <- attr(x, "work")
   drawn <- c("variable", "threshold", "condition", "loss", "chosen")
@@ -61,14 +58,9 @@ candidates_view <- function(x, options) {
   candidates_picture(shown, work, options)
 }
 
-#' The order of unordered levels in which each candidate is one cut
-#'
-#' @param work List: the attribute of a result of `explain_split()`.
-#' @param variable Integer: the index of a predictor.
-#' @return A list of the node's `levels` in that order, and each candidate's
-#'   `entry` in the table of conditions and its `cut`. `NULL` if there is no
-#'   such order, or too many levels to name.
-#' @noRd
+# The order of unordered levels in which each candidate is one cut: the node's
+# `levels`, and each candidate's `entry` in the table of conditions and its
+# `cut`. `NULL` if there is no such order, or too many levels to name.
 level_ranking <- function(work, variable) {
   conditions <- work$conditions
   codes <- work$seen[[variable]]
@@ -98,12 +90,7 @@ level_ranking <- function(work, variable) {
   )
 }
 
-#' A panel for each predictor, best first, as many as the figure can hold
-#'
-#' @param x Rows of a result of `explain_split()`, with their `entry`.
-#' @param work List: its attribute, with each predictor's levels as `ranked`.
-#' @param options List: see plot_options.R.
-#' @noRd
+# A panel for each predictor, best first, as many as the figure can hold.
 candidates_picture <- function(x, work, options) {
   all <- best_candidates(x)
   room <- options$room()
@@ -111,8 +98,8 @@ candidates_picture <- function(x, work, options) {
   # A split that was set by hand is drawn however poor it is.
   taken <- x$variable[all] %in% x$variable[x$chosen]
   best <- all[sort(utils::head(order(!taken), prod(most)))]
-  # A node's own loss has no charges, so cannot be set beside these.
-  unsplit <- if (!leaf_model(work$settings)$charged) work$unsplit$loss
+  # A node's own loss has no penalty for terms, so cannot be set beside these.
+  unsplit <- if (!has_equations(work$settings)) work$unsplit$loss
   inks <- view_inks(options$palette)
   columns <- floor(room[1L] / panel_grid(length(best), room)[2L] / 0.45) - 6
   panels <- lapply(best, candidate_panel, x, work, unsplit, inks, columns)
@@ -144,10 +131,7 @@ candidates_picture <- function(x, work, options) {
   )
 }
 
-#' What the key calls the node's own split, which may not be the best one
-#'
-#' @inheritParams candidates_picture
-#' @noRd
+# What the key calls the node's own split, which may not be the best one.
 chosen_label <- function(x, work) {
   if (!identical(work$origin, "hand") || !any(x$chosen)) {
     return("Chosen")
@@ -156,11 +140,7 @@ chosen_label <- function(x, work) {
   paste("Set by hand:", short_conditions(condition, work$predictors, most = 30))
 }
 
-#' A panel that shares its figure: with no title on its axis, and smaller dots
-#'
-#' @param panel List from `candidate_panel()`.
-#' @param count Number of panels.
-#' @noRd
+# A panel that shares its figure: with no title on its axis, and smaller dots.
 among_panels <- function(panel, count) {
   panel$x$title <- ""
   panel$marks <- lapply(Filter(Negate(is.null), panel$marks), function(mark) {
@@ -169,11 +149,7 @@ among_panels <- function(panel, count) {
   panel
 }
 
-#' An axis of losses, in millions or more if that shortens its ticks
-#'
-#' @param name String: what the loss is called.
-#' @param losses Double vector.
-#' @noRd
+# An axis of losses, in millions or more if that shortens its ticks.
 loss_axis <- function(name, losses) {
   axis <- number_axis(paste0("Loss (", name, ")"), losses)
   units <- c(millions = 1e6, billions = 1e9, trillions = 1e12)
@@ -188,10 +164,7 @@ loss_axis <- function(name, losses) {
   number_axis(paste0(axis$title, ", in ", names(unit)), losses, ticks)
 }
 
-#' Which candidates are the worse of the two ways to send a cut's missing values
-#'
-#' @param x Rows of a result of `explain_split()`.
-#' @noRd
+# Which candidates are the worse of the two ways to send a cut's missing values.
 is_second_way <- function(x) {
   ranked <- order(match(x$variable, x$variable), x$threshold, !x$chosen, x$loss)
   later <- ranked[-1L]
@@ -201,14 +174,6 @@ is_second_way <- function(x) {
   seq_along(ranked) %in% later[which(twin)]
 }
 
-#' The panel of one predictor's candidates
-#'
-#' @param best Integer: the row of that predictor's best candidate.
-#' @param x,work As for `candidates_picture()`.
-#' @param unsplit Number: the node's own loss, or `NULL`.
-#' @param inks Character vector from `view_inks()`.
-#' @param columns Number of characters that the panel's label may have.
-#' @noRd
 candidate_panel <- function(best, x, work, unsplit, inks, columns) {
   variable <- work$conditions$variable[x$entry[best]]
   predictor <- lapply(work$predictors, `[[`, variable)
@@ -242,12 +207,8 @@ candidate_panel <- function(best, x, work, unsplit, inks, columns) {
   list(x = places$axis, marks = marks, label = label)
 }
 
-#' Where a predictor's candidates stand along its axis
-#'
-#' @param predictor List: one predictor.
-#' @param threshold Double vector: the candidates' thresholds.
-#' @return A list of the `axis` and each candidate's place `at`.
-#' @noRd
+# Where a predictor's candidates stand along its axis. Returns a list of the
+# `axis` and each candidate's place `at`.
 candidate_places <- function(predictor, threshold) {
   cuts <- is.finite(threshold)
   if (!any(cuts)) {
@@ -270,11 +231,11 @@ candidate_places <- function(predictor, threshold) {
   }
   # A cut at -Inf stands at the left edge.
   at <- pmax(threshold, axis$limits[1L])
-  parts_gaps <- threshold == Inf
-  if (any(parts_gaps)) {
+  parts_missing <- threshold == Inf
+  if (any(parts_missing)) {
     step <- diff(axis$limits / 10)
     inside <- isTRUE(axis$named) | axis$at < axis$limits[2L] - step
-    at[parts_gaps] <- axis$limits[2L] + step
+    at[parts_missing] <- axis$limits[2L] + step
     axis$at <- c(axis$at[inside], axis$limits[2L] + step)
     axis$labels <- c(axis$labels[inside], "NA")
     axis$limits[2L] <- axis$limits[2L] + 2 * step

@@ -4,10 +4,6 @@ print.cartreg_candidates <- function(x, n = 20, ...) {
   print_explanation(x, n, candidate_lines, ...)
 }
 
-#' @param x A result of `explain_split()`.
-#' @param work List: its attribute.
-#' @param n Number of candidates to show.
-#' @noRd
 candidate_lines <- function(x, work, n) {
   by_class <- !is.null(work$classes)
   opening <- c(
@@ -65,10 +61,7 @@ candidate_lines <- function(x, work, n) {
   )
 }
 
-#' The row of each predictor's best candidate, best first
-#'
-#' @param x Rows of a result of `explain_split()`.
-#' @noRd
+# The row of each predictor's best candidate, best first.
 best_candidates <- function(x) {
   loss <- x$loss
   tied <- which(x$chosen & loss - min(loss) <= attr(x, "work")$unsplit$slack)
@@ -76,19 +69,11 @@ best_candidates <- function(x) {
   ranked[!duplicated(x$variable[ranked])]
 }
 
-#' What the loss is called
-#'
-#' @param work List: the attribute of a result of `explain_split()`.
-#' @noRd
 loss_name <- function(work) {
   paste0(if (work$weighted) "weighted ", criterion_of(work$settings)$label)
 }
 
-#' A loss in a sentence, with enough digits to show what the best split saves
-#'
-#' @param loss Number.
-#' @param x A result of `explain_split()`.
-#' @noRd
+# A loss in a sentence, with enough digits to show what the best split saves.
 loss_text <- function(loss, x) {
   ends <- signif(c(attr(x, "work")$unsplit$loss, min(x$loss, Inf)), 9L)
   with_commas(format_number(loss, max(4L, telling_digits(ends, 2L))))
@@ -96,10 +81,10 @@ loss_text <- function(loss, x) {
 
 loss_sentences <- function(x, work) {
   s <- work$settings
-  if (leaf_model(s)$charged) {
+  if (has_equations(s)) {
     return(c(
       paste0("A child's loss is its ", loss_name(work)),
-      "about its own equation, plus a charge for each term."
+      "about its own equation, plus a penalty for each term."
     ))
   }
   value <- work$unsplit$value
@@ -124,11 +109,6 @@ search_sentences <- function(work) {
   )
 }
 
-#' What the tree did with the candidates, and why
-#'
-#' @param x A result of `explain_split()`.
-#' @param work List: its attribute.
-#' @noRd
 verdict_sentences <- function(x, work) {
   if (!is.null(work$stopped)) {
     return(paste0("This node is a leaf: ", work$stopped, "."))
@@ -154,7 +134,7 @@ verdict_sentences <- function(x, work) {
     ))
   }
   ties <- sum(x$loss - min(x$loss) <= slack) - 1L
-  saving <- if (leaf_model(work$settings)$charged) {
+  saving <- if (has_equations(work$settings)) {
     NULL
   } else if (before - loss > slack) {
     paste0(", down from ", show(before))
@@ -174,10 +154,7 @@ verdict_sentences <- function(x, work) {
   )
 }
 
-#' What a split that the search did not choose costs against the best one
-#'
-#' @inheritParams verdict_sentences
-#' @noRd
+# What a split that the search did not choose costs against the best one.
 cost_sentences <- function(x, work) {
   origin <- if (work$origin == "hand") "set by hand" else "kept by a refit"
   if (!any(x$chosen)) {

@@ -1,12 +1,7 @@
 # The sections of a tree file that only a classifier has.
 
-#' @param fit A fit.
-#' @return A named list of sections, or `NULL` for a regression tree.
-#' @noRd
-class_sections <- function(fit) {
-  if (!is_classifier(fit)) {
-    return(NULL)
-  }
+#' @export
+task_sections.cart_classifier <- function(fit) {
   by_node <- function(x) unname(split(x, row(x)))
   response <- fit$response
   weights <- fit$settings$class_weights
@@ -28,11 +23,6 @@ class_sections <- function(fit) {
   )
 }
 
-#' Add those sections to a fit that is being read
-#'
-#' @param fit A list laid out as a fit.
-#' @param s List of sections, each field of the right type.
-#' @noRd
 with_stored_classes <- function(fit, s) {
   own <- grep("^class", names(s), value = TRUE)
   if (is.null(criterion_of(fit$settings)$impurity)) {
@@ -56,15 +46,13 @@ with_stored_classes <- function(fit, s) {
     c(sum(fit$totals) > 0, fit$totals[!is_leaf(fit$tree), ] == 0),
     "class_nodes.totals"
   )
-  fit$scores <- class_task()$rescore(fit)
+  fit$scores <- headline_class_scores(training_tally(fit))
   fit$validation <- s$class_validation
   scores <- unlist(fit$validation[c("accuracy", "brier", "guessed")])
   require_field(c(scores >= 0, scores <= 1 + 1e-9), "class_validation")
   with_stored_class_weights(fit, s)
 }
 
-#' @param classes List: that section of a file.
-#' @noRd
 stored_classes <- function(classes) {
   levels <- classes$levels
   labels <- classes$labels
@@ -77,10 +65,6 @@ stored_classes <- function(classes) {
   list(kind = classes$kind, levels = levels, classes = labels)
 }
 
-#' @param rows List of double vectors.
-#' @param size Integer vector: the numbers of rows and columns that are wanted.
-#' @param field String: where they are in the file.
-#' @noRd
 stored_matrix <- function(rows, size, field) {
   values <- unlist(rows)
   require_field(c(length(rows) == size[1L], lengths(rows) == size[2L]), field)

@@ -4,11 +4,18 @@
 # allows null, and "[]" makes it an array of those. In a table, each field is an
 # array with one such value for each row.
 #
-# A leading "+" marks a field of version 2. It is left out where a fit has NULL
-# for it, and so is a section of such fields alone.
+# A leading "+" marks a field that version 1 lacks. It is left out where a fit
+# has NULL for it, and so is a section of such fields alone.
 
 json_sections <- list(
-  response = c(name = "string", expression = "expression", unit = "string?"),
+  response = c(
+    name = "string",
+    expression = "expression",
+    unit = "string?",
+    origin = "+string"
+  ),
+  weights = c(name = "+string", expression = "+expression"),
+  counts = c(name = "+string", expression = "+expression"),
   exposure = c(
     name = "+string",
     expression = "+expression",
@@ -30,7 +37,9 @@ json_sections <- list(
     levels = "string[]",
     unit = "string?",
     boxed = "boolean",
-    has_missing = "boolean"
+    column = "+string?",
+    has_missing = "boolean",
+    missing_rows = "+number"
   ),
   nodes = c(
     parent = "integer?",
@@ -102,7 +111,9 @@ json_sections <- list(
     shrink = "number",
     proven = "boolean",
     timed_out = "boolean",
-    refitted = "+boolean"
+    refitted = "+boolean",
+    counted = "+string",
+    left_out = "+string[]"
   ),
   path = c(cp = "number", leaves = "integer", rel_error = "number?"),
   path_errors = c(cv_error = "number?", cv_se = "number?"),
@@ -123,45 +134,27 @@ json_sections <- list(
 
 json_records <- c(
   c("response", "exposure", "settings", "training", "validation"),
-  c("classes", "class_validation")
+  c("weights", "counts", "classes", "class_validation")
 )
 
 json_optional <- c("equations", "monotone", "path_errors", "validation")
 
-# The choices of version 1. A fit with any other needs version 2.
-first_choices <- list(
-  criterion = c("squared_error", "absolute_error", "poisson"),
-  leaf = c("constant", "linear"),
-  search = c("greedy", "optimal")
-)
-
-#' The fields that a section must have, and those of version 2 among `keys`
-#'
-#' @param section String: its name.
-#' @param keys Character vector of names.
-#' @return A named character vector of types.
-#' @noRd
+# The types of the fields that a section must have, and of the optional ones
+# among `keys`.
 section_fields <- function(section, keys = NULL) {
   types <- json_sections[[section]]
   types <- types[!startsWith(types, "+") | names(types) %in% keys]
   replace(types, TRUE, sub("^[+]", "", types))
 }
 
-#' The sections that a file must have, and those of version 2 among `keys`
-#'
-#' @inheritParams section_fields
-#' @noRd
+# The sections that a file must have, and the optional ones among `keys`.
 section_names <- function(keys = NULL) {
   needed <- function(name) name %in% keys || length(section_fields(name)) > 0L
   stats::setNames(nm = Filter(needed, names(json_sections)))
 }
 
-#' The shortest decimals that R and C's `strtod()` both read back exactly
-#'
-#' The two differ now and then, since R rounds twice.
-#'
-#' @param x Double vector.
-#' @noRd
+# The shortest decimals that R and C's `strtod()` both read back exactly. The
+# two differ now and then, since R rounds twice.
 format_portable <- function(x) {
   text <- sprintf("%.17g", x)
   finite <- which(is.finite(x))
@@ -174,14 +167,8 @@ format_portable <- function(x) {
   text
 }
 
-#' Values as JSON, which jsonlite is to leave as it is
-#'
-#' Numbers are written here because jsonlite before 1.8.5 stops at 15 digits.
-#'
-#' @param x A vector: for `json_value()` of one element, and for
-#'   `json_arrays()` a list of vectors.
-#' @param type String: its type, without marks.
-#' @noRd
+# Values as JSON, which jsonlite is to leave as it is. Numbers are written here
+# because jsonlite before 1.8.5 stops at 15 digits.
 json_value <- function(x, type) {
   if (type == "string") {
     return(jsonlite::unbox(as_utf8(x)))
@@ -218,11 +205,6 @@ json_scalars <- function(x, type) {
   text
 }
 
-#' One section as a list for JSON
-#'
-#' @param values List with the section's fields, or `NULL`.
-#' @param section String: its name.
-#' @noRd
 pack_section <- function(values, section) {
   if (is.null(values)) {
     return(NULL)
@@ -244,12 +226,6 @@ present_keys <- function(x) names(Filter(Negate(is.null), x))
 
 bare_type <- function(type) sub("[?[].*", "", type)
 
-#' One section from parsed JSON, with each field of its type
-#'
-#' @param x The parsed value.
-#' @param section String: its name.
-#' @param version Integer: the file's version.
-#' @noRd
 unpack_section <- function(x, section, version) {
   if (is.null(x) && section %in% json_optional) {
     return(NULL)
@@ -268,12 +244,7 @@ unpack_section <- function(x, section, version) {
   Map(unpack, types, x[names(types)], paste0(section, ".", names(types)))
 }
 
-#' Parsed values as a vector, or as a list of vectors or terms
-#'
-#' @param x List of parsed values.
-#' @param type String: the type of each.
-#' @param field String: where they are in the file.
-#' @noRd
+# Parsed values as a vector, or as a list of vectors or terms.
 read_values <- function(x, type, field) {
   if (type == "expression") {
     return(lapply(x, function(e) if (!is.null(e)) unpack_expression(e, field)))
@@ -314,11 +285,7 @@ is_json_object <- function(x) {
   is.list(x) && !is.null(names(x)) && anyDuplicated(names(x)) == 0L
 }
 
-#' Stop unless a field is valid. `read_tree()` adds the file's name and a class.
-#'
-#' @param holds Logical vector, which must be all true.
-#' @param field String: where it is in the file.
-#' @noRd
+# Stop unless a field is valid. `read_tree()` adds the file's name and a class.
 require_field <- function(holds, field) {
   if (!isTRUE(all(holds))) {
     stop("`", field, "` is not valid.", call. = FALSE)

@@ -1,5 +1,5 @@
 json_format <- "cartreg-tree"
-json_version <- 2L
+json_version <- 3L
 
 #' Save a tree as JSON, and read it back
 #'
@@ -17,8 +17,9 @@ json_version <- 2L
 #' can call only the functions that [cartreg-json] lists. Any other term is an
 #' error in `write_tree()`: compute it as a column first, or use [saveRDS()].
 #'
-#' A write that fails leaves an existing file as it was. A damaged file, or one
-#' from a newer version of the format, is an error.
+#' A write that fails leaves an existing file as it was. A read-only file, a
+#' pipe or a device is never replaced. Reading a damaged file, or one from a
+#' newer version of the format, is an error.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param path A string: the path of a file.
@@ -46,7 +47,7 @@ write_tree <- function(fit, path) {
     c(
       list(
         format = json_value(json_format, "string"),
-        version = json_value(least_version(sections, fit), "integer")
+        version = json_value(json_version, "integer")
       ),
       sections
     ),
@@ -98,31 +99,6 @@ read_tree <- function(path) {
   })
 }
 
-#' The oldest version of the format that holds a fit
-#'
-#' @param sections Named list from `pack_section()`.
-#' @param fit The fit that they come from.
-#' @noRd
-least_version <- function(sections, fit) {
-  first_fields <- lengths(lapply(names(sections), section_fields))
-  chosen <- mapply(`%in%`, fit$settings[names(first_choices)], first_choices)
-  columns <- Map(
-    c,
-    fit$predictors[c("kind", "unit")],
-    fit$terms$inputs[c("kind", "unit")]
-  )
-  calls <- Filter(is.call, c(fit$terms$expr, list(fit$response$expr)))
-  first_values <- c(
-    is.na(columns$unit[columns$kind == "number"]),
-    fit$response$unit %in% c(NA, duration_units),
-    fit$settings$digits >= 0,
-    fit$limits != "set_split",
-    !"difftime" %in% unlist(lapply(calls, all.names))
-  )
-  holds <- all(lengths(sections) <= first_fields, chosen, first_values)
-  if (holds) 1L else json_version
-}
-
 stored_version <- function(json) {
   if (!is_json_object(json) || !identical(json[["format"]], json_format)) {
     stop("its `format` is not \"", json_format, "\".", call. = FALSE)
@@ -139,27 +115,39 @@ check_path <- function(path) {
 }
 
 check_storable_terms <- function(fit) {
-  others <- unname(fit[intersect(c("response", "exposure"), names(fit))])
-  terms <- c(lapply(others, `[[`, "expr"), fit$terms$expr)
-  labels <- c(vapply(others, `[[`, "", "name"), fit$terms$label)
-  needs <- c(lapply(others, `[[`, "needs"), fit$terms$needs)
-  for (i in which(!vapply(terms, is.character, NA))) {
-    check_plain_term(terms[[i]], needs[[i]], fit$terms$env, function(...) {
+  terms <- fit$terms
+  computed <- lapply(which(vapply(terms$expr, is.call, NA)), function(i) {
+    list(
+      name = terms$label[i],
+      expr = terms$expr[[i]],
+      needs = terms$needs[[i]]
+    )
+  })
+  for (term in c(list(fit$response, fit$exposure), computed)) {
+    reason <- json_obstacle(term, fit)
+    if (!is.null(reason)) {
       abort(
         "json",
-        "The term ", enumerate(labels[i]), " cannot be written to JSON: ", ...,
+        "The term ", enumerate(term$name), " cannot be written to JSON: ",
+        reason,
         ". Make it a column of its own and fit again, or use `saveRDS()`. ",
         "`?\"cartreg-json\"` lists the functions that a file can hold."
       )
+    }
+  }
+}
+
+# Why a file cannot hold a term, or `NULL` if it can.
+json_obstacle <- function(term, fit) {
+  if (is.call(term$expr)) {
+    callCC(function(leave) {
+      refuse <- function(...) leave(paste0(...))
+      check_plain_term(term$expr, term$needs, fit$terms$env, refuse)
     })
   }
 }
 
-#' Write a file beside `path`, and move it there once it is whole
-#'
-#' @param path String.
-#' @param text String in UTF-8.
-#' @noRd
+# Write a file beside `path`, and move it there once it is whole.
 replace_file <- function(path, text) {
   # Follows a link, so that the file is replaced and the link kept.
   target <- normalizePath(path, mustWork = FALSE)
@@ -168,6 +156,9 @@ replace_file <- function(path, text) {
   # R reports a full disk, and a move that fails, as warnings.
   failure <- tryCatch(
     {
+      if (file.exists(target)) {
+        check_replaceable(target)
+      }
       writeBin(c(charToRaw(text), charToRaw("\n")), draft)
       if (file.exists(target)) {
         Sys.chmod(draft, file.mode(target), use_umask = FALSE)
@@ -181,7 +172,20 @@ replace_file <- function(path, text) {
     abort(
       "file",
       enumerate(path), " cannot be written: ", conditionMessage(failure),
-      ". Check that its folder exists, can be written to and has room."
+      ". Give the path of a plain file that may be written, in a folder that ",
+      "exists, may be written to and has room."
     )
   }
+}
+
+# A move would replace whatever is there, so the file itself must allow writing.
+check_replaceable <- function(path) {
+  if (bitwAnd(file.mode(path), strtoi("222", 8L)) == 0L) {
+    stop("it is read-only")
+  }
+  if (path == nullfile()) {
+    stop("it is not a regular file")
+  }
+  # This changes nothing. Before it opens a pipe or a device, `file()` warns.
+  close(file(path, "ab"))
 }

@@ -1,23 +1,33 @@
 # Between a fit and the sections of a tree file, which is read as a fit of
 # format 1 and then migrated.
 
-#' @param fit A `cart_regressor`.
-#' @return A list with an element for each of `json_sections`.
-#' @noRd
 fit_sections <- function(fit) {
   settings <- fit$settings
   if (is.character(settings$shrink)) {
     settings$shrink <- NA_real_
   }
-  validation <- fit$validation
+  term <- function(term, ...) {
+    if (!is.null(term)) {
+      term$name <- plain_label(term$name, term$expr)
+      c(term, list(expression = term$expr, ...))
+    }
+  }
+  # Other expressions are left out, as weights that were given as a vector are.
+  sources <- Filter(
+    function(term) is.null(json_obstacle(term, fit)),
+    fit$sources
+  )
   sections <- list(
-    response = c(fit$response, list(expression = fit$response$expr)),
-    exposure = if (!is.null(fit$exposure)) {
-      c(fit$exposure, list(expression = fit$exposure$expr, totals = fit$totals))
-    },
-    terms = list(label = fit$terms$label, expression = fit$terms$expr),
+    response = term(fit$response),
+    weights = term(sources$weights),
+    counts = term(sources$counts),
+    exposure = term(fit$exposure, totals = fit$totals),
+    terms = list(
+      label = as.character(Map(plain_label, fit$terms$label, fit$terms$expr)),
+      expression = fit$terms$expr
+    ),
     inputs = fit$terms$inputs,
-    predictors = fit$predictors,
+    predictors = forget_labels(fit)$predictors,
     nodes = fit$tree,
     settings = settings,
     monotone = if (!is.null(settings$monotone)) {
@@ -29,19 +39,23 @@ fit_sections <- function(fit) {
       dropped_missing = fit$dropped[["missing"]],
       dropped_zero = fit$dropped[["zero"]],
       fit[c("limits", "shrink", "proven", "timed_out")],
-      refitted = fit$refitted
+      list(refitted = fit$refitted, counted = fit$counted),
+      list(left_out = fit$terms$left_out)
     ),
     path = fit$path,
     path_errors = if (!is.null(fit$path$cv_error)) fit$path,
-    validation = if (!is_classifier(fit)) c(validation, validation$intervals)
+    equations = fit$tree$linear
   )
-  in_leaves <- lapply(leaf_sections, function(part) fit$tree[[part]])
-  c(sections, in_leaves, class_sections(fit))
+  c(sections, task_sections(fit))
 }
 
-#' @param s List of sections, each field of the right type.
-#' @return A `cart_regressor` that has passed every check.
-#' @noRd
+task_sections <- function(fit) UseMethod("task_sections")
+
+#' @export
+task_sections.cart_regressor <- function(fit) {
+  list(validation = c(fit$validation, fit$validation$intervals))
+}
+
 sections_fit <- function(s) {
   settings <- s$settings
   if (is.na(settings$shrink)) {
@@ -54,7 +68,7 @@ sections_fit <- function(s) {
   predictors$levels[!predictors$kind %in% labelled_kinds] <- list(NULL)
   tree <- s$nodes
   tree$held_from <- tree$by_hand <- NULL
-  tree[leaf_sections] <- s[names(leaf_sections)]
+  tree["linear"] <- list(s$equations)
   tree$held_from <- s$nodes$held_from
   tree$levels[lengths(tree$levels) == 0L] <- list(NULL)
   training <- s$training
@@ -82,6 +96,13 @@ sections_fit <- function(s) {
     scores = training[c("rmse", "rsq")]
   )
   fit$refitted <- if (isTRUE(training$refitted)) TRUE
+  fit$response$origin <- s$response$origin
+  fit$terms$left_out <- training$left_out
+  fit$counted <- training$counted
+  for (name in intersect(c("weights", "counts"), names(s))) {
+    require_keys(s[[name]], names(json_sections[[name]]), paste0(name, "."))
+    fit$sources[[name]] <- stored_term(s[[name]])
+  }
   if (!is.null(s$exposure)) {
     fit$exposure <- stored_exposure(s$exposure, fit)
     fit$totals <- s$exposure$totals
@@ -96,16 +117,13 @@ sections_fit <- function(s) {
   core_check_tree(tree, lengths(predictors$levels))
   fit <- with_stored_classes(fit, s)
   fit$tree$by_hand <- if (any(s$nodes$by_hand)) s$nodes$by_hand
+  check_conflicts(fit$settings)
   monotone_directions(fit$settings$monotone, predictors)
   check_stored_nodes(fit)
   check_stored_results(fit)
-  as_current(structure(fit, class = c(task_of(settings)$class, "cart_tree")))
+  as_current(structure(fit, class = c(fit_class(settings), "cart_tree")))
 }
 
-#' @param labels Character vector.
-#' @param expressions List of calls, with `NULL` for a column named by its
-#'   label.
-#' @noRd
 stored_terms <- function(labels, expressions) {
   computed <- !vapply(expressions, is.null, NA)
   require_field(vapply(expressions[computed], is.call, NA), "expression")
@@ -117,20 +135,19 @@ stored_terms <- function(labels, expressions) {
   list(label = labels, expr = expr, needs = needs, env = plain_env())
 }
 
-stored_response <- function(response, labels) {
-  require_field(nzchar(response$unit), "response.unit")
-  term <- stored_terms(response$name, list(response$expression))
-  list(
-    name = response$name,
-    expr = term$expr[[1L]],
-    needs = if (!response$name %in% labels) term$needs[[1L]],
-    unit = response$unit
-  )
+stored_term <- function(section) {
+  term <- stored_terms(section$name, list(section$expression))
+  list(name = section$name, expr = term$expr[[1L]], needs = term$needs[[1L]])
 }
 
-#' @param exposure List: that section of a file.
-#' @param fit A list laid out as a fit.
-#' @noRd
+stored_response <- function(response, labels) {
+  require_field(nzchar(response$unit), "response.unit")
+  term <- c(stored_term(response), list(unit = response$unit))
+  # A predictor must not be taken for the response of a fit from `x` and `y`.
+  own <- c(response$name, if (!is.null(response$origin)) term$needs)
+  replace(term, "needs"[any(own %in% labels)], list(NULL))
+}
+
 stored_exposure <- function(exposure, fit) {
   require_keys(exposure, names(json_sections$exposure), "exposure.")
   require_field(!is.null(criterion_of(fit$settings)$total), "exposure")
@@ -155,9 +172,6 @@ check_stored_predictors <- function(p, terms) {
   )
 }
 
-#' @param p List of `name`, `kind`, `levels` and `unit`.
-#' @param section String: its name in the file.
-#' @noRd
 check_stored_columns <- function(p, section) {
   need <- function(field, ...) {
     require_field(c(...), paste0(section, ".", field))
@@ -178,10 +192,7 @@ check_stored_columns <- function(p, section) {
   )
 }
 
-#' What the core's own check leaves open, since it knows no kinds of column
-#'
-#' @param fit A list laid out as a fit.
-#' @noRd
+# What the core's own check leaves open, since it knows no kinds of column.
 check_stored_nodes <- function(fit) {
   tree <- fit$tree
   kind <- fit$predictors$kind
@@ -191,12 +202,13 @@ check_stored_nodes <- function(fit) {
   require_field(is.na(tree$levels_left) != by_set, "nodes.levels_left")
   require_field(tree$threshold[unordered & !by_set] == Inf, "nodes.threshold")
   require_field(!is_leaf(tree)[hand_splits(tree)], "nodes.by_hand")
-  require_field(leaf_model(fit$settings)$valid(fit), "equations")
+  require_field(leaf_is_valid(fit), "equations")
 }
 
 check_stored_results <- function(fit) {
   require_field(fit$limits %in% size_limit_names, "training.limits")
   require_field(c(fit$dropped >= 0L, fit$shrink >= 0), "training")
+  require_field(fit$counted %in% c("counts", "weights"), "training.counted")
   check_stored_scores(fit$scores, "training")
   path <- fit$path
   require_field(lengths(path) == length(path$cp), "path_errors")

@@ -1,9 +1,5 @@
 # Formula terms as data. Only plain ones are stored: see formula_plain.R.
 
-#' A term as a list for JSON
-#'
-#' @param expr An expression that has passed `check_plain_term()`.
-#' @noRd
 pack_expression <- function(expr) {
   if (is.name(expr)) {
     return(list(column = json_value(as.character(expr), "string")))
@@ -29,12 +25,6 @@ pack_expression <- function(expr) {
   )
 }
 
-#' A term from parsed JSON
-#'
-#' @param x The parsed value.
-#' @param field String: where it is in the file.
-#' @param depth Integer: how many calls enclose it.
-#' @noRd
 unpack_expression <- function(x, field, depth = 0L) {
   require_field(is_json_object(x) && depth <= deepest_term, field)
   keys <- setdiff(names(x), if (depth > 0L) "name")
@@ -65,10 +55,7 @@ check_stored_function <- function(name) {
   }
 }
 
-#' Check the text of a computed term, which `formula()` parses
-#'
-#' @param label String.
-#' @noRd
+# Check the text of a computed term, which `formula()` parses.
 check_stored_label <- function(label) {
   pending <- list(str2lang(label))
   while (length(pending) > 0L) {
@@ -78,4 +65,11 @@ check_stored_label <- function(label) {
     }
     pending <- do.call(c, lapply(calls, function(call) as.list(call)[-1L]))
   }
+}
+
+# A term is stored with the constants that it learned. Where its label still
+# calls the function that gave them, such as `mean()`, the term replaces it.
+plain_label <- function(label, expr) {
+  checked <- if (is.call(expr)) try(check_stored_label(label), silent = TRUE)
+  if (inherits(checked, "try-error")) deparse1(expr) else label
 }

@@ -7,8 +7,33 @@ migrations <- list(
     start <- nchar(fit$terms$label[p$term]) + 2L
     column <- substr(p$name, start, nchar(p$name) - 1L)
     column[!nzchar(column)] <- NA
-    fit$predictors <- append(p, list(column = column), match("boxed", names(p)))
+    added <- if (is.null(p$column)) list(column = column)
+    fit$predictors <- append(p, added, match("boxed", names(p)))
     structure(fit, class = union(class(fit), "cart_tree"))
+  },
+  function(fit) {
+    old <- fit$validation$intervals
+    if (!is.null(old)) {
+      # Those of format 1 were symmetric.
+      old$below <- old$below %||% old$multiple
+      old$relative <- isTRUE(old$relative)
+      old$least <- max(old$least, criterion_of(fit$settings)$least)
+      old$effective <- old$effective %||% as.double(fit$tree$n[1L])
+      fit$validation$intervals <- old
+    }
+    # Only the call said which column the weights came from.
+    weights <- fit$call[["weights"]]
+    if (is.name(weights) || is.character(weights)) {
+      column <- as.character(weights)
+      if (column != "<data>") {
+        fit$sources$weights <- list(
+          name = column,
+          expr = column,
+          needs = column
+        )
+      }
+    }
+    fit
   }
 )
 
@@ -28,11 +53,8 @@ fit_format <- length(migrations) + 1L
 #' @rawNamespace S3method(update, cart_regressor, update.cart_tree)
 NULL
 
-#' A fit, checked and in the current format. Every entry point starts here.
-#'
-#' @param fit Any object.
-#' @param tree Flag: check the nodes too? The core does when it reads them.
-#' @noRd
+# A fit, checked and in the current format. Every entry point starts here. The
+# nodes need no check (`tree = FALSE`) where the core is about to read them.
 as_current <- function(fit, tree = TRUE) {
   if (!inherits(fit, c("cart_tree", "cart_regressor")) || !is.list(fit)) {
     abort(
@@ -92,10 +114,7 @@ has_predictors <- function(fit) {
     )
 }
 
-#' The training rows of a fit, which one from JSON or a lazy table lacks
-#'
-#' @param fit A `cart_regressor`.
-#' @noRd
+# The training rows of a fit, which one from JSON or a lazy table lacks.
 training_rows <- function(fit) {
   own_copy(as_current(fit)$training) %||%
     abort(

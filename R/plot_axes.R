@@ -8,10 +8,6 @@
 #   log        TRUE if its scale is logarithmic
 #   fixed      TRUE if the user's limits are already allowed for
 
-#' @param title String.
-#' @param values Double vector: what the axis must cover, if finite.
-#' @param ticks Function, as above.
-#' @noRd
 number_axis <- function(title, values, ticks = number_ticks) {
   limits <- padded_range(values)
   c(list(title = title, limits = limits, ticks = ticks), ticks(limits))
@@ -30,9 +26,6 @@ percent_ticks <- function(limits) {
   list(at = at, labels = paste0(number_labels(100 * at), "%"))
 }
 
-#' @param title String.
-#' @param labels Character vector: the levels at 1, 2 and so on.
-#' @noRd
 level_axis <- function(title, labels) {
   list(
     title = title,
@@ -43,10 +36,7 @@ level_axis <- function(title, labels) {
   )
 }
 
-#' Levels on one line each, with a blank one in quotes, as in the rules
-#'
-#' @param labels Character vector.
-#' @noRd
+# Levels on one line each, with a blank one in quotes, as in the rules.
 visible_labels <- function(labels) sub("^( *)$", "\"\\1\"", one_line(labels))
 
 padded_range <- function(values) {
@@ -62,11 +52,6 @@ padded_range <- function(values) {
   ends
 }
 
-#' An axis over the range that the user asked for
-#'
-#' @param axis An axis.
-#' @param limits Double vector from `check_limits()`, or `NULL`.
-#' @noRd
 with_limits <- function(axis, limits) {
   if (is.null(limits) || isTRUE(axis$fixed)) {
     return(axis)
@@ -84,19 +69,12 @@ with_limits <- function(axis, limits) {
   c(axis, fixed = TRUE)
 }
 
-#' How far along an axis some values lie, from 0 to 1
-#'
-#' @param axis An axis.
-#' @param values Double vector.
-#' @noRd
+# How far along an axis some values lie, from 0 to 1.
 axis_share <- function(axis, values) {
   scaled <- if (isTRUE(axis$log)) log else identity
   (scaled(values) - scaled(axis$limits[1L])) / diff(scaled(axis$limits))
 }
 
-#' @param predictor List: one predictor.
-#' @param values Double vector: its encoded values.
-#' @noRd
 predictor_axis <- function(predictor, values) {
   if (predictor$kind %in% labelled_kinds) {
     return(level_axis(predictor$name, predictor$levels))

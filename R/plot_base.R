@@ -1,8 +1,6 @@
 # Draws a picture in base graphics. It takes one figure, and leaves the user's
 # margins and its own coordinates in place, so that what is added lands rightly.
 
-#' @param picture A picture: see plot_picture.R.
-#' @noRd
 draw_picture <- function(picture) {
   force(picture)
   old <- user_margins()
@@ -17,9 +15,7 @@ draw_picture <- function(picture) {
   ))
 }
 
-#' `mar` from [par()], and `plt` if it was set and so does not follow from that
-#'
-#' @noRd
+# `mar` from [par()], and `plt` if it was set and so does not follow from that.
 user_margins <- function() {
   # This brings `plt` up to date with `cex` and `pty`, as the next plot would.
   graphics::par(mex = graphics::par("mex"))
@@ -28,17 +24,12 @@ user_margins <- function() {
   if (isTRUE(all.equal(graphics::par("plt"), old$plt))) old["mar"] else old
 }
 
-#' @param cex Number: the picture's.
-#' @noRd
 figure_page <- function(cex) {
   par <- graphics::par(c("fin", "col", "bg"))
   new_page(72 * par$fin, font_size(), par$col, par$bg, cex)
 }
 
-#' The width and height of the figure, in units of the size of its text
-#'
-#' @inheritParams figure_page
-#' @noRd
+# The width and height of the figure, in units of the size of its text.
 figure_room <- function(cex) {
   page <- figure_page(cex)
   page$room / page$size
@@ -67,13 +58,8 @@ fill_figure <- function(picture) {
   }
 }
 
-#' Set the coordinates of a part of the figure, and clip to it
-#'
-#' @param box Double vector: its left, top, right and bottom, in points.
-#' @param page A page: the whole figure.
-#' @param x,y Axes, or `NULL` for points from its top left corner.
-#' @return The limits that it clipped to.
-#' @noRd
+# Set the coordinates of a box of the figure, clip to it, and return its limits.
+# Without axes they are points from its top left corner.
 open_panel <- function(box, page, x, y) {
   share <- box / page$room
   graphics::par(plt = c(share[c(1L, 3L)], 1 - share[c(4L, 2L)]))
@@ -88,10 +74,6 @@ open_panel <- function(box, page, x, y) {
   c(across, up)
 }
 
-#' @param marks List of marks and `NULL`s.
-#' @param picture The picture, for its key and scale.
-#' @param page A page: the panel.
-#' @noRd
 draw_marks <- function(marks, picture, page) {
   for (mark in Filter(Negate(is.null), marks)) {
     if (mark$kind == "fitted") {
@@ -104,10 +86,6 @@ draw_marks <- function(marks, picture, page) {
   }
 }
 
-#' @param mark A mark.
-#' @param page A page: the panel.
-#' @param to_points Flag: from the axes' units to points, rather than back?
-#' @noRd
 convert_mark <- function(mark, page, to_points = FALSE) {
   room <- page$room
   for (name in intersect(c("x", "x2"), names(mark))) {
@@ -127,11 +105,6 @@ convert_mark <- function(mark, page, to_points = FALSE) {
   mark
 }
 
-#' A mark whose `colour` and `fill` are ready for the device
-#'
-#' @inheritParams draw_marks
-#' @param mark A mark.
-#' @noRd
 colour_mark <- function(mark, picture, page) {
   if (!is.null(mark$value)) {
     mark$fill <- shade(mark$value, picture$scale)
@@ -151,9 +124,6 @@ colour_mark <- function(mark, picture, page) {
   mark
 }
 
-#' @param m A mark from `colour_mark()`.
-#' @param size Number: the page's size of text.
-#' @noRd
 draw_mark <- function(m, size) {
   cex <- m$size * size / font_size()
   stroke <- function(draw, ...) {

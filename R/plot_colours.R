@@ -1,9 +1,6 @@
 # The colours of pictures. The defaults survive colour blindness.
 
-#' The colours that marks may name, between a page's foreground and background
-#'
-#' @param fore,back Strings: colours.
-#' @noRd
+# The colours that marks may name, between a page's foreground and background.
 page_inks <- function(fore, back) {
   if (grDevices::col2rgb(back, alpha = TRUE)[4L] == 0) {
     # Light text on a transparent page is meant for a dark slide.
@@ -13,18 +10,12 @@ page_inks <- function(fore, back) {
   stats::setNames(fade(rep(fore, 5L), shares, back), names(shares))
 }
 
-#' @param colours Character vector of colours and names of inks.
-#' @param page A page.
-#' @noRd
 ink <- function(colours, page) {
   named <- colours %in% names(page$inks)
   unname(replace(colours, named, page$inks[as.character(colours[named])]))
 }
 
-#' @param colours Character vector.
-#' @param share Double vector: how far to move each.
-#' @param towards String: the colour to move them towards.
-#' @noRd
+# Move colours a `share` of the way towards another.
 fade <- function(colours, share, towards = "white") {
   channels <- t(grDevices::col2rgb(colours)) / 255
   end <- rep(grDevices::col2rgb(towards) / 255, each = length(colours))
@@ -36,17 +27,10 @@ luminance <- function(colours) {
   grDevices::convertColor(channels, "sRGB", "XYZ")[, 2L]
 }
 
-#' Near-black or white, whichever is easier to read on each fill
-#'
-#' @param fills Character vector of colours.
-#' @noRd
+# Near-black or white, whichever is easier to read on each fill.
 ink_on <- function(fills) ifelse(luminance(fills) > 0.2, "#1A1A1A", "#FFFFFF")
 
-#' Some colours from the `palette` of `plot()`
-#'
-#' @param palette Character vector of colours, the name of a palette, or `NULL`.
-#' @param count Number of colours to take from a palette that is named.
-#' @noRd
+# Some colours from the `palette` of `plot()`.
 palette_colours <- function(palette, count) {
   # Case and spaces are free, as in `hcl.colors()`, but "magenta" is a colour.
   plain <- function(names) tolower(gsub("[-_ ]", "", names))
@@ -64,35 +48,18 @@ palette_colours <- function(palette, count) {
   }
 }
 
-#' The colours of the data, of the model, and of held-out data
-#'
-#' @inheritParams palette_colours
-#' @noRd
 view_inks <- function(palette) {
   inks <- c(data = "#1F6FA8", model = "#D55E00", test = "#009E73")
   given <- utils::head(palette_colours(palette, 4L), 3L)
   replace(inks, seq_along(given), given)
 }
 
-#' A colour for each class
-#'
-#' Up to eight have Okabe and Ito's colours, and more differ in lightness.
-#'
-#' @param classes Character vector.
-#' @inheritParams palette_colours
-#' @noRd
+# A colour for each class. Up to eight have Okabe and Ito's colours, and more
+# differ in lightness.
 class_colours <- function(classes, palette) {
   count <- length(classes)
-  usual <- grDevices::palette.colors(NULL, "Okabe-Ito")[c(
-    6,
-    2,
-    4,
-    8,
-    3,
-    7,
-    5,
-    9
-  )]
+  usual <- grDevices::palette.colors(NULL, "Okabe-Ito")
+  usual <- usual[c(6, 2, 4, 8, 3, 7, 5, 9)]
   colours <- palette_colours(palette, max(count, 2L)) %||%
     if (count <= length(usual)) usual else grDevices::hcl.colors(count)
   if (length(colours) < count) {
@@ -106,13 +73,8 @@ class_colours <- function(classes, palette) {
   unname(colours[if (named) match(classes, names(palette)) else seq_len(count)])
 }
 
-#' A scale of shades
-#'
-#' The usual ones darken steadily, so their order survives grey print.
-#'
-#' @param values Double vector: what the scale must cover.
-#' @inheritParams palette_colours
-#' @noRd
+# A scale of shades. The usual ones darken steadily, so their order survives
+# grey print.
 shade_scale <- function(values, palette = NULL) {
   stops <- palette_colours(palette, 9L) %||%
     c("#FFFBD1", "#D2EDB9", "#96D6C4", "#6BB8DC", "#5B93DB")
@@ -123,11 +85,7 @@ shade_scale <- function(values, palette = NULL) {
   )
 }
 
-#' The scale of a fit's predictions, which is the same in every view of it
-#'
-#' @param fit A fit.
-#' @inheritParams palette_colours
-#' @noRd
+# The scale of a fit's predictions, which is the same in every view of it.
 prediction_scale <- function(fit, palette) {
   tree <- fit$tree
   leaves <- which(is_leaf(tree))
@@ -141,9 +99,6 @@ prediction_scale <- function(fit, palette) {
   shade_scale(values[c(1L + spare, length(values) - spare)], palette)
 }
 
-#' @param values Double vector.
-#' @param scale List from `shade_scale()`.
-#' @noRd
 shade <- function(values, scale) {
   ends <- scale$limits / 2
   share <- (values / 2 - ends[1L]) / (ends[2L] - ends[1L])

@@ -1,8 +1,3 @@
-#' A classifier's confusion matrix, as tiles
-#'
-#' @param fit A `cart_classifier`.
-#' @param options List: see plot_options.R.
-#' @noRd
 confusion_view <- function(fit, options) {
   tally <- view_tally(fit, options)
   table <- unclass(tally_confusion(tally))

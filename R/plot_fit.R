@@ -4,9 +4,6 @@
 # predictor, and `values`, the places of the rows along it. If its ticks are
 # levels, it has their `codes`.
 
-#' @param fit A fit.
-#' @param options List: see plot_options.R.
-#' @noRd
 fit_view <- function(fit, options) {
   frame <- view_frame(fit, options)
   variables <- plotted_predictors(fit)
@@ -17,13 +14,14 @@ fit_view <- function(fit, options) {
       "predictors. Write `plot(fit, type = \"fit\", data = your_data)`."
     )
   }
+  fit <- recall_labels(fit, frame)
   columns <- encode_frame(fit, frame, variables)
   y <- new_response(fit, frame)
   y <- y / (new_exposure(fit, frame, y) %||% 1)
   fit$response$name <- value_name(fit)
   # A class that training did not have has no colour.
-  shown <- if (is_classifier(fit)) y < length(fit$response$classes) else TRUE
-  shown <- shown & !is.na(y)
+  classes <- fit$response$classes
+  shown <- !is.na(y) & (is.null(classes) | y < length(classes))
   for (j in variables) {
     unseen <- fit$predictors$kind[j] %in% labelled_kinds & columns[[j]] == 0
     shown <- shown & is.finite(columns[[j]]) & !unseen
@@ -41,28 +39,18 @@ fit_view <- function(fit, options) {
     limits <- options[[c("xlim", "ylim")[k]]]
     with_limits(fit_axis(fit, variables[k], columns, k), limits)
   })
-  note <- drawn_note(fit, shown)
-  along <- if (is_classifier(fit)) bands_picture else steps_picture
-  list(along, partition_picture)[[length(axes)]](
-    fit,
-    axes,
-    y[shown],
-    note,
-    options
-  )
+  picture <- if (length(axes) == 1L) steps_picture else partition_picture
+  picture(fit, axes, y[shown], drawn_note(fit, shown), options)
 }
 
-#' @param fit A fit.
-#' @param shown Logical vector: the rows that are drawn.
-#' @noRd
 drawn_note <- function(fit, shown) {
   leaves <- which(is_leaf(fit$tree))
   conditions <- node_conditions(fit, leaves)
-  gaps <- length(unique(conditions$node[!conditions$observed]))
+  hidden <- length(unique(conditions$node[!conditions$observed]))
   paste0(
     count_of(length(leaves), "leaf", "leaves"),
-    if (gaps > 0L) {
-      sprintf(" (%s for missing values, not drawn)", format_count(gaps))
+    if (hidden > 0L) {
+      sprintf(" (%s for missing values, not drawn)", format_count(hidden))
     },
     ". Dots are the ",
     count_of(sum(shown), if (all(shown)) "row" else "complete row"),
@@ -82,17 +70,12 @@ plotted_predictors <- function(fit) {
       "`type = \"fit\"` draws one or two predictors, but this tree uses ",
       if (length(variables) == 0L) "none" else enumerate(names[variables]),
       ". Fit a tree on one or two, or use `type = \"",
-      if (is_classifier(fit)) "confusion" else "observed", "\"`."
+      names(score_views(fit))[1L], "\"`."
     )
   }
   variables
 }
 
-#' @param fit A fit.
-#' @param variable Integer: the index of a predictor.
-#' @param columns List of the encoded columns of the rows to draw.
-#' @param side Integer: 1 for the bottom, 2 for the left.
-#' @noRd
 fit_axis <- function(fit, variable, columns, side) {
   predictor <- lapply(fit$predictors, `[[`, variable)
   values <- columns[[variable]]
@@ -110,23 +93,15 @@ fit_axis <- function(fit, variable, columns, side) {
   c(axis, list(variable = variable, values = values))
 }
 
-#' Offsets from -0.5 to 0.5 that look random, and use no random numbers
-#'
-#' @param count Number of rows.
-#' @param side Integer: 1 for across, 2 for up.
-#' @noRd
+# Offsets from -0.5 to 0.5 that look random, and use no random numbers.
 scatter <- function(count, side) {
   turn <- c(0.7548776662, 0.5698402910)[side]
   (seq_len(count) * turn + 0.5) %% 1 - 0.5
 }
 
-#' A predictor's level codes, from the lowest mean prediction to the highest
-#'
-#' Each level is tried in the same rows, so those that the tree treats alike end
-#' up side by side.
-#'
-#' @inheritParams fit_axis
-#' @noRd
+# A predictor's level codes, from the lowest mean prediction to the highest.
+# Each level is tried in the same rows, so those that the tree treats alike end
+# up side by side.
 levels_by_prediction <- function(fit, variable, columns) {
   codes <- seq_along(fit$predictors$levels[[variable]])
   rows <- round(seq(1, length(columns[[variable]]), length.out = 100L))
@@ -136,15 +111,8 @@ levels_by_prediction <- function(fit, variable, columns) {
   order(colMeans(matrix(value, 100L)))
 }
 
-#' The stretches of an axis that each leaf covers
-#'
-#' @param fit A fit.
-#' @param axis An axis.
-#' @param leaf Integer vector: the ids of the leaves, or of any other nodes.
-#' @return A data frame of `leaf`, `from` and `to`. A leaf has a row for each
-#'   run of adjacent levels, and none if it is out of view or only for missing
-#'   values.
-#' @noRd
+# The stretches of an axis that each node covers. A node has a row for each run
+# of adjacent levels, and none if it is out of view or only for missing values.
 leaf_spans <- function(fit, axis, leaf = which(is_leaf(fit$tree))) {
   all <- node_conditions(fit, leaf)
   own <- which(all$variable == axis$variable)
@@ -169,12 +137,6 @@ leaf_spans <- function(fit, axis, leaf = which(is_leaf(fit$tree))) {
   spans[spans$from < spans$to, ]
 }
 
-#' Predictions at some places on the axes
-#'
-#' @param fit A fit.
-#' @param axes List of axes.
-#' @param places List of double vectors, one for each axis.
-#' @noRd
 predict_at <- function(fit, axes, places) {
   columns <- vector("list", length(fit$predictors$name))
   for (k in seq_along(axes)) {

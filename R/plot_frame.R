@@ -2,12 +2,7 @@
 # does for itself. All is in points from the figure's top left corner, and a box
 # is its left, top, right and bottom.
 
-#' @param picture A picture.
-#' @param page A page: the whole figure.
-#' @param margins Double vector: the least room to leave at the left, top, right
-#'   and bottom.
-#' @return A list of the frame's `marks`, and of the panels' `boxes`.
-#' @noRd
+# The frame's `marks` and the panels' `boxes`, within at least the `margins`.
 layout_frame <- function(picture, page, margins) {
   edge <- 0.6 * page$size
   heading <- heading_marks(picture, page, edge)
@@ -62,40 +57,22 @@ layout_frame <- function(picture, page, margins) {
   )
 }
 
-#' Keep some room for the panels, however small the figure
-#'
-#' @param box Double vector.
-#' @param page A page.
-#' @noRd
+# Keep some room for the panels, however small the figure.
 within_page <- function(box, page) {
   c(pmin(box[1:2], 0.55 * page$room), pmax(box[3:4], 0.7 * page$room))
 }
 
-#' Rows and columns for panels that are near square
-#'
-#' @param count Number of panels.
-#' @param room Double vector: the width and height.
-#' @noRd
+# Rows and columns for panels that are near square.
 panel_grid <- function(count, room) {
   rows <- ceiling(count / seq_len(count))
   columns <- which.max(pmin(room[1L] / seq_len(count), 1.4 * room[2L] / rows))
   c(rows[columns], ceiling(count / rows[columns]))
 }
 
-#' Fit an axis's labels to its length
-#'
-#' Levels are made smaller, then turned, then shortened. Labels that would still
-#' overlap are thinned out.
-#'
-#' @param axis An axis.
-#' @param side Integer: 1 for the bottom, 2 for the left.
-#' @param along Number: its length.
-#' @param page A page.
-#' @param across Number: the size of the figure in the other direction.
-#' @return A list of its `title`, each tick's `share` of the length and its
-#'   label, the labels' `size`, whether they are `turned` across the axis, their
-#'   `reach` from it, and the `depth` with the title.
-#' @noRd
+# Fit the labels of an axis at the bottom (`side` 1) or left (2) to its length,
+# `along`. Levels are made smaller, then turned, then shortened. Labels that
+# would still overlap are thinned out. They `reach` so far from the axis, and
+# with the title have that `depth`.
 fit_ticks <- function(axis, side, along, page, across = page$room[3L - side]) {
   share <- axis_share(axis, axis$at)
   seen <- share >= 0 & share <= 1
@@ -130,11 +107,6 @@ fit_ticks <- function(axis, side, along, page, across = page$room[3L - side]) {
   )
 }
 
-#' A panel's grid and the lines of its axes
-#'
-#' @param bottom,left Lists from `fit_ticks()`.
-#' @param box Double vector: the panel.
-#' @noRd
 grid_marks <- function(bottom, left, box) {
   x <- box[1L] + bottom$share * (box[3L] - box[1L])
   y <- box[4L] - left$share * (box[4L] - box[2L])
@@ -148,12 +120,6 @@ grid_marks <- function(bottom, left, box) {
   )
 }
 
-#' The labels of an axis
-#'
-#' @param ticks List from `fit_ticks()`.
-#' @param box Double vector: the panel.
-#' @param page A page.
-#' @noRd
 bottom_marks <- function(ticks, box, page) {
   labels <- mark(
     "text",
@@ -181,14 +147,7 @@ left_marks <- function(ticks, box, page) {
   ))
 }
 
-#' One centred line, made smaller and then shorter until it fits
-#'
-#' @param text String, or `NULL`.
-#' @param span Double vector: where it may start and end.
-#' @param at Number: its place in the other direction.
-#' @param page A page.
-#' @param turned Flag: does it read upwards?
-#' @noRd
+# One centred line, made smaller and then shorter until it fits.
 title_mark <- function(text, span, at, page, turned = FALSE) {
   if (is.null(text) || !nzchar(text)) {
     return(NULL)
@@ -206,12 +165,7 @@ title_mark <- function(text, span, at, page, turned = FALSE) {
   )
 }
 
-#' The labels of a scale of shades, with a `depth` that holds its bar too
-#'
-#' @param scale List from `shade_scale()`, or `NULL`.
-#' @param height Number.
-#' @param page A page.
-#' @noRd
+# The labels of a scale of shades, with a `depth` that holds its bar too.
 scale_axis <- function(scale, height, page) {
   if (!is.null(scale)) {
     axis <- c(list(title = "", limits = scale$limits), scale_ticks(scale))
@@ -223,11 +177,6 @@ scale_axis <- function(scale, height, page) {
 
 scale_ticks <- function(scale) (scale$ticks %||% number_ticks)(scale$limits)
 
-#' @param scale List from `shade_scale()`, or `NULL`.
-#' @param ticks List from `scale_axis()`.
-#' @param box Double vector: the panel that it stands beside.
-#' @param page A page.
-#' @noRd
 scale_marks <- function(scale, ticks, box, page) {
   if (is.null(scale)) {
     return(NULL)

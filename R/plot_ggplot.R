@@ -6,10 +6,10 @@
 # larger figure.
 ggplot_room <- function(cex) c(46, 33) / min(cex, 1)
 
-#' @param picture A picture: see plot_picture.R.
-#' @noRd
 as_ggplot <- function(picture) {
-  size <- picture$cex * ggplot2::theme_get()$text$size
+  size <- picture$cex * theme_text(ggplot2::theme_get())$size
+  # Fitted marks are laid out as they are drawn, in the theme that this holds.
+  picture$final <- rlang::new_environment(list(theme = ggplot2::theme_get()))
   page <- theme_page(ggplot2::theme_get(), c(400, 400))
   several <- length(picture$panels) > 1L
   panel <- if (several) joined_panels(picture) else picture$panels[[1L]]
@@ -22,7 +22,7 @@ as_ggplot <- function(picture) {
   heading <- lapply(one_line(picture$title), wrap_text, columns)
   notes <- lapply(one_line(picture$notes), note_lines)
   title <- function(text) if (isTRUE(nzchar(text))) one_line(text)
-  ggplot2::ggplot() +
+  plot <- ggplot2::ggplot() +
     lapply(panel$marks, mark_layer, picture, page) +
     key_layers(picture$key, page, picture$cex) +
     shade_guide(picture$scale) +
@@ -44,12 +44,19 @@ as_ggplot <- function(picture) {
       fill = NULL
     ) +
     picture_theme(picture, size)
+  attr(plot, "final") <- picture$final
+  `class<-`(plot, c("cartreg_ggplot", class(plot)))
 }
 
-#' A note in lines that fit a small figure, broken between sentences if possible
-#'
-#' @param note String.
-#' @noRd
+# nolint start: object_name_linter.
+#' @exportS3Method ggplot2::ggplot_build
+ggplot_build.cartreg_ggplot <- function(plot, ...) {
+  # nolint end
+  assign("theme", ggplot2::theme_get() + plot$theme, attr(plot, "final"))
+  NextMethod()
+}
+
+# A note in lines that fit a small figure, broken between sentences if possible.
 note_lines <- function(note) {
   lines <- wrap_text(note, 78L, ".+?(?:[.] +|$)")
   unlist(lapply(lines, wrap_text, 78L))
@@ -59,14 +66,9 @@ joined_lines <- function(lines) {
   if (length(lines) > 0L) paste(lines, collapse = "\n")
 }
 
-#' The few changes to the current theme that a picture needs
-#'
-#' @param picture A picture.
-#' @param size Number: the size of text, in points.
-#' @noRd
 picture_theme <- function(picture, size) {
   blank <- ggplot2::element_blank()
-  small <- ggplot2::element_text(size = ggplot2::rel(0.7))
+  small <- ggplot2::element_text(size = ggplot2::rel(0.7), inherit.blank = TRUE)
   list(
     ggplot2::theme(
       plot.title.position = "plot",
@@ -98,12 +100,8 @@ picture_theme <- function(picture, size) {
   )
 }
 
-#' Several panels as one, in which each has its own stretch of the x axis
-#'
-#' That lets facets have axes of different kinds.
-#'
-#' @param picture A picture.
-#' @noRd
+# Several panels as one, in which each has its own stretch of the x axis. That
+# lets facets have axes of different kinds.
 joined_panels <- function(picture) {
   labels <- one_line(vapply(picture$panels, `[[`, "", "label"))
   x <- list(title = "", at = double(), labels = character())
@@ -140,20 +138,11 @@ joined_panels <- function(picture) {
   list(x = x, marks = marks)
 }
 
-#' A panel's label in lines, since a facet's strip clips what is too wide
-#'
-#' @param label String.
-#' @param columns Number of columns in a line.
-#' @noRd
+# A panel's label in lines, since a facet's strip clips what is too wide.
 strip_label <- function(label, columns) {
   paste(wrap_text(label, columns, "(?:[<>=]+ )?\\S+ *"), collapse = "\n")
 }
 
-#' @param axis An axis, or `NULL` for none.
-#' @param scale Function: ggplot2's continuous scale for that direction.
-#' @param bottom Flag: is it the bottom axis?
-#' @param cex Number: the picture's.
-#' @noRd
 axis_scale <- function(axis, scale, bottom, cex) {
   if (is.null(axis)) {
     return(scale(breaks = NULL))
@@ -181,8 +170,6 @@ axis_scale <- function(axis, scale, bottom, cex) {
   )
 }
 
-#' @param scale List from `shade_scale()`, or `NULL`.
-#' @noRd
 shade_guide <- function(scale) {
   if (!is.null(scale)) {
     ticks <- scale_ticks(scale)
@@ -196,12 +183,7 @@ shade_guide <- function(scale) {
   }
 }
 
-#' The scales of a key, and an empty line and dot that carry its legend
-#'
-#' @param key List from `new_key()`, or `NULL`.
-#' @param page A page.
-#' @param cex Number: the picture's.
-#' @noRd
+# The scales of a key, and an empty line and dot that carry its legend.
 key_layers <- function(key, page, cex) {
   if (is.null(key)) {
     return(NULL)
@@ -209,31 +191,22 @@ key_layers <- function(key, page, cex) {
   series <- series_factor(key, seq_along(key$label))
   colours <- stats::setNames(ink(key$colour, page), series)
   data <- data.frame(x = NA_real_, y = NA_real_, colour = series)
-  guides <- lapply(c(key_columns(key$label), 1L), function(columns) {
-    ggplot2::guide_legend(
-      ncol = columns,
-      byrow = TRUE,
-      override.aes = list(linetype = key$dash, shape = key$shape)
-    )
-  })
-  dots <- data_layer("point", data, list(size = 2.5 * cex), legend = TRUE)
-  # A later theme may move the legend to the side, where it needs one column.
-  dots <- on_build(dots, function(plot, theme) {
-    scale <- plot$scales$get_scales("colour")
-    beside <- any(theme$legend.position %in% c("left", "right"))
-    if (beside && identical(scale$guide, guides[[1L]])) {
-      scale$guide <- guides[[2L]]
-    }
-  })
+  # Left to itself, a legend has rows of up to five, or one column at the side.
+  columns <- key_columns(key$label)
+  guide <- ggplot2::guide_legend(
+    ncol = if (columns < min(length(series), 5L)) columns,
+    byrow = TRUE,
+    override.aes = list(linetype = key$dash, shape = key$shape)
+  )
   list(
     if (any(key$dash > 0L)) {
       data_layer("path", data, list(linewidth = 0.6 * cex), legend = TRUE)
     },
-    dots,
+    data_layer("point", data, list(size = 2.5 * cex), legend = TRUE),
     ggplot2::scale_colour_manual(
       values = colours,
       limits = levels(series),
-      guide = guides[[1L]]
+      guide = guide
     ),
     ggplot2::scale_fill_manual(
       values = colours,
@@ -243,10 +216,7 @@ key_layers <- function(key, page, cex) {
   )
 }
 
-#' The most columns of a legend that fit across a small figure, of 62 letters
-#'
-#' @param labels Character vector.
-#' @noRd
+# The most columns of a legend that fit across a small figure, of 62 letters.
 key_columns <- function(labels) {
   widths <- 6L + text_columns(labels)
   fits <- function(columns) {

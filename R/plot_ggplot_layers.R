@@ -28,10 +28,6 @@ mark_geoms <- local({
   )
 })
 
-#' @param mark A mark, perhaps with the `panel` that it belongs to.
-#' @param picture The picture, for its key and size of text.
-#' @param page A page, for its inks.
-#' @noRd
 mark_layer <- function(mark, picture, page) {
   if (mark$kind == "fitted") {
     return(fitted_layer(mark, picture))
@@ -56,11 +52,6 @@ mark_layer <- function(mark, picture, page) {
   data_layer(geom, data.frame(data), styles, legend)
 }
 
-#' @param geom String or `Geom`.
-#' @param data Data frame whose columns are named for their aesthetics.
-#' @param styles List of fixed aesthetics.
-#' @param legend Flag, or `NA`: as `show.legend` in [ggplot2::layer()].
-#' @noRd
 data_layer <- function(geom, data, styles, legend) {
   mapped <- setdiff(names(data), "panel")
   ggplot2::layer(
@@ -75,12 +66,9 @@ data_layer <- function(geom, data, styles, legend) {
   )
 }
 
-#' A layer that is laid out when it is drawn, in its plot's final theme
-#'
-#' @inheritParams mark_layer
-#' @noRd
+# A layer that is laid out when it is drawn, in its plot's final theme.
 fitted_layer <- function(mark, picture) {
-  theme <- ggplot2::theme_get()
+  final <- picture$final
   cex <- picture$cex
   mark$canvas <- is.null(picture$y)
   geom <- ggplot2::ggproto(
@@ -88,55 +76,31 @@ fitted_layer <- function(mark, picture) {
     ggplot2::Geom,
     optional_aes = c("x", "y", "xend", "yend"),
     draw_panel = function(data, panel_params, coord) {
-      at <- coord$transform(data, panel_params)
+      given <- list(mark, coord$transform(data, panel_params), final$theme, cex)
       grid::recordGrob(
-        draw_fitted(mark, at, theme, cex),
-        list(
-          draw_fitted = draw_fitted,
-          mark = mark,
-          at = at,
-          theme = theme,
-          cex = cex
-        )
+        do.call(draw, given),
+        list(draw = draw_fitted, given = given)
       )
     }
   )
   data <- data.frame(x = mark$x, y = mark$y, xend = mark$x2, yend = mark$y2)
   data$panel <- mark$panel
-  layer <- data_layer(geom, data, list(), FALSE)
-  on_build(layer, function(plot, final) theme <<- final)
+  data_layer(geom, data, list(), FALSE)
 }
 
-#' A layer that first calls a function, whenever its plot is built
-#'
-#' @param layer A layer.
-#' @param action Function of the plot's working copy and its final theme.
-#' @noRd
-on_build <- function(layer, action) {
-  force(layer)
-  ggplot2::ggproto(NULL, layer, setup_layer = function(self, data, plot) {
-    action(plot, ggplot2::theme_get() + plot$theme)
-    ggplot2::ggproto_parent(layer, self)$setup_layer(data, plot)
-  })
-}
-
-#' @param theme A complete ggplot2 theme.
-#' @param room Double vector: the width and height, in points.
-#' @param cex Number: the picture's, which the theme's text already has.
-#' @noRd
-theme_page <- function(theme, room, cex = 1) {
+# A blank element removes a theme's own text, but not that of the layers.
+theme_text <- function(theme) {
   text <- ggplot2::calc_element("text", theme)
+  if (inherits(text, "element_text")) text else ggplot2::theme_grey()$text
+}
+
+theme_page <- function(theme, room, cex = 1) {
+  text <- theme_text(theme)
   back <- ggplot2::calc_element("plot.background", theme)
   back <- if (!inherits(back, "element_blank")) back$fill
   new_page(room, text$size / cex, text$colour, back %||% NA, cex)
 }
 
-#' Draw a fitted mark in the current viewport of grid
-#'
-#' @param mark A mark.
-#' @param at Data frame: its places, as shares of the panel.
-#' @inheritParams theme_page
-#' @noRd
 draw_fitted <- function(mark, at, theme, cex) {
   one <- grid::unit(1, "npc")
   # The tree fills its panel, so must stand back from a border.
@@ -152,7 +116,7 @@ draw_fitted <- function(mark, at, theme, cex) {
     grid::convertHeight(one, "bigpts", TRUE)
   )
   page <- theme_page(theme, pmax(room, 1), cex)
-  family <- ggplot2::calc_element("text", theme)$family
+  family <- theme_text(theme)$family
   old <- graphics::par(family = family)
   on.exit(graphics::par(old), add = TRUE)
   mark[c("x", "x2")] <- room[1L] * at[c("x", "xend")]
@@ -164,10 +128,6 @@ draw_fitted <- function(mark, at, theme, cex) {
   )
 }
 
-#' @param m A mark that a fitted one returned.
-#' @param page A page.
-#' @param family String: the family of fonts.
-#' @noRd
 mark_grob <- function(m, page, family) {
   across <- function(x) grid::unit(x, "bigpts")
   up <- function(y) grid::unit(page$room[2L] - y, "bigpts")

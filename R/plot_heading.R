@@ -1,12 +1,7 @@
 # What stands above the panels in base graphics: the heading and the key. Each
 # function returns a list of `marks`, in points, and the `bottom` of them.
 
-#' The title and notes: smaller, then wrapped, then with fewer words, to fit
-#'
-#' @param picture A picture.
-#' @param page A page.
-#' @param edge Number: the margin around them.
-#' @noRd
+# The title and notes: smaller, then wrapped, then with fewer words, to fit.
 heading_marks <- function(picture, page, edge) {
   text <- one_line(c(picture$title, picture$notes))
   font <- rep(2:1, lengths(picture[c("title", "notes")]))
@@ -36,12 +31,7 @@ heading_marks <- function(picture, page, edge) {
   list(marks = list(heading), bottom = edge + 1.25 * sum(size))
 }
 
-#' A key, in up to three rows
-#'
-#' @param key List from `new_key()`, or `NULL`.
-#' @param page A page.
-#' @param left,top Numbers: where it starts.
-#' @noRd
+# A key, in up to three rows.
 key_marks <- function(key, page, left, top) {
   if (is.null(key)) {
     return(list(marks = list(), bottom = top))
@@ -103,12 +93,8 @@ key_marks <- function(key, page, left, top) {
   )
 }
 
-#' Set items in rows, as words in lines
-#'
-#' @param widths Double vector.
-#' @param room Number: the width of a row.
-#' @return A list of each item's `x` and `row`.
-#' @noRd
+# Set items in rows, as words in lines. Returns a list of each item's `x` and
+# `row`.
 flow_items <- function(widths, room) {
   x <- double(length(widths))
   row <- rep(1L, length(widths))

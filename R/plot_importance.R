@@ -1,8 +1,3 @@
-#' Each predictor's share of the loss that a tree removes
-#'
-#' @param fit A fit.
-#' @param options List: see plot_options.R.
-#' @noRd
 importance_view <- function(fit, options) {
   table <- variable_importance(fit)
   title <- paste("Variable importance for", fit$response$name)

@@ -27,16 +27,9 @@ line_styles <- local({
   )
 })
 
-#' Every line that some nodes may need, whether they are drawn open or folded
-#'
-#' @param fit A `cart_regressor`.
-#' @param nodes Integer vector of node ids, in preorder from the top one.
-#' @param leaves Integer vector: the number of leaves under each.
-#' @param look List from `node_look()`.
-#' @param at_most String: the sign for "less than or equal".
-#' @return A function of the columns to wrap at, which returns a list of `node`,
-#'   `text` and the columns of `line_styles`, with an element for each line.
-#' @noRd
+# Every line that some nodes may need, whether they are drawn open or folded.
+# Returns a function of the columns to wrap at, which returns a list of `node`,
+# `text` and the columns of `line_styles`, with an element for each line.
 tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
   tree <- fit$tree
   inner <- leaves > 1L
@@ -62,7 +55,7 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
     text <- list(
       condition = strsplit(branches, "\n", fixed = TRUE),
       id = as.character(tagged),
-      value = lapply(values[valued & worded], wrap_label, max(columns, 16L)),
+      value = lapply(values[valued], wrap_label, max(columns, 16L)),
       equation = lapply(equations[!valued], function(terms) {
         unlist(lapply(terms, term_lines))
       }),
@@ -75,7 +68,7 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
     owners <- list(
       conditions$node,
       tagged,
-      nodes[valued & worded],
+      nodes[valued],
       nodes[!valued],
       barred,
       nodes,
@@ -95,19 +88,16 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
   }
 }
 
-#' A leaf's `equation` and `detail`, with only the terms that gain the most
-#'
-#' @param leaf Integer: a node id.
-#' @param fit A fit.
-#' @param most Number of terms. With none, the box is left to show its mean.
-#' @noRd
+# A leaf's `equation` and `detail`, with only the terms that gain the most.
 leaf_box <- function(leaf, fit, most) {
-  model <- leaf_model(fit$settings)
-  gain <- model$terms(fit$tree, leaf)$gain
+  if (!has_equations(fit$settings)) {
+    return(NULL)
+  }
+  gain <- leaf_terms(fit, leaf)$gain
   if (most == 0 && length(gain) > 0L) {
     return(list(detail = count_of(length(gain), "term")))
   }
-  box <- model$box(fit, leaf)
+  box <- equation_box(fit, leaf)
   if (length(gain) > most + 1) {
     kept <- sort(utils::head(order(-gain), most))
     rest <- sprintf("... %d more terms", length(gain) - most)
@@ -116,23 +106,12 @@ leaf_box <- function(leaf, fit, most) {
   box
 }
 
-#' A term of an equation, which only if very long is broken, and then indented
-#'
-#' @param term String.
-#' @noRd
+# A term of an equation, which only if very long is broken, and then indented.
 term_lines <- function(term) {
   lines <- wrap_label(term, max(wrap_columns) + 12L)
   paste0(ifelse(seq_along(lines) > 1L, "    ", ""), lines)
 }
 
-#' The lines about each node's size that `show` asks for
-#'
-#' @param fit A fit.
-#' @param nodes Integer vector of node ids.
-#' @param show Character vector: the argument of `plot()`.
-#' @param rows_only Flag: leave out any weight or exposure?
-#' @return A list with a character vector, or `NULL`, for each node.
-#' @noRd
 size_lines <- function(fit, nodes, show, rows_only = FALSE) {
   n <- fit$tree$n
   lines <- c(
@@ -142,13 +121,6 @@ size_lines <- function(fit, nodes, show, rows_only = FALSE) {
   lapply(seq_along(nodes), function(i) unlist(lapply(lines, `[`, i)))
 }
 
-#' Conditions of one step, without the predictor's name, in lines
-#'
-#' @param conditions List: a table of conditions that are not merged.
-#' @param predictors List: the fit's table of predictors.
-#' @param columns Number of columns to wrap at. A cut point is never broken.
-#' @param at_most String: the sign for "less than or equal".
-#' @noRd
 branch_text <- function(conditions, predictors, columns, at_most) {
   by_predictor(conditions, predictors, function(conditions, predictor) {
     text <- if (predictor$kind %in% labelled_kinds) {
@@ -163,9 +135,6 @@ branch_text <- function(conditions, predictors, columns, at_most) {
   })
 }
 
-#' @param cuts Double vector of encoded values.
-#' @param predictor List: one predictor that is not labelled.
-#' @noRd
 cut_label <- function(cuts, predictor) {
   switch(
     predictor$kind,
@@ -175,12 +144,6 @@ cut_label <- function(cuts, predictor) {
   )
 }
 
-#' Sets of levels, each with as many as go in three lines
-#'
-#' @param conditions List: conditions on one labelled predictor.
-#' @param predictor List: that predictor.
-#' @param columns Number of columns to wrap at.
-#' @noRd
 wrapped_sets <- function(conditions, predictor, columns) {
   text <- character(length(conditions$node))
   long <- seq_along(text)
@@ -196,23 +159,21 @@ wrapped_sets <- function(conditions, predictor, columns) {
   text
 }
 
-#' Break text into lines: after punctuation or a space if possible
-#'
-#' @param text String.
-#' @param columns Number of columns in a line. A word may run half as far again
-#'   before it is broken.
-#' @param most Number of lines. Any more are cut from the middle.
-#' @noRd
+# Break text into lines, and cut any beyond the `most` from the middle. A line
+# ends after a space, between the parts of a name such as `net_income` or
+# `netIncome`, or after a Chinese or Japanese character. A quoted label, a
+# number and a word stay whole, unless they have over 40 letters.
 wrap_label <- function(text, columns, most = 4L) {
   if (nchar(text, "width") <= columns) {
     return(text)
   }
-  # A word ends at a space, at a mark or small letter that joins it to the next,
-  # or at a Chinese or Japanese character. A count stays with its "more".
+  unit <- r"((?:"(?=.{0,40}")(?:\\.|[^"\\])*"|" +|.))"
+  end <- paste0(
+    "(?: +|$|(?<=[\\pL\\pN][_./])(?=\\pL)|(?<=\\p{Ll}{3})(?=\\p{Lu}\\p{Ll})|",
+    "(?<=[\u3040-\u9fff])(?![,}\"]))"
+  )
   word <- paste0(
-    "[.]{3} \\S+ more[}]$|.{1,", floor(1.5 * columns),
-    "}?(?: +|$|(?<=[_./])(?=\\pL)|(?<=\\p{Ll})(?=\\p{Lu})|",
-    "(?<=[\u3040-\u9fff])(?![,}]))|.{1,", columns, "}"
+    "[.]{3} \\S+ more[}]$|(?:= )?(?>", unit, "){1,40}?", end, "|.{1,", columns, "}"
   )
   lines <- wrap_text(text, columns, word)
   if (length(lines) > most) {

@@ -7,22 +7,12 @@ spacing <- c(line = 1.2, pad = 0.35, across = 0.45, down = 0.95, stack = 0.4)
 # The widths that labels are wrapped at, in order of preference.
 wrap_columns <- c(24L, 14L, 9L)
 
-#' Lay out as much of a branch as is legible
-#'
-#' @param fit A `cart_regressor`.
-#' @param part List of `node` (the top one), `depth` (the levels allowed below
-#'   it) and `path` (ids of nodes to open before any other).
-#' @param room Double vector: the width and height to fill.
-#' @param sizes Double vector: font sizes. The smallest, the smallest once
-#'   branches are folded or a path is traced, and the largest.
-#' @param measure Function of text, one size and one font, that returns widths.
-#' @param look List from `node_look()`.
-#' @param at_most String: the sign for "less than or equal".
-#' @return A list of `size` (of the font), `nodes` (see `place_nodes()`),
-#'   `parts` (matrices `top`, `width` and `height`, with a row for each node and
-#'   a column for each part) and `lines` (text, with the `x` and `y` of its
-#'   centre).
-#' @noRd
+# Lay out as much of a branch as is legible. `part` has its top `node`, the
+# `depth` allowed below that, and a `path` to open first. `sizes` are font
+# sizes: the smallest, the smallest once branches are folded, and the largest.
+# The result has the font's `size`, the `nodes` (see `place_nodes()`), matrices
+# of the `top`, `width` and `height` of their `parts`, and the `lines` of text
+# with their centres.
 layout_tree <- function(fit, part, room, sizes, measure, look, at_most = "<=") {
   tree <- fit$tree
   # No more than this could fit, so the rest of the tree is never looked at.
@@ -77,11 +67,7 @@ layout_tree <- function(fit, part, room, sizes, measure, look, at_most = "<=") {
   }
 }
 
-#' The largest count that passes a test, by bisection, or else the least
-#'
-#' @param test Function of a count that returns a flag.
-#' @param least,most Whole numbers.
-#' @noRd
+# The largest count that passes a test, by bisection, or else the least.
 last_true <- function(test, least, most) {
   while (least < most) {
     middle <- (least + most + 1L) %/% 2L
@@ -90,12 +76,7 @@ last_true <- function(test, least, most) {
   least
 }
 
-#' The splits that might be drawn: the path, then level by level, best first
-#'
-#' @param tree List: a fit's nodes.
-#' @param part List, as for `layout_tree()`.
-#' @param most,levels Numbers of splits and of levels that surely cannot fit.
-#' @noRd
+# The splits that might be drawn: the path, then level by level, best first.
 opening_order <- function(tree, part, most, levels) {
   splitting <- function(nodes) nodes[!is.na(tree$right[nodes])]
   levels <- min(part$depth, levels)
@@ -113,11 +94,6 @@ shown_nodes <- function(tree, top, splits) {
   sort(c(top, splits + 1L, tree$right[splits]))
 }
 
-#' @param lines List of lines, from `tree_labels()`.
-#' @param size Number: the font size.
-#' @param measure Function, as for `layout_tree()`.
-#' @return `lines`, with the `width` of each in ems.
-#' @noRd
 measure_lines <- function(lines, size, measure) {
   lines$width <- double(length(lines$text))
   for (at in split(seq_along(lines$text), lines$role)) {
@@ -128,17 +104,9 @@ measure_lines <- function(lines, size, measure) {
   lines
 }
 
-#' Pack some nodes as closely as their labels allow
-#'
-#' @param tree List: a fit's nodes.
-#' @param top Integer: the id of the top node.
-#' @param splits Integer vector: the ids of the nodes whose children are drawn.
-#' @param lines List of measured lines, for these nodes and perhaps others.
-#' @param level Flag: put all leaves and folded branches on the bottom row?
-#' @return A plan, whose `nodes` are a list of `id`, `parent` (an index),
-#'   `open`, `folded`, `head_row`, `row` and `x`, and whose `extent` is its
-#'   width and height.
-#' @noRd
+# Pack some nodes as closely as their labels allow. Returns a plan, whose
+# `nodes` are a list of `id`, `parent` (an index), `open`, `folded`, `head_row`,
+# `row` and `x`, and whose `extent` is its width and height.
 place_nodes <- function(tree, top, splits, lines, level) {
   id <- shown_nodes(tree, top, splits)
   open <- id %in% splits
@@ -182,20 +150,11 @@ place_nodes <- function(tree, top, splits, lines, level) {
   )
 }
 
-#' @param x Double vector, not negative.
-#' @param group Integer vector of the same length, from 1 to `groups`.
-#' @param groups Number of groups. An empty one gets 0.
-#' @noRd
 group_max <- function(x, group, groups) {
   rank <- order(x)
   replace(double(groups), group[rank], x[rank])
 }
 
-#' The width and height of each node's head, tag, box and foot
-#'
-#' @param lines List of measured lines, with the index of their `owner`.
-#' @param nodes List, as in a plan.
-#' @noRd
 part_sizes <- function(lines, nodes) {
   names <- c("head", "tag", "box", "foot")
   count <- length(nodes$id)
@@ -217,15 +176,10 @@ part_sizes <- function(lines, nodes) {
   )
 }
 
-#' Centre each parent over its children, and push sibling branches together
-#'
-#' A branch's outline is how far it reaches to each side in each band, and each
-#' row has two bands: one for heads, and one for tags, boxes and feet.
-#'
-#' @param nodes List, as in a plan.
-#' @param head,body Double vectors: each node's widths in the two bands.
-#' @return Each node's distance to the right of the top one.
-#' @noRd
+# Centre each parent over its children, and push sibling branches together. A
+# branch's outline is how far it reaches to each side in each band, and each row
+# has two bands: one for heads, and one for tags, boxes and feet. Returns each
+# node's distance to the right of the top one.
 pack_across <- function(nodes, head, body) {
   count <- length(head)
   parent <- nodes$parent
@@ -252,12 +206,7 @@ pack_across <- function(nodes, head, body) {
   x
 }
 
-#' Spread a plan over the room, without letting a small tree fall apart
-#'
-#' @param plan List from `place_nodes()`.
-#' @param room Double vector: the width and height to fill.
-#' @param size Number: the font size.
-#' @noRd
+# Spread a plan over the room, without letting a small tree fall apart.
 spread_plan <- function(plan, room, size) {
   nodes <- plan$nodes
   parts <- plan$parts

@@ -12,9 +12,6 @@ leaves_columns <- c(
   "upr"
 )
 
-#' @param fit A fit.
-#' @param options List: see plot_options.R.
-#' @noRd
 leaves_view <- function(fit, options) {
   data <- view_data(fit, options)
   stated <- attr(options$weights, "given")
@@ -22,9 +19,6 @@ leaves_view <- function(fit, options) {
   leaf_report_view(report_leaves(fit, data, weights, 0.95), options)
 }
 
-#' @param report Data frame from [leaf_report()].
-#' @param options List: see plot_options.R.
-#' @noRd
 leaf_report_view <- function(report, options) {
   level <- percent_text(attr(report, "level"), attr(report, "level") > 0.99)
   size <- pmax(report$share, report$training_share)
@@ -61,10 +55,6 @@ leaf_report_view <- function(report, options) {
   )
 }
 
-#' @param rows Data frame: the rows of a report, in the order of drawing.
-#' @param name String: what is predicted.
-#' @param limits Double vector: the `xlim` of `plot()`, or `NULL`.
-#' @noRd
 actual_panel <- function(rows, name, limits) {
   classes <- !is.null(rows[["class"]])
   values <- range(rows$predicted, rows$actual, finite = TRUE)
@@ -95,11 +85,7 @@ actual_panel <- function(rows, name, limits) {
   )
 }
 
-#' An axis of the leaves' rules if they all have room, or else of their ids
-#'
-#' @inheritParams actual_panel
-#' @param options List: see plot_options.R.
-#' @noRd
+# An axis of the leaves' rules if they all have room, or else of their ids.
 leaves_axis <- function(rows, options) {
   class <- if (!is.null(rows[["class"]])) paste(":", rows[["class"]])
   axis <- rows_axis(paste0("node ", rows$leaf, class))
@@ -113,9 +99,6 @@ leaves_axis <- function(rows, options) {
   axis
 }
 
-#' @param report Data frame from [leaf_report()].
-#' @param drawn Number of its rows that are drawn.
-#' @noRd
 leaves_notes <- function(report, drawn) {
   missed <- report$predicted < report$lwr | report$predicted > report$upr
   missed <- missed[!is.na(missed)]

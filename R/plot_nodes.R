@@ -5,7 +5,7 @@
 #   holds           string: what a box holds, for the note
 #   show            the argument of plot()
 #   savings         ways to make its boxes smaller, each more so than the last:
-#                   lists of `brief` (TRUE if inner nodes leave their class to
+#                   lists of `brief` (TRUE if inner nodes leave their shares to
 #                   their bar), `terms` (how many an equation may show) or
 #                   `rows_only` (TRUE to leave out weights and exposures)
 #   trace           the colour or ink of a traced path
@@ -17,28 +17,23 @@
 #   detail(nodes)   NULL, or those shares in words
 #   row_text(row)   the prediction of one row from `route_frame()`
 
-#' @param fit A fit.
-#' @param options List: see plot_options.R.
-#' @param show Character vector: what to show if the options do not say.
-#' @noRd
 node_look <- function(fit, options, show) {
-  look <- if (is_classifier(fit)) class_look else value_look
-  look <- look(fit, options$palette, options$digits)
+  look <- outcome_look(fit, options$palette, options$digits)
   if (!is.null(node_sizes(fit, 1L))) {
     last <- unlist(utils::tail(look$savings, 1L), recursive = FALSE)
     look$savings <- c(look$savings, list(c(last, list(rows_only = TRUE))))
   }
   c(
     look,
-    title = paste(task_of(fit$settings)$title, "tree"),
+    title = paste(tree_title(fit), "tree"),
     list(show = options$show %||% show)
   )
 }
 
-#' @param fit A fit.
-#' @param palette,digits The arguments of `plot()`.
-#' @noRd
-value_look <- function(fit, palette, digits) {
+outcome_look <- function(fit, palette, digits) UseMethod("outcome_look")
+
+#' @export
+outcome_look.cart_regressor <- function(fit, palette, digits) {
   force(digits)
   value <- fit$tree$value
   leaf <- is_leaf(fit$tree)
@@ -52,7 +47,7 @@ value_look <- function(fit, palette, digits) {
     savings = lapply(terms[terms < longest], function(n) list(terms = n)),
     trace = view_inks(NULL)[["model"]],
     holds = paste0(
-      if (is.null(fit$exposure)) leaf_model(fit$settings)$box_name else "rate",
+      if (is.null(fit$exposure)) leaf_words(fit)$box else "rate",
       if (!is.na(fit$response$unit)) paste(" in", fit$response$unit)
     ),
     scale = scale,
@@ -67,18 +62,19 @@ value_look <- function(fit, palette, digits) {
   )
 }
 
-class_look <- function(fit, palette, digits) {
+#' @export
+outcome_look.cart_classifier <- function(fit, palette, digits) {
   classes <- fit$response$classes
   colours <- class_colours(classes, palette)
   shares <- node_shares(fit)
   best <- likeliest(shares)
   top <- shares[cbind(seq_along(best), best)]
-  decimals <- max(0, (digits %||% 2) - 2)
+  force(digits)
   # The shares of a few classes are all written out.
   few <- length(classes) <= 3L
   text <- function(nodes) label_text(classes)[best[nodes]]
   label <- function(nodes) {
-    sprintf("%s (%s)", text(nodes), percent_text(top[nodes], decimals))
+    sprintf("%s (%s)", text(nodes), share_text(top[nodes], digits))
   }
   list(
     savings = list(list(brief = TRUE)),
@@ -94,7 +90,7 @@ class_look <- function(fit, palette, digits) {
     shares = function(nodes) shares[nodes, , drop = FALSE],
     detail = function(nodes) {
       shown <- if (few) shares[nodes, ] else top[nodes]
-      words <- matrix(percent_text(c(shown), decimals), length(nodes))
+      words <- matrix(share_text(c(shown), digits), length(nodes))
       apply(words, 1L, paste, collapse = "  ")
     },
     row_text = function(row) label(row$leaf)

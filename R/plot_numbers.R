@@ -1,20 +1,11 @@
 # Numbers as they are written in pictures.
 
-#' Mark thousands if any number has five whole digits, so that years stay bare
-#'
-#' @param text Character vector of numbers.
-#' @param values Double vector: the same numbers.
-#' @noRd
+# Mark thousands if any number has five whole digits, so that years stay bare.
 with_thousands <- function(text, values) {
   if (any(is.finite(values) & abs(values) >= 1e4)) with_commas(text) else text
 }
 
-#' Predictions as text, with at most one extra digit to tell close ones apart
-#'
-#' @param values Double vector.
-#' @param apart Double vector: those that should differ.
-#' @param digits Number of significant digits, or `NULL` to choose them.
-#' @noRd
+# Predictions as text, with at most one extra digit to tell close ones apart.
 value_text <- function(values, apart = values, digits = NULL) {
   if (is.null(digits)) {
     least <- telling_digits(range(values))
@@ -23,12 +14,7 @@ value_text <- function(values, apart = values, digits = NULL) {
   with_commas(with_zeros(format_number(values, digits), values, digits))
 }
 
-#' Put back the zeros that rounding dropped, so that 7.001 is 7.00 beside 8.96
-#'
-#' @param text Character vector from `format_number()`.
-#' @param values Double vector: the same numbers.
-#' @param digits Number of significant digits.
-#' @noRd
+# Put back the zeros that rounding dropped, so that 7.001 is 7.00 beside 8.96.
 with_zeros <- function(text, values, digits) {
   rounded <- as.double(replace(text, is.na(values), NA))
   at <- which(abs(rounded / values - 1) > 1e-12 & !grepl("e", text))

@@ -1,15 +1,8 @@
-#' Predicted against observed values
-#'
-#' @param fit A `cart_regressor`.
-#' @param options List: see plot_options.R.
-#' @noRd
 observed_view <- function(fit, options) {
   rows <- view_rows(fit, view_frame(fit, options))
   observed_picture(rows, response_title(fit), options)
 }
 
-#' @inheritParams residuals_picture
-#' @noRd
 observed_picture <- function(rows, name, options) {
   both <- c(rows$truth, rows$estimate)
   inks <- view_inks(options$palette)

@@ -6,13 +6,8 @@
 common_options <- c("main", "sub", "cex", "palette")
 axis_options <- c("xlab", "ylab", "xlim", "ylim")
 
-#' Prepare a picture
-#'
-#' @param view Function of `x` and the options, which returns a picture.
-#' @param x What to draw.
-#' @param given Named list of arguments.
-#' @param room Function of `cex`, such as `figure_room()`.
-#' @noRd
+# `view` is a function of `x` and the options that returns a picture. `room` is
+# a function of `cex`, such as `figure_room()`.
 view_picture <- function(view, x, given, room) {
   options <- check_options(given)
   cex <- options$cex %||% 1
@@ -38,26 +33,17 @@ view_picture <- function(view, x, given, room) {
   picture
 }
 
-#' @param text String from the user, who may have broken it, or `NULL`.
-#' @noRd
 given_lines <- function(text) {
   if (!is.null(text)) strsplit(paste0(text, "\n"), "\n", fixed = TRUE)[[1L]]
 }
 
-#' The arguments of the calling method, other than what it draws
-#'
-#' @param without Character vector: more names to leave out.
-#' @noRd
+# The arguments of the calling method, other than what it draws.
 given_options <- function(without = NULL) {
   names <- names(formals(sys.function(sys.parent())))[-1L]
   mget(setdiff(names, c("...", "type", without)), parent.frame())
 }
 
-#' The same for `autoplot()`, whose `...` are matched as in `plot()`
-#'
-#' @param .method Function: the method of `plot()`.
-#' @param ... Its arguments, after the first.
-#' @noRd
+# The same for `autoplot()`, whose `...` are matched as in `plot()`.
 passed_options <- function(.method, ...) {
   body(.method) <- quote({
     check_dots(...)
@@ -75,24 +61,16 @@ check_options <- function(given) {
     xlim = check_limits,
     ylim = check_limits,
     cex = check_cex,
-    digits = function(x, name) check_number(x, name, 1, 15, whole = TRUE),
+    digits = check_digits,
     palette = check_palette,
     show = check_show
   )
-  for (name in intersect(
-    names(Filter(Negate(is.null), given)),
-    names(checks)
-  )) {
+  for (name in intersect(present_keys(given), names(checks))) {
     given[[name]] <- checks[[name]](given[[name]], name)
   }
   given
 }
 
-#' Check one argument, and return it
-#'
-#' @param x The argument's value.
-#' @param name String: its name.
-#' @noRd
 check_title <- function(x, name) {
   require_option(is.character(x) && length(x) == 1L, x, name, "a string")
 }
@@ -103,6 +81,8 @@ check_limits <- function(x, name) {
   require_option(valid, x, name, "two finite numbers, the lower one first")
   ends
 }
+
+check_digits <- function(x, name) check_number(x, name, 1, 15, whole = TRUE)
 
 check_cex <- function(x, name) {
   valid <- is.numeric(x) && length(x) == 1L && isTRUE(x >= 0.1 && x <= 10)
@@ -125,10 +105,6 @@ check_palette <- function(x, name) {
   require_option(valid, x, name, wanted)
 }
 
-#' @param valid Flag.
-#' @inheritParams check_title
-#' @param wanted String: what the argument must be.
-#' @noRd
 require_option <- function(valid, x, name, wanted) {
   if (!valid || anyNA(x)) {
     abort(

@@ -1,8 +1,3 @@
-#' Predictions over the plane of two predictors
-#'
-#' @inheritParams steps_picture
-#' @param axes List of two axes.
-#' @noRd
 partition_picture <- function(fit, axes, y, note, options) {
   across <- axes[[1L]]
   up <- axes[[2L]]
@@ -10,7 +5,7 @@ partition_picture <- function(fit, axes, y, note, options) {
   cells <- merge(leaf_spans(fit, across), leaf_spans(fit, up), by = "leaf")
   names(cells) <- c("leaf", "x", "x2", "y", "y2")
   count <- nrow(cells)
-  flat <- leaf_model(fit$settings)$flat
+  constant <- !has_equations(fit$settings)
   shaded <- !is.null(look$scale)
   regions <- mark(
     "boxes",
@@ -20,12 +15,12 @@ partition_picture <- function(fit, axes, y, note, options) {
     y2 = cells$y2,
     colour = if (count <= 1000L) "#404040" else NA,
     width = if (count <= 50L) 1.2 else 0.4,
-    value = if (flat && shaded) fit$tree$value[cells$leaf],
+    value = if (constant && shaded) fit$tree$value[cells$leaf],
     fill = if (shaded) NA else look$fill(cells$leaf)
   )
   dots <- if (shaded) shaded_dots else class_dots
   marks <- list(
-    if (!flat) prediction_image(fit, axes),
+    if (!constant) prediction_image(fit, axes),
     regions,
     dots(across$values, up$values, y),
     region_labels(labelled_cells(fit, cells, look), cut_lines(fit, axes))
@@ -34,11 +29,6 @@ partition_picture <- function(fit, axes, y, note, options) {
   new_picture(title, note, marks, across, up, dots_key(look$key), look$scale)
 }
 
-#' Rows as dots that show their responses
-#'
-#' @param x,y Double vectors: their places.
-#' @param response Double vector: their values, or the codes of their classes.
-#' @noRd
 shaded_dots <- function(x, y, response) {
   mark(
     "dots",
@@ -60,16 +50,12 @@ class_dots <- function(x, y, response) {
 # Classes differ in shape too, for print and for colour-blind readers.
 class_shape <- function(code) c(16L, 17L, 15L, 18L, 8L, 4L, 3L)[code %% 7 + 1]
 
-#' @param key List: the key of a look, or `NULL`.
-#' @noRd
 dots_key <- function(key) {
   if (!is.null(key)) {
     replace(key, "shape", list(class_shape(seq_along(key$label) - 1L)))
   }
 }
 
-#' @inheritParams partition_picture
-#' @noRd
 prediction_image <- function(fit, axes) {
   share <- (seq_len(250L) - 0.5) / 250
   grid <- expand.grid(lapply(axes, function(axis) {
@@ -79,12 +65,6 @@ prediction_image <- function(fit, axes) {
   mark("image", x = grid[[1L]], y = grid[[2L]], value = value)
 }
 
-#' The largest cells, with the `text` of their labels
-#'
-#' @param fit A fit.
-#' @param cells Data frame of `leaf`, `x`, `x2`, `y` and `y2`.
-#' @param look List from `node_look()`.
-#' @noRd
 labelled_cells <- function(fit, cells, look) {
   if (nrow(cells) == 0L) {
     return(NULL)
@@ -92,11 +72,12 @@ labelled_cells <- function(fit, cells, look) {
   area <- log(cells$x2 - cells$x) + log(cells$y2 - cells$y)
   cells <- cells[utils::head(order(-area), 300L), ]
   # An equation has no one prediction, so its region is named instead.
-  flat <- leaf_model(fit$settings)$flat
+  constant <- !has_equations(fit$settings)
+  named <- !constant || "id" %in% look$show
   lines <- Map(
     c,
-    if (!flat || "id" %in% look$show) paste("node", cells$leaf) else list(NULL),
-    if (flat) look$label(cells$leaf) else list(NULL),
+    if (named) paste("node", cells$leaf) else list(NULL),
+    if (constant) look$label(cells$leaf) else list(NULL),
     size_lines(fit, cells$leaf, look$show)
   )
   cells$text <- vapply(lines, paste, "", collapse = "\n", USE.NAMES = FALSE)

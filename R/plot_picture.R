@@ -25,14 +25,6 @@
 #            corner. It returns lines, areas, boxes and text, in such points
 # Its `value`s fill it from the scale, or its `series` colours it from the key.
 
-#' @param title String.
-#' @param notes Character vector.
-#' @param marks List of marks, in the order of drawing. `NULL`s are dropped.
-#' @param x,y Axes, or `NULL`.
-#' @param key,scale Lists, or `NULL`.
-#' @param panels List of panels, in place of `x` and `marks`.
-#' @param one_row Flag.
-#' @noRd
 new_picture <- function(
   title,
   notes,
@@ -59,12 +51,9 @@ new_picture <- function(
   )
 }
 
-#' @param kind String.
-#' @param ... What the kind needs, and any of the styles below. A `colour` or
-#'   `fill` may name an ink of the page. `size` is relative to the page's text,
-#'   and `width`, `dash` and `shape` are as `lwd`, `lty` and `pch` in [par()].
-#' @return A mark, or `NULL` if it has no places.
-#' @noRd
+# A mark, or `NULL` if it has no places. A `colour` or `fill` may name an ink of
+# the page. `size` is relative to the page's text, and `width`, `dash` and
+# `shape` are as `lwd`, `lty` and `pch` in `par()`.
 mark <- function(kind, ...) {
   given <- list(kind = kind, ...)
   if (any(lengths(given[names(given) %in% c("x", "y")]) == 0L)) {
@@ -85,9 +74,6 @@ mark <- function(kind, ...) {
   utils::modifyList(usual, given)
 }
 
-#' @param label,colour Character vectors, with an element for each series.
-#' @param dash,shape Integer vectors, which are recycled.
-#' @noRd
 new_key <- function(label, colour, dash = 0L, shape = NA) {
   list(
     label = visible_labels(label),
@@ -97,10 +83,7 @@ new_key <- function(label, colour, dash = 0L, shape = NA) {
   )
 }
 
-#' Which of a mark's styles its `value` or `series` sets, if either
-#'
-#' @param mark A mark.
-#' @noRd
+# Which of a mark's styles its `value` or `series` sets, if either.
 mapped_style <- function(mark) {
   if (!is.null(mark$value)) {
     "fill"
@@ -110,12 +93,7 @@ mapped_style <- function(mark) {
   }
 }
 
-#' Rows as dots, smaller and fainter the more there are
-#'
-#' @param x,y Double vectors.
-#' @param ... Styles, as for `mark()`.
-#' @param shape Integer vector: as `pch`. Squares are the quickest to draw.
-#' @noRd
+# Rows as dots, smaller and fainter the more there are.
 row_dots <- function(x, y, ..., shape = 16L - (length(x) > 20000L)) {
   mark(
     "dots",
@@ -130,19 +108,11 @@ row_dots <- function(x, y, ..., shape = 16L - (length(x) > 20000L)) {
 
 dot_size <- function(count) min(1.6, max(0.3, 2.8 / count^0.17))
 
-#' A large dot, for what was chosen
-#'
-#' @inheritParams row_dots
-#' @noRd
 chosen_dot <- function(x, y, ...) {
   mark("dots", x = x, y = y, shape = 21L, size = 1.8, colour = "page", ...)
 }
 
-#' Separate straight lines, as one mark
-#'
-#' @param x,y,x2,y2 Double vectors: their ends.
-#' @param ... Styles, as for `mark()`.
-#' @noRd
+# Separate straight lines, as one mark.
 segment_lines <- function(x, y, x2, y2, ...) {
   if (length(x) > 0L && length(y) > 0L) {
     count <- max(length(x), length(y))
@@ -151,15 +121,8 @@ segment_lines <- function(x, y, x2, y2, ...) {
   }
 }
 
-#' What a picture is drawn on
-#'
-#' @param room Double vector: the width and height, in points.
-#' @param size Number: the font's size on a page of middling size, in points.
-#' @param fore,back Strings: the colours of the text and of the background.
-#' @param cex Number: the picture's.
-#' @return A list of `room`, the `size` of text, the `smallest` that can be
-#'   read, and `inks`.
-#' @noRd
+# What a picture is drawn on. Returns a list of `room`, the `size` of text, the
+# `smallest` that can be read, and `inks`.
 new_page <- function(room, size, fore, back, cex = 1) {
   lines <- min(room) / size
   # Text grows on a slide, and gives way a little in a small figure.
@@ -172,9 +135,7 @@ new_page <- function(room, size, fore, back, cex = 1) {
   )
 }
 
-#' The size of the device's pixels in points, or 0 if it has none
-#'
-#' @noRd
+# The size of the device's pixels in points, or 0 if it has none.
 pixel_size <- function() {
   # Asking `par()` would open a device where there is none.
   if (grepl("null|pdf|ps$|postscript|svg", names(grDevices::dev.cur()), TRUE)) {

@@ -1,8 +1,3 @@
-#' The errors of the trees on the pruning path
-#'
-#' @param fit A fit.
-#' @param options List: see plot_options.R.
-#' @noRd
 pruning_view <- function(fit, options) {
   path <- fit$path
   sizes <- path$leaves
@@ -48,13 +43,8 @@ pruning_view <- function(fit, options) {
   new_picture("Error by size of tree", notes, marks, x, y, key)
 }
 
-#' The largest size worth drawing
-#'
-#' The far end of a long path would flatten the dip that the choice rests on.
-#'
-#' @param path List: a fit's path.
-#' @param chosen Number of leaves in its tree.
-#' @noRd
+# The largest size worth drawing. The far end of a long path would flatten the
+# dip that the choice rests on.
 telling_size <- function(path, chosen) {
   most <- max(path$leaves)
   best <- path$leaves[which.min(path$cv_error)]
@@ -62,10 +52,6 @@ telling_size <- function(path, chosen) {
   if (length(best) == 1L && most > 2 * enough) enough else most
 }
 
-#' @param fit A fit.
-#' @param chosen Number of leaves in its tree.
-#' @param beyond Number of leaves that the path runs to out of view, or `NULL`.
-#' @noRd
 size_note <- function(fit, chosen, beyond) {
   prune <- fit$settings$prune
   paste0(
@@ -78,9 +64,6 @@ size_note <- function(fit, chosen, beyond) {
   )
 }
 
-#' @param curves Character vector: the names of the curves.
-#' @param inks Character vector from `view_inks()`.
-#' @noRd
 pruning_key <- function(curves, inks) {
   label <- c("Training", "Cross-validated", "Test", "Minimum + 1 SE")
   shown <- c(label[c(1L, 2L, 3L, 2L)] %in% curves, TRUE)
@@ -92,12 +75,7 @@ pruning_key <- function(curves, inks) {
   )
 }
 
-#' A standard error on each side of the cross-validated curve
-#'
-#' @param sizes,low,high Double vectors.
-#' @param best Integer: the index of the least error.
-#' @param series Function of a label that returns its index in the key.
-#' @noRd
+# A standard error on each side of the cross-validated curve.
 error_band <- function(sizes, low, high, best, series) {
   known <- is.finite(low) & is.finite(high)
   list(
@@ -112,10 +90,6 @@ error_band <- function(sizes, low, high, best, series) {
   )
 }
 
-#' @param sizes Double vector.
-#' @param curves List of double vectors, in the order of the key.
-#' @param dotted Flag: mark each size with a dot?
-#' @noRd
 curve_marks <- function(sizes, curves, dotted) {
   marks <- lapply(seq_along(curves), function(i) {
     list(
@@ -126,10 +100,7 @@ curve_marks <- function(sizes, curves, dotted) {
   do.call(c, marks)
 }
 
-#' An axis for numbers of leaves, logarithmic if there are many
-#'
-#' @param most Number of leaves in the largest tree.
-#' @noRd
+# An axis for numbers of leaves, logarithmic if there are many.
 size_axis <- function(most) {
   ticks <- function(limits) {
     top <- max(limits[2L], 1)

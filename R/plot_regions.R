@@ -1,12 +1,7 @@
 # Labels regions, such as those of a partition, and the cuts between them, where
 # they have room. Places are data frames of `x`, `y`, `x2`, `y2` and `text`.
 
-#' The lines of the cuts that are in view, from the root down
-#'
-#' @param fit A fit.
-#' @param axes List of one or two axes: see plot_fit.R.
-#' @param height Double vector: where the lines run, if there is one axis.
-#' @noRd
+# The lines of the cuts that are in view, from the root down.
 cut_lines <- function(fit, axes, height = NULL) {
   tree <- fit$tree
   splits <- which(is.finite(tree$threshold))
@@ -35,9 +30,6 @@ cut_lines <- function(fit, axes, height = NULL) {
   if (!is.null(cuts)) cuts[order(cuts$depth), ]
 }
 
-#' @param cells,cuts Data frames of places, or `NULL`.
-#' @return A fitted mark, or `NULL`.
-#' @noRd
 region_labels <- function(cells, cuts) {
   columns <- c("x", "y", "x2", "y2", "text")
   places <- rbind(cells[columns], cuts[columns])
@@ -53,9 +45,6 @@ region_labels <- function(cells, cuts) {
   )
 }
 
-#' @param page A page.
-#' @param at The mark from `region_labels()`, in points.
-#' @noRd
 region_marks <- function(page, at) {
   clamp <- function(x, side) pmin(pmax(x, 0), page$room[side])
   places <- data.frame(
@@ -74,13 +63,9 @@ region_marks <- function(page, at) {
   )
 }
 
-#' A label in the middle of each cell that has room, upright if it is narrow
-#'
-#' @param cells Data frame of places.
-#' @param page A page.
-#' @return A data frame of plates: the `x` and `y` of their centres, their
-#'   `width` and `height`, and their `text`, its `size` and whether `turned`.
-#' @noRd
+# A label in the middle of each cell that has room, upright if it is narrow.
+# Returns a data frame of plates: the `x` and `y` of their centres, their
+# `width` and `height`, and their `text`, its `size` and whether `turned`.
 place_cell_labels <- function(cells, page) {
   long <- text_width(cells$text, page$size, 2L) / page$size + 0.45
   short <- 1.2 * line_counts(cells$text)
@@ -102,13 +87,8 @@ place_cell_labels <- function(cells, page) {
   plates[size >= min(page$smallest, 0.9 * page$size), ]
 }
 
-#' A label on each cut, at the first free place on it, or else beside it
-#'
-#' @param cuts Data frame of places.
-#' @param taken Data frame of the plates that are already placed.
-#' @param page A page.
-#' @return A data frame of plates.
-#' @noRd
+# A label on each cut, at the first free place on it, or else beside it. Returns
+# a data frame of plates.
 place_cut_labels <- function(cuts, taken, page) {
   size <- max(0.78 * page$size, page$smallest)
   long <- text_width(cuts$text, size) + 0.5 * size
@@ -138,11 +118,6 @@ place_cut_labels <- function(cuts, taken, page) {
   taken[seq_len(nrow(taken)) > before, ]
 }
 
-#' @param plates Data frame of plates.
-#' @param page A page.
-#' @param fill String: their colour.
-#' @param font Integer, as for [par()].
-#' @noRd
 plate_marks <- function(plates, page, fill, font) {
   boxes <- mark(
     "boxes",
@@ -167,11 +142,7 @@ plate_marks <- function(plates, page, fill, font) {
   c(list(boxes), words)
 }
 
-#' Text in the middle of boxes that are all alike, if it is legible there
-#'
-#' @param page A page.
-#' @param tiles The fitted mark, in points, with the `text` and its `colour`.
-#' @noRd
+# Text in the middle of boxes that are all alike, if it is legible there.
 tile_words <- function(page, tiles) {
   lines <- max(line_counts(tiles$text))
   widest <- max(text_width(tiles$text, page$size)) / page$size

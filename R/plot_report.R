@@ -61,10 +61,7 @@ autoplot.cartreg_leaf_report <- function(object, ...) {
 autoplot.cartreg_stability <- autoplot.cartreg_leaf_report
 # nolint end
 
-#' The view of a report, which must still have its columns and some rows
-#'
-#' @param x A result of `leaf_report()` or `tree_stability()`.
-#' @noRd
+# The view of a report, which must still have its columns and some rows.
 report_view <- function(x) {
   stability <- inherits(x, "cartreg_stability")
   drawn <- if (stability) stability_columns else leaves_columns

@@ -1,8 +1,3 @@
-#' A tree's residuals against its predictions
-#'
-#' @param fit A `cart_regressor`.
-#' @param options List: see plot_options.R.
-#' @noRd
 residuals_view <- function(fit, options) {
   frame <- view_frame(fit, options)
   exact <- if (is.null(frame)) {
@@ -13,13 +8,6 @@ residuals_view <- function(fit, options) {
   residuals_picture(view_rows(fit, frame), response_title(fit), exact, options)
 }
 
-#' Residuals against predictions, beside their histogram
-#'
-#' @param rows List from `scored_pairs()`, with a `note`.
-#' @param name String: the response's.
-#' @param exact_note String: the note if all residuals are 0.
-#' @param options List: see plot_options.R.
-#' @noRd
 residuals_picture <- function(rows, name, exact_note, options) {
   residuals <- rows$truth - rows$estimate
   rounding <- 8 * .Machine$double.eps * abs(rows$truth)

@@ -1,8 +1,4 @@
-#' The ROC curve of the second of two classes, or of each against the rest
-#'
-#' @param fit A `cart_classifier`.
-#' @param options List: see plot_options.R.
-#' @noRd
+# The ROC curve of the second of two classes, or of each against the rest.
 roc_view <- function(fit, options) {
   tally <- view_tally(fit, options)
   classes <- fit$response$classes
@@ -66,13 +62,9 @@ roc_view <- function(fit, options) {
   )
 }
 
-#' One class's ROC curve
-#'
-#' @param class Integer: its column in the tally.
-#' @param tally A tally with `shares`.
-#' @return A list of the false and true positive rates at each threshold, as `x`
-#'   and `y`, the `area` under them, and the tree's `own` two rates.
-#' @noRd
+# One class's ROC curve. Returns a list of the false and true positive rates at
+# each threshold, as `x` and `y`, the `area` under them, and the tree's `own`
+# two rates.
 roc_curve <- function(class, tally) {
   counts <- tally$counts
   mass <- cbind(rowSums(counts[, -class, drop = FALSE]), counts[, class])

@@ -7,9 +7,6 @@ stability_columns <- c(
   paste0(rep(c("importance", "cut"), each = 3L), c("", "_lwr", "_upr"))
 )
 
-#' @param report Data frame from [tree_stability()].
-#' @param options List: see plot_options.R.
-#' @noRd
 stability_view <- function(report, options) {
   rows <- report[seq_len(min(nrow(report), most_rows(options, 10))), ]
   level <- percent_text(attr(report, "level"), attr(report, "level") > 0.99)
@@ -66,11 +63,7 @@ stability_view <- function(report, options) {
   )
 }
 
-#' The predictors' first cuts, in words, since each has its own units
-#'
-#' @param rows Data frame: rows of [tree_stability()].
-#' @param predictors List: the fit's table of predictors.
-#' @noRd
+# The predictors' first cuts, in words, since each has its own units.
 first_cut_panel <- function(rows, predictors) {
   write <- function(i) {
     cuts <- c(rows$cut[i], rows$cut_lwr[i], rows$cut_upr[i])

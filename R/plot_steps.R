@@ -1,16 +1,14 @@
-#' Predictions along one predictor
-#'
-#' @param fit A fit.
-#' @param axes List of one axis: see plot_fit.R.
-#' @param y Double vector: the rows' responses.
-#' @param note String: the line under the title.
-#' @param options List: see plot_options.R.
-#' @noRd
+# Predictions along one predictor, over the rows' responses `y`.
 steps_picture <- function(fit, axes, y, note, options) {
+  UseMethod("steps_picture")
+}
+
+#' @export
+steps_picture.cart_regressor <- function(fit, axes, y, note, options) {
   axis <- axes[[1L]]
   spans <- leaf_spans(fit, axis)
   spans <- spans[order(spans$from), ]
-  if (leaf_model(fit$settings)$flat || isTRUE(axis$named)) {
+  if (!has_equations(fit$settings) || isTRUE(axis$named)) {
     x <- rbind(spans$from, spans$to)
     value <- rep(predict_at(fit, axes, list(colMeans(x))), each = 2L)
   } else {
@@ -42,11 +40,9 @@ steps_picture <- function(fit, axes, y, note, options) {
   new_picture(title, note, marks, axis, up)
 }
 
-#' Class shares along one predictor, stacked, with each row in its class's band
-#'
-#' @inheritParams steps_picture
-#' @noRd
-bands_picture <- function(fit, axes, y, note, options) {
+# Class shares along one predictor, stacked, with each row in its class's band.
+#' @export
+steps_picture.cart_classifier <- function(fit, axes, y, note, options) {
   axis <- axes[[1L]]
   spans <- leaf_spans(fit, axis)
   spans <- spans[order(spans$from), ]

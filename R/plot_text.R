@@ -2,12 +2,7 @@
 
 font_size <- function() graphics::par("ps") * graphics::par("cex")
 
-#' The width of text on the device, in points
-#'
-#' @param text Character vector.
-#' @param size Number: the font's size in points.
-#' @param font Integer, as for [par()].
-#' @noRd
+# The width of text on the device, in points.
 text_width <- function(text, size, font = 1L) {
   cex <- size / font_size()
   72 * graphics::strwidth(drawable(text), "inches", cex = cex, font = font)
@@ -15,35 +10,19 @@ text_width <- function(text, size, font = 1L) {
 
 line_counts <- function(text) lengths(strsplit(text, "\n", fixed = TRUE))
 
-#' The largest size, down to a share of the one wanted, at which text fits
-#'
-#' @param text Character vector.
-#' @param room Number: the width allowed, in points.
-#' @param size,font As for `text_width()`.
-#' @param least Number: the share.
-#' @noRd
+# The largest size, down to the share `least` of the one wanted, at which text
+# fits.
 fitting_size <- function(text, room, size, font, least) {
   sizes <- size * seq(1, least, by = -0.05)
   Find(function(size) all(text_width(text, size, font) <= room), sizes) %||%
     min(sizes)
 }
 
-#' Cut the middle out of text that is too wide for the device
-#'
-#' @param text Character vector.
-#' @param room Number: the width allowed, in points.
-#' @param size,font As for `text_width()`.
-#' @noRd
 shorten_to <- function(text, room, size, font = 1L) {
   shorten(text, room, function(text) text_width(text, size, font))
 }
 
-#' Cut the middle out of text that is too wide, but never part of a number
-#'
-#' @param text Character vector.
-#' @param room Number: the width allowed.
-#' @param measure Function of text that returns its widths.
-#' @noRd
+# Cut the middle out of text that is too wide, but never part of a number.
 shorten <- function(text, room, measure = text_columns) {
   for (i in which(measure(text) > room)) {
     piece <- "(?s)-?[0-9]+(?:[.,:-][0-9]+|e[+-][0-9]+)*|."
@@ -59,13 +38,7 @@ shorten <- function(text, room, measure = text_columns) {
   text
 }
 
-#' Break text between words, and drop the words for which no line is left
-#'
-#' @param text String.
-#' @param room Number: the width of a line, in points.
-#' @param size,font As for `text_width()`.
-#' @param most Number of lines.
-#' @noRd
+# Break text between words, and drop the words for which no line is left.
 wrap_to <- function(text, room, size, font, most) {
   # An operator stays with the word or number after it.
   word <- "(?:\\S+ = )?(?:[-+<>=]+ )*\\S+ *"
@@ -85,13 +58,8 @@ wrap_to <- function(text, room, size, font, most) {
   shorten(lines, room, measure)
 }
 
-#' Whether the device has a character
-#'
-#' `pdf()` and `postscript()` have Latin-1 alone, unless they were given an East
-#' Asian font, whose characters are square.
-#'
-#' @param character String.
-#' @noRd
+# Whether the device has a character. `pdf()` and `postscript()` have Latin-1
+# alone, unless they were given an East Asian font, whose characters are square.
 can_draw <- function(character) {
   square <- 10 / font_size()
   !names(grDevices::dev.cur()) %in% c("pdf", "postscript") ||
@@ -103,10 +71,7 @@ can_draw <- function(character) {
     )
 }
 
-#' Text with `?` for what the device cannot draw, which `with_device()` reports
-#'
-#' @param text Character vector in UTF-8.
-#' @noRd
+# Text with `?` for what the device cannot draw, which `with_device()` reports.
 drawable <- function(text) {
   codes <- unique(utf8ToInt(paste(text, collapse = "")))
   rare <- intToUtf8(codes[codes > 127L], multiple = TRUE)
@@ -117,10 +82,7 @@ drawable <- function(text) {
   text
 }
 
-#' Draw, and say once if the device lacked some characters
-#'
-#' @param draw An expression that draws.
-#' @noRd
+# Draw, and say once if the device lacked some characters.
 with_device <- function(draw) {
   lacking <- FALSE
   withCallingHandlers(draw, cartreg_glyph = function(e) lacking <<- TRUE)

@@ -1,9 +1,6 @@
 # The view of the tree itself. plot_labels.R has its words, plot_layout.R their
 # places, and plot_tree_marks.R the drawing.
 
-#' @param fit A fit.
-#' @param options List: see plot_options.R.
-#' @noRd
 tree_view <- function(fit, options) {
   # The picture is kept with the device, so it holds no training rows.
   bare <- replace(fit, "training", list(NULL))
@@ -47,11 +44,6 @@ tree_view <- function(fit, options) {
   new_picture(title, notes, list(whole), key = look$key)
 }
 
-#' The line that gives a tree's size, and says how to read its boxes
-#'
-#' @param fit A fit.
-#' @param look List from `node_look()`.
-#' @noRd
 contents_note <- function(fit, look) {
   tree <- fit$tree
   shown <- c(
@@ -67,9 +59,6 @@ contents_note <- function(fit, look) {
   )
 }
 
-#' @param fit A `cart_regressor`.
-#' @param highlight The argument of `plot()`.
-#' @noRd
 route_one <- function(fit, highlight) {
   frame <- new_frame(fit, highlight, "highlight")
   if (frame$rows != 1L) {
@@ -82,11 +71,6 @@ route_one <- function(fit, highlight) {
   route_frame(fit, frame, rates = TRUE)
 }
 
-#' The ids of the nodes from one down to a leaf
-#'
-#' @param tree List: a fit's nodes.
-#' @param top,leaf Integers: node ids.
-#' @noRd
 path_between <- function(tree, top, leaf) {
   path <- which(seq_along(tree$n) <= leaf & branch_ends(tree) >= leaf)
   if (!top %in% path) {

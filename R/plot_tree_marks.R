@@ -1,10 +1,5 @@
 # Draws a tree where plot_layout.R puts it.
 
-#' @param page A page.
-#' @param tree The fitted mark: a list with the `fit`, the `part` of it to draw
-#'   (as for `layout_tree()`) and its `look`.
-#' @return A list of marks.
-#' @noRd
 tree_marks <- function(page, tree) {
   footer <- max(0.75 * page$size, page$smallest)
   layout <- fitted_layout(tree, page, 1.4 * footer)
@@ -29,12 +24,7 @@ tree_marks <- function(page, tree) {
   )
 }
 
-#' The layout that shows the most of a tree
-#'
-#' @inheritParams tree_marks
-#' @param footer Number: the height to leave free if anything is folded.
-#' @return A list from `layout_tree()`.
-#' @noRd
+# The layout that shows the most of a tree. Returns a list from `layout_tree()`.
 fitted_layout <- function(tree, page, footer) {
   # A tree that is folded anyway gets easier text, unless a depth was asked for.
   free <- is.infinite(tree$part$depth)
@@ -70,14 +60,9 @@ fitted_layout <- function(tree, page, footer) {
   layouts[[order(-drawn, -legible)[1L]]]
 }
 
-#' Join each node to its parent, leaving a gap for the condition
-#'
-#' @param layout List from `layout_tree()`.
-#' @param rows Integer vector: each node's number of rows.
-#' @param state List: whether each node is `traced` or `faded`, the colours of
-#'   the `trace` and the `back`ground, and the `zoom` of the text on the page's.
-#' @param page A page.
-#' @noRd
+# Join each node to its parent, leaving a gap for the condition. `state` says
+# which nodes are `traced` or `faded`, and has the colours of the `trace` and
+# the `back`ground, and the `zoom` of the text against the page's.
 branch_marks <- function(layout, rows, state, page) {
   nodes <- layout$nodes
   top <- layout$parts$top
@@ -112,9 +97,6 @@ branch_marks <- function(layout, rows, state, page) {
   })
 }
 
-#' @inheritParams branch_marks
-#' @param fills Character vector: each node's colour.
-#' @noRd
 box_marks <- function(layout, fills, state, page) {
   nodes <- layout$nodes
   width <- layout$parts$width[, "box"]
@@ -146,11 +128,7 @@ box_marks <- function(layout, fills, state, page) {
   Map(box, rep(seq_along(fills), copies), shifts)
 }
 
-#' A bar across each box, divided as its classes are
-#'
-#' @inheritParams box_marks
-#' @param look List from `node_look()`.
-#' @noRd
+# A bar across each box, divided as its classes are.
 share_bars <- function(layout, look, state) {
   shares <- look$shares(layout$nodes$id)
   if (is.null(shares)) {
@@ -173,14 +151,9 @@ share_bars <- function(layout, look, state) {
   )
 }
 
-#' The running sums along each row of a matrix
-#'
-#' @param shares A numeric matrix.
-#' @noRd
+# The running sums along each row of a matrix.
 stacked <- function(shares) shares %*% upper.tri(diag(ncol(shares)), TRUE)
 
-#' @inheritParams box_marks
-#' @noRd
 word_mark <- function(layout, fills, state) {
   lines <- layout$lines
   quiet <- lines$role %in% c("id", "fold") | state$faded[lines$owner]
@@ -197,12 +170,6 @@ word_mark <- function(layout, fills, state) {
   )
 }
 
-#' Say how to see what is left out, if anything is
-#'
-#' @inheritParams branch_marks
-#' @param tree The fitted mark.
-#' @param size Number: the size of the text, if there is room.
-#' @noRd
 footer_mark <- function(layout, tree, size, page) {
   text <- fold_note(layout, tree) %||% terms_note(layout, tree)
   if (is.null(text)) {
@@ -220,10 +187,7 @@ footer_mark <- function(layout, tree, size, page) {
   )
 }
 
-#' A footer in a long and a short form, or `NULL`
-#'
-#' @inheritParams footer_mark
-#' @noRd
+# A footer in a long and a short form, or `NULL`.
 fold_note <- function(layout, tree) {
   stacks <- layout$nodes$id[layout$nodes$folded]
   if (length(stacks) == 0L) {

@@ -14,13 +14,13 @@
 #'
 #' Under a box is the predictor that splits it, marked `set by hand` after
 #' [set_split()]. Each branch carries its condition on that predictor, with
-#' `or missing` where gaps went in training. Cut points are the
+#' `or missing` where missing values went in training. Cut points are the
 #' model's own numbers, and predictions are rounded. Thicker branches carry more
 #' rows. The small number above a box is the node's id, as in [tree_nodes()],
 #' [explain_split()] and [explain_prediction()].
 #'
 #' Text is fitted to the device, and again when the device is resized. Where
-#' room is short, a classifier's inner nodes keep the bar and drop its words, an
+#' room is short, a classifier's inner nodes leave their shares to the bar, an
 #' equation keeps the terms that gain most or gives way to its leaf's mean, and
 #' weights and exposures are left out. If the whole tree would still not be
 #' legible, its top is drawn, and each folded branch is a stack of boxes with
@@ -171,42 +171,42 @@ autoplot.cart_tree <- function(
 }
 # nolint end
 
-#' Each view of a fit: what prepares it, then the options that are its own
-#'
-#' @param fit A fit.
-#' @noRd
+# Each view of a fit: what prepares it, then the options that are its own.
 fit_views <- function(fit) {
-  rows <- c("data", "newdata", axis_options)
-  scored <- c(rows, "weights")
+  rows <- c("data", axis_options)
   c(
     list(
       tree = list(tree_view, c("depth", "node", "highlight", "digits", "show")),
       fit = list(fit_view, c(rows, "digits", "show"))
     ),
-    if (is_classifier(fit)) {
-      list(
-        confusion = list(confusion_view, setdiff(scored, c("xlim", "ylim"))),
-        roc = list(roc_view, scored)
-      )
-    } else {
-      list(
-        observed = list(observed_view, rows),
-        residuals = list(residuals_view, rows)
-      )
-    },
+    score_views(fit),
     list(
-      pruning = list(pruning_view, scored),
+      pruning = list(pruning_view, c(rows, "weights")),
       importance = list(importance_view, c("xlab", "ylab", "xlim")),
-      leaves = list(leaves_view, c("data", "newdata", "weights", "xlim"))
+      leaves = list(leaves_view, c("data", "weights", "xlim"))
     )
   )
 }
 
-#' @param fit A fit.
-#' @param type String: the view.
-#' @param given Named list of arguments, `NULL` where not given.
-#' @param room Function, as for `view_picture()`.
-#' @noRd
+score_views <- function(fit) UseMethod("score_views")
+
+#' @export
+score_views.cart_regressor <- function(fit) {
+  own <- c("data", axis_options)
+  list(
+    observed = list(observed_view, own),
+    residuals = list(residuals_view, own)
+  )
+}
+
+#' @export
+score_views.cart_classifier <- function(fit) {
+  list(
+    confusion = list(confusion_view, c("data", "weights", "xlab", "ylab")),
+    roc = list(roc_view, c("data", "weights", axis_options))
+  )
+}
+
 fit_picture <- function(fit, type, given, room) {
   views <- fit_views(fit)
   type <- check_choice(type, "type", names(views))
@@ -214,9 +214,12 @@ fit_picture <- function(fit, type, given, room) {
   if (isFALSE(attr(given$weights, "given"))) {
     used$weights <- NULL
   }
-  idle <- setdiff(names(used), c(common_options, views[[type]][[2L]]))[1L]
+  takes <- function(view) {
+    c(common_options, view[[2L]], if ("data" %in% view[[2L]]) "newdata")
+  }
+  idle <- setdiff(names(used), takes(views[[type]]))[1L]
   if (!is.na(idle)) {
-    takers <- names(Filter(function(view) idle %in% view[[2L]], views))
+    takers <- names(Filter(function(view) idle %in% takes(view), views))
     abort(
       "argument",
       sprintf("`%s` has no use with `type = \"%s\"`. ", idle, type),
@@ -232,11 +235,7 @@ fit_picture <- function(fit, type, given, room) {
   view_picture(views[[type]][[1L]], fit, given, room)
 }
 
-#' The `weights` of `plot()`, as a function of the data that they belong to
-#'
-#' @param fit A fit.
-#' @param weights,call,caller As for `score_weights()`.
-#' @noRd
+# The `weights` of `plot()`, as a function of the data that they belong to.
 view_weights <- function(fit, weights, call, caller) {
   force(caller)
   structure(
@@ -245,10 +244,7 @@ view_weights <- function(fit, weights, call, caller) {
   )
 }
 
-#' The data that a view was given, which may be a lazy table, or `NULL`
-#'
-#' @inheritParams view_frame
-#' @noRd
+# The data that a view was given, which may be a lazy table, or `NULL`.
 view_data <- function(fit, options) {
   if (!is_lazy(options$data)) {
     view_frame(fit, options)
@@ -256,24 +252,15 @@ view_data <- function(fit, options) {
   options$data
 }
 
-#' The rows that a view was given
-#'
-#' @param fit A fit.
-#' @param options List: see plot_options.R.
-#' @return A list from `as_frame()`, or `NULL` if there is no data.
-#' @noRd
+# The rows that a view was given. Returns a list from `as_frame()`, or `NULL` if
+# there is no data.
 view_frame <- function(fit, options) {
   if (is.null(options$data)) {
     return(NULL)
   }
   frame <- new_frame(fit, options$data, options$argument)
-  absent <- setdiff(fit$response$needs, names(frame$columns))
-  if (length(absent) > 0L) {
-    abort(
-      "absent",
-      "`", frame$argument, "` lacks the response ", enumerate(absent), ", ",
-      "which this view draws. Add it, or use `predict()` for predictions alone."
-    )
+  if (is.null(response_term(fit, frame))) {
+    abort_no_response(fit, frame)
   }
   frame
 }

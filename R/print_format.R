@@ -1,10 +1,6 @@
 # Numbers and text for people. Nothing here depends on options or the locale.
 
-#' Round numbers for display, keeping all of the whole part
-#'
-#' @param x Numeric vector.
-#' @param digits Number of significant digits.
-#' @noRd
+# Round numbers for display, keeping all of the whole part.
 format_number <- function(x, digits = 3L) {
   x <- as.double(x) + 0
   text <- sprintf("%.*g", as.integer(digits), x)
@@ -13,25 +9,17 @@ format_number <- function(x, digits = 3L) {
   text
 }
 
-#' Round predictions for display, with enough digits to tell them apart
-#'
-#' @param x Numeric vector.
-#' @param digits Least number of significant digits.
-#' @noRd
-format_values <- function(x, digits = 3L) {
-  format_number(x, telling_digits(x, digits))
+# Round predictions for display: to `digits` significant digits or, by default,
+# to enough to tell them apart.
+format_values <- function(x, least = 3L, digits = NULL) {
+  format_number(x, digits %||% telling_digits(x, least))
 }
 
-#' As `format_values()`, but all with the same decimals
-#'
-#' A value that is tiny beside the typical one adds no decimals, unless they are
-#' needed to tell two values apart. Typical values below 1e-6 or from 1e15 keep
-#' their powers of ten.
-#'
-#' @param x Numeric vector.
-#' @noRd
-format_alike <- function(x) {
-  text <- format_values(x)
+# As `format_values()`, but all with the same decimals. A value that is tiny
+# beside the typical one adds no decimals, unless they are needed to tell two
+# values apart. Typical values below 1e-6 or from 1e15 keep their powers of ten.
+format_alike <- function(x, digits = NULL) {
+  text <- format_values(x, digits = digits)
   typical <- which(abs(x) >= stats::quantile(abs(x), 0.25, TRUE, type = 1) / 10)
   power <- as.integer(ifelse(grepl("e", text), sub(".*e", "", text), "0"))
   plain <- power %in% -6:0
@@ -64,10 +52,7 @@ telling_digits <- function(x, digits = 3L) {
   digits
 }
 
-#' The shortest text that R reads back as exactly these numbers
-#'
-#' @param x Double vector.
-#' @noRd
+# The shortest text that R reads back as exactly these numbers.
 format_exact <- function(x) {
   text <- sprintf("%.15g", x)
   for (form in c("%.16g", "%.17g", "%a")) {
@@ -80,10 +65,6 @@ format_exact <- function(x) {
   text
 }
 
-#' Put commas between the thousands of numbers that are already text
-#'
-#' @param text Character vector.
-#' @noRd
 with_commas <- function(text) {
   prettyNum(
     text,
@@ -94,8 +75,6 @@ with_commas <- function(text) {
   )
 }
 
-#' @param quartiles Numeric vector: the five of some residuals, or `NULL`.
-#' @noRd
 residuals_line <- function(quartiles) {
   if (!is.null(quartiles)) {
     text <- format_number(zapsmall(quartiles, 10L))
@@ -106,23 +85,45 @@ residuals_line <- function(quartiles) {
   }
 }
 
+# Shares as percentages, which are 0% or 100% only if that is exact.
+percent_text <- function(share, decimals = 0L) {
+  step <- 10^-decimals
+  percent <- round(100 * share, decimals)
+  sign <- character(length(share))
+  sign[percent == 100 & share < 1 - 1e-12] <- ">"
+  sign[percent == 0 & share > 1e-12] <- "<"
+  percent <- percent + step * ((sign == "<") - (sign == ">"))
+  sprintf("%s%.*f%%", sign, as.integer(decimals), percent)
+}
+
+# Probabilities as percentages. Near 0 or 1 a reader wants the rarer outcome's
+# rate, so each has the decimals that give that to within a tenth of itself.
+# With `apart`, different ones that would read the same get a decimal more.
+share_text <- function(share, digits = NULL, apart = FALSE) {
+  if (!is.null(digits)) {
+    return(percent_text(share, max(digits - 2, 0)))
+  }
+  rare <- 100 * pmin(share, 1 - share)
+  decimals <- integer(length(share))
+  for (places in 0:3) {
+    rough <- abs(round(rare, places) - rare) > rare / 10 + 1e-9
+    decimals[which(rough)] <- places + 1L
+  }
+  text <- percent_text(share, decimals)
+  finer <- percent_text(share, decimals + 1L)
+  distinct <- text[!duplicated(paste(text, finer))]
+  ifelse(apart & text %in% distinct[duplicated(distinct)], finer, text)
+}
+
 format_count <- function(n) with_commas(sprintf("%.0f", n))
 
 plural <- function(n) ifelse(n == 1, "", "s")
 
-#' A count and its noun
-#'
-#' @param n Number.
-#' @param one,many Strings: the singular and the plural.
-#' @noRd
 count_of <- function(n, one, many = paste0(one, "s")) {
   paste(format_count(n), ifelse(n == 1, one, many))
 }
 
-#' Users' text with its line breaks and other control characters spelled out
-#'
-#' @param x Character vector.
-#' @noRd
+# Users' text with its line breaks and other control characters spelled out.
 one_line <- function(x) {
   x <- as_utf8(as.character(x))
   odd <- grepl("[\001-\037]", x, useBytes = TRUE)
@@ -130,22 +131,13 @@ one_line <- function(x) {
   x
 }
 
-#' Pad text on the right to one display width
-#'
-#' @param x Character vector.
-#' @noRd
 pad <- function(x) {
   width <- nchar(x, "width")
   paste0(x, strrep(" ", max(width, 0L) - width))
 }
 
-#' Break text into lines, each with as many words as fit
-#'
-#' @param text String.
-#' @param room Number: the width of a line. A wider word has a line to itself.
-#' @param word String: a pattern for a word and the spaces after it.
-#' @param measure Function of text that returns its width.
-#' @noRd
+# Break text into lines no wider than `room`. `word` matches a word and the
+# spaces after it, and a wider word has a line to itself.
 wrap_text <- function(text, room, word = "\\S+ *", measure = text_columns) {
   lines <- character()
   for (piece in matches_of(word, text)) {

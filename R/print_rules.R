@@ -25,6 +25,9 @@
 #'
 #' @param x,object A fit from [cart_regressor()] or [cart_classifier()].
 #' @param n A whole number of rules to show, or `Inf` for all.
+#' @param digits A whole number: the significant digits of predictions and
+#'   probabilities. If `NULL`, enough to tell the leaves apart, and to show the
+#'   rate of a rare class. Cuts are never rounded.
 #' @param ... Ignored by `print()`; must be empty for `summary()`.
 #' @return `print()` returns `x`, invisibly. `summary()` returns an object that
 #'   prints.
@@ -36,8 +39,9 @@
 #' @name print.cart_regressor
 #' @aliases summary.cart_regressor
 #' @export
-print.cart_tree <- function(x, n = 25, ...) {
+print.cart_tree <- function(x, n = 25, ..., digits = NULL) {
   x <- as_current(x)
+  digits <- if (!is.null(digits)) check_digits(digits, "digits")
   tree <- x$tree
   leaves <- which(is_leaf(tree))
   shown <- utils::head(leaves, check_number(n, "n", whole = TRUE))
@@ -45,7 +49,7 @@ print.cart_tree <- function(x, n = 25, ...) {
   writeLines(c(
     header_lines(x),
     "",
-    rule_lines(x, shown),
+    rule_lines(x, shown, digits),
     hand_lines(x, shown),
     if (!all(is.na(tree$held_from[shown]))) {
       "Held: `monotone` keeps such a leaf from the value of its own rows."
@@ -64,19 +68,17 @@ print.cart_tree <- function(x, n = 25, ...) {
   invisible(x)
 }
 
-#' @param fit A `cart_regressor`.
-#' @param leaves Integer vector of node ids.
-#' @noRd
-rule_lines <- function(fit, leaves) {
+rule_lines <- function(fit, leaves, digits = NULL) {
   if (length(leaves) == 0L) {
     return(character())
   }
   name <- if (is.null(fit$exposure)) one_line(fit$response$name) else "rate"
   outcome <- paste(name, "=", leaf_text(fit, leaves))
-  certainty <- task_of(fit$settings)$certainty(fit, leaves)
-  size <- do.call(paste, c(certainty, size_text(fit, leaves), sep = ", "))
-  size <- paste0("(", size, ")")
-  size <- paste0(size, held_text(fit, leaves))
+  details <- rule_details(fit, leaves, digits)
+  size <- c(details[names(details) == "probability"], size_text(fit, leaves))
+  size <- paste0("(", do.call(paste, c(size, sep = ", ")), ")")
+  held <- which(!is.na(fit$tree$held_from[leaves]))
+  size[held] <- paste0(size[held], "  held from ", details$held[held])
   if (identical(leaves, 1L)) {
     return(outcome_lines(fit, leaves, paste("always", name), size))
   }
@@ -100,19 +102,13 @@ rule_lines <- function(fit, leaves) {
   paste0(ifelse(starts, "if ", "   "), lines)
 }
 
-#' What leaves predict, with a long equation broken between its phrases
-#'
-#' @inheritParams rule_lines
-#' @param start String: what comes before the equals sign.
-#' @param size Character vector: what follows each prediction.
-#' @noRd
+# What leaves predict, with a long equation broken between its phrases.
 outcome_lines <- function(fit, leaves, start, size) {
-  phrases <- leaf_model(fit$settings)$phrases
-  if (is.null(phrases)) {
+  if (!has_equations(fit$settings)) {
     return(paste0(start, " = ", leaf_text(fit, leaves), "  ", size))
   }
   one <- function(leaf, size) {
-    pieces <- phrases(fit, leaf)
+    pieces <- equation_phrases(fit, leaf)
     last <- length(pieces)
     pieces[1L] <- paste(start, "=", pieces[1L])
     pieces[last] <- paste0(pieces[last], "  ", size)
@@ -122,13 +118,8 @@ outcome_lines <- function(fit, leaves, start, size) {
   mapply(one, leaves, size)
 }
 
-#' Break rules between conditions, and a condition that is too long between its
-#' levels
-#'
-#' @param rules Character vector from `rule_text(breaks = TRUE)`.
-#' @param room Number: the width of a line.
-#' @return A list with the lines of each rule.
-#' @noRd
+# Break rules between conditions, and a condition that is too long between its
+# levels. Returns a list with the lines of each rule.
 wrap_rules <- function(rules, room) {
   lines <- as.list(unbroken(rules))
   long <- text_columns(unbroken(rules)) > room
@@ -141,12 +132,8 @@ wrap_rules <- function(rules, room) {
   lines
 }
 
-#' Put as many pieces of text on each line as fit
-#'
-#' @param pieces Character vector.
-#' @param room Number: the width of a line.
-#' @param inner Logical vector: the pieces that are indented if they start one.
-#' @noRd
+# Put as many pieces on each line as fit. An `inner` piece that starts a line is
+# indented.
 fill_lines <- function(pieces, room, inner) {
   widths <- text_columns(pieces)
   starts <- logical(length(pieces))
@@ -163,18 +150,3 @@ fill_lines <- function(pieces, room, inner) {
 }
 
 unbroken <- function(rules) gsub("[\t\n]", " ", rules)
-
-#' The mark of each leaf that a monotone constraint holds, and "" for the rest
-#'
-#' @inheritParams rule_lines
-#' @noRd
-held_text <- function(fit, leaves) {
-  from <- fit$tree$held_from[leaves]
-  held <- which(!is.na(from))
-  text <- character(length(leaves))
-  if (length(held) > 0L) {
-    words <- task_of(fit$settings)$value_text
-    text[held] <- paste("  held from", words(fit, leaves[held], from[held]))
-  }
-  text
-}

@@ -6,7 +6,6 @@ summary.cart_tree <- function(object, ...) {
   tree <- object$tree
   leaf <- is_leaf(tree)
   importance <- variable_importance(object)
-  task <- task_of(object$settings)
   parts <- list(
     header = c(header_lines(object), device_line(object$device)),
     leaf_rows = spread_of(tree$n[leaf]),
@@ -16,22 +15,28 @@ summary.cart_tree <- function(object, ...) {
   )
   parts$refitted <- object$refitted
   structure(
-    c(parts, task$summary(object)),
-    class = paste0("summary.", task$class)
+    c(parts, leaf_summary(object)),
+    class = paste0("summary.", fit_class(object$settings))
   )
 }
 
-summarise_numbers <- function(fit) {
+summarise_numbers <- NULL
+
+leaf_summary <- function(fit) UseMethod("leaf_summary")
+
+#' @export
+leaf_summary.cart_classifier <- function(fit) {
+  list(confusion = tally_confusion(training_tally(fit)))
+}
+
+#' @export
+leaf_summary.cart_regressor <- function(fit) {
   list(
     leaf_values = range(fit$tree$value[is_leaf(fit$tree)]),
     residuals = if (!is.null(fit$training)) {
       stats::quantile(residuals(fit), na.rm = TRUE, names = FALSE)
     },
-    value_name = if (is.null(fit$exposure)) {
-      leaf_model(fit$settings)$value_name
-    } else {
-      "rates"
-    }
+    value_name = if (is.null(fit$exposure)) leaf_words(fit)$values else "rates"
   )
 }
 
@@ -73,9 +78,6 @@ print.summary.cart_classifier <- function(x, ...) {
   )
 }
 
-#' @param x A result of `summary()`.
-#' @param predictions Character vector: the lines about its predictions.
-#' @noRd
 print_summary <- function(x, predictions) {
   top <- utils::head(x$importance, 6L)
   sizes <- c(list(rows = x$leaf_rows), x$leaf_sizes)

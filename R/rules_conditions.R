@@ -10,14 +10,9 @@
 #   observed       FALSE if only missing values pass
 #   missing        whether missing values pass
 
-#' The conditions that lead to some nodes
-#'
-#' @param fit A `cart_regressor`.
-#' @param nodes Integer vector of node ids.
-#' @param merged Flag. If `TRUE`, the whole path from the root, with one
-#'   condition for each predictor on it. If `FALSE`, only the step from the
-#'   parent, as `named_steps()` words it for people. The root has no condition.
-#' @noRd
+# The conditions that lead to some nodes. If `merged`, they are the whole path
+# from the root, one for each predictor on it. Otherwise they are only the step
+# from the parent, as `named_steps()` words it for people.
 node_conditions <- function(fit, nodes, merged = TRUE) {
   conditions <- core(core_conditions(
     fit$tree,
@@ -31,13 +26,7 @@ node_conditions <- function(fit, nodes, merged = TRUE) {
   named_steps(conditions, fit, fit$tree$parent[conditions$node])
 }
 
-#' Render each condition by a function that takes those of one predictor
-#'
-#' @param conditions List: a table of conditions.
-#' @param predictors List: the fit's table of predictors.
-#' @param render Function of such a table and one predictor, as a list, that
-#'   returns a character vector.
-#' @noRd
+# Render each condition by a function that takes those of one predictor.
 by_predictor <- function(conditions, predictors, render) {
   text <- character(length(conditions$node))
   for (at in split(seq_along(text), conditions$variable)) {
@@ -47,14 +36,7 @@ by_predictor <- function(conditions, predictors, render) {
   text
 }
 
-#' Join the conditions of each node
-#'
-#' @param text Character vector with an element for each condition.
-#' @param conditions List: the table of conditions.
-#' @param nodes Integer vector of the distinct nodes that it was made for.
-#' @param with String put between conditions.
-#' @param none String for a node without any.
-#' @noRd
+# Join the conditions of each node.
 join_conditions <- function(text, conditions, nodes, with, none) {
   joined <- rep(none, length(nodes))
   owner <- match(conditions$node, nodes)
@@ -69,13 +51,8 @@ join_conditions <- function(text, conditions, nodes, with, none) {
   joined
 }
 
-#' The labels that each condition on a labelled predictor lets pass
-#'
-#' @param conditions List: conditions on one predictor.
-#' @param predictor List: that predictor.
-#' @return A list of `labels` (a list) and `negated` (whether they fail
-#'   instead).
-#' @noRd
+# The labels that each condition on a labelled predictor lets pass. Returns a
+# list of `labels` (a list) and `negated` (whether they fail instead).
 condition_labels <- function(conditions, predictor) {
   levels <- predictor$levels
   if (predictor$kind != "ordered") {
@@ -93,11 +70,7 @@ condition_labels <- function(conditions, predictor) {
   list(labels = labels, negated = logical(length(labels)))
 }
 
-#' As `condition_labels()`, but true of labels that the fit never saw as well
-#'
-#' @param conditions List: conditions on one predictor.
-#' @param predictor List: that predictor.
-#' @noRd
+# As `condition_labels()`, but true of labels that the fit never saw as well.
 passing_labels <- function(conditions, predictor) {
   sets <- condition_labels(conditions, predictor)
   sets$labels[!conditions$observed] <- list(character())
@@ -114,26 +87,15 @@ passing_labels <- function(conditions, predictor) {
   sets
 }
 
-#' Render ranges, of which one end may be open
-#'
-#' @param conditions List: conditions on one predictor.
-#' @param above,below,between Character vectors: each condition as it reads with
-#'   only a lower bound, only an upper one, and both.
-#' @noRd
+# Choose each range's text, by which of its ends are bounded.
 by_bounds <- function(conditions, above, below, between) {
   between[is.na(conditions$lower)] <- below[is.na(conditions$lower)]
   between[is.na(conditions$upper)] <- above[is.na(conditions$upper)]
   between
 }
 
-#' Render what conditions say of missing values
-#'
-#' @param conditions List: conditions on one predictor.
-#' @param without,with Character vectors: each condition as it reads if missing
-#'   values fail, and if they pass.
-#' @param present,absent Strings: that a value is not missing, and that it is.
-#' @param open Logical vector: the conditions that every observed value passes.
-#' @noRd
+# Choose each condition's text, by whether missing values pass it (`with`), fail
+# it (`without`), or are all that it tests.
 by_gaps <- function(
   conditions,
   without,

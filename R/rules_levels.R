@@ -5,14 +5,8 @@
 # training levels less those that the splits above turn away. Every stored fit
 # holds those levels, so it reads the same as when it was grown.
 
-#' Conditions that list the levels that pass, unless far fewer fail
-#'
-#' The result is for words only: it no longer says where an unseen level goes.
-#'
-#' @param conditions List: a table of conditions.
-#' @param predictors List: the fit's table of predictors.
-#' @param above List: a table with a row for each condition, of what reaches it.
-#' @noRd
+# Conditions that list the levels that pass, unless far fewer fail. The result
+# is for words only: it no longer says where an unseen level goes.
 named_levels <- function(conditions, predictors, above = NULL) {
   above <- above %||% no_conditions(length(conditions$node))
   levels <- lengths(predictors$levels)[conditions$variable]
@@ -43,12 +37,7 @@ named_levels <- function(conditions, predictors, above = NULL) {
   conditions
 }
 
-#' Single steps, naming only the levels that can reach them
-#'
-#' @param conditions List: a table of conditions that are not merged.
-#' @param fit A fit.
-#' @param from Integer vector: the node that each step leaves.
-#' @noRd
+# Single steps, naming only the levels that can reach them.
 named_steps <- function(conditions, fit, from) {
   above <- no_conditions(length(conditions$node))
   from <- rep_len(from, length(conditions$node))
@@ -68,8 +57,6 @@ named_steps <- function(conditions, fit, from) {
   named_levels(conditions, fit$predictors, above)
 }
 
-#' @param count Integer: how many conditions that let every level pass.
-#' @noRd
 no_conditions <- function(count) {
   list(
     lower = rep(NA_real_, count),
@@ -79,28 +66,25 @@ no_conditions <- function(count) {
   )
 }
 
-#' Where a level goes that a tree's rules do not list, if they list any
-#'
-#' @param fit A fit.
-#' @noRd
+# Where a level goes that a tree's rules do not list, if they list any.
 unlisted_line <- function(fit) {
   splits <- which(!is_leaf(fit$tree))
   used <- fit$tree$variable[splits]
   kinds <- fit$predictors$kind[used]
   # An undeclared label is missing, which takes the larger side unless the
-  # training rows had gaps.
-  as_gap <- kinds == "ordered" & fit$predictors$has_missing[used]
+  # training rows had missing values.
+  as_missing <- kinds == "ordered" & fit$predictors$has_missing[used]
   # A new category passes "is not missing", whichever side is larger.
   present <- kinds == "category" & fit$tree$threshold[splits] %in% Inf
-  if (any(kinds %in% c("category", "ordered") & !as_gap & !present)) {
+  if (any(kinds %in% c("category", "ordered") & !as_missing & !present)) {
     paragraph(paste0(
       "A new level takes the larger side", before_refit(fit$refitted),
-      if (any(present) || !any(as_gap)) " of each split",
+      if (any(present) || !any(as_missing)) " of each split",
       if (any(present)) " that names levels",
-      if (any(as_gap)) ", or counts as missing in an ordered factor",
+      if (any(as_missing)) ", or counts as missing in an ordered factor",
       "."
     ))
-  } else if (any(as_gap)) {
+  } else if (any(as_missing)) {
     paste0(
       "A new level", if (any(present)) " of an ordered factor",
       " counts as missing."

@@ -1,14 +1,7 @@
 # Conditions in words.
 
-#' The rules of some nodes, in words
-#'
-#' @param fit A `cart_regressor`.
-#' @param nodes Integer vector of distinct node ids.
-#' @param most_levels Number of levels to show of a long set.
-#' @param conditions List: the nodes' merged conditions.
-#' @param breaks Flag. If `TRUE`, the space before each "and" is a newline and
-#'   the one between two levels a tab, neither of which a label can hold.
-#' @noRd
+# With `breaks`, the space before each "and" is a newline and the one between
+# two levels a tab, neither of which a label can hold.
 rule_text <- function(
   fit,
   nodes,
@@ -22,21 +15,14 @@ rule_text <- function(
     most_levels,
     if (breaks) ",\t" else ", "
   )
-  gaps <- fit$predictors$has_missing[conditions$variable]
+  incomplete <- fit$predictors$has_missing[conditions$variable]
   several <- conditions$node %in% conditions$node[duplicated(conditions$node)]
-  bracket <- several & gaps & conditions$missing & conditions$observed
+  bracket <- several & incomplete & conditions$missing & conditions$observed
   text[bracket] <- paste0("(", text[bracket], ")")
   and <- if (breaks) "\nand " else " and "
   join_conditions(text, conditions, nodes, and, "always")
 }
 
-#' Conditions in words
-#'
-#' @param conditions List: a table of conditions.
-#' @param predictors List: the fit's table of predictors.
-#' @param most_levels Number of levels to show of a long set.
-#' @param comma String put between levels.
-#' @noRd
 condition_text <- function(
   conditions,
   predictors,
@@ -67,11 +53,7 @@ range_text <- function(conditions, predictor, name) {
   )
 }
 
-#' Sets of levels in words, without the predictor's name
-#'
-#' @inheritParams condition_text
-#' @param predictor List: the one labelled predictor that they are on.
-#' @noRd
+# Sets of levels in words, without the predictor's name.
 set_text <- function(conditions, predictor, most_levels, comma = ", ") {
   sets <- condition_labels(conditions, predictor)
   if (predictor$kind == "logical") {
@@ -96,11 +78,7 @@ set_text <- function(conditions, predictor, most_levels, comma = ", ") {
   replace(text, alone, paste("=", label_text(labels, braced = FALSE)))
 }
 
-#' Labels, quoted only where they could be misread
-#'
-#' @param labels Character vector.
-#' @param braced Flag: do they stand apart from the words and signs of a rule?
-#' @noRd
+# Labels, quoted only where they could be misread.
 label_text <- function(labels, braced = TRUE) {
   odd <- grepl("^$|^ | $|[,{}\"\001-\037]", labels, useBytes = TRUE)
   if (!braced) {
@@ -111,11 +89,7 @@ label_text <- function(labels, braced = TRUE) {
   labels
 }
 
-#' Cut points as a person would write them, losing nothing
-#'
-#' @param cuts Double vector of encoded values.
-#' @param predictor List: one predictor that is not labelled.
-#' @noRd
+# Cut points as a person would write them, losing nothing.
 cut_text <- function(cuts, predictor) {
   distinct <- unique(cuts)
   text <- format_exact(distinct)

@@ -2,10 +2,7 @@
 
 is_leaf <- function(tree) is.na(tree$variable)
 
-#' The last node of each node's branch, which is the range from one to the other
-#'
-#' @param tree List: a fit's nodes.
-#' @noRd
+# The last node of each node's branch, which is the range from one to the other.
 branch_ends <- function(tree) {
   ends <- seq_along(tree$right)
   inner <- !is.na(tree$right)

@@ -5,10 +5,11 @@
 #' numbered from 1 in preorder: a node, then its left branch, then its right.
 #'
 #' A rule merges the conditions on each predictor into one range or set. It says
-#' `or missing` only for predictors that had gaps in training; other missing
+#' `or missing` only for predictors with missing training values; other missing
 #' values go to the larger child. Its `code` covers every case: evaluated in a
 #' data frame, it is `TRUE` for exactly the rows that [predict()] sends to that
 #' leaf, and `FALSE` for all others, missing values and unseen levels included.
+#' The code holds any function of your own that the formula calls.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @return `tree_nodes()` returns a data frame with columns `node`, `parent`,
@@ -44,7 +45,6 @@
 tree_nodes <- function(fit) {
   fit <- as_current(fit)
   tree <- own_copy(fit$tree)
-  task <- task_of(fit$settings)
   nodes <- seq_along(tree$n)
   columns <- list(
     node = nodes,
@@ -54,10 +54,10 @@ tree_nodes <- function(fit) {
     variable = fit$predictors$name[tree$variable],
     threshold = tree$threshold,
     n = tree$n,
-    prediction = task$prediction(fit, nodes),
+    prediction = node_prediction(fit, nodes),
     loss = tree$loss
   )
-  list2DF(c(columns, task$columns(fit, nodes)))
+  list2DF(c(columns, node_columns(fit, nodes)))
 }
 
 #' @rdname tree_nodes
@@ -67,15 +67,14 @@ tree_rules <- function(fit) {
   tree <- fit$tree
   leaves <- which(is_leaf(tree))
   conditions <- node_conditions(fit, leaves)
-  task <- task_of(fit$settings)
   columns <- list(
     leaf = leaves,
     rule = rule_text(fit, leaves, conditions = conditions),
     code = rule_code(fit, leaves, conditions),
-    prediction = task$prediction(fit, leaves),
+    prediction = node_prediction(fit, leaves),
     n = tree$n[leaves]
   )
-  list2DF(c(columns, node_sizes(fit, leaves), task$columns(fit, leaves)))
+  list2DF(c(columns, node_sizes(fit, leaves), node_columns(fit, leaves)))
 }
 
 #' @rdname tree_nodes
@@ -88,9 +87,8 @@ tree_list <- function(fit) {
     node_conditions(fit, nodes, merged = FALSE),
     fit$predictors
   )
-  task <- task_of(fit$settings)
-  prediction <- as.vector(task$prediction(fit, nodes))
-  more <- task$columns(fit, nodes)
+  prediction <- as.vector(node_prediction(fit, nodes))
+  more <- node_columns(fit, nodes)
   built <- vector("list", length(nodes))
   for (i in rev(nodes)) {
     built[i] <- list(c(

@@ -40,7 +40,7 @@ test_that("a damaged file of classes is refused", {
   path <- withr::local_tempfile(fileext = ".json")
   write_tree(cart_classifier(late ~ debt, loans, max_depth = 1), path)
   json <- jsonlite::read_json(path)
-  expect_identical(json$version, 2L)
+  expect_identical(json$version, 3L)
   read_with <- function(edit = NULL) {
     eval(edit)
     jsonlite::write_json(

@@ -59,35 +59,19 @@ test_that("values that contradict the rest are refused", {
   )
 })
 
-test_that("a later field is written, as version 2, only by a fit that has it", {
-  fields <- json_sections
-  on.exit(utils::assignInNamespace("json_sections", fields, "cartreg"))
-  more <- fields
-  more$nodes[["marked"]] <- "+boolean"
-  more$notes <- c(text = "+string")
-  utils::assignInNamespace("json_sections", more, "cartreg")
+test_that("a later field is written only by a fit that has it", {
   path <- tempfile()
   fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 1)
   write_tree(fit, path)
   json <- jsonlite::read_json(path)
-  expect_identical(json$version, 1L)
-  expect_named(
-    json,
-    c(
-      "format",
-      "version",
-      grep("^(exposure|class)", names(fields), value = TRUE, invert = TRUE)
-    )
-  )
+  expect_identical(json$version, 3L)
+  expect_false(any(c("exposure", "weights", "classes") %in% names(json)))
   expect_named(
     json$nodes,
-    setdiff(names(fields$nodes), c("held_from", "by_hand"))
+    setdiff(names(json_sections$nodes), c("held_from", "by_hand"))
   )
-
-  fit$tree$marked <- c(TRUE, FALSE, FALSE)
-  write_tree(fit, path)
-  expect_identical(jsonlite::read_json(path)$version, 2L)
-  expect_identical(read_tree(path)$tree$marked, c(TRUE, FALSE, FALSE))
-  writeLines(sub("\"version\": 2", "\"version\": 1", readLines(path)), path)
-  expect_error(read_tree(path), "nodes.marked", class = "cartreg_file_error")
+  by_hand <- function(x) {
+    `[[<-`(x, c("nodes", "by_hand"), lapply(x$nodes$n, is.null))
+  }
+  expect_error(read_edited(by_hand), "by_hand", class = "cartreg_file_error")
 })

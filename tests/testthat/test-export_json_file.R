@@ -9,8 +9,7 @@ test_that("every kind of fit comes back the same, less its rows and call", {
     expect_identical(tree_rules(copy), tree_rules(fit))
     expect_null(copy$training)
     expect_null(copy$call)
-    kept <- setdiff(names(fit), c("call", "training", "terms"))
-    expect_identical(unclass(copy)[kept], unclass(fit)[kept])
+    expect_identical(stored_parts(copy), stored_parts(fit))
   }
 })
 
@@ -57,8 +56,7 @@ test_that("extreme and degenerate fits come back exactly", {
     cart_regressor(1:3, as.difftime(1:3, units = "days"))
   )
   for (fit in fits) {
-    kept <- setdiff(names(fit), c("call", "training", "terms"))
-    expect_identical(unclass(through_json(fit))[kept], unclass(fit)[kept])
+    expect_identical(stored_parts(through_json(fit)), stored_parts(fit))
   }
 })
 
@@ -101,7 +99,7 @@ test_that("files that are absent, cut short, foreign or newer are refused", {
     writeLines(text, path)
     expect_error(read_tree(path), "cannot be read", class = "cartreg_error")
   }
-  writeLines(sub("\"version\": 1", "\"version\": 3", lines), path)
+  writeLines(sub("\"version\": 1", "\"version\": 4", lines), path)
   expect_error(read_tree(path), "newer", class = "cartreg_version_error")
 })
 
@@ -125,4 +123,52 @@ test_that("a failed write leaves the old file whole, and nothing beside it", {
     list.files(folder, all.files = TRUE, no.. = TRUE),
     c("taken", "tree.json")
   )
+})
+
+test_that("a read-only file or a pipe is refused, and kept", {
+  fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 1)
+  path <- tempfile()
+  on.exit(unlink(path, force = TRUE))
+  writeLines("kept", path)
+  Sys.chmod(path, "444")
+  expect_error(write_tree(fit, path), "read-only", class = "cartreg_file_error")
+  expect_identical(readLines(path), "kept")
+
+  skip_on_os("windows")
+  unlink(path, force = TRUE)
+  close(fifo(path, "w+"))
+  expect_error(write_tree(fit, path), class = "cartreg_file_error")
+  expect_identical(system2("test", c("-p", shQuote(path))), 0L)
+})
+
+test_that("a file has no labels of an unused column, or of unused rows", {
+  rows <- data.frame(
+    age = 1:12,
+    name = paste0("Person ", letters[c(1:3, 3:1)]),
+    team = c(rep(c("red", "blue"), 5), "Secret", "Hidden"),
+    w = c(rep(1, 11), 0)
+  )
+  rows$salary <- c(
+    10 * (rows$age[1:10] > 5) + (rows$team[1:10] == "red"),
+    NA,
+    1
+  )
+  written <- function(fit) {
+    path <- tempfile()
+    on.exit(unlink(path))
+    write_tree(fit, path)
+    paste(readLines(path), collapse = " ")
+  }
+  for (type in list(identity, factor, ordered)) {
+    typed <- transform(rows, name = type(name), team = type(team))
+    for (formula in c(
+      salary ~ age + name + team,
+      salary ~ age + team + factor(name)
+    )) {
+      fit <- cart_regressor(formula, typed, weights = w, max_depth = 2)
+      expect_match(written(fit), "red|blue")
+      expect_no_match(written(fit), "Person|Secret|Hidden")
+      expect_no_match(written(prune_tree(fit, leaves = 2)), "\"red|blue")
+    }
+  }
 })

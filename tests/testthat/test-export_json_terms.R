@@ -54,3 +54,17 @@ test_that("a file that names another function is refused", {
     expect_error(read_tree(path), "`print\\(\\)`", class = "cartreg_file_error")
   }
 })
+
+test_that("a term is stored with the constants that it learned", {
+  fit <- cart_classifier(
+    I(mpg > median(mpg)) ~ I(wt - mean(wt)) + poly(hp - mean(hp), 2),
+    mtcars,
+    max_depth = 3
+  )
+  copy <- through_json(fit)
+  expect_identical(tree_rules(copy), tree_rules(fit))
+  expect_identical(
+    class_metrics(copy, mtcars[1:9, ]),
+    class_metrics(fit, mtcars[1:9, ])
+  )
+})

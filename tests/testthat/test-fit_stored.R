@@ -45,7 +45,11 @@ uses <- list(
   plot = function(fit) on_device(plot(fit, highlight = d[1, ], depth = 1)),
   tidy = tidy,
   json = through_json,
-  sql = if (requireNamespace("DBI", quietly = TRUE)) as_sql else tree_rules
+  sql = if (requireNamespace("DBI", quietly = TRUE)) {
+    \(fit) as_sql(fit, dialect = "sqlite")
+  } else {
+    tree_rules
+  }
 )
 
 # For each use of a fit: "works", "refused" by us, or the text of another error.

@@ -108,7 +108,7 @@ test_that("making a ggplot opens no device", {
   skip_if(!is.null(grDevices::dev.list()), "A device is already open")
   withr::local_options(device = function(...) stop("A device was opened."))
   for (fit in list(ozone_tree(max_depth = 1), iris_tree(max_depth = 1))) {
-    data <- if (is_classifier(fit)) iris else airquality
+    data <- if (inherits(fit, "cart_classifier")) iris else airquality
     for (type in names(fit_views(fit))) {
       expect_no_error(autoplot(fit, type, if (type == "fit") data))
     }
@@ -186,4 +186,14 @@ test_that("rules that name the leaves in smaller text stay whole", {
     paste0(rules$rule, " [", rules$leaf, "]"),
     gg_text(autoplot(fit, "leaves", cex = 0.7))
   )
+})
+
+test_that("a theme without text leaves the tree its own words", {
+  blank <- ggplot2::theme(text = ggplot2::element_blank())
+  fit <- iris_tree(max_leaves = 3)
+  expect_among("Petal.Length", gg_text(autoplot(fit) + blank))
+  expect_silent(gg_text(autoplot(fit, "fit", iris) + blank))
+  old <- ggplot2::theme_set(ggplot2::theme_grey() + blank)
+  on.exit(ggplot2::theme_set(old))
+  expect_among("Petal.Length", gg_text(autoplot(fit)))
 })

@@ -60,3 +60,17 @@ test_that("a linear leaf shows its equation", {
   fit <- cart_regressor(1:9, 20000 - 3 * 1:9, leaf = "linear", max_depth = 0)
   expect_identical(equation_box(fit, 1L)$equation, c("20,000", "- 3 * x"))
 })
+
+test_that("no line ends inside a word, a number or a quoted label", {
+  expect_identical(
+    wrap_label("Massachusetts_region", 4L),
+    c("Massachusetts_", "region")
+  )
+  for (whole in c("Haushaltsnettoeinkommen", "McDonald", "= \" Private\"")) {
+    expect_identical(wrap_label(whole, 5L), whole)
+  }
+  expect_identical(
+    wrap_label("in {\" Local gov\", \"a, b\", 1234.5678}", 5L),
+    c("in", "{\" Local gov\",", "\"a, b\",", "1234.5678}")
+  )
+})

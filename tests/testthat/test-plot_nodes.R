@@ -20,11 +20,19 @@ test_that("a bar is divided as its node's rows are", {
   expect_identical(bar$fill, class_colours(c("a", "b"), NULL))
 })
 
-test_that("inner nodes drop their words before a branch is folded", {
+test_that("inner nodes drop their shares before a branch is folded", {
   text <- drawn_text(plot(iris_tree(max_leaves = 4)), 4, 3)
   expect_false(any(endsWith(text, " leaves")))
   expect_false("33%  33%  33%" %in% text)
   expect_among(c("n = 150", "100%  0%  0%"), text)
+})
+
+test_that("every box names its class, however crowded the tree", {
+  fit <- cart_classifier(factor(stations %% 2) ~ ., quakes, max_leaves = 60)
+  text <- drawn_text(plot(fit, show = "n"), 700 / 72, 500 / 72)
+  expect_true(any(endsWith(text, " leaves")))
+  # The key names each class once more.
+  expect_identical(sum(text %in% 0:1), sum(startsWith(text, "n = ")) + 2L)
 })
 
 test_that("classes take their colours in order or by name", {

@@ -108,3 +108,29 @@ test_that("all leaves have the same decimals", {
     c("-4.26", "0.00", "3.00", "5.50", "7.00")
   )
 })
+
+test_that("rare rates can be read, and `digits` is obeyed", {
+  rows <- data.frame(
+    g = rep(c("a", "b"), each = 1000),
+    y = rep(rep(c("bad", "good"), 2), c(6, 994, 14, 986))
+  )
+  fit <- cart_classifier(y ~ g, rows, max_depth = 1)
+  shares <- function(...) {
+    sub(
+      ".*[(](.*%).*",
+      "\\1",
+      grep("^if", printed_lines(fit, ...), value = TRUE)
+    )
+  }
+  expect_identical(shares(), c("99.4%", "98.6%"))
+  expect_identical(shares(digits = 4), c("99.40%", "98.60%"))
+  expect_among(c("0.6%  99.4%", "1.4%  98.6%"), drawn_text(plot(fit)))
+  expect_identical(
+    share_text(c(0, 0.00004, 0.632, 0.634, 0.9, 1), apart = TRUE),
+    c("0%", "0.004%", "63.2%", "63.4%", "90%", "100%")
+  )
+
+  thirds <- cart_regressor(c(1, 2), c(1, 2) / 3, max_depth = 1)
+  expect_match(printed_lines(thirds, digits = 5), "= 0.66667 ", all = FALSE)
+  expect_error(print(fit, digits = 0), class = "cartreg_argument_error")
+})

@@ -137,3 +137,74 @@ test_that("code is true of terms that are calls", {
     expect_true_rules(cart_regressor(formula, mtcars, prune = "none"), mtcars)
   }
 })
+
+test_that("code is true of integer64 columns", {
+  skip_if_not_installed("bit64")
+  rows <- data.frame(x = -5:6, y = (1:12)^1.5)
+  wide <- transform(rows, x = bit64::as.integer64(x))
+  formulas <- c(
+    y ~ x,
+    y ~ I(x / 3),
+    y ~ scale(x),
+    y ~ poly(x, 2),
+    y ~ factor(x),
+    y ~ cut(x, c(-10, -2.5, 10))
+  )
+  for (formula in formulas) {
+    for (training in list(rows, wide)) {
+      expect_true_rules(cart_regressor(formula, training, prune = "none"), wide)
+    }
+  }
+  expect_true_rules(cart_regressor(y ~ x, rows / 7, prune = "none"), wide)
+})
+
+test_that("code holds the user's own functions, and what they use", {
+  formulas <- local({
+    k <- 3
+    rates <- list(low = 1 / 3, high = 2)
+    logit <- stats::qlogis
+    model <- stats::lm(mpg ~ wt, mtcars)
+    halve <- function(v, n) if (n == 0) v else again(v / 2, n - 1)
+    again <- function(v, n) halve(v, n) * pi
+    wt <- function(v) halve(v, k) * rates$low
+    c(
+      mpg ~ wt(wt),
+      mpg ~ sapply(hp, halve, 2),
+      mpg ~ logit(wt / 6),
+      mpg ~ I(wt * rates$high),
+      mpg ~ stats::predict(model, data.frame(wt = wt))
+    )
+  })
+  rows <- transform(mtcars, pi = 0, k = 0)
+  for (formula in formulas) {
+    expect_true_rules(cart_regressor(formula, mtcars, max_depth = 2), rows)
+  }
+})
+
+test_that("code that writes numbers as text ignores the decimal mark", {
+  rows <- data.frame(x = -5:6 / 4, y = (1:12)^1.5)
+  formulas <- c(
+    y ~ factor(x),
+    y ~ cut(x, c(-10, -0.5, 10)),
+    y ~ paste("at", x),
+    y ~ I(as.character(x) == "0.5")
+  )
+  withr::local_options(OutDec = ",")
+  for (formula in formulas) {
+    expect_true_rules(cart_regressor(formula, rows, prune = "none"), rows)
+  }
+  expect_identical(getOption("OutDec"), ",")
+})
+
+test_that("code parses with marks of direction in names and levels", {
+  skip_if_not(l10n_info()[["UTF-8"]])
+  for (mark in intToUtf8(c(0x202e, 0x200f, 0x2066), multiple = TRUE)) {
+    name <- paste0("a", mark, "\\u202e")
+    rows <- data.frame(1:4, g = c(name, "b"), y = c(1, 3, 5, 8))
+    names(rows)[1] <- name
+    for (term in list(as.name(name), call("abs", as.name(name)), quote(g))) {
+      formula <- stats::as.formula(call("~", quote(y), term))
+      expect_true_rules(cart_regressor(formula, rows, prune = "none"), rows)
+    }
+  }
+})

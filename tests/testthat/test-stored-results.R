@@ -2,11 +2,15 @@
 
 for (folder in Sys.glob(test_path("fixtures", "results-*"))) {
   stored <- readRDS(file.path(folder, "fits.rds"))
-  expect_stored_results <- function(fit, name, parts = TRUE) {
+  expect_stored_results <- function(fit, name) {
     wanted <- stored$results[[name]]
     results <- stored_results(fit, stored$data, stored$fresh)
     results <- Map(as_stored, results, wanted)
-    expect_equal(results[parts], wanted[parts], tolerance = 1e-12, info = name)
+    # Code may be spelled in another way, but must choose the same rows.
+    chosen <- function(code) eval(str2lang(code), stored$fresh, globalenv())
+    results$rules$code <- lapply(results$rules$code, chosen)
+    wanted$rules$code <- lapply(wanted$rules$code, chosen)
+    expect_equal(results, wanted, tolerance = 1e-12, info = name)
   }
 
   test_that(paste("the fits in", basename(folder), "give their results"), {
