@@ -63,7 +63,11 @@ through_json <- function(fit) {
 # What a file must keep of a fit. The order of a list's elements means nothing.
 stored_parts <- function(fit) {
   sorted <- function(x) {
-    if (is.list(x) && !is.null(names(x))) lapply(x[sort(names(x))], sorted) else x
+    if (is.list(x) && !is.null(names(x))) {
+      lapply(x[sort(names(x))], sorted)
+    } else {
+      x
+    }
   }
   fit$left_out <- fit$terms$left_out
   sorted(unclass(fit)[setdiff(names(fit), c("call", "training", "terms"))])
