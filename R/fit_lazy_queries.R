@@ -7,17 +7,18 @@
 lazy_queries <- function(table, report) {
   table$tree <- list(parent = NA_integer_, depth = 0L, test = NA_character_)
   run <- function(query) {
-    function(...) {
+    function(args) {
       report(length(table$tree$depth) %/% 2L, max(table$tree$depth))
-      lapply(query(table, ...), as.double)
+      args$id <- as.integer(args$id)
+      lapply(query(table, args), as.double)
     }
   }
   list(
-    divide = function(node, split) {
+    divide = function(split) {
       tree <- table$tree
       added <- length(tree$depth) + 1:2
-      tree$parent[added] <- as.integer(node)
-      tree$depth[added] <- tree$depth[node] + 1L
+      tree$parent[added] <- as.integer(split$id)
+      tree$depth[added] <- tree$depth[split$id] + 1L
       tree$test[added] <- sql_sides(table, split)
       table$tree <<- tree
     },
@@ -31,14 +32,14 @@ lazy_queries <- function(table, report) {
 
 # The tests of a split's left and right child.
 sql_sides <- function(table, split) {
-  x <- encoded_names(split$variable)
+  x <- encoded_names(split$column)
   tests <- if (length(split$levels) > 0L) {
-    negated <- c(!split$levels_left, split$levels_left)
-    table$db$among(x, rep(list(split$levels), 2L), negated)
+    negated <- split$levels_left == 0:1
+    table$db$among(x, rep(list(sql_whole(split$levels)), 2L), negated)
   } else {
     paste(x, c("<=", ">"), sql_number(split$threshold, table$db))
   }
-  if (table$has_missing[split$variable]) {
+  if (table$has_missing[split$column]) {
     side <- 2L - split$missing_left
     tests[side] <- sprintf("(%s OR %s IS NULL)", tests[side], x)
   }
@@ -126,7 +127,9 @@ losses_query <- function(table, nodes) {
   cells_query(table, keyed_nodes(table, nodes), c(sum = loss))
 }
 
-buckets_query <- function(table, nodes, columns, spans) {
+buckets_query <- function(table, nodes) {
+  columns <- as.integer(nodes$column)
+  spans <- nodes$spans == 1
   x <- encoded_names(columns)
   sizes <- table$buckets[columns]
   buckets <- Map(sql_bucket, columns, cumsum(sizes) - sizes, list(table))

@@ -1,8 +1,10 @@
 // The core's entry point for a table in a database. R writes and runs the
-// queries (R/lazy_queries.R), in the user's units and counting from 1.
+// queries (R/fit_lazy_queries.R), in the user's units and counting from 1.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include "convert.h"
@@ -11,26 +13,23 @@
 namespace cartreg {
 namespace {
 
-using Rcpp::Named;
-
 class RDatabase final : public Database {
  public:
-  RDatabase(const Rcpp::List& answers, Units units, double degree,
-            Index classes)
-      : answers_(answers), units_(units), degree_(degree), classes_(classes) {}
+  RDatabase(SEXP queries, Units units, double degree, Index classes)
+      : queries_(queries), units_(units), degree_(degree), classes_(classes) {}
 
   void divide(Index node, const Split& split) override {
-    ask("divide", node + 1.0,
-        Rcpp::List::create(
-            Named("variable") = static_cast<int>(split.column + 1),
-            Named("threshold") = split.threshold,
-            Named("missing_left") = split.missing_left,
-            Named("levels") = split.levels,
-            Named("levels_left") = split.levels_left));
+    run("divide",
+        {{"id", {node + 1.0}},
+         {"column", {split.column + 1.0}},
+         {"threshold", {split.threshold}},
+         {"missing_left", {split.missing_left ? 1.0 : 0.0}},
+         {"levels", Doubles(split.levels.begin(), split.levels.end())},
+         {"levels_left", {split.levels_left ? 1.0 : 0.0}}});
   }
 
-  Cells totals(const std::vector<Place>& nodes) override {
-    Cells cells = read_cells(ask("totals", write(nodes)));
+  Cells totals(const std::vector<NodeCentre>& nodes) override {
+    Cells cells = read_cells(run("totals", write(nodes)));
     for (Cell& cell : cells) {
       cell.span = {cell.span.lowest * units_.response,
                    cell.span.highest * units_.response};
@@ -38,25 +37,25 @@ class RDatabase final : public Database {
     return cells;
   }
 
-  Cells buckets(const std::vector<Place>& nodes, Index first, Index last,
+  Cells buckets(const std::vector<NodeCentre>& nodes, Index first, Index last,
                 bool spans) override {
-    std::vector<int> columns;
-    for (Index j = first; j < last; ++j)
-      columns.push_back(static_cast<int>(j + 1));
-    return read_cells(ask("buckets", write(nodes), columns, spans));
+    Arguments arguments = write(nodes);
+    for (Index j = first; j < last; ++j) arguments["column"].push_back(j + 1.0);
+    arguments["spans"] = {spans ? 1.0 : 0.0};
+    return read_cells(run("buckets", arguments));
   }
 
   Cells parts(const std::vector<Range>& ranges) override {
-    return read_cells(ask("parts", write(ranges)));
+    return read_cells(run("parts", write(ranges)));
   }
 
   Cells rows(const std::vector<Range>& ranges) override {
-    const Answer answer = ask("rows", write(ranges));
-    const double* key = answer.column("k");
-    const double* x = answer.column("x");
-    const double* y = answer.column("y");
-    const double* w = answer.column("w", true);
-    Cells cells(answer.size());
+    const Result result = run("rows", write(ranges));
+    const double* key = result.column("k");
+    const double* x = result.column("x");
+    const double* y = result.column("y");
+    const double* w = result.column("w", true);
+    Cells cells(result.size());
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const Index k = read_index(key[i], static_cast<double>(ranges.size()));
       const double weight = w != nullptr ? w[i] * units_.weight : 1;
@@ -77,15 +76,15 @@ class RDatabase final : public Database {
     return cells;
   }
 
-  Cells losses(const std::vector<Place>& nodes) override {
-    Cells cells = read_cells(ask("losses", write(nodes)));
+  Cells losses(const std::vector<NodeCentre>& nodes) override {
+    Cells cells = read_cells(run("losses", write(nodes)));
     for (Cell& cell : cells) cell.sum *= std::pow(units_.response, degree_ - 1);
     return cells;
   }
 
  private:
   // A list of double vectors.
-  struct Answer {
+  struct Result {
     Rcpp::RObject list;
 
     R_xlen_t size() const { return Rf_xlength(element(list, "k")); }
@@ -94,10 +93,22 @@ class RDatabase final : public Database {
     }
   };
 
-  template <class... Arguments>
-  Answer ask(const char* name, const Arguments&... arguments) const {
-    const Rcpp::Function function(element(answers_, name));
-    return {function(arguments...)};
+  using Doubles = std::vector<double>;
+  using Arguments = std::map<std::string, Doubles>;
+
+  // Calls one of R's functions with a named list.
+  Result run(const char* query, const Arguments& arguments) const {
+    const auto size = static_cast<R_xlen_t>(arguments.size());
+    const Rcpp::Shield<SEXP> list(Rf_allocVector(VECSXP, size));
+    const Rcpp::Shield<SEXP> names(Rf_allocVector(STRSXP, size));
+    R_xlen_t i = 0;
+    for (const auto& [name, values] : arguments) {
+      SET_STRING_ELT(names, i, Rf_mkChar(name.c_str()));
+      SET_VECTOR_ELT(list, i++, Rcpp::wrap(values));
+    }
+    Rf_setAttrib(list, R_NamesSymbol, names);
+    const Rcpp::Shield<SEXP> call(Rf_lang2(element(queries_, query), list));
+    return {Rcpp::Rcpp_fast_eval(call, R_BaseEnv)};
   }
 
   static Index read_index(double value, double end = kUnlimited) {
@@ -105,40 +116,33 @@ class RDatabase final : public Database {
     return static_cast<Index>(value);
   }
 
-  Rcpp::List write(const std::vector<Place>& nodes) const {
-    std::vector<int> id;
-    std::vector<double> centre;
-    for (const Place& node : nodes) {
-      id.push_back(static_cast<int>(node.id + 1));
-      centre.push_back(node.centre / units_.response);
-    }
-    return Rcpp::List::create(Named("id") = id, Named("centre") = centre);
+  void add_node(Arguments& arguments, const NodeCentre& node) const {
+    arguments["id"].push_back(node.id + 1.0);
+    arguments["centre"].push_back(node.centre / units_.response);
   }
 
-  Rcpp::List write(const std::vector<Range>& ranges) const {
-    std::vector<Place> nodes;
-    std::vector<int> column;
-    std::vector<double> lowest;
-    std::vector<double> highest;
-    std::vector<double> parts;
+  Arguments write(const std::vector<NodeCentre>& nodes) const {
+    Arguments arguments;
+    for (const NodeCentre& node : nodes) add_node(arguments, node);
+    return arguments;
+  }
+
+  Arguments write(const std::vector<Range>& ranges) const {
+    Arguments arguments;
     for (const Range& range : ranges) {
-      nodes.push_back(range.node);
-      column.push_back(static_cast<int>(range.column + 1));
-      lowest.push_back(range.span.lowest);
-      highest.push_back(range.span.highest);
-      parts.push_back(range.parts);
+      add_node(arguments, range.node);
+      arguments["column"].push_back(range.column + 1.0);
+      arguments["lowest"].push_back(range.span.lowest);
+      arguments["highest"].push_back(range.span.highest);
+      arguments["parts"].push_back(range.parts);
     }
-    const Rcpp::List places = write(nodes);
-    return Rcpp::List::create(
-        Named("id") = places["id"], Named("centre") = places["centre"],
-        Named("column") = column, Named("lowest") = lowest,
-        Named("highest") = highest, Named("parts") = parts);
+    return arguments;
   }
 
-  Cells read_cells(const Answer& answer) const {
-    Cells cells(answer.size());
+  Cells read_cells(const Result& result) const {
+    Cells cells(result.size());
     const auto read = [&](const char* name, auto&& set) {
-      const double* values = answer.column(name, true);
+      const double* values = result.column(name, true);
       for (std::size_t i = 0; values != nullptr && i < cells.size(); ++i)
         set(cells[i], values[i]);
     };
@@ -160,7 +164,7 @@ class RDatabase final : public Database {
     read_sum("absolute", &Cell::absolute, 1);
     read_sum("total", &Cell::total, 1);
     read_sum("squares", &Cell::squares, 2);
-    return classes_ > 0 ? join_classes(cells, answer.column("y")) : cells;
+    return classes_ > 0 ? join_classes(cells, result.column("y")) : cells;
   }
 
   // The database gives a group for each key and class `y`.
@@ -191,7 +195,7 @@ class RDatabase final : public Database {
     cell.classes[read_index(y, classes_)] += weight;
   }
 
-  Rcpp::List answers_;
+  SEXP queries_;
   Units units_;
   double degree_;
   Index classes_;
@@ -202,33 +206,33 @@ class RDatabase final : public Database {
 
 // Returns what `core_fit()` does, or NULL if the table has changed.
 // [[Rcpp::export(rng = false)]]
-SEXP core_fit_lazy(const Rcpp::List& answers, const Rcpp::List& found,
+SEXP core_fit_lazy(SEXP queries, const Rcpp::List& stats,
                    const Rcpp::List& query_limit, const Rcpp::List& settings,
                    int threads) {
   using cartreg::Index;
   using Rcpp::as;
-  const auto range = as<std::vector<double>>(found["range"]);
-  cartreg::Survey survey;
-  survey.buckets = as<std::vector<Index>>(found["buckets"]);
-  survey.table = {std::vector<cartreg::Column>(survey.buckets.size()),
-                  as<Index>(found["rows"])};
-  cartreg::read_layout(found["layout"], survey.table);
-  const Index classes = survey.table.classes;
+  const auto range = as<std::vector<double>>(stats["range"]);
+  cartreg::TableSummary summary;
+  summary.buckets = as<std::vector<Index>>(stats["buckets"]);
+  summary.table = {std::vector<cartreg::Column>(summary.buckets.size()),
+                   as<Index>(stats["rows"])};
+  cartreg::read_layout(stats["layout"], summary.table);
+  const Index classes = summary.table.classes;
   const auto units =
       cartreg::Units::of(classes > 0 ? 0 : std::max(-range.at(0), range.at(1)),
-                         as<double>(found["heaviest"]));
-  survey.mean = as<double>(found["mean"]) * units.response;
-  survey.responses = {range[0] * units.response, range[1] * units.response};
-  survey.weighted = as<bool>(found["weighted"]);
-  if (as<bool>(found["totals"])) survey.extra = cartreg::Extra::kResponses;
-  if (classes > 0) survey.extra = cartreg::Extra::kClasses;
+                         as<double>(stats["heaviest"]));
+  summary.mean = as<double>(stats["mean"]) * units.response;
+  summary.responses = {range[0] * units.response, range[1] * units.response};
+  summary.weighted = as<bool>(stats["weighted"]);
+  if (as<bool>(stats["totals"])) summary.extra = cartreg::Extra::kResponses;
+  if (classes > 0) summary.extra = cartreg::Extra::kClasses;
 
   const cartreg::Request request =
-      cartreg::read_request(settings, survey.table, units, survey.weighted);
-  cartreg::RDatabase database(answers, units, request.settings.loss->degree(),
+      cartreg::read_request(settings, summary.table, units, summary.weighted);
+  cartreg::RDatabase database(queries, units, request.settings.loss->degree(),
                               classes);
   cartreg::DatabaseRows rows(
-      database, std::move(survey), request.settings,
+      database, std::move(summary), request.settings,
       {as<Index>(query_limit["cells"]), as<Index>(query_limit["rows"])});
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
   try {

@@ -42,10 +42,13 @@ test_lazily("a pool serves as a connection", on = "SQLite", function(con) {
   withr::defer(pool::poolClose(pool))
   rows <- simple_rows()
   DBI::dbWriteTable(pool, "kept", rows)
-  lazy <- dplyr::tbl(pool, "kept")
-  fit <- expect_same_fit(y ~ ., lazy, rows, max_depth = 2)$fit
-  expect_equal(rmse(fit, lazy), rmse(fit, rows))
+  fit <- cart_regressor(y ~ ., rows, max_depth = 2)
   expect_identical(as_sql(fit, pool), as_sql(fit, con))
+  lazy <- tryCatch(dplyr::tbl(pool, "kept"), error = function(e) {
+    skip("this pool does not support this dbplyr")
+  })
+  expect_same_fit(y ~ ., lazy, rows, max_depth = 2)
+  expect_equal(rmse(fit, lazy), rmse(fit, rows))
 })
 
 test_lazily("results are read by position", on = "SQLite", function(con) {

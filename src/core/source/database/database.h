@@ -1,5 +1,5 @@
-// The questions that a search puts to a database. Each is one query, and so one
-// pass over the table. All is in working units.
+// The queries of a search on a database. Each is one pass over the table.
+// All is in working units.
 #pragma once
 
 #include <algorithm>
@@ -13,14 +13,14 @@ namespace cartreg {
 
 // A node, and the value that its residuals r are measured from. The root's `id`
 // is 0, and each division gives the next two to its left and right child.
-struct Place {
+struct NodeCentre {
   Index id = 0;
   double centre = 0;
 };
 
 // The rows of a node whose value in a numeric column lies in `span`.
 struct Range {
-  Place node;
+  NodeCentre node;
   Index column = 0;
   Span span{};
   Index parts = 1;
@@ -60,24 +60,24 @@ class Database {
 
   virtual void divide(Index node, const Split& split) = 0;
 
-  // Keyed by place in `nodes`. The span is that of the responses.
-  virtual Cells totals(const std::vector<Place>& nodes) = 0;
+  // Keyed by position in `nodes`. The span is that of the responses.
+  virtual Cells totals(const std::vector<NodeCentre>& nodes) = 0;
 
   // The buckets of the columns from `first` to before `last`, without
   // `absolute`. Keys count through nodes, columns and buckets, the last
   // fastest.
-  virtual Cells buckets(const std::vector<Place>& nodes, Index first,
+  virtual Cells buckets(const std::vector<NodeCentre>& nodes, Index first,
                         Index last, bool spans) = 0;
 
   // Cuts each range into its `parts`, of which the first holds only the lowest
   // value. Keys count through the ranges' parts.
   virtual Cells parts(const std::vector<Range>& ranges) = 0;
 
-  // A cell for each row, keyed by place in `ranges`.
+  // A cell for each row, keyed by position in `ranges`.
   virtual Cells rows(const std::vector<Range>& ranges) = 0;
 
-  // The `sum` of each node's loss at its centre, keyed by place in `nodes`.
-  virtual Cells losses(const std::vector<Place>& nodes) = 0;
+  // The `sum` of each node's loss at its centre, keyed by position in `nodes`.
+  virtual Cells losses(const std::vector<NodeCentre>& nodes) = 0;
 };
 
 // How much one query may ask for.
@@ -90,7 +90,7 @@ struct TableChanged : std::runtime_error {
   TableChanged() : std::runtime_error("The table has changed.") {}
 };
 
-// Answers about one table agree with each other.
+// Results from one table agree with each other.
 inline void expect_unchanged(bool agrees) {
   if (!agrees) throw TableChanged();
 }

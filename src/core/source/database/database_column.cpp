@@ -1,13 +1,13 @@
+#include "core/source/database/database_column.h"
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "core/source/database/database_column.h"
-
 namespace cartreg {
 namespace {
 
-using Stretch = DatabaseColumn::Stretch;
+using BinRun = DatabaseColumn::BinRun;
 
 // An open bin is cut into at least this many parts.
 constexpr Index kFewestParts = 8;
@@ -16,80 +16,79 @@ constexpr Index kFewRows = 64;
 // Keeps a query's text short.
 constexpr std::size_t kMostRanges = 512;
 
-struct Question {
+struct RangeQuery {
   DatabaseColumn* column;
-  Stretch stretch;
+  BinRun run;
   Range range;
 };
 
 // Cutting bins f times finer leaves about 1 / sqrt(f) of their rows open. This
 // f makes the parts and those rows the fewest values together.
-double best_parts(const Stretch& stretch) {
-  const double rows = static_cast<double>(stretch.rows) / stretch.open;
-  return stretch.open * std::pow(rows / 5, 2.0 / 3);
+double best_parts(const BinRun& run) {
+  const double rows = static_cast<double>(run.rows) / run.open;
+  return run.open * std::pow(rows / 5, 2.0 / 3);
 }
 
-// Keeps the first questions, as far as their `cost` stays within `most`.
+// Keeps the first queries, as far as their `cost` stays within `most`.
 // Serving the same ones first in every pass bounds the number of open bins.
 template <class Cost>
-void keep_first(std::vector<Question>& questions, double most, Cost&& cost) {
+void keep_first(std::vector<RangeQuery>& queries, double most, Cost&& cost) {
   std::size_t kept = 0;
-  while (kept < std::min(questions.size(), kMostRanges) &&
-         (most -= cost(questions[kept])) >= 0) {
+  while (kept < std::min(queries.size(), kMostRanges) &&
+         (most -= cost(queries[kept])) >= 0) {
     ++kept;
   }
-  questions.resize(kept);
+  queries.resize(kept);
 }
 
-double rows_of(const Question& question) { return question.stretch.rows; }
+double rows_of(const RangeQuery& query) { return query.run.rows; }
 
-double count_rows(const std::vector<Question>& questions) {
+double count_rows(const std::vector<RangeQuery>& queries) {
   double rows = 0;
-  for (const Question& question : questions) rows += rows_of(question);
+  for (const RangeQuery& query : queries) rows += rows_of(query);
   return rows;
 }
 
-void share_parts(std::vector<Question>& questions, Index most) {
+void share_parts(std::vector<RangeQuery>& queries, Index most) {
   double wanted = 0;
-  for (const Question& one : questions) wanted += best_parts(one.stretch);
+  for (const RangeQuery& one : queries) wanted += best_parts(one.run);
   const double share = std::min(1.0, 0.9 * most / wanted);
-  for (Question& one : questions) {
-    one.range.parts =
-        std::max(kFewestParts * one.stretch.open,
-                 static_cast<Index>(share * best_parts(one.stretch)));
+  for (RangeQuery& one : queries) {
+    one.range.parts = std::max(kFewestParts * one.run.open,
+                               static_cast<Index>(share * best_parts(one.run)));
   }
-  keep_first(questions, most, [](const auto& one) { return one.range.parts; });
+  keep_first(queries, most, [](const auto& one) { return one.range.parts; });
 }
 
 // Where a cell belongs among the others. Cells are too large to sort quickly.
-struct Rank {
+struct SortKey {
   double lowest;
   Index key;
   Index cell;
 };
 
-std::vector<Rank> in_order(const Cells& cells) {
-  std::vector<Rank> ranks(cells.size());
+std::vector<SortKey> in_order(const Cells& cells) {
+  std::vector<SortKey> ranks(cells.size());
   for (Index i = 0; i < cells.size(); ++i)
     ranks[i] = {cells[i].span.lowest, cells[i].key, i};
-  std::sort(ranks.begin(), ranks.end(), [](const Rank& a, const Rank& b) {
+  std::sort(ranks.begin(), ranks.end(), [](const SortKey& a, const SortKey& b) {
     return a.key != b.key ? a.key < b.key : a.lowest < b.lowest;
   });
   return ranks;
 }
 
-// Deals the cells out to the questions, whose parts the keys count through.
-void answer(const std::vector<Question>& questions, Cells cells) {
-  const std::vector<Rank> ranks = in_order(cells);
+// Deals the cells out to the queries, whose parts the keys count through.
+void apply_results(const std::vector<RangeQuery>& queries, Cells cells) {
+  const std::vector<SortKey> ranks = in_order(cells);
   auto rank = ranks.begin();
   Index end = 0;
-  std::vector<std::pair<Stretch, Cells>> answers;
-  for (auto one = questions.begin(); one != questions.end(); ++one) {
-    Cells& own = answers.emplace_back(one->stretch, Cells()).second;
+  std::vector<std::pair<BinRun, Cells>> results;
+  for (auto one = queries.begin(); one != queries.end(); ++one) {
+    Cells& own = results.emplace_back(one->run, Cells()).second;
     std::uint64_t rows = 0;
     end += one->range.parts;
     const auto last = std::partition_point(
-        rank, ranks.end(), [&](const Rank& some) { return some.key < end; });
+        rank, ranks.end(), [&](const SortKey& some) { return some.key < end; });
     own.reserve(last - rank);
     for (; rank != last; ++rank) {
       Cell& cell = cells[rank->cell];
@@ -100,12 +99,12 @@ void answer(const std::vector<Question>& questions, Cells cells) {
         own.push_back(std::move(cell));
       }
     }
-    expect_unchanged(rows == one->stretch.rows);
-    // Otherwise the same question would be asked for ever.
+    expect_unchanged(rows == one->run.rows);
+    // Otherwise the same query would be repeated for ever.
     expect_unchanged(own.front().span.highest < one->range.span.highest ||
                      own.front().span.lowest == own.front().span.highest);
-    if (one + 1 == questions.end() || one[1].column != one->column)
-      one->column->replace(std::exchange(answers, {}));
+    if (one + 1 == queries.end() || one[1].column != one->column)
+      one->column->replace(std::exchange(results, {}));
   }
 }
 
@@ -152,7 +151,7 @@ std::array<Cell, 2> DatabaseColumn::sides(const Split& split) const {
 
 // A merged bin passes for one of a single value, which is never opened. The
 // first bin stays apart, so a column that varies keeps two.
-void DatabaseColumn::fold() {
+void DatabaseColumn::merge_closed_bins() {
   if (!numeric_) return;
   const Cells& cells = cells_;
   std::vector<bool> matters(cells.size());
@@ -162,33 +161,33 @@ void DatabaseColumn::fold() {
   for (const auto* list : lists) {
     for (const Index i : *list) matters[i] = true;
   }
-  Cells folded;
+  Cells merged;
   std::vector<Index> into(cells.size());
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (matters[i] || matters[i - 1]) {
-      folded.push_back(cells[i]);
+      merged.push_back(cells[i]);
     } else {
-      folded.back().absorb(cells[i]);
+      merged.back().absorb(cells[i]);
     }
-    if (!matters[i]) folded.back().span.lowest = folded.back().span.highest;
-    into[i] = static_cast<Index>(folded.size() - 1);
+    if (!matters[i]) merged.back().span.lowest = merged.back().span.highest;
+    into[i] = static_cast<Index>(merged.size() - 1);
   }
   for (auto* list : lists) {
     for (Index& i : *list) i = into[i];
   }
-  write(std::move(folded));
+  write(std::move(merged));
 }
 
-// A stretch may take in as many closed rows as open ones, to be one range and
+// A run may take in as many closed rows as open ones, to be one range and
 // not many. Its parts will be of one width, so it ends where the rows become
 // much denser or sparser.
-std::vector<Stretch> DatabaseColumn::stretches(Index most) const {
-  std::vector<Stretch> found;
+std::vector<BinRun> DatabaseColumn::open_runs(Index most) const {
+  std::vector<BinRun> found;
   double open_rows = 0;
   for (const Index i : histogram_->open) {
     const Index n = histogram_->bins[i].n;
     if (!found.empty()) {
-      Stretch& last = found.back();
+      BinRun& last = found.back();
       Index added = n;
       for (Index k = last.last + 1; k < i; ++k) added += histogram_->bins[k].n;
       const Span so_far = span(last);
@@ -209,17 +208,17 @@ std::vector<Stretch> DatabaseColumn::stretches(Index most) const {
 }
 
 void DatabaseColumn::replace(
-    const std::vector<std::pair<Stretch, Cells>>& answers) {
+    const std::vector<std::pair<BinRun, Cells>>& results) {
   const Cells& old = cells_;
   std::size_t most = old.size();
-  for (const auto& one : answers) most += one.second.size();
+  for (const auto& one : results) most += one.second.size();
   Cells cells;
   cells.reserve(most);
   auto from = old.begin();
-  for (const auto& [stretch, finer] : answers) {
-    cells.insert(cells.end(), from, old.begin() + stretch.first);
+  for (const auto& [run, finer] : results) {
+    cells.insert(cells.end(), from, old.begin() + run.first);
     cells.insert(cells.end(), finer.begin(), finer.end());
-    from = old.begin() + stretch.last + 1;
+    from = old.begin() + run.last + 1;
   }
   cells.insert(cells.end(), from, old.end());
   write(std::move(cells));
@@ -228,24 +227,23 @@ void DatabaseColumn::replace(
 void refine(std::vector<DatabaseNode>& nodes, Database& database,
             QueryLimit query_limit) {
   const Index most_parts = std::min(query_limit.cells, query_limit.rows);
-  std::vector<Question> all;
+  std::vector<RangeQuery> all;
   for (DatabaseNode& node : nodes) {
     for (Index j = 0; j < node.columns.size(); ++j) {
       DatabaseColumn& column = node.columns[j];
-      column.fold();
-      for (const Stretch& stretch : column.stretches(most_parts / kFewestParts))
-        all.push_back(
-            {&column, stretch, {node.place, j, column.span(stretch)}});
+      column.merge_closed_bins();
+      for (const BinRun& run : column.open_runs(most_parts / kFewestParts))
+        all.push_back({&column, run, {node.at, j, column.span(run)}});
     }
   }
 
   const bool all_fit = count_rows(all) <= query_limit.rows;
-  std::vector<Question> small;
-  std::vector<Question> large;
-  for (const Question& one : all) {
-    const Stretch& stretch = one.stretch;
-    const bool few = stretch.rows <= query_limit.rows &&
-                     stretch.rows / kFewRows < stretch.open;
+  std::vector<RangeQuery> small;
+  std::vector<RangeQuery> large;
+  for (const RangeQuery& one : all) {
+    const BinRun& run = one.run;
+    const bool few =
+        run.rows <= query_limit.rows && run.rows / kFewRows < run.open;
     (all_fit || few ? small : large).push_back(one);
   }
   const bool fetch = large.empty() || 2 * count_rows(small) >= query_limit.rows;
@@ -254,11 +252,12 @@ void refine(std::vector<DatabaseNode>& nodes, Database& database,
   } else {
     share_parts(large, most_parts);
   }
-  const std::vector<Question>& questions = fetch ? small : large;
+  const std::vector<RangeQuery>& queries = fetch ? small : large;
   std::vector<Range> ranges;
-  ranges.reserve(questions.size());
-  for (const Question& one : questions) ranges.push_back(one.range);
-  answer(questions, fetch ? database.rows(ranges) : database.parts(ranges));
+  ranges.reserve(queries.size());
+  for (const RangeQuery& one : queries) ranges.push_back(one.range);
+  apply_results(queries,
+                fetch ? database.rows(ranges) : database.parts(ranges));
 }
 
 }  // namespace cartreg

@@ -13,7 +13,7 @@ namespace cartreg {
 class DatabaseColumn {
  public:
   // Neighbouring bins, of which the first and the last are open.
-  struct Stretch {
+  struct BinRun {
     Index first;
     Index last;
     Index open;  // how many of its bins are
@@ -27,16 +27,16 @@ class DatabaseColumn {
 
   // Merges the bins that can no longer matter, so that memory does not grow
   // with the number of passes.
-  void fold();
+  void merge_closed_bins();
 
-  // Covers the open bins, with at most `most` of them to a stretch.
-  std::vector<Stretch> stretches(Index most) const;
-  Span span(const Stretch& stretch) const {
-    return {spans_[stretch.first].lowest, spans_[stretch.last].highest};
+  // Covers the open bins, with at most `most` of them to a run.
+  std::vector<BinRun> open_runs(Index most) const;
+  Span span(const BinRun& run) const {
+    return {spans_[run.first].lowest, spans_[run.last].highest};
   }
 
-  // Puts the cells of each stretch, which ascend, in its place.
-  void replace(const std::vector<std::pair<Stretch, Cells>>& answers);
+  // Puts the cells of each run, which ascend, in its place.
+  void replace(const std::vector<std::pair<BinRun, Cells>>& results);
 
   // The sums of the left and right child of a split that the search has found
   // in this column. It does not need the histogram.
@@ -55,7 +55,7 @@ class DatabaseColumn {
 
 // The columns of one node.
 struct DatabaseNode {
-  Place place;
+  NodeCentre at;
   std::vector<DatabaseColumn> columns;
 };
 

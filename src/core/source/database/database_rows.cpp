@@ -51,25 +51,25 @@ void in_runs(const std::vector<Item>& items, std::size_t most, Visit&& visit) {
 
 }  // namespace
 
-DatabaseRows::DatabaseRows(Database& database, Survey survey,
+DatabaseRows::DatabaseRows(Database& database, TableSummary summary,
                            const Settings& settings, QueryLimit query_limit)
     : database_(database),
-      survey_(std::move(survey)),
+      summary_(std::move(summary)),
       settings_(settings),
       query_limit_(query_limit),
       spans_(table().width()) {}
 
 OpenNode DatabaseRows::root() {
-  Known& root = known_[{0, table().rows}];
-  root.place = {0, survey_.mean};
+  NodeSums& root = sums_[{0, table().rows}];
+  root.at = {0, summary_.mean};
   root.n = table().rows;
-  root.responses = survey_.responses;
-  return {0, table().rows, 0, {}, survey_.mean, nullptr, nullptr};
+  root.responses = summary_.responses;
+  return {0, table().rows, 0, {}, summary_.mean, nullptr, nullptr};
 }
 
 Index DatabaseRows::buckets_of(Index first, Index last) const {
-  return std::accumulate(survey_.buckets.begin() + first,
-                         survey_.buckets.begin() + last, Index{0});
+  return std::accumulate(summary_.buckets.begin() + first,
+                         summary_.buckets.begin() + last, Index{0});
 }
 
 // Whether sums with these squares may be found from some that are much larger.
@@ -88,10 +88,10 @@ std::size_t DatabaseRows::batch_size() const {
 
 void DatabaseRows::total(Batch nodes, const Workers& workers) {
   searched_.clear();
-  std::vector<Known*> summed;
-  std::vector<Known*> subtracted;
+  std::vector<NodeSums*> summed;
+  std::vector<NodeSums*> subtracted;
   for (const SplitSearch* split_search : nodes) {
-    Known& node = known(split_search->open_node);
+    NodeSums& node = sums_of(split_search->open_node);
     if (node.parent != nullptr) {
       subtracted.push_back(&node);
     } else if ((node.sibling != nullptr && node.sibling->parent != nullptr) ||
@@ -100,26 +100,26 @@ void DatabaseRows::total(Batch nodes, const Workers& workers) {
     }
   }
   sum(summed, workers.monitor());
-  for (Known* node : subtracted) subtract(*node);
+  for (NodeSums* node : subtracted) subtract(*node);
 
-  std::vector<SplitSearch*> unsure;
+  std::vector<SplitSearch*> unsummed;
   for (SplitSearch* split_search : nodes) {
-    if (!total_from_sums(*split_search)) unsure.push_back(split_search);
+    if (!total_from_sums(*split_search)) unsummed.push_back(split_search);
   }
-  total_from_rows(unsure, workers.monitor());
+  total_from_rows(unsummed, workers.monitor());
 }
 
-void DatabaseRows::sum(const std::vector<Known*>& nodes, Monitor& monitor) {
+void DatabaseRows::sum(const std::vector<NodeSums*>& nodes, Monitor& monitor) {
   const Index width = table().width();
-  for (Known* node : nodes) {
+  for (NodeSums* node : nodes) {
     node->columns.assign(width, {});
     node->scale = 0;
   }
   for (Index first = 0, last = 0; first < width; first = last) {
-    Index buckets = survey_.buckets[last++];
+    Index buckets = summary_.buckets[last++];
     while (last < width &&
-           buckets + survey_.buckets[last] <= query_limit_.cells)
-      buckets += survey_.buckets[last++];
+           buckets + summary_.buckets[last] <= query_limit_.cells)
+      buckets += summary_.buckets[last++];
     in_runs(nodes, query_limit_.cells / buckets, [&](const auto& some) {
       monitor.check();
       sum_columns(some, first, last);
@@ -127,27 +127,27 @@ void DatabaseRows::sum(const std::vector<Known*>& nodes, Monitor& monitor) {
   }
 }
 
-void DatabaseRows::sum_columns(const std::vector<Known*>& nodes, Index first,
+void DatabaseRows::sum_columns(const std::vector<NodeSums*>& nodes, Index first,
                                Index last) {
-  std::vector<Place> places;
-  places.reserve(nodes.size());
-  for (const Known* node : nodes) places.push_back(node->place);
-  const bool is_root = places[0].id == 0;
-  Cells cells = database_.buckets(places, first, last, is_root);
+  std::vector<NodeCentre> centres;
+  centres.reserve(nodes.size());
+  for (const NodeSums* node : nodes) centres.push_back(node->at);
+  const bool is_root = centres[0].id == 0;
+  Cells cells = database_.buckets(centres, first, last, is_root);
   sort_by_keys(cells);
 
   auto cell = cells.begin();
   Index start = 0;
-  for (Known* node : nodes) {
-    for (Index j = first; j < last; start += survey_.buckets[j++]) {
-      spans_[j].resize(survey_.buckets[j], {kNaN, kNaN});
+  for (NodeSums* node : nodes) {
+    for (Index j = first; j < last; start += summary_.buckets[j++]) {
+      spans_[j].resize(summary_.buckets[j], {kNaN, kNaN});
       std::uint64_t rows = 0;
-      for (; cell != cells.end() && cell->key < start + survey_.buckets[j];
+      for (; cell != cells.end() && cell->key < start + summary_.buckets[j];
            ++cell) {
         cell->key -= start;
         if (is_root) spans_[j][cell->key] = cell->span;
         cell->span = spans_[j][cell->key];
-        expect_unchanged(cell->key + 1 == survey_.buckets[j] ||
+        expect_unchanged(cell->key + 1 == summary_.buckets[j] ||
                          cell->span.lowest <= cell->span.highest);
         rows += cell->n;
         if (j == 0) node->scale += cell->squares;
@@ -158,9 +158,9 @@ void DatabaseRows::sum_columns(const std::vector<Known*>& nodes, Index first,
   }
 }
 
-void DatabaseRows::subtract(Known& node) {
-  Known& parent = *std::exchange(node.parent, nullptr);
-  const Known& sibling = *node.sibling;
+void DatabaseRows::subtract(NodeSums& node) {
+  NodeSums& parent = *std::exchange(node.parent, nullptr);
+  const NodeSums& sibling = *node.sibling;
   std::vector<Cells> columns = std::exchange(parent.columns, {});
   --kept_;
   double squares = 0;
@@ -172,7 +172,7 @@ void DatabaseRows::subtract(Known& node) {
       if (other != sibling.columns[j].end() && other->key == cell.key) {
         Cell taken = *other++;
         expect_unchanged(taken.n <= cell.n);
-        recentre(taken, parent.place.centre - sibling.place.centre);
+        recentre(taken, parent.at.centre - sibling.at.centre);
         cell.n -= taken.n;
         cell.weight -= taken.weight;
         cell.sum -= taken.sum;
@@ -181,7 +181,7 @@ void DatabaseRows::subtract(Known& node) {
           cell.classes[k] -= taken.classes[k];
       }
       if (cell.n == 0) continue;
-      recentre(cell, node.place.centre - parent.place.centre);
+      recentre(cell, node.at.centre - parent.at.centre);
       cell.absolute =
           std::max(cell.absolute, std::sqrt(cell.weight * rounding));
       if (j == 0) squares += cell.squares;
@@ -197,7 +197,7 @@ void DatabaseRows::subtract(Known& node) {
 // unless they are so far out that the search's allowance for rounding would
 // show it, as they are for a node whose responses are all alike.
 bool DatabaseRows::total_from_sums(SplitSearch& split_search) {
-  const Known& node = known(split_search.open_node);
+  const NodeSums& node = sums_of(split_search.open_node);
   Cell whole = node.columns.empty() ? node.whole : Cell();
   if (!node.columns.empty()) {
     for (const Cell& cell : node.columns[0]) whole.absorb(cell);
@@ -208,7 +208,7 @@ bool DatabaseRows::total_from_sums(SplitSearch& split_search) {
             whole.weight,
             node.responses.lowest,
             node.responses.highest,
-            node.place.centre,
+            node.at.centre,
             whole.sum,
             std::max(whole.squares, 0.0)};
   totals.absolute = std::sqrt(totals.weight * totals.squares);
@@ -226,15 +226,15 @@ void DatabaseRows::total_from_rows(std::vector<SplitSearch*> nodes,
     in_runs(std::exchange(nodes, {}), query_limit_.cells,
             [&](const auto& some) {
               monitor.check();
-              std::vector<Place> places;
-              places.reserve(some.size());
+              std::vector<NodeCentre> centres;
+              centres.reserve(some.size());
               for (const SplitSearch* one : some)
-                places.push_back(known(one->open_node).place);
-              Cells cells = database_.totals(places);
+                centres.push_back(sums_of(one->open_node).at);
+              Cells cells = database_.totals(centres);
               sort_by_keys(cells);
               expect_unchanged(cells.size() == some.size());
               for (std::size_t i = 0; i < some.size(); ++i) {
-                if (!settle_totals(*some[i], cells[i]))
+                if (!accept_totals(*some[i], cells[i]))
                   nodes.push_back(some[i]);
                 some[i]->totals.classes = std::move(cells[i].classes);
               }
@@ -244,8 +244,8 @@ void DatabaseRows::total_from_rows(std::vector<SplitSearch*> nodes,
 }
 
 // Returns false, and moves the centre, if that is too far from the mean.
-bool DatabaseRows::settle_totals(SplitSearch& split_search, const Cell& cell) {
-  Known& node = known(split_search.open_node);
+bool DatabaseRows::accept_totals(SplitSearch& split_search, const Cell& cell) {
+  NodeSums& node = sums_of(split_search.open_node);
   expect_unchanged(cell.n == node.n && cell.weight > 0);
   node.responses = cell.span;
   const auto [lowest, highest] = cell.span;
@@ -255,32 +255,32 @@ bool DatabaseRows::settle_totals(SplitSearch& split_search, const Cell& cell) {
     totals = {cell.n, cell.weight, lowest, highest, lowest};
     return true;
   }
-  totals = {cell.n,   cell.weight,  lowest,       highest, node.place.centre,
-            cell.sum, cell.squares, cell.absolute};
+  totals = {cell.n,         cell.weight, lowest,       highest,
+            node.at.centre, cell.sum,    cell.squares, cell.absolute};
   const double rounding = 2 * kEpsilon * std::abs(totals.centre);
   if (!off_centre(totals) ||
       std::abs(totals.mean() - totals.centre) <= rounding)
     return true;
-  node.place.centre = totals.mean();
+  node.at.centre = totals.mean();
   node.columns.clear();
   return false;
 }
 
 void DatabaseRows::sum_buckets(Batch nodes, Extra extra,
                                const Workers& workers) {
-  if (extra != survey_.extra)
+  if (extra != summary_.extra)
     throw std::invalid_argument("This loss needs its rows in memory.");
-  std::vector<Known*> lacking;
+  std::vector<NodeSums*> lacking;
   for (const SplitSearch* split_search : nodes) {
-    if (known(split_search->open_node).columns.empty())
-      lacking.push_back(&known(split_search->open_node));
+    if (sums_of(split_search->open_node).columns.empty())
+      lacking.push_back(&sums_of(split_search->open_node));
   }
   sum(lacking, workers.monitor());
 
   for (SplitSearch* split_search : nodes) {
-    Known& node = known(split_search->open_node);
+    NodeSums& node = sums_of(split_search->open_node);
     DatabaseNode& searched = searched_.emplace_back();
-    searched.place = node.place;
+    searched.at = node.at;
     split_search->columns.resize(table().width());
     for (Index j = 0; j < table().width(); ++j) {
       Cells cells = node.columns[j];
@@ -290,12 +290,12 @@ void DatabaseRows::sum_buckets(Batch nodes, Extra extra,
                          (1 + 0x1p-20);
       }
       searched.columns.emplace_back(
-          split_search->columns[j], std::move(cells), survey_.buckets[j] - 1,
+          split_search->columns[j], std::move(cells), summary_.buckets[j] - 1,
           table().columns[j].scale != Scale::kCategory, extra);
     }
     // A difference would lose light rows, and whether a total is exactly 0.
     const bool subtracts =
-        !survey_.weighted && extra != Extra::kResponses &&
+        !summary_.weighted && extra != Extra::kResponses &&
         split_search->open_node.depth + 1 < settings_.max_depth &&
         node.n >= kFewestToSubtract && kept_ < batch_size();
     if (subtracts) {
@@ -316,11 +316,11 @@ void DatabaseRows::sum_losses(Batch nodes, const LossFunction& /*loss*/,
   const std::vector<SplitSearch*> all(nodes.begin(), nodes.end());
   in_runs(all, query_limit_.cells, [&](const auto& some) {
     workers.monitor().check();
-    std::vector<Place> places;
-    places.reserve(some.size());
+    std::vector<NodeCentre> centres;
+    centres.reserve(some.size());
     for (const SplitSearch* one : some)
-      places.push_back({known(one->open_node).place.id, one->node.value});
-    Cells cells = database_.losses(places);
+      centres.push_back({sums_of(one->open_node).at.id, one->node.value});
+    Cells cells = database_.losses(centres);
     sort_by_keys(cells);
     expect_unchanged(cells.size() == some.size());
     for (std::size_t i = 0; i < some.size(); ++i)
@@ -328,8 +328,9 @@ void DatabaseRows::sum_losses(Batch nodes, const LossFunction& /*loss*/,
   });
 }
 
-void DatabaseRows::inherit(Known& child, Cell sums, const Known& parent) const {
-  recentre(sums, child.place.centre - parent.place.centre);
+void DatabaseRows::inherit(NodeSums& child, Cell sums,
+                           const NodeSums& parent) const {
+  recentre(sums, child.at.centre - parent.at.centre);
   if (sums.n == child.n &&
       keeps_digits(sums.squares, parent.scale, kMostLeafShrinking))
     child.whole = std::move(sums);
@@ -337,20 +338,20 @@ void DatabaseRows::inherit(Known& child, Cell sums, const Known& parent) const {
 
 void DatabaseRows::divide(Batch nodes, const Workers& /*workers*/) {
   for (const SplitSearch* split_search : nodes) {
-    Known& parent = known(split_search->open_node);
+    NodeSums& parent = sums_of(split_search->open_node);
     const Split& split = split_search->choice->split;
-    database_.divide(parent.place.id, split);
+    database_.divide(parent.at.id, split);
     // Only the last batch is still at hand.
-    const auto searched = std::find_if(searched_.begin(), searched_.end(),
-                                       [&](const DatabaseNode& one) {
-                                         return one.place.id == parent.place.id;
-                                       });
-    std::array<Known*, 2> children{};
+    const auto searched = std::find_if(
+        searched_.begin(), searched_.end(),
+        [&](const DatabaseNode& one) { return one.at.id == parent.at.id; });
+    std::array<NodeSums*, 2> children{};
     for (const int k : {0, 1}) {
       const OpenNode& open_node = split_search->children[k];
-      const auto id = static_cast<Index>(known_.size());
-      Known& child = *(children[k] = &known_[{open_node.begin, open_node.end}]);
-      child.place = {id, open_node.value};
+      const auto id = static_cast<Index>(sums_.size());
+      NodeSums& child =
+          *(children[k] = &sums_[{open_node.begin, open_node.end}]);
+      child.at = {id, open_node.value};
       child.n = open_node.size();
       child.responses = parent.responses;
       if (searched != searched_.end() &&
@@ -360,7 +361,7 @@ void DatabaseRows::divide(Batch nodes, const Workers& /*workers*/) {
     if (parent.columns.empty()) continue;
 
     if (children[0]->n < children[1]->n) std::swap(children[0], children[1]);
-    Known& larger = *children[0];
+    NodeSums& larger = *children[0];
     const double expected =
         (split_search->totals.squares - split_search->choice->gain) * larger.n /
         parent.n;

@@ -1,6 +1,6 @@
 // The row source for rows in a database.
 //
-// Every query is a pass over the table, so it asks as few as it can. A node's
+// Every query is a pass over the table, so it runs as few as it can. A node's
 // totals follow from its bucket sums, a leaf's from its parent's, and the
 // larger of two siblings from the smaller and their parent, wherever rounding
 // allows.
@@ -17,7 +17,7 @@
 namespace cartreg {
 
 // What is known of a table before a tree is grown on it.
-struct Survey {
+struct TableSummary {
   Table table;
   std::vector<Index> buckets;  // by column, with a last one for missing values
   double mean = 0;             // of the responses, roughly
@@ -27,13 +27,13 @@ struct Survey {
   Extra extra = Extra::kNothing;
 };
 
-// Throws `TableChanged` if the database's answers disagree.
+// Throws `TableChanged` if the database's results disagree.
 class DatabaseRows final : public RowSource {
  public:
-  DatabaseRows(Database& database, Survey survey, const Settings& settings,
-               QueryLimit query_limit);
+  DatabaseRows(Database& database, TableSummary summary,
+               const Settings& settings, QueryLimit query_limit);
 
-  const Table& table() const override { return survey_.table; }
+  const Table& table() const override { return summary_.table; }
   OpenNode root() override;
   std::size_t batch_size() const override;
   void total(Batch nodes, const Workers& workers) override;
@@ -44,8 +44,8 @@ class DatabaseRows final : public RowSource {
   void divide(Batch nodes, const Workers& workers) override;
 
  private:
-  struct Known {
-    Place place;
+  struct NodeSums {
+    NodeCentre at;
     Index n = 0;
     Span responses{};            // holds them all, but may be wider
     std::vector<Cells> columns;  // keyed by bucket; empty unless summed
@@ -53,28 +53,29 @@ class DatabaseRows final : public RowSource {
     // The squares of the nearest node that was summed from its rows, which the
     // rounding of these sums is in proportion to.
     double scale = 0;
-    Known* parent = nullptr;  // if this node is to be found by subtraction
-    Known* sibling = nullptr;
+    NodeSums* parent = nullptr;  // if this node is to be found by subtraction
+    NodeSums* sibling = nullptr;
   };
 
-  Known& known(const OpenNode& open_node) {
-    return known_.at({open_node.begin, open_node.end});
+  NodeSums& sums_of(const OpenNode& open_node) {
+    return sums_.at({open_node.begin, open_node.end});
   }
-  void sum(const std::vector<Known*>& nodes, Monitor& monitor);
-  void sum_columns(const std::vector<Known*>& nodes, Index first, Index last);
-  void subtract(Known& node);
+  void sum(const std::vector<NodeSums*>& nodes, Monitor& monitor);
+  void sum_columns(const std::vector<NodeSums*>& nodes, Index first,
+                   Index last);
+  void subtract(NodeSums& node);
   bool total_from_sums(SplitSearch& split_search);
   void total_from_rows(std::vector<SplitSearch*> nodes, Monitor& monitor);
-  bool settle_totals(SplitSearch& split_search, const Cell& cell);
-  void inherit(Known& child, Cell sums, const Known& parent) const;
+  bool accept_totals(SplitSearch& split_search, const Cell& cell);
+  void inherit(NodeSums& child, Cell sums, const NodeSums& parent) const;
   bool keeps_digits(double squares, double scale, double shrinking) const;
   Index buckets_of(Index first, Index last) const;
 
   Database& database_;
-  Survey survey_;
+  TableSummary summary_;
   const Settings& settings_;
   QueryLimit query_limit_;
-  std::map<std::pair<Index, Index>, Known> known_;
+  std::map<std::pair<Index, Index>, NodeSums> sums_;
   std::vector<std::vector<Span>> spans_;  // by column and bucket, at the root
   std::vector<DatabaseNode> searched_;
   std::size_t kept_ = 0;  // nodes whose sums are kept for their children
