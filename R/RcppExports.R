@@ -69,8 +69,8 @@ core_devices <- function() {
     .Call(`_cartreg_core_devices`)
 }
 
-core_fit_lazy <- function(answers, found, query_limit, settings, threads) {
-    .Call(`_cartreg_core_fit_lazy`, answers, found, query_limit, settings, threads)
+core_fit_lazy <- function(queries, stats, query_limit, settings, threads) {
+    .Call(`_cartreg_core_fit_lazy`, queries, stats, query_limit, settings, threads)
 }
 
 own_copy <- function(x) {

@@ -1,10 +1,11 @@
 #' Trees on tables in a database
 #'
 #' Give [cart_regressor()] or [cart_classifier()] a dbplyr lazy table, and it
-#' grows the tree that it would grow in memory. The database works on the rows,
-#' and R sees only sums and the few rows near a cut. The table may be filtered
-#' or joined, in DuckDB (which also reads Parquet files larger than memory),
-#' PostgreSQL, SQLite, or Spark 4 through sparklyr. Nothing is written, so a
+#' grows the tree that it would grow in memory. A small table is fetched once. On
+#' a large one the database works on the rows, and R sees only sums and the few
+#' rows near a cut. The table may be filtered or joined, in DuckDB (which also
+#' reads Parquet files larger than memory), PostgreSQL, SQLite, or Spark 4
+#' through sparklyr, and its connection may be a pool. Nothing is written, so a
 #' read-only connection is enough.
 #'
 #' The result is an ordinary fit without training rows, so [fitted()] and
@@ -19,18 +20,24 @@
 #' squared error, or Poisson, gamma or Tweedie deviance. A classifier takes both
 #' of its criteria, and `class_weights`.
 #'
-#' Give `max_depth` or `max_leaves`. These are refused, whatever the table's
-#' size:
+#' The default call chooses the size of the tree as in memory if the table is
+#' small enough to fetch. A larger table gets its best 32 leaves, and `print()`
+#' says so. A call that sets the size itself must give `max_depth` or
+#' `max_leaves`. These are refused, whatever the table's size:
 #'
-#' * `prune`, `folds` and `shrink = "cv"`. Choose the size on a held-out table
-#'   with [pruning_path()] instead.
-#' * Other criteria, leaves and searches, and `use_gpu`. They need the rows.
+#' * `prune = "min"` or `"1se"`, `folds` and `shrink = "cv"`. Choose the size on
+#'   a held-out table with [pruning_path()] instead.
+#' * Other criteria, leaves and searches, `counts` and `use_gpu`. Fetch the rows
+#'   with `dplyr::collect()`.
 #' * `subset`. Use `dplyr::filter()`.
-#' * A column with more than 100,000 levels, or more than can be fetched: a
-#'   tenth of the limit below (divided by the number of any classes), or a third
-#'   if the table is fetched whole.
 #' * On SQLite, a column that holds both numbers and text. Looking for one takes
 #'   a pass, also when scoring.
+#'
+#' These are refused on a table that is too large to fetch:
+#'
+#' * A column with more than 100,000 levels, or more than a tenth of the fetch
+#'   limit (divided by the number of any classes). As in memory, `.` leaves
+#'   identifiers out.
 #' * More than 2^31 - 1 rows, and a largest response or weight outside 1e-80 to
 #'   1e80.
 #'
@@ -48,8 +55,8 @@
 #'
 #' @section Passes and values fetched:
 #' No query returns more than `getOption("cartreg.fetch_limit", 1e7)` values,
-#' and a table of no more values is simply fetched. Otherwise each level of the
-#' tree takes these passes over the table:
+#' and a table is fetched if the columns in use hold fewer. Otherwise each level
+#' of the tree takes these passes over the table:
 #'
 #' 1. Sums for up to 1,024 buckets of each column in each node. Without weights,
 #'    squared error sums only the smaller of two siblings.
@@ -58,8 +65,8 @@
 #' 3. The rows that are left in them: up to 800,000, or for a very large table a
 #'    quarter of the limit.
 #'
-#' Three passes come first, and one more for each column of labels or classes,
-#' to check the table and sample it. One or two come last, for a checksum and
+#' Three passes come first, and one more for each column of labels or classes or
+#' that may be an identifier. One or two come last, for a checksum and
 #' the leaves, and up to three more for a deviance. With `max_leaves` each split
 #' takes the passes of a level, so prefer `max_depth` followed by
 #' [prune_tree()].
@@ -78,13 +85,12 @@
 #' table on Spark.
 #'
 #' @section Changes and failures:
-#' Every pass of a fit checks its counts against earlier ones, and a checksum of
-#' the columns in use is compared before and after. A table that changes, or a
-#' query that gives other rows each time, is an error of class
-#' `cartreg_changed_error`. A lost connection is one of class
-#' `cartreg_database_error`. To fit a table that is being written to, do so in a
-#' transaction that sees one state of it. [refit_tree()] compares a checksum
-#' too, except on MariaDB. Scores do not.
+#' On a table that is not fetched, every pass checks its counts against earlier
+#' ones, and a checksum of the columns in use is compared before and after. A
+#' table that changes, or a query that gives other rows each time, is an error of
+#' class `cartreg_changed_error`, also when scoring. A lost connection is one of
+#' class `cartreg_database_error`. To read a table that is being written to, do
+#' so in a transaction that sees one state of it.
 #'
 #' In an interactive session a long fit shows its level. An interrupt takes
 #' effect when the driver returns from the current query, or sooner.
@@ -99,9 +105,8 @@
 #' train <- dplyr::filter(air, Day %% 3 != 0)
 #' test <- dplyr::filter(air, Day %% 3 == 0)
 #'
-#' fit <- cart_regressor(Ozone ~ Wind + Temp, train, max_depth = 3)
-#' path <- pruning_path(fit, test)
-#' fit <- prune_tree(fit, leaves = path$leaves[which.min(path$test_error)])
+#' fit <- cart_regressor(Ozone ~ Wind + Temp, train)
+#' pruning_path(fit, test)
 #' rmse(fit, test)
 #' head(augment(fit, test))
 #' DBI::dbDisconnect(con)

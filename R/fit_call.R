@@ -25,7 +25,7 @@ fit_call <- function(class, call, env) {
   )
   check_conflicts(c(settings, others))
   fit <- if (others$lazy) {
-    fit_lazy(given$formula, given$data, by_row, settings, threads)
+    fit_lazy(given$formula, given$data, by_row, settings, threads, others$named)
   } else {
     given$written <- written
     device <- if (others$use_gpu) choose_device()

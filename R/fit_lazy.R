@@ -6,7 +6,7 @@
 lazy_auto_leaves <- 32
 
 # `by_row` holds the quosures of any `weights` and `exposure`.
-fit_lazy <- function(formula, data, by_row, settings, threads) {
+fit_lazy <- function(formula, data, by_row, settings, threads, named) {
   check_lazy_size(settings)
   table <- lazy_table(data, "data")
   if (is.null(table$db$checksum)) {
@@ -30,10 +30,11 @@ fit_lazy <- function(formula, data, by_row, settings, threads) {
   small <- lazy_aggregates(table, sql_count(table$db), few)[[1L]] < most
   check_unmixed(table, needs, integers = !small)
   if (!small) {
-    return(fit_in_place(table, design, weights, settings, threads))
+    design$settings <- settings
+    return(fit_in_place(table, design, weights, threads, named))
   }
   given <- list(formula = formula, data = fetch_columns(table, needs, most))
-  fit <- without_rows(fit_frame(given, by_row, settings, threads, NULL))
+  fit <- without_rows(fit_frame(given, by_row, settings, threads, NULL, named))
   # A table's rows have no order.
   fit$training <- NULL
   fit
@@ -102,12 +103,8 @@ fetch_columns <- function(table, needs, most) {
   list2DF(columns, nrow(fetched))
 }
 
-fit_in_place <- function(table, design, weights, settings, threads) {
-  if (settings$prune == "auto") {
-    settings$max_leaves <- min(settings$max_leaves, lazy_auto_leaves)
-    settings$min_samples_leaf[is.na(settings$min_samples_leaf)] <- 3
-  }
-  design$settings <- settings
+fit_in_place <- function(table, design, weights, threads, named) {
+  settings <- design$settings
   outcome <- learn_lazy_response(table, design, weights)
   design$response <- outcome$response
   if (!is.null(design$exposure)) {
@@ -121,9 +118,16 @@ fit_in_place <- function(table, design, weights, settings, threads) {
   encoded <- encode_lazy(table, design, rate_amounts(amounts))
   stats <- summarise_lazy(encoded, design$response$name)
   expect_unchanged(outcome$agrees(stats), table)
-  grown <- grow_in_place(encoded, stats, design, threads)
+  check_lazy_copies(encoded, stats)
+  if (settings$prune == "auto") {
+    settings <- auto_settings(settings, named, stats$rows)
+    settings$max_leaves <- min(settings$max_leaves, lazy_auto_leaves)
+  }
+  grown <- grow_in_place(encoded, stats, settings, threads)
   grown$has_missing <- stats$has_missing
-  fit <- new_fit(design, encoded$predictors, grown, settings, stats$dropped)
+  predictors <- encoded$predictors
+  predictors$missing_rows <- stats$missing_rows
+  fit <- new_fit(encoded$design, predictors, grown, settings, stats$dropped)
   fit <- lazy_task(settings)$record(fit, table, amounts)
   check_checksum(encoded, stats)
   fit
@@ -186,11 +190,9 @@ lazy_argument <- function(name, call, env, caller, table) {
   c(found, origin["env"])
 }
 
-grow_in_place <- function(table, stats, design, threads) {
-  settings <- design$settings
-  settings$prune <- "none"
+grow_in_place <- function(table, stats, settings, threads) {
   predictors <- table$predictors
-  classes <- design$response$classes
+  classes <- table$design$response$classes
   layout <- core_data(predictors, NULL, NULL, NULL, settings, classes)$layout
   table$criterion <- criterion_of(settings)
   table$classes <- layout$classes %||% 0L

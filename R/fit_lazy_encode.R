@@ -17,22 +17,36 @@ lazy_draft <- function(table, design) {
 }
 
 # Adds to `table`:
+#   design           without its identifiers
 #   predictors, weighted
 #   used             the condition for a row to count
 #   encoded          the `columns` in SQL, and what they are `from`
 #   every_row, rows  subqueries of all rows, and of those that count
 #   labelled         how many of those have a level of each predictor, or NA
 encode_lazy <- function(table, design, amounts) {
-  draft <- lazy_draft(table, design)
-  predictors <- draft$predictors
-  columns <- draft$sql
   table$weighted <- "w" %in% names(amounts)
   table$used <- sql_used(amounts)
-  table$labelled <- rep(NA_real_, length(predictors$name))
+  draft <- lazy_draft(table, design)
+  counted <- c(n = sql_count(table$db, table$used))
+  labels <- lapply(seq_along(draft$sql), function(j) {
+    if (draft$predictors$kind[j] %in% labelled_kinds) {
+      lazy_labels(table, j, draft, amounts, counted)
+    }
+  })
+  names(labels) <- draft$predictors$name
+  plain <- labels[vapply(draft$terms$expr, is.character, NA)]
+  check_text_numbers(Filter(is.character, lapply(plain, \(l) l$x[l$n > 0])))
 
+  out <- lazy_identifiers(table, design, draft, labels, amounts)
+  labels <- labels[!out]
+  table$design <- leave_out(design, out)
+  draft <- lazy_draft(table, table$design)
+  predictors <- draft$predictors
+  columns <- draft$sql
+  table$labelled <- rep(NA_real_, length(columns))
   joins <- character()
   for (j in which(predictors$kind %in% labelled_kinds)) {
-    learned <- lazy_levels(table, j, draft, amounts)
+    learned <- lazy_levels(labels[[j]], predictors$name[j], predictors$kind[j])
     predictors$levels[j] <- list(learned$levels)
     table$labelled[j] <- learned$rows
     # A join is quicker than a long CASE, but SQLite joins at most 64 tables.
@@ -50,6 +64,43 @@ encode_lazy <- function(table, design, amounts) {
   table$every_row <- sql_subquery(sql_select(table$encoded$columns, from))
   table$rows <- sql_subquery(sql_select("*", table$every_row, table$used))
   table
+}
+
+sql_is_whole <- "CASE WHEN ABS(x) < 9e18 THEN x = CAST(x AS BIGINT) END"
+
+# Flags the identifiers. The database counts the distinct values of only those
+# columns that could be one, by their `labels` or by their names.
+lazy_identifiers <- function(table, design, draft, labels, amounts) {
+  p <- draft$predictors
+  many <- function(found) {
+    !is.null(found) &&
+      (length(found$n) > found$most ||
+        is_mostly_distinct(sum(found$n > 0), sum(found$n)))
+  }
+  numbers <- p$kind == "number" & has_identifier_name(p$name)
+  at <- which(
+    design$optional &
+      !p$name %in% names(design$settings$monotone) &
+      (vapply(labels, many, NA) | numbers & length(numbers) > 1L)
+  )
+  distinct <- rows <- lowest <- highest <- double(length(numbers))
+  for (j in at) {
+    x <- c(x = labels[[j]]$key %||% draft$sql[j])
+    from <- sql_subquery(sql_select(c(x, amounts), table$from))
+    from <- sql_subquery(sql_select("x", from, table$used))
+    whole <- sql_count(table$db, sql_is_whole)
+    aggregates <- c("COUNT(DISTINCT x)", "COUNT(*)")
+    if (numbers[j]) {
+      aggregates <- c(aggregates, "MIN(x)", "MAX(x)", whole)
+    }
+    found <- lazy_aggregates(table, sql_double(aggregates, table$db), from)
+    found <- as.double(found)
+    distinct[j] <- if (numbers[j] && found[5L] < found[2L]) 0 else found[1L]
+    rows[j] <- found[2L]
+    lowest[j] <- found[3L]
+    highest[j] <- found[4L]
+  }
+  is_identifier(p$name, p$kind, distinct, rows, lowest, highest)
 }
 
 # The rows that count, without the tests for NaN in columns that have none.
@@ -75,16 +126,13 @@ amount_names <- function(table) c("y", if (table$weighted) "w")
 
 # The `levels` of a labelled predictor and the number of `rows` that have one,
 # with the `key` that tells them apart and its values' `literals` and `codes`.
-lazy_levels <- function(table, j, draft, amounts) {
-  name <- draft$predictors$name[j]
-  counted <- c(n = sql_count(table$db, table$used))
-  found <- lazy_labels(table, j, draft, amounts, counted)
+lazy_levels <- function(found, name, kind) {
   check_level_count(name, length(found$x), found$most)
   count <- function(indexed) {
     index <- factor(indexed$index, seq_along(indexed$labels))
     as.vector(tapply(found$n, index, sum, default = 0))
   }
-  learned <- learn_labels(found$x, name, draft$predictors$kind[j], count)
+  learned <- learn_labels(found$x, name, kind, count)
   kept <- which(found$n > 0 & !duplicated(found$literals))
   list(
     levels = learned$levels,
@@ -180,10 +228,11 @@ sql_join_codes <- function(learned, j) {
   paste("LEFT JOIN", codes, "ON", learned$key, "=", names[1L])
 }
 
-sql_switch <- function(key, literals, codes) {
+sql_switch <- function(key, literals, codes, other = "CAST(NULL AS INTEGER)") {
   if (length(codes) == 0L) {
-    return("CAST(NULL AS INTEGER)")
+    return(other)
   }
-  branches <- paste("WHEN", literals, "THEN", sql_whole(codes), collapse = " ")
-  paste("CASE", key, branches, "END")
+  codes <- ifelse(is.na(codes), "NULL", sql_whole(codes))
+  branches <- paste("WHEN", literals, "THEN", codes, collapse = " ")
+  paste("CASE", key, branches, "ELSE", other, "END")
 }

@@ -48,6 +48,7 @@ summarise_lazy <- function(table, name) {
     checksum = unname(found[-numbers]),
     lowest = columns[1L, ],
     highest = columns[2L, ],
+    missing_rows = found$rows - columns[3L, ],
     has_missing = columns[3L, ] < found$rows
   )
 }
@@ -72,6 +73,29 @@ check_magnitudes <- function(found, name) {
       "The largest value of ", enumerate(names(sizes)[extreme][1L]), " is not ",
       "between 1e-80 and 1e80, so a database cannot square it. Rescale it."
     )
+  }
+}
+
+# As `check_copies()`. Only a predictor with the response's range or classes
+# needs to be compared with it row by row.
+check_lazy_copies <- function(table, stats) {
+  design <- table$design
+  p <- table$predictors
+  classes <- design$response$classes
+  ends <- range(suppressWarnings(as.double(classes %||% stats$range)))
+  alike <- ifelse(
+    p$kind == "number",
+    stats$lowest == ends[1L] & stats$highest == ends[2L],
+    !is.null(classes) & vapply(p$levels, identical, NA, classes)
+  )
+  for (j in which(alike & stats$lowest < stats$highest)) {
+    shift <- if (is.null(classes)) 0 else stats$lowest[j]
+    x <- paste(encoded_names(j), "-", sql_number(shift, table$db))
+    counts <- sql_count(table$db, paste(x, c("=", "<>"), "y"))
+    counts <- as.double(lazy_aggregates(table, counts, table$rows))
+    if (counts[1L] >= stats$rows / 2 && counts[2L] == 0) {
+      return(report_copy(p$name[j], design$optional[j]))
+    }
   }
 }
 

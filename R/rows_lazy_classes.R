@@ -9,12 +9,17 @@ learn_lazy_response.cart_classifier <- function(table, design, weights) {
   design$frame$rows <- length(labels$x)
   learned <- without_rows(learn_classes(design, labels$weight, design$settings))
   by_class <- row_class_weights(learned$y, learned$response) %||% 1
-  mean <- stats::weighted.mean(learned$y, labels$weight * by_class)
+  mean <- stats::weighted.mean(
+    learned$y,
+    labels$weight * by_class,
+    na.rm = TRUE
+  )
   list(
     response = learned$response,
     y = sql_classes(labels, learned$y, table$db),
     agrees = function(stats) {
-      stats$rows + stats$dropped[["zero"]] == sum(labels$n) &&
+      stats$rows + stats$dropped[["zero"]] ==
+        sum(labels$n[!is.na(learned$y)]) &&
         stats$range[1L] >= 0 &&
         isTRUE(all.equal(stats$mean, mean))
     }
@@ -43,9 +48,11 @@ class_labels_in <- function(table, term, terms, w = NULL) {
 # Each row's code: NULL without a class, and -1 for one that was not fetched.
 sql_classes <- function(labels, codes, db) {
   kept <- !duplicated(labels$literals)
-  known <- sql_switch(labels$key, labels$literals[kept], codes[kept])
   other <- paste("CASE WHEN", labels$key, "IS NOT NULL THEN -1 END")
-  sql_double(sprintf("COALESCE(%s, %s)", known, other), db)
+  sql_double(
+    sql_switch(labels$key, labels$literals[kept], codes[kept], other),
+    db
+  )
 }
 
 # The weight of the class whose code is `y`, or NULL if the fit has none.

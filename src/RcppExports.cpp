@@ -252,16 +252,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_fit_lazy
-SEXP core_fit_lazy(const Rcpp::List& answers, const Rcpp::List& found, const Rcpp::List& query_limit, const Rcpp::List& settings, int threads);
-RcppExport SEXP _cartreg_core_fit_lazy(SEXP answersSEXP, SEXP foundSEXP, SEXP query_limitSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
+SEXP core_fit_lazy(SEXP queries, const Rcpp::List& stats, const Rcpp::List& query_limit, const Rcpp::List& settings, int threads);
+RcppExport SEXP _cartreg_core_fit_lazy(SEXP queriesSEXP, SEXP statsSEXP, SEXP query_limitSEXP, SEXP settingsSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type answers(answersSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type found(foundSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type queries(queriesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stats(statsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type query_limit(query_limitSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_fit_lazy(answers, found, query_limit, settings, threads));
+    rcpp_result_gen = Rcpp::wrap(core_fit_lazy(queries, stats, query_limit, settings, threads));
     return rcpp_result_gen;
 END_RCPP
 }

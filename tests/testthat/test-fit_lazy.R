@@ -36,6 +36,62 @@ test_lazily("a small table is read once", on = "DuckDB", function(con) {
   )
 })
 
+test_lazily("a bare call chooses a size", on = "SQLite", function(con) {
+  rows <- simple_rows()
+  lazy <- lazy_rows(con, rows)
+  fit <- expect_same_fit(y ~ x + z + g, lazy, rows, limit = 1e7)$fit
+  expect_identical(
+    capture.output(fit),
+    capture.output(cart_regressor(y ~ x + z + g, rows))
+  )
+  withr::local_options(cartreg.fetch_limit = 2000)
+  fit <- cart_regressor(y ~ x + z + g, lazy)
+  best <- cart_regressor(
+    y ~ x + z + g,
+    rows,
+    max_leaves = 32,
+    min_samples_leaf = 3
+  )
+  expect_equal(fit$tree, best$tree)
+  expect_output(print(fit), "too large to fetch")
+})
+
+test_lazily("columns are checked as in memory", on = fitting_engines, \(con) {
+  rows <- simple_rows()[c("x", "g", "y")]
+  rows[c("id", "name", "t")] <- list(600:1, paste0("n", 1:600), 1:600)
+  rows$share_id <- rows$x / 2
+  lazy <- lazy_rows(con, rows)
+  for (limit in c(1000, 1e7)) {
+    fit <- expect_same_fit(y ~ ., lazy, rows, max_depth = 1, limit = limit)$fit
+    expect_identical(fit$terms$left_out, c("id", "name"))
+  }
+})
+
+test_lazily("so are misread numbers and copies", on = "SQLite", function(con) {
+  rows <- simple_rows()[c("x", "g", "y")]
+  rows$rate <- paste0(1:30, "%")
+  rows[c("copy", "twin")] <- rows[c("y", "g")]
+  lazy <- lazy_rows(con, rows)
+  withr::local_options(cartreg.fetch_limit = 1000)
+  refused <- function(kind, fitter, formula) {
+    class <- paste0("cartreg_", kind, "_error")
+    expect_error(fitter(formula, lazy, max_depth = 1), class = class)
+  }
+  refused("text_numbers", cart_regressor, y ~ x + rate)
+  refused("leak", cart_regressor, y ~ . - rate)
+  refused("leak", cart_classifier, g ~ . - rate)
+  rows$g[1:100] <- ""
+  lazy <- lazy_rows(con, rows)
+  expect_same_fit(
+    g ~ x + y,
+    lazy,
+    rows,
+    max_depth = 1,
+    limit = 1000,
+    fitter = cart_classifier
+  )
+})
+
 test_lazily("a pool serves as a connection", on = "SQLite", function(con) {
   skip_if_not_installed("pool")
   pool <- pool::dbPool(RSQLite::SQLite(), dbname = withr::local_tempfile())
