@@ -65,7 +65,7 @@ fit_design <- function(
 
   cases <- count_cases(rows, used)
   settings <- auto_settings(settings, named, cases)
-  growing <- growing_settings(settings, cases)
+  growing <- settings_for_core(settings, cases)
   if (length(folds) == 1L && !is_fold_list(folds)) {
     check_number(folds, "folds", 2, whole = TRUE)
   }

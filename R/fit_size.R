@@ -15,7 +15,7 @@ auto_settings <- function(settings, named, cases) {
 }
 
 # A table that is too small to choose a size on is grown as without `prune`.
-growing_settings <- function(settings, cases) {
+settings_for_core <- function(settings, cases) {
   if (settings$prune == "auto" && cases < fewest_to_hold_out) {
     settings$prune <- "none"
   }
