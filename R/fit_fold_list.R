@@ -20,7 +20,7 @@ read_fold_list <- function(folds, frame) {
   checked <- NULL
   for (split in splits) {
     if (!identical(split$data, checked)) {
-      check_same_rows(split$data, frame)
+      check_split_data(split$data, frame)
       checked <- split$data
     }
   }
@@ -74,7 +74,7 @@ split_rows <- function(split) {
 
 # A split knows its rows only by number. Columns may have been transformed since
 # it was made, but more of them must be as they were than are just reordered.
-check_same_rows <- function(made_from, frame) {
+check_split_data <- function(made_from, frame) {
   if (nrow(made_from) != frame$rows) {
     abort(
       "length",

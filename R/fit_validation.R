@@ -46,7 +46,7 @@ score_held_out.cart_classifier <- function(fit, rows, folds, held_out) {
   classes <- fit$response$classes
   shares <- held_out[, seq_along(classes), drop = FALSE]
   if (identical(fit$settings$class_weights, "balanced")) {
-    shares <- rebalance(shares, fit, folds)
+    shares <- balance_by_fold(shares, fit, folds)
   }
   weights <- counted_weights(rows)
   headline_class_scores(row_tally(rows$response, weights, classes, shares))
@@ -55,7 +55,7 @@ score_held_out.cart_classifier <- function(fit, rows, folds, held_out) {
 # Balanced classes tie exactly at the root, but a fold's training rows are never
 # quite in balance, and the slightest excess would decide its class. So shares
 # are corrected to the weights that balance the fold's own training rows.
-rebalance <- function(shares, fit, folds) {
+balance_by_fold <- function(shares, fit, folds) {
   rows <- fit$training
   size <- c(max(folds$fold), ncol(shares))
   totals <- function(fold, row, cases) {

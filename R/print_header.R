@@ -3,7 +3,7 @@ header_lines <- function(fit) {
   tree <- fit$tree
   c(
     paste0(
-      task_of(fit$settings)$title, " tree for ", one_line(value_name(fit)), ": ",
+      tree_title(fit), " tree for ", one_line(value_name(fit)), ": ",
       count_of(tree$n[1L], if (is.null(fit$counted)) "row" else "case"), ", ",
       count_of(sum(is_leaf(tree)), "leaf", "leaves"), ", depth ",
       max(tree$depth)
