@@ -191,20 +191,6 @@ class_labels <- function(y, response) {
   new_factor(index, own_copy(response$levels), response$kind == "ordered")
 }
 
-classes_as_predictor <- function(y, response) {
-  classes <- response$classes
-  codes <- switch(
-    response$kind,
-    number = as.double(classes),
-    logical = classes == "TRUE",
-    ordered = match(classes, response$levels),
-    match(classes, sort(classes, method = "radix"))
-  )
-  # Consecutive codes need only a sum, which is far quicker than a look-up.
-  shift <- unique(codes - seq_along(codes) + 1)
-  if (length(shift) == 1L) y + shift else as.double(codes)[as.integer(y) + 1L]
-}
-
 # The weight of each row's class, or `NULL` if the fit has no such weights.
 row_class_weights <- function(y, response) {
   if (!is.null(response$class_weights)) {

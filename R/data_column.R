@@ -156,11 +156,12 @@ integer64_numbers <- function(x, name) {
 spelling_key <- function(labels) {
   key <- utf8::utf8_normalize(
     labels,
-    map_case = TRUE,
     map_compat = TRUE,
     map_quote = TRUE,
     remove_ignorable = TRUE
   )
+  # Together with `map_compat`, this would leave accented capitals as they are.
+  key <- utf8::utf8_normalize(key, map_case = TRUE)
   gsub("^\\s+|\\s+$|(?<=\\s)\\s+", "", key, perl = TRUE)
 }
 

@@ -327,5 +327,3 @@ core_data <- function(
   data$layout$classes <- if (!is.null(classes)) max(length(classes), 2L)
   data
 }
-
-check_leak <- function(...) NULL

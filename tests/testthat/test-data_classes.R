@@ -110,7 +110,7 @@ test_that("what is not classes is refused", {
   expect_refusal(cart_classifier(mpg ~ ., mtcars), "cart_regressor")
   expect_refusal(cart_classifier(1:2, c(1, Inf)), "row 2")
   expect_refusal(cart_classifier(1:2, Sys.Date() + 1:2), "dates")
-  expect_refusal(cart_classifier(1:2, diag(2)), "one vector")
+  expect_refusal(cart_classifier(1:2, diag(2)), "2 columns")
   expect_refusal(cart_classifier(1:2, c(NA, NA)), "missing in every row")
   expect_refusal(cart_classifier(Species ~ ., iris[0, ]), "no rows")
   expect_refusal(

@@ -95,7 +95,7 @@ test_that("a fit keeps no labels that it does not use", {
   d <- data.frame(
     age = 1:6,
     name = paste0("person", c(1, 2)),
-    team = c("a", "a", "a", "b", "b", "dropped"),
+    team = c("a", "a", "a", "b", "b", "ghost"),
     y = c(1, 1, 1, 9, 9, NA)
   )
   for (type in c(identity, factor, ordered)) {
@@ -107,6 +107,6 @@ test_that("a fit keeps no labels that it does not use", {
     expect_false(holds_text(prune_tree(edited, nodes = 1), "person"))
   }
   d$team <- factor(d$team)
-  expect_false(holds_text(cart_regressor(y ~ team, d), "dropped"))
-  expect_false(holds_text(cart_regressor(y ~ toupper(team), d), "dropped"))
+  expect_false(holds_text(cart_regressor(y ~ team, d), "ghost"))
+  expect_false(holds_text(cart_regressor(y ~ toupper(team), d), "ghost"))
 })
