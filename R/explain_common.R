@@ -40,6 +40,9 @@ is_whole_explanation <- function(x) {
 }
 
 # Keep the worked exercise where R Markdown prints data frames as tables.
+#' @rawNamespace S3method(knitr::knit_print, cartreg_steps, knit_explanation)
+#' S3method(knitr::knit_print, cartreg_candidates, knit_explanation)
+#' S3method(knitr::knit_print, cartreg_metric_sums, knit_explanation)
 knit_explanation <- function(x, ...) {
   if (is_whole_explanation(x)) print(x) else NextMethod()
 }

@@ -60,7 +60,7 @@ print.cart_tree <- function(x, n = 25, ..., digits = NULL) {
           "... and ", count_of(hidden, "more rule"),
           ". See all with print(fit, n = Inf) or tree_rules(fit),"
         ),
-        "or get a smaller tree with prune = \"1se\", max_depth or prune_tree()."
+        "or get a smaller tree with prune_tree() or max_leaves."
       )
     },
     if (length(shown) > 0L) unlisted_line(x)

@@ -60,7 +60,8 @@ standalone_term <- function(expr, needs, env, spells) {
 closure_code <- function(fun, seen = list()) {
   code <- call("function", formals(fun), body(fun))
   env <- environment(fun)
-  objects <- mget(intersect(codetools::findGlobals(fun), names(env)), env)
+  called <- c(codetools::findGlobals(fun), all.names(body(fun)))
+  objects <- mget(intersect(called, names(env)), env)
   is_known <- function(value, name) {
     identical(value, seen[[name]]) ||
       name == "poly" && length(seen) == 0L && identical(value, stats::poly)

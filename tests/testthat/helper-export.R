@@ -69,6 +69,7 @@ stored_parts <- function(fit) {
       x
     }
   }
+  fit <- forget_labels(fit)
   fit$left_out <- fit$terms$left_out
   sorted(unclass(fit)[setdiff(names(fit), c("call", "training", "terms"))])
 }

@@ -26,7 +26,11 @@ test_that("ties are pointed out", {
 test_that("the loss is named, and is the one before shrinkage", {
   data <- data.frame(x = 1:4, y = c(1, 3, 10, 12))
   says <- function(text, node = 1, ...) {
-    found <- explain_split(cart_regressor(y ~ x, data, ...), data, node)
+    found <- explain_split(
+      cart_regressor(y ~ x, data, prune = "none", ...),
+      data,
+      node
+    )
     expect_output(print(found), text, fixed = TRUE, width = 200)
   }
   says("mean is 2 and the loss (squared error about it) is 2.", 2, shrink = 4)

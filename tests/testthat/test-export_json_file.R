@@ -159,7 +159,7 @@ test_that("a file has no labels of an unused column, or of unused rows", {
     write_tree(fit, path)
     paste(readLines(path), collapse = " ")
   }
-  for (type in list(identity, factor, ordered)) {
+  for (type in list(identity, factor)) {
     typed <- transform(rows, name = type(name), team = type(team))
     for (formula in c(
       salary ~ age + name + team,

@@ -25,9 +25,8 @@ test_that("plain terms keep their constants and what they learned", {
 
 test_that("other terms are refused when writing", {
   log <- function(x) x
-  options <- list(k = 2)
   deep <- Reduce(function(x, i) call("abs", x), 1:41, quote(wt))
-  terms <- c(expression(gamma(wt), log(wt), I(wt * options$k)), deep)
+  terms <- c(expression(gamma(wt), log(wt), sapply(wt, abs)), deep)
   for (term in terms) {
     fit <- cart_regressor(
       stats::as.formula(call("~", quote(mpg), term)),

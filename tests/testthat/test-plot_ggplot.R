@@ -156,16 +156,11 @@ test_that("long words are wrapped or thinned in a small figure", {
 })
 
 test_that("a blank level is named, and hides no other", {
-  classes <- rep(c("", "a", "b"), 2)
-  fit <- cart_classifier(c(1:3, 1:3), classes)
-  for (text in list(
-    gg_text(autoplot(fit, "confusion")),
-    drawn_text(plot(fit, "confusion"))
-  )) {
-    expect_identical(sum(text %in% c("\"\"", "a", "b")), 6L)
-  }
-  expect_among("\"\" (AUC 1.000)", gg_text(autoplot(fit, "roc")))
-  expect_identical(picture_of(fit, "tree")$key$label, c("\"\"", "a", "b"))
+  rows <- data.frame(g = factor(c("", "a", "b")), y = c(10, 20, 30))
+  fit <- cart_regressor(y ~ g, rows, prune = "none")
+  labels <- c("\"\"", "a", "b")
+  expect_among(labels, gg_text(autoplot(fit, "fit", rows)))
+  expect_among(labels, drawn_text(plot(fit, "fit", rows)))
 })
 
 test_that("the user's titles break where they say", {

@@ -110,7 +110,11 @@ test_that("bad arguments are refused by name", {
     refusal(fit, highlight = data.frame(Temp = 70))
     refusal(fit, type = "fit")
     refusal(fit, type = "fit", data = airquality[5, ])
-    refusal(cart_regressor(mpg ~ ., mtcars), type = "fit", data = mtcars)
+    refusal(
+      cart_regressor(mpg ~ ., mtcars, prune = "none"),
+      type = "fit",
+      data = mtcars
+    )
     refusal(fit, type = "observed", data = airquality[-1])
     refusal(fit, type = "observed", data = airquality, newdata = airquality)
     refusal(bare, type = "residuals")
