@@ -43,7 +43,8 @@ generics::augment
 #'
 #'   For a classifier, `estimate` and `.fitted` are classes, and each class's
 #'   probability has a column, whose name starts with `prob_` or `.prob_`. There
-#'   are no residuals or intervals. `glance()` has `accuracy`, `brier`,
+#'   are no residuals or intervals. In SQLite, classes that are numbers stay
+#'   numbers, and logicals are 0 and 1. `glance()` has `accuracy`, `brier`,
 #'   `cv.accuracy` and `cv.brier` as its scores.
 #' @examples
 #' fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 2)
@@ -59,15 +60,14 @@ tidy.cart_tree <- function(x, ...) {
   x <- as_current(x)
   tree <- x$tree
   leaves <- which(is_leaf(tree))
-  task <- task_of(x$settings)
   columns <- list(
     leaf = leaves,
     rule = rule_text(x, leaves),
-    estimate = task$prediction(x, leaves),
+    estimate = node_prediction(x, leaves),
     n = tree$n[leaves]
   )
-  more <- leaf_model(x$settings)$columns(x, leaves)
-  more <- c(more, node_sizes(x, leaves), task$columns(x, leaves))
+  columns$equation <- if (has_equations(x$settings)) leaf_text(x, leaves)
+  more <- c(node_sizes(x, leaves), node_columns(x, leaves))
   tidy_table(c(columns, more), length(leaves))
 }
 
@@ -83,16 +83,25 @@ glance.cart_tree <- function(x, ...) {
     depth = max(tree$depth),
     shrink = x$shrink
   )
-  headline <- score_columns(x, task_of(x$settings)$headline)
+  headline <- score_columns(x, headline_columns(x))
   own <- score_columns(x, criterion_of(x$settings)$glance)
   tidy_table(c(columns, headline, nobs = nobs(x), own), 1L)
 }
 
-#' Some scores on the training rows, and then cross-validated
-#'
-#' @param fit A fit.
-#' @param scores Character vector of scores, named by their columns, or `NULL`.
-#' @noRd
+# The scores that a fit stores, named by their columns.
+headline_columns <- function(fit) UseMethod("headline_columns")
+
+#' @export
+headline_columns.cart_regressor <- function(fit) {
+  c(rmse = "rmse", r.squared = "rsq")
+}
+
+#' @export
+headline_columns.cart_classifier <- function(fit) {
+  c(accuracy = "accuracy", brier = "brier")
+}
+
+# Some scores on the training rows, and then cross-validated.
 score_columns <- function(fit, scores) {
   columns <- list()
   validated <- fit_scores(fit, validated = TRUE)
@@ -120,35 +129,30 @@ augment.cart_tree <- function(
     abort("argument", "Give `augment()` either `data` or `newdata`, not both.")
   }
   argument <- if (is.null(data)) "newdata" else "data"
-  task <- task_of(x$settings)
-  if (interval == "prediction" && is_classifier(x)) {
-    abort_no_interval()
+  data <- data %||% newdata
+  level <- list(level)[interval == "prediction"]
+  if (is_lazy(data)) {
+    return(augment_lazy(x, data, argument, level))
   }
-  if (is_lazy(data %||% newdata)) {
-    level <- if (interval == "prediction") level
-    return(augment_lazy(x, data %||% newdata, argument, level))
-  }
-  if (is.null(data %||% newdata)) {
-    truth <- function() task$decode(training_rows(x)$response, x$response)
-    columns <- stats::setNames(list(truth()), x$response$name)
+  if (is.null(data)) {
     routed <- route_training(x)
+    observed <- training_rows(x)$response
+    columns <- list(decode_response(x, observed))
+    names(columns) <- x$response$name
   } else {
-    frame <- new_frame(x, data %||% newdata, argument)
-    columns <- columns_and_names(frame)
+    frame <- new_frame(x, data, argument)
     routed <- route_frame(x, frame)
-    has_truth <- all((x$response$needs %||% NA) %in% names(columns))
-    truth <- function() if (has_truth) new_response(x, frame)
+    term <- response_term(x, frame)
+    observed <- if (!is.null(term)) term_values(term, x$terms, frame)
+    columns <- columns_and_names(frame)
   }
-  added <- task$augmented(x, routed, truth, list(level)[interval != "none"])
+  added <- augmented_columns(x, routed, observed, level)
   columns[names(added)] <- added
   columns$.leaf <- routed$leaf
   tidy_table(columns, length(routed$leaf))
 }
 
-#' A copy of a frame's columns, after any row names as `.rownames`
-#'
-#' @param frame List from `new_frame()`.
-#' @noRd
+# A copy of a frame's columns, after any row names as `.rownames`.
 columns_and_names <- function(frame) {
   columns <- own_copy(frame$columns)
   if (is.null(frame$row_names) || ".rownames" %in% names(columns)) {
@@ -157,37 +161,97 @@ columns_and_names <- function(frame) {
   c(list(.rownames = own_copy(frame$row_names)), columns)
 }
 
-#' The predictions that `augment()` adds to some rows
-#'
-#' @param fit A fit.
-#' @param routed List from `route_frame()`.
-#' @param truth Function that returns their response, or `NULL`.
-#' @param level A list of the intervals' level, which is empty for none.
-#' @noRd
-augmented_numbers <- function(fit, routed, truth, level) {
+# `level` is a list of the intervals' level, and is empty for none.
+augmented_columns <- function(fit, routed, observed, level) {
+  UseMethod("augmented_columns")
+}
+
+#' @export
+augmented_columns.cart_regressor <- function(fit, routed, observed, level) {
   columns <- list(.fitted = routed$value)
   if (length(level) > 0L) {
     limits <- routed_intervals(fit, routed, level[[1L]])
     columns$.lower <- unname(limits[, "lwr"])
     columns$.upper <- unname(limits[, "upr"])
   }
-  observed <- truth()
-  columns$.resid <- if (!is.null(observed)) observed - routed$value
+  if (!is.null(observed)) {
+    observed <- code_response(fit, observed, fit$response$name)$response
+    columns$.resid <- observed - routed$value
+  }
   columns
 }
 
-augmented_classes <- function(fit, routed, truth, level) {
+#' @export
+augmented_columns.cart_classifier <- function(fit, routed, observed, level) {
+  if (length(level) > 0L) {
+    abort_no_interval()
+  }
   c(
     list(.fitted = node_classes(fit, routed$leaf)),
     share_columns(level_shares(fit, routed$leaf), ".prob_")
   )
 }
 
-#' A tibble, which acts as a data frame unless that package is loaded
-#'
-#' @param columns Named list.
-#' @param rows Integer: their number of rows.
-#' @noRd
+augment_lazy <- function(fit, data, argument, level) {
+  table <- new_lazy_table(fit, data, argument)
+  columns <- augmented_sql(fit, table, level)
+  columns$.leaf <- sql_prediction(fit, table$db, "leaf")
+  # A subquery, since dbplyr cannot see which columns the SQL reads.
+  do.call(dplyr::mutate, c(list(dplyr::collapse(data)), lapply(columns, dbplyr::sql)))
+}
+
+augmented_sql <- function(fit, table, level) UseMethod("augmented_sql")
+
+#' @export
+augmented_sql.cart_regressor <- function(fit, table, level) {
+  db <- table$db
+  columns <- list(.fitted = sql_prediction(fit, db))
+  if (!is.null(fit$exposure)) {
+    # It is refused unless it is there, and is numbers.
+    lazy_exposure(fit, table)
+  }
+  if (length(level) > 0L) {
+    columns$.lower <- sql_prediction(fit, db, "lwr", level[[1L]])
+    columns$.upper <- sql_prediction(fit, db, "upr", level[[1L]])
+  }
+  term <- response_term(fit, table$frame)
+  if (!is.null(term)) {
+    observed <- lazy_term(table, term, fit$terms)
+    columns$.resid <- paste0(observed, " - (", columns$.fitted, ")")
+  }
+  columns
+}
+
+#' @export
+augmented_sql.cart_classifier <- function(fit, table, level) {
+  if (length(level) > 0L) {
+    abort_no_interval()
+  }
+  labels <- fit$response$levels
+  folded <- tolower(labels)
+  twins <- labels[folded %in% folded[duplicated(folded)]]
+  if (length(twins) > 0L) {
+    abort(
+      "lazy",
+      "The classes ", enumerate(twins, "\""), " differ only in case, so a ",
+      "database may confuse their columns. Name the columns yourself, with ",
+      "`as_sql(fit, con, type = \"prob\")`."
+    )
+  }
+  db <- table$db
+  class <- sql_prediction(fit, db, "class")
+  # SQLite finds no text equal to a number. A column that is cast to a number
+  # compares rightly with both.
+  if (db$loose && fit$response$kind == "logical") {
+    class <- sprintf("((%s) = 'TRUE')", class)
+  } else if (db$loose && !anyNA(sql_label_numbers(labels, db))) {
+    class <- sprintf("CAST(%s AS NUMERIC)", class)
+  }
+  shares <- as.list(sql_prediction(fit, db, "prob"))
+  c(list(.fitted = class), stats::setNames(shares, paste0(".prob_", labels)))
+}
+
+# A tibble, which acts as a data frame unless that package is loaded.
 tidy_table <- function(columns, rows) {
   structure(
     columns,

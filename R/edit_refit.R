@@ -1,4 +1,4 @@
-#' Re-rate a tree on other rows
+#' Refit the leaves of a tree on other rows
 #'
 #' Keeps every split, and takes each node's count, value and loss from `data`,
 #' such as this year's rows for last year's rules. The result is an ordinary fit
@@ -28,13 +28,13 @@
 #' differ from those that the path listed.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
-#' @param data A data frame with the predictors, the response (as `y`, for a fit
-#'   from `x` and `y`) and any exposure. Or a dbplyr lazy table, unless the
-#'   leaves hold quantiles or equations.
+#' @param data A data frame with the predictors, the response and any exposure,
+#'   weights or counts, under the names that they had in training. Or a dbplyr
+#'   lazy table, unless the leaves hold quantiles or equations.
 #' @param weights A numeric vector of case weights, the name of a column of
-#'   `data`, or `NULL`. If it is not given, the training rows in their order
-#'   keep their weights, and other rows have none, with a warning if the fit had
-#'   some.
+#'   `data`, or `NULL` for none. By default, the fit's own column of weights is
+#'   read, and it is an error if a weighted fit finds none. Without the fit's
+#'   column of `counts`, each row is one case.
 #' @return A fit.
 #' @seealso [set_split()] and [prune_tree()] to change the rules.
 #' @references Hochbaum and Queyranne (2003). Minimizing a convex cost closure
@@ -48,122 +48,196 @@
 #' @export
 refit_tree <- function(fit, data, weights = NULL) {
   old <- as_current(fit)
-  require_data(missing(data), "the rows to refit it on")
-  weights <- stated_weights(old, data, weights, match.call(), parent.frame())
-  refit <- if (is_lazy(data)) refit_lazy else refit_frame
+  require_data(missing(data) || is.null(data), "the rows to refit it on")
+  weights <- if (!missing(weights)) rlang::enquo(weights)
+  if (is_lazy(data)) {
+    check_summable(old, equations = TRUE)
+  }
+  rows <- read_rows(old, data, weights, "fit", "data")
   fit <- open_edit(old)
   fit$refitted <- TRUE
-  close_edit(refit(fit, data, weights), old)
+  close_edit(refit_rows(fit, rows), old)
 }
 
-#' @param fit A fit.
-#' @param data A data frame.
-#' @param weights Result of `stated_weights()`.
-#' @noRd
-refit_frame <- function(fit, data, weights) {
-  frame <- new_frame(fit, data, "data")
-  wanted <- if (leaf_model(fit$settings)$flat) {
-    used_predictors(fit)
-  } else {
-    seq_along(fit$predictors$name)
+check_summable <- function(fit, equations = FALSE) {
+  task <- if (equations && has_equations(fit$settings)) {
+    "refit equations"
+  } else if (!criterion_of(fit$settings)$sums) {
+    "find the leaves' quantiles"
   }
-  columns <- encode_frame(fit, frame, wanted)
-  leaf <- route_columns(fit, columns, frame$rows, values = FALSE)$leaf
-  rows <- given_rows(fit, frame, leaf, weights)
-  fit <- rebalance(fit, class_totals(fit, rows))
-  recount(fit, rows, columns, quiet = FALSE)
-}
-
-#' A fit whose "balanced" class weights are those of other rows
-#'
-#' @param fit A fit.
-#' @param totals Double vector: their weight in each class. Not evaluated unless
-#'   it is needed.
-#' @noRd
-rebalance <- function(fit, totals) {
-  if (is.character(fit$settings$class_weights)) {
-    fit$response$class_weights <-
-      weigh_classes(fit$response, totals, fit$settings)
+  if (!is.null(task)) {
+    abort(
+      "lazy",
+      "Sums from a database are not enough to ", task, ". Fetch the rows with ",
+      "`dplyr::collect()`."
+    )
   }
-  fit
 }
 
-#' @param fit A `cart_classifier`.
-#' @param rows List from `given_rows()`.
-#' @noRd
-class_totals <- function(fit, rows) {
-  count <- length(fit$response$classes)
-  used <- rows_in_use(rows$response, rows$weights, fit$response$name)
-  kept <- lapply(rows[c("response", "weights")], in_use, used)
-  count_classes(1L, kept$response, kept$weights, c(1L, count + 1L))[1:count]
+# Makes some rows a fit's training rows, with their own weights and counts.
+refit_rows <- function(fit, rows) {
+  terms <- lapply(rows$sources, function(source) {
+    if (!is.null(source$expr)) source[c("name", "expr", "needs")]
+  })
+  terms <- Filter(Negate(is.null), terms)
+  fit$sources <- if (length(terms) > 0L) terms
+  counted <- !is.null(rows$counts %||% rows$sources$counts)
+  fit$counted <- if (counted) fit$counted %||% "counts"
+  if (has_equations(fit$settings)) {
+    rows <- with_all_columns(rows, fit)
+    fit <- rows$fit
+  }
+  recount(fit, rows, rebalance = TRUE, quiet = FALSE)
 }
 
-#' Make every node of a fit true of some rows, which become its training rows
-#'
-#' @param fit A fit, of whose nodes only the splits are read.
-#' @param rows List from `given_rows()`.
-#' @param columns List of their encoded predictors. Only equations need them.
-#' @param quiet Flag: leave out the warnings about leaves that borrow a value?
-#' @noRd
-recount <- function(fit, rows, columns = NULL, quiet = TRUE) {
-  rates <- loss_rows(fit, rows)
-  flat <- leaf_model(fit$settings)$flat
-  cells <- if (flat && criterion_of(fit$settings)$sums) leaf_cells(fit, rates)
-  fit <- refit_nodes(fit, cells %||% rates, if (!flat) columns, quiet)
+# Makes every node of a fit true of some rows. Only its splits are read.
+recount <- function(
+  fit,
+  rows,
+  columns = rows$columns,
+  rebalance = FALSE,
+  quiet = TRUE
+) {
+  rows$value <- NULL
+  rows$labels <- rows$labels %||% fit$response$classes
+  if (!is.null(rows$response)) {
+    rows <- weigh_rows(rows, fit$response)
+  }
+  equations <- has_equations(fit$settings)
+  cells <- NULL
+  if (!equations && criterion_of(fit$settings)$sums) {
+    found <- leaf_cells(fit, rows, rebalance)
+    fit <- found$fit
+    cells <- found$cells
+  }
+  fit <- refit_nodes(fit, cells %||% rows, if (equations) columns, quiet)
+  if (is.null(rows$response)) {
+    fit$training <- NULL
+    fit$dropped[] <- as.integer(rows$dropped)
+    return(record_lazy(fit, rows$table, rows$amounts))
+  }
   y <- rows$response
-  unobserved <- if (is.null(rates$used)) 0L else sum(is.na(y))
-  fit$dropped <- c(
-    missing = unobserved,
-    zero = length(y) - fit$tree$n[1L] - unobserved
-  )
-  value <- if (flat) {
-    fit$tree$value[rows$leaf]
-  } else {
+  fit$dropped <- count_dropped(rows, rows$used)
+  value <- if (equations) {
     route_columns(fit, columns, length(y), leaves = FALSE)$value
+  } else {
+    fit$tree$value[rows$leaf]
   }
-  scores <- if (!is.null(cells)) summed_scores(fit)
-  with_training(fit, y, rows$weights, rows$leaf, value, rows$exposure, scores)
+  from_losses <- !is.null(cells) &&
+    criterion_of(fit$settings)$squares &&
+    fit$tree$loss[1L] > 0
+  scores <- if (from_losses) scores_from_losses(fit)
+  with_training(fit, y, rows$weights, rows$leaf, value, rows$exposure, scores, rows$counts)
 }
 
-# The scores that follow from the nodes' losses, or `NULL` if they need rows.
-summed_scores <- function(fit) {
-  if (criterion_of(fit$settings)$squares && fit$tree$loss[1L] > 0) {
-    scores_from_losses(fit)
+# A cell stands for all the rows of a leaf, or for those of one class in it,
+# which is all that a loss of sums needs. Cells are a list of each one's `leaf`,
+# mean `y` and total `w`, and by node of the cases `n` and their `losses` about
+# those means.
+#
+# Returns the `fit`, with any "balanced" class weights found anew if `rebalance`,
+# and the `cells`, which are NULL if the numbers are too extreme for plain sums.
+leaf_cells <- function(fit, rows, rebalance) UseMethod("leaf_cells")
+
+#' @export
+leaf_cells.cart_regressor <- function(fit, rows, rebalance) {
+  # After regrowing, the values are yet to be found.
+  centre <- if (is.null(fit$path)) double(length(fit$tree$n)) else fit$tree$value
+  wanted <- c("n", "w", "wy", "wr", "lowest", "highest")
+  stats <- node_stats(rows, fit, wanted, centre)
+  safe <- all(stats$unit == 1, is_moderate(c(stats$w, stats$wy, centre)))
+  if (!safe && !is.null(rows$response)) {
+    return(list(fit = fit))
+  }
+  means <- leaf_means(stats, centre)
+  # A deviance about 0 is 0, but cannot be computed.
+  lossless <- stats$n == 0 | means == criterion_of(fit$settings)$least
+  losses <- node_stats(rows, fit, "loss", replace(means, lossless, 1))$loss
+  cells <- mean_cells(stats$n, stats$w, means, replace(losses, lossless, 0))
+  list(fit = fit, cells = cells)
+}
+
+#' @export
+leaf_cells.cart_classifier <- function(fit, rows, rebalance) {
+  stats <- node_stats(rows, fit)
+  known <- seq_along(fit$response$classes)
+  check_known_classes(fit, which(colSums(stats$w) > 0))
+  totals <- stats$w[, known, drop = FALSE] * stats$unit[["w"]]
+  if (rebalance && is.character(fit$settings$class_weights)) {
+    fit$response$class_weights <-
+      unname(weigh_classes(fit$response, colSums(totals), fit$settings))
+  }
+  list(fit = fit, cells = class_cells(with_class_weights(totals, fit), stats$n))
+}
+
+# `places` are codes from 1.
+check_known_classes <- function(fit, places) {
+  if (max(places) > length(fit$response$classes)) {
+    abort(
+      "response",
+      enumerate(fit$response$name), " has classes that the tree never saw, ",
+      "and it has shares only for ", enumerate(fit$response$classes, "\""),
+      ". Leave those rows out, or fit a new tree."
+    )
   }
 }
 
-#' @param rates List of the `leaf`, `response` and `weights` of rows as the loss
-#'   sees them, or of cells (see edit_cells.R).
-#' @inheritParams recount
-#' @noRd
-refit_nodes <- function(fit, rates, columns = NULL, quiet = TRUE) {
+mean_cells <- function(n, w, means, losses) {
+  leaf <- which(n > 0)
+  list(leaf = leaf, y = means[leaf], w = w[leaf], n = n, losses = pmax(losses, 0))
+}
+
+class_cells <- function(w, n) {
+  filled <- which(w > 0)
+  y <- col(w)[filled] - 1
+  list(leaf = row(w)[filled], y = y, w = w[filled], n = n, losses = 0 * n)
+}
+
+# The cells of a fit's own rows, from its nodes. It must have no shrinkage.
+stored_cells <- function(fit) UseMethod("stored_cells")
+
+#' @export
+stored_cells.cart_regressor <- function(fit) {
+  tree <- fit$tree
+  held <- which(!is.na(tree$held_from))
+  means <- replace(tree$value, held, tree$held_from[held])
+  losses <- tree$loss - pair_losses(fit, means, tree$value, tree$weight)
+  leaf <- as.double(is_leaf(tree))
+  mean_cells(tree$n * leaf, tree$weight, means, losses * leaf)
+}
+
+#' @export
+stored_cells.cart_classifier <- function(fit) {
+  n <- as.double(fit$tree$n * is_leaf(fit$tree))
+  class_cells(with_class_weights(fit$totals, fit), n)
+}
+
+# `rows` may be cells. Only equations need the `columns`.
+refit_nodes <- function(fit, rows, columns = NULL, quiet = TRUE) {
   found <- core(core_refit(
     fit$tree,
     lengths(fit$predictors$levels),
-    rows_data(fit, columns, rates),
+    rows_data(fit, columns, rows),
     fit$settings,
     list(
-      leaves = rates$leaf,
+      leaves = rows$leaf,
       directions = monotone_directions(fit$settings$monotone, fit$predictors),
       exact = isTRUE(fit$refitted),
       shrink = fit$shrink,
-      counts = rates$counts,
-      losses = rates$losses
+      counts = rows[["n"]],
+      losses = rows$losses
     ),
     default_threads()
   ))
   fit <- with_nodes(fit, found)
   if (!quiet) {
-    warn_borrowed(fit, rates)
+    warn_borrowed(fit, rows)
   }
   fit
 }
 
-#' Warn of the leaves that could not take a value from their own rows
-#'
-#' @inheritParams refit_nodes
-#' @noRd
-warn_borrowed <- function(fit, rates) {
+# Warns of the leaves that could not take a value from their own rows.
+warn_borrowed <- function(fit, rows) {
   tree <- fit$tree
   tell <- function(kind, leaves, lack) {
     if (length(leaves) > 0L) {
@@ -180,7 +254,7 @@ warn_borrowed <- function(fit, rates) {
   }
   tell("empty_leaf", which(is_leaf(tree) & tree$n == 0L), "no rows")
   if (criterion_of(fit$settings)$least == 0 && fit$shrink == 0) {
-    positive <- rates$leaf[rates$response > 0 & (rates$weights %||% 1) > 0]
+    positive <- rows$leaf[rows$y > 0 & (rows$w %||% 1) > 0]
     zero <- setdiff(which(is_leaf(tree) & tree$n > 0L), positive)
     tell("zero_leaf", zero, "only responses of 0")
   }

@@ -1,12 +1,7 @@
 # A fit's headline scores. Its row of `criteria` says which are shown.
 
-#' The scores of a fit on its training rows, or on held-out ones
-#'
-#' @param fit A fit.
-#' @param validated Flag: give the cross-validated scores?
-#' @return `NULL` if the fit has none. Otherwise a list of those that it stores,
-#'   and those of `loss_scores()`.
-#' @noRd
+# The scores that a fit stores and those that follow from its loss, on the
+# training rows or on held-out ones. NULL if it has none.
 fit_scores <- function(fit, validated = FALSE) {
   tree <- fit$tree
   leaf <- is_leaf(tree)
@@ -22,9 +17,7 @@ fit_scores <- function(fit, validated = FALSE) {
   }
 }
 
-#' @param loss,root Numbers: the total loss of a tree, and of its root alone.
-#' @param weight Number: the total weight of the rows.
-#' @noRd
+# From the total `loss` of a tree, that of its `root`, and the rows' `weight`.
 loss_scores <- function(loss, root, weight) {
   list(
     loss = loss,
@@ -34,17 +27,10 @@ loss_scores <- function(loss, root, weight) {
 }
 
 headline_scores <- function(y, estimate, weights, used) {
-  scores <- core(core_metrics(
-    in_use(y, used),
-    in_use(estimate, used),
-    in_use(weights, used)
-  ))
-  list(rmse = scores[["rmse"]], rsq = scores[["rsq"]])
+  pairs <- list(truth = y, estimate = estimate, weights = weights)
+  as.list(pair_scores(lapply(pairs, in_use, used))[c("rmse", "rsq")])
 }
 
-#' @param scores List from `fit_scores()`, or `NULL`.
-#' @return A string, or `NULL` if there are no scores.
-#' @noRd
 headline_text <- function(scores) {
   if (!is.null(scores) && !is.na(scores$rmse)) {
     rsq <- sprintf("%.3f", round(scores$rsq, 3L) + 0)
@@ -52,11 +38,7 @@ headline_text <- function(scores) {
   }
 }
 
-#' A loss in words, with the share of the root's that the tree removes
-#'
-#' @param name String.
-#' @param loss,explained Numbers, or `NULL`.
-#' @noRd
+# A loss in words, with the share of the root's that the tree removes.
 loss_score_text <- function(name, loss, explained) {
   if (!is.null(loss) && !is.na(loss)) {
     paste0(

@@ -1,73 +1,69 @@
 # The rows that views of predictions show, and notes on their scores.
 
-#' The rows that a view can show, and a line about their scores
-#'
-#' @param fit A `cart_regressor`.
-#' @param frame List from `as_frame()`, or `NULL` for the training rows.
-#' @return A list as from `scored_pairs()`, with a `note`.
-#' @noRd
-view_rows <- function(fit, frame) {
-  rows <- if (is.null(frame)) {
-    fit$training %||%
-      abort(
-        "no_training",
-        "This fit holds no training rows, as it came from a file or a ",
-        "database. Give `plot()` some rows as `data`."
-      )
-  } else {
-    new_rows(fit, frame)
+# A list as from scored_pairs(), with a `note` on the scores.
+view_rows <- function(fit, options) {
+  if (is.null(options) || !is.null(options$columns)) {
+    options <- list(data = options$columns, argument = "data")
   }
-  pairs <- scored_pairs(rows$response, rows$fitted, rows$weights, drop = TRUE)
+  data <- options$data
+  if (is_lazy(data)) {
+    as_frame(data, options$argument)
+  }
+  if (is.null(data %||% fit$training)) {
+    abort(
+      "no_training",
+      "This fit holds no training rows, as it came from a file or a database. ",
+      "Give `plot()` some rows as `data`."
+    )
+  }
   criterion <- criterion_of(fit$settings)
+  use <- if (criterion$usual) "metric" else "loss"
+  rows <- read_rows(fit, data, NULL, use, options$argument)
+  estimate <- row_predictions(fit, rows)
+  pairs <- scored_pairs(rows$response, estimate, case_weights(rows), TRUE)
+  pairs$counts <- rows$counts[pairs$row]
+  noun <- if (is.null(data)) "training row" else "row"
+  count <- count_of(pair_count(pairs), noun)
   pairs$note <- if (criterion$usual) {
-    score_note(pairs, if (is.null(frame)) "training row" else "row")
-  } else if (is.null(frame)) {
-    c(count_of(length(pairs$row), "training row"), loss_note(fit))
+    score_note(pairs, noun, weighted = !is.null(rows$weights))
+  } else if (is.null(data)) {
+    c(count, loss_note(fit))
   } else {
-    scores <- rows_loss(
-      fit,
-      replace(rows, "weights", list(1 * !is.na(rows$fitted)))
-    )
-    paste0(
-      count_of(length(pairs$row), "row"), ": ", criterion$score_text(scores)
-    )
+    # A row without its exposure is not shown, and not scored.
+    rows$unknown <- FALSE
+    rows <- weigh_rows(rows, fit$response)
+    stats <- node_stats(rows, fit, c("w", "loss"))
+    weight <- sum(stats$w) * stats$unit[["w"]]
+    scores <- loss_scores(sum(stats$loss), root_loss(fit, rows), weight)
+    paste0(count, ": ", criterion$score_text(scores))
   }
   pairs
 }
 
-#' A fit's scores as one line, or `NULL` for the usual criterion
-#'
-#' @param fit A fit.
-#' @noRd
+# A fit's scores as one line, or NULL for the usual criterion.
 loss_note <- function(fit) {
   if (!criterion_of(fit$settings)$usual) {
     paste0(score_lines(fit), ".", collapse = " ")
   }
 }
 
-#' @param pairs List from `scored_pairs()`.
-#' @param noun String: what a pair is called.
-#' @noRd
-score_note <- function(pairs, noun) {
-  scores <- headline_scores(pairs$truth, pairs$estimate, pairs$weights, NULL)
+score_note <- function(pairs, noun, weighted = !is.null(pairs$weights)) {
+  scores <- pair_scores(pairs)
   paste0(
-    count_of(length(pairs$row), noun), ": ",
-    if (!is.null(pairs$weights)) "weighted ", "RMSE ",
-    with_commas(format_number(scores$rmse)),
-    if (!is.na(scores$rsq)) {
-      sprintf(", R-squared %.3f", round(scores$rsq, 3L) + 0)
+    count_of(pair_count(pairs), noun), ": ", if (weighted) "weighted ", "RMSE ",
+    with_commas(format_number(scores[["rmse"]])),
+    if (!is.na(scores[["rsq"]])) {
+      sprintf(", R-squared %.3f", round(scores[["rsq"]], 3L) + 0)
     }
   )
 }
 
-#' The tally of the rows that a view of classes shows, with a `note` on them
-#'
-#' @param fit A `cart_classifier`.
-#' @param options List: see plot_options.R.
-#' @noRd
+# The tally of the rows that a view of classes shows, with a `note` on them.
 view_tally <- function(fit, options) {
   data <- view_data(fit, options)
-  tally <- fit_tally(fit, data, NULL, options$weights(data))
+  weights <- options$weights
+  if (is.function(weights)) weights <- weights(data)
+  tally <- tree_tally(fit, data, weights)
   tally$note <- paste0(
     if (is.null(data)) "Training rows: " else "Rows given: ",
     class_score_text(headline_class_scores(tally)), "."

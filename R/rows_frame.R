@@ -1,17 +1,17 @@
-# The rows that a fit is asked about.
+# The table that a fit is asked about.
 
-#' New data as a frame
-#'
-#' @param fit A `cart_regressor`.
-#' @param data A data frame, matrix or vector. A vector stands for the only
-#'   column that the fit was given, or is one row if it names the columns.
-#' @param argument String: the argument's name.
-#' @noRd
+# A vector stands for the only column that the fit was given, or is one row if
+# it names the columns. A `table` has a row for each cell, and its `counts`.
 new_frame <- function(fit, data, argument = "newdata") {
   if (is.data.frame(data)) {
     return(as_frame(data, argument))
   }
   needs <- unique(unlist(fit$terms$needs))
+  if (is.table(data) && any(names(dimnames(data)) %in% needs)) {
+    cells <- as.data.frame(data)
+    frame <- as_frame(cells, argument)
+    return(c(frame, list(counts = plain_term(names(cells)[ncol(cells)]))))
+  }
   if (is_vector(data) && length(needs) > 0L && all(needs %in% names(data))) {
     data <- as.list(data)
   }
@@ -22,12 +22,7 @@ new_frame <- function(fit, data, argument = "newdata") {
   frame
 }
 
-#' Refuse extra columns where they are matched by place
-#'
-#' @param width Whole number: how many unnamed columns the new data has.
-#' @param needs Character vector: the columns that the fit was given.
-#' @param argument String: the argument's name.
-#' @noRd
+# Columns that are matched by position must not be more than in training.
 check_width <- function(width, needs, argument) {
   by_place <- identical(needs, sprintf("x%d", seq_along(needs)))
   if (by_place && width > length(needs)) {
@@ -40,34 +35,36 @@ check_width <- function(width, needs, argument) {
   }
 }
 
-#' The response of new data, as the core reads it
-#'
-#' @param fit A `cart_regressor`.
-#' @param frame List from `as_frame()`.
-#' @noRd
-new_response <- function(fit, frame) {
-  response <- fit$response
-  if (is.null(response$needs)) {
-    abort(
-      "absent",
-      "The response cannot be found in `", frame$argument,
-      "`, because a predictor is called `y` too. Fit with a formula."
-    )
-  }
-  check_columns(frame, response$needs)
-  values <- term_values(response, fit$terms, frame)
-  task_of(fit$settings)$read(values, response)
-}
-
-#' The values of a term that is not a predictor
-#'
-#' @param term List of `name`, `expr` and `needs`, such as a fit's `response`.
-#' @param terms List: the fit's terms, whose environment and inputs it shares.
-#' @param frame List from `as_frame()`.
-#' @noRd
+# A term that is not a predictor is a list of `name`, `expr` and `needs`, like a
+# fit's `response`. It shares the environment and inputs of the fit's `terms`.
 term_values <- function(term, terms, frame) {
   terms$label <- term$name
   terms$expr <- list(term$expr)
   terms$needs <- list(term$needs)
   evaluate_terms(terms, 1L, frame)[[1L]]
+}
+
+plain_term <- function(name) list(name = name, expr = name, needs = name)
+
+has_term <- function(frame, term) {
+  all((term$needs %||% NA) %in% names(frame$columns))
+}
+
+# Refuses a table without the columns that the response `needs`, which is NA if
+# they are not known.
+require_truth <- function(frame, needs, offers_truth = TRUE) {
+  absent <- setdiff(needs, names(frame$columns))
+  if (length(absent) > 0L) {
+    abort(
+      "absent",
+      "`", frame$argument, "` lacks the response",
+      if (anyNA(absent)) {
+        ", or the tree cannot tell which column that is. Fit with a formula"
+      } else {
+        paste0(" ", enumerate(absent), ". Add it")
+      },
+      if (offers_truth) ", or give the observed values as `truth`", "."
+    )
+  }
+  frame
 }

@@ -1,11 +1,156 @@
-# Scores a fit on a lazy table, in its database.
+# The reader of rows (see rows_read.R), for a lazy table.
+#
+# Lazy rows are a list of the `table`, its `amounts` (see rows_lazy_amounts.R)
+# and, in SQL, each row's `leaf`, `y`, `w`, count `k` and whether it is
+# `counted`. `w` leaves out class weights. If the rows are `observed`, `y` and
+# `w` leave out the exposure too, which then goes into the predictions.
+# `labels`, `unknown` and `sources` are as in memory.
 
-#' A lazy table that a fit can predict
-#'
-#' @param fit A fit.
-#' @param data A lazy table.
-#' @param argument String: the argument's name.
-#' @noRd
+read_lazy_rows <- function(fit, data, request) {
+  use <- request$use
+  table <- new_lazy_table(fit, data, request$argument)
+  response <- if (use == "count") {
+    list(y = sql_double("0", table$db))
+  } else if (is.null(request$truth)) {
+    lazy_response(fit, table, required_response(fit, table$frame, request))
+  } else {
+    term <- column_term(request$truth, "truth", fit$response$unit)
+    lazy_response(fit, table, term)
+  }
+  sources <- row_sources(fit, table$frame, request$weights)
+  if (!"weights" %in% names(sources)) {
+    check_unweighted(fit, request)
+  }
+  read <- function(source) {
+    if (!is.null(source)) {
+      term <- if (is.null(source$expr)) abort_not_column("weights") else source
+      lazy_term(table, term, list(env = baseenv()))
+    }
+  }
+  amounts <- c(
+    y = response$y,
+    w = read(sources$weights),
+    k = read(sources$counts),
+    e = if (!is.null(fit$exposure)) lazy_exposure(fit, table)
+  )
+  rows <- lazy_leaf_rows(fit, table, amounts, observed = use == "metric")
+  check_lazy_rows(fit, table, amounts, use)
+  replace(rows, c("labels", "sources"), list(response$labels, sources))
+}
+
+lazy_exposure <- function(fit, table) {
+  # This refuses a table that lacks it.
+  if (!has_term(table$frame, fit$exposure)) {
+    new_exposure(fit, table$frame)
+  }
+  lazy_term(table, fit$exposure, fit$terms)
+}
+
+check_lazy_rows <- function(fit, table, amounts, use) {
+  factors <- amounts[names(amounts) %in% c("w", "k")]
+  amounts <- amounts[!names(amounts) %in% names(factors)]
+  if (length(factors) > 0L) {
+    amounts[["w"]] <- paste(factors, collapse = " * ")
+  }
+  if (use == "report" && "e" %in% names(amounts)) {
+    check_lazy_amounts(table, fit, amounts, fitting = TRUE, loss = FALSE)
+  }
+  suits <- !use %in% c("count", "metric")
+  check_lazy_amounts(table, fit, amounts, use == "fit", loss = suits)
+}
+
+# A list of `y`, the response in SQL, and any `labels`.
+lazy_response <- function(fit, table, term) UseMethod("lazy_response")
+
+#' @export
+lazy_response.cart_regressor <- function(fit, table, term) {
+  list(y = lazy_term(table, term, fit$terms))
+}
+
+#' @export
+lazy_response.cart_classifier <- function(fit, table, term) {
+  found <- class_labels_in(table, term, fit$terms)
+  # Some databases hold logicals as 0 and 1.
+  coded <- fit$response$kind == "logical" && is.numeric(found$x)
+  values <- if (coded && all(found$x %in% 0:1)) found$x == 1 else found$x
+  classes <- code_response(fit, values, term$name)
+  list(
+    y = sql_classes(found, classes$response, table$db),
+    labels = classes$labels
+  )
+}
+
+lazy_leaf_rows <- function(fit, table, amounts, observed) {
+  db <- table$db
+  has <- function(names) intersect(names, names(amounts))
+  one <- sql_double("1", db)
+  rates <- has(if (!observed) "e")
+  cased <- paste(c("y IS NOT NULL", sprintf("%s > 0", has(c("w", "k")))))
+  cased <- paste(cased, collapse = " AND ")
+  exposed <- sprintf(if (observed) "%s IS NOT NULL" else "%s > 0", has("e"))
+  rows <- list(
+    table = table,
+    amounts = amounts[names(amounts) != "c"],
+    observed = observed,
+    leaf = sql_prediction(fit, db, "leaf"),
+    y = if (length(rates) > 0L) "(y / e)" else "y",
+    w = paste(c(one, has(c("w", "k")), rates), collapse = " * "),
+    k = c(has("k"), one)[1L],
+    counted = paste(c(cased, exposed), collapse = " AND ")
+  )
+  marks <- fingerprint_terms(rows, rows$counted)
+  bracketed <- paste0("(", rows$counted, ")")
+  cases <- function(where) sprintf("SUM(CASE WHEN %s THEN %s END)", where, rows$k)
+  survey <- c(
+    marks,
+    missing = cases("y IS NULL"),
+    zero = cases(paste("y IS NOT NULL AND NOT", bracketed)),
+    unread = sql_count(db, paste(cased, "AND leaf IS NULL")),
+    unknown = if (length(exposed) > 0L) sql_count(db, paste(cased, "AND e IS NULL"))
+  )
+  found <- vapply(lazy_select(table, survey, lazy_source(rows)), as.double, 0)
+  found[is.na(found)] <- 0
+  if (found[["unread"]] > 0) {
+    abort(
+      "type",
+      "The predictors of ", count_of(found[["unread"]], "row"), " in `",
+      table$argument, "` cannot be read as the types that the tree was fitted ",
+      "on. Correct those values, or make them missing."
+    )
+  }
+  rows$fingerprint <- found[names(marks)]
+  rows$unknown <- isTRUE(found["unknown"] > 0)
+  rows$dropped <- found[c("missing", "zero")]
+  structure(rows, class = "cartreg_lazy_rows")
+}
+
+lazy_source <- function(rows, columns = NULL) {
+  columns <- c(rows$amounts, leaf = rows$leaf, columns)
+  sql_subquery(paste(sql_select(columns, rows$table$from), rows$table$db$fence))
+}
+
+# Sums that every query of the rows repeats, to show that they are still the
+# same. No term is negative, so they agree to rounding however the database
+# orders its work, even if the table is itself made of sums.
+fingerprint_terms <- function(rows, where = "1 = 1") {
+  one <- sql_double("1", rows$table$db)
+  terms <- c(
+    rows = one,
+    leaves = paste(one, "* leaf"),
+    sizes = "ABS(y) * leaf",
+    signs = "ABS(y) + y",
+    weights = paste(rows$w, "* leaf")
+  )
+  sums <- sprintf("SUM(CASE WHEN %s THEN %s END)", where, terms)
+  stats::setNames(sums, paste0("mark_", names(terms)))
+}
+
+check_fingerprint <- function(rows, found) {
+  moved <- abs(found - rows$fingerprint) > 1e-10 * abs(rows$fingerprint)
+  expect_unchanged(!any(moved, na.rm = TRUE), rows$table)
+}
+
+# A lazy table whose predictors pass the checks that they would in memory.
 new_lazy_table <- function(fit, data, argument = "newdata") {
   table <- lazy_table(data, argument)
   used <- used_predictors(fit)
@@ -22,17 +167,12 @@ new_lazy_table <- function(fit, data, argument = "newdata") {
   }
   numbers <- names[kinds %in% c("number", "logical", "duration")]
   check_unmixed(table, c(numbers, fit$response$needs, fit$exposure$needs))
+  check_lazy_values(fit, table, used)
   table
 }
 
-#' Refuse a column that SQL would compare with values of another kind
-#'
-#' A database may do so and say nothing. Not every one has a type for each kind.
-#'
-#' @param table List from `lazy_table()`.
-#' @param name,kind Strings: the column, and its kind when the tree was fitted.
-#' @param levels Character vector: any levels that it had then.
-#' @noRd
+# SQL may compare a column with values of another kind and say nothing. Not
+# every database has a type for each kind.
 check_stored_kind <- function(table, name, kind, levels) {
   x <- table$frame$columns[[name]]
   stored <- column_kind(x, name)
@@ -51,203 +191,31 @@ check_stored_kind <- function(table, name, kind, levels) {
   }
 }
 
-#' What a tree's leaves predict in SQL, before any exposure
-#'
-#' @param fit A fit.
-#' @param table List from `lazy_table()`.
-#' @noRd
-sql_rate <- function(fit, table) {
-  fit$exposure <- NULL
-  sql_double(as_sql(fit, table$db$con), table$db)
-}
-
-#' The scores of `core_metrics()`, with the count of rows `n` and of those that
-#' have no prediction, `unknown`
-#'
-#' @param table List from `lazy_table()`.
-#' @param fit A fit.
-#' @param amounts Result of `lazy_amounts()`.
-#' @param centre Number: a guess at the mean response.
-#' @noRd
-lazy_scores <- function(table, fit, amounts, centre) {
+check_lazy_values <- function(fit, table, used) {
   db <- table$db
-  estimate <- paste(
-    c(sql_rate(fit, table), amounts[names(amounts) == "e"]),
-    collapse = " * "
-  )
-  rows <- sql_select(c(amounts, p = estimate), table$from)
-  rows <- sql_select(
-    "*",
-    sql_subquery(paste(rows, db$fence)),
-    sql_used(amounts)
-  )
-  known <- function(sql) sprintf("CASE WHEN p IS NOT NULL THEN %s END", sql)
-  for (round in 1:3) {
-    r <- paste0("(y - ", sql_number(centre, db), ")")
-    terms <- c(
-      weight = sql_double("1", db),
-      squares = "(y - p) * (y - p)",
-      absolute = "ABS(y - p)",
-      shift = r,
-      spread = paste(r, "*", r)
-    )
-    aggregates <- c(
-      stats::setNames(sql_weighted(known(terms), amounts), names(terms)),
-      n = sql_count(db, "p IS NOT NULL"),
-      unknown = sql_count(db, "p IS NULL"),
-      range = sprintf("MAX(%1$s) - MIN(%1$s)", known("y"))
-    )
-    found <- lapply(
-      lazy_aggregates(table, aggregates, sql_subquery(rows)),
-      as.double
-    )
-    means <- lapply(found[names(terms)], `/`, found$weight)
-    # A variance about a distant centre loses its digits.
-    if (!isTRUE(found$range > 0 && means$shift^2 > 0.99 * means$spread)) {
-      break
-    }
-    centre <- centre + means$shift
-  }
-  variance <- if (isTRUE(found$range > 0)) means$spread - means$shift^2 else NA
-  list(
-    mse = means$squares,
-    rmse = sqrt(means$squares),
-    mae = means$absolute,
-    rsq = 1 - means$squares / variance,
-    n = found$n,
-    unknown = found$unknown
-  )
+  values <- vapply(used, sql_predictor, "", fit = fit, db = db)
+  counts <- sql_double(sprintf("COUNT(%s)", c("*", values)), db)
+  counts <- as.double(lazy_aggregates(table, counts, table$from))
+  unseen <- Map(used, counts[-1L], f = function(j, observed) {
+    labels <- if (observed > 0) lazy_levels(fit, table, j)
+    check_new_column(fit$predictors, j, counts[1L], observed, labels, table$argument)
+  })
+  warn_unseen(unlist(unseen), table$argument)
 }
 
-#' A metric of a tree on a lazy table
-#'
-#' @param metric String: the metric's name.
-#' @param fit,data,truth,weights,drop Its arguments; `drop` is `na.rm`.
-#' @noRd
-lazy_metric <- function(metric, fit, data, truth, weights, drop) {
-  fit <- as_current(fit)
-  table <- new_lazy_table(fit, data)
-  amounts <- lazy_amounts(table, fit, weights, truth)
-  centre <- check_lazy_amounts(table, fit, amounts, loss = FALSE)
-  scores <- lazy_scores(table, fit, amounts, centre)
-  if (scores$unknown > 0 && !check_flag(drop, "na.rm") || scores$n == 0) {
-    return(NA_real_)
+# The labels that a predictor has in a table, or NULL if it can have no new one.
+lazy_levels <- function(fit, table, j) {
+  term <- fit$terms$expr[[fit$predictors$term[j]]]
+  labelled <- fit$predictors$kind[j] %in% c("category", "ordered")
+  if (!labelled || !(is.character(term) || only_labels(term))) {
+    return(NULL)
   }
-  pick_score(metric, scores, scores$n, tree_parameters(fit))
-}
-
-#' Weighted sums over the rows of each leaf
-#'
-#' @inheritParams lazy_scores
-#' @param columns Named character vector: more expressions on a row.
-#' @param terms Character vector: what to sum, of those and the amounts.
-#' @return A matrix with a row for each node and a column for each term. A sum
-#'   is `NA` if any of its terms is `NULL`.
-#' @noRd
-leaf_sums <- function(table, fit, amounts, columns, terms) {
-  db <- table$db
-  leaf <- as.character(as_sql(fit, db$con, type = "leaf"))
-  rows <- sql_select(c(amounts, columns, leaf = leaf), table$from)
-  rows <- sql_subquery(paste(rows, db$fence))
-  sums <- sprintf(
-    "CASE WHEN COUNT(%s) = COUNT(*) THEN %s END",
-    terms,
-    sql_weighted(terms, amounts)
-  )
-  result <- matrix(0, length(fit$tree$n), length(terms))
-  for (some in in_runs(seq_along(terms), min(table$limit - 1, 500))) {
-    names <- paste0("s", some)
-    runs <- in_runs(which(is_leaf(fit$tree)), table$limit / (length(some) + 1))
-    for (leaves in runs) {
-      among <- if (length(runs) > 1L) {
-        paste("AND leaf BETWEEN", min(leaves), "AND", max(leaves))
-      }
-      found <- lazy_query(
-        table,
-        sql_select(
-          c("leaf", stats::setNames(sums[some], names)),
-          rows,
-          paste(sql_used(amounts), among),
-          "leaf"
-        )
-      )
-      result[as.integer(found$leaf), some] <- as.double(unlist(found[-1L]))
-    }
+  levels <- fit$predictors$levels[[j]]
+  x <- lazy_labels(table, j, fit, NULL, NULL)$x
+  labels <- as_utf8(as.character(as_known_labels(x, term, levels)))
+  if (is.numeric(x)) {
+    known <- match(x, suppressWarnings(as.double(levels)))
+    labels[!is.na(known)] <- levels[known[!is.na(known)]]
   }
-  result
-}
-
-#' The loss of each leaf's rows under some trees
-#'
-#' @param fit A fit.
-#' @param data A lazy table.
-#' @param weights The name of a column, or `NULL`.
-#' @param trees List of fits, or of numbers to be predicted for every row.
-#' @return A matrix as from `leaf_sums()`, with a column for each.
-#' @noRd
-lazy_losses <- function(fit, data, weights, trees) {
-  table <- new_lazy_table(fit, data)
-  amounts <- lazy_amounts(table, fit, weights)
-  check_lazy_amounts(table, fit, amounts)
-  values <- vapply(
-    trees,
-    function(tree) {
-      if (is.list(tree)) {
-        sql_rate(tree, table)
-      } else {
-        sql_double(sql_number(tree, table$db), table$db)
-      }
-    },
-    ""
-  )
-  names(values) <- paste0("p", seq_along(values))
-  rates <- rate_amounts(amounts)
-  if ("e" %in% names(amounts)) {
-    # A row without its exposure counts, and has no prediction.
-    values[] <- paste(values, "+ 0 *", amounts[["e"]])
-    weight <- c(amounts[names(amounts) == "w"], 1)[1L]
-    rates[["w"]] <- sprintf("COALESCE(%s, %s)", rates[["w"]], weight)
-  }
-  loss <- criterion_of(fit$settings)$sql_loss("y", names(values), table$db)
-  leaf_sums(table, fit, rates, values, loss)
-}
-
-#' A lazy table with a tree's predictions
-#'
-#' @param fit A fit.
-#' @param data A lazy table.
-#' @param argument String: the name that it was given under.
-#' @param level Number: the coverage of intervals, or `NULL` for none.
-#' @noRd
-augment_lazy <- function(fit, data, argument, level) {
-  table <- new_lazy_table(fit, data, argument)
-  columns <- lazy_task(fit$settings)$augmented(fit, table, level)
-  columns$.leaf <- as_sql(fit, table$db$con, "leaf")
-  columns <- lapply(columns, function(sql) dbplyr::sql(as.character(sql)))
-  # A subquery, since dbplyr cannot see which columns the SQL reads.
-  do.call(dplyr::mutate, c(list(dplyr::collapse(data)), columns))
-}
-
-#' The columns that `augment()` adds, as a list of SQL
-#'
-#' @inheritParams augment_lazy
-#' @param table List from `lazy_table()`.
-#' @noRd
-augment_lazy_numbers <- function(fit, table, level) {
-  con <- table$db$con
-  columns <- list(.fitted = as_sql(fit, con))
-  if (!is.null(fit$exposure)) {
-    check_columns(table$frame, fit$exposure$needs)
-    # It is refused unless it is numbers.
-    lazy_term(table, fit$exposure, fit$terms)
-  }
-  if (!is.null(level)) {
-    columns$.lower <- as_sql(fit, con, "lwr", level)
-    columns$.upper <- as_sql(fit, con, "upr", level)
-  }
-  if (all((fit$response$needs %||% NA) %in% names(table$frame$columns))) {
-    truth <- lazy_term(table, fit$response, fit$terms)
-    columns$.resid <- paste0(truth, " - (", columns$.fitted, ")")
-  }
-  columns
+  unique(labels[!is.na(labels)])
 }

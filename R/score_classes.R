@@ -80,17 +80,12 @@ class_metrics.default <- function(
 
 # nolint end
 
-#' Make a metric's method for trees
-#'
-#' @param report Function of a tally that gives the method's result.
-#' @noRd
+# Makes a metric's method for trees, from a function of their tally.
 tally_method <- function(report) {
   function(object, newdata = NULL, truth = NULL, weights = NULL, ...) {
     check_dots(...)
-    fit <- as_current(object)
-    caller <- parent.frame()
-    weights <- score_weights(fit, newdata, weights, match.call(), caller)
-    report(fit_tally(fit, newdata, truth, weights))
+    weights <- if (!missing(weights)) rlang::enquo(weights)
+    report(tree_tally(as_current(object), newdata, weights, truth))
   }
 }
 
@@ -115,12 +110,8 @@ confusion_matrix.default <- function(truth, estimate, weights = NULL, ...) {
 #' @export
 confusion_matrix.cart_classifier <- tally_method(\(x) tally_confusion(x))
 
-#' What a metric of classes dispatches on: its `object`, or else its first
-#' argument without a name, or else its `truth`
-#'
-#' @param ... The metric's arguments.
-#' @param name String: its name.
-#' @noRd
+# What a metric of classes dispatches on: its `object`, or else its first
+# argument without a name, or else its `truth`.
 class_subject <- function(..., name) {
   names <- ...names() %||% character(...length())
   at <- c(match(c("object", "", NA, "truth"), names, 0L), seq_along(names))
@@ -132,7 +123,7 @@ class_subject <- function(..., name) {
       "`rmse()`, or fit it with `cart_classifier()`."
     )
   }
-  is_other <- is.list(subject) && !is_classifier(subject)
+  is_other <- is.list(subject) && !inherits(subject, "cart_classifier")
   is_estimate <- "truth" %in% names && !"estimate" %in% names
   if (is.null(subject) || (is_other && !is_estimate)) {
     abort(
@@ -147,119 +138,49 @@ class_subject <- function(..., name) {
   subject
 }
 
-#' The tally of a tree's nodes on some rows. Only leaves have any counts.
-#'
-#' @param fit A `cart_classifier`.
-#' @param newdata,truth The arguments of [class_metrics()].
-#' @param weights Result of `score_weights()`.
-#' @noRd
-fit_tally <- function(fit, newdata = NULL, truth = NULL, weights = NULL) {
-  if (is.null(newdata) && is.null(truth) && is.null(weights)) {
+# The tally of a tree's nodes on some rows. Only leaves have any counts.
+tree_tally <- function(fit, newdata, weights, truth) {
+  if (is_training(newdata, weights) && (missing(truth) || is.null(truth))) {
     return(training_tally(fit))
   }
-  if (is_lazy(newdata)) {
-    return(lazy_tally(fit, newdata, truth, weights))
-  }
-  response <- fit$response
-  if (!is.null(truth)) {
-    truth <- known_classes(truth, response, "truth")
-  }
-  if (is.null(newdata)) {
-    rows <- training_rows(fit)
-    leaf <- rows$leaf
-    truth <- truth %||% class_labels(rows$response, response)
-    weights <- weights %||% rows$weights
-  } else {
-    frame <- new_frame(fit, newdata)
-    leaf <- route_frame(fit, frame, values = FALSE)$leaf
-    truth <- truth %||% new_classes(fit, frame)
-  }
-  kept <- scored_rows(truth, is.na(leaf), weights)
-  counts <- count_classes(
-    leaf[kept$row],
-    as.integer(truth)[kept$row] - 1,
-    kept$weights,
-    c(length(fit$tree$n), nlevels(truth))
-  )
-  colnames(counts) <- levels(truth)
-  node_tally(fit, counts)
+  stats <- node_stats(read_rows(fit, newdata, weights, truth = truth), fit)
+  labels <- union(fit$response$levels, colnames(stats$w))
+  node_tally(fit, widen(stats$w * stats$unit[["w"]], labels))
 }
 
-#' The response of new data, as from `known_classes()`
-#'
-#' @param fit A `cart_classifier`.
-#' @param frame List from `as_frame()`.
-#' @noRd
-new_classes <- function(fit, frame) {
-  response <- fit$response
-  check_tables(frame, list(response$expr), response$needs)
-  require_truth(frame, response$needs %||% NA)
-  known_classes(term_values(response, fit$terms, frame), response)
-}
-
-#' The rows that have a class, an estimate and a weight above zero
-#'
-#' @param truth A factor.
-#' @param unknown Logical vector: the rows whose estimate is missing.
-#' @param weights The argument of a metric.
-#' @return A list of their numbers `row`, their `weights`, and whether `gaps`
-#'   are why some were left out.
-#' @noRd
-scored_rows <- function(truth, unknown, weights) {
-  if (length(truth) != length(unknown)) {
-    abort(
-      "length",
-      "`truth` has ", count_of(length(truth), "value"), ", for ",
-      count_of(length(unknown), "estimate"), ". Give one for each."
-    )
-  }
-  gaps <- is.na(truth) | unknown
-  weights <- check_weights(weights, length(truth), idle = gaps)
-  counted <- (weights %||% 1) > 0
-  row <- which(!gaps & counted)
-  if (length(row) == 0L) {
-    abort(
-      "empty",
-      "There is nothing to score: no row has both values and a weight above ",
-      "zero."
-    )
-  }
-  list(row = row, weights = weights[row], gaps = any(gaps & counted))
-}
-
-#' The tally of observed and predicted values, with whether they have `gaps`
-#'
-#' @param truth,estimate,weights The arguments of [class_metrics()].
-#' @noRd
+# The tally of observed and predicted values, with whether they have `gaps`.
 vector_tally <- function(truth, estimate, weights) {
   if (missing(truth) || missing(estimate)) {
     abort("argument", "Give both `truth` and `estimate`, or a fit.")
   }
-  numbered <- is.numeric(truth)
-  truth <- as_classes(truth, "truth")
-  shares <- as_shares(estimate, levels(truth), numbered)
+  series <- list(truth = truth, estimate = estimate, weights = weights)
+  check_aligned_series(series)
+  classes <- as_classes(truth, "truth")
+  shares <- as_shares(estimate, levels(classes), truth)
   if (is.null(shares)) {
     estimate <- as_classes(estimate, "estimate")
-    labels <- shared_labels(levels(truth), levels(estimate))
+    labels <- shared_labels(levels(classes), levels(estimate))
     predicted <- match(levels(estimate), labels)[estimate]
   } else {
-    labels <- shared_labels(levels(truth), colnames(shares))
+    labels <- shared_labels(levels(classes), colnames(shares))
     shares <- widen(shares, labels)
     predicted <- likeliest(shares)
   }
-  kept <- scored_rows(truth, is.na(predicted), weights)
+  if (length(classes) != length(predicted)) {
+    abort_lengths(length(classes), length(predicted))
+  }
+  gaps <- is.na(classes) | is.na(predicted)
+  kept <- kept_rows(gaps, weights)
   row <- kept$row
-  y <- match(levels(truth), labels)[truth[row]] - 1
+  y <- match(levels(classes), labels)[classes[row]] - 1
   if (!is.null(shares)) {
     shares <- shares[row, , drop = FALSE]
   }
-  c(row_tally(y, kept$weights, labels, shares, predicted[row]), kept["gaps"])
+  tally <- row_tally(y, kept$weights, labels, shares, predicted[row])
+  c(tally, gaps = any(gaps & (unclass(weights) %||% 1) > 0, na.rm = TRUE))
 }
 
-#' The classes of both sides: in the estimate's order, if it has them all
-#'
-#' @param observed,predicted Character vectors of labels.
-#' @noRd
+# The classes of both sides: in the estimate's order, if it has them all.
 shared_labels <- function(observed, predicted) {
   apart <- !any(observed %in% predicted)
   if (apart && min(length(observed), length(predicted)) > 1L) {
@@ -273,21 +194,17 @@ shared_labels <- function(observed, predicted) {
   if (more) predicted else union(observed, predicted)
 }
 
-#' An estimate as a matrix of probabilities, or `NULL` if it holds classes
-#'
-#' @param estimate The argument of [class_metrics()].
-#' @param labels Character vector: the levels of `truth`.
-#' @param numbered Flag: is `truth` numeric?
-#' @noRd
-as_shares <- function(estimate, labels, numbered) {
+# An estimate as a matrix of probabilities, or NULL if it holds classes.
+as_shares <- function(estimate, labels, truth) {
   if (NCOL(estimate) > 1L || isTRUE(colnames(estimate) %in% labels)) {
-    return(check_shares(as.matrix(estimate), labels))
+    return(check_shares(as.matrix(estimate), labels, truth))
   }
   if (!is.numeric(estimate)) {
     return(NULL)
   }
   seen <- unique(estimate[!is.na(estimate)])
-  if (all(seen == trunc(seen) & (numbered | as.character(seen) %in% labels))) {
+  labelled <- is.numeric(truth) | as.character(seen) %in% labels
+  if (all(seen == trunc(seen) & labelled)) {
     return(NULL)
   }
   if (length(labels) != 2L) {
@@ -302,14 +219,13 @@ as_shares <- function(estimate, labels, numbered) {
       }
     )
   }
-  check_shares(matrix(c(1 - estimate, estimate), ncol = 2L), labels)
+  check_shares(matrix(c(1 - estimate, estimate), ncol = 2L), labels, truth)
 }
 
-#' @param shares A matrix. Without names, its columns are those of `labels`.
-#' @inheritParams as_shares
-#' @noRd
-check_shares <- function(shares, labels) {
+# Columns without names are those of `labels`, the classes of `truth`.
+check_shares <- function(shares, labels, truth) {
   if (is.null(colnames(shares)) && ncol(shares) == length(labels)) {
+    check_one_order(truth, labels)
     colnames(shares) <- labels
   }
   names <- colnames(shares)
@@ -331,4 +247,18 @@ check_shares <- function(shares, labels) {
   }
   colnames(shares) <- as_utf8(names)
   shares
+}
+
+# Text is put in the order of its bytes here, but in that of the locale by
+# factor() and so by most models. Where those differ, a position names no class.
+check_one_order <- function(truth, labels) {
+  if (is.character(truth) && is.unsorted(labels)) {
+    abort(
+      "classes",
+      "`estimate` does not name its classes, and those of `truth` have no one ",
+      "order: `factor()` gives ", enumerate(sort(labels), "\""), ", and a tree ",
+      enumerate(labels, "\""), ". Make `truth` a factor with the model's ",
+      "levels, or give a matrix with a column named for each."
+    )
+  }
 }

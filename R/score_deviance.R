@@ -37,91 +37,39 @@
 deviance.cart_tree <- function(object, newdata = NULL, weights = NULL, ...) {
   check_dots(...)
   fit <- as_current(object)
-  weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
-  if (is.null(newdata) && is.null(weights)) {
+  weights <- if (!missing(weights)) rlang::enquo(weights)
+  if (is_training(newdata, weights)) {
     return(fit_scores(fit)$loss)
   }
-  if (is_lazy(newdata)) {
-    return(sum(lazy_losses(fit, newdata, weights, list(fit))))
-  }
-  rows <- if (is.null(newdata)) {
-    training_rows(fit)
-  } else {
-    new_rows(fit, new_frame(fit, newdata))
-  }
-  y <- rows$response
-  rows$weights <- check_weights(weights, length(y), idle = is.na(y))
-  rows_loss(fit, rows)$loss
+  sum(leaf_losses(fit, read_rows(fit, newdata, weights, "loss")))
+}
+
+# Whether a score is of the training rows as they were, which a fit knows even
+# if it does not hold them.
+is_training <- function(newdata, weights) {
+  is.null(newdata) && is.null(rlang::eval_tidy(weights))
+}
+
+leaf_losses <- function(fit, rows) UseMethod("leaf_losses")
+
+#' @export
+leaf_losses.cart_regressor <- function(fit, rows) {
+  node_stats(rows, fit, "loss")$loss
 }
 
 #' @export
-deviance.cart_classifier <- function(
-  object,
-  newdata = NULL,
-  weights = NULL,
-  ...
-) {
-  check_dots(...)
-  fit <- as_current(object)
-  weights <- score_weights(fit, newdata, weights, match.call(), parent.frame())
-  losses <- criterion_of(fit$settings)$impurity$losses
-  sum(losses(loss_tally(fit, newdata, weights)))
+leaf_losses.cart_classifier <- function(fit, rows) {
+  criterion_of(fit$settings)$impurity$losses(loss_tally(fit, rows))
 }
 
-#' A classifier's tally as its loss sees it, with any class weights
-#'
-#' @inheritParams fit_tally
-#' @noRd
-loss_tally <- function(fit, newdata, weights) {
-  tally <- fit_tally(fit, newdata, weights = weights)
-  codes <- match(colnames(tally$counts), fit$response$classes) - 1L
-  by_class <- row_class_weights(codes, fit$response) %||% 1
-  tally$counts <- t(t(tally$counts) * by_class)
-  tally
+# A classifier's tally as its loss sees it, with any class weights.
+loss_tally <- function(fit, rows) {
+  stats <- node_stats(rows, fit)
+  node_tally(fit, with_class_weights(stats$w * stats$unit[["w"]], fit))
 }
 
-#' New data, laid out as a fit's training rows
-#'
-#' @param fit A fit.
-#' @param frame List from `as_frame()`.
-#' @noRd
-new_rows <- function(fit, frame) {
-  routed <- route_frame(fit, frame, leaves = FALSE)
-  rows <- list(response = new_response(fit, frame), fitted = routed$value)
-  rows$exposure <- routed$exposure
-  rows
-}
-
-#' Score rows under a fit's criterion, against the value of its root
-#'
-#' @param fit A fit.
-#' @param rows List like a fit's training rows.
-#' @return A list from `loss_scores()`.
-#' @noRd
-rows_loss <- function(fit, rows) {
-  name <- fit$response$name
-  used <- rows_in_use(rows$response, rows$weights, name)
-  criterion_of(fit$settings)$check(rows$response, used, name, fitting = FALSE)
-  counted <- replace(rows$response, !(used %||% TRUE), NA)
-  if (!is.null(rows$exposure)) {
-    check_exposed(rows$exposure, fit$exposure$name, counted)
-  }
-  if (anyNA(in_use(rows$fitted, used))) {
-    return(loss_scores(NA_real_, 0, 1))
-  }
-  rows <- rate_rows(rows)
-  used <- !is.na(counted) & (rows$weights %||% 1) > 0
-  total <- function(value) {
-    core(core_loss(
-      fit$settings,
-      rows$response[used],
-      value,
-      rows$weights[used]
-    ))
-  }
-  loss_scores(
-    total(rows$fitted[used]),
-    total(fit$tree$value[1L]),
-    sum(rows$weights[used] %||% used)
-  )
+# The loss of predicting the value of the root for every row.
+root_loss <- function(fit, rows) {
+  values <- rep(fit$tree$value[1L], length(fit$tree$n))
+  sum(node_stats(rows, fit, "loss", values)$loss)
 }

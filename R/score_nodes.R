@@ -1,127 +1,109 @@
-# Cells: one row that stands for all of a leaf's, or for those of one class.
+# The one table of node statistics. Deviances, pruning paths, reports, refits
+# and the metrics of classes read only this, wherever the rows are.
 #
-# That is all that a loss of sums needs, wherever the rows are. Cells are a list
-# of each one's `leaf`, mean `response` and total `weights`, and by node of the
-# `counts` of rows and their `losses` about those means.
+# It is a list of vectors by node, which are 0 outside the leaves. With w a
+# row's weight and y its response, both as the loss sees them, and r = y less
+# its prediction, these are sums over the cases of each leaf:
+#   n, w, wy          the cases, w and w y
+#   wr, wrr, wrrr     w r, w r^2 and w r^3
+#   wabs              w |r|
+#   ww, wwr, wwrr     w^2, w^2 r and w^2 r^2
+#   loss              w times the criterion's loss, or NA if that is not known
+#   lowest, highest   not sums, but the range of y
+# For classes there are `n` and the matrices `w` and `ww`, with a column for
+# each of the rows' labels. Those are as observed, without class weights.
+#
+# Where powers would overflow or vanish, all but `loss` are of y and w in the
+# `unit`s of those names. Otherwise both units are 1.
 
-#' The cells of rows in memory
-#'
-#' @param fit A fit with constant leaves and a loss of sums.
-#' @param rates List from `loss_rows()`.
-#' @return `NULL` if the numbers are so extreme that plain sums are not safe.
-#' @noRd
-leaf_cells <- function(fit, rates) {
+# `rows` come from read_rows(). The result has at least the `wanted` elements.
+# The predictions are the fit's, or else `about`: a number for each node, or
+# another fit of the same predictors.
+node_stats <- function(rows, fit, wanted = NULL, about = NULL) {
+  UseMethod("node_stats")
+}
+
+#' @export
+node_stats.cartreg_rows <- function(rows, fit, wanted = NULL, about = NULL) {
   nodes <- length(fit$tree$n)
-  if (is_classifier(fit)) {
-    size <- nodes * length(fit$response$classes)
-    cell <- rates$leaf + nodes * as.integer(rates$response)
-    sums <- group_sums(cell, rates, double(size))
-    counts <- rowSums(matrix(sums$n, nodes))
-    return(if (is_moderate(sums$w)) class_cells(matrix(sums$w, nodes), counts))
+  threads <- default_threads()
+  if (!is.null(rows$labels)) {
+    return(class_sums(rows, nodes))
   }
-  # Not after regrowing, when the values are yet to be found.
-  centre <- if (is.null(fit$path)) double(nodes) else fit$tree$value
-  sums <- group_sums(rates$leaf, rates, centre)
-  ends <- c(sums$lowest, sums$highest)[sums$n > 0]
-  if (!is_moderate(c(sums$w, ends, centre))) {
-    return(NULL)
+  if (is.list(about)) {
+    columns <- encode_frame(about, rows$frame, quiet = TRUE)
+    rows$value <- route_columns(about, columns, length(rows$y), FALSE)$value
   }
-  means <- pmin(pmax(leaf_means(sums, centre), sums$lowest), sums$highest)
-  losses <- core(core_leaf_losses(
-    fit$settings,
-    rates$leaf,
-    rates$response,
-    rates$weights,
-    means,
-    default_threads()
-  ))
-  mean_cells(sums$n, sums$w, means, losses)
-}
-
-is_moderate <- function(x) all(x == 0 | abs(log10(abs(x))) < 60)
-
-#' Sums over groups of rows, named as in `LeafSums` in the core
-#'
-#' @param group Integer vector: each row's group.
-#' @param rates List of the rows' `response` and `weights`.
-#' @param predicted Double vector: a prediction for each group.
-#' @param by_row `NULL`, or a double vector with one for each row instead.
-#' @noRd
-group_sums <- function(group, rates, predicted, by_row = NULL) {
-  core(core_leaf_sums(
-    group,
-    rates$response,
-    rates$weights,
-    length(predicted),
-    by_row %||% predicted,
-    !is.null(by_row),
-    default_threads()
-  ))
-}
-
-#' Each leaf's mean response, from whichever sum keeps more of its digits
-#'
-#' @param sums List from `group_sums()`.
-#' @param predicted Double vector: what its residuals are from.
-#' @noRd
-leaf_means <- function(sums, predicted) {
-  shift <- sums$wr / sums$w
-  ifelse(abs(shift) < abs(predicted) / 2, predicted + shift, sums$wy / sums$w)
-}
-
-#' @param counts,weights,means,losses Double vectors, by node.
-#' @noRd
-mean_cells <- function(counts, weights, means, losses) {
-  leaf <- which(counts > 0)
-  list(
-    leaf = leaf,
-    response = means[leaf],
-    weights = weights[leaf],
-    counts = counts,
-    losses = pmax(losses, 0)
-  )
-}
-
-#' @param weights A double matrix of nodes by classes.
-#' @param counts Double vector, by node.
-#' @noRd
-class_cells <- function(weights, counts) {
-  filled <- which(weights > 0)
-  list(
-    leaf = row(weights)[filled],
-    response = col(weights)[filled] - 1,
-    weights = weights[filled],
-    counts = counts,
-    losses = 0 * counts
-  )
-}
-
-#' The cells of a fit's own rows, from its nodes
-#'
-#' @param fit A fit with constant leaves, a loss of sums and no shrinkage.
-#' @noRd
-stored_cells <- function(fit) {
-  tree <- fit$tree
-  counts <- as.double(tree$n * is_leaf(tree))
-  if (is_classifier(fit)) {
-    return(class_cells(with_class_weights(fit$totals, fit), counts))
+  by_row <- !is.numeric(about) && !is.null(rows$value)
+  predicted <- if (by_row) rows$value else about %||% fit$tree$value
+  stats <- if (!identical(wanted, "loss")) {
+    moment_sums(rows, nodes, predicted, by_row, threads)
   }
-  held <- which(!is.na(tree$held_from))
-  means <- replace(tree$value, held, tree$held_from[held])
-  moved <- core(core_leaf_losses(
-    fit$settings,
-    seq_along(means),
-    means,
-    tree$weight,
-    tree$value,
-    1L
-  ))
-  mean_cells(counts, tree$weight, means, (tree$loss - moved) * is_leaf(tree))
+  if ("loss" %in% wanted) {
+    stats$loss <- core(
+      core_node_losses(fit$settings, rows, nodes, predicted, by_row, threads)
+    )
+    stats$loss[isTRUE(rows$unknown)] <- NA
+  }
+  stats
 }
 
-#' @param totals A matrix of nodes by classes.
-#' @param fit A `cart_classifier`.
-#' @noRd
-with_class_weights <- function(totals, fit) {
-  totals * rep(fit$response$class_weights %||% 1, each = nrow(totals))
+moment_sums <- function(rows, nodes, predicted, by_row, threads) {
+  add_up <- function(rows, predicted) {
+    core(core_node_sums(rows, nodes, predicted, by_row, threads))
+  }
+  stats <- add_up(rows, predicted)
+  ends <- c(stats$lowest, stats$highest)[stats$n > 0]
+  unit <- safe_units(y = max(abs(ends)), w = max(stats$w))
+  if (any(unit != 1)) {
+    rows$y <- rows$y / unit[["y"]]
+    rows$w <- (rows$w %||% rep(1, length(rows$y))) / unit[["w"]]
+    stats <- add_up(rows, predicted / unit[["y"]])
+  }
+  c(stats, list(unit = unit))
+}
+
+class_sums <- function(rows, nodes) {
+  w <- case_weights(rows)
+  unit <- safe_units(y = 1, w = largest_size(w))
+  rows["w"] <- list(if (unit[["w"]] == 1) w else w / unit[["w"]])
+  sums <- core(core_class_sums(rows, nodes, length(rows$labels)))
+  by_class <- function(x) matrix(x, nodes, dimnames = list(NULL, rows$labels))
+  list(n = sums$n, w = by_class(sums$w), ww = by_class(sums$ww), unit = unit)
+}
+
+safe_units <- function(...) {
+  size <- c(...)
+  ifelse(is_moderate(size), 1, 2^pmin(round(log2(size)), 1000))
+}
+
+is_moderate <- function(x) x == 0 | abs(log10(abs(x))) < 60
+
+# Each leaf's mean response, from whichever sum keeps more of its digits.
+leaf_means <- function(stats, predicted) {
+  shift <- stats$wr / stats$w
+  near <- abs(shift) < abs(predicted) / 2
+  means <- ifelse(near, predicted + shift, stats$wy / stats$w)
+  pmin(pmax(means, stats$lowest), stats$highest)
+}
+
+# A matrix of nodes by classes, times the weights of the classes to some power.
+with_class_weights <- function(totals, fit, power = 1) {
+  weights <- c(fit$response$class_weights, rep(1, ncol(totals)))
+  totals * rep(weights[seq_len(ncol(totals))]^power, each = nrow(totals))
+}
+
+# The weighted loss of each `y` about its `value`.
+pair_losses <- function(fit, y, value, w) {
+  rows <- list(leaf = seq_along(y), y = y, w = w)
+  core(core_node_losses(fit$settings, rows, length(y), value, FALSE, 1L))
+}
+
+# Adds the rows of a matrix of leaves into those of all their ancestors.
+sum_upwards <- function(x, tree) {
+  for (level in rev(split(seq_along(tree$parent), tree$depth)[-1L])) {
+    sums <- rowsum(x[level, , drop = FALSE], tree$parent[level])
+    x[as.integer(rownames(sums)), ] <- sums
+  }
+  x
 }

@@ -1,16 +1,12 @@
-# The checks and arithmetic behind the metrics.
+# The checks and arithmetic behind the metrics of numbers.
 
-#' What a metric dispatches on: its `object`, or else its first argument
-#'
-#' @param ... The metric's arguments.
-#' @param metric String: its name.
-#' @noRd
+# What a metric dispatches on: its `object`, or else its first argument.
 metric_subject <- function(..., metric) {
   if (...length() == 0L) {
     abort("argument", "`", metric, "()` needs two vectors or a model.")
   }
   subject <- ...elt(match("object", ...names(), 1L))
-  if (is_classifier(subject)) {
+  if (inherits(subject, "cart_classifier")) {
     abort_regression_only(paste0("`", metric, "()`"), "Use `class_metrics()`")
   }
   if (is.data.frame(subject)) {
@@ -31,13 +27,9 @@ metric_subject <- function(..., metric) {
 
 is_model <- function(x) is.object(x) && !is_vector(x) && !is.atomic(x)
 
-#' Check observed and predicted values, and keep the pairs that count
-#'
-#' @param truth,estimate,weights The arguments of a metric.
-#' @param drop Flag: the metric's `na.rm`.
-#' @param skip_unobserved Flag: drop rows with missing truth in any case?
-#' @return A list of the three, and `row`, their positions.
-#' @noRd
+# Checks observed and predicted values, and keeps the pairs that count: a list
+# of their `truth`, `estimate`, `weights` and positions `row`. `drop` is a
+# metric's `na.rm`. A model's rows without a response are skipped in any case.
 scored_pairs <- function(
   truth,
   estimate,
@@ -52,77 +44,61 @@ scored_pairs <- function(
       " is missing. Give observed and predicted values, or a model."
     )
   }
-  check_same_times(truth, estimate)
+  series <- list(truth = truth, estimate = estimate, weights = weights)
+  check_aligned_series(series)
   unit <- unit_of(truth)
   truth <- as_numbers(truth, "truth")
   estimate <- as_numbers(estimate, "estimate", unit, infinite = TRUE)
   if (length(truth) != length(estimate)) {
-    abort(
-      "length",
-      "`truth` has ", count_of(length(truth), "value"), ", but there ",
-      if (length(estimate) == 1L) "is " else "are ",
-      count_of(length(estimate), "estimate"), ". Give one for each."
-    )
+    abort_lengths(length(truth), length(estimate))
   }
   skipped <- if (check_flag(drop, "na.rm")) {
     is.na(truth) | is.na(estimate)
   } else {
     skip_unobserved & is.na(truth)
   }
-  weights <- check_weights(weights, length(truth), idle = skipped)
+  kept <- kept_rows(skipped, weights)
+  c(list(truth = truth[kept$row], estimate = estimate[kept$row]), kept)
+}
+
+# The `weights` and positions `row` of the rows that are not `skipped`, and have
+# a weight above zero.
+kept_rows <- function(skipped, weights) {
+  weights <- check_weights(weights, length(skipped), idle = skipped)
   row <- which(!skipped & (weights %||% 1) > 0)
   if (length(row) == 0L) {
     abort(
       "empty",
-      "There is nothing to score: no row has both values ",
-      "and a weight above zero."
+      "There is nothing to score: no row has both values and a weight above ",
+      "zero."
     )
   }
-  list(
-    truth = truth[row],
-    estimate = estimate[row],
-    weights = weights[row],
-    row = row
+  list(weights = weights[row], row = row)
+}
+
+abort_lengths <- function(observed, estimated) {
+  abort(
+    "length",
+    "`truth` has ", count_of(observed, "value"), ", but there ",
+    if (estimated == 1L) "is " else "are ", count_of(estimated, "estimate"),
+    ". Give one for each."
   )
 }
 
-#' Warn if two time series, which are paired by position, cover other times
-#'
-#' @param truth,estimate The arguments of a metric.
-#' @noRd
-check_same_times <- function(truth, estimate) {
-  times <- lapply(list(truth, estimate), attr, "tsp")
-  if (all(lengths(times) > 0L) && any(abs(times[[1L]] - times[[2L]]) > 1e-5)) {
-    span <- vapply(
-      times,
-      function(t) paste(signif(t[1:2], 7L), collapse = " to "),
-      ""
-    )
-    warn(
-      "times",
-      "The times differ: `truth` covers ", span[1L], " and `estimate` ",
-      span[2L], ", but they are paired by position. Align them with ",
-      "`ts.intersect()`."
-    )
-  }
+pair_scores <- function(pairs) {
+  core(core_pair_scores(pairs$truth, pairs$estimate, pairs$weights))
 }
 
-#' @param metric String: the metric's name.
-#' @param pairs List from `scored_pairs()`.
-#' @param p Number of predictors, for `adj_rsq()`.
-#' @noRd
+# `p` is the number of predictors, for adj_rsq().
 score <- function(metric, pairs, p = NULL) {
   if (anyNA(pairs$truth) || anyNA(pairs$estimate)) {
     return(NA_real_)
   }
-  scores <- core(core_metrics(pairs$truth, pairs$estimate, pairs$weights))
-  pick_score(metric, scores, length(pairs$truth), p)
+  pick_score(metric, pair_scores(pairs), pair_count(pairs), p)
 }
 
-#' @param scores Named list or vector, as from `core_metrics()`.
-#' @param n Number of rows that they are of.
-#' @inheritParams score
-#' @noRd
+pair_count <- function(pairs) sum(pairs$counts %||% length(pairs$row))
+
 pick_score <- function(metric, scores, n, p) {
   if (!metric %in% c("rsq", "adj_rsq")) {
     return(scores[[metric]])
@@ -143,133 +119,81 @@ pick_score <- function(metric, scores, n, p) {
   }
 }
 
-#' A model's observed and predicted values
-#'
-#' @param object A model.
-#' @param newdata A table, or `NULL` for the training rows.
-#' @param truth A numeric vector, or `NULL` to take it from the data.
-#' @return A list of `truth`, `estimate`, `weights` and `p`, the number of
-#'   coefficients less one, which is `NULL` if that is not known.
-#' @noRd
-model_rows <- function(object, newdata = NULL, truth = NULL) {
-  rows <- if (inherits(object, "cart_regressor")) {
-    tree_rows(object, newdata, is.null(truth))
-  } else if (inherits(object, "lm")) {
-    lm_rows(object, newdata, is.null(truth))
-  } else if (inherits(object, "cartreg_line")) {
-    line_rows(object, newdata, is.null(truth))
-  } else {
-    foreign_rows(object, newdata, is.null(truth))
-  }
-  if (!is.null(truth)) {
-    unit <- if (inherits(object, "cart_regressor")) object$response$unit
-    rows$truth <- as_numbers(truth, "truth", unit)
-  }
-  rows
-}
-
-#' A model's checked pairs, as from `scored_pairs()`
-#'
-#' @param rows List from `model_rows()`.
-#' @param weights What `score_weights()` returns.
-#' @param drop Flag: the metric's `na.rm`.
-#' @noRd
-model_pairs <- function(rows, weights, drop) {
-  weights <- weights %||% rows$weights
-  scored_pairs(rows$truth, rows$estimate, weights, drop, skip_unobserved = TRUE)
-}
-
-#' The `weights` of a score, which may name a column of `newdata`
-#'
-#' @param object,newdata,weights The arguments of a metric's method.
-#' @param call Its call, from `match.call()`.
-#' @param caller The environment that it was called from.
-#' @noRd
-score_weights <- function(object, newdata, weights, call, caller) {
-  if (!is.null(newdata) && "weights" %in% names(call)) {
-    if (is_lazy(newdata)) {
-      table <- lazy_table(newdata, "newdata")
-      found <- lazy_argument("weights", call, environment(), caller, table)
-      return(found$column)
+# A metric of any model. `weights` is a quosure, or NULL if none were given.
+score_model <- function(metric, object, newdata, truth, weights, drop) {
+  if (is_lazy(newdata) && inherits(object, "cart_regressor")) {
+    fit <- as_current(object)
+    rows <- read_rows(fit, newdata, weights, truth = truth)
+    scores <- lazy_errors(rows, fit)
+    if (!check_flag(drop, "na.rm") && rows$unknown || scores$n == 0) {
+      return(NA_real_)
     }
-    origin <- argument_origin(call$weights, caller)
-    frame <- if (is.data.frame(newdata) || !is.null(colnames(newdata))) {
-      as_frame(newdata, "newdata")
-    }
-    return(column_argument("weights", origin, weights, frame)$value)
+    return(pick_score(metric, scores, scores$n, tree_parameters(fit)))
   }
-  if (!is.null(newdata) && is_weighted(object)) {
-    warn(
-      "unweighted",
-      "The model was fitted with weights, but this score has none. Give ",
-      "them, as in `weights = column`, or write `weights = NULL`."
+  pairs <- model_pairs(object, newdata, truth, weights, drop)
+  if (metric == "adj_rsq" && is.null(pairs$p)) {
+    abort_unscored(
+      object,
+      "it has no coefficients to count. Write `adj_rsq(truth, estimate, p = )`."
     )
   }
-  weights
+  score(metric, pairs, pairs$p)
 }
 
-#' Was a model fitted with weights?
-#'
-#' @param object A model.
-#' @noRd
-is_weighted <- function(object) {
-  if (inherits(object, "lm")) {
-    return(any(stats::weights(object) != 1, na.rm = TRUE))
+# A model's pairs, with any `counts` of theirs and its number of coefficients
+# less one, `p`, if that is known.
+model_pairs <- function(object, newdata, truth, weights, drop) {
+  if (missing(drop)) {
+    weights <- newdata %||% object$weights
+    return(scored_pairs(object$truth, object$estimate, weights, truth, TRUE))
   }
-  if (!inherits(object, "cart_tree") && !inherits(object, "cart_regressor")) {
-    return(!is.null(if_possible(stats::getCall(object))$weights))
+  read <- if (inherits(object, "cart_regressor")) tree_pairs else other_pairs
+  rows <- read(object, newdata, truth, weights)
+  pairs <- scored_pairs(rows$truth, rows$estimate, rows$weights, drop, TRUE)
+  pairs$counts <- rows$counts[pairs$row]
+  if (length(rows$omitted) > 0L) {
+    every <- seq_len(length(rows$estimate) + length(rows$omitted))
+    pairs$row <- every[-rows$omitted][pairs$row]
   }
-  if (!is.null(object$training)) {
-    return(any(object$training$weights > 0 & object$training$weights != 1))
-  }
-  if (is_classifier(object)) {
-    return(any(rowSums(object$totals) != object$tree$n * is_leaf(object$tree)))
-  }
-  # An exposure is the weight of a node too.
-  is.null(object$exposure) && any(object$tree$weight != object$tree$n)
+  c(pairs, list(p = rows$p))
 }
 
-tree_parameters <- function(fit) {
-  leaves <- which(is_leaf(fit$tree))
-  leaf_model(fit$settings)$parameters(fit$tree, leaves) - 1
-}
-
-tree_rows <- function(fit, newdata, find_truth) {
-  fit <- as_current(fit)
-  p <- tree_parameters(fit)
-  if (is.null(newdata)) {
-    rows <- training_rows(fit)
-    return(list(
-      truth = rows$response,
-      estimate = rows$fitted,
-      weights = rows$weights,
-      p = p
-    ))
+tree_pairs <- function(object, newdata, truth, weights) {
+  fit <- as_current(object)
+  if (is_lazy(newdata)) {
+    as_frame(newdata, "newdata")
   }
-  frame <- new_frame(fit, newdata)
-  if (find_truth) {
-    check_tables(frame, list(fit$response$expr), fit$response$needs)
-    require_truth(frame, fit$response$needs %||% NA)
-  }
+  rows <- read_rows(fit, newdata, weights, truth = truth)
   list(
-    truth = if (find_truth) new_response(fit, frame),
-    estimate = route_frame(fit, frame, leaves = FALSE)$value,
-    p = p
+    truth = rows$response,
+    estimate = row_predictions(fit, rows),
+    weights = case_weights(rows),
+    counts = rows$counts,
+    p = tree_parameters(fit)
   )
 }
 
-#' @param frame List from `as_frame()`.
-#' @param needs Character vector of the response's columns; `NA` if it has none.
-#' @noRd
-require_truth <- function(frame, needs) {
-  absent <- setdiff(needs, names(frame$columns))
-  if (length(absent) > 0L) {
-    abort(
-      "absent",
-      "`newdata` lacks the response",
-      if (!anyNA(absent)) paste0(" ", enumerate(absent)),
-      ". Add it, or give the observed values as `truth`."
-    )
+tree_parameters <- function(fit) {
+  sum(is_leaf(fit$tree)) + length(leaf_terms(fit)$variable) - 1
+}
+
+other_pairs <- function(object, newdata, truth, weights) {
+  read <- if (inherits(object, "cartreg_line")) {
+    line_rows
+  } else if (inherits(object, "lm")) {
+    lm_rows
+  } else {
+    foreign_rows
   }
-  frame
+  rows <- read(object, newdata, is.null(truth))
+  rows$truth <- if (is.null(truth)) rows$truth else as_numbers(truth, "truth")
+  named <- is.data.frame(newdata) || !is.null(colnames(newdata))
+  frame <- if (named) as_frame(newdata, "newdata")
+  # As for a tree, new rows are weighted by the column that the model was.
+  called <- if_possible(stats::getCall(object))$weights
+  design <- list(frame = frame, sources = list(weights = column_named(called) %||% called))
+  sources <- row_sources(list(sources = stored_sources(design)), frame, weights)
+  values <- source_values(sources, NULL, frame, rows$truth)
+  rows$weights <- case_weights(values) %||% rows$weights
+  c(rows, list(counts = values$counts))
 }

@@ -14,7 +14,9 @@
 #'
 #' The intervals take rows to be independent, and measure the noise in each leaf
 #' from its own rows, so they allow for overdispersion. Unequal weights widen
-#' them.
+#' them. A few rows may miss the rare large values that a leaf had in training,
+#' so if they show under half of its training variance, the part that they do
+#' not show is used instead.
 #'
 #' | Response | Interval |
 #' |---|---|
@@ -23,17 +25,15 @@
 #' | Classes, or only 0 and 1 | Wilson's |
 #' | A quantile | Two order statistics, infinite if the rows are too few |
 #'
-#' Under squared error, skewed amounts need some tens of rows in a leaf, or
-#' their intervals are too short. A Poisson or Tweedie leaf of zeros borrows the
-#' others' dispersion, so there are no intervals if every leaf has only zeros.
-#' Nor has the mean of one row an interval.
+#' The intervals are approximate: under squared error, skewed amounts need some
+#' tens of rows in a leaf to reach their `level`. The mean of one row has none.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
-#' @param newdata A data frame with the response (as `y`, for a fit from `x` and
-#'   `y`) and any exposure, or `NULL` for the training rows. Or a dbplyr lazy
-#'   table, unless the leaves hold quantiles.
+#' @param newdata A data frame with the response and any exposure, or `NULL` for
+#'   the training rows. Or a dbplyr lazy table, unless the leaves hold quantiles.
 #' @param weights A numeric vector of case weights, the name of a column of
-#'   `newdata`, or `NULL`, as for [refit_tree()].
+#'   `newdata`, or `NULL` for none. By default, the fit's own columns of weights
+#'   and counts are read, if `newdata` has them.
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @return A data frame with a row for each leaf, which `plot()` draws:
 #'   * `leaf` and `rule`, as in [tree_rules()];
@@ -52,35 +52,32 @@
 #' leaf_report(fit, airquality[-odd, ])
 #' @export
 leaf_report <- function(fit, newdata = NULL, weights = NULL, level = 0.95) {
-  fit <- as_current(fit)
-  weights <- stated_weights(fit, newdata, weights, match.call(), parent.frame())
-  report_leaves(fit, newdata, weights, level)
+  weights <- if (!missing(weights)) rlang::enquo(weights)
+  report_leaves(as_current(fit), newdata, weights, level)
 }
 
-#' @param weights Result of `stated_weights()`.
-#' @inheritParams leaf_report
-#' @noRd
 report_leaves <- function(fit, newdata, weights, level) {
   tail <- (1 - check_between(level, "level", 0:1)) / 2
-  observe <- if (is_lazy(newdata)) observe_lazy else observe_frame
-  found <- observe(fit, newdata, weights, tail)
+  if (is_lazy(newdata)) {
+    check_summable(fit)
+  }
+  found <- compare_leaves(fit, read_rows(fit, newdata, weights, "report"), tail)
   tree <- fit$tree
   leaves <- which(is_leaf(tree))
   found <- lapply(found, `[`, leaves)
-  empty <- found$n == 0
   columns <- c(
     list(
       leaf = leaves,
       rule = rule_text(fit, leaves),
-      n = as.integer(found$n),
+      n = if (sum(found$n) < 2^31) as.integer(found$n) else found$n,
       weight = found$w,
       share = found$n / sum(found$n),
       training_share = tree$n[leaves] / tree$n[1L],
       predicted = found$predicted
     ),
-    lapply(found[c("actual", "lwr", "upr")], replace, empty, NA_real_),
-    if (is_classifier(fit)) list(class = node_classes(fit, leaves))
+    lapply(found[c("actual", "lwr", "upr")], replace, found$n == 0, NA_real_)
   )
+  columns$class <- found$class
   structure(
     list2DF(columns),
     level = level,
@@ -89,93 +86,44 @@ report_leaves <- function(fit, newdata, weights, level) {
   )
 }
 
-#' What each node predicts: its value, or the share of its likeliest class
-#'
-#' @param fit A fit.
-#' @noRd
-compared_values <- function(fit) {
-  if (!is_classifier(fit)) {
-    return(fit$tree$value)
-  }
-  shares <- node_shares(fit)
-  shares[cbind(seq_len(nrow(shares)), likeliest(shares))]
-}
+# What some rows did in each node: a list of `n`, `w`, `predicted`, `actual`,
+# `lwr`, `upr` and any `class`. An interval leaves out `tail` at each end.
+compare_leaves <- function(fit, rows, tail) UseMethod("compare_leaves")
 
-#' What some rows did in each node
-#'
-#' @inheritParams report_leaves
-#' @param tail Number: the chance to leave out at each end of an interval.
-#' @return A list of double vectors: `n`, `w`, `predicted`, `actual`, `lwr` and
-#'   `upr`.
-#' @noRd
-observe_frame <- function(fit, newdata, weights, tail) {
-  flat <- leaf_model(fit$settings)$flat
-  if (is.null(newdata)) {
-    rows <- training_rows(fit)
-    if (!identical(weights, unstated)) {
-      y <- rows$response
-      rows["weights"] <- list(check_weights(weights, length(y), is.na(y)))
-    }
-  } else {
-    frame <- new_frame(fit, newdata)
-    routed <- route_frame(fit, frame, values = !flat, rates = TRUE)
-    rows <- given_rows(fit, frame, routed$leaf, weights)
-    rows$fitted <- if (!flat) routed$value
-  }
-  rates <- loss_rows(fit, rows, fitting = FALSE)
-  if (is_classifier(fit)) {
-    called <- likeliest(node_shares(fit)) - 1
-    rates$response <- as.double(rates$response == called[rates$leaf])
-  }
-  observe_rows(fit, rates, compared_values(fit), tail)
-}
-
-#' @param rates List from `loss_rows()`.
-#' @param values Double vector: what each node predicts.
-#' @param rescale Flag: change units if squares would be too large or small?
-#' @inheritParams observe_frame
-#' @noRd
-observe_rows <- function(fit, rates, values, tail, rescale = TRUE) {
-  flat <- leaf_model(fit$settings)$flat
-  sums <- group_sums(rates$leaf, rates, values, if (!flat) rates$fitted)
-  ends <- c(sums$lowest, sums$highest)[sums$n > 0]
-  units <- c(y = max(abs(ends)), w = max(sums$w))
-  if (rescale && !is_moderate(units)) {
-    units <- 2^pmin(round(log2(units + (units == 0))), 1000)
-    for (part in intersect(c("response", "fitted"), present_keys(rates))) {
-      rates[[part]] <- rates[[part]] / units[["y"]]
-    }
-    rates$weights <- (rates$weights %||% rep(1, length(rates$leaf))) /
-      units[["w"]]
-    found <- observe_rows(fit, rates, values / units[["y"]], tail, FALSE)
-    found[c("predicted", "actual", "lwr", "upr")] <-
-      lapply(found[c("predicted", "actual", "lwr", "upr")], `*`, units[["y"]])
-    return(replace(found, "w", sums["w"]))
-  }
+#' @export
+compare_leaves.cart_regressor <- function(fit, rows, tail) {
+  stats <- node_stats(rows, fit)
+  unit <- stats$unit[["y"]]
+  found <- list(n = stats$n, w = stats$w * stats$unit[["w"]])
+  found$predicted <- fit$tree$value
   share <- criterion_of(fit$settings)$share
-  if (is.null(share)) {
-    return(observed_means(fit, sums, values, tail))
+  if (!is.null(share)) {
+    return(c(found, quantile_intervals(rows, stats, share, tail)))
   }
-  c(
-    sums[c("n", "w")],
-    list(predicted = values),
-    quantile_intervals(rates, sums, share, tail)
-  )
+  centre <- found$predicted / unit
+  if (has_equations(fit$settings)) {
+    means <- unit * (stats$wy - stats$wr) / stats$w
+    found$predicted <- ifelse(stats$n > 0, means, found$predicted)
+    centre <- 0
+  }
+  limits <- mean_intervals(fit, stats, leaf_means(stats, centre), tail)
+  c(found, lapply(limits, `*`, unit))
 }
 
-#' @param sums List from `group_sums()`.
-#' @inheritParams observe_rows
-#' @noRd
-observed_means <- function(fit, sums, values, tail) {
-  flat <- leaf_model(fit$settings)$flat
-  actual <- leaf_means(sums, if (flat) values else 0)
-  actual <- pmin(pmax(actual, sums$lowest), sums$highest)
-  if (!flat) {
-    values <- ifelse(sums$n > 0, (sums$wy - sums$wr) / sums$w, values)
-  }
+#' @export
+compare_leaves.cart_classifier <- function(fit, rows, tail) {
+  stats <- node_stats(rows, fit)
+  shares <- node_shares(fit)
+  called <- likeliest(shares)
+  w <- with_class_weights(stats$w, fit)
+  ww <- with_class_weights(stats$ww, fit, power = 2)
+  right <- col(w) == called
+  weight <- rowSums(w)
+  actual <- rowSums(w * right) / weight
+  variance <- rowSums(ww * (right - actual)^2) / weight^2
   c(
-    sums[c("n", "w")],
-    list(predicted = values),
-    mean_intervals(fit, sums, actual, tail)
+    list(n = stats$n, w = weight * stats$unit[["w"]], class = node_classes(fit)),
+    list(predicted = shares[cbind(seq_along(called), called)]),
+    share_intervals(actual, variance, weight^2 / rowSums(ww), tail)
   )
 }

@@ -6,12 +6,12 @@
 #' wanders, is one of several that fit about as well. Call [set.seed()] to
 #' repeat a result.
 #'
-#' Each resample draws as many rows as are in use, with replacement and with
+#' Each resample draws as many cases as are in use, with replacement and with
 #' their weights. Its tree has the fit's settings, but none of its edits. It is
 #' pruned at the fit's `cp`, or at the one that cross-validation or
 #' [prune_tree()] chose: cross-validating a resample would test rows on their
-#' own copies. Those copies also make a resample's tree somewhat larger than the
-#' fit. The columns are sorted or bucketed once, for all the trees.
+#' own copies. Those copies also make a resample's tree grow larger, so if the
+#' fit chose its size by `prune = "auto"`, no tree keeps more leaves than it did.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param data A data frame: the training rows, or others with no new levels.
@@ -43,12 +43,13 @@ tree_stability <- function(
   level = 0.9
 ) {
   fit <- as_current(fit)
-  require_data(missing(data), "the rows to resample")
+  require_data(missing(data) || is.null(data), "the rows to resample")
   times <- check_number(times, "times", 1, 1e6, whole = TRUE)
   tail <- (1 - check_between(level, "level", 0:1)) / 2
-  frame <- new_frame(fit, data, "data")
-  weights <- stated_weights(fit, data, weights, match.call(), parent.frame())
-  trees <- resample_trees(fit, frame, weights, times)
+  weights <- if (!missing(weights)) rlang::enquo(weights)
+  rows <- resampled_rows(fit, data, weights)
+  fit <- rows$fit
+  trees <- resample_trees(fit, rows, times)
 
   spread <- function(x, share) {
     by_column <- function(j) {
@@ -77,68 +78,88 @@ tree_stability <- function(
   )
 }
 
-#' @param frame List from `as_frame()`.
-#' @param weights Result of `stated_weights()`.
-#' @inheritParams tree_stability
-#' @return A list like that of `tree_traits()`, of matrices with a row for each
-#'   tree.
-#' @noRd
-resample_trees <- function(fit, frame, weights, times) {
-  names <- fit$predictors$name
-  columns <- encode_frame(fit, frame, seq_along(names), quiet = TRUE)
-  leaf <- route_columns(fit, columns, frame$rows, values = FALSE)$leaf
-  rates <- loss_rows(fit, given_rows(fit, frame, leaf, weights))
-  refuse_unseen(fit, lapply(columns, in_use, rates$used))
-  rows <- in_use(seq_len(frame$rows), rates$used)
-  draw <- function() {
-    n <- length(rows)
-    rep.int(rows, tabulate(sample.int(n, n, replace = TRUE), n))
+resampled_rows <- function(fit, data, weights) {
+  if (is_lazy(data)) {
+    as_frame(data, "data")
   }
+  rows <- suppressWarnings(
+    read_rows(fit, data, weights, "fit", "data"),
+    classes = "cartreg_unseen_level_warning"
+  )
+  if (!is.null(rows$labels)) {
+    check_known_classes(fit, in_use(rows$y, rows$used) + 1)
+  }
+  rows <- with_all_columns(rows, fit)
+  unseen <- unseen_predictors(rows)
+  if (length(unseen) > 0L) {
+    abort(
+      "data",
+      "The tree never saw some levels of ", enumerate(unseen), " in `data`. ",
+      "Give its training rows, or fit a tree to these first."
+    )
+  }
+  rows
+}
+
+# A list like that of tree_traits(), of matrices with a row for each tree.
+resample_trees <- function(fit, rows, times) {
+  self_sized <- fit$settings$prune == "auto" && !is.null(fit$path$cv_error)
+  most <- if (self_sized) sum(is_leaf(fit$tree)) else Inf
   traits <- vector("list", times)
   with_progress("Resampling", stored = FALSE, function(progress) {
     take <- function(k, tree) {
-      fit$tree <- tree
-      traits[[k]] <<- tree_traits(fit)
+      traits[[k]] <<- tree_traits(with_tree(fit, tree, most))
       if (!is.null(progress)) progress(k / times)
     }
-    core_resample(
-      search_data(fit, columns, rates),
-      growing_settings(fit),
-      times,
-      draw,
-      take,
-      getOption("cartreg.buckets", -1L),
-      default_threads()
-    )
+    grow <- if (is.null(rows$counts)) resample_rows else resample_cases
+    grow(search_data(fit, rows), rows$used, growing_settings(fit), times, take)
   })
+  names <- fit$predictors$name
   lapply(stats::setNames(nm = names(traits[[1L]])), function(trait) {
     values <- unlist(lapply(traits, `[[`, trait))
     matrix(values, times, length(names), TRUE, list(NULL, names))
   })
 }
 
-#' @param fit A fit.
-#' @param columns List of all its encoded predictors.
-#' @noRd
-refuse_unseen <- function(fit, columns) {
-  labelled <- which(fit$predictors$kind %in% labelled_kinds)
-  unseen <- Filter(function(j) 0 %in% columns[[j]], labelled)
-  if (length(unseen) > 0L) {
-    abort(
-      "data",
-      "The tree never saw some levels of ",
-      enumerate(fit$predictors$name[unseen]), " in `data`. Give its training ",
-      "rows, or fit a tree to these first."
-    )
+# The resamples share the sorting or bucketing of the columns.
+resample_rows <- function(data, used, settings, times, take) {
+  rows <- in_use(seq_along(data$response), used)
+  n <- length(rows)
+  draw <- function() rep.int(rows, tabulate(sample.int(n, n, TRUE), n))
+  buckets <- getOption("cartreg.buckets", -1L)
+  core_resample(data, settings, times, draw, take, buckets, default_threads())
+}
+
+# Each resample is the same rows with other counts. Up to a million cases, they
+# are drawn one by one, so that a seed gives what it does on the expanded table.
+resample_cases <- function(data, used, settings, times, take) {
+  counts <- data$counts * (used %||% TRUE)
+  each <- data$weights / pmax(counts, 1)
+  n <- sum(counts)
+  for (k in seq_len(times)) {
+    drawn <- if (n <= 1e6) {
+      row <- findInterval(sample.int(n, n, TRUE) - 1, cumsum(counts)) + 1L
+      tabulate(row, length(counts))
+    } else {
+      stats::rmultinom(1L, n, counts)
+    }
+    data[c("counts", "weights")] <- list(as.double(drawn), each * c(drawn))
+    take(k, core_fit(data, settings, NULL, -1L, default_threads(), NULL)$tree)
   }
 }
 
-#' How a tree uses each predictor
-#'
-#' @param fit A fit, of which only the nodes need be true.
-#' @return A list of vectors by predictor: `used`, `root`, `importance` and
-#'   `cut`.
-#' @noRd
+# A fit with another tree, which is pruned to at `most` so many leaves.
+with_tree <- function(fit, tree, most) {
+  penalties <- tree$penalty[!is_leaf(tree)]
+  if (length(penalties) >= most) {
+    cp <- sort(penalties, decreasing = TRUE)[most]
+    tree <- core(core_prune(tree, lengths(fit$predictors$levels), cp))$tree
+  }
+  fit$tree <- tree
+  fit
+}
+
+# How a tree uses each predictor. Of the fit, only the nodes need be true.
 tree_traits <- function(fit) {
   tree <- fit$tree
   every <- seq_along(fit$predictors$name)

@@ -7,11 +7,7 @@
 #   predicted   each group's predicted class, as a column of `counts`
 #   shares      a matrix like `counts` of the predicted probabilities, or NULL
 
-#' The tally of a tree's nodes
-#'
-#' @param fit A `cart_classifier`.
-#' @param counts A matrix of nodes by named classes, the training levels first.
-#' @noRd
+# `counts` is a matrix of nodes by named classes.
 node_tally <- function(fit, counts) {
   shares <- widen(node_shares(fit), colnames(counts))
   list(counts = counts, predicted = likeliest(shares), shares = shares)
@@ -23,13 +19,7 @@ training_tally <- function(fit) {
   node_tally(fit, widen(counts, fit$response$levels))
 }
 
-#' The tally of single rows
-#'
-#' @param y Numeric vector: the code of each row's class, from 0.
-#' @param weights Double vector, or `NULL`.
-#' @param labels Character vector: the classes.
-#' @param shares,predicted As in a tally.
-#' @noRd
+# The tally of single rows, whose classes `y` are codes from 0 among `labels`.
 row_tally <- function(
   y,
   weights,
@@ -42,10 +32,7 @@ row_tally <- function(
   list(counts = counts, predicted = predicted, shares = shares)
 }
 
-#' The weight of each actual class, in rows, by predicted class
-#'
-#' @param tally A tally.
-#' @noRd
+# The weight of each actual class, in rows, by predicted class.
 tally_confusion <- function(tally) {
   labels <- colnames(tally$counts)
   sums <- rowsum(tally$counts, tally$predicted)
@@ -75,10 +62,7 @@ tally_metrics <- function(tally) {
   scores
 }
 
-#' The mean of the classes' sensitivities and of their specificities
-#'
-#' @param confusion Table from `tally_confusion()`.
-#' @noRd
+# The mean of the classes' sensitivities and of their specificities.
 balanced_accuracy <- function(confusion) {
   actual <- rowSums(confusion)
   called <- colSums(confusion)
@@ -91,11 +75,8 @@ balanced_accuracy <- function(confusion) {
   (mean(sensitivity[actual > 0]) + mean(specificity[actual + called > 0])) / 2
 }
 
-#' The chance that a row has more of its own class's probability than a row of
-#' another class has, over all pairs of classes that occur. Ties count half.
-#'
-#' @param tally A tally with `shares`.
-#' @noRd
+# The chance that a row has more of its own class's probability than a row of
+# another class has, over all pairs of classes that occur. Ties count half.
 pairwise_auc <- function(tally) {
   totals <- colSums(tally$counts)
   present <- which(totals > 0)
@@ -114,10 +95,7 @@ pairwise_auc <- function(tally) {
   mean(vapply(ranked, against_others, 0))
 }
 
-#' The scores that a classifier stores
-#'
-#' @param tally A tally with `shares`.
-#' @noRd
+# The scores that a classifier stores.
 headline_class_scores <- function(tally) {
   counts <- tally$counts
   right <- counts[cbind(seq_len(nrow(counts)), tally$predicted)]
@@ -127,9 +105,6 @@ headline_class_scores <- function(tally) {
   )
 }
 
-#' @param scores List from `fit_scores()`, or `NULL`.
-#' @return A string, or `NULL` if there are no scores.
-#' @noRd
 class_score_text <- function(scores) {
   if (!is.null(scores)) {
     paste0(
@@ -139,38 +114,6 @@ class_score_text <- function(scores) {
   }
 }
 
-#' The line that says how well the largest class alone would do
-#'
-#' @param fit A `cart_classifier`.
-#' @noRd
-baseline_line <- function(fit) {
-  shares <- colSums(fit$totals) / sum(fit$totals)
-  largest <- largest_class(fit)
-  tested <- fit$validation$guessed
-  paste0(
-    "Always guessing ", label_text(fit$response$classes[largest]),
-    ": accuracy ", percent_text(shares[largest], 1L),
-    if (!is.null(tested)) {
-      paste0(", and ", percent_text(tested, 1L), " on the tested rows")
-    }
-  )
-}
-
 largest_class <- function(fit) {
   likeliest(rbind(colSums(fit$totals) / sum(fit$totals)))
-}
-
-#' Score held-out rows: see `validate` in fit_tasks.R
-#'
-#' @inheritParams validation_of
-#' @noRd
-validate_classes <- function(fit, held_out, used, group) {
-  rows <- fit$training
-  classes <- fit$response$classes
-  headline_class_scores(row_tally(
-    in_use(rows$response, used),
-    in_use(rows$weights, used),
-    classes,
-    held_out[used %||% TRUE, seq_along(classes), drop = FALSE]
-  ))
 }

@@ -8,8 +8,8 @@
 #' unseen levels go.
 #'
 #' @section Prediction intervals:
-#' Intervals need a cross-validated fit (`prune = "min"`, `prune = "1se"` or
-#' `shrink = "cv"`), and come from its out-of-fold residuals. Each leaf's spread
+#' Intervals need a fit that chose its size, as the default call does, or
+#' `shrink = "cv"`, and come from its out-of-fold residuals. Each leaf's spread
 #' is the mean absolute residual of its rows, pulled towards its parent's; with
 #' fewer than 30 effective rows it is the parent's. Each end lies a multiple of
 #' that spread from the prediction, chosen to leave out the same share of the
@@ -23,8 +23,8 @@
 #' Unequal weights make rows count as fewer: `sum(w)^2 / sum(w^2)`. So do labels
 #' in `folds`, as far as rows with one label err together, and the intervals are
 #' then for new groups. A level above n / (n + 1) cannot be calibrated on n
-#' effective rows, and gives a warning. If the rows themselves are too few, the
-#' limits are infinite too.
+#' effective rows, so its limits are infinite. With few groups, n is taken at the
+#' low end of what they allow.
 #'
 #' @param object A fit from [cart_regressor()].
 #' @param newdata A data frame, matrix or vector. If `NULL`, the training rows.
@@ -39,8 +39,7 @@
 #' @return A plain vector with one value for each row or, with intervals, a
 #'   matrix with columns `fit`, `lwr` and `upr`.
 #' @examples
-#' set.seed(1)
-#' fit <- cart_regressor(mpg ~ wt + hp, mtcars, prune = "1se")
+#' fit <- cart_regressor(mpg ~ wt + hp, mtcars)
 #' cars <- data.frame(wt = c(2, 3.5), hp = c(90, NA))
 #' predict(fit, cars)
 #' predict(fit, cars, type = "rule")
@@ -87,40 +86,35 @@ predict.cart_regressor <- function(
   if (type == "leaf") routed$leaf else routed$value
 }
 
-#' The rule of each row
-#'
-#' @param fit A fit.
-#' @param leaf Integer vector: each row's leaf, or `NA`.
-#' @noRd
 leaf_rules <- function(fit, leaf) {
   leaves <- sort(unique(leaf))
   rule_text(fit, leaves)[match(leaf, leaves)]
 }
 
-prediction_types <- function(fit) {
+# The types of predict(), the default first.
+prediction_types <- function(fit) UseMethod("prediction_types")
+
+#' @export
+prediction_types.cart_regressor <- function(fit) {
   has_rates <- !is.null(criterion_of(fit$settings)$total)
-  c(task_of(fit$settings)$types, if (has_rates) "rate", "leaf", "rule")
+  c("response", if (has_rates) "rate", "leaf", "rule")
 }
 
-#' Send rows down a tree
-#'
-#' @param fit A fit.
-#' @param frame List from `as_frame()`.
-#' @param columns List of encoded columns.
-#' @param rows Number of rows.
-#' @param leaves,values Flags: which results are wanted?
-#' @param rates Flag: leave out any exposure? `route_columns()` always does.
-#' @param threads Number of threads.
-#' @param ... Passed to `route_columns()`.
-#' @return A list of `leaf`, `value` and any `exposure` that is in the value.
-#' @noRd
+#' @export
+prediction_types.cart_classifier <- function(fit) {
+  c("class", "prob", "leaf", "rule")
+}
+
+# Sends rows down a tree, and gives a list of their `leaf`, their `value` and any
+# `exposure` that is in the value. With `rates`, that is left out, as it always
+# is by route_columns().
 route_frame <- function(fit, frame, ..., rates = FALSE) {
-  if (!is.integer(fit$tree$variable) || !leaf_model(fit$settings)$flat) {
+  if (!is.integer(fit$tree$variable) || has_equations(fit$settings)) {
     fit <- as_current(fit)
   }
   routed <- route_columns(fit, encode_frame(fit, frame), frame$rows, ...)
   routed$exposure <- if (!rates) new_exposure(fit, frame)
-  routed$value <- exposed(routed$value, routed$exposure)
+  routed$value <- product(routed$value, routed$exposure)
   routed
 }
 

@@ -17,7 +17,7 @@
 #'   levels. Otherwise a plain vector. `fitted()` gives the classes predicted
 #'   for the training rows, with `NA` where the response was missing.
 #' @examples
-#' fit <- cart_classifier(Species ~ ., iris, max_depth = 2)
+#' fit <- cart_classifier(Species ~ ., iris)
 #' flowers <- data.frame(Petal.Length = c(1.5, 5), Petal.Width = c(0.2, 2))
 #' predict(fit, flowers)
 #' predict(fit, flowers, type = "prob")
@@ -67,8 +67,6 @@ coef.cart_classifier <- function(object, ...) {
   abort_regression_only("`coef()`", "`tree_rules(fit)` has each leaf's shares")
 }
 
-#' @param ... The dots of a classifier's method.
-#' @noRd
 check_no_interval <- function(...) {
   if (any(c("interval", "level") %in% ...names())) {
     abort_no_interval()

@@ -10,7 +10,7 @@ test_that("the rules stay, with the counts and values of the new rows", {
   expect_identical(rules$n, c(1L, 2L, 1L))
   expect_equal(residuals(refit), c(0, -3.6, 2.4, 0, NA))
   expect_text_snapshot(printed_lines(refit))
-  expect_one_warning(refit_tree(refit, old), "weights")
+  expect_refusal(refit_tree(refit, old), "weights")
 })
 
 test_that("a leaf without rows, or without events, takes its parent's value", {

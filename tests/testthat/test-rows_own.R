@@ -36,11 +36,33 @@ test_that("other data is refused, with the reason", {
   refused(transform(cars, am = toupper(am)), "never saw some levels of `am`")
   refused(cars[32:1, -1], "response from the fit")
 
-  weighted <- cart_regressor(mpg ~ wt, cars, weights = gear, prune = "none")
-  refused(cars[32:1, ], "weights from the fit", weighted)
+  weighted <- cart_regressor(mpg ~ wt, cars, weights = gear, max_depth = 2)
+  refused(cars[32:1, c("mpg", "wt")], "lacks the weights", weighted)
+  refused(transform(cars, gear = carb), "weights or exposure differ", weighted)
+  expected <- explain_split(weighted, cars[c("mpg", "wt")])$loss
   weighted$training <- NULL
-  expect_error(
-    explain_split(weighted, cars),
-    class = "cartreg_no_training_error"
-  )
+  refused(cars[c("mpg", "wt")], "lacks the weights", weighted)
+  refused(transform(cars, mpg = mpg + 1), "has other values", weighted)
+  expect_equal(explain_split(weighted, cars[32:1, ])$loss, expected)
+})
+
+test_that("a light row with a far response is no sign of other data", {
+  expect_for_seeds(1:10, function(seed) {
+    set.seed(seed)
+    d <- data.frame(x = runif(40), z = runif(40), y = rnorm(40), w = 1)
+    d[1, c("y", "w")] <- c(1e7, 1e-6)
+    fit <- cart_regressor(y ~ x + z, d, weights = w, max_depth = 3)
+    nodes <- tree_nodes(fit)
+    chosen <- vapply(nodes$node, \(i) sum(explain_split(fit, d, i)$chosen), 0)
+    all.equal(chosen, 1 - nodes$is_leaf)
+  })
+})
+
+test_that("the rows of a refit may have levels that the tree never saw", {
+  d <- data.frame(g = rep(c("a", "b"), c(3, 2)), y = c(1, 1, 1, 5, 5))
+  new <- data.frame(g = c("a", "b", "b", "c"), y = c(1, 4, 6, 3))
+  fit <- cart_regressor(y ~ g, d, max_depth = 1)
+  refit <- quiet_edit(refit_tree(fit, new))
+  found <- explain_split(refit, new)
+  expect_equal(found$loss[found$chosen], 2 + 2)
 })

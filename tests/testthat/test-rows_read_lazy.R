@@ -130,3 +130,67 @@ test_lazily(
     refused(y ~ flag, stored)
   }
 )
+
+test_lazily("weights and counts are read from their columns", function(con) {
+  rows <- transform(scored_table(2), k = rep(0:3, 75))
+  lazy <- lazy_rows(con, rows)
+  fit <- cart_regressor(y ~ x + g, rows, weights = w, counts = k, max_depth = 2)
+  for (verb in c(adj_rsq, deviance, leaf_report, pruning_path)) {
+    expect_equal(verb(fit, lazy), verb(fit, rows))
+  }
+  parts <- c("tree", "dropped", "sources")
+  expect_equal(refit_tree(fit, lazy)[parts], fit[parts])
+  expect_error(
+    refit_tree(fit, dplyr::select(lazy, -w)),
+    class = "cartreg_weights_error"
+  )
+})
+
+test_lazily("levels and empty columns are checked as in memory", function(con) {
+  rows <- data.frame(g = rep(c("a", "b"), 20), x = 1:40)
+  rows$y <- 100 * (rows$g == "a") + rows$x
+  fit <- cart_regressor(y ~ ., rows, max_depth = 2)
+  changes <- list(
+    unseen_level_warning = transform(rows, g = replace(g, 1, "c")),
+    spelling_error = transform(rows, g = toupper(g)),
+    empty_column_error = transform(rows, x = NA_real_)
+  )
+  for (kind in names(changes)) {
+    lazy <- lazy_rows(con, changes[[kind]], kind)
+    expected <- tryCatch(rmse(fit, changes[[kind]]), condition = identity)
+    expect_s3_class(expected, paste0("cartreg_", kind))
+    for (verb in c(rmse, augment)) {
+      found <- tryCatch(verb(fit, newdata = lazy), condition = identity)
+      expect_identical(conditionMessage(found), conditionMessage(expected))
+    }
+  }
+})
+
+test_lazily("classes compare as they do in memory", on = "SQLite", \(con) {
+  rows <- data.frame(x = 1:10, y = 1:10 > 4, z = as.double(1:10 > 4))
+  lazy <- lazy_rows(con, rows)
+  for (formula in c(y ~ x, z ~ x, factor(z) ~ x)) {
+    fit <- cart_classifier(formula, rows, max_depth = 1)
+    expect_identical(class_metrics(fit, lazy)$accuracy, 1)
+    called <- dplyr::filter(augment(fit, lazy), .fitted == 1)
+    expect_identical(dplyr::pull(called, x), 5:10)
+  }
+  called <- dplyr::filter(augment(fit, lazy), .fitted == "1")
+  expect_identical(dplyr::pull(called, x), 5:10)
+})
+
+test_lazily(
+  "a table that changes is not scored",
+  on = fitting_engines[1:2],
+  function(con) {
+    rows <- transform(scored_table(2), class = ifelse(x > 0.5, "a", "b"))
+    lazy <- lazy_rows(con, rows)
+    fit <- cart_regressor(y ~ x, rows, max_depth = 2)
+    sampled <- dplyr::slice_sample(lazy, n = 100)
+    for (verb in c(rmse, deviance, leaf_report, pruning_path)) {
+      expect_error(verb(fit, sampled), class = "cartreg_changed_error")
+    }
+    fit <- cart_classifier(class ~ e, rows, max_depth = 6)
+    expect_error(class_metrics(fit, sampled), class = "cartreg_changed_error")
+  }
+)

@@ -86,7 +86,11 @@ test_that("a weight counts as so many rows", {
 
   fit <- cart_classifier(Species ~ ., weighted, weights = w, max_depth = 2)
   expect_equal(class_metrics(fit), class_metrics(fit, weighted, weights = w))
-  expect_warning(class_metrics(fit, iris), class = "cartreg_unweighted_warning")
+  expect_equal(class_metrics(fit, weighted), class_metrics(fit))
+  expect_equal(
+    class_metrics(fit, iris),
+    class_metrics(iris$Species, predict(fit, iris, "prob"))
+  )
 })
 
 test_that("missing values are skipped or give NA, as stated", {
@@ -142,4 +146,23 @@ test_that("bad arguments are refused", {
   expect_refusal(confusion_matrix(y, y, weights = c(0, 0, 0)), "nothing")
   fit <- cart_classifier(late ~ debt, loans, prune = "none")
   expect_refusal(class_metrics(fit, loans[1]), "lacks the response")
+})
+
+test_that("probabilities without names are not matched to text by guessing", {
+  y <- c("no", "no", "Yes", "no", "Yes", "Yes")
+  model <- glm(factor(y) ~ seq_along(y), binomial)
+  # Of the 9 pairs of a row of each class, one is out of order.
+  expect_equal(class_metrics(factor(y), fitted(model))$auc, 8 / 9)
+  if (levels(factor(y))[1] == "Yes") {
+    expect_equal(class_metrics(y, fitted(model))$auc, 8 / 9)
+  } else {
+    expect_error(class_metrics(y, fitted(model)), class = "cartreg_classes_error")
+  }
+})
+
+test_that("series with different times are not paired", {
+  truth <- ts(c(0, 1, 1, 0), start = 2000)
+  estimate <- ts(c(0, 1, 1, 1), start = 2001)
+  expect_error(class_metrics(truth, estimate), class = "cartreg_times_error")
+  expect_error(rmse(truth, estimate), class = "cartreg_times_error")
 })

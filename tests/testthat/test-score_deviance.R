@@ -27,7 +27,8 @@ test_that("for squared error it is that of lm()", {
   fit <- cart_regressor(dist ~ speed, cars, max_depth = 0, weights = speed)
   expect_equal(deviance(fit), deviance(lm(dist ~ 1, cars, weights = speed)))
   expect_equal(deviance(fit, cars, weights = speed), deviance(fit))
-  expect_warning(deviance(fit, cars), class = "cartreg_unweighted_warning")
+  expect_equal(deviance(fit, cars), deviance(fit))
+  expect_equal(deviance(fit, cars, weights = NULL), sum(residuals(fit)^2))
 })
 
 test_that("new rows may all be zeros, but not outside the loss's range", {

@@ -116,13 +116,39 @@ test_that("counts with Poisson's dispersion have about Garwood's interval", {
   expect_equal(limits(leaf_report(fit)) / peer, c(1, 1), tolerance = 2e-3)
 })
 
-test_that("without any events there is no dispersion, and so no interval", {
-  d <- data.frame(x = rep(1:2, each = 4), y = c(0, 1, 0, 1, 3, 4, 5, 4))
-  fit <- cart_regressor(y ~ x, d, criterion = "poisson", prune = "none")
-  report <- leaf_report(fit, transform(d, y = 0))
-  expect_identical(report$actual, c(0, 0))
-  ends <- c(report$lwr, report$upr)
-  expect_true(all(is.na(ends) & !is.nan(ends)))
+test_that("without any events, the dispersion is that of training", {
+  set.seed(1)
+  d <- data.frame(x = rep(1:2, each = 2000), e = 2)
+  d$y <- rpois(4000, d$e * c(0.01, 0.04)[d$x])
+  fit <- cart_regressor(
+    y ~ x,
+    d,
+    criterion = "poisson",
+    exposure = e,
+    max_depth = 1
+  )
+  report <- leaf_report(fit, data.frame(x = rep(1:2, 50), y = 0, e = 0.5))
+  expect_identical(c(report$actual, report$lwr), rep(0, 4))
+  peer <- poisson.test(0, 25)$conf.int[2]
+  expect_equal(report$upr / peer, c(1, 1), tolerance = 0.1)
+})
+
+test_that("rows that miss a leaf's rare values do not rule out its mean", {
+  d <- data.frame(x = 1, y = rep(c(500, 0), c(10, 190)))
+  for (criterion in c("squared_error", "poisson", "tweedie")) {
+    fit <- cart_regressor(y ~ x, d, criterion = criterion, max_depth = 0)
+    for (y in list(rep(0, 30), c(1, rep(0, 29)))) {
+      report <- leaf_report(fit, data.frame(x = 1, y = y))
+      expect_true(report$lwr <= 25 && report$upr >= 25, label = criterion)
+    }
+    # No 500 in 1,000 rows has a chance of 0.95^1000.
+    expect_lt(leaf_report(fit, data.frame(x = 1, y = rep(0, 1000)))$upr, 10)
+  }
+  fit <- cart_regressor(y ~ x, d, max_depth = 0)
+  expect_equal(
+    leaf_report(fit, d[171:200, ])$upr,
+    qt(0.975, 29) * sqrt(500^2 * 0.05 * 0.95 / 30)
+  )
 })
 
 test_that("a quantile has the interval of the sign test", {

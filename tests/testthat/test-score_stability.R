@@ -64,3 +64,13 @@ test_that("bad arguments are refused", {
   expect_refusal(tree_stability(fit, iris, times = 0), "`times`")
   expect_refusal(tree_stability(fit, iris), "never saw")
 })
+
+test_that("no resample of a self-sized tree has more leaves than it", {
+  set.seed(1)
+  d <- data.frame(noise = runif(300), x = runif(300), y = rnorm(300))
+  used <- function(d) {
+    tree_stability(cart_regressor(y ~ ., d, prune = "auto"), d, times = 20)$used
+  }
+  expect_identical(used(d), c(0, 0))
+  expect_identical(used(transform(d, y = y + 2 * (x > 0.4))), c(1, 0))
+})

@@ -1,6 +1,7 @@
 #include "core/edit/leaf_sums.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -15,7 +16,7 @@ void merge(double& sum, double other) { sum += other; }
 void merge(LeafSums& sums, const LeafSums& other) {
   for (double LeafSums::*sum : {&LeafSums::n, &LeafSums::w, &LeafSums::wy,
                                 &LeafSums::wr, &LeafSums::wrr, &LeafSums::wrrr,
-                                &LeafSums::ww, &LeafSums::wwr, &LeafSums::wwrr})
+                                &LeafSums::wabs, &LeafSums::ww, &LeafSums::wwr, &LeafSums::wwrr})
     sums.*sum += other.*sum;
   sums.lowest = std::min(sums.lowest, other.lowest);
   sums.highest = std::max(sums.highest, other.highest);
@@ -62,33 +63,54 @@ std::vector<Sums> add_up(const GroupedRows& rows, const Workers& workers,
 std::vector<LeafSums> leaf_sums(const GroupedRows& rows,
                                 const double* predictions, bool by_row,
                                 const Workers& workers) {
+  const double* counts = rows.counts;
   return add_up<LeafSums>(
       rows, workers,
       [=](LeafSums& sums, std::size_t row, Index group, double y, double w) {
         const double r = y - predictions[by_row ? row : group];
         const double wr = w * r;
-        sums.n += 1;
+        const double cases = counts != nullptr ? counts[row] : 1;
+        const double each = counts != nullptr ? w / cases : w;
+        sums.n += cases;
         sums.w += w;
         sums.wy += w * y;
         sums.wr += wr;
         sums.wrr += wr * r;
         sums.wrrr += wr * r * r;
-        sums.ww += w * w;
-        sums.wwr += w * wr;
-        sums.wwrr += wr * wr;
+        sums.wabs += std::abs(wr);
+        sums.ww += each * w;
+        sums.wwr += each * wr;
+        sums.wwrr += each * wr * r;
         sums.lowest = std::min(sums.lowest, y);
         sums.highest = std::max(sums.highest, y);
       });
 }
 
-std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
+std::vector<double> leaf_losses(const GroupedRows& rows,
+                                const double* predictions, bool by_row,
                                 const LossFunction& loss,
                                 const Workers& workers) {
   return add_up<double>(
       rows, workers,
-      [&](double& sum, std::size_t /*row*/, Index group, double y, double w) {
-        sum += w * loss.row_loss(y, values[group]);
+      [&](double& sum, std::size_t row, Index group, double y, double w) {
+        sum += w * loss.row_loss(y, predictions[by_row ? row : group]);
       });
+}
+
+ClassSums class_sums(const GroupedRows& rows, Index classes) {
+  const std::vector<double> cells(std::size_t{rows.groups} * classes);
+  ClassSums sums{std::vector<double>(rows.groups), cells, cells};
+  each_row(rows, 0, rows.rows,
+           [&](std::size_t row, Index group, double y, double w) {
+             if (!(y >= 0 && y < classes))
+               throw std::invalid_argument("`response` is not valid.");
+             const double cases = rows.counts != nullptr ? rows.counts[row] : 1;
+             const auto cell = static_cast<std::size_t>(y) * rows.groups + group;
+             sums.n[group] += cases;
+             sums.w[cell] += w;
+             sums.ww[cell] += w * w / cases;
+           });
+  return sums;
 }
 
 std::vector<double> leaf_ranks(const GroupedRows& rows,

@@ -15,9 +15,10 @@ struct GroupedRows {
   const double* w;  // null when every weight is 1
   Index rows;
   Index groups;
+  const double* counts = nullptr;  // the cases that share each row's weight
 };
 
-// With w a weight and r a response less its prediction.
+// Over cases, with w a weight and r a response less its prediction.
 struct LeafSums {
   double n = 0;
   double w = 0;
@@ -25,6 +26,7 @@ struct LeafSums {
   double wr = 0;
   double wrr = 0;
   double wrrr = 0;
+  double wabs = 0;
   double ww = 0;
   double wwr = 0;
   double wwrr = 0;
@@ -37,10 +39,24 @@ std::vector<LeafSums> leaf_sums(const GroupedRows& rows,
                                 const double* predictions, bool by_row,
                                 const Workers& workers);
 
-// The loss of each group about its own one of the `values`.
-std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
+std::vector<double> leaf_losses(const GroupedRows& rows,
+                                const double* predictions, bool by_row,
                                 const LossFunction& loss,
                                 const Workers& workers);
+inline std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
+                                const LossFunction& loss, const Workers& workers) {
+  return leaf_losses(rows, values, false, loss, workers);
+}
+
+// `w` and `ww` are matrices of groups by classes, stored by column.
+struct ClassSums {
+  std::vector<double> n;
+  std::vector<double> w;
+  std::vector<double> ww;
+};
+
+// The responses are codes from 0.
+ClassSums class_sums(const GroupedRows& rows, Index classes);
 
 // For each of the `shares`, which run through the groups again and again: the
 // response at which its group's running weight passes that share of the whole.

@@ -1,0 +1,234 @@
+# The one reader of rows, for every verb that scores, reports or refits.
+#
+# Rows in memory are a list of vectors, of which all but the first may be NULL:
+#   leaf       the leaf that each row reaches
+#   value      what its equation predicts
+#   columns    its encoded predictors, a list with NULL for those not read
+#   response, weights, counts, exposure   as observed. A class is a code from 0
+#   y, w       the response and weight as the loss sees them: see weigh_rows()
+#   used       whether it counts, or NULL if all rows do
+# and of these:
+#   labels     the classes by code: those of training, and then any others
+#   unknown    whether some row that counts lacks its exposure
+#   sources    the terms that gave the weights and counts: see rows_weights.R
+#   frame      the table that they came from
+#
+# `use` says what the rows must satisfy. Each asks more than the one before:
+#   count      nothing. The response is not read
+#   metric     they have a response
+#   loss       the criterion allows that response
+#   report     those that count have their exposure
+#   fit        they have weights if the fit had, and only classes that it knows
+# own_rows() asks for "own", which is "report" for the training rows.
+
+# `data` is NULL for the training rows, a table in memory, or a lazy table.
+# `weights` is a quosure, or NULL if the user gave none. `truth` is passed by
+# the verbs that have such an argument.
+read_rows <- function(
+  fit,
+  data = NULL,
+  weights = NULL,
+  use = "metric",
+  argument = "newdata",
+  truth
+) {
+  request <- list(
+    weights = weights,
+    use = use,
+    argument = argument,
+    offers_truth = !missing(truth),
+    truth = if (!missing(truth)) truth
+  )
+  if (is_lazy(data)) {
+    return(read_lazy_rows(fit, data, request))
+  }
+  read <- if (is.null(data)) stored_rows else frame_rows
+  checked_rows(fit, read(fit, data, request), use)
+}
+
+stored_rows <- function(fit, data, request) {
+  rows <- training_rows(fit)
+  rows$value <- if (has_equations(fit$settings)) rows$fitted
+  rows$labels <- fit$response$classes
+  if (!is.null(request$truth)) {
+    rows <- with_response(fit, rows, request$truth, "truth")
+    # A row that training left out has no leaf.
+    rows$response[is.na(rows$leaf)] <- NA
+  }
+  given <- given_sources(fit, NULL, request$weights)
+  if (request$use != "report") {
+    given <- Filter(Negate(is.null), given)
+  }
+  rows[names(given)] <- source_values(given, fit, NULL, rows$response)
+  rows
+}
+
+frame_rows <- function(fit, data, request) {
+  frame <- new_frame(fit, data, request$argument)
+  columns <- encode_frame(fit, frame, quiet = request$use == "own")
+  equations <- has_equations(fit$settings)
+  routed <- route_columns(fit, columns, frame$rows, values = equations)
+  rows <- list(leaf = routed$leaf, columns = columns, frame = frame)
+  rows$value <- if (equations) routed$value
+  frame_outcomes(fit, frame, rows, request)
+}
+
+frame_outcomes <- function(fit, frame, rows, request) {
+  use <- request$use
+  rows <- frame_response(fit, frame, rows, request)
+  sources <- row_sources(fit, frame, request$weights)
+  rows[names(sources)] <- source_values(sources, fit, frame, rows$response)
+  rows$sources <- sources
+  # What was given to the fit as a vector is in no column of its own rows.
+  lend <- function(part) {
+    stored <- fit$training[[part]]
+    if (!is.null(stored) && in_training_order(fit, rows$leaf, rows$response)) {
+      stored
+    }
+  }
+  unnamed <- setdiff(names(no_sources), if (use != "own") names(fit$sources))
+  for (part in setdiff(unnamed, names(sources))) {
+    rows[[part]] <- lend(part)
+  }
+  if (!"weights" %in% names(sources) && is.null(rows[["weights"]])) {
+    check_unweighted(fit, request)
+  }
+  if (!is.null(fit$exposure)) {
+    lacks <- use %in% exposed_uses && !has_term(frame, fit$exposure)
+    rows$exposure <- (if (lacks) lend("exposure")) %||% new_exposure(fit, frame)
+  }
+  rows
+}
+
+exposed_uses <- c("report", "own", "fit")
+
+frame_response <- function(fit, frame, rows, request) {
+  if (request$use == "count") {
+    return(c(rows, list(response = double(frame$rows))))
+  }
+  if (!is.null(request$truth)) {
+    return(with_response(fit, rows, request$truth, "truth"))
+  }
+  if (request$use == "own" && is.null(response_term(fit, frame))) {
+    return(with_stored_response(fit, rows))
+  }
+  term <- required_response(fit, frame, request)
+  with_response(fit, rows, term_values(term, fit$terms, frame), term$name)
+}
+
+required_response <- function(fit, frame, request) {
+  term <- response_term(fit, frame)
+  if (is.null(term)) {
+    needs <- fit$response$needs
+    check_tables(frame, list(fit$response$expr), needs)
+    unclear <- is.null(needs) || has_term(frame, fit$response)
+    if (unclear && !request$offers_truth) {
+      abort_no_response(fit, frame)
+    }
+    require_truth(frame, if (unclear) NA else needs, request$offers_truth)
+  }
+  term
+}
+
+with_response <- function(fit, rows, values, name) {
+  found <- code_response(fit, values, name)
+  if (length(found$response) != length(rows$leaf)) {
+    abort_lengths(length(found$response), length(rows$leaf))
+  }
+  replace(rows, names(found), found)
+}
+
+# A list of the `response` as the core reads it, and any `labels`.
+code_response <- function(fit, values, name) UseMethod("code_response")
+
+#' @export
+code_response.cart_regressor <- function(fit, values, name) {
+  list(response = as_numbers(values, name, fit$response$unit))
+}
+
+#' @export
+code_response.cart_classifier <- function(fit, values, name) {
+  classes <- known_classes(values, fit$response, name)
+  labels <- union(fit$response$classes, levels(classes))
+  list(response = (match(levels(classes), labels) - 1)[classes], labels = labels)
+}
+
+checked_rows <- function(fit, rows, use) {
+  name <- fit$response$name
+  exposure <- rows$exposure
+  if (!is.null(exposure)) {
+    used <- rows_in_use(rows$response, case_weights(rows), name)
+    counted <- rows$response
+    counted[!(used %||% TRUE)] <- NA
+    lacking <- anyNA(exposure) && any(is.na(exposure) & !is.na(counted))
+    if (lacking && use %in% exposed_uses) {
+      advice <- "Fill it in, or leave the row out."
+      bad <- is.na(exposure) & !is.na(counted)
+      refuse_exposure(bad, fit$exposure$name, "missing", advice)
+    }
+    if (use != "metric") {
+      check_exposed(exposure, fit$exposure$name, counted)
+    }
+    # Such rows have no loss, so their rates are not needed.
+    rows$exposure <- if (!lacking && use != "metric") exposure
+    rows$unknown <- lacking
+  }
+  rows <- weigh_rows(rows, fit$response)
+  rows$exposure <- exposure
+  if (!use %in% c("count", "metric")) {
+    criterion_of(fit$settings)$check(rows$y, rows$used, name, use == "fit")
+  }
+  rows
+}
+
+# Adds `y`, `w` and `used`: the one place where weights, counts, class weights
+# and exposure are applied. A row without exposure has no weight.
+weigh_rows <- function(rows, response) {
+  y <- rows$response
+  w <- case_weights(rows)
+  if (!is.null(response$class_weights)) {
+    by_class <- response$class_weights[y + 1]
+    w <- product(w, replace(by_class, is.na(by_class), 1))
+  }
+  exposure <- rows$exposure
+  if (!is.null(exposure)) {
+    w <- product(w, exposure)
+    if (!all_positive(exposure)) {
+      idle <- is.na(exposure) | exposure == 0
+      w[idle] <- 0
+      exposure[idle] <- 1
+    }
+    y <- y / exposure
+    if (largest_size(w) == Inf) {
+      abort(
+        "exposure",
+        "The exposure times the weight is too large", in_row(which.max(w)),
+        ". Give one of them in larger units."
+      )
+    }
+  }
+  rows[c("y", "w", "used")] <- list(y, w, rows_in_use(y, w, response$name))
+  class(rows) <- "cartreg_rows"
+  rows
+}
+
+# What a row weighs in a metric, where classes and exposure play no part.
+case_weights <- function(rows) product(rows$weights, rows$counts)
+
+product <- function(x, y) if (is.null(x)) y else if (is.null(y)) x else x * y
+
+# The predictions on the scale of the response.
+row_predictions <- function(fit, rows) {
+  rows$fitted %||%
+    product(rows$value %||% fit$tree$value[rows$leaf], rows$exposure)
+}
+
+# Encodes the predictors that the tree does not use as well, for a search. The
+# fit may have forgotten their levels, so `rows$fit` is the one to go on with.
+with_all_columns <- function(rows, fit) {
+  fit <- recall_labels(fit, rows$frame, rows$used)
+  rest <- setdiff(seq_along(fit$predictors$name), used_predictors(fit))
+  rows$columns[rest] <- encode_frame(fit, rows$frame, rest, quiet = TRUE)[rest]
+  rows$fit <- fit
+  rows
+}
