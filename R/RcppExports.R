@@ -73,15 +73,31 @@ core_fit_lazy <- function(queries, stats, query_limit, settings, threads) {
     .Call(`_cartreg_core_fit_lazy`, queries, stats, query_limit, settings, threads)
 }
 
+core_node_sums <- function(rows, nodes, predictions, by_row, threads) {
+    .Call(`_cartreg_core_node_sums`, rows, nodes, predictions, by_row, threads)
+}
+
+core_node_losses <- function(settings, rows, nodes, predictions, by_row, threads) {
+    .Call(`_cartreg_core_node_losses`, settings, rows, nodes, predictions, by_row, threads)
+}
+
+core_class_sums <- function(rows, nodes, classes) {
+    .Call(`_cartreg_core_class_sums`, rows, nodes, classes)
+}
+
+core_node_ranks <- function(rows, nodes, shares, threads) {
+    .Call(`_cartreg_core_node_ranks`, rows, nodes, shares, threads)
+}
+
+core_pair_scores <- function(truth, estimate, weights) {
+    .Call(`_cartreg_core_pair_scores`, truth, estimate, weights)
+}
+
 own_copy <- function(x) {
     .Call(`_cartreg_own_copy`, x)
 }
 
 core_extent <- function(x) {
     .Call(`_cartreg_core_extent`, x)
-}
-
-core_loss <- function(settings, response, value, weights) {
-    .Call(`_cartreg_core_loss`, settings, response, value, weights)
 }
 

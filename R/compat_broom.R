@@ -197,7 +197,10 @@ augment_lazy <- function(fit, data, argument, level) {
   columns <- augmented_sql(fit, table, level)
   columns$.leaf <- sql_prediction(fit, table$db, "leaf")
   # A subquery, since dbplyr cannot see which columns the SQL reads.
-  do.call(dplyr::mutate, c(list(dplyr::collapse(data)), lapply(columns, dbplyr::sql)))
+  do.call(
+    dplyr::mutate,
+    c(list(dplyr::collapse(data)), lapply(columns, dbplyr::sql))
+  )
 }
 
 augmented_sql <- function(fit, table, level) UseMethod("augmented_sql")

@@ -127,7 +127,16 @@ recount <- function(
     criterion_of(fit$settings)$squares &&
     fit$tree$loss[1L] > 0
   scores <- if (from_losses) scores_from_losses(fit)
-  with_training(fit, y, rows$weights, rows$leaf, value, rows$exposure, scores, rows$counts)
+  with_training(
+    fit,
+    y,
+    rows$weights,
+    rows$leaf,
+    value,
+    rows$exposure,
+    scores,
+    rows$counts
+  )
 }
 
 # A cell stands for all the rows of a leaf, or for those of one class in it,
@@ -142,7 +151,11 @@ leaf_cells <- function(fit, rows, rebalance) UseMethod("leaf_cells")
 #' @export
 leaf_cells.cart_regressor <- function(fit, rows, rebalance) {
   # After regrowing, the values are yet to be found.
-  centre <- if (is.null(fit$path)) double(length(fit$tree$n)) else fit$tree$value
+  centre <- if (is.null(fit$path)) {
+    double(length(fit$tree$n))
+  } else {
+    fit$tree$value
+  }
   wanted <- c("n", "w", "wy", "wr", "lowest", "highest")
   stats <- node_stats(rows, fit, wanted, centre)
   safe <- all(stats$unit == 1, is_moderate(c(stats$w, stats$wy, centre)))
@@ -184,7 +197,13 @@ check_known_classes <- function(fit, places) {
 
 mean_cells <- function(n, w, means, losses) {
   leaf <- which(n > 0)
-  list(leaf = leaf, y = means[leaf], w = w[leaf], n = n, losses = pmax(losses, 0))
+  list(
+    leaf = leaf,
+    y = means[leaf],
+    w = w[leaf],
+    n = n,
+    losses = pmax(losses, 0)
+  )
 }
 
 class_cells <- function(w, n) {

@@ -62,7 +62,9 @@ score_note <- function(pairs, noun, weighted = !is.null(pairs$weights)) {
 view_tally <- function(fit, options) {
   data <- view_data(fit, options)
   weights <- options$weights
-  if (is.function(weights)) weights <- weights(data)
+  if (is.function(weights)) {
+    weights <- weights(data)
+  }
   tally <- tree_tally(fit, data, weights)
   tally$note <- paste0(
     if (is.null(data)) "Training rows: " else "Rows given: ",

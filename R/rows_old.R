@@ -44,8 +44,16 @@ score_weights <- function(object, newdata, weights, call, caller) {
     return(weights)
   }
   lazy <- is_lazy(newdata)
-  frame <- if (lazy) lazy_table(newdata, "newdata")$frame else if (is.data.frame(newdata)) as_frame(newdata, "newdata")
-  found <- row_argument(rlang::new_quosure(call$weights, caller), "weights", frame)
+  frame <- if (lazy) {
+    lazy_table(newdata, "newdata")$frame
+  } else if (is.data.frame(newdata)) {
+    as_frame(newdata, "newdata")
+  }
+  found <- row_argument(
+    rlang::new_quosure(call$weights, caller),
+    "weights",
+    frame
+  )
   if (lazy) found$column else found$value
 }
 

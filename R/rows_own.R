@@ -84,7 +84,8 @@ with_stored_response <- function(fit, rows) {
   if (!in_training_order(fit, rows$leaf)) {
     abort_not_training(
       "to take their response from the fit, it must hold the same ",
-      count_of(length(fit$training$leaf), "row"), " in the same order"
+      count_of(length(fit$training$leaf), "row"),
+      " in the same order"
     )
   }
   rows$response <- fit$training$response
@@ -112,7 +113,9 @@ rows_at <- function(rows, node, fit = rows$fit) {
 
 abort_other_count <- function(fit, count) {
   abort_not_training(
-    "it has ", count_of(count, "row"), " with a response, and the tree had ",
+    "it has ",
+    count_of(count, "row"),
+    " with a response, and the tree had ",
     format_count(fit$tree$n[1L]),
     if (!is.null(fit$call$subset) && !isTRUE(fit$refitted)) {
       ". Give only the rows that `subset` kept"

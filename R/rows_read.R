@@ -150,7 +150,10 @@ code_response.cart_regressor <- function(fit, values, name) {
 code_response.cart_classifier <- function(fit, values, name) {
   classes <- known_classes(values, fit$response, name)
   labels <- union(fit$response$classes, levels(classes))
-  list(response = (match(levels(classes), labels) - 1)[classes], labels = labels)
+  list(
+    response = (match(levels(classes), labels) - 1)[classes],
+    labels = labels
+  )
 }
 
 checked_rows <- function(fit, rows, use) {
@@ -215,7 +218,15 @@ weigh_rows <- function(rows, response) {
 # What a row weighs in a metric, where classes and exposure play no part.
 case_weights <- function(rows) product(rows$weights, rows$counts)
 
-product <- function(x, y) if (is.null(x)) y else if (is.null(y)) x else x * y
+product <- function(x, y) {
+  if (is.null(x)) {
+    y
+  } else if (is.null(y)) {
+    x
+  } else {
+    x * y
+  }
+}
 
 # The predictions on the scale of the response.
 row_predictions <- function(fit, rows) {

@@ -100,13 +100,17 @@ lazy_leaf_rows <- function(fit, table, amounts, observed) {
   )
   marks <- fingerprint_terms(rows, rows$counted)
   bracketed <- paste0("(", rows$counted, ")")
-  cases <- function(where) sprintf("SUM(CASE WHEN %s THEN %s END)", where, rows$k)
+  cases <- function(where) {
+    sprintf("SUM(CASE WHEN %s THEN %s END)", where, rows$k)
+  }
   survey <- c(
     marks,
     missing = cases("y IS NULL"),
     zero = cases(paste("y IS NOT NULL AND NOT", bracketed)),
     unread = sql_count(db, paste(cased, "AND leaf IS NULL")),
-    unknown = if (length(exposed) > 0L) sql_count(db, paste(cased, "AND e IS NULL"))
+    unknown = if (length(exposed) > 0L) {
+      sql_count(db, paste(cased, "AND e IS NULL"))
+    }
   )
   found <- vapply(lazy_select(table, survey, lazy_source(rows)), as.double, 0)
   found[is.na(found)] <- 0
@@ -197,14 +201,21 @@ check_lazy_values <- function(fit, table, used) {
   counts <- sql_double(sprintf("COUNT(%s)", c("*", values)), db)
   counts <- as.double(lazy_aggregates(table, counts, table$from))
   unseen <- Map(used, counts[-1L], f = function(j, observed) {
-    labels <- if (observed > 0) lazy_levels(fit, table, j)
-    check_new_column(fit$predictors, j, counts[1L], observed, labels, table$argument)
+    labels <- if (observed > 0) levels_in_table(fit, table, j)
+    check_new_column(
+      fit$predictors,
+      j,
+      counts[1L],
+      observed,
+      labels,
+      table$argument
+    )
   })
   warn_unseen(unlist(unseen), table$argument)
 }
 
 # The labels that a predictor has in a table, or NULL if it can have no new one.
-lazy_levels <- function(fit, table, j) {
+levels_in_table <- function(fit, table, j) {
   term <- fit$terms$expr[[fit$predictors$term[j]]]
   labelled <- fit$predictors$kind[j] %in% c("category", "ordered")
   if (!labelled || !(is.character(term) || only_labels(term))) {

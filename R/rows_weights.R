@@ -69,7 +69,8 @@ source_values <- function(sources, fit, frame, response) {
     if (is.null(source)) {
       return(NULL)
     }
-    values <- source$value %||% term_values(source, list(env = baseenv()), frame)
+    values <- source$value %||%
+      term_values(source, list(env = baseenv()), frame)
     check <- if (part == "counts") read_counts else check_weights
     check(values, length(response), idle = is.na(response))
   }
@@ -89,7 +90,9 @@ check_unweighted <- function(fit, request) {
   }
   if (request$use == "own") {
     abort_not_training(
-      "it lacks the weights, which were ", lack, ". Add them",
+      "it lacks the weights, which were ",
+      lack,
+      ". Add them",
       if (!is.null(fit$training)) ", or give the same rows in the same order"
     )
   }
@@ -123,6 +126,10 @@ is_weighted.cart_tree <- function(object) {
   if (!is.null(object$exposure)) {
     return(!is.null(object$sources$weights))
   }
-  weight <- if (is.matrix(object$totals)) rowSums(object$totals) else tree$weight
+  weight <- if (is.matrix(object$totals)) {
+    rowSums(object$totals)
+  } else {
+    tree$weight
+  }
   any((weight != tree$n)[is_leaf(tree)])
 }

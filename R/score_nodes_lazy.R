@@ -96,7 +96,10 @@ by_leaf_query <- function(rows, fit, terms, columns = NULL, cells = NULL) {
       paste("AND leaf BETWEEN", min(leaves), "AND", max(leaves))
     }
     where <- paste(rows$counted, among)
-    lapply(lazy_select(table, selected, from, where, toString(groups)), as.double)
+    lapply(
+      lazy_select(table, selected, from, where, toString(groups)),
+      as.double
+    )
   })
   found <- do.call(Map, c(list(c), unname(found)))
   check_fingerprint(rows, vapply(found[names(marks)], sum, 0))

@@ -191,7 +191,10 @@ other_pairs <- function(object, newdata, truth, weights) {
   frame <- if (named) as_frame(newdata, "newdata")
   # As for a tree, new rows are weighted by the column that the model was.
   called <- if_possible(stats::getCall(object))$weights
-  design <- list(frame = frame, sources = list(weights = column_named(called) %||% called))
+  design <- list(
+    frame = frame,
+    sources = list(weights = column_named(called) %||% called)
+  )
   sources <- row_sources(list(sources = stored_sources(design)), frame, weights)
   values <- source_values(sources, NULL, frame, rows$truth)
   rows$weights <- case_weights(values) %||% rows$weights

@@ -122,7 +122,11 @@ compare_leaves.cart_classifier <- function(fit, rows, tail) {
   actual <- rowSums(w * right) / weight
   variance <- rowSums(ww * (right - actual)^2) / weight^2
   c(
-    list(n = stats$n, w = weight * stats$unit[["w"]], class = node_classes(fit)),
+    list(
+      n = stats$n,
+      w = weight * stats$unit[["w"]],
+      class = node_classes(fit)
+    ),
     list(predicted = shares[cbind(seq_along(called), called)]),
     share_intervals(actual, variance, weight^2 / rowSums(ww), tail)
   )

@@ -124,7 +124,11 @@ amount_steps <- function(fit, stats, actual, variance) {
   # Rows that are all alike borrow from the other leaves, or else from the root.
   known <- which(!is.na(variance))
   pooled <- sum((variance * stats$w^2)[known]) / sum((actual * stats$w)[known])
-  borrowed <- if (isTRUE(pooled > 0)) pooled / stats$w else by_row[1L] / rows(1L)
+  borrowed <- if (isTRUE(pooled > 0)) {
+    pooled / stats$w
+  } else {
+    by_row[1L] / rows(1L)
+  }
   alike <- actual == 0 | variance %in% 0
   ifelse(alike, pmax(borrowed, trained, na.rm = TRUE), step)
 }

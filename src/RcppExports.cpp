@@ -265,6 +265,72 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_node_sums
+Rcpp::List core_node_sums(SEXP rows, int nodes, SEXP predictions, bool by_row, int threads);
+RcppExport SEXP _cartreg_core_node_sums(SEXP rowsSEXP, SEXP nodesSEXP, SEXP predictionsSEXP, SEXP by_rowSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type predictions(predictionsSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_node_sums(rows, nodes, predictions, by_row, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_node_losses
+std::vector<double> core_node_losses(SEXP settings, SEXP rows, int nodes, SEXP predictions, bool by_row, int threads);
+RcppExport SEXP _cartreg_core_node_losses(SEXP settingsSEXP, SEXP rowsSEXP, SEXP nodesSEXP, SEXP predictionsSEXP, SEXP by_rowSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type predictions(predictionsSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_node_losses(settings, rows, nodes, predictions, by_row, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_class_sums
+Rcpp::List core_class_sums(SEXP rows, int nodes, int classes);
+RcppExport SEXP _cartreg_core_class_sums(SEXP rowsSEXP, SEXP nodesSEXP, SEXP classesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< int >::type classes(classesSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_class_sums(rows, nodes, classes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_node_ranks
+std::vector<double> core_node_ranks(SEXP rows, int nodes, const std::vector<double>& shares, int threads);
+RcppExport SEXP _cartreg_core_node_ranks(SEXP rowsSEXP, SEXP nodesSEXP, SEXP sharesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_node_ranks(rows, nodes, shares, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_pair_scores
+Rcpp::NumericVector core_pair_scores(SEXP truth, SEXP estimate, SEXP weights);
+RcppExport SEXP _cartreg_core_pair_scores(SEXP truthSEXP, SEXP estimateSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type truth(truthSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type estimate(estimateSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_pair_scores(truth, estimate, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
 // own_copy
 SEXP own_copy(SEXP x);
 RcppExport SEXP _cartreg_own_copy(SEXP xSEXP) {
@@ -282,19 +348,6 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
     rcpp_result_gen = Rcpp::wrap(core_extent(x));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_loss
-double core_loss(SEXP settings, SEXP response, SEXP value, SEXP weights);
-RcppExport SEXP _cartreg_core_loss(SEXP settingsSEXP, SEXP responseSEXP, SEXP valueSEXP, SEXP weightsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type value(valueSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_loss(settings, response, value, weights));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -318,9 +371,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_leaf_ranks", (DL_FUNC) &_cartreg_core_leaf_ranks, 6},
     {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
     {"_cartreg_core_fit_lazy", (DL_FUNC) &_cartreg_core_fit_lazy, 5},
+    {"_cartreg_core_node_sums", (DL_FUNC) &_cartreg_core_node_sums, 5},
+    {"_cartreg_core_node_losses", (DL_FUNC) &_cartreg_core_node_losses, 6},
+    {"_cartreg_core_class_sums", (DL_FUNC) &_cartreg_core_class_sums, 3},
+    {"_cartreg_core_node_ranks", (DL_FUNC) &_cartreg_core_node_ranks, 4},
+    {"_cartreg_core_pair_scores", (DL_FUNC) &_cartreg_core_pair_scores, 3},
     {"_cartreg_own_copy", (DL_FUNC) &_cartreg_own_copy, 1},
     {"_cartreg_core_extent", (DL_FUNC) &_cartreg_core_extent, 1},
-    {"_cartreg_core_loss", (DL_FUNC) &_cartreg_core_loss, 4},
     {NULL, NULL, 0}
 };
 

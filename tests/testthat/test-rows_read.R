@@ -10,7 +10,10 @@ test_that("given rows never take the training response", {
 test_that("a fit from x and y finds its response by name", {
   d <- data.frame(x = 1:4, y = c(7, 7, 5, 5), price = c(10, 10, 30, 30))
   fit <- cart_regressor(d["x"], d$price, max_depth = 1)
-  expect_equal(fitted(refit_tree(fit, transform(d, price = 2 * price))), 2 * d$price)
+  expect_equal(
+    fitted(refit_tree(fit, transform(d, price = 2 * price))),
+    2 * d$price
+  )
   expect_identical(rmse(fit, d), 0)
   fit <- cart_regressor(d["x"], c(10, 10, 30, 30), max_depth = 1)
   expect_error(refit_tree(fit, d), class = "cartreg_absent_error")

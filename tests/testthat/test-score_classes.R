@@ -156,7 +156,10 @@ test_that("probabilities without names are not matched to text by guessing", {
   if (levels(factor(y))[1] == "Yes") {
     expect_equal(class_metrics(y, fitted(model))$auc, 8 / 9)
   } else {
-    expect_error(class_metrics(y, fitted(model)), class = "cartreg_classes_error")
+    expect_error(
+      class_metrics(y, fitted(model)),
+      class = "cartreg_classes_error"
+    )
   }
 })
 

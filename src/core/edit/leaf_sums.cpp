@@ -14,9 +14,10 @@ namespace {
 void merge(double& sum, double other) { sum += other; }
 
 void merge(LeafSums& sums, const LeafSums& other) {
-  for (double LeafSums::*sum : {&LeafSums::n, &LeafSums::w, &LeafSums::wy,
-                                &LeafSums::wr, &LeafSums::wrr, &LeafSums::wrrr,
-                                &LeafSums::wabs, &LeafSums::ww, &LeafSums::wwr, &LeafSums::wwrr})
+  for (double LeafSums::*sum :
+       {&LeafSums::n, &LeafSums::w, &LeafSums::wy, &LeafSums::wr,
+        &LeafSums::wrr, &LeafSums::wrrr, &LeafSums::wabs, &LeafSums::ww,
+        &LeafSums::wwr, &LeafSums::wwrr})
     sums.*sum += other.*sum;
   sums.lowest = std::min(sums.lowest, other.lowest);
   sums.highest = std::max(sums.highest, other.highest);
@@ -105,7 +106,8 @@ ClassSums class_sums(const GroupedRows& rows, Index classes) {
              if (!(y >= 0 && y < classes))
                throw std::invalid_argument("`response` is not valid.");
              const double cases = rows.counts != nullptr ? rows.counts[row] : 1;
-             const auto cell = static_cast<std::size_t>(y) * rows.groups + group;
+             const auto cell =
+                 static_cast<std::size_t>(y) * rows.groups + group;
              sums.n[group] += cases;
              sums.w[cell] += w;
              sums.ww[cell] += w * w / cases;

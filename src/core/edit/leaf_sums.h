@@ -43,8 +43,10 @@ std::vector<double> leaf_losses(const GroupedRows& rows,
                                 const double* predictions, bool by_row,
                                 const LossFunction& loss,
                                 const Workers& workers);
-inline std::vector<double> leaf_losses(const GroupedRows& rows, const double* values,
-                                const LossFunction& loss, const Workers& workers) {
+inline std::vector<double> leaf_losses(const GroupedRows& rows,
+                                       const double* values,
+                                       const LossFunction& loss,
+                                       const Workers& workers) {
   return leaf_losses(rows, values, false, loss, workers);
 }
 
