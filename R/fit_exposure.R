@@ -111,8 +111,6 @@ exposed <- function(rate, exposure) {
   if (is.null(exposure)) rate else rate * exposure
 }
 
-per_noise <- function(x, exposure) per_root_exposure(x, exposure)
-
 new_exposure <- function(fit, frame, y = NULL) {
   exposure <- fit$exposure
   if (is.null(exposure)) {

@@ -34,22 +34,22 @@ interval_end <- function(reach, end, leaf, value) {
 interval_reach <- function(fit, level) {
   level <- check_between(level, "level", 0:1, " For 90%, write 0.9.")
   intervals <- fit$validation$intervals %||% abort_no_intervals(fit)
-  effective <- intervals$effective %||% Inf
+  effective <- intervals$effective
   highest <- min(max(intervals$coverage), 1 - 1 / (effective + 1))
   at <- match(TRUE, pmin(intervals$coverage, highest) >= level - 1e-12)
   spread <- intervals$spread
   reach <- list(
-    lwr = -(intervals$below %||% intervals$multiple)[at] * spread,
+    lwr = -intervals$below[at] * spread,
     upr = intervals$multiple[at] * spread,
     scale = c(lwr = 1, upr = 1),
-    least = max(intervals$least, criterion_of(fit$settings)$least),
+    least = intervals$least,
     most = Inf
   )
   if (is.na(at)) {
     warn_infinite(fit, effective, highest)
     reach$lwr[] <- -Inf
     reach$upr[] <- Inf
-  } else if (isTRUE(intervals$relative)) {
+  } else if (intervals$relative) {
     reach$lwr[] <- 0
     reach$scale[["lwr"]] <- 1 - intervals$below[at]
   }

@@ -1,9 +1,10 @@
 #' Fitted values, residuals and refitting
 #'
 #' These work as for [lm()]. `fitted()` and `residuals()` keep the length of the
-#' training data, with `NA` where the response was missing. `nobs()` counts the
-#' rows that have a response and a weight above zero or, with `counts`, their
-#' cases.
+#' training data, with `NA` where the response was missing. A fit does not keep
+#' the response of a row of weight 0, so its residual is `NA` too. `nobs()`
+#' counts the rows that have a response and a weight above zero or, with
+#' `counts`, their cases.
 #'
 #' @param object A fit from [cart_regressor()] or, except for `residuals()`,
 #'   [cart_classifier()].

@@ -55,15 +55,11 @@ regression_task <- function() {
     rescore = scores_from_losses,
     prediction = function(fit, nodes) fit$tree$value[nodes],
     columns = nothing,
-    certainty = nothing,
-    value_text = function(fit, nodes, value) format_values(value),
-    followed = function(fit, nodes, leaves) fit$tree$value[nodes],
     node_losses = function(fit, newdata, weights) {
       measure <- if (is_lazy(newdata)) lazy_node_losses else frame_node_losses
       measure(fit, newdata, weights)
     },
-    augmented = augmented_numbers,
-    summary = summarise_numbers
+    augmented = augmented_numbers
   )
 }
 
@@ -80,19 +76,8 @@ class_task <- function() {
     columns = function(fit, nodes) {
       share_columns(level_shares(fit, nodes), "prob_")
     },
-    certainty = function(fit, nodes) {
-      list(percent_text(followed_share(fit, nodes, nodes)))
-    },
-    value_text = function(fit, nodes, value) {
-      second <- likeliest(node_shares(fit, nodes)) == 2L
-      percent_text(ifelse(second, value, 1 - value))
-    },
-    followed = followed_share,
     node_losses = class_node_losses,
-    augmented = augmented_classes,
-    summary = function(fit) {
-      list(confusion = tally_confusion(training_tally(fit)))
-    }
+    augmented = augmented_classes
   )
 }
 

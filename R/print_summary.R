@@ -20,8 +20,6 @@ summary.cart_tree <- function(object, ...) {
   )
 }
 
-summarise_numbers <- NULL
-
 leaf_summary <- function(fit) UseMethod("leaf_summary")
 
 #' @export

@@ -76,7 +76,7 @@ test_that("a share is 100% only if it is", {
 test_that("drawn folds share out every class", {
   set.seed(1)
   # Only then does every fold's root have the shares of the whole.
-  fit <- cart_classifier(Species ~ ., iris, prune = "min", max_depth = 0)
+  fit <- cart_classifier(1:150, iris$Species, prune = "min", max_depth = 0)
   expect_equal(glance(fit)$cv.brier, 1 / 3)
 })
 

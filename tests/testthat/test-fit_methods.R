@@ -4,7 +4,7 @@ test_that("fitted(), residuals() and nobs() agree with lm() on the leaves", {
   leaf <- factor(predict(fit, d, type = "leaf"))
   peer <- lm(Ozone ~ leaf, d, weights = w, na.action = na.exclude)
   expect_equal(fitted(fit), unname(fitted(peer)))
-  expect_equal(residuals(fit), unname(residuals(peer)))
+  expect_equal(residuals(fit), replace(unname(residuals(peer)), d$w == 0, NA))
   expect_identical(nobs(fit), nobs(peer))
 })
 

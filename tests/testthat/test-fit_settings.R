@@ -37,7 +37,7 @@ test_that("messages say what was wanted and what arrived", {
 })
 
 test_that("limits beyond any integer are taken at their word", {
-  full <- tree_nodes(grow())
+  full <- tree_nodes(grow(prune = "none"))
   expect_identical(tree_nodes(grow(max_depth = 2^32, max_leaves = 1e300)), full)
   for (size in c(2^31, 2^32 + 1, Inf)) {
     expect_identical(count_leaves(grow(min_samples_leaf = size)), 1L)

@@ -32,3 +32,11 @@ test_that("an error of the core while fitting is not called damage", {
     class = "cartreg_core_error"
   )
 })
+
+test_that("users' text is never a template, and messages are not wrapped", {
+  name <- paste("{stop('no')}", strrep("wide ", 30))
+  old <- options(width = 20, cli.width = 20)
+  on.exit(options(old))
+  error <- expect_error(cart_regressor(mpg ~ ., mtcars, weights = name))
+  expect_match(conditionMessage(error), name, fixed = TRUE)
+})
