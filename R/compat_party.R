@@ -25,7 +25,7 @@ deepest_party <- 50L
 #' @return An object that inherits from `party`. Its `predict()` method takes
 #'   `newdata` as the fit's does, and partykit's `type`.
 #' @examplesIf requireNamespace("partykit", quietly = TRUE)
-#' fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)
+#' fit <- cart_regressor(Ozone ~ ., airquality)
 #' party <- partykit::as.party(fit)
 #' party
 #' plot(party)

@@ -5,9 +5,9 @@
 #'
 #' @section Conventions:
 #' The file is one JSON object in UTF-8. `format` is `"cartreg-tree"` and
-#' `version` is `1` or `2`. Every field below is present, and no other, but
-#' those of version 2 are left out where they have no use. A file has the
-#' oldest version that holds its fit, and older versions stay readable.
+#' `version` is `3`. Every field below is present, and no other, but optional
+#' ones are left out where they have no use. Files of versions 1 and 2 are read
+#' too: they have the same layout, with fewer of the optional fields.
 #'
 #' A *table* is an object of arrays with one element for each row. Positions
 #' count from 1. Numbers are doubles with as many digits as they need to be read
@@ -34,13 +34,20 @@
 #' * `floor`, `ceiling`, `trunc`, `round`, `signif`, `pmin`, `pmax`
 #' * `sin`, `cos`, `tan`, `asin`, `acos`, `atan`, `atan2`, `sinh`, `cosh`,
 #'   `tanh`, `asinh`, `acosh`, `atanh`
-#' * `as.numeric`, `as.double`, `as.integer`, `as.character` and, in version 2,
-#'   `difftime`
+#' * `as.numeric`, `as.double`, `as.integer`, `as.character`, `difftime`
 #' * `factor`, `as.factor`, `ordered`, `cut`, `scale`, `poly`, `c`, `:`, `list`
+#'
+#' What a term learned from the training rows, such as the mean in
+#' `I(x - mean(x))`, is stored as a constant, and its label then shows that.
+#'
+#' For a fit from `x` and `y`, `response` also has an optional `origin`:
+#' `"column"` if the call showed which column `y` was, and otherwise `"vector"`.
+#' The optional objects `weights` and `counts` have the `name` and `expression`
+#' of the columns that gave those, so that new rows are weighted alike.
 #'
 #' `inputs` is a table of the columns that expressions compute with, so that new
 #' data can be checked. It has `name`, `kind` and `unit` as below, and `levels`
-#' if the column was a factor.
+#' if the column was a factor whose codes or order matter.
 #'
 #' `predictors` is a table:
 #'
@@ -49,14 +56,17 @@
 #'   a matrix, or else 0.
 #' * `kind`: `number`, `category`, `logical`, `ordered`, `date`, `time` or
 #'   `duration`.
-#' * `levels`: the labels of a category, logical or ordered factor; otherwise
-#'   empty.
+#' * `levels`: the labels of a category, logical or ordered factor. It is empty
+#'   for other kinds, and for a category or ordered factor that the tree does
+#'   not use.
 #' * `unit`: the zone that a time prints in, or a duration's `secs`, `mins`,
-#'   `hours`, `days` or `weeks`. In version 2 a number, or the response, may
-#'   have a unit of measurement, as the units package writes it.
+#'   `hours`, `days` or `weeks`. A number, or the response, may have a unit of
+#'   measurement, as the units package writes it.
 #' * `boxed`: whether R held it in a class such as `integer64`. Only rule code
 #'   depends on this.
-#' * `has_missing`: whether it had gaps in training.
+#' * `column` (optional): the name of its column in a matrix, or `null`.
+#' * `has_missing`, `missing_rows` (optional): whether it had missing values in
+#'   training, and how many.
 #'
 #' A predictor's *value* is a number: days since 1970 for a date, seconds since
 #' 1970 in UTC for a time, `unit`s for a duration, and for a label its position
@@ -70,10 +80,11 @@
 #'   and its depth from 0.
 #' * `variable`: the position of the predictor that it splits; `null` in a leaf.
 #' * `threshold`, `missing_left`, `levels`, `levels_left`: the split: see below.
-#' * `n`, `weight`, `loss`: its training rows, their weight and their loss.
+#' * `n`, `weight`, `loss`: its training rows (with counts, its cases), their
+#'   weight and their loss.
 #' * `value`: its prediction, after any shrinkage.
-#' * `by_hand` (version 2): whether its split came from [set_split()].
-#' * `held_from` (version 2): the value that `monotone` keeps it from, or
+#' * `by_hand` (optional): whether its split came from [set_split()].
+#' * `held_from` (optional): the value that `monotone` keeps it from, or
 #'   `null`.
 #' * `gain`, `penalty`: the loss that its split removes, and the `cp` at which
 #'   it is pruned, as shares of the root's loss.
@@ -92,20 +103,20 @@
 #' if it is missing. Hold the sum between `lower` and `upper`. If it is `NaN`,
 #' use the leaf's `value`. `gains` is each term's share of the root's loss.
 #'
-#' If any term is a step, `equations` also has `set_sizes` and `levels` (version
-#' 2). Each term in turn takes as many of `levels` as its element of
+#' If any term is a step, `equations` also has the optional `set_sizes` and
+#' `levels`. Each term in turn takes as many of `levels` as its element of
 #' `set_sizes`. One that takes any is a step: its slope is added if the
 #' predictor's value is among them, and nothing otherwise, even if it is
 #' missing.
 #'
-#' A fit with an exposure has the object `exposure` (version 2). Its `name`,
+#' A fit with an exposure has the optional object `exposure`. Its `name`,
 #' `expression` and `unit` are as for the response. A node's `value` is then a
 #' rate, which is multiplied by the row's exposure, and its `weight` is its
 #' exposure. The array `totals` has each leaf's summed response, and 0 for the
 #' other nodes.
 #'
 #' @section Classes:
-#' A classifier (version 2) has the `criterion` `gini` or `entropy`, the `leaf`
+#' A classifier has the `criterion` `gini` or `entropy`, the `leaf`
 #' `shares`, and these:
 #'
 #' * `classes`: the response's `levels`; the `labels` of those that occurred, in
@@ -128,37 +139,39 @@
 #' The other fields serve printing, pruning and intervals.
 #'
 #' * `settings`: the arguments `min_samples_split`, `min_samples_leaf`,
-#'   `max_depth`, `max_leaves`, `digits`, `cp`, `prune`, `criterion`, `leaf`,
-#'   `shrink` (`null` for `"cv"`), `search` and `time_limit`. Version 2 adds
-#'   `min_weight_leaf` if it is above 0, and the criteria `gamma`, `tweedie`
-#'   with its `power`, and `quantile` with its `quantile`.
+#'   `max_depth`, `max_leaves`, `digits`, `cp`, `prune` (`"auto"` for a tree
+#'   that chose its own size), `criterion`, `leaf`, `shrink` (`null` for
+#'   `"cv"`), `search` and `time_limit`. Optional are `min_weight_leaf`, and the
+#'   `power` or `quantile` of a criterion that has one.
 #' * `monotone`: `null`, or a table of each constrained predictor's `name` and
 #'   `direction`.
 #' * `training`: `rmse` and `rsq`; the counts of rows `dropped_missing` and
 #'   `dropped_zero`; the `limits` that kept the tree small; the `shrink` used;
 #'   whether it is `proven` optimal, and whether that search `timed_out`.
-#'   Version 2 adds `refitted` after [refit_tree()], when a node's `n` may be 0.
+#'   Optional are `refitted`, after [refit_tree()], when a node's `n` may be 0;
+#'   `counted`, which is `"counts"`, or `"weights"` if those were taken as
+#'   counts; and `left_out`, the names of the identifiers that `.` left out.
 #' * `path`: a table of `cp`, `leaves` and `rel_error`, as from
 #'   [pruning_path()].
 #' * `path_errors`: `null`, or a table of `cv_error` and `cv_se` for the same
 #'   rows.
-#' * `validation`: `null`, or the count of `folds`, the cross-validated `rmse`
-#'   and `rsq`, and the arrays `spread`, `coverage` and `multiple`. For losses
+#' * `validation`: `null`, or the count of `folds` (1 for one held-out part),
+#'   the cross-validated `rmse` and `rsq`, and what intervals need. For losses
 #'   other than squared error, unless the folds tested each row once, also
 #'   `flat_loss`: the tested rows' mean loss about their own best value.
 #'
-#' For a prediction interval, find the first `coverage` that reaches the level.
-#' The upper end is the prediction plus the leaf's `spread` times that
-#' `multiple`, and the lower end is as far below. Version 2 adds to
-#' `validation`:
+#' For a prediction interval, find the first element of the array `coverage`
+#' that reaches the level, and take those of `multiple` and `below` there. With
+#' the leaf's element of `spread`, times the square root of any exposure:
 #'
-#' * `below`: an array that takes the place of `multiple` for the lower end.
-#' * `relative`: if true, `below` multiplies the prediction, not the `spread`.
-#' * `least`: the lowest that either end may be.
-#' * `effective`: the effective number of rows, n. A level above n / (n + 1)
-#'   cannot be relied on.
+#' * The upper end is the prediction plus `multiple` times the spread.
+#' * The lower end is the prediction less `below` times the spread or, if
+#'   `relative` is true, less `below` times the prediction.
+#' * The ends are infinite if no `coverage` reaches the level, or if the level
+#'   is above n / (n + 1), where n is `effective`, the effective number of rows.
+#' * Neither end is below `least`.
 #'
-#' With the Poisson, gamma and Tweedie criteria, the ends always stop at 0. With
-#' an exposure, `spread` is multiplied by its square root.
+#' Version 1 has no `below`, `relative`, `least` or `effective`. Its intervals
+#' are symmetric, and stop at 0 under the Poisson criterion.
 #' @name cartreg-json
 NULL

@@ -31,7 +31,7 @@
 #' sqrt(mean(sums$squared_error))
 #'
 #' # The three cars that a tree fits worst
-#' fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
+#' fit <- cart_regressor(mpg ~ wt, mtcars)
 #' sums <- explain_metrics(fit, mtcars)
 #' head(sums[order(-sums$squared_error), ], 3)
 #' @export

@@ -32,7 +32,7 @@
 #' @seealso [explain_split()], [explain_metrics()], and [plot.cart_regressor()],
 #'   whose `highlight` draws the same path.
 #' @examples
-#' fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 3)
+#' fit <- cart_regressor(mpg ~ wt + hp, mtcars)
 #' steps <- explain_prediction(fit, mtcars["Valiant", ])
 #' steps
 #' sum(steps$change)

@@ -10,8 +10,8 @@ json_version <- 3L
 #'
 #' The file holds no training rows and no call, so `fitted()`, `residuals()` and
 #' `update()` do not work on a fit that was read, and metrics need `newdata`. It
-#' does hold the levels and the leaves' values: a leaf of one row shows that
-#' row's response.
+#' does hold the levels of the predictors that the tree uses, and the leaves'
+#' values: a leaf of one row shows that row's response.
 #'
 #' Reading never runs code from the file. Formula terms are stored as data, and
 #' can call only the functions that [cartreg-json] lists. Any other term is an
@@ -26,7 +26,7 @@ json_version <- 3L
 #' @return `write_tree()` returns `fit`, invisibly. `read_tree()` returns a fit.
 #' @seealso [as_sql()] to score rows in a database.
 #' @examples
-#' fit <- cart_regressor(Ozone ~ log(Wind) + Temp, airquality, max_depth = 2)
+#' fit <- cart_regressor(Ozone ~ log(Wind) + Temp, airquality)
 #' path <- tempfile(fileext = ".json")
 #' write_tree(fit, path)
 #'

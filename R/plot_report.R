@@ -23,7 +23,7 @@
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.
 #' @examples
 #' odd <- seq(1, 1000, by = 2)
-#' fit <- cart_regressor(mag ~ ., quakes[odd, ], max_leaves = 8)
+#' fit <- cart_regressor(mag ~ ., quakes[odd, ])
 #' plot(leaf_report(fit, quakes[-odd, ]))
 #'
 #' set.seed(1)

@@ -99,7 +99,7 @@
 #'   the [metrics].
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.
 #' @examples
-#' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_leaves = 6)
+#' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
 #' plot(fit)
 #' plot(fit, highlight = airquality[1, ])
 #' plot(fit, node = 2, depth = 1)
@@ -109,11 +109,9 @@
 #' plot(fit, type = "observed")
 #' plot(fit, type = "residuals")
 #' plot(fit, type = "importance")
+#' plot(fit, type = "pruning")
 #'
-#' set.seed(1)
-#' plot(cart_regressor(Ozone ~ ., airquality, prune = "1se"), type = "pruning")
-#'
-#' flowers <- cart_classifier(Species ~ ., iris[3:5], max_leaves = 4)
+#' flowers <- cart_classifier(Species ~ ., iris[3:5])
 #' plot(flowers)
 #' plot(flowers, type = "fit", data = iris)
 #' plot(flowers, type = "confusion")

@@ -8,11 +8,13 @@
 #' A rule names its levels in full, and wraps at `getOption("width")`.
 #' [cartreg-data] says where missing values and new levels go.
 #'
-#' The header scores the tree by its own criterion: RMSE and R-squared for
-#' squared error, and otherwise the loss and the share "explained", which is 1
-#' less the tree's loss over that of its root. The rules of a weighted fit show
-#' each leaf's weight. With an exposure they show its rate, its exposure and its
-#' events (for Tweedie, its total), both times any weights.
+#' The header says how the size was chosen, and gives any held-out score first.
+#' It scores the tree by its own criterion: RMSE and R-squared for squared
+#' error, and otherwise the loss and the share "explained", which is 1 less the
+#' tree's loss over that of its root. With `counts`, `n` counts cases. The rules
+#' of a weighted fit show each leaf's weight. With an exposure they show its
+#' rate, its exposure and its events (for Tweedie, its total), both times any
+#' weights.
 #'
 #' A classifier's header has its accuracy and Brier score (see
 #' [class_metrics()]), and the accuracy of always guessing the largest class.
@@ -33,7 +35,7 @@
 #'   prints.
 #' @seealso [tree_rules()] for the rules as a table.
 #' @examples
-#' fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)
+#' fit <- cart_regressor(Ozone ~ ., airquality)
 #' fit
 #' summary(fit)
 #' @name print.cart_regressor

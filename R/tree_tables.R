@@ -33,7 +33,7 @@
 #'   it is the class, and all three add each class's probability, under its name
 #'   with `prob_` in front.
 #' @examples
-#' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_depth = 2)
+#' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
 #' tree_nodes(fit)
 #'
 #' rules <- tree_rules(fit)

@@ -91,6 +91,22 @@ if (fits[[1]]$format >= 2) {
   fits$edited_classes <- set_split(fits$gini, data, 1, age)
 }
 
+if (fits[[1]]$format >= 3) {
+  data$count <- rep_len(c(1, 3, 0, 2), 150)
+  data$id <- sprintf("case %d", 1:150)
+  few <- y ~ size + age + factor + logical
+  fits$auto <- cart_regressor(y ~ . - w - fold - count, data)
+  fits$counted <- cart_regressor(few, data, weights = w, counts = count)
+  fits$counted_classes <- cart_classifier(
+    I(y > median(y, na.rm = TRUE)) ~ I(size - mean(size)) + factor,
+    data,
+    counts = count
+  )
+  fits$vectors <- cart_regressor(data[c("size", "factor")], data$y)
+  fits$additive <- cart_regressor(few, data, leaf = "additive", max_depth = 2)
+  fits$guided <- update(fits$additive, search = "guided")
+}
+
 folder <- sprintf("tests/testthat/fixtures/results-%d", fits[[1]]$format)
 dir.create(folder)
 for (name in names(fits)) {

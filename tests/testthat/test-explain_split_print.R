@@ -39,7 +39,7 @@ test_that("the loss is named, and is the one before shrinkage", {
     criterion = "absolute_error"
   )
   says("weighted Poisson deviance", criterion = "poisson", weights = 1:4)
-  says("a charge for each term", leaf = "linear")
+  says("a penalty for each term", leaf = "linear")
   says("monotone order", monotone = c(x = 1))
 })
 

@@ -17,7 +17,7 @@ test_that("cuts are the model's own numbers, as people write them", {
   expect_identical(branches(times, 1:2)[2L], "> 2020-01-01\n00:01:00 UTC")
 })
 
-test_that("branches say where gaps go", {
+test_that("branches say where missing values go", {
   expect_identical(
     branches(c(1, 2, NA), c(0, 5, 5)),
     c("<= 1.5", "> 1.5\nor missing")

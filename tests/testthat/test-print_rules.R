@@ -1,5 +1,5 @@
 test_that("print() shows a header and one rule for each leaf", {
-  fit <- cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))
+  fit <- cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6), prune = "none")
   expect_identical(
     printed_lines(fit),
     c(
