@@ -151,8 +151,8 @@ integer64_numbers <- function(x, name) {
   as.vector(suppressWarnings(as.double(x)))
 }
 
-# Labels without the differences that a reader would not notice: case, spaces
-# and Unicode normal form.
+# Labels without the differences that a reader would not notice: case, spaces, a
+# final period and Unicode normal form.
 spelling_key <- function(labels) {
   key <- utf8::utf8_normalize(
     labels,
@@ -162,8 +162,11 @@ spelling_key <- function(labels) {
   )
   # Together with `map_compat`, this would leave accented capitals as they are.
   key <- utf8::utf8_normalize(key, map_case = TRUE)
-  gsub("^\\s+|\\s+$|(?<=\\s)\\s+", "", key, perl = TRUE)
+  key <- gsub("\\s+", " ", key, perl = TRUE)
+  gsub("^ |(?<=\\w)[. ]+$| $", "", key, perl = TRUE)
 }
+
+spelling_details <- "case, spaces, a final period or Unicode form"
 
 is_blank <- function(labels) grepl("^[\\h\\v]*$", labels, perl = TRUE)
 

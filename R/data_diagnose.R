@@ -138,7 +138,7 @@ number_remedy <- function(label) {
       "Read the file with `dec = \",\"` if the comma is a decimal mark, and",
       "otherwise remove the commas."
     )
-  } else if (grepl("^[^#]*[0-9]", label)) {
+  } else if (grepl("^[^#]*\\p{Nd}", label, perl = TRUE)) {
     "Remove what is not part of the number, and convert it with `as.numeric()`."
   } else {
     paste0(
@@ -170,10 +170,10 @@ check_similar <- function(name, labels) {
   if (anyDuplicated(key) > 0L) {
     warn(
       "similar_levels",
-      enumerate(name), " has levels that differ only in case, spaces or ",
-      "Unicode form: ", enumerate(labels[key %in% key[duplicated(key)]], "\"", 6L),
-      ". They are kept apart. Merge them with `trimws()` or `tolower()` if ",
-      "they are the same, and make it a factor if not."
+      enumerate(name), " has levels that differ only in ", spelling_details,
+      ": ", enumerate(labels[key %in% key[duplicated(key)]], "\"", 6L),
+      ". They are kept apart. Spell them alike if they are the same, and make ",
+      "it a factor if not."
     )
   }
 }

@@ -6,7 +6,7 @@
 #   part         its column of a matrix term, or 0
 #   kind         number, category, logical, ordered, date, time or duration
 #   levels       labels, whose positions are the codes (a list). Empty if the
-#                tree does not use the predictor: see `forget_labels()`
+#                tree does not use the predictor: see data_labels.R
 #   unit         a time's zone or a duration's units
 #   boxed        whether R code must call as.numeric() to get at its values
 #   column       the name of its `part`, or else its number as text; NA unless
@@ -263,41 +263,6 @@ column_part <- function(x, predictors, j, argument) {
 used_predictors <- function(fit) {
   used <- c(fit$tree$variable, leaf_terms(fit)$variable)
   which(tabulate(used, length(fit$predictors$name)) > 0L)
-}
-
-# A fit keeps no labels of a predictor that it does not use, since they may be
-# private. Logicals have none to hide.
-forget_labels <- function(fit) {
-  labelled <- which(fit$predictors$kind %in% c("category", "ordered"))
-  if (length(labelled) > 0L) {
-    unused <- setdiff(labelled, used_predictors(fit))
-    fit$predictors$levels[unused] <- list(character())
-  }
-  fit
-}
-
-# Learns the forgotten labels again, from the rows in use of a frame, for the
-# predictors whose columns it has.
-recall_labels <- function(fit, frame, used = NULL) {
-  p <- fit$predictors
-  forgotten <- p$kind %in% c("category", "ordered") & lengths(p$levels) == 0L
-  for (j in which(forgotten & frame$rows > 0L)) {
-    if (all(fit$terms$needs[[p$term[j]]] %in% names(frame$columns))) {
-      x <- predictor_values(fit, frame, j)[[1L]]
-      x <- column_part(x, p, j, frame$argument)
-      # A factor's order is that of the fit only if both are ordered.
-      if (p$kind[j] == "category" && is_text(x)) {
-        x <- factor(as.character(x))
-      }
-      learned <- learn_column(x, p$name[j], used)
-      if (learned$kind == p$kind[j]) {
-        fit$predictors$levels[[j]] <- learned$levels
-      } else if (!all(is.na(x))) {
-        abort_kind(x, p$name[j], p$kind[j], learned$kind, frame$argument)
-      }
-    }
-  }
-  fit
 }
 
 # What the core needs to search for splits.

@@ -79,7 +79,7 @@ check_spelling <- function(unseen, levels, name, argument = NULL) {
       enumerate(name), " has ", enumerate(both[1L], "\""),
       if (!is.null(argument)) paste0(" in `", argument, "`"),
       ", but the tree was fitted on ", enumerate(both[2L], "\""), ". They ",
-      "differ only in case, spaces or Unicode form. Spell it as in training."
+      "differ only in ", spelling_details, ". Spell it as in training."
     )
   }
 }

@@ -92,13 +92,17 @@ response_term <- function(fit, frame) {
 
 # The columns that a fit has no use for, and that could hold its response.
 spare_columns <- function(fit, frame) {
-  roles <- c(list(fit$terms, fit$exposure), fit$sources)
-  known <- c(unlist(lapply(roles, `[[`, "needs")), fit$terms$left_out)
+  known <- c(unlist(fit$terms$needs), role_columns(fit), fit$terms$left_out)
   spare <- frame$columns[!names(frame$columns) %in% known]
   if (is.null(fit$response$classes)) {
     spare <- spare[names(spare) == "y" | !vapply(spare, is_text, NA)]
   }
   names(spare)
+}
+
+# The columns of a fit's exposure, weights and counts.
+role_columns <- function(fit) {
+  unlist(lapply(c(list(fit$exposure), fit$sources), `[[`, "needs"))
 }
 
 abort_no_response <- function(fit, frame) {

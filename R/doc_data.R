@@ -23,9 +23,9 @@
 #'
 #' Text that holds numbers, but for a marker such as `"?"` or a format such as
 #' `"12%"` or `"$1,200"`, is an error, and so is a header that is repeated among
-#' the rows. Text that differs only in case, spaces or Unicode form is kept
-#' apart, with a warning. A factor is always taken as meant. Time series must
-#' cover the same times.
+#' the rows. Text that differs only in case, spaces, a final period or Unicode
+#' form is kept apart, with a warning. A factor is always taken as meant. Time
+#' series must cover the same times.
 #'
 #' @section Identifiers:
 #' `.` in a formula, and a table of several columns given as `x`, leave out
@@ -63,9 +63,10 @@
 #' level that the node never saw, except that it passes `is not missing`.
 #' "Larger" means more total weight, and the right child when they are equal.
 #'
-#' New data is refused if a level is spelled with other case, spaces or Unicode
-#' form than in training. It is also refused if a column that the tree uses has
-#' only unseen levels in 30 rows or more, or no value at all in 10 rows or more.
+#' New data is refused if a level differs from a training level only in case,
+#' spaces, a final period or Unicode form. It is also refused if a column that
+#' the tree uses has only unseen levels in 30 rows or more, or no value at all
+#' in 10 rows or more.
 #' If training had missing values there, 30 such rows give a warning, and are an
 #' error once they are more than training had.
 #'

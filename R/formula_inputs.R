@@ -32,12 +32,12 @@ learn_inputs <- function(exprs, needs, frame) {
   list(
     name = names,
     kind = vapply(columns, column_kind, "", name = ""),
-    levels = lapply(columns, function(x) {
-      as_utf8(setdiff(as.character(levels(x)), NA))
-    }),
+    levels = lapply(columns, factor_levels),
     unit = vapply(columns, column_unit, "")
   )
 }
+
+factor_levels <- function(x) as_utf8(setdiff(as.character(levels(x)), NA))
 
 only_labels <- function(term) {
   labelling <- call_name(term) %in% labelling_functions

@@ -102,7 +102,15 @@ test_that("a level in another spelling is refused, and both are shown", {
   fit <- cart_regressor(y ~ x, d)
   expect_refusal(predict(fit, "a"), "\"a\".*\" a\"")
   expect_refusal(predict(fit, "cafe\u0301"), "U[+]0301.*U[+]00E9")
-  for (x in c("A", "b  c", "b\u00a0c", "CAF\u00c9", "\ufeffb c")) {
+  for (x in c(
+    "A",
+    "b c.",
+    "b\tc",
+    "b  c",
+    "b\u00a0c",
+    "CAF\u00c9",
+    "\ufeffb c"
+  )) {
     expect_error(predict(fit, factor(x)), class = "cartreg_spelling_error")
   }
   coded <- cart_regressor(y ~ as.integer(x), transform(d, x = factor(x)))

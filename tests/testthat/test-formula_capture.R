@@ -60,10 +60,6 @@ test_that("an absent column is never taken from the workspace", {
   expect_error(predict(loose, mtcars["wt"]), "`hp`", class = "cartreg_error")
 })
 
-holds_text <- function(fit, text) {
-  length(grepRaw(text, serialize(fit, NULL), fixed = TRUE)) > 0
-}
-
 test_that("a fit keeps only the value that it needs of another table", {
   d <- data.frame(x = 1:4, y = c(1, 1, 9, 9))
   by_function <- function(v) v / max(all$x)
@@ -89,24 +85,4 @@ test_that("a fit keeps only the value that it needs of another table", {
   expect_equal(tree_nodes(fit)$threshold[1], 2.5 / 20)
   whole <- function(v) merge(data.frame(x = v), all, all.x = TRUE)$x
   expect_refusal(cart_regressor(y ~ whole(x), d), "whole table `all`")
-})
-
-test_that("a fit keeps no labels that it does not use", {
-  d <- data.frame(
-    age = 1:6,
-    name = paste0("person", c(1, 2)),
-    team = c("a", "a", "a", "b", "b", "ghost"),
-    y = c(1, 1, 1, 9, 9, NA)
-  )
-  for (type in c(identity, factor, ordered)) {
-    d$name <- type(d$name)
-    fit <- cart_regressor(y ~ age + name, d)
-    expect_false(holds_text(fit, "person"))
-    edited <- set_split(fit, d, 1, name == "person1", grow = FALSE)
-    expect_equal(predict(edited, d[1:2, ]), c(11 / 3, 5))
-    expect_false(holds_text(prune_tree(edited, nodes = 1), "person"))
-  }
-  d$team <- factor(d$team)
-  expect_false(holds_text(cart_regressor(y ~ team, d), "ghost"))
-  expect_false(holds_text(cart_regressor(y ~ toupper(team), d), "ghost"))
 })

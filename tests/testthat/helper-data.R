@@ -1,0 +1,3 @@
+holds_text <- function(fit, text) {
+  length(grepRaw(text, serialize(fit, NULL), fixed = TRUE)) > 0
+}
