@@ -92,33 +92,23 @@ party_class <- function(fit, fitted) {
   }
 }
 
-# What a party holds of the training rows. Returns a list of encoded `columns`,
-# their `count` of rows, which is 0 without `data`, and partykit's table
-# `fitted`, or `NULL`.
+# What a party holds of the training rows: partykit's table `fitted` and, if
+# `data` is given, its encoded `columns` and their `count` of rows.
 party_rows <- function(fit, data) {
-  fitted <- function(leaf, y, weights) {
-    columns <- list(`(fitted)` = leaf, `(response)` = decode_response(fit, y))
-    columns$`(weights)` <- weights
-    list2DF(columns)
+  rows <- if (!is.null(data)) {
+    rows_at(own_rows(fit, data), 1L)
+  } else if (!is.null(fit$training)) {
+    rows_at(read_rows(fit), 1L, fit)
   }
-  if (!is.null(data)) {
-    rows <- node_sample(fit, new_frame(fit, data, "data"), 1L)
-    count <- length(rows$y)
-    leaf <- route_columns(fit, rows$columns, count, values = FALSE)$leaf
-    return(list(
-      columns = rows$columns,
-      count = count,
-      fitted = fitted(leaf, rows$y, rows$weights)
-    ))
-  }
-  rows <- rate_rows(fit$training)
+  none <- rep(list(double()), length(fit$predictors$name))
   list(
-    columns = rep(list(double()), length(fit$predictors$name)),
-    count = 0L,
+    columns = if (is.null(data)) none else rows$columns,
+    count = if (is.null(data)) 0L else length(rows$leaf),
     fitted = if (!is.null(rows)) {
-      used <- rows_in_use(rows$response, rows$weights, fit$response$name)
-      table <- fitted(rows$leaf, rows$response, rows$weights)
-      list2DF(lapply(table, in_use, used))
+      response <- decode_response(fit, rows$y)
+      table <- list(`(fitted)` = rows$leaf, `(response)` = response)
+      table$`(weights)` <- rows$w
+      list2DF(table)
     }
   )
 }

@@ -9,7 +9,7 @@
 #' @param estimate A numeric vector of predictions, as long as `truth`. After a
 #'   model, it stands for `newdata`.
 #' @param weights Case weights, as for the [metrics]. Rows with zero weight are
-#'   left out.
+#'   left out. A model's `counts` multiply them.
 #' @param na.rm A flag. If `FALSE`, a missing value makes the sums `NA`.
 #' @param newdata For a model, a data frame with the response, or `NULL` for the
 #'   training rows.
@@ -57,18 +57,11 @@ explain_metrics <- function(
   if (!missing(estimate)) {
     newdata <- if (is.null(newdata)) estimate else abort_metric_call()
   }
-  rows <- model_rows(truth, newdata)
-  weights <- score_weights(
-    truth,
-    newdata,
-    weights,
-    match.call(),
-    parent.frame()
-  )
-  pairs <- model_pairs(rows, weights, na.rm)
-  every <- seq_len(length(rows$estimate) + length(rows$omitted))
-  pairs$row <- setdiff(every, rows$omitted)[pairs$row]
-  metric_sums(pairs)
+  if (is_lazy(newdata)) {
+    as_frame(newdata, "newdata")
+  }
+  weights <- if (!missing(weights)) rlang::enquo(weights)
+  metric_sums(model_pairs(truth, newdata, NULL, weights, na.rm))
 }
 
 abort_metric_call <- function() {
@@ -99,9 +92,7 @@ metric_sums <- function(pairs) {
     columns,
     "cartreg_metric_sums",
     mean = centre,
-    scores = if (!anyNA(residual)) {
-      core(core_metrics(pairs$truth, pairs$estimate, pairs$weights))
-    }
+    scores = if (!anyNA(residual)) pair_scores(pairs)
   )
 }
 

@@ -53,7 +53,9 @@ explain_prediction <- function(fit, newdata) {
   conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
   steps$condition <- step_text(steps, conditions, fit$predictors)
   in_leaves <- leaf_steps(fit, columns, routed)
-  exposure <- if (has_exposure(fit, frame)) new_exposure(fit, frame)
+  exposure <- if (!is.null(fit$exposure) && has_term(frame, fit$exposure)) {
+    new_exposure(fit, frame)
+  }
   in_leaves <- c(in_leaves, exposure_steps(fit, routed, exposure))
   if (length(in_leaves) > 0L) {
     steps <- do.call(Map, c(list(c, steps), unname(in_leaves)))

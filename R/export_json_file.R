@@ -39,7 +39,7 @@ write_tree <- function(fit, path) {
   fit <- as_current(fit)
   check_path(path)
   check_storable_terms(fit)
-  values <- fit_sections(fit)
+  values <- fit_sections(forget_labels(fit))
   sections <- lapply(section_names(present_keys(values)), function(section) {
     pack_section(values[[section]], section)
   })
@@ -123,26 +123,18 @@ check_storable_terms <- function(fit) {
       needs = terms$needs[[i]]
     )
   })
-  for (term in c(list(fit$response, fit$exposure), computed)) {
-    reason <- json_obstacle(term, fit)
-    if (!is.null(reason)) {
+  others <- Filter(
+    function(term) is.call(term$expr),
+    list(fit$response, fit$exposure)
+  )
+  for (term in c(others, computed)) {
+    check_plain_term(term$expr, term$needs, terms$env, function(...) {
       abort(
         "json",
-        "The term ", enumerate(term$name), " cannot be written to JSON: ",
-        reason,
+        "The term ", enumerate(term$name), " cannot be written to JSON: ", ...,
         ". Make it a column of its own and fit again, or use `saveRDS()`. ",
         "`?\"cartreg-json\"` lists the functions that a file can hold."
       )
-    }
-  }
-}
-
-# Why a file cannot hold a term, or `NULL` if it can.
-json_obstacle <- function(term, fit) {
-  if (is.call(term$expr)) {
-    callCC(function(leave) {
-      refuse <- function(...) leave(paste0(...))
-      check_plain_term(term$expr, term$needs, fit$terms$env, refuse)
     })
   }
 }

@@ -12,22 +12,17 @@ fit_sections <- function(fit) {
       c(term, list(expression = term$expr, ...))
     }
   }
-  # Other expressions are left out, as weights that were given as a vector are.
-  sources <- Filter(
-    function(term) is.null(json_obstacle(term, fit)),
-    fit$sources
-  )
   sections <- list(
     response = term(fit$response),
-    weights = term(sources$weights),
-    counts = term(sources$counts),
+    weights = term(fit$sources$weights),
+    counts = term(fit$sources$counts),
     exposure = term(fit$exposure, totals = fit$totals),
     terms = list(
       label = as.character(Map(plain_label, fit$terms$label, fit$terms$expr)),
       expression = fit$terms$expr
     ),
     inputs = fit$terms$inputs,
-    predictors = forget_labels(fit)$predictors,
+    predictors = fit$predictors,
     nodes = fit$tree,
     settings = settings,
     monotone = if (!is.null(settings$monotone)) {

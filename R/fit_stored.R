@@ -26,11 +26,7 @@ migrations <- list(
     if (is.name(weights) || is.character(weights)) {
       column <- as.character(weights)
       if (column != "<data>") {
-        fit$sources$weights <- list(
-          name = column,
-          expr = column,
-          needs = column
-        )
+        fit$sources$weights <- plain_term(column)
       }
     }
     fit

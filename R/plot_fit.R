@@ -5,23 +5,29 @@
 # levels, it has their `codes`.
 
 fit_view <- function(fit, options) {
-  frame <- view_frame(fit, options)
   variables <- plotted_predictors(fit)
-  if (is.null(frame)) {
+  if (is.null(options$data)) {
     abort(
       "argument",
       "`type = \"fit\"` needs `data`, because a fit keeps no copy of its ",
       "predictors. Write `plot(fit, type = \"fit\", data = your_data)`."
     )
   }
-  fit <- recall_labels(fit, frame)
-  columns <- encode_frame(fit, frame, variables)
-  y <- new_response(fit, frame)
-  y <- y / (new_exposure(fit, frame, y) %||% 1)
+  if (is_lazy(options$data)) {
+    as_frame(options$data, options$argument)
+  }
+  rows <- read_rows(fit, options$data, NULL, "metric", options$argument)
+  if (!all(variables %in% used_predictors(fit))) {
+    rows <- with_all_columns(rows, fit)
+    fit <- rows$fit
+  }
+  columns <- rows$columns
+  y <- rows$response / (rows$exposure %||% 1)
   fit$response$name <- value_name(fit)
   # A class that training did not have has no colour.
   classes <- fit$response$classes
-  shown <- !is.na(y) & (is.null(classes) | y < length(classes))
+  shown <- is.finite(y) & (is.null(classes) | y < length(classes))
+  shown <- shown & (rows$used %||% TRUE)
   for (j in variables) {
     unseen <- fit$predictors$kind[j] %in% labelled_kinds & columns[[j]] == 0
     shown <- shown & is.finite(columns[[j]]) & !unseen
@@ -29,7 +35,7 @@ fit_view <- function(fit, options) {
   if (!any(shown)) {
     abort(
       "empty",
-      sprintf("There is nothing to draw: no row of `%s` ", frame$argument),
+      sprintf("There is nothing to draw: no row of `%s` ", options$argument),
       "has both a response and known, finite values of ",
       enumerate(fit$predictors$name[variables]), "."
     )

@@ -169,12 +169,12 @@ wrap_label <- function(text, columns, most = 4L) {
   }
   unit <- r"((?:"(?=.{0,40}")(?:\\.|[^"\\])*"|" +|.))"
   end <- paste0(
-    "(?<!\\p{Ll}{41})(?: +|$|(?<=[\\pL\\pN][_./])(?=\\pL)|(?<=\\p{Ll}{3})(?=\\p{Lu}\\p{Ll})|",
+    r"((?<!\p{Ll}{41})(?: +|$|(?<=[\pL\pN][_./])(?=\pL)|)",
+    r"((?<=\p{Ll}{3})(?=\p{Lu}\p{Ll})|)",
     "(?<=[\u3040-\u9fff])(?![,}\"]))"
   )
-  word <- paste0(
-    "[.]{3} \\S+ more[}]$|(?:= )?(?>", unit, "){1,40}?", end, "|.{1,", columns, "}"
-  )
+  form <- r"([.]{3} \S+ more[}]$|(?:= )?(?>%s){1,40}?%s|.{1,%d})"
+  word <- sprintf(form, unit, end, as.integer(columns))
   lines <- wrap_text(text, columns, word)
   if (length(lines) > most) {
     lines <- c(lines[seq_len(most - 1L)], paste0("...", lines[length(lines)]))

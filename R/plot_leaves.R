@@ -13,10 +13,8 @@ leaves_columns <- c(
 )
 
 leaves_view <- function(fit, options) {
-  data <- view_data(fit, options)
-  stated <- attr(options$weights, "given")
-  weights <- if (stated) options$weights(data) else unstated
-  leaf_report_view(report_leaves(fit, data, weights, 0.95), options)
+  report <- report_leaves(fit, view_data(fit, options), options$weights, 0.95)
+  leaf_report_view(report, options)
 }
 
 leaf_report_view <- function(report, options) {

@@ -1,6 +1,5 @@
 observed_view <- function(fit, options) {
-  rows <- view_rows(fit, view_frame(fit, options))
-  observed_picture(rows, response_title(fit), options)
+  observed_picture(view_rows(fit, options), response_title(fit), options)
 }
 
 observed_picture <- function(rows, name, options) {

@@ -8,7 +8,7 @@ pruning_view <- function(fit, options) {
     list(
       Training = path$rel_error,
       `Cross-validated` = path$cv_error,
-      Test = if (!is.null(data)) test_errors(fit, data, options$weights(data))
+      Test = if (!is.null(data)) test_errors(fit, data, options$weights)
     )
   )
   low <- path$cv_error - path$cv_se
@@ -20,13 +20,14 @@ pruning_view <- function(fit, options) {
   errors <- errors[is.finite(errors)]
   y <- number_axis("Relative error", if (length(errors) > 0L) errors else 0:1)
 
-  key <- pruning_key(names(curves), view_inks(options$palette))
+  # A self-sized tree is chosen by another standard error than the band's.
+  limit <- if (fit$settings$prune != "auto") high[which.min(path$cv_error)]
+  drawn <- c(names(curves), if (length(limit) > 0L) "Minimum + 1 SE")
+  key <- pruning_key(drawn, view_inks(options$palette))
   series <- function(label) match(label, key$label)
   error <- (path$cv_error %||% path$rel_error)[match(chosen, sizes)]
   marks <- c(
-    if (!is.null(path$cv_error)) {
-      error_band(sizes, low, high, which.min(path$cv_error), series)
-    },
+    if (!is.null(path$cv_error)) error_band(sizes, low, high, limit, series),
     curve_marks(sizes, curves, dotted = sum(seen) <= 30L),
     list(
       mark("rule", x = chosen, dash = 2L, series = series("This tree")),
@@ -66,7 +67,7 @@ size_note <- function(fit, chosen, beyond) {
 
 pruning_key <- function(curves, inks) {
   label <- c("Training", "Cross-validated", "Test", "Minimum + 1 SE")
-  shown <- c(label[c(1L, 2L, 3L, 2L)] %in% curves, TRUE)
+  shown <- c(label %in% curves, TRUE)
   new_key(
     c(label, "This tree")[shown],
     c("note", inks[c("data", "test", "data", "model")])[shown],
@@ -76,7 +77,7 @@ pruning_key <- function(curves, inks) {
 }
 
 # A standard error on each side of the cross-validated curve.
-error_band <- function(sizes, low, high, best, series) {
+error_band <- function(sizes, low, high, limit, series) {
   known <- is.finite(low) & is.finite(high)
   list(
     mark(
@@ -86,7 +87,7 @@ error_band <- function(sizes, low, high, best, series) {
       series = series("Cross-validated"),
       alpha = 0.2
     ),
-    mark("rule", y = high[best], dash = 3L, series = series("Minimum + 1 SE"))
+    mark("rule", y = limit, dash = 3L, series = series("Minimum + 1 SE"))
   )
 }
 

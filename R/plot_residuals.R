@@ -1,11 +1,15 @@
 residuals_view <- function(fit, options) {
-  frame <- view_frame(fit, options)
-  exact <- if (is.null(frame)) {
+  exact <- if (is.null(options$data)) {
     "Every training row is fitted exactly. Pass new rows as `data`, or prune."
   } else {
     "Every row is predicted exactly. Pass rows that the tree has not seen."
   }
-  residuals_picture(view_rows(fit, frame), response_title(fit), exact, options)
+  residuals_picture(
+    view_rows(fit, options),
+    response_title(fit),
+    exact,
+    options
+  )
 }
 
 residuals_picture <- function(rows, name, exact_note, options) {
@@ -16,13 +20,16 @@ residuals_picture <- function(rows, name, exact_note, options) {
     residuals[] <- 0
     rows$note <- exact_note
   }
-  bins <- min(50, max(6, 4 * length(residuals)^(1 / 3)))
+  cases <- rows[["counts"]] %||% rep(1, length(residuals))
+  bins <- min(50, max(6, 4 * sum(cases)^(1 / 3)))
   breaks <- pretty(padded_range(c(0, residuals)), bins)
   # One bar is centred on zero, so that exact predictions lean to neither side.
   half <- (breaks[2L] - breaks[1L]) / 2
   breaks <- c(breaks[1L] - half, breaks + half)
-  counts <- tabulate(findInterval(residuals, breaks), length(breaks) - 1L)
-  filled <- which(counts > 0L)
+  bin <- findInterval(residuals, breaks)
+  binned <- bin %in% seq_along(breaks[-1L])
+  counts <- rowsum(cases[binned], bin[binned])
+  filled <- as.integer(rownames(counts))
   x <- number_axis(paste("Predicted", name), rows$estimate)
   x <- with_limits(x, options$xlim)
   y <- number_axis(
@@ -41,7 +48,7 @@ residuals_picture <- function(rows, name, exact_note, options) {
       "boxes",
       x = edge,
       y = breaks[filled],
-      x2 = edge + 0.95 * strip * (counts[filled] / max(counts)),
+      x2 = edge + 0.95 * strip * c(counts / max(counts, 0)),
       y2 = breaks[filled + 1L],
       fill = inks[["data"]],
       alpha = 0.4,

@@ -96,7 +96,7 @@
 #' @param xlim,ylim Two numbers, dates or times: the range of an axis.
 #' @param weights For `"confusion"`, `"roc"`, `"pruning"` and `"leaves"`, the
 #'   case weights of `data`: a numeric vector or the name of a column, as for
-#'   the [metrics].
+#'   the [metrics]. By default, the column that the tree was fitted with.
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
@@ -146,7 +146,7 @@ plot.cart_tree <- function(
   check_dots(...)
   x <- as_current(x)
   given <- given_options("weights")
-  given$weights <- view_weights(x, weights, match.call(), parent.frame())
+  given$weights <- if (!missing(weights)) rlang::enquo(weights)
   draw_picture(fit_picture(x, type, given, figure_room))
   invisible(x)
 }
@@ -164,7 +164,7 @@ autoplot.cart_tree <- function(
 ) {
   object <- as_current(object)
   given <- passed_options(plot.cart_tree, type, data, ...)
-  given$weights <- view_weights(object, weights, match.call(), parent.frame())
+  given$weights <- if (!missing(weights)) rlang::enquo(weights)
   as_ggplot(fit_picture(object, type, given, ggplot_room))
 }
 # nolint end
@@ -208,14 +208,10 @@ score_views.cart_classifier <- function(fit) {
 fit_picture <- function(fit, type, given, room) {
   views <- fit_views(fit)
   type <- check_choice(type, "type", names(views))
-  used <- Filter(Negate(is.null), given)
-  if (isFALSE(attr(given$weights, "given"))) {
-    used$weights <- NULL
-  }
   takes <- function(view) {
     c(common_options, view[[2L]], if ("data" %in% view[[2L]]) "newdata")
   }
-  idle <- setdiff(names(used), takes(views[[type]]))[1L]
+  idle <- c(setdiff(present_keys(given), takes(views[[type]])), NA)[1L]
   if (!is.na(idle)) {
     takers <- names(Filter(function(view) idle %in% takes(view), views))
     abort(
@@ -233,32 +229,12 @@ fit_picture <- function(fit, type, given, room) {
   view_picture(views[[type]][[1L]], fit, given, room)
 }
 
-# The `weights` of `plot()`, as a function of the data that they belong to.
-view_weights <- function(fit, weights, call, caller) {
-  force(caller)
-  structure(
-    function(data) score_weights(fit, data, weights, call, caller),
-    given = "weights" %in% names(call)
-  )
-}
-
-# The data that a view was given, which may be a lazy table, or `NULL`.
+# The data that a view was given, which must have the response.
 view_data <- function(fit, options) {
-  if (!is_lazy(options$data)) {
-    view_frame(fit, options)
+  data <- options$data
+  if (!is.null(data) && !is_lazy(data)) {
+    frame <- new_frame(fit, data, options$argument)
+    response_term(fit, frame) %||% abort_no_response(fit, frame)
   }
-  options$data
-}
-
-# The rows that a view was given. Returns a list from `as_frame()`, or `NULL` if
-# there is no data.
-view_frame <- function(fit, options) {
-  if (is.null(options$data)) {
-    return(NULL)
-  }
-  frame <- new_frame(fit, options$data, options$argument)
-  if (is.null(response_term(fit, frame))) {
-    abort_no_response(fit, frame)
-  }
-  frame
+  data
 }

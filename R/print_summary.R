@@ -32,9 +32,23 @@ leaf_summary.cart_regressor <- function(fit) {
   list(
     leaf_values = range(fit$tree$value[is_leaf(fit$tree)]),
     residuals = if (!is.null(fit$training)) {
-      stats::quantile(residuals(fit), na.rm = TRUE, names = FALSE)
+      quartiles(residuals(fit), fit$training$counts)
     },
     value_name = if (is.null(fit$exposure)) leaf_words(fit)$values else "rates"
+  )
+}
+
+# What `quantile()` would give if each value were repeated by its count.
+quartiles <- function(x, counts) {
+  if (is.null(counts)) {
+    return(stats::quantile(x, na.rm = TRUE, names = FALSE))
+  }
+  rank <- order(x, na.last = NA)
+  ends <- cumsum(counts[rank])
+  place <- (max(ends) - 1) * 0:4 / 4
+  at <- function(place) x[rank][findInterval(place, ends) + 1L]
+  unname(
+    at(floor(place)) + place %% 1 * (at(ceiling(place)) - at(floor(place)))
   )
 }
 

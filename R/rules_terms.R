@@ -80,14 +80,10 @@ closure_code <- function(fun, seen = list()) {
 
 object_code <- function(value, seen) {
   if (typeof(value) != "closure") {
-    text <- deparse1(
-      value,
-      "\n",
-      control = c(exact_deparse, "quoteExpressions")
-    )
-    code <- tryCatch(str2lang(text), error = function(e) NULL)
-    bytes <- serialize(value, NULL)
-    return(code %||% call("unserialize", bytes))
+    control <- c(exact_deparse, "quoteExpressions")
+    code <- value_or_null(str2lang(deparse1(value, "\n", control = control)))
+    exact <- identical(value_or_null(eval(code, baseenv())), value)
+    return(if (exact) code else call("unserialize", serialize(value, NULL)))
   }
   home <- environment(value)
   is_value <- function(name) identical(home[[name]], value)

@@ -33,7 +33,7 @@ export_fits <- function(table) {
   weights <- rep_len(c(0, 0.5, 1, 3), nrow(table))
   fit <- function(...) cart_regressor(y ~ ., table, ...)
   list(
-    full = fit(),
+    full = fit(prune = "none"),
     root = fit(max_depth = 0),
     weighted = cart_regressor(y ~ ., table, weights = weights, max_depth = 5),
     validated = fit(prune = "min", shrink = "cv", folds = 3),
@@ -45,7 +45,7 @@ export_fits <- function(table) {
     monotone = fit(monotone = c(wait = -1, select = 1), max_depth = 5),
     optimal = fit(search = "optimal", max_depth = 2),
     guided = fit(search = "guided", leaf = "additive", max_leaves = 6),
-    pruned = prune_tree(fit(), leaves = 9)
+    pruned = prune_tree(fit(prune = "none"), leaves = 9)
   )
 }
 

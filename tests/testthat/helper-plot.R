@@ -60,9 +60,7 @@ awkward_houses <- function() {
 
 # The picture that plot() would draw, and its marks of one kind.
 picture_of <- function(fit, type, ...) {
-  given <- c(list(...), weights = function(data) NULL)
-  attr(given$weights, "given") <- FALSE
-  fit_picture(fit, type, given, ggplot_room)
+  fit_picture(fit, type, list(...), ggplot_room)
 }
 
 marks_of <- function(picture, kind) {

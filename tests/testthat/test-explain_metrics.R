@@ -72,7 +72,8 @@ test_that("a model's sums are those of its response and predictions", {
   }
   weighted <- cart_regressor(y ~ x, d, weights = w, prune = "none")
   expect_equal(explain_metrics(weighted)$weight, 1:4)
-  expect_warning(explain_metrics(weighted, d), "weights = NULL")
+  expect_equal(explain_metrics(weighted, d)$weight, 1:4)
+  expect_null(explain_metrics(weighted, d, weights = NULL)$weight)
 })
 
 test_that("anything but two matching vectors or a model is refused", {

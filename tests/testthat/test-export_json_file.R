@@ -163,12 +163,32 @@ test_that("a file has no labels of an unused column, or of unused rows", {
     typed <- transform(rows, name = type(name), team = type(team))
     for (formula in c(
       salary ~ age + name + team,
-      salary ~ age + team + factor(name)
+      salary ~ age + team + factor(name),
+      salary ~ age + team + I(name == "x")
     )) {
       fit <- cart_regressor(formula, typed, weights = w, max_depth = 2)
       expect_match(written(fit), "red|blue")
       expect_no_match(written(fit), "Person|Secret|Hidden")
       expect_no_match(written(prune_tree(fit, leaves = 2)), "\"red|blue")
     }
+  }
+})
+
+test_that("a file keeps the column of weights, and how the size was chosen", {
+  rows <- data.frame(x = 1, y = c(0, 10), w = c(99, 1))
+  copy <- through_json(cart_regressor(y ~ x, rows, weights = w, max_depth = 0))
+  expect_equal(rmse(copy, rows), sqrt(0.99 * 0.1^2 + 0.01 * 9.9^2))
+  expect_equal(predict(refit_tree(copy, rows[2:1, ]), rows), c(0.1, 0.1))
+
+  named <- transform(quakes[1:200, ], id = paste("quake", 1:200))
+  fits <- list(
+    cart_regressor(mag ~ ., named),
+    cart_regressor(named[c("stations", "id")], log(named$mag)),
+    cart_classifier(Survived ~ ., as.data.frame(Titanic), weights = Freq)
+  )
+  for (fit in fits) {
+    copy <- through_json(fit)
+    expect_identical(stored_parts(copy), stored_parts(fit))
+    expect_identical(printed_lines(copy), printed_lines(fit))
   }
 })

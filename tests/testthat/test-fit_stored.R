@@ -193,3 +193,11 @@ test_that("damaged predictors give our error or an answer", {
   fit$predictors$kind[1] <- "other"
   expect_error(predict(fit, d), class = "cartreg_damaged_error")
 })
+
+test_that("a fit of format 2 finds its column of weights again", {
+  stored <- readRDS(test_path("fixtures", "results-2-equations", "fits.rds"))
+  fit <- stored$fits$weights_column
+  rows <- stored$data[100:10, ]
+  errors <- suppressWarnings(rows$y - predict(fit, rows))
+  expect_equal(rmse(fit, rows), sqrt(weighted.mean(errors^2, rows$w)))
+})

@@ -20,10 +20,8 @@ test_that("the curves are those of the path, with the test error", {
 test_that("weights of the test rows may be a column", {
   fit <- cart_regressor(mpg ~ hp, mtcars, weights = wt, max_leaves = 3)
   on_device({
-    expect_warning(
-      plot(fit, "pruning", mtcars),
-      class = "cartreg_unweighted_warning"
-    )
+    expect_silent(plot(fit, "pruning", mtcars))
+    expect_equal(par("usr")[3:4], picture_of(fit, "pruning")$y$limits)
     expect_silent(plot(fit, "pruning", mtcars, weights = wt))
     # On the training rows, the two curves are the same.
     expect_equal(par("usr")[3:4], picture_of(fit, "pruning")$y$limits)

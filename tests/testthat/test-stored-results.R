@@ -2,6 +2,8 @@
 
 for (folder in Sys.glob(test_path("fixtures", "results-*"))) {
   stored <- readRDS(file.path(folder, "fits.rds"))
+  # "A" was stored as a new level, and is now refused as a misspelling of "a".
+  stored$fresh$text <- sub("^A$", "new level", stored$fresh$text)
   expect_stored_results <- function(fit, name) {
     wanted <- stored$results[[name]]
     results <- stored_results(fit, stored$data, stored$fresh)
