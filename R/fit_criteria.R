@@ -26,7 +26,7 @@ criteria <- list(
     deviance_criterion(
       "Poisson deviance",
       check_counts("poisson", "counts or rates"),
-      sql_loss = sql_deviance(1),
+      power = 1,
       total = "events"
     )
   },
@@ -34,7 +34,7 @@ criteria <- list(
     deviance_criterion(
       "gamma deviance",
       check_amounts,
-      sql_loss = sql_deviance(2),
+      power = 2,
       no_split = "no predictor varies"
     )
   },
@@ -49,7 +49,7 @@ criteria <- list(
       paste("Tweedie deviance of power", format_number(power, 7L)),
       check_counts("tweedie", "amounts of 0 or more"),
       parameters = list(power = power),
-      sql_loss = sql_deviance(power),
+      power = power,
       total = "total"
     )
   },
@@ -77,6 +77,7 @@ criteria <- list(
 #   link           the scale on which the terms of a leaf add up
 #   parameters     the loss's own arguments, checked, which join the settings
 #   check          refuses a response, as `check_amounts()` does
+#   variance_power the power of the mean that the variance goes with
 #   least          the lowest that a prediction may be
 #   score_text     puts the scores of `fit_scores()` into words
 #   glance         the columns that `glance()` adds, and the score in each
@@ -95,6 +96,7 @@ new_criterion <- function(
   link = "identity",
   parameters = NULL,
   check = function(y, used, name, fitting = TRUE) NULL,
+  variance_power = 0,
   least = -Inf,
   score_text = headline_text,
   glance = NULL,
@@ -114,12 +116,15 @@ new_criterion <- function(
 deviance_criterion <- function(
   label,
   check,
+  power,
   no_split = "no predictor divides the rows with a positive response",
   ...
 ) {
   new_criterion(
     label,
     check = check,
+    variance_power = power,
+    sql_loss = sql_deviance(power),
     least = 0,
     sums = TRUE,
     score_text = function(scores) {

@@ -116,7 +116,7 @@ new_exposure <- function(fit, frame, y = NULL) {
   if (is.null(exposure)) {
     return(NULL)
   }
-  if (!has_exposure(fit, frame)) {
+  if (!has_term(frame, exposure)) {
     absent <- setdiff(exposure$needs, names(frame$columns))
     abort(
       "absent",

@@ -122,7 +122,11 @@ check_unchanged <- function(old, new, kept, changed, caller) {
   }
   same_rows <- !any(c("x", "y", "data", "subset") %in% changed)
   if (same_rows && !differs(function(fit) fit$response$name)) {
-    moved <- c(moved, setdiff(changed_rows(old, new, kept, caller), changed))
+    # Weights may be taken as counts, so a change to one can show in the other.
+    asked <- if (any(c("weights", "counts") %in% changed)) {
+      c("weights", "counts")
+    }
+    moved <- c(moved, setdiff(changed_rows(old, new, kept, caller), asked))
   }
   if (length(moved) > 0L) {
     warn(
@@ -136,28 +140,23 @@ check_unchanged <- function(old, new, kept, changed, caller) {
 
 # The arguments through which a refit got other training rows.
 changed_rows <- function(old, new, kept, caller) {
+  table <- if (is.null(kept[["subset"]])) kept[["data"]] %||% kept[["x"]]
+  leaf <- old$training$leaf
+  # Only a name is routed again, since anything else may be slow or random.
+  if (is.name(table) && !is.null(leaf)) {
+    route <- function() predict(old, eval(table, caller), type = "leaf")
+    leaf <- if_possible(suppressWarnings(route())) %||% leaf
+  }
+  response <- new$training$response
+  if (
+    length(response) != length(leaf) || !in_training_order(old, leaf, response)
+  ) {
+    return(if (is.null(kept[["y"]])) "data" else c("x", "y"))
+  }
   differs <- function(part) {
     !identical(old$training[[part]], new$training[[part]])
   }
-  table <- if (is.null(kept[["subset"]])) kept[["data"]] %||% kept[["x"]]
-  if (differs("response") || reaches_other_leaves(old, table, caller)) {
-    if (is.null(kept[["y"]])) "data" else c("x", "y")
-  } else {
-    Filter(differs, c("weights", "counts"))
-  }
-}
-
-# Whether a fit's `table` now sends its rows to other leaves than in training.
-# Only a name is looked at, since anything else may be slow or random.
-reaches_other_leaves <- function(fit, table, caller) {
-  if (!is.name(table) || is.null(fit$training)) {
-    return(FALSE)
-  }
-  leaf <- tryCatch(
-    suppressWarnings(predict(fit, eval(table, caller), type = "leaf")),
-    error = function(e) fit$training$leaf
-  )
-  any(leaf != fit$training$leaf, na.rm = TRUE)
+  Filter(differs, c("weights", "counts"))
 }
 
 # Puts the sides of a fit's formula for the dots of a `new` one.

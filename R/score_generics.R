@@ -21,7 +21,8 @@
 #'
 #' Another package's model is scored on what its `predict()` returns, with
 #' `type = "response"` if it has a [family()]. `adj_rsq()` needs its [coef()],
-#' or an rpart tree's leaves.
+#' or an rpart tree's leaves. A model whose `predict()` may leave out its
+#' offset, as rpart's does, is refused.
 #'
 #' @section Beside yardstick:
 #' yardstick also has `rmse()`, `mae()` and `rsq()`, for data frames, and the
@@ -34,11 +35,12 @@
 #'   empty.
 #' @param truth A numeric vector of observed values. For a model, needed only if
 #'   `newdata` lacks the response.
-#' @param estimate A numeric vector of predictions, as long as `truth`.
+#' @param estimate A numeric vector of predictions, as long as `truth`. If both
+#'   are time series, they must cover the same times.
 #' @param weights A numeric vector of case weights, the name of a column of
-#'   `newdata`, or `NULL`. On its training rows, a model is scored with its own
-#'   weights unless others are given. On `newdata`, a weighted model warns if
-#'   this is left out: write `weights = NULL` to count each row once.
+#'   `newdata`, or `NULL` to count each row once. If it is left out, a model's
+#'   training rows have their own weights and counts. New rows have those of
+#'   the columns that the model was fitted with, or none if they lack them.
 #' @param na.rm A flag. If `FALSE`, a missing value makes the result `NA`.
 #' @param p A whole number: how many predictors the estimates used.
 #' @param object A model.
@@ -64,10 +66,7 @@ NULL
 
 # nolint start: object_name_linter.
 
-#' Make a metric's methods
-#'
-#' @param metric String: the metric's name.
-#' @noRd
+# These make the methods of a metric.
 vector_method <- function(metric) {
   function(truth, estimate, weights = NULL, na.rm = FALSE, ...) {
     check_dots(...)
@@ -85,26 +84,8 @@ model_method <- function(metric) {
     ...
   ) {
     check_dots(...)
-    lazy <- is_lazy(newdata) && inherits(object, "cart_regressor")
-    rows <- if (!lazy) model_rows(object, newdata, truth)
-    weights <- score_weights(
-      object,
-      newdata,
-      weights,
-      match.call(),
-      parent.frame()
-    )
-    if (lazy) {
-      return(lazy_metric(metric, object, newdata, truth, weights, na.rm))
-    }
-    if (metric == "adj_rsq" && is.null(rows$p)) {
-      abort_unscored(
-        object,
-        "it has no coefficients to count. Write ",
-        "`adj_rsq(truth, estimate, p = )`."
-      )
-    }
-    score(metric, model_pairs(rows, weights, na.rm), rows$p)
+    weights <- if (!missing(weights)) rlang::enquo(weights)
+    score_model(metric, object, newdata, truth, weights, na.rm)
   }
 }
 

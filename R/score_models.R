@@ -1,7 +1,8 @@
 # The observed and predicted values of models that are not our trees. Each
 # `*_rows()` takes a model, `newdata` or `NULL` for its training rows, and the
-# flag `find_truth`, and returns what `model_rows()` does. Training rows that a
-# model dropped are left out, and `omitted` has their numbers.
+# flag `find_truth`, and returns a list of `truth`, `estimate`, `weights` and
+# `p`, the number of coefficients less one. Training rows that a model dropped
+# are left out, and `omitted` has their numbers.
 
 line_rows <- function(line, newdata, find_truth) {
   estimate <- predict(line, newdata)

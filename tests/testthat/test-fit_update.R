@@ -121,3 +121,11 @@ test_that("a loss's own argument goes when update() changes the loss", {
   expect_null(update(fit, criterion = "gamma")$call$quantile)
   expect_identical(update(fit, criterion = "quantile")$call$quantile, 0.9)
 })
+
+test_that("new weights are not mistaken for new data", {
+  fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
+  expect_silent(update(fit, weights = am))
+  cells <- as.data.frame(Titanic)
+  fit <- cart_classifier(Survived ~ Sex, cells, max_depth = 1)
+  expect_silent(update(fit, weights = Freq))
+})

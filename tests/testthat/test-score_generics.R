@@ -74,7 +74,7 @@ test_that("bad input to a metric is refused", {
   expect_error(rmse(), class = "cartreg_error")
 })
 
-test_that("weights are read from newdata, and missed if they are left out", {
+test_that("weights are read from newdata, and a score without them has none", {
   d <- data.frame(x = c(1, 1, 2, 2), y = c(0, 4, 8, 12), w = c(3, 1, 1, 3))
   fit <- cart_regressor(y ~ x, d, weights = w, prune = "none")
   # The leaves predict 1 and 11, so the errors are 1, 3, 3 and 1.
@@ -84,11 +84,8 @@ test_that("weights are read from newdata, and missed if they are left out", {
     expect_equal(mse(model, d, weights = "w"), 3)
     expect_equal(mse(model, d, weights = 1 / w), 7)
     expect_equal(expect_silent(mse(model, d, weights = NULL)), 5)
-    expect_warning(
-      expect_equal(mse(model, d), 5),
-      "weights = NULL",
-      class = "cartreg_unweighted_warning"
-    )
+    expect_equal(expect_silent(mse(model, d)), 3)
+    expect_equal(expect_silent(mse(model, d[c("x", "y")])), 5)
   }
   expect_equal(wrapper(d, weights = w), 3)
   expect_equal(mse(fit, as.matrix(d), weights = w), 3)

@@ -16,7 +16,8 @@ test_that("an rpart tree is scored as our own copy of it", {
 
   peer <- rpart::rpart(mpg ~ wt, train, weights = hp, control = control)
   expect_equal(mse(peer), stats::weighted.mean(residuals(peer)^2, train$hp))
-  expect_warning(mse(peer, test), class = "cartreg_unweighted_warning")
+  errors <- test$mpg - predict(peer, test)
+  expect_equal(mse(peer, test), stats::weighted.mean(errors^2, test$hp))
 
   for (action in list(rpart::na.rpart, stats::na.exclude)) {
     peer <- rpart::rpart(Ozone ~ ., airquality, na.action = action)

@@ -9,7 +9,7 @@ test_that("running out of memory is an error, and R goes on", {
       x <- list2DF(stats::setNames(rep(list(y), 5000), paste0("x", 1:5000)))
       list(
         tryCatch(
-          cart_regressor(x, y, prune = "none"),
+          cart_regressor(x, rev(y), prune = "none"),
           cartreg_error = conditionMessage
         ),
         fitted(cart_regressor(1:2, c(3, 4)))
@@ -25,12 +25,9 @@ test_that("an error of the core while fitting is not called damage", {
   old <- options(cartreg.buckets = "many")
   on.exit(options(old))
   expect_error(cart_regressor(1:2, 1:2), class = "cartreg_core_error")
-  refused <- function(...) core(core_metrics(1, 1:2, NULL), ...)
-  expect_error(
-    refused(stored = FALSE),
-    "estimate",
-    class = "cartreg_core_error"
-  )
+  refused <- function(...) core(core_check_tree(list(), 0L), ...)
+  expect_error(refused(), class = "cartreg_damaged_error")
+  expect_error(refused(stored = FALSE), class = "cartreg_core_error")
 })
 
 test_that("users' text is never a template, and messages are not wrapped", {
