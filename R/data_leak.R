@@ -12,7 +12,7 @@ check_response_apart <- function(shown, frame, needs) {
     if (is.data.frame(picked)) {
       picked <- picked[[1L]]
     }
-    if (is_vector(x) && identical(picked, x)) {
+    if (is_vector(x) && identical(unname(picked), unname(x))) {
       abort(
         "leak",
         "The response is made from ", enumerate(source), ", which is also ",

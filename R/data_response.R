@@ -123,7 +123,7 @@ abort_no_response <- function(fit, frame) {
 # These take one quick pass over a numeric vector, or `NULL`.
 all_positive <- function(x) {
   extent <- core_extent(x)
-  !extent$gaps && extent$least > 0
+  !extent$missing && extent$least > 0
 }
 
 largest_size <- function(x) {

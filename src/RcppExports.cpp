@@ -342,7 +342,7 @@ BEGIN_RCPP
 END_RCPP
 }
 // core_extent
-Rcpp::List core_extent(SEXP x);
+SEXP core_extent(SEXP x);
 RcppExport SEXP _cartreg_core_extent(SEXP xSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;

@@ -10,6 +10,8 @@ test_that("the response's own column is refused as a predictor", {
   leaks(cart_regressor(am ~ I(am == 1), d))
   leaks(cart_regressor(d, d$mpg))
   leaks(cart_regressor(d, log(d$mpg)))
+  m <- as.matrix(d)
+  leaks(cart_regressor(m, log(m[, 1])))
   leaks(cart_regressor(d[2:4, ], d[2:4, 1]))
   leaks(cart_classifier(d, d$mpg > 20))
   leaks(cart_classifier(iris, iris$Species))
