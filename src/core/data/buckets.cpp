@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kProbes = 4096;
 constexpr int kCells = 2048;
-constexpr std::size_t kBlock = 2048;
+constexpr std::size_t kRowsAtOnce = 2048;
 
 // The sorted finite values of some rows spread over the sample.
 Buffer<Keyed> probe(const Column& column, const Rows& rows) {
@@ -164,44 +164,15 @@ Buckets::Buckets(const Sample& sample, Index most, Packs& packs,
       finders.emplace_back(source[slot], target[slot]);
     }
     packs[k].resize(rows.size());
-    for (std::size_t start = 0; start < rows.size(); start += kBlock) {
+    for (std::size_t start = 0; start < rows.size(); start += kRowsAtOnce) {
       workers.monitor().check();
       for (Index slot = 0; slot < finders.size(); ++slot) {
         finders[slot].assign(rows.data() + start,
-                             std::min(kBlock, rows.size() - start),
+                             std::min(kRowsAtOnce, rows.size() - start),
                              packs[k].data() + start, slot);
       }
     }
   });
-}
-
-Sides Buckets::sides(const Split& split, const NodeRows& rows,
-                     const Pack* packs) const {
-  constexpr std::uint8_t kDivided = 2;
-  const BucketedColumn& column = columns_[split.column];
-  std::array<std::uint8_t, kBuckets> side_of;
-  side_of.fill(kDivided);
-  for (Index b = 0; b < column.count; ++b) {
-    const bool left = split.goes_left(column.spans[b].lowest);
-    if (left == split.goes_left(column.spans[b].highest))
-      side_of[b] = left ? 1 : 0;
-  }
-  side_of[kMissingBucket] = split.missing_left ? 1 : 0;
-
-  const Index slot = slot_of(split.column);
-  const Index n = rows.n;
-  Sides sides{Buffer<std::uint8_t>(n)};
-  std::uint8_t* left = sides.left.data();
-  Index count = 0;
-  for (Index i = 0; i < n; ++i) {
-    std::uint8_t side = side_of[packs[i][slot]];
-    if (side == kDivided)
-      side = split.goes_left(rows.x(split.column, i)) ? 1 : 0;
-    left[i] = side;
-    count += side;
-  }
-  sides.left_count = count;
-  return sides;
 }
 
 Packs subset_packs(const Packs& all, const Rows& all_rows, const Rows& subset) {

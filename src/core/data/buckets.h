@@ -6,9 +6,7 @@
 #include <vector>
 
 #include "core/data/histogram.h"
-#include "core/data/partition.h"
 #include "core/data/sample.h"
-#include "core/tree/tree.h"
 #include "core/util/workers.h"
 
 namespace cartreg {
@@ -49,11 +47,6 @@ class Buckets {
     return std::min(per_pack_,
                     static_cast<Index>(columns_.size()) - first_column(pack));
   }
-
-  // Applies a split to a node, reading values only where a bucket is divided.
-  // `packs` are the node's, for the split's column.
-  Sides sides(const Split& split, const NodeRows& rows,
-              const Pack* packs) const;
 
  private:
   std::vector<BucketedColumn> columns_;

@@ -2,17 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <vector>
 
+#include "core/util/types.h"
+
 namespace cartreg {
-
-// A row, position or node number, counted from 0.
-using Index = std::uint32_t;
-
-inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
-inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
-inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
 inline constexpr Index kMostClasses = 64;
 

@@ -1,7 +1,7 @@
 // Isotonic regression by recursive partitioning, for any convex loss (Hochbaum
 // and Queyranne, 2003). Give a block of leaves their pooled value. The closed
-// set that pulls hardest above or below it lies on that side in some best
-// answer, so the two parts are solved apart. If no set pulls, the block is
+// set that gains most by moving up or down lies on that side in some best
+// answer, so the two parts are solved apart. If no set gains, the block is
 // done.
 #include "core/edit/isotonic.h"
 
@@ -13,15 +13,15 @@
 namespace cartreg {
 namespace {
 
-struct Block {
+struct LeafBlock {
   std::vector<Index> leaves;
   std::vector<Edge> edges;  // between positions in `leaves`
   Bounds bounds;
 };
 
 // The block of all leaves that have an edge.
-Block whole(const std::vector<Edge>& order, std::size_t nodes) {
-  Block block;
+LeafBlock whole(const std::vector<Edge>& order, std::size_t nodes) {
+  LeafBlock block;
   std::vector<Index> position(nodes, kUnlimited);
   const auto place = [&](Index leaf) {
     if (position[leaf] == kUnlimited) {
@@ -36,9 +36,9 @@ Block whole(const std::vector<Edge>& order, std::size_t nodes) {
 }
 
 // The leaves that are not `high`, and those that are, either side of `value`.
-std::array<Block, 2> divide(const Block& block, const std::vector<bool>& high,
+std::array<LeafBlock, 2> divide(const LeafBlock& block, const std::vector<bool>& high,
                             double value) {
-  std::array<Block, 2> parts;
+  std::array<LeafBlock, 2> parts;
   parts[0].bounds = {block.bounds.lower, value};
   parts[1].bounds = {value, block.bounds.upper};
   std::vector<Index> position(high.size());
@@ -62,9 +62,9 @@ class Solver {
 
   // Sets the values of the leaves that have an edge.
   void solve(std::vector<double>& values) const {
-    std::vector<Block> stack{whole(leaves_.order, values.size())};
+    std::vector<LeafBlock> stack{whole(leaves_.order, values.size())};
     while (!stack.empty()) {
-      const Block block = std::move(stack.back());
+      const LeafBlock block = std::move(stack.back());
       stack.pop_back();
       const double value = pooled(block);
       std::vector<bool> high;
@@ -72,7 +72,7 @@ class Solver {
       if (!is_mixed(high) && value > block.bounds.lower)
         high = high_side(block, value, false);
       if (is_mixed(high)) {
-        for (Block& part : divide(block, high, value))
+        for (LeafBlock& part : divide(block, high, value))
           stack.push_back(std::move(part));
       } else {
         for (const Index leaf : block.leaves) values[leaf] = value;
@@ -86,7 +86,7 @@ class Solver {
                               std::not_equal_to<>()) != sides.end();
   }
 
-  double pooled(const Block& block) const {
+  double pooled(const LeafBlock& block) const {
     Rows rows;
     for (const Index leaf : block.leaves) {
       const Rows own = leaves_.rows.of(leaf);
@@ -100,16 +100,16 @@ class Solver {
 
   // The closed set that gains most by rising from `value`, or what is left by
   // the one that gains most by falling.
-  std::vector<bool> high_side(const Block& block, double value, bool up) const {
+  std::vector<bool> high_side(const LeafBlock& block, double value, bool up) const {
     const Sample& sample = leaves_.sample;
     std::vector<double> gains;
     for (const Index leaf : block.leaves) {
-      double pull = 0;
+      double descent = 0;
       for (const Index row : leaves_.rows.of(leaf)) {
-        pull += sample.weight(row) * leaves_.settings.loss->negative_gradient(
+        descent += sample.weight(row) * leaves_.settings.loss->negative_gradient(
                                          sample.y(row), value, up);
       }
-      gains.push_back(up ? pull : -pull);
+      gains.push_back(up ? descent : -descent);
     }
     std::vector<Edge> edges = block.edges;
     if (!up) {

@@ -124,7 +124,8 @@ class Refitter {
     const std::vector<double> values =
         plan_.exact ? ordered(wanted()) : bounded(wanted());
     each_node([&](Index i) {
-      if (values[i] != tree_.nodes[i].value) hold(i, values[i]);
+      if (values[i] != tree_.nodes[i].value)
+        recount(i, rows_.of(i), {values[i], values[i]});
     });
 
     for (Index i = 0; i < tree_.size(); ++i) {
@@ -172,24 +173,24 @@ class Refitter {
     std::copy(found.shares.begin(), found.shares.end(), tree_.shares_of(i));
   }
 
-  void hold(Index i, double value) {
-    recount(i, rows_.of(i), {value, value});
-    if (!is_constrained()) tree_.nodes[i].held = false;
-  }
-
   bool is_constrained() const {
     return std::any_of(plan_.directions.begin(), plan_.directions.end(),
                        [](int direction) { return direction != 0; });
   }
 
-  // Each node's value without constraints. Shrinkage lifts a rate of 0 itself.
+  // Each node's value without constraints.
   std::vector<double> wanted() {
     std::vector<double> values(tree_.size());
     for (Index i = 0; i < tree_.size(); ++i) {
       const Node& node = tree_.nodes[i];
-      const bool own = rows_.count(i) > 0 &&
-                       (plan_.shrink > 0 || loss_.can_predict(node.value));
-      values[i] = own ? node.value : values[node.parent];
+      const double above = tree_.nodes[node.parent].value;
+      values[i] = values[node.parent];
+      if (rows_.count(i) == 0) continue;
+      if (loss_.can_predict(node.value)) {
+        values[i] = node.value;
+      } else if (loss_.can_predict(above)) {
+        values[i] = kEventlessShare * above;
+      }
     }
     return values;
   }

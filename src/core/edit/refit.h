@@ -22,8 +22,8 @@ struct Refitting {
   const double* losses = nullptr;
 };
 
-// Prunes nothing. A node takes its parent's value if it has no rows, or would
-// predict what the loss cannot.
+// Prunes nothing. A node without rows takes its parent's value, and one without
+// events a share of it, as in growing.
 Fit refit(const Tree& rules, const Sample& sample, const Settings& settings,
           const Refitting& plan, const Workers& workers);
 

@@ -12,13 +12,7 @@
 namespace cartreg {
 namespace {
 
-// One past the last node of a branch.
-Index branch_end(const Tree& tree, Index node) {
-  while (!tree.nodes[node].is_leaf()) node = tree.nodes[node].right;
-  return node + 1;
-}
-
-Index less(Index limit, Index used, Index least) {
+Index remaining(Index limit, Index used, Index least) {
   return limit == kUnlimited ? limit : std::max(limit, used + least) - used;
 }
 
@@ -77,6 +71,7 @@ std::optional<Split> best_split(const Sample& sample, const Settings& settings,
   Settings stump = settings;
   stump.max_depth = 1;
   stump.min_split = 2;
+  stump.self_sized = false;
   MemoryRows memory(sample, stump, rows);
   SplitSearch split_search;
   split_search.open_node = memory.root();
@@ -97,10 +92,10 @@ std::array<Tree, 2> regrow(const Tree& tree, Index node, const Split& split,
   Settings& settings = request.settings;
   const double penalty = std::exchange(request.cp, 0);
   const double unit = penalty > 0 ? penalty_unit(sample, settings, workers) : 1;
-  const Index elsewhere = (tree.size() - (branch_end(tree, node) - node)) / 2;
-  const Index leaves = less(settings.max_leaves, elsewhere, 2);
-  settings.max_depth = less(settings.max_depth, tree.nodes[node].depth + 1, 0);
-  settings.max_leaves = less(leaves, 1, 1);
+  const Index elsewhere = (tree.size() - (tree.branch_end(node) - node)) / 2;
+  const Index leaves = remaining(settings.max_leaves, elsewhere, 2);
+  settings.max_depth = remaining(settings.max_depth, tree.nodes[node].depth + 1, 0);
+  settings.max_leaves = remaining(leaves, 1, 1);
 
   double middle = 0;
   for (const Rows& rows : sides)
@@ -141,7 +136,7 @@ Tree graft(const Tree& tree, Index node, const Split& split,
     for (const Node& below : branch.nodes)
       result.nodes.emplace_back(below).depth += tree.nodes[node].depth + 1;
   }
-  result.nodes.insert(result.nodes.end(), begin + branch_end(tree, node),
+  result.nodes.insert(result.nodes.end(), begin + tree.branch_end(node),
                       tree.nodes.end());
   result.link();
   for (Node& one : result.nodes) one.penalty = one.is_leaf() ? 0 : 1;

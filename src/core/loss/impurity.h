@@ -182,13 +182,13 @@ class Impurity {
 
   // The direction in which the shares of some groups vary most, after
   // Coppersmith, Hong and Hosking (1999).
-  template <class Levels>
-  std::vector<double> principal_axis(Levels first, Levels last) const {
+  std::vector<double> principal_axis(const Group* first,
+                                     const Group* last) const {
     const std::size_t size = classes();
     std::vector<double> spread(size * size);
     ByClass offset{};
     for (; first != last; ++first) {
-      const Group& group = first->group;
+      const Group& group = *first;
       for (std::size_t k = 0; k < size; ++k)
         offset[k] = group.of[k] / group.weight - share_[k];
       for (std::size_t j = 0; j < size; ++j) {
@@ -199,6 +199,21 @@ class Impurity {
       }
     }
     return leading_eigenvector(std::move(spread), size);
+  }
+
+  // Pearson's statistic has a part from each class, with its own weights.
+  double chance_gain(const Chance& chance) const {
+    double noise = 0;
+    double weighted = 0;
+    for (Index k = 0; k < classes(); ++k) {
+      if (share_[k] == 0) continue;
+      const double part =
+          all_.of[k] * (gini() ? 1 - 2 * share_[k] + scaled_squares_
+                               : (1 / share_[k] - 1) * kPerNat / 2);
+      noise += part;
+      weighted += part * chance.case_weight(k);
+    }
+    return std::max(noise, loss(all_)) * chance.share(weighted / noise);
   }
 
   Summary summary;
@@ -287,17 +302,25 @@ class Impurity {
 };
 
 // With more than two classes, levels are ranked along their principal axis.
-template <Index Width, class Levels>
-void set_keys(const Impurity<Width>& loss, Levels first, Levels last) {
+template <Index Width>
+auto ranking_key(const Impurity<Width>& loss,
+                 const typename Impurity<Width>::Group* groups, Index count) {
   typename Impurity<Width>::ByClass axis{0, 1};
-  if (Width > 2 && last - first > 2) {
-    const std::vector<double> principal = loss.principal_axis(first, last);
+  if (Width > 2 && count > 2) {
+    const auto principal = loss.principal_axis(groups, groups + count);
     std::copy(principal.begin(), principal.end(), axis.begin());
   }
-  for (; first != last; ++first) {
+  return [axis, &loss](const typename Impurity<Width>::Group& group) {
+    double key = 0;
     for (Index k = 0; k < loss.classes(); ++k)
-      first->key += axis[k] * first->group.of[k] / first->group.weight;
-  }
+      key += axis[k] * group.of[k] / group.weight;
+    return key;
+  };
+}
+
+template <Index Width>
+double chance_gain(const Impurity<Width>& loss, const Chance& chance) {
+  return loss.chance_gain(chance);
 }
 
 }  // namespace cartreg

@@ -7,7 +7,7 @@
 //   Side  side(column) an empty child for a split on that column
 //   add(side, i)       puts the row at position i into it
 //   Group group(run)   the rows of one level; add(side, group) puts them all in
-//   key(group)         what levels are ranked by, unless it has `set_keys()`
+//   key(group)         what levels are ranked by, unless it has `ranking_key()`
 //   Part  close(side)  the child as it stands, with members `n` and `weight`
 //   value(part), loss(part), admits(part), gain(left, right)
 //
@@ -46,6 +46,8 @@ struct Summary {
   // and a child's value.
   double gain_slack = 0;
   double value_slack = 0;
+  // Pearson's statistic, in the units of a gain: see `Chance`.
+  double noise = 0;
   std::vector<double> shares = {};  // of any classes
 };
 
@@ -71,11 +73,44 @@ typename Loss::Group gather(const Loss& loss, Run run) {
   return sums;
 }
 
-// Sets the `key` of some levels, each of which has a `group`.
-template <class Loss, class Levels>
-void set_keys(const Loss& loss, Levels first, Levels last) {
-  for (; first != last; ++first) first->key = loss.key(first->group);
+// A function that gives a level's key, among the `count` observed `groups`.
+template <class Loss>
+auto ranking_key(const Loss& loss, const typename Loss::Group* /*groups*/,
+                 Index /*count*/) {
+  return [&loss](const typename Loss::Group& group) { return loss.key(group); };
 }
+
+// What a node gains by chance if each of its levels gets a value of its own.
+//
+// Dividing n cases at random among L levels explains (L - 1) / (n - 1) of their
+// sum of squares, and for other losses that share of Pearson's statistic. With
+// weights, n is the node's weight over that of a typical case.
+struct Chance {
+  Index levels;
+  Index rows;
+  double weight;
+  // A typical case's weight in each class, or else in all. If it is empty, the
+  // node's mean weight stands in.
+  const std::vector<double>& case_weights;
+
+  double case_weight(Index k = 0) const {
+    return case_weights.empty() ? weight / rows : case_weights[k];
+  }
+  double share(double typical) const {
+    return weight > levels * typical
+               ? (levels - 1) * typical / (weight - typical)
+               : 1;
+  }
+};
+
+template <class Loss>
+double chance_gain(const Loss& loss, const Chance& chance) {
+  return loss.summary.noise * chance.share(chance.case_weight());
+}
+
+// A deviance has no loss about a rate of 0, so a node without events predicts
+// this share of the mean of the nearest node above it that has some.
+inline constexpr double kEventlessShare = 0.01;
 
 // Whether a loss leaves `summary.loss` as NaN until its `measure()` is called.
 // A tree's rows are then measured only once, in its leaves.

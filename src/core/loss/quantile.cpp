@@ -82,29 +82,29 @@ void QuantileLoss::seek(const Side& side, Cursor& cursor, double limit) const {
     const std::uint64_t before = block.members << (63 - (rank - 1) % 64);
     if (before == 0) {
       rank = (rank - 1) / 64 * 64;
-    } else if (rank % 64 == 0 && below.weight - block.mass.weight > limit) {
-      below.remove(block.mass);
+    } else if (rank % 64 == 0 && below.weight - block.sums.weight > limit) {
+      below.remove(block.sums);
       rank -= 64;
     } else {
       rank -= 1 + __builtin_clzll(before);
-      below.remove(mass_at(rank));
+      below.remove(sums_at(rank));
     }
   }
-  const auto passes = [&, &sum = below](const Mass& mass) {
-    return sum.weight + mass.weight <= limit && sum.n + mass.n < side.n;
+  const auto passes = [&, &sum = below](const RankSums& added) {
+    return sum.weight + added.weight <= limit && sum.n + added.n < side.n;
   };
   for (;;) {
     const Block& block = blocks[rank / 64];
     const std::uint64_t after = block.members >> (rank % 64);
     if (after == 0) {
       rank = (rank / 64 + 1) * 64;
-    } else if (rank % 64 == 0 && passes(block.mass)) {
-      below.add(block.mass);
+    } else if (rank % 64 == 0 && passes(block.sums)) {
+      below.add(block.sums);
       rank += 64;
     } else {
       rank += __builtin_ctzll(after);
-      if (!passes(mass_at(rank))) break;
-      below.add(mass_at(rank++));
+      if (!passes(sums_at(rank))) break;
+      below.add(sums_at(rank++));
     }
   }
   cursor = {rank, below};
@@ -114,7 +114,7 @@ QuantileLoss::Part QuantileLoss::close(const Side& side) const {
   const double share = pinball_.share;
   const double limit = side.weight * share;
   seek(side, side.cursor, limit * (1 - kWeightSlack));
-  const Mass& below = side.cursor.below;
+  const RankSums& below = side.cursor.below;
   double value = ranked_.y[side.cursor.rank];
   const double loss = share * side.sum - below.sum +
                       (value - summary.free_value) * (below.weight - limit);
@@ -124,6 +124,22 @@ QuantileLoss::Part QuantileLoss::close(const Side& side) const {
     value = (value + ranked_.y[above.rank]) / 2;
   }
   return {side.n, side.weight, value, std::max(pinball_.scale * loss, 0.0)};
+}
+
+// By chance, the share of a level's weight that lies below the node's quantile
+// strays by about z. The level gains z / 2 for each unit that its quantile moves.
+double chance_gain(const QuantileLoss& loss, const Chance& chance) {
+  const NodeRows& rows = loss.ranked_;
+  const auto quantile = [&](double share) {
+    return quantile_of(
+        rows.n, [&](std::size_t i) { return rows.y[i]; },
+        [&](std::size_t i) { return rows.weight(i); }, share);
+  };
+  const auto [q, scale] = loss.pinball_;
+  const double share = chance.share(chance.case_weight());
+  const double z = std::sqrt(q * (1 - q) * share);
+  const double move = (quantile(q + z) - quantile(q - z)) / 2;
+  return std::max(scale * chance.weight * move * z / 2, share * loss.loss_);
 }
 
 }  // namespace cartreg

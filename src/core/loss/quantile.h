@@ -20,31 +20,31 @@ struct Pinball {
 
 class QuantileLoss {
  public:
-  struct Mass {
+  struct RankSums {
     Index n = 0;
     double weight = 0;
     double sum = 0;  // of weighted residuals from the node's quantile
 
-    void add(const Mass& other) {
+    void add(const RankSums& other) {
       n += other.n;
       weight += other.weight;
       sum += other.sum;
     }
-    void remove(const Mass& other) {
+    void remove(const RankSums& other) {
       *this = n == other.n
-                  ? Mass()
-                  : Mass{n - other.n, weight - other.weight, sum - other.sum};
+                  ? RankSums()
+                  : RankSums{n - other.n, weight - other.weight, sum - other.sum};
     }
   };
   struct Block {  // of 64 ranks
     std::uint64_t members = 0;
-    Mass mass;
+    RankSums sums;
   };
   struct Cursor {
     Index rank;
-    Mass below;
+    RankSums below;
   };
-  struct Side : Mass {
+  struct Side : RankSums {
     std::vector<Block> blocks;
     mutable Cursor cursor;
     bool needs_value;
@@ -76,13 +76,13 @@ class QuantileLoss {
   }
   void add(Side& side, Index i) const {
     const Index rank = rank_.empty() ? i : rank_[i];
-    const Mass mass = mass_at(rank);
+    const RankSums added = sums_at(rank);
     Block& block = side.blocks[rank / 64];
     block.members |= std::uint64_t{1} << (rank % 64);
-    block.mass.add(mass);
-    side.add(mass);
+    block.sums.add(added);
+    side.add(added);
     const Index below = rank < side.cursor.rank ? 1 : 0;
-    side.cursor.below.add({below, below * mass.weight, below * mass.sum});
+    side.cursor.below.add({below, below * added.weight, below * added.sum});
   }
   void add(Side& side, const Group& group) const {
     for (const Entry& entry : group) add(side, entry.position);
@@ -102,10 +102,12 @@ class QuantileLoss {
   // The first rank whose response is not below the node's quantile.
   Index middle() const { return middle_; }
 
+  friend double chance_gain(const QuantileLoss& loss, const Chance& chance);
+
   Summary summary;
 
  private:
-  Mass mass_at(Index rank) const {
+  RankSums sums_at(Index rank) const {
     const double weight = ranked_.weight(rank);
     return {1, weight, weight * (ranked_.y[rank] - summary.free_value)};
   }

@@ -1,8 +1,8 @@
 // The deviance of a response whose variance is its mean to some power: Poisson
 // at 1, gamma at 2 and Tweedie between them.
 //
-// A child whose responses are all zero is not admitted, because it would
-// predict zero, and any later event would have infinite loss.
+// A child without events is scored about its mean of 0. Growing then gives it a
+// small positive rate: see `kEventlessShare`.
 #pragma once
 
 #include <algorithm>
@@ -60,6 +60,7 @@ class TweedieDeviance {
         summary.stop == Stop::kNone
             ? 8 * sum_rounding(totals.n) * scale_ * (totals.absolute / centre_)
             : 0;
+    if (centre_ > 0) summary.noise = summary.noise / centre_ / centre_ * scale_;
   }
   TweedieDeviance(const NodeRows& rows, Bounds bounds, double power)
       : TweedieDeviance(totals_of(rows), bounds, power) {
@@ -107,7 +108,7 @@ class TweedieDeviance {
   double loss(const Part& part) const {
     return std::max(0.0, part.spread - removed(part));
   }
-  bool admits(const Part& part) const { return part.total > 0; }
+  bool admits(const Part& /*part*/) const { return true; }
   double gain(const Part& left, const Part& right) const {
     return removed(left) + removed(right);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <limits>
 #include <memory>
+#include <vector>
 
 #include "core/data/sample.h"
 #include "core/tree/tree.h"
@@ -11,8 +11,6 @@ namespace cartreg {
 class LeafModel;
 class LossFunction;
 class Splitter;
-
-inline constexpr Index kUnlimited = std::numeric_limits<Index>::max();
 
 // How one tree is grown.
 struct Settings {
@@ -26,6 +24,11 @@ struct Settings {
   Index max_leaves = kUnlimited;
   int digits = 2;
   Bounds bounds;  // of the root, if the tree is a branch of another
+
+  // Whether the tree chooses its own size. Splits on a column of many labels
+  // are then penalised by what so many would gain by chance.
+  bool self_sized = false;
+  std::vector<double> case_weights;  // see `Chance`, in loss/loss.h
 
   // For tests of the two search paths. 0: sort at the root. k > 0: search every
   // node by at most k buckets. Negative: whichever is faster at each node.
@@ -48,5 +51,8 @@ struct Settings {
     return may_split(rows, depth) ? Stop::kNone : Stop::kRefused;
   }
 };
+
+// Sets `case_weights` from all the rows of a self-sized tree.
+void set_case_weights(Settings& settings, const Sample& sample);
 
 }  // namespace cartreg

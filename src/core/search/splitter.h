@@ -16,6 +16,7 @@ struct CandidateSplit {
   Split split;
   double left_loss;
   double right_loss;
+  double penalty = 0;  // for the many labels of its column
   Index omitted = 0;  // levels left out of a set that is too long to list
 };
 

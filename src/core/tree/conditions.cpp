@@ -56,7 +56,7 @@ const std::vector<Condition>& PathConditions::to(Index node) {
     node = tree_.nodes[node].parent;
   }
   for (std::size_t depth = shared + 1; depth < path_.size(); ++depth) {
-    const Stop& above = path_[depth - 1];
+    const Prefix& above = path_[depth - 1];
     const Split& split = tree_.nodes[above.node].split;
     std::vector<Condition>& conditions = path_[depth].conditions =
         above.conditions;

@@ -31,13 +31,13 @@ class PathConditions {
   const std::vector<Condition>& to(Index node);
 
  private:
-  struct Stop {
+  struct Prefix {
     Index node = 0;
     std::vector<Condition> conditions;
   };
 
   const Tree& tree_;
-  std::vector<Stop> path_;  // by depth
+  std::vector<Prefix> path_;  // by depth
 };
 
 }  // namespace cartreg

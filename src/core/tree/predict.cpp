@@ -1,4 +1,4 @@
-// A block of rows walks the tree one level at a time. The rows' steps do not
+// A batch of rows walks the tree one level at a time. The rows' steps do not
 // depend on each other and take no branch, so the processor overlaps them.
 #include "core/tree/predict.h"
 
@@ -10,8 +10,8 @@
 namespace cartreg {
 namespace {
 
-constexpr Index kBlock = 256;
-constexpr Index kBlocksPerTask = 64;
+constexpr Index kBatchRows = 256;
+constexpr Index kBatchesPerTask = 64;
 
 // `Split::goes_left()`, packed for speed. A leaf's step leads back to it.
 struct Step {
@@ -47,9 +47,9 @@ class Walker {
   }
 
   // Finds the leaves of `count` rows from `first`.
-  void walk(Index first, Index count, std::array<Index, kBlock>& leaves) const {
-    std::array<Index, kBlock> rows;
-    std::array<Index, kBlock> at{};
+  void walk(Index first, Index count, std::array<Index, kBatchRows>& leaves) const {
+    std::array<Index, kBatchRows> rows;
+    std::array<Index, kBatchRows> at{};
     std::iota(rows.begin(), rows.begin() + count, first);
     leaves.fill(0);
     while (count > 0 && steps_.size() > 1) {
@@ -95,15 +95,15 @@ class Walker {
 void predict(const Tree& tree, const Table& table, int* leaves, double* values,
              const Workers& workers) {
   const Walker walker(tree, table);
-  constexpr Index kTask = kBlock * kBlocksPerTask;
+  constexpr Index kTask = kBatchRows * kBatchesPerTask;
   workers.monitor().expect(table.rows);
   workers.for_each((table.rows + kTask - 1) / kTask, [&](std::size_t task) {
     const auto start = static_cast<Index>(task * kTask);
     const Index end = std::min(start + kTask, table.rows);
-    std::array<Index, kBlock> at;
-    for (Index first = start; first < end; first += kBlock) {
+    std::array<Index, kBatchRows> at;
+    for (Index first = start; first < end; first += kBatchRows) {
       workers.monitor().check();
-      const Index count = std::min(kBlock, end - first);
+      const Index count = std::min(kBatchRows, end - first);
       walker.walk(first, count, at);
       for (Index i = 0; leaves != nullptr && i < count; ++i)
         leaves[first + i] = static_cast<int>(at[i] + 1);
@@ -117,7 +117,6 @@ void predict(const Tree& tree, const Table& table, int* leaves, double* values,
 void predict(const Tree& tree, const Table& table, const Rows& by_leaf,
              int* leaves, double* values) {
   const Index* row = by_leaf.data();
-  const bool flat = tree.equations.empty();
   for (Index i = 0; i < tree.size(); ++i) {
     const Node& node = tree.nodes[i];
     if (!node.is_leaf()) continue;
@@ -127,7 +126,7 @@ void predict(const Tree& tree, const Table& table, const Rows& by_leaf,
     }
   }
   // Equations read the columns, which is quicker in the table's order.
-  for (Index i = 0; !flat && i < table.rows; ++i)
+  for (Index i = 0; !tree.equations.empty() && i < table.rows; ++i)
     values[i] = tree.predict(leaves[i] - 1, table, i);
 }
 

@@ -14,6 +14,11 @@ void Tree::link() {
   }
 }
 
+Index Tree::branch_end(Index node) const {
+  while (!nodes[node].is_leaf()) node = nodes[node].right;
+  return node + 1;
+}
+
 Bounds Tree::bounds(Index node, const Table& table) const {
   Bounds result;
   for (Index at = 0; at != node;) {

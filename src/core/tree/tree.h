@@ -86,7 +86,7 @@ struct Node {
   double penalty = 0;
   Split split;
   Stop stop = Stop::kNone;
-  bool held = false;  // monotone bounds keep it from its `free_value`
+  bool held = false;  // `monotone`, or a lack of events, moved its value
 
   bool is_leaf() const { return right == 0; }
 };
@@ -106,6 +106,9 @@ struct Tree {
   double* shares_of(Index node) {
     return shares.data() + std::size_t{node} * classes;
   }
+
+  // One past the last node of a branch.
+  Index branch_end(Index node) const;
 
   // Sets `parent` and `right` from the nodes' depths, in preorder.
   void link();

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "core/data/table.h"
+#include "core/util/types.h"
 
 namespace cartreg {
 

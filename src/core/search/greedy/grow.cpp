@@ -66,29 +66,34 @@ std::size_t count_rows(const std::vector<OpenNode>& open_nodes) {
   return rows;
 }
 
-// Sets the children that the choice makes.
-void make_children(SplitSearch& split_search, const Table& table) {
-  const OpenNode& open_node = split_search.open_node;
+// Sets the children that the choice makes. Bounds hold a child without events
+// at the rate that it is given.
+void make_children(SplitSearch& split_search, const Table& table,
+                   const LossFunction& loss) {
+  const OpenNode& parent = split_search.open_node;
   const Choice& choice = *split_search.choice;
+  std::array<double, 2> values = choice.values;
+  for (double& value : values) {
+    if (value == 0 && !loss.can_predict(value))
+      value = parent.bounds.clip(kEventlessShare * split_search.node.free_value);
+  }
   const int direction = table.columns[choice.split.column].direction;
-  const double middle = (choice.values[0] + choice.values[1]) / 2;
-  const std::array<Index, 3> ends{
-      open_node.begin, open_node.begin + choice.left_rows, open_node.end};
+  const double middle = (values[0] + values[1]) / 2;
+  const std::array<Index, 3> ends{parent.begin, parent.begin + choice.left_rows,
+                                  parent.end};
   for (const int k : {0, 1}) {
-    split_search.children[k] = {
-        ends[k],
-        ends[k + 1],
-        open_node.depth + 1,
-        choice.split.narrow(open_node.bounds, direction, middle, k == 0),
-        choice.values[k],
-        open_node.memory,
-        open_node.sorted,
-        open_node.compact};
+    const Bounds bounds =
+        values[k] != choice.values[k]
+            ? Bounds{values[k], values[k]}
+            : choice.split.narrow(parent.bounds, direction, middle, k == 0);
+    split_search.children[k] = {ends[k],       ends[k + 1],      parent.depth + 1,
+                                bounds,        choice.values[k], parent.memory,
+                                parent.sorted, parent.compact};
   }
 }
 
 // A split whose loss was deferred loses what its children do and what it
-// gains, and more wherever a monotone bound moves a value. Returns the rows
+// gains, and more wherever a bound moves a value. Returns the rows
 // of all the splits.
 std::uint64_t add_up(Tree& tree, const LossFunction& loss) {
   std::uint64_t rows = 0;
@@ -168,7 +173,7 @@ class Grower {
 
   void divide(Batch nodes, const Workers& workers) {
     for (SplitSearch* split_search : nodes)
-      make_children(*split_search, source_.table());
+      make_children(*split_search, source_.table(), *settings_.loss);
     source_of(nodes[0].open_node).divide(nodes, workers);
     for (SplitSearch* split_search : nodes) {
       split_search->node.split = std::move(split_search->choice->split);

@@ -1,97 +1,43 @@
 // Splits of a categorical column.
 //
-// For squared error and Poisson deviance the best set of levels is a prefix of
-// their ranking by mean, so ranked levels are scanned like a numeric column.
-// Where that set is not admitted, or the loss gives no such guarantee, every
-// subset is tried, provided that the levels are few.
+// For squared error, a deviance or two classes, the best set of levels is a
+// prefix of their ranking by mean, so ranked levels are scanned like a numeric
+// column. Where that set is illegal, or the loss gives no such guarantee, every
+// subset of a few levels is tried. Of many, those from legal_sets.h are.
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
+#include "core/search/greedy/legal_sets.h"
 #include "core/search/greedy/scan.h"
 
 namespace cartreg {
 
-template <class Loss>
-class LevelCuts {
+// All of that search that does not depend on the loss.
+class LevelSearch {
  public:
-  using Candidate = Cut<typename Loss::Part>;
-  struct Level {
-    int code;  // kMissing for the rows that have none
-    typename Loss::Group group;
-    double key = 0;
-  };
-  static constexpr int kMissing = -1;
-  static constexpr Index kMostForSubsets = 12;
+  static constexpr int kMissing = -1;  // the code of the rows that have none
+  static constexpr Index kFewLevels = 12;
 
-  // `levels` are those in the node, by ascending code, and missing last.
-  LevelCuts(const NodeContext<Loss>& node, Index column,
-            std::vector<Level> levels)
-      : node_(node),
-        column_(column),
-        levels_(std::move(levels)),
-        observed_(size() - (levels_.back().code == kMissing ? 1 : 0)) {
-    rank();
-    first_ = static_cast<Index>(std::min_element(levels_.begin(),
-                                                 levels_.begin() + observed_,
-                                                 by_code) -
-                                levels_.begin());
-  }
+  LevelSearch(const LevelSearch&) = delete;
+  virtual ~LevelSearch() = default;
 
-  // Calls visit(cut, gain) on at least those that gain `floor`. Subsets follow
-  // the ranked cuts: `after` is then the number of levels plus a bit mask of
-  // those on the left.
-  template <class Visit>
-  void each(const double& floor, Visit&& visit) const {
-    double best = -kInfinity;
-    double best_admitted = -kInfinity;
-    const auto consider = [&](const Candidate& cut) {
-      const double gain = node_.loss.gain(cut.left, cut.right);
-      best = std::max(best, gain);
-      if (!node_.admits(cut)) return;
-      best_admitted = std::max(best_admitted, gain);
-      visit(cut, gain);
-    };
-    scan(node_.loss, column_, *this, floor, consider);
-    if (observed_ < 3) return;
-    // An exact ranking's best set, admitted or not, bounds every other.
-    if (Loss::kRanksExactly && best < floor) return;
-    if (observed_ <= Loss::kTrySubsets ||
-        (observed_ <= kMostForSubsets &&
-         best_admitted < node_.tie_with(best))) {
-      each_unranked_subset(consider);
-    }
-  }
+  // Other sets follow the cuts of the ranking, and their `after` counts on
+  // from the number of levels.
+  void scan(CutScan& out);
+
+  // What is taken off the gain of each of its splits.
+  double penalty() const { return penalty_; }
+
+  // The rest describe a cut that is being visited.
 
   // Lists at most `most` levels: those at the end of the ranking.
-  Split split(const Candidate& cut, Index most = kUnlimited) const {
-    Split split;
-    split.column = column_;
-    if (cut.after + 1 == observed_) {
-      split.threshold = kInfinity;
-      return split;
-    }
-    const bool larger = left_larger(cut);
-    const bool low = larger == mirrors(cut);
-    for (Index k = 0; k < observed_ && split.levels.size() < most; ++k) {
-      const Index i = low ? k : observed_ - 1 - k;
-      if (on_left(cut.after, i) == low) split.levels.push_back(levels_[i].code);
-    }
-    std::sort(split.levels.begin(), split.levels.end());
-    split.missing_left =
-        observed_ < size() ? cut.missing_left != mirrors(cut) : larger;
-    split.levels_left = !larger;
-    return split;
-  }
+  Split split(const Candidate& cut, Index most) const;
 
   // How many levels the whole split lists, or 0 unless it cuts the ranking.
-  Index listed(const Candidate& cut) const {
-    if (cut.after + 1 >= observed_) return 0;
-    return left_larger(cut) == mirrors(cut) ? cut.after + 1
-                                            : observed_ - cut.after - 1;
-  }
+  Index listed(const Candidate& cut) const;
 
   // Whether the cut's left is the split's right, since the set with the first
   // label goes left.
@@ -99,71 +45,138 @@ class LevelCuts {
     return !on_left(cut.after, first_);
   }
 
+ protected:
+  struct Level {
+    int code;
+    Index group;  // its place before the ranking
+    double key;
+  };
+
+  LevelSearch(const SplitRules& node, Index column, bool ranks_exactly,
+              Index most_for_subsets)
+      : rules_(node),
+        column_(column),
+        ranks_exactly_(ranks_exactly),
+        most_for_subsets_(most_for_subsets) {}
+
+  Index count() const { return static_cast<Index>(levels_.size()); }
+
+  // Sorts the observed levels by their keys.
+  void sort_levels();
+
+  bool is_penalised() const {
+    return rules_.settings.self_sized &&
+           rules_.column(column_).levels > kFewLevels && count() > 1;
+  }
+  // `chance` is what a value for each level would gain if all were noise.
+  void set_penalty(double chance);
+
+  // Takes note of a cut, and returns whether it is to be visited.
+  bool offer(double gain, bool is_legal, CutScan& out);
+
+  // Offers the cuts of the ranking that gain at least `floor_`.
+  virtual void scan_ranking(CutScan& out) = 0;
+  // Offers the set `left_`.
+  virtual void try_set(Index after, CutScan& out) = 0;
+  virtual LevelSize size_of(const Level& level) const = 0;
+
+  const SplitRules& rules_;
+  Index column_;
+  std::vector<Level> levels_;  // by rank, and missing last
+  Index observed_ = 0;
+  std::vector<std::uint8_t> left_;  // by rank
+  double floor_ = -kInfinity;
+
+ private:
+  bool on_left(Index after, Index rank) const {
+    return after < observed_ ? rank <= after : left_[rank] != 0;
+  }
+  bool is_left_larger(const Candidate& cut) const;
+  void follow_floor(const CutScan& out);
+  void try_subsets(CutScan& out);
+  void try_legal_sets(CutScan& out);
+
+  bool ranks_exactly_;
+  Index most_for_subsets_;
+  Index first_ = 0;  // the rank of the lowest code
+  double penalty_ = 0;
+  bool may_need_sets_ = false;
+  double best_ = -kInfinity;  // of the gains offered, legal or not
+  double best_legal_ = -kInfinity;
+};
+
+template <class Loss>
+class LevelCuts final : public LevelSearch {
+ public:
+  LevelCuts(const NodeContext<Loss>& node, Index column, Index most_levels)
+      : LevelSearch(node, column, Loss::kRanksExactly, Loss::kTrySubsets),
+        node_(node) {
+    levels_.reserve(most_levels);
+    groups_.reserve(most_levels);
+  }
+
+  // Levels come by ascending code, and missing last.
+  void push(int code, typename Loss::Group group) {
+    levels_.push_back({code, count(), 0});
+    groups_.push_back(std::move(group));
+    if (code != kMissing) ++observed_;
+  }
+
+  // Ends the pushing.
+  void rank() {
+    const auto key = ranking_key(node_.loss, groups_.data(), observed_);
+    for (Level& level : levels_) level.key = key(groups_[level.group]);
+    sort_levels();
+    if (is_penalised()) {
+      set_penalty(chance_gain(
+          node_.loss, Chance{count(), node_.n, node_.summary.weight,
+                             node_.settings.case_weights}));
+    }
+  }
+
   // The ranked levels, as a sequence for the scan.
-  Index size() const { return static_cast<Index>(levels_.size()); }
+  Index size() const { return count(); }
   Index observed() const { return observed_; }
   bool separates(Index /*i*/) const { return true; }
   void add(const Loss& loss, typename Loss::Side& side, Index i) const {
-    loss.add(side, levels_[i].group);
+    loss.add(side, groups_[levels_[i].group]);
   }
 
  private:
-  static bool by_code(const Level& a, const Level& b) {
-    return a.code < b.code;
+  using OwnCut = Cut<typename Loss::Part>;
+
+  [[gnu::noinline]] void consider(const OwnCut& cut, CutScan& out) {
+    const double gain = node_.loss.gain(cut.left, cut.right);
+    if (!offer(gain, node_.admits(cut), out)) return;
+    Candidate found = node_.describe(column_, cut, gain, out);
+    found.levels = this;
+    out.visit(found);
   }
 
-  // Keys equal but for rounding rank by code.
-  void rank() {
-    const auto end = levels_.begin() + observed_;
-    set_keys(node_.loss, levels_.begin(), end);
-    std::sort(levels_.begin(), end,
-              [](const Level& a, const Level& b) { return a.key < b.key; });
-    for (auto first = levels_.begin(); first != end;) {
-      const double limit = first->key + node_.loss.summary.value_slack;
-      const auto last = std::find_if(first + 1, end, [&](const Level& level) {
-        return level.key > limit;
-      });
-      std::sort(first, last, by_code);
-      first = last;
-    }
+  void scan_ranking(CutScan& out) override {
+    each_cut(node_.loss, column_, *this, floor_,
+             [&](const OwnCut& cut) { consider(cut, out); });
   }
 
-  bool left_larger(const Candidate& cut) const {
-    return mirrors(cut) ? heavier(cut.right.weight, cut.left.weight)
-                        : heavier(cut.left.weight, cut.right.weight);
-  }
-
-  bool on_left(Index after, Index i) const {
-    return after < observed_ ? i <= after
-                             : (((after - observed_) >> i) & 1U) != 0;
-  }
-
-  // The top-ranked level stays on the right, so no division comes up twice.
-  template <class Visit>
-  void each_unranked_subset(Visit&& visit) const {
+  void try_set(Index after, CutScan& out) override {
     const Loss& loss = node_.loss;
-    for (Index mask = 1; mask < Index{1} << (observed_ - 1); ++mask) {
-      if ((mask & (mask + 1)) == 0) continue;  // a prefix of the ranking
-      if (!Loss::kRanksExactly && node_.n > 100) node_.monitor.check();
-      for (Index k = 0; k <= size() - observed_; ++k) {
-        auto left = loss.side(column_);
-        auto right = loss.side(column_);
-        for (Index i = 0; i < size(); ++i) {
-          const bool goes_left =
-              i < observed_ ? on_left(observed_ + mask, i) : k == 1;
-          add(loss, goes_left ? left : right, i);
-        }
-        visit(Candidate{observed_ + mask, k == 1, loss.close(left),
-                        loss.close(right)});
-      }
-    }
+    auto left = loss.side(column_);
+    auto right = left;
+    for (Index i = 0; i < size(); ++i)
+      add(loss, left_[i] != 0 ? left : right, i);
+    const bool missing_left = observed_ < size() && left_.back() != 0;
+    consider({after, missing_left, loss.close(left), loss.close(right)}, out);
+  }
+
+  LevelSize size_of(const Level& level) const override {
+    auto side = node_.loss.side(column_);
+    node_.loss.add(side, groups_[level.group]);
+    const auto part = node_.loss.close(side);
+    return {part.n, part.weight, level.key};
   }
 
   const NodeContext<Loss>& node_;
-  Index column_;
-  std::vector<Level> levels_;
-  Index observed_;
-  Index first_ = 0;  // the rank of the lowest code
+  std::vector<typename Loss::Group> groups_;
 };
 
 }  // namespace cartreg

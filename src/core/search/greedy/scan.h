@@ -10,10 +10,7 @@
 
 #include <algorithm>
 
-#include "core/loss/loss.h"
-#include "core/search/settings.h"
-#include "core/tree/cut_point.h"
-#include "core/util/workers.h"
+#include "core/search/greedy/cut_scan.h"
 
 namespace cartreg {
 
@@ -25,30 +22,35 @@ struct Cut {
   Part right;
 };
 
-// All that is fixed while one node's splits are compared.
+// A node's loss, with the rules that its splits must keep.
 template <class Loss>
-struct NodeContext {
-  const Loss& loss;
-  const Table& table;
-  Index n;  // its number of rows
-  const Settings& settings;
-  Bounds bounds;
-  Monitor& monitor;
+struct NodeContext : SplitRules {
+  using Part = typename Loss::Part;
 
-  const Column& column(Index j) const { return table.columns[j]; }
+  NodeContext(const Loss& own_loss, const Table& own_table, Index rows,
+              const Settings& limits, Bounds own_bounds, Monitor& own_monitor)
+      : SplitRules{own_loss.summary, own_table, rows, limits, own_bounds,
+                   own_monitor},
+        loss(own_loss) {}
 
-  template <class Part>
   bool admits(const Cut<Part>& cut) const {
     return settings.allows_child(cut.left.n, cut.left.weight) &&
            settings.allows_child(cut.right.n, cut.right.weight) &&
            loss.admits(cut.left) && loss.admits(cut.right);
   }
 
-  // Gains at or above this tie with `best`. A running sum of like terms can
-  // drift one way, hence the part that grows with the rows.
-  double tie_with(double best) const {
-    return best - loss.summary.gain_slack - std::abs(best) * kEpsilon * n / 2;
+  // Few cuts get here, so it is kept out of the scan's loops.
+  [[gnu::noinline]] Candidate describe(Index j, const Cut<Part>& cut,
+                                       double gain, const CutScan& out) const {
+    const auto child = [&](const Part& part) {
+      return Candidate::Child{part.n, part.weight, loss.value(part),
+                              out.with_losses() ? loss.loss(part) : kNaN};
+    };
+    return {j, cut.after, cut.missing_left, gain,
+            {child(cut.left), child(cut.right)}};
   }
+
+  const Loss& loss;
 };
 
 // Visits each cut in ascending order, with the missing atoms on the given side.
@@ -116,7 +118,7 @@ void sweep(const Loss& loss, Index column, const Sequence& atoms,
 }
 
 template <class Loss, class Sequence, class Visit>
-void scan(const Loss& loss, Index column, const Sequence& atoms,
+void each_cut(const Loss& loss, Index column, const Sequence& atoms,
           const double& floor, Visit&& visit) {
   if (atoms.observed() == 0 || atoms.size() < 2) return;
   const int sweeps = atoms.observed() < atoms.size() ? 2 : 1;
@@ -128,46 +130,36 @@ void scan(const Loss& loss, Index column, const Sequence& atoms,
 template <class Loss, class Sequence>
 class NumericCuts {
  public:
-  using Candidate = Cut<typename Loss::Part>;
-
   NumericCuts(const NodeContext<Loss>& node, Index column,
               const Sequence& atoms)
       : node_(node), column_(column), atoms_(atoms) {}
 
-  // Calls visit(cut, gain) on at least those that gain `floor`.
-  template <class Visit>
-  void each(const double& floor, Visit&& visit) const {
+  void scan(CutScan& out) const {
     const int direction = node_.column(column_).direction;
-    scan(node_.loss, column_, atoms_, floor, [&](const Candidate& cut) {
-      if (node_.admits(cut) && (direction == 0 || in_order(cut, direction))) {
-        visit(cut, node_.loss.gain(cut.left, cut.right));
+    each_cut(node_.loss, column_, atoms_, out.floor(), [&](const OwnCut& cut) {
+      if (!node_.admits(cut) || (direction != 0 && !in_order(cut, direction)))
+        return;
+      const double gain = node_.loss.gain(cut.left, cut.right);
+      if (!out.offer(gain)) return;
+      Candidate found = node_.describe(column_, cut, gain, out);
+      found.has_missing = atoms_.observed() < atoms_.size();
+      if (!parts_missing(cut)) {
+        found.below = atoms_.value(cut.after);
+        found.above = atoms_.value(cut.after + 1);
       }
+      out.visit(found);
     });
   }
 
-  Split split(const Candidate& cut) const {
-    Split split;
-    split.column = column_;
-    split.missing_left = atoms_.observed() < atoms_.size()
-                             ? cut.missing_left
-                             : heavier(cut.left.weight, cut.right.weight);
-    split.threshold =
-        parts_missing(cut)
-            ? kInfinity
-            : cut_point(atoms_.value(cut.after), atoms_.value(cut.after + 1),
-                        node_.column(column_).scale, node_.settings.digits);
-    return split;
-  }
-
-  bool mirrors(const Candidate& /*cut*/) const { return false; }
-
  private:
-  bool parts_missing(const Candidate& cut) const {
+  using OwnCut = Cut<typename Loss::Part>;
+
+  bool parts_missing(const OwnCut& cut) const {
     return cut.after + 1 == atoms_.observed();
   }
 
   // A missing value has no place in the order, so parting those is always free.
-  bool in_order(const Candidate& cut, int direction) const {
+  bool in_order(const OwnCut& cut, int direction) const {
     const double slack = node_.loss.summary.value_slack;
     const double left = node_.loss.value(cut.left);
     const double right = node_.loss.value(cut.right);

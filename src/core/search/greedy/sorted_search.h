@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/data/buckets.h"
+#include "core/data/partition.h"
 #include "core/search/greedy/choose.h"
 #include "core/search/greedy/levels.h"
 #include "core/util/workers.h"
@@ -87,30 +88,27 @@ class SortedRows {
   Index observed_;
 };
 
-// Calls use(cuts) with the candidate splits of column j, if it has any.
-template <class Loss, class Use>
+// Scans the splits of column j, if it has any.
+template <class Loss>
 void with_sorted_cuts(const NodeContext<Loss>& node, const NodeRows& rows,
-                      Index j, Run run, Use&& use) {
+                      Index j, Run run, CutScan& out) {
   if (run.first->rank == (run.last - 1)->rank) return;
   if (node.column(j).scale != Scale::kCategory) {
     const SortedRows atoms(rows, j, run);
-    use(NumericCuts<Loss, SortedRows>(node, j, atoms));
+    out(NumericCuts<Loss, SortedRows>(node, j, atoms));
     return;
   }
-  std::vector<typename LevelCuts<Loss>::Level> levels;
-  levels.reserve(std::min(node.column(j).levels + 1, rows.n));
-  for (const Entry* first = run.first; first != run.last;) {
-    const Index rank = first->rank;
-    const Entry* last = std::find_if(first, run.last, [=](const Entry& entry) {
-      return entry.rank != rank;
-    });
-    levels.push_back({rank == SortedColumns::kMissingRank
-                          ? LevelCuts<Loss>::kMissing
-                          : static_cast<int>(rank),
-                      node.loss.group({first, last})});
-    first = last;
+  LevelCuts<Loss> cuts(node, j, std::min(node.column(j).levels + 1, rows.n));
+  for (Run level{run.first, run.first}; level.last != run.last;) {
+    level.first = level.last;
+    const Index rank = level.first->rank;
+    while (level.last != run.last && level.last->rank == rank) ++level.last;
+    cuts.push(rank == SortedColumns::kMissingRank ? LevelSearch::kMissing
+                                                  : static_cast<int>(rank),
+              node.loss.group(level));
   }
-  use(LevelCuts<Loss>(node, j, std::move(levels)));
+  cuts.rank();
+  out(cuts);
 }
 
 }  // namespace cartreg

@@ -39,52 +39,52 @@ double least_floor(const std::vector<Option>& options, double least) {
 
 // Adds up the children's floors, and drops the options that they rule out.
 template <class Option>
-void conclude(Family<Option>& family, double cutoff) {
-  auto& children = family.children;
-  family.floor = children[kLeft].floor + children[kRight].floor;
-  if (family.floor > cutoff) return;
+void conclude(Subproblem<Option>& problem, double cutoff) {
+  auto& children = problem.children;
+  problem.floor = children[kLeft].floor + children[kRight].floor;
+  if (problem.floor > cutoff) return;
   for (const Way way : kWays) {
     drop_above(children[way].options,
-               children[way].floor + (cutoff - family.floor));
+               children[way].floor + (cutoff - problem.floor));
   }
 }
 
 template <class Option>
-void keep_lowest(Family<Option>& family, std::size_t count) {
-  for (Child<Option>& child : family.children) {
+void keep_lowest(Subproblem<Option>& problem, std::size_t count) {
+  for (Child<Option>& child : problem.children) {
     std::sort(child.options.begin(), child.options.end(), lower<Option>);
     if (child.options.size() > count) child.options.resize(count);
   }
 }
 
 // An estimate of the loss that the open rows hide: they lose as the others do.
-double hidden_loss(const Fork& fork, const Subset& rows) {
-  if (fork.open > kMostOpen * rows.size()) return kInfinity;
-  return fork.floor * fork.open / (rows.size() - fork.open);
+double hidden_loss(const DepthTwo& subtree, const Subset& rows) {
+  if (subtree.open > kMostOpen * rows.size()) return kInfinity;
+  return subtree.floor * subtree.open / (rows.size() - subtree.open);
 }
 
 }  // namespace
 
-std::size_t bytes(const Fork& fork) {
-  return sizeof(Fork) +
-         sizeof(Stump) * (fork.children[kLeft].options.capacity() +
-                          fork.children[kRight].options.capacity());
+std::size_t bytes(const DepthTwo& subtree) {
+  return sizeof(DepthTwo) +
+         sizeof(DepthOne) * (subtree.children[kLeft].options.capacity() +
+                          subtree.children[kRight].options.capacity());
 }
 
-std::size_t bytes(const Trunk& trunk) {
-  std::size_t total = sizeof(Trunk);
-  for (const Child<Fork>& child : trunk.children) {
-    for (const Fork& fork : child.options) total += bytes(fork);
+std::size_t bytes(const DepthThree& problem) {
+  std::size_t total = sizeof(DepthThree);
+  for (const Child<DepthTwo>& child : problem.children) {
+    for (const DepthTwo& subtree : child.options) total += bytes(subtree);
   }
   return total;
 }
 
-void narrow(Fork& fork) { keep_lowest(fork, 2); }
+void narrow(DepthTwo& subtree) { keep_lowest(subtree, 2); }
 
-void narrow(Trunk& trunk) {
-  keep_lowest(trunk, 3);
-  for (Child<Fork>& child : trunk.children) {
-    for (Fork& fork : child.options) narrow(fork);
+void narrow(DepthThree& problem) {
+  keep_lowest(problem, 3);
+  for (Child<DepthTwo>& child : problem.children) {
+    for (DepthTwo& subtree : child.options) narrow(subtree);
   }
 }
 
@@ -98,34 +98,34 @@ void Bounder::spend(Index values) {
 // Counts the open rows, and takes the middle of their longest stretch as the
 // pivot. Returns whether to look for a floor.
 template <class Option>
-bool Bounder::survey(Family<Option>& family, const Subset& rows) const {
+bool Bounder::survey(Subproblem<Option>& problem, const Subset& rows) const {
   std::array<Index, 3> counts{};
   Index longest = 0;
-  family.splits.each_stretch(
-      rows.column(family.splits.column), [&](Run run, Way way) {
+  problem.splits.each_stretch(
+      rows.column(problem.splits.column), [&](Run run, Way way) {
         const auto length = static_cast<Index>(run.last - run.first);
         counts[way] += length;
         if (way != kOpen || length <= longest) return;
         longest = length;
-        family.pivot = run.first[length / 2].rank;
+        problem.pivot = run.first[length / 2].rank;
       });
-  family.open = counts[kOpen];
-  if (std::min(counts[kLeft], counts[kRight]) + family.open <
+  problem.open = counts[kOpen];
+  if (std::min(counts[kLeft], counts[kRight]) + problem.open <
       settings_.min_leaf) {
-    family.floor = kInfinity;
+    problem.floor = kInfinity;
     return false;
   }
-  return family.open <= kMostOpen * rows.size();
+  return problem.open <= kMostOpen * rows.size();
 }
 
-void Bounder::tighten(Fork& fork, const Subset& rows, double cutoff) {
-  if (!survey(fork, rows)) return;
+void Bounder::tighten(DepthTwo& subtree, const Subset& rows, double cutoff) {
+  if (!survey(subtree, rows)) return;
   for (const Way way : kWays) {
-    Child<Stump>& child = fork.children[way];
-    const double room = cutoff - fork.children[opposite(way)].floor;
+    Child<DepthOne>& child = subtree.children[way];
+    const double room = cutoff - subtree.children[opposite(way)].floor;
     if (!child.stale) continue;
     if (child.floor > room) {
-      fork.floor = kInfinity;
+      subtree.floor = kInfinity;
       return;
     }
     if (!child.listed) {
@@ -133,8 +133,8 @@ void Bounder::tighten(Fork& fork, const Subset& rows, double cutoff) {
       for (Index j = 0; j < rows.width(); ++j) child.options[j].column = j;
     }
     spend(rows.size());
-    scanner_.load(rows, fork.splits, way);
-    for (Stump& stump : child.options) {
+    scanner_.load(rows, subtree.splits, way);
+    for (DepthOne& stump : child.options) {
       if (stump.floor > room) continue;
       spend(rows.size());
       stump.floor = scanner_.least_loss(stump.column, room);
@@ -143,14 +143,14 @@ void Bounder::tighten(Fork& fork, const Subset& rows, double cutoff) {
     child.listed = true;
     child.stale = false;
     if (child.floor > room) {
-      fork.floor = kInfinity;
+      subtree.floor = kInfinity;
       return;
     }
   }
-  conclude(fork, cutoff);
+  conclude(subtree, cutoff);
 }
 
-void Bounder::prepare(Child<Fork>& child, const Subset& rows) const {
+void Bounder::prepare(Child<DepthTwo>& child, const Subset& rows) const {
   if (!child.listed) {
     child.options.resize(rows.width());
     for (Index j = 0; j < rows.width(); ++j) {
@@ -158,8 +158,8 @@ void Bounder::prepare(Child<Fork>& child, const Subset& rows) const {
     }
   }
   if (!settings_.may_split(rows.size(), 1)) child.options.clear();
-  for (Fork& fork : child.options) {
-    for (Child<Stump>& below : fork.children) below.stale |= child.stale;
+  for (DepthTwo& subtree : child.options) {
+    for (Child<DepthOne>& below : subtree.children) below.stale |= child.stale;
   }
   child.listed = true;
   child.stale = false;
@@ -167,70 +167,70 @@ void Bounder::prepare(Child<Fork>& child, const Subset& rows) const {
 
 // Tightens a child's options, lowest first, and halves those that hide more
 // than `tolerance`. Of the others within the cutoff, it keeps those for which
-// keep(fork) is true. That call may lower the cutoff.
+// keep(subtree) is true. That call may lower the cutoff.
 template <class Keep>
-void Bounder::refine(Child<Fork>& child, const Subset& rows,
+void Bounder::refine(Child<DepthTwo>& child, const Subset& rows,
                      const double& cutoff, double tolerance, Keep&& keep) {
-  std::vector<Fork> stack = std::exchange(child.options, {});
-  std::sort(stack.rbegin(), stack.rend(), lower<Fork>);
+  std::vector<DepthTwo> stack = std::exchange(child.options, {});
+  std::sort(stack.rbegin(), stack.rend(), lower<DepthTwo>);
   std::size_t remembered = 0;
   while (!stack.empty()) {
-    Fork fork = std::move(stack.back());
+    DepthTwo subtree = std::move(stack.back());
     stack.pop_back();
-    if (fork.floor <= cutoff) tighten(fork, rows, cutoff);
-    if (fork.floor > cutoff) continue;
-    if (fork.open > 0 && hidden_loss(fork, rows) > tolerance) {
-      for (Fork& half : halve(std::move(fork)))
+    if (subtree.floor <= cutoff) tighten(subtree, rows, cutoff);
+    if (subtree.floor > cutoff) continue;
+    if (subtree.open > 0 && hidden_loss(subtree, rows) > tolerance) {
+      for (DepthTwo& half : halve(std::move(subtree)))
         stack.push_back(std::move(half));
-    } else if (keep(fork)) {
-      remembered += bytes(fork);
+    } else if (keep(subtree)) {
+      remembered += bytes(subtree);
       if (remembered > kMostRemembered) {
-        for (Child<Stump>& below : fork.children) {
+        for (Child<DepthOne>& below : subtree.children) {
           below = {{}, below.floor, false, false};
         }
       }
-      child.options.push_back(std::move(fork));
+      child.options.push_back(std::move(subtree));
     }
   }
 }
 
-void Bounder::tighten(Trunk& trunk, const Subset& rows, double cutoff) {
-  if (!survey(trunk, rows)) return;
-  const std::array<Subset, 2> parts{Subset(rows, trunk.splits, kLeft),
-                                    Subset(rows, trunk.splits, kRight)};
+void Bounder::tighten(DepthThree& problem, const Subset& rows, double cutoff) {
+  if (!survey(problem, rows)) return;
+  const std::array<Subset, 2> parts{Subset(rows, problem.splits, kLeft),
+                                    Subset(rows, problem.splits, kRight)};
   // The child with new rows goes first, as its floor rises most.
-  const Way first = trunk.children[kLeft].stale ? kLeft : kRight;
+  const Way first = problem.children[kLeft].stale ? kLeft : kRight;
   std::array<double, 2> leaves{};
   for (const Way way : kWays) {
     spend(rows.size());
-    scanner_.load(rows, trunk.splits, way);
+    scanner_.load(rows, problem.splits, way);
     leaves[way] = scanner_.leaf_loss();
-    prepare(trunk.children[way], parts[way]);
+    prepare(problem.children[way], parts[way]);
   }
-  if (trunk.open == 0) {
-    solve(trunk, parts, leaves, cutoff);
+  if (problem.open == 0) {
+    solve(problem, parts, leaves, cutoff);
     return;
   }
-  const double tolerance = kFineness * cutoff * trunk.open / rows.size();
+  const double tolerance = kFineness * cutoff * problem.open / rows.size();
   for (const Way way : {first, opposite(first)}) {
-    Child<Fork>& child = trunk.children[way];
-    const double room = cutoff - trunk.children[opposite(way)].floor;
+    Child<DepthTwo>& child = problem.children[way];
+    const double room = cutoff - problem.children[opposite(way)].floor;
     refine(child, parts[way], room, tolerance,
-           [](const Fork& /*fork*/) { return true; });
+           [](const DepthTwo& /*subtree*/) { return true; });
     child.floor = least_floor(child.options, leaves[way]);
     if (child.floor > room) {
-      trunk.floor = kInfinity;
+      problem.floor = kInfinity;
       return;
     }
   }
-  conclude(trunk, cutoff);
+  conclude(problem, cutoff);
 }
 
-// With the root's split fixed, a fork without open rows is a real subtree, and
+// With the root's split fixed, a subtree without open rows is a real subtree, and
 // the child's other options have to beat it. `best` starts as the loss of each
 // child as a leaf. The children are refined by turns, so that each is cut off
 // by a good floor for the other.
-void Bounder::solve(Trunk& trunk, const std::array<Subset, 2>& rows,
+void Bounder::solve(DepthThree& problem, const std::array<Subset, 2>& rows,
                     std::array<double, 2> best, double cutoff) {
   const std::uint64_t n = std::uint64_t{rows[0].size()} + rows[1].size();
   for (std::uint64_t parts = 16, last = 0; last == 0; parts *= 4) {
@@ -238,21 +238,21 @@ void Bounder::solve(Trunk& trunk, const std::array<Subset, 2>& rows,
     const double tolerance =
         last != 0 ? -1 : cutoff / static_cast<double>(parts);
     for (const Way way : kWays) {
-      Child<Fork>& child = trunk.children[way];
-      const double room = cutoff - trunk.children[opposite(way)].floor;
+      Child<DepthTwo>& child = problem.children[way];
+      const double room = cutoff - problem.children[opposite(way)].floor;
       double to_beat = std::min(room, best[way] - slack_ / 4);
-      const auto keep = [&](const Fork& fork) {
-        if (fork.open > 0) return true;
-        best[way] = fork.floor;
-        trunk.below[way] = fork.splits;
-        to_beat = fork.floor - slack_ / 4;
+      const auto keep = [&](const DepthTwo& subtree) {
+        if (subtree.open > 0) return true;
+        best[way] = subtree.floor;
+        problem.below[way] = subtree.splits;
+        to_beat = subtree.floor - slack_ / 4;
         return false;
       };
       refine(child, rows[way], to_beat, tolerance, keep);
       if (!child.options.empty()) {
         // One real subtree, from the middle of the most promising set.
-        Fork probe = *std::min_element(child.options.begin(),
-                                       child.options.end(), lower<Fork>);
+        DepthTwo probe = *std::min_element(child.options.begin(),
+                                       child.options.end(), lower<DepthTwo>);
         for (Way to = kLeft; probe.open > 0; to = kRight) {
           send_pivot(probe, to);
           survey(probe, rows[way]);
@@ -262,12 +262,12 @@ void Bounder::solve(Trunk& trunk, const std::array<Subset, 2>& rows,
       }
       child.floor = least_floor(child.options, best[way]);
       if (child.floor > room) {
-        trunk.floor = kInfinity;
+        problem.floor = kInfinity;
         return;
       }
     }
   }
-  conclude(trunk, cutoff);
+  conclude(problem, cutoff);
 }
 
 }  // namespace cartreg::optimal

@@ -1,4 +1,5 @@
-// Floors: lower bounds on the loss of whole families of trees.
+// Floors: the lower bounds of the branch and bound. A subproblem is all the trees
+// that start with one of a set of splits.
 //
 // Take a set of splits for a node. Some rows go left under all of them, some go
 // right, and the rest are open. Give the open rows to both children as ghosts,
@@ -26,7 +27,7 @@
 namespace cartreg::optimal {
 
 // The trees of depth 1 on one column.
-struct Stump {
+struct DepthOne {
   Index column = 0;
   double floor = 0;
 };
@@ -39,9 +40,8 @@ struct Child {
   bool stale = true;    // its rows have changed since the floor was found
 };
 
-// The trees that start with one of a set of splits.
 template <class Option>
-struct Family {
+struct Subproblem {
   SplitSet splits;
   Index open = 0;   // how many rows are open
   Index pivot = 0;  // the open rank that halves the set
@@ -50,21 +50,21 @@ struct Family {
 };
 
 // Trees of depth 2.
-using Fork = Family<Stump>;
+using DepthTwo = Subproblem<DepthOne>;
 
 // Trees of depth 3.
-struct Trunk : Family<Fork> {
+struct DepthThree : Subproblem<DepthTwo> {
   // Once no row is open: each child's best split, unless that is a leaf.
   std::array<std::optional<SplitSet>, 2> below;
 };
 
-// The memory that a family takes, roughly.
-std::size_t bytes(const Fork& fork);
-std::size_t bytes(const Trunk& trunk);
+// The memory that a problem takes, roughly.
+std::size_t bytes(const DepthTwo& subtree);
+std::size_t bytes(const DepthThree& problem);
 
 // Drops all but the few most promising options, at every level.
-void narrow(Fork& fork);
-void narrow(Trunk& trunk);
+void narrow(DepthTwo& subtree);
+void narrow(DepthThree& problem);
 
 // Finds floors, for one thread. Losses within `slack` are equal.
 class Bounder {
@@ -77,18 +77,18 @@ class Bounder {
         deadline_(deadline),
         scanner_(settings) {}
 
-  // Raises the family's floor, which is valid for trees with a loss up to
+  // Raises the problem's floor, which is valid for trees with a loss up to
   // `cutoff`. If it is then within the cutoff and no row is open, it is the
-  // loss of the family's best tree.
-  void tighten(Fork& fork, const Subset& rows, double cutoff);
-  void tighten(Trunk& trunk, const Subset& rows, double cutoff);
+  // loss of the problem's best tree.
+  void tighten(DepthTwo& subtree, const Subset& rows, double cutoff);
+  void tighten(DepthThree& problem, const Subset& rows, double cutoff);
 
-  // The families that send the pivot left and right.
+  // The subproblems that send the pivot left and right.
   template <class F>
-  std::array<F, 2> halve(F family) const {
+  std::array<F, 2> halve(F problem) const {
     std::array<F, 2> halves;
-    halves[kLeft] = family;
-    halves[kRight] = std::move(family);
+    halves[kLeft] = problem;
+    halves[kRight] = std::move(problem);
     for (const Way way : kWays) send_pivot(halves[way], way);
     return halves;
   }
@@ -99,21 +99,21 @@ class Bounder {
  private:
   // The other child only loses ghosts, which matters only under size limits.
   template <class Option>
-  void send_pivot(Family<Option>& family, Way way) const {
-    family.splits.send(family.pivot, way);
-    family.children[way].stale = true;
+  void send_pivot(Subproblem<Option>& problem, Way way) const {
+    problem.splits.send(problem.pivot, way);
+    problem.children[way].stale = true;
     if (settings_.min_leaf > 1 || settings_.min_split > 2) {
-      family.children[opposite(way)].stale = true;
+      problem.children[opposite(way)].stale = true;
     }
   }
 
   template <class Option>
-  bool survey(Family<Option>& family, const Subset& rows) const;
-  void prepare(Child<Fork>& child, const Subset& rows) const;
+  bool survey(Subproblem<Option>& problem, const Subset& rows) const;
+  void prepare(Child<DepthTwo>& child, const Subset& rows) const;
   template <class Keep>
-  void refine(Child<Fork>& child, const Subset& rows, const double& cutoff,
+  void refine(Child<DepthTwo>& child, const Subset& rows, const double& cutoff,
               double tolerance, Keep&& keep);
-  void solve(Trunk& trunk, const std::array<Subset, 2>& rows,
+  void solve(DepthThree& problem, const std::array<Subset, 2>& rows,
              std::array<double, 2> best, double cutoff);
   void spend(Index values);
 

@@ -209,8 +209,10 @@ class OptimalSearch final : public Search {
   // Each gets an even share of the time left. Folds are taken to run as many
   // at a time as there are threads.
   Tree grow_fold(const Rows& rows, const Workers& workers) override {
+    // A fold may be grown a second time.
+    const Index rounds = (input_.folds - 1) / threads_ + 1;
     const Index rounds_left =
-        (input_.folds - 1) / threads_ + 1 - folds_begun_++ / threads_;
+        rounds - std::min<Index>(folds_begun_++ / threads_, rounds - 1);
     return build(rows, 1.0 / rounds_left, workers).tree;
   }
 

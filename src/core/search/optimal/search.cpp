@@ -13,16 +13,16 @@
 namespace cartreg::optimal {
 namespace {
 
-// Once the waiting families take this many bytes, threads go depth first.
+// Once the waiting subproblems take this many bytes, threads go depth first.
 constexpr std::size_t kMostWaiting = std::size_t{1} << 26;
 
 // Dives take at most one part in this many of the work.
 constexpr std::uint64_t kDiveEvery = 8;
 
-// Families are taken up in order of their floor plus this share of the loss
+// Subproblems are taken up in order of their floor plus this share of the loss
 // that their open rows are likely to hide. At 0 the widest would always come
 // first, and at 1 the search would dwell on the first good split it met.
-constexpr double kRealism = 0.5;
+constexpr double kHiddenShare = 0.5;
 
 // The order of ties: column, cut, and whether missing values join the smaller
 // child. A set of splits has a place no later than any of its members.
@@ -44,14 +44,14 @@ Place place_of(const SplitSet& splits, const Subset& rows) {
           to_smaller};
 }
 
-void add_below(Found& /*found*/, const Fork& /*fork*/, const Subset& /*rows*/,
+void add_below(Found& /*found*/, const DepthTwo& /*subtree*/, const Subset& /*rows*/,
                int /*digits*/) {}
 
-void add_below(Found& found, const Trunk& trunk, const Subset& rows,
+void add_below(Found& found, const DepthThree& problem, const Subset& rows,
                int digits) {
   for (const Way way : kWays) {
-    if (const std::optional<SplitSet>& splits = trunk.below[way]) {
-      found.below[way] = Subset(rows, trunk.splits, way).split(*splits, digits);
+    if (const std::optional<SplitSet>& splits = problem.below[way]) {
+      found.below[way] = Subset(rows, problem.splits, way).split(*splits, digits);
     }
   }
 }
@@ -63,7 +63,7 @@ class Search {
       : task_(task), rows_(rows), progress_(progress), least_(task.to_beat) {
     for (Index j = 0; j < rows.width(); ++j) {
       Job job{{}, 1.0 / rows.width()};
-      job.family.splits = rows.all_splits(j);
+      job.problem.splits = rows.all_splits(j);
       wait(0, std::move(job));
     }
   }
@@ -90,7 +90,7 @@ class Search {
 
  private:
   struct Job {
-    F family;
+    F problem;
     double share;  // of all the node's splits
   };
 
@@ -103,13 +103,13 @@ class Search {
       while (!stack.empty()) {
         Job job = std::move(stack.back());
         stack.pop_back();
-        if (!examine(job.family, bounder)) {
+        if (!examine(job.problem, bounder)) {
           rule_out(job.share);
           continue;
         }
         const std::uint64_t before = bounder.work();
-        if (job.family.children[kLeft].listed && dived * kDiveEvery <= before) {
-          dive(job.family, bounder);
+        if (job.problem.children[kLeft].listed && dived * kDiveEvery <= before) {
+          dive(job.problem, bounder);
           dived += bounder.work() - before;
         }
         branch(std::move(job), bounder, stack);
@@ -119,14 +119,14 @@ class Search {
     }
   }
 
-  // Returns false once no family is left, in any thread's hands.
+  // Returns false once no problem is left, in any thread's hands.
   bool take(std::vector<Job>& stack) {
     for (;;) {
       progress_.check(task_.deadline);
       std::unique_lock<std::mutex> lock(mutex_);
       if (!waiting_.empty()) {
         stack.push_back(std::move(waiting_.extract(waiting_.begin()).mapped()));
-        waiting_bytes_ -= bytes(stack.back().family);
+        waiting_bytes_ -= bytes(stack.back().problem);
         ++busy_;
         return true;
       }
@@ -136,15 +136,15 @@ class Search {
   }
 
   void wait(double priority, Job job) {
-    waiting_bytes_ += bytes(job.family);
+    waiting_bytes_ += bytes(job.problem);
     waiting_.emplace(priority, std::move(job));
     changed_.notify_one();
   }
 
   void branch(Job job, const Bounder& bounder, std::vector<Job>& stack) {
-    const double open = static_cast<double>(job.family.open) / rows_.size();
-    const double priority = job.family.floor / (1 - kRealism * open);
-    std::array<F, 2> halves = bounder.halve(std::move(job.family));
+    const double open = static_cast<double>(job.problem.open) / rows_.size();
+    const double priority = job.problem.floor / (1 - kHiddenShare * open);
+    std::array<F, 2> halves = bounder.halve(std::move(job.problem));
     const std::lock_guard<std::mutex> lock(mutex_);
     for (F& half : halves) {
       Job next{std::move(half), job.share / 2};
@@ -169,35 +169,35 @@ class Search {
                                    : least_ - task_.slack;
   }
 
-  // Tightens a family, and keeps its tree if it has but one root and is the
+  // Tightens a problem, and keeps its tree if it has but one root and is the
   // best. Returns whether it remains to be halved.
-  bool examine(F& family, Bounder& bounder) {
-    const Place place = place_of(family.splits, rows_);
+  bool examine(F& problem, Bounder& bounder) {
+    const Place place = place_of(problem.splits, rows_);
     std::unique_lock<std::mutex> lock(mutex_);
     const double limit = cutoff(place);
-    if (family.floor > limit) return false;
+    if (problem.floor > limit) return false;
     lock.unlock();
-    bounder.tighten(family, rows_, limit);
+    bounder.tighten(problem, rows_, limit);
     lock.lock();
-    if (family.floor > std::min(limit, cutoff(place))) return false;
-    if (family.open > 0) return true;
-    least_ = std::min(least_, family.floor);
+    if (problem.floor > std::min(limit, cutoff(place))) return false;
+    if (problem.open > 0) return true;
+    least_ = std::min(least_, problem.floor);
     place_ = place;
-    best_ = family;
+    best_ = problem;
     return false;
   }
 
   // Looks for a good tree early, by following only the lowest floors.
-  void dive(F family, Bounder& bounder) {
+  void dive(F problem, Bounder& bounder) {
     for (;;) {
-      narrow(family);
-      std::array<F, 2> halves = bounder.halve(std::move(family));
+      narrow(problem);
+      std::array<F, 2> halves = bounder.halve(std::move(problem));
       const bool left = examine(halves[kLeft], bounder);
       const bool right = examine(halves[kRight], bounder);
       if (!left && !right) return;
       const bool go_left =
           !right || (left && halves[kLeft].floor <= halves[kRight].floor);
-      family = std::move(halves[go_left ? kLeft : kRight]);
+      problem = std::move(halves[go_left ? kLeft : kRight]);
     }
   }
 
@@ -226,8 +226,8 @@ Found search(const Task& task, Progress& progress, const Workers& workers) {
                     workers.for_values(values));
   // Each level above the last reads every value many times over.
   const Workers team = workers.for_values(values << (4 * (task.depth - 1)));
-  return task.depth == 2 ? Search<Fork>(task, rows, progress).run(team)
-                         : Search<Trunk>(task, rows, progress).run(team);
+  return task.depth == 2 ? Search<DepthTwo>(task, rows, progress).run(team)
+                         : Search<DepthThree>(task, rows, progress).run(team);
 }
 
 }  // namespace cartreg::optimal

@@ -25,13 +25,13 @@ constexpr int kStride = 16;
 
 void StumpScanner::load(const Subset& rows, const SplitSet& splits, Way way) {
   rows_ = &rows;
-  cells_.assign(rows.size(), Mass{});
+  cells_.assign(rows.size(), PartSums{});
   const Run column = rows.column(splits.column);
-  Mass total;
+  PartSums total;
   Index weighted = 0;
   splits.each_stretch(column, [&](Run run, Way to) {
     if (to == opposite(way)) return;
-    Mass stretch;
+    PartSums stretch;
     for (const Entry& entry : run) {
       const double w = to == way ? rows.weight(entry.position) : 0;
       stretch += {w, w * rows.y(entry.position), 1};
@@ -65,7 +65,7 @@ double StumpScanner::least_loss(Index j, double cutoff) {
 }
 
 // 0 for the heavier part of a split.
-double StumpScanner::gain(const Mass& part) const {
+double StumpScanner::gain(const PartSums& part) const {
   if (part.weight > kLighterShare * total_.weight) return 0;
   const double w = part.weight + kNoWeight;
   return part.sum * part.sum / (w * (total_.weight - w)) * total_.weight;
@@ -74,12 +74,12 @@ double StumpScanner::gain(const Mass& part) const {
 // Adds a stride of entries to `part`, unless a cut among them might gain more
 // than `best` times the total weight.
 template <class Iterator>
-inline bool StumpScanner::pass_over(Mass& part, Iterator first,
+inline bool StumpScanner::pass_over(PartSums& part, Iterator first,
                                     double best) const {
-  Mass end;
+  PartSums end;
   double travel = 0;
   for (int k = 0; k < kStride; ++k) {
-    const Mass& cell = cells_[first[k].position];
+    const PartSums& cell = cells_[first[k].position];
     end += cell;
     travel += std::abs(cell.sum);
   }
@@ -97,9 +97,9 @@ inline bool StumpScanner::pass_over(Mass& part, Iterator first,
 // The best gain of `part` joined by the entries up to some change of rank, or
 // `least` if that is more.
 template <class Iterator>
-double StumpScanner::best_from_end(Mass part, Iterator first, Iterator last,
+double StumpScanner::best_from_end(PartSums part, Iterator first, Iterator last,
                                    double least) const {
-  const Mass* cells = cells_.data();
+  const PartSums* cells = cells_.data();
   const double total = total_.weight;
   const double heaviest = kLighterShare * total;
   const Index most = total_.n - settings_.min_leaf;
@@ -130,11 +130,11 @@ double StumpScanner::best_from_end(Mass part, Iterator first, Iterator last,
 }
 
 double StumpScanner::best_in_order(Run run, double least) const {
-  Mass missing;
+  PartSums missing;
   while (run.last != run.first && (run.last - 1)->rank == kMissing) {
     missing += cells_[(--run.last)->position];
   }
-  const auto from_both_ends = [&](const Mass& start) {
+  const auto from_both_ends = [&](const PartSums& start) {
     return std::max(
         best_from_end(start, run.first, run.last, least),
         best_from_end(start, std::make_reverse_iterator(run.last),
@@ -150,7 +150,7 @@ double StumpScanner::best_of_levels(Run run) {
   Index observed = 0;
   for (const Entry* at = run.first; at != run.last;) {
     const Index rank = at->rank;
-    Mass level;
+    PartSums level;
     for (; at != run.last && at->rank == rank; ++at) {
       level += cells_[at->position];
     }
@@ -158,17 +158,17 @@ double StumpScanner::best_of_levels(Run run) {
     levels_.push_back(level);
     observed += rank != kMissing ? 1 : 0;
   }
-  std::sort(levels_.begin(), levels_.end(), [](const Mass& a, const Mass& b) {
+  std::sort(levels_.begin(), levels_.end(), [](const PartSums& a, const PartSums& b) {
     return a.sum / (a.weight + kNoWeight) < b.sum / (b.weight + kNoWeight);
   });
 
   double best = 0;
   double best_admitted = 0;
-  std::array<Mass, 2> ends;
+  std::array<PartSums, 2> ends;
   for (std::size_t i = 0; i + 1 < levels_.size(); ++i) {
     ends[0] += levels_[i];
     ends[1] += levels_[levels_.size() - 1 - i];
-    for (const Mass& part : ends) {
+    for (const PartSums& part : ends) {
       best = std::max(best, gain(part));
       if (admits(part)) best_admitted = std::max(best_admitted, gain(part));
     }
@@ -180,11 +180,11 @@ double StumpScanner::best_of_levels(Run run) {
 }
 
 // The best gain of `part` joined by any of the levels from `next` on.
-double StumpScanner::best_subset(Mass part, std::size_t next) const {
+double StumpScanner::best_subset(PartSums part, std::size_t next) const {
   if (part.weight > kLighterShare * total_.weight) return 0;
   double best = admits(part) ? gain(part) : 0;
   for (; next < levels_.size(); ++next) {
-    Mass larger = part;
+    PartSums larger = part;
     larger += levels_[next];
     best = std::max(best, best_subset(larger, next + 1));
   }

@@ -24,37 +24,37 @@ class StumpScanner {
 
  private:
   // Of some rows. The sum is of weighted residuals from the child's mean.
-  struct Mass {
+  struct PartSums {
     double weight = 0;
     double sum = 0;
     Index n = 0;
 
-    void operator+=(const Mass& other) {
+    void operator+=(const PartSums& other) {
       weight += other.weight;
       sum += other.sum;
       n += other.n;
     }
   };
 
-  bool admits(const Mass& part) const {
+  bool admits(const PartSums& part) const {
     return part.n >= settings_.min_leaf &&
            total_.n - part.n >= settings_.min_leaf;
   }
-  double gain(const Mass& part) const;
+  double gain(const PartSums& part) const;
   template <class Iterator>
-  bool pass_over(Mass& part, Iterator first, double best) const;
+  bool pass_over(PartSums& part, Iterator first, double best) const;
   template <class Iterator>
-  double best_from_end(Mass part, Iterator first, Iterator last,
+  double best_from_end(PartSums part, Iterator first, Iterator last,
                        double least) const;
   double best_in_order(Run run, double least) const;
   double best_of_levels(Run run);
-  double best_subset(Mass part, std::size_t next) const;
+  double best_subset(PartSums part, std::size_t next) const;
 
   const Settings& settings_;
   const Subset* rows_ = nullptr;
-  std::vector<Mass> cells_;  // by position; empty outside the child
-  std::vector<Mass> levels_;
-  Mass total_;
+  std::vector<PartSums> cells_;  // by position; empty outside the child
+  std::vector<PartSums> levels_;
+  PartSums total_;
   double loss_ = 0;
   bool has_ghosts_ = false;
 };

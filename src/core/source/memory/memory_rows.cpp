@@ -26,6 +26,37 @@ bool buckets_pay(const Settings& settings, const Table& table, Index rows,
                      });
 }
 
+// Applies a split to a node, reading values only where a bucket is divided.
+// `packs` are the node's, for the split's column.
+Sides bucket_sides(const Buckets& buckets, const Split& split, const NodeRows& rows,
+                     const Pack* packs) {
+  constexpr std::uint8_t kDivided = 2;
+  const BucketedColumn& column = buckets.column(split.column);
+  std::array<std::uint8_t, kBuckets> side_of;
+  side_of.fill(kDivided);
+  for (Index b = 0; b < column.count; ++b) {
+    const bool left = split.goes_left(column.spans[b].lowest);
+    if (left == split.goes_left(column.spans[b].highest))
+      side_of[b] = left ? 1 : 0;
+  }
+  side_of[kMissingBucket] = split.missing_left ? 1 : 0;
+
+  const Index slot = buckets.slot_of(split.column);
+  const Index n = rows.n;
+  Sides sides{Buffer<std::uint8_t>(n)};
+  std::uint8_t* left = sides.left.data();
+  Index count = 0;
+  for (Index i = 0; i < n; ++i) {
+    std::uint8_t side = side_of[packs[i][slot]];
+    if (side == kDivided)
+      side = split.goes_left(rows.x(split.column, i)) ? 1 : 0;
+    left[i] = side;
+    count += side;
+  }
+  sides.left_count = count;
+  return sides;
+}
+
 }  // namespace
 
 MemoryRows::MemoryRows(const Sample& sample, const Settings& settings,
@@ -129,7 +160,7 @@ void MemoryRows::divide(Batch nodes, const Workers& workers) {
         open_node.sorted
             ? open_node.sorted->sides(*node->choice, open_node.begin,
                                       open_node.size())
-            : buckets_->sides(
+            : bucket_sides(*buckets_,
                   split, rows(open_node),
                   packs(open_node, buckets_->pack_of(split.column)));
 
