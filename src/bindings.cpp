@@ -62,6 +62,7 @@ Rcpp::List core_fit(SEXP data, const Rcpp::List& settings, SEXP folds,
       settings, sample.table(), sample.units(), sample.weighted());
   request.folds = read_folds(folds, sample);
   request.settings.buckets = buckets;
+  cartreg::set_case_weights(request.settings, sample);
   cartreg::Monitor monitor(cartreg::poll_r(progress));
   const cartreg::Workers workers(monitor, cartreg::read_threads(threads));
   std::unique_ptr<cartreg::RowStore> store =

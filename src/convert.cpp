@@ -165,6 +165,8 @@ Settings read_settings(SEXP settings, const Table& table, const Units& units,
     result.leaf_model = std::make_shared<ConstantModel>();
     result.splitter = make_splitter(loss, weighted);
   }
+  result.self_sized = read_word(settings, "prune") == "auto" &&
+                      read_word(settings, "search") == "greedy";
   result.min_split = read_limit(settings, "min_samples_split", 1);
   result.min_leaf = read_limit(settings, "min_samples_leaf", 1);
   result.max_depth = read_limit(settings, "max_depth", 0);

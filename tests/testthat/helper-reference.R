@@ -150,9 +150,8 @@ reference_candidates <- function(x, y, w, whole, criterion) {
 reference_score <- function(split, y, w, direction, bounds, s) {
   left <- split$sides
   split$loss <- Inf
-  empty <- is_deviance(s) && min(sum(y[left]), sum(y[!left])) == 0
   light <- outweighs(s$min_weight_leaf, min(sum(w[left]), sum(w[!left])))
-  if (empty || light || min(sum(left), sum(!left)) < s$min_samples_leaf) {
+  if (light || min(sum(left), sum(!left)) < s$min_samples_leaf) {
     return(split)
   }
   values <- split$values <- c(

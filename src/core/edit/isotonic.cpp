@@ -36,8 +36,8 @@ LeafBlock whole(const std::vector<Edge>& order, std::size_t nodes) {
 }
 
 // The leaves that are not `high`, and those that are, either side of `value`.
-std::array<LeafBlock, 2> divide(const LeafBlock& block, const std::vector<bool>& high,
-                            double value) {
+std::array<LeafBlock, 2> divide(const LeafBlock& block,
+                                const std::vector<bool>& high, double value) {
   std::array<LeafBlock, 2> parts;
   parts[0].bounds = {block.bounds.lower, value};
   parts[1].bounds = {value, block.bounds.upper};
@@ -100,14 +100,16 @@ class Solver {
 
   // The closed set that gains most by rising from `value`, or what is left by
   // the one that gains most by falling.
-  std::vector<bool> high_side(const LeafBlock& block, double value, bool up) const {
+  std::vector<bool> high_side(const LeafBlock& block, double value,
+                              bool up) const {
     const Sample& sample = leaves_.sample;
     std::vector<double> gains;
     for (const Index leaf : block.leaves) {
       double descent = 0;
       for (const Index row : leaves_.rows.of(leaf)) {
-        descent += sample.weight(row) * leaves_.settings.loss->negative_gradient(
-                                         sample.y(row), value, up);
+        descent +=
+            sample.weight(row) *
+            leaves_.settings.loss->negative_gradient(sample.y(row), value, up);
       }
       gains.push_back(up ? descent : -descent);
     }

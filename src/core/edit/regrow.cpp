@@ -94,7 +94,8 @@ std::array<Tree, 2> regrow(const Tree& tree, Index node, const Split& split,
   const double unit = penalty > 0 ? penalty_unit(sample, settings, workers) : 1;
   const Index elsewhere = (tree.size() - (tree.branch_end(node) - node)) / 2;
   const Index leaves = remaining(settings.max_leaves, elsewhere, 2);
-  settings.max_depth = remaining(settings.max_depth, tree.nodes[node].depth + 1, 0);
+  settings.max_depth =
+      remaining(settings.max_depth, tree.nodes[node].depth + 1, 0);
   settings.max_leaves = remaining(leaves, 1, 1);
 
   double middle = 0;

@@ -127,7 +127,8 @@ QuantileLoss::Part QuantileLoss::close(const Side& side) const {
 }
 
 // By chance, the share of a level's weight that lies below the node's quantile
-// strays by about z. The level gains z / 2 for each unit that its quantile moves.
+// strays by about z. The level gains z / 2 for each unit that its quantile
+// moves.
 double chance_gain(const QuantileLoss& loss, const Chance& chance) {
   const NodeRows& rows = loss.ranked_;
   const auto quantile = [&](double share) {

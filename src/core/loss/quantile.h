@@ -31,9 +31,9 @@ class QuantileLoss {
       sum += other.sum;
     }
     void remove(const RankSums& other) {
-      *this = n == other.n
-                  ? RankSums()
-                  : RankSums{n - other.n, weight - other.weight, sum - other.sum};
+      *this = n == other.n ? RankSums()
+                           : RankSums{n - other.n, weight - other.weight,
+                                      sum - other.sum};
     }
   };
   struct Block {  // of 64 ranks

@@ -38,8 +38,8 @@ inline Summary squared_summary(const Totals& totals, Bounds bounds = {}) {
   summary.value = bounds.clip(mean);
   summary.noise =
       std::max(0.0, totals.squares - totals.sum * (totals.sum / totals.weight));
-  summary.loss = summary.noise +
-      totals.weight * (summary.value - mean) * (summary.value - mean);
+  summary.loss = summary.noise + totals.weight * (summary.value - mean) *
+                                     (summary.value - mean);
   if (totals.lowest == totals.highest) summary.stop = Stop::kConstant;
   summary.gain_slack = sum_rounding(totals.n) * totals.squares +
                        4 * kEpsilon * magnitude * totals.absolute;
@@ -95,7 +95,8 @@ class SquaredError {
   // W_left W_right / W times the squared difference of the children's means.
   double gain(const Part& left, const Part& right) const {
     const double difference = left.sum * right.weight - right.sum * left.weight;
-    return difference * difference / (left.weight * right.weight * totals_.weight);
+    return difference * difference /
+           (left.weight * right.weight * totals_.weight);
   }
 
   // A test of a left child, true only if its cut gains less than `floor`. It

@@ -22,7 +22,7 @@ void set_case_weights(Settings& settings, const Sample& sample) {
     const Index k = classes > 0 ? static_cast<Index>(sample.y(row)) : 0;
     const double part = sample.weight(row) * r * r;
     parts[k] += part;
-    sums[k] += part * sample.weight(row);
+    sums[k] += part * sample.weight(row) / sample.cases(row);
   }
   for (std::size_t k = 0; k < sums.size(); ++k)
     sums[k] = parts[k] > 0 ? sums[k] / parts[k] : 0;

@@ -17,7 +17,7 @@ struct CandidateSplit {
   double left_loss;
   double right_loss;
   double penalty = 0;  // for the many labels of its column
-  Index omitted = 0;  // levels left out of a set that is too long to list
+  Index omitted = 0;   // levels left out of a set that is too long to list
 };
 
 // What the search compares at one node, for teaching.

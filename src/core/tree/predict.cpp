@@ -47,7 +47,8 @@ class Walker {
   }
 
   // Finds the leaves of `count` rows from `first`.
-  void walk(Index first, Index count, std::array<Index, kBatchRows>& leaves) const {
+  void walk(Index first, Index count,
+            std::array<Index, kBatchRows>& leaves) const {
     std::array<Index, kBatchRows> rows;
     std::array<Index, kBatchRows> at{};
     std::iota(rows.begin(), rows.begin() + count, first);

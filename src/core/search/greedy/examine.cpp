@@ -19,7 +19,8 @@ CandidateSplit shown_candidate(const SplitRules& node, const Candidate& cut,
       listed > kLongest && (own == nullptr || own->levels.size() != listed);
   const Index most = abridged ? kShown : listed;
   const int left = cut.is_mirrored() ? 1 : 0;
-  return {cut.split(node, most > 0 ? most : kUnlimited), shown_loss(node.summary, cut.children[left].loss),
+  return {cut.split(node, most > 0 ? most : kUnlimited),
+          shown_loss(node.summary, cut.children[left].loss),
           shown_loss(node.summary, cut.children[1 - left].loss),
           cut.levels != nullptr ? cut.levels->penalty() : 0, listed - most};
 }

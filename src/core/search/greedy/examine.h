@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <stdexcept>
 #include <tuple>
 
 #include "core/search/greedy/bucket_search.h"
@@ -71,7 +72,8 @@ class RowSplitter : public Splitter {
     for (Index i = 0; i < rows.n; ++i)
       loss.add(split->goes_left(rows.x(split->column, i)) ? left : right, i);
     if (left.n > 0 && right.n > 0)
-      result.given = {*split, shown_loss(loss.summary, loss.loss(loss.close(left))),
+      result.given = {*split,
+                      shown_loss(loss.summary, loss.loss(loss.close(left))),
                       shown_loss(loss.summary, loss.loss(loss.close(right)))};
     return result;
   }

@@ -75,7 +75,8 @@ void make_children(SplitSearch& split_search, const Table& table,
   std::array<double, 2> values = choice.values;
   for (double& value : values) {
     if (value == 0 && !loss.can_predict(value))
-      value = parent.bounds.clip(kEventlessShare * split_search.node.free_value);
+      value =
+          parent.bounds.clip(kEventlessShare * split_search.node.free_value);
   }
   const int direction = table.columns[choice.split.column].direction;
   const double middle = (values[0] + values[1]) / 2;
@@ -86,9 +87,9 @@ void make_children(SplitSearch& split_search, const Table& table,
         values[k] != choice.values[k]
             ? Bounds{values[k], values[k]}
             : choice.split.narrow(parent.bounds, direction, middle, k == 0);
-    split_search.children[k] = {ends[k],       ends[k + 1],      parent.depth + 1,
-                                bounds,        choice.values[k], parent.memory,
-                                parent.sorted, parent.compact};
+    split_search.children[k] = {
+        ends[k],          ends[k + 1],   parent.depth + 1, bounds,
+        choice.values[k], parent.memory, parent.sorted,    parent.compact};
   }
 }
 

@@ -2,10 +2,10 @@
 // of their ranking.
 //
 // A split's gain is convex in one child's weight W and summed response S. So
-// the best legal set also has the greatest S - m W, for some m. If both children
-// could spare their level nearest to m, the set would be the prefix of levels
-// with means above m. So one child, filled in ranked order from its own end,
-// becomes large enough only with its last level.
+// the best legal set also has the greatest S - m W, for some m. If both
+// children could spare their level nearest to m, the set would be the prefix of
+// levels with means above m. So one child, filled in ranked order from its own
+// end, becomes large enough only with its last level.
 //
 // Dynamic programming lists such sets. Of the sets that are still too small and
 // have the same size, only those on the upper convex hull of (W, S) can lead to

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace cartreg {
 namespace {
@@ -31,10 +30,7 @@ void LevelSearch::sort_levels() {
 
 // The best split of pure noise gains about 2 / pi of `chance`. It then loses as
 // much again on new rows, so twice that share is taken off, as in Mallows's Cp.
-void LevelSearch::set_penalty(double chance) {
-  static const auto env = [](const char* n) { const char* v = std::getenv(n); return v ? std::atof(v) : 0.0; };
-  penalty_ = chance * (1.27 + env("PA") + env("PB") / std::sqrt(count() - 1.0));
-}
+void LevelSearch::set_penalty(double chance) { penalty_ = chance * 1.27; }
 
 bool LevelSearch::offer(double gain, bool is_legal, CutScan& out) {
   best_ = std::max(best_, gain);

@@ -128,9 +128,9 @@ class LevelCuts final : public LevelSearch {
     for (Level& level : levels_) level.key = key(groups_[level.group]);
     sort_levels();
     if (is_penalised()) {
-      set_penalty(chance_gain(
-          node_.loss, Chance{count(), node_.n, node_.summary.weight,
-                             node_.settings.case_weights}));
+      set_penalty(
+          chance_gain(node_.loss, Chance{count(), node_.n, node_.summary.weight,
+                                         node_.settings.case_weights}));
     }
   }
 

@@ -29,8 +29,8 @@ struct NodeContext : SplitRules {
 
   NodeContext(const Loss& own_loss, const Table& own_table, Index rows,
               const Settings& limits, Bounds own_bounds, Monitor& own_monitor)
-      : SplitRules{own_loss.summary, own_table, rows, limits, own_bounds,
-                   own_monitor},
+      : SplitRules{own_loss.summary, own_table,  rows,
+                   limits,           own_bounds, own_monitor},
         loss(own_loss) {}
 
   bool admits(const Cut<Part>& cut) const {
@@ -46,7 +46,10 @@ struct NodeContext : SplitRules {
       return Candidate::Child{part.n, part.weight, loss.value(part),
                               out.with_losses() ? loss.loss(part) : kNaN};
     };
-    return {j, cut.after, cut.missing_left, gain,
+    return {j,
+            cut.after,
+            cut.missing_left,
+            gain,
             {child(cut.left), child(cut.right)}};
   }
 
@@ -119,7 +122,7 @@ void sweep(const Loss& loss, Index column, const Sequence& atoms,
 
 template <class Loss, class Sequence, class Visit>
 void each_cut(const Loss& loss, Index column, const Sequence& atoms,
-          const double& floor, Visit&& visit) {
+              const double& floor, Visit&& visit) {
   if (atoms.observed() == 0 || atoms.size() < 2) return;
   const int sweeps = atoms.observed() < atoms.size() ? 2 : 1;
   for (int k = 0; k < sweeps; ++k)

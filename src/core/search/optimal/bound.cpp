@@ -68,7 +68,7 @@ double hidden_loss(const DepthTwo& subtree, const Subset& rows) {
 std::size_t bytes(const DepthTwo& subtree) {
   return sizeof(DepthTwo) +
          sizeof(DepthOne) * (subtree.children[kLeft].options.capacity() +
-                          subtree.children[kRight].options.capacity());
+                             subtree.children[kRight].options.capacity());
 }
 
 std::size_t bytes(const DepthThree& problem) {
@@ -226,10 +226,10 @@ void Bounder::tighten(DepthThree& problem, const Subset& rows, double cutoff) {
   conclude(problem, cutoff);
 }
 
-// With the root's split fixed, a subtree without open rows is a real subtree, and
-// the child's other options have to beat it. `best` starts as the loss of each
-// child as a leaf. The children are refined by turns, so that each is cut off
-// by a good floor for the other.
+// With the root's split fixed, a subtree without open rows is a real subtree,
+// and the child's other options have to beat it. `best` starts as the loss of
+// each child as a leaf. The children are refined by turns, so that each is cut
+// off by a good floor for the other.
 void Bounder::solve(DepthThree& problem, const std::array<Subset, 2>& rows,
                     std::array<double, 2> best, double cutoff) {
   const std::uint64_t n = std::uint64_t{rows[0].size()} + rows[1].size();
@@ -251,8 +251,8 @@ void Bounder::solve(DepthThree& problem, const std::array<Subset, 2>& rows,
       refine(child, rows[way], to_beat, tolerance, keep);
       if (!child.options.empty()) {
         // One real subtree, from the middle of the most promising set.
-        DepthTwo probe = *std::min_element(child.options.begin(),
-                                       child.options.end(), lower<DepthTwo>);
+        DepthTwo probe = *std::min_element(
+            child.options.begin(), child.options.end(), lower<DepthTwo>);
         for (Way to = kLeft; probe.open > 0; to = kRight) {
           send_pivot(probe, to);
           survey(probe, rows[way]);

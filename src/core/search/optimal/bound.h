@@ -1,5 +1,5 @@
-// Floors: the lower bounds of the branch and bound. A subproblem is all the trees
-// that start with one of a set of splits.
+// Floors: the lower bounds of the branch and bound. A subproblem is all the
+// trees that start with one of a set of splits.
 //
 // Take a set of splits for a node. Some rows go left under all of them, some go
 // right, and the rest are open. Give the open rows to both children as ghosts,

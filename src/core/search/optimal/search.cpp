@@ -44,14 +44,15 @@ Place place_of(const SplitSet& splits, const Subset& rows) {
           to_smaller};
 }
 
-void add_below(Found& /*found*/, const DepthTwo& /*subtree*/, const Subset& /*rows*/,
-               int /*digits*/) {}
+void add_below(Found& /*found*/, const DepthTwo& /*subtree*/,
+               const Subset& /*rows*/, int /*digits*/) {}
 
 void add_below(Found& found, const DepthThree& problem, const Subset& rows,
                int digits) {
   for (const Way way : kWays) {
     if (const std::optional<SplitSet>& splits = problem.below[way]) {
-      found.below[way] = Subset(rows, problem.splits, way).split(*splits, digits);
+      found.below[way] =
+          Subset(rows, problem.splits, way).split(*splits, digits);
     }
   }
 }
@@ -108,7 +109,8 @@ class Search {
           continue;
         }
         const std::uint64_t before = bounder.work();
-        if (job.problem.children[kLeft].listed && dived * kDiveEvery <= before) {
+        if (job.problem.children[kLeft].listed &&
+            dived * kDiveEvery <= before) {
           dive(job.problem, bounder);
           dived += bounder.work() - before;
         }

@@ -158,9 +158,10 @@ double StumpScanner::best_of_levels(Run run) {
     levels_.push_back(level);
     observed += rank != kMissing ? 1 : 0;
   }
-  std::sort(levels_.begin(), levels_.end(), [](const PartSums& a, const PartSums& b) {
-    return a.sum / (a.weight + kNoWeight) < b.sum / (b.weight + kNoWeight);
-  });
+  std::sort(
+      levels_.begin(), levels_.end(), [](const PartSums& a, const PartSums& b) {
+        return a.sum / (a.weight + kNoWeight) < b.sum / (b.weight + kNoWeight);
+      });
 
   double best = 0;
   double best_admitted = 0;

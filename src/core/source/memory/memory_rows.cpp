@@ -28,8 +28,8 @@ bool buckets_pay(const Settings& settings, const Table& table, Index rows,
 
 // Applies a split to a node, reading values only where a bucket is divided.
 // `packs` are the node's, for the split's column.
-Sides bucket_sides(const Buckets& buckets, const Split& split, const NodeRows& rows,
-                     const Pack* packs) {
+Sides bucket_sides(const Buckets& buckets, const Split& split,
+                   const NodeRows& rows, const Pack* packs) {
   constexpr std::uint8_t kDivided = 2;
   const BucketedColumn& column = buckets.column(split.column);
   std::array<std::uint8_t, kBuckets> side_of;
@@ -160,9 +160,8 @@ void MemoryRows::divide(Batch nodes, const Workers& workers) {
         open_node.sorted
             ? open_node.sorted->sides(*node->choice, open_node.begin,
                                       open_node.size())
-            : bucket_sides(*buckets_,
-                  split, rows(open_node),
-                  packs(open_node, buckets_->pack_of(split.column)));
+            : bucket_sides(*buckets_, split, rows(open_node),
+                           packs(open_node, buckets_->pack_of(split.column)));
 
     // The columns need not follow the rows into two leaves.
     const bool goes_on = settings_.may_split(
