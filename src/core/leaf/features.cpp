@@ -4,22 +4,20 @@
 #include <map>
 #include <utility>
 
-#include "core/data/totals.h"
 #include "core/leaf/least_squares.h"
 
 namespace cartreg {
 namespace {
 
 constexpr Index kMostSingles = 8;
-constexpr Index kFewestInStep = 3;
 
 // Some rows and their residuals.
-struct Tally {
+struct Sums {
   Index n = 0;
   double weight = 0;
   double sum = 0;
 
-  void add(const Tally& other) {
+  void add(const Sums& other) {
     n += other.n;
     weight += other.weight;
     sum += other.sum;
@@ -27,7 +25,7 @@ struct Tally {
   double mean() const { return sum / weight; }
 
   // The loss that a step for these rows removes from that of `all`.
-  double gain(const Tally& all) const {
+  double gain(const Sums& all) const {
     const double rest = all.weight - weight;
     if (!(rest > 0) || n == all.n) return 0;
     const double gap = mean() - (all.sum - sum) / rest;
@@ -37,27 +35,27 @@ struct Tally {
 
 struct Level {
   int code;
-  Tally tally;
+  Sums sums;
 };
 using Levels = std::vector<Level>;
 
-Tally total_of(const Levels& levels, std::size_t begin, std::size_t end) {
-  Tally total;
-  for (std::size_t k = begin; k < end; ++k) total.add(levels[k].tally);
+Sums total_of(const Levels& levels, std::size_t begin, std::size_t end) {
+  Sums total;
+  for (std::size_t k = begin; k < end; ++k) total.add(levels[k].sums);
   return total;
 }
 
-// Where a stretch of ranked levels is best cut, or 0 if nowhere by enough. The
+// Where a range of ranked levels is best cut, or 0 if nowhere by enough. The
 // best of so many cuts gains up to a `variance` for each level by chance.
 std::size_t clear_cut(const Levels& ranked, std::size_t begin, std::size_t end,
                       double variance) {
-  const Tally all = total_of(ranked, begin, end);
+  const Sums all = total_of(ranked, begin, end);
   double best = variance * static_cast<double>(end - begin);
   std::size_t cut = 0;
-  Tally low;
+  Sums low;
   for (std::size_t k = begin + 1; k < end; ++k) {
-    low.add(ranked[k - 1].tally);
-    if (low.gain(all) > best) {
+    low.add(ranked[k - 1].sums);
+    if (clearly_above(low.gain(all), best)) {
       best = low.gain(all);
       cut = k;
     }
@@ -77,86 +75,46 @@ Feature lighter_side(const Levels& ranked, std::size_t cut, Index column) {
   return step;
 }
 
-std::vector<Feature> single_steps(Levels levels, const Tally& all, Index column,
-                                  Index most) {
+std::vector<Feature> single_steps(const Levels& levels, const Sums& all,
+                                  Index column) {
   // Of two levels that hold every row, either tells all.
   if (levels.size() == 2 && total_of(levels, 0, 2).n == all.n) {
-    const bool first = levels[0].tally.weight < levels[1].tally.weight;
+    const bool first = levels[0].sums.weight < levels[1].sums.weight;
     return {{column, {levels[first ? 0 : 1].code}}};
   }
-  std::stable_sort(levels.begin(), levels.end(),
-                   [&](const Level& a, const Level& b) {
-                     return a.tally.gain(all) > b.tally.gain(all);
-                   });
+  std::vector<double> gains;
+  for (const auto& [code, sums] : levels)
+    gains.push_back(sums.n >= kFewestInStep && sums.n < all.n ? sums.gain(all)
+                                                              : -1);
   std::vector<Feature> steps;
-  for (const Level& level : levels) {
-    if (steps.size() < most && level.tally.n >= kFewestInStep &&
-        level.tally.n < all.n)
-      steps.push_back({column, {level.code}});
+  for (const Index k : largest(gains, kMostSingles)) {
+    if (gains[k] >= 0) steps.push_back({column, {levels[k].code}});
   }
   return steps;
 }
 
-bool is_category(const Column& column) {
-  return column.scale == Scale::kCategory;
-}
-
-}  // namespace
-
-Buffer<double> residuals_of(const NodeRows& rows,
-                            const std::vector<Feature>& slopes) {
-  const Design design(rows, slopes, {});
-  const double centre = totals_of(rows).centre;
-  const std::vector<Index> tried = regressors_to_try(design, rows, centre);
-  const Selection selection = select_terms(Moments(design, tried, rows));
-  Buffer<double> residuals(rows.n);
-  for (Index i = 0; i < rows.n; ++i) residuals[i] = rows.y[i] - centre;
-  for (Index t = 0; t < selection.used; ++t) {
-    const Index k = selection.ranked[t];
-    const double* z = design.values[tried[k]].data();
-    for (Index i = 0; i < rows.n; ++i)
-      residuals[i] -= selection.slopes[k] * z[i];
-  }
-  return residuals;
-}
-
-std::vector<Feature> slope_features(const Table& table, Vocabulary vocabulary) {
-  std::vector<Feature> features;
-  for (Index j = 0; j < table.width(); ++j) {
-    const Column& column = table.columns[j];
-    if (vocabulary == Vocabulary::kNumbers ? column.regressor
-                                           : !is_category(column))
-      features.push_back({j, {}});
-  }
-  return features;
-}
-
-bool has_steps(const Table& table, Vocabulary vocabulary) {
-  return vocabulary == Vocabulary::kEverything &&
-         std::any_of(table.columns.begin(), table.columns.end(), is_category);
-}
-
+// The steps worth trying on one category: its most telling levels alone, and
+// the sets that clearly part high `residuals` from low. Those are by position.
 std::vector<Feature> step_features(const NodeRows& rows, Index column,
-                                   const double* residuals,
-                                   Index most_singles) {
-  std::map<int, Tally> by_code;
-  Tally all;
+                                   const double* residuals) {
+  std::map<int, Sums> by_code;
+  Sums all;
   double loss = 0;
   for (Index i = 0; i < rows.n; ++i) {
-    const Tally row{1, rows.weight(i), rows.weight(i) * residuals[i]};
+    const Sums row{1, rows.weight(i), rows.weight(i) * residuals[i]};
     all.add(row);
     loss += row.sum * residuals[i];
     const double x = rows.x(column, i);
     if (x > 0) by_code[static_cast<int>(x)].add(row);
   }
   Levels levels;
-  for (const auto& [code, tally] : by_code) levels.push_back({code, tally});
-  std::vector<Feature> steps = single_steps(levels, all, column, most_singles);
+  for (const auto& [code, sums] : by_code) levels.push_back({code, sums});
+  std::vector<Feature> steps = single_steps(levels, all, column);
   if (levels.size() < 4) return steps;
 
   std::stable_sort(levels.begin(), levels.end(),
                    [](const Level& a, const Level& b) {
-                     return a.tally.mean() < b.tally.mean();
+                     return a.sums.mean() < b.sums.mean();
                    });
   const double variance = (loss - all.sum * all.mean()) / rows.n;
   const std::size_t middle = clear_cut(levels, 0, levels.size(), variance);
@@ -171,14 +129,33 @@ std::vector<Feature> step_features(const NodeRows& rows, Index column,
   return steps;
 }
 
-std::vector<Feature> features_of(const NodeRows& rows, Vocabulary vocabulary) {
-  const Table& table = *rows.table;
-  std::vector<Feature> features = slope_features(table, vocabulary);
-  if (!has_steps(table, vocabulary)) return features;
-  const Buffer<double> residuals = residuals_of(rows, features);
+bool takes_steps(const Column& column) {
+  return column.regressor && column.scale == Scale::kCategory;
+}
+
+}  // namespace
+
+std::vector<Feature> slope_features(const Table& table) {
+  std::vector<Feature> features;
   for (Index j = 0; j < table.width(); ++j) {
-    if (!is_category(table.columns[j])) continue;
-    for (Feature& step : step_features(rows, j, residuals.data(), kMostSingles))
+    if (table.columns[j].regressor && !takes_steps(table.columns[j]))
+      features.push_back({j, {}});
+  }
+  return features;
+}
+
+bool has_steps(const Table& table) {
+  return std::any_of(table.columns.begin(), table.columns.end(), takes_steps);
+}
+
+std::vector<Feature> features_of(const NodeRows& rows, double mean) {
+  const Table& table = *rows.table;
+  std::vector<Feature> features = slope_features(table);
+  if (!has_steps(table)) return features;
+  const NodeFit slopes(rows, mean, features);
+  for (Index j = 0; j < table.width(); ++j) {
+    if (!takes_steps(table.columns[j])) continue;
+    for (Feature& step : step_features(rows, j, slopes.residuals.data()))
       features.push_back(std::move(step));
   }
   return features;

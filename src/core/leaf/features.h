@@ -1,8 +1,7 @@
-// What may stand in a node's equation.
+// What may stand in a node's equation. Of the columns that are flagged as
+// regressors, each that has an order gets a slope, and each category steps.
 #pragma once
 
-#include <cstdint>
-#include <string>
 #include <vector>
 
 #include "core/data/sample.h"
@@ -10,30 +9,15 @@
 
 namespace cartreg {
 
-enum class Vocabulary : std::uint8_t {
-  kNumbers,     // a slope on each plain number
-  kEverything,  // a slope on all that has an order, and steps for categories
-};
-
-inline Vocabulary vocabulary_of(const std::string& leaf) {
-  return leaf == "additive" ? Vocabulary::kEverything : Vocabulary::kNumbers;
-}
+inline constexpr Index kFewestInStep = 3;
 
 // The features with slopes, which are the same in every node.
-std::vector<Feature> slope_features(const Table& table, Vocabulary vocabulary);
+std::vector<Feature> slope_features(const Table& table);
 
-bool has_steps(const Table& table, Vocabulary vocabulary);
+bool has_steps(const Table& table);
 
-// What a short equation in `slopes` leaves unexplained, by position.
-Buffer<double> residuals_of(const NodeRows& rows,
-                            const std::vector<Feature>& slopes);
-
-// The steps worth trying on one category: its most telling levels alone, and
-// the sets that clearly part high `residuals` from low. Those are by position.
-std::vector<Feature> step_features(const NodeRows& rows, Index column,
-                                   const double* residuals, Index most_singles);
-
-// The slopes, and steps for what those leave unexplained in these rows.
-std::vector<Feature> features_of(const NodeRows& rows, Vocabulary vocabulary);
+// The slopes, and steps for what those leave unexplained in these rows. `mean`
+// is that of the response.
+std::vector<Feature> features_of(const NodeRows& rows, double mean);
 
 }  // namespace cartreg

@@ -2,149 +2,189 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <utility>
 
-#include "core/data/totals.h"
 #include "core/leaf/terms.h"
+#include "core/util/pair.h"
 
 namespace cartreg {
+namespace {
 
-// The design is centred in these rows already, so one pass loses no precision.
-Moments::Moments(const Design& design, const std::vector<Index>& tried,
-                 const NodeRows& rows)
-    : n(rows.n),
-      mean(tried.size() + 1, arma::fill::zeros),
-      cross(tried.size() + 1, tried.size() + 1, arma::fill::zeros) {
-  for (const Index k : tried) regressors.push_back(design.regressors[k]);
-  const Totals totals = totals_of(rows);
-  weight = totals.weight;
+// The unit of a column that does not vary.
+constexpr double kLargestUnit = 0x1p1000;
 
-  constexpr Index kBlock = 256;  // rows that stay in the first cache
-  std::array<double, kBlock> response;
-  std::array<double, kBlock> weights;
-  std::array<double, kBlock> weighted;
-  for (Index first = 0; first < rows.n; first += kBlock) {
-    const Index count = std::min(kBlock, rows.n - first);
-    for (Index i = 0; i < count; ++i) {
-      response[i] = rows.y[first + i] - totals.centre;
-      weights[i] = rows.weight(first + i);
+// The mean and range of those values that are not missing.
+struct Extent {
+  double mean;
+  double range;
+};
+
+Extent extent_of(const double* x, const NodeRows& rows) {
+  Pair sums{};
+  Pair weights{};
+  Pair lows{kInfinity, kInfinity};
+  Pair highs = -lows;
+  const auto take = [&](Pair value, Pair weight) {
+    const auto known = value <= kInfinity;
+    sums += known ? weight * value : Pair{};
+    weights += known ? weight : Pair{};
+    lows = lesser(value, lows);
+    highs = greater(value, highs);
+  };
+  Index i = 0;
+  for (; i + 1 < rows.n; i += 2) {
+    take(load_pair(x + i),
+         rows.w != nullptr ? load_pair(rows.w + i) : Pair{1, 1});
+  }
+  if (i < rows.n) take(Pair{x[i], kNaN}, Pair{rows.weight(i), 0});
+  const Bounds range{std::min(lows[0], lows[1]), std::max(highs[0], highs[1])};
+  // Rounding, or a sum that overflows, may leave the range.
+  return {range.clip(both(sums) / both(weights)), range.upper - range.lower};
+}
+
+}  // namespace
+
+Design::Design(const NodeRows& rows, const std::vector<Feature>& features,
+               const std::vector<double>& fills) {
+  regressors.reserve(features.size());
+  values.reserve(features.size());
+  const auto is_missing = [](double x) { return std::isnan(x); };
+  for (const Feature& feature : features) {
+    const Index j = feature.column;
+    Buffer<double> z(rows.n);
+    const double* source = rows.table->columns[j].values;
+    for (Index i = 0; i < rows.n; ++i) z[i] = source[rows.row[i]];
+    if (feature.is_step()) {
+      for (double& x : z) x = feature.of(x);
+    } else if (!fills.empty()) {
+      std::replace_if(z.begin(), z.end(), is_missing, fills[j]);
     }
-    const auto values = [&](Index k) {
-      return k < size() ? &design.values[tried[k]][first] : response.data();
-    };
-    for (Index a = 0; a <= size(); ++a) {
-      const double* z = values(a);
-      mean[a] += dot(z, weights.data(), count);
-      if (rows.w != nullptr) {
-        for (Index i = 0; i < count; ++i) weighted[i] = weights[i] * z[i];
-        z = weighted.data();
-      }
-      for (Index b = 0; b <= a; ++b) cross.at(b, a) += dot(z, values(b), count);
+    auto [centre, range] = extent_of(z.data(), rows);
+    if (!std::isfinite(centre) || (feature.is_step() && range == 0)) continue;
+    if (range > 0 && is_rounding(range, centre)) {
+      if (std::none_of(z.begin(), z.end(), is_missing)) rounded.push_back(j);
+      std::fill(z.begin(), z.end(), centre);
+      range = 0;
     }
+    const double unit = std::min(1 / range, kLargestUnit);
+    if (!std::isnormal(unit)) continue;
+    for (double& x : z) x = std::isnan(x) ? 0 : (x - centre) * unit;
+    regressors.push_back({feature, centre, unit});
+    values.push_back(std::move(z));
   }
-  mean /= weight;
-  for (Index a = 0; a <= size(); ++a) {
-    for (Index b = 0; b <= a; ++b)
-      cross.at(a, b) = cross.at(b, a) -= weight * mean[a] * mean[b];
-  }
-  mean[size()] += totals.centre;
 }
 
-Index Moments::find(const Feature& feature) const {
-  Index k = 0;
-  while (k < size() && !(regressors[k].feature == feature)) ++k;
-  return k;
-}
-
-void Moments::rescale(Index k, const Regressor& to) {
-  const Regressor from = std::exchange(regressors[k], to);
-  const double ratio = to.unit / from.unit;
-  mean[k] = mean[k] * ratio + (from.centre / 2 - to.centre / 2) * to.unit * 2;
-  cross.col(k) *= ratio;
-  cross.row(k) *= ratio;
-}
-
-void Moments::operator+=(Moments other) {
-  const double share = other.weight / (weight + other.weight);
-  for (Index k = 0; k < size(); ++k) {
-    const Regressor& ours = regressors[k];
-    const Regressor& theirs = other.regressors[k];
-    // The heavier set keeps its centre, and the unit suits them both.
-    const Regressor common{
-        ours.feature, share > 0.5 ? theirs.centre : ours.centre,
-        std::min({ours.unit, theirs.unit,
-                  0.5 / std::abs(ours.centre / 2 - theirs.centre / 2)})};
-    rescale(k, common);
-    other.rescale(k, common);
-  }
-  const arma::vec gap = other.mean - mean;
-  cross += other.cross + (weight * share) * gap * gap.t();
-  mean += share * gap;
-  weight += other.weight;
-  n += other.n;
-}
-
-Selection select_terms(const Moments& moments) {
-  const arma::uword y = moments.mean.n_elem - 1;
-  const double total = moments.cross.at(y, y);
-  arma::mat rest = moments.cross;  // with the ranked regressors swept out
-  arma::mat pivots(y + 1, kMostTerms, arma::fill::none);
-  Selection result{{}, {}, 0, arma::vec(y, arma::fill::zeros), total};
-
-  for (Index step = 0; step < kMostTerms; ++step) {
-    arma::uword best = y;
-    double drop = -1;
-    for (arma::uword k = 0; k < y; ++k) {
-      if (!is_informative(rest.at(k, k), moments.cross.at(k, k))) continue;
-      const double gain = rest.at(k, y) / rest.at(k, k) * rest.at(k, y);
-      if (gain > drop + 1e-9 * std::abs(drop)) {
-        best = k;
-        drop = gain;
-      }
-    }
-    if (best == y) break;
-    result.ranked.push_back(static_cast<Index>(best));
-    result.drops.push_back(drop);
-    const arma::vec column = rest.col(best);
-    pivots.col(step) = column / column[best];
-    for (arma::uword k = 0; k <= y; ++k)
-      rest.unsafe_col(k) -= pivots.at(k, step) * column;
-
-    const double loss = std::max(rest.at(y, y), 0.0);
-    if (result.used == step && has_rows_for(step + 1, moments.n) &&
-        drop > kExactFit * total &&
-        drop * (moments.n - step - 2) > kTermCharge * loss) {
-      result.used = step + 1;
-      result.loss = loss;
-    }
-  }
-  for (Index step = result.used; step-- > 0;) {
-    result.slopes[result.ranked[step]] =
-        pivots.at(y, step) - arma::dot(pivots.col(step).head(y), result.slopes);
-  }
-  return result;
-}
-
-std::vector<Index> regressors_to_try(const Design& design, const NodeRows& rows,
-                                     double mean) {
-  std::vector<Index> tried(design.size());
-  std::iota(tried.begin(), tried.end(), 0);
-  if (design.size() <= kMostTried) return tried;
-  std::vector<double> drops;
-  for (const Buffer<double>& z : design.values) {
+std::vector<Index> Design::worth_trying(const NodeRows& rows,
+                                        double mean) const {
+  if (size() <= kMostTried) return sequence(size());
+  std::vector<double> gains;
+  for (const Buffer<double>& z : values) {
     double spread = 0;
     double product = 0;
     for (Index i = 0; i < rows.n; ++i) {
       spread += rows.weight(i) * z[i] * z[i];
       product += rows.weight(i) * z[i] * (rows.y[i] - mean);
     }
-    drops.push_back(spread > 0 ? product / spread * product : -1);
+    gains.push_back(spread > 0 ? product / spread * product : -1);
   }
-  std::stable_sort(tried.begin(), tried.end(),
-                   [&](Index a, Index b) { return drops[a] > drops[b]; });
-  tried.resize(kMostTried);
-  return tried;
+  return largest(gains, kMostTried);
+}
+
+// The design is centred in these rows already, so one pass loses no precision.
+Moments::Moments(const Design& design, const std::vector<Index>& tried,
+                 const NodeRows& rows, double mean)
+    : centre(mean), n(rows.n), products(static_cast<Index>(tried.size()) + 2) {
+  regressors.reserve(tried.size());
+  for (const Index k : tried) regressors.push_back(design.regressors[k]);
+
+  constexpr Index kBlock = 256;  // rows that stay in the first cache
+  std::array<double, kBlock> ones;
+  std::array<double, kBlock> residuals;
+  std::array<double, kBlock> weighted;
+  std::fill_n(ones.begin(), std::min(kBlock, rows.n), 1);
+  for (Index first = 0; first < rows.n; first += kBlock) {
+    const Index count = std::min(kBlock, rows.n - first);
+    for (Index i = 0; i < count; ++i) residuals[i] = rows.y[first + i] - mean;
+    const auto column = [&](Index a) -> const double* {
+      if (a == 0) return ones.data();
+      if (a == response()) return residuals.data();
+      return &design.values[tried[a - 1]][first];
+    };
+    for (Index a = 0; a <= response(); ++a) {
+      const double* z = column(a);
+      if (rows.w != nullptr) {
+        for (Index i = 0; i < count; ++i)
+          weighted[i] = rows.w[first + i] * z[i];
+        z = weighted.data();
+      }
+      for (Index b = 0; b <= a; ++b)
+        products.at(a, b) += dot(z, column(b), count);
+    }
+  }
+}
+
+Index Moments::find(const Feature& feature) const {
+  for (Index k = 0; k < size(); ++k) {
+    if (regressors[k].feature == feature) return k + 1;
+  }
+  return 0;
+}
+
+// Each column moves to the pooled mean, in a unit that suits both sets. That
+// mean is found from the heavier set's, and by halves against overflow.
+void Moments::operator+=(Moments other) {
+  if (other.weight() > weight()) std::swap(*this, other);
+  const double share = other.weight() / (weight() + other.weight());
+  for (Index k = 0; k < size(); ++k) {
+    Regressor& ours = regressors[k];
+    const Regressor& theirs = other.regressors[k];
+    const double half_gap = theirs.centre / 2 - ours.centre / 2;
+    const double mean = ours.centre + 2 * share * half_gap;
+    const double unit =
+        std::min({ours.unit, theirs.unit, 0.5 / std::abs(half_gap)});
+    if (std::min(ours.unit, theirs.unit) == kLargestUnit &&
+        is_rounding(2 * std::abs(half_gap), mean))
+      continue;
+    const auto move = [&](CrossProducts& sums, const Regressor& from) {
+      sums.transform(k + 1, unit / from.unit,
+                     (from.centre / 2 - mean / 2) * unit * 2);
+    };
+    move(products, ours);
+    move(other.products, theirs);
+    ours.centre = mean;
+    ours.unit = unit;
+  }
+  const double mean = centre + share * (other.centre - centre);
+  products.transform(response(), 1, centre - mean);
+  other.products.transform(response(), 1, other.centre - mean);
+  centre = mean;
+  products.add(other.products);
+  n += other.n;
+}
+
+// Regressors that gain nothing here are ranked too, as a child may want them.
+Selection::Selection(const Moments& moments)
+    : ranking(moments.products, {kMostTerms, -1, kLeastIndependence, 0}) {
+  while (used < ranking.size() && has_rows_for(used + 1, moments.n) &&
+         ranking.gain(used) > kExactFit * ranking.loss(0) &&
+         clearly_above(ranking.gain(used) * (moments.n - used - 2),
+                       kTermPenalty * ranking.loss(used + 1)))
+    ++used;
+  coefficients = ranking.solve(moments.products, used);
+}
+
+NodeFit::NodeFit(const NodeRows& rows, double mean,
+                 const std::vector<Feature>& features)
+    : design(rows, features, {}),
+      tried(design.worth_trying(rows, mean)),
+      selection(Moments(design, tried, rows, mean)),
+      residuals(rows.n) {
+  for (Index i = 0; i < rows.n; ++i) residuals[i] = rows.y[i] - mean;
+  for (Index t = 0; t < selection.used; ++t) {
+    const double slope = selection.coefficients[t + 1];
+    const double* z = design.values[regressor(t)].data();
+    for (Index i = 0; i < rows.n; ++i) residuals[i] -= slope * z[i];
+  }
 }
 
 }  // namespace cartreg

@@ -1,56 +1,82 @@
-// Short least-squares equations, by forward selection on cross-products.
+// The short least-squares equation of one node of a greedy tree.
 #pragma once
 
 #include <vector>
 
-#include "core/leaf/design.h"
-#include "core/util/arma.h"
+#include "core/leaf/equations.h"
+#include "core/util/linear_algebra.h"
 
 namespace cartreg {
 
-// The means and centred cross-products of some regressors and, last, the
-// response.
-// NOLINTNEXTLINE(bugprone-exception-escape): an Armadillo move may allocate.
-struct Moments {
-  std::vector<Regressor> regressors;
-  double n = 0;
-  double weight = 0;
-  arma::vec mean;
-  arma::mat cross;
-
-  Moments() = default;
-  // Of the design's regressors with the numbers `tried`.
-  Moments(const Design& design, const std::vector<Index>& tried,
-          const NodeRows& rows);
+// A node's regressors, and their values in its rows.
+struct Design {
+  // Takes those of `features` that are finite in these rows, and steps only if
+  // they vary. A missing value counts as its column's element of `fills` or, if
+  // there are none, as the mean in these rows.
+  Design(const NodeRows& rows, const std::vector<Feature>& features,
+         const std::vector<double>& fills);
 
   Index size() const { return static_cast<Index>(regressors.size()); }
 
-  // The number of a feature's regressor, or size() if it has none.
-  Index find(const Feature& feature) const;
+  // The numbers of the regressors that a node tries: all of them or, of more
+  // than `kMostTried`, those most correlated with the response in its rows.
+  std::vector<Index> worth_trying(const NodeRows& rows, double mean) const;
 
-  // Measures regressor k from another centre and in another unit.
-  void rescale(Index k, const Regressor& to);
+  std::vector<Regressor> regressors;
+  std::vector<Buffer<double>> values;  // by regressor and position
+  std::vector<Index> rounded;  // columns whose values differ only by rounding
+};
+
+// The cross-products of some regressors and the response, about their means.
+struct Moments {
+  Moments() = default;
+  // Of the design's regressors with the numbers `tried`. `mean` is that of the
+  // response.
+  Moments(const Design& design, const std::vector<Index>& tried,
+          const NodeRows& rows, double mean);
+
+  Index size() const { return static_cast<Index>(regressors.size()); }
+  double weight() const { return products.weight(); }
+  Index response() const { return size() + 1; }
+
+  // The column of a feature's regressor, or 0 if it has none.
+  Index find(const Feature& feature) const;
 
   // Pools two sets of rows that have the same features.
   void operator+=(Moments other);
+
+  std::vector<Regressor> regressors;  // of the columns from 1
+  double centre = 0;                  // of the response
+  double n = 0;
+  CrossProducts products;
 };
 
-// NOLINTNEXTLINE(bugprone-exception-escape): an Armadillo move may allocate.
+// The best regressors in turn, of which the first `used` earn a place.
 struct Selection {
-  std::vector<Index> ranked;  // the best regressors, in the order found
-  std::vector<double> drops;  // the loss that each of them removes in turn
-  Index used = 0;             // how many of them earn a place
-  arma::vec slopes;           // by regressor, and 0 for those left out
-  double loss = 0;
+  explicit Selection(const Moments& moments);
+
+  double loss() const { return ranking.loss(used); }
+
+  ForwardSelection ranking;
+  Index used = 0;
+  std::vector<double> coefficients;  // the intercept, and then the slopes
 };
 
-// Adds the regressor that lowers the loss most, for as long as it earns its
-// place. One that the others all but determine is passed over.
-Selection select_terms(const Moments& moments);
+// A node's equation in some features, and what it leaves unexplained.
+struct NodeFit {
+  // `mean` is that of the response.
+  NodeFit(const NodeRows& rows, double mean,
+          const std::vector<Feature>& features);
 
-// The numbers of the regressors that a node tries: all of them or, of more than
-// `kMostTried`, those most correlated with the response in its rows.
-std::vector<Index> regressors_to_try(const Design& design, const NodeRows& rows,
-                                     double mean);
+  // The number in the design of a term's regressor.
+  Index regressor(Index term) const {
+    return tried[selection.ranking.column(term) - 1];
+  }
+
+  Design design;
+  std::vector<Index> tried;
+  Selection selection;
+  Buffer<double> residuals;  // by position
+};
 
 }  // namespace cartreg

@@ -3,20 +3,113 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/leaf/node_fit.h"
+#include "core/leaf/features.h"
+#include "core/leaf/least_squares.h"
 #include "core/loss/squared.h"
 
 namespace cartreg {
+namespace {
 
-LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/,
-                         Vocabulary vocabulary)
+// A product of two regressors counts if it would remove this share of the loss,
+// and stands this many standard errors clear of 0.
+constexpr double kClearShare = 0.1;
+constexpr double kClearErrors = 5;
+
+// For each of `regressors`, the most loss that its product with one of the
+// node's terms would clearly remove. Its slope may be 0 in the node as a whole,
+// and steep on either side of a split on that term. The result is by number in
+// the design.
+std::vector<double> interaction_gains(const NodeFit& fit, const NodeRows& rows,
+                                      const std::vector<Index>& regressors) {
+  const Design& design = fit.design;
+  const Index terms = fit.selection.used;
+  constexpr Index kBlock = 256;  // rows that stay in the first cache
+  std::array<std::array<double, kBlock>, kMostTerms> by_residual;
+  std::array<std::array<double, kBlock>, kMostTerms> by_itself;
+  std::array<double, kBlock> squares;
+  std::vector<std::array<double, kMostTerms>> products(design.size());
+  std::vector<std::array<double, kMostTerms>> spreads(design.size());
+  for (Index first = 0; first < rows.n; first += kBlock) {
+    const Index count = std::min(kBlock, rows.n - first);
+    for (Index t = 0; t < terms; ++t) {
+      const double* z = &design.values[fit.regressor(t)][first];
+      for (Index i = 0; i < count; ++i) {
+        const double weighted = rows.weight(first + i) * z[i];
+        by_residual[t][i] = weighted * fit.residuals[first + i];
+        by_itself[t][i] = weighted * z[i];
+      }
+    }
+    for (const Index k : regressors) {
+      const double* z = &design.values[k][first];
+      for (Index i = 0; i < count; ++i) squares[i] = z[i] * z[i];
+      for (Index t = 0; t < terms; ++t) {
+        products[k][t] += dot(z, by_residual[t].data(), count);
+        spreads[k][t] += dot(squares.data(), by_itself[t].data(), count);
+      }
+    }
+  }
+
+  std::vector<double> gains(design.size());
+  const double least = kClearShare * fit.selection.loss();
+  for (const Index k : regressors) {
+    for (Index t = 0; t < terms; ++t) {
+      const double product = products[k][t];
+      const double gain = product / spreads[k][t] * product;
+      if (!(gain > std::max(least, gains[k]))) continue;
+      const double* z = design.values[fit.regressor(t)].data();
+      double variance = 0;  // of the product, as a share of its square
+      for (Index i = 0; i < rows.n; ++i) {
+        const double part = rows.weight(i) * fit.residuals[i] / product * z[i] *
+                            design.values[k][i];
+        variance += part * part;
+      }
+      if (variance * kClearErrors * kClearErrors < 1) gains[k] = gain;
+    }
+  }
+  return gains;
+}
+
+// The regressors that a node's children may use: its best ones, whether or not
+// they earn a place in its equation, but with those that clearly interact with
+// its terms in the place of any that are worth less.
+std::vector<Index> inherited_regressors(const NodeFit& fit,
+                                        const NodeRows& rows) {
+  std::vector<Index> best;
+  for (Index t = 0; t < fit.selection.ranking.size(); ++t)
+    best.push_back(fit.regressor(t));
+  if (best.size() < kMostTerms || fit.design.size() == kMostTerms ||
+      rows.n <= kClearErrors * kClearErrors)
+    return best;
+  std::vector<Index> others;
+  for (Index k = 0; k < fit.design.size(); ++k) {
+    if (std::count(best.begin(), best.end(), k) == 0) others.push_back(k);
+  }
+  std::vector<double> rivals = interaction_gains(fit, rows, others);
+  if (*std::max_element(rivals.begin(), rivals.end()) == 0) return best;
+  const std::vector<double> held = interaction_gains(fit, rows, best);
+  std::array<double, kMostTerms> worth;
+  for (Index t = 0; t < kMostTerms; ++t)
+    worth[t] = std::max(fit.selection.ranking.gain(t), held[best[t]]);
+  for (const Index k : largest(rivals, kMostTerms)) {
+    const auto weakest = std::min_element(worth.begin(), worth.end());
+    if (!(rivals[k] > *weakest)) break;
+    best[weakest - worth.begin()] = k;
+    *weakest = rivals[k];
+  }
+  return best;
+}
+
+}  // namespace
+
+LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
     : summary(squared_summary(totals_of(rows))), rows_(rows) {
   if (summary.stop != Stop::kNone) return;
-  NodeFit fit(rows, summary.value, vocabulary);
+  NodeFit fit(rows, summary.value, features_of(rows, summary.value));
+  const std::vector<Index> inherited = inherited_regressors(fit, rows);
   shared_.resize(rows.n);
   std::array<const double*, kMostTerms> terms{};
-  for (Index slot = 0; slot < fit.lent.size(); ++slot)
-    terms[slot] = fit.design.values[fit.lent[slot]].data();
+  for (Index slot = 0; slot < inherited.size(); ++slot)
+    terms[slot] = fit.design.values[inherited[slot]].data();
   for (Index i = 0; i < rows.n; ++i) {
 #pragma GCC unroll 8
     for (Index slot = 0; slot < kMostTerms; ++slot)
@@ -27,15 +120,24 @@ LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/,
   for (const Index k : fit.tried) {
     const Feature& feature = fit.design.regressors[k].feature;
     if (!feature.is_step() &&
-        std::count(fit.lent.begin(), fit.lent.end(), k) == 0)
+        std::count(inherited.begin(), inherited.end(), k) == 0)
       extras_[feature.column].swap(fit.design.values[k]);
   }
   residuals_ = std::move(fit.residuals);
+  rounded_ = std::move(fit.design.rounded);
 
-  charge_ = kTermCharge * fit.loss / (rows.n - fit.used - 1);
-  if (!(fit.loss > kExactFit * summary.loss)) summary.stop = Stop::kExact;
+  const double loss = fit.selection.loss();
+  const Index used = fit.selection.used;
+  penalty_ = kTermPenalty * loss / (rows.n - used - 1);
+  if (!(loss > kExactFit * summary.loss)) summary.stop = Stop::kExact;
   summary.gain_slack += kExactFit * summary.loss;
-  summary.loss = fit.loss + charge_ * fit.used;
+  summary.loss = loss + penalty_ * used;
+}
+
+void LinearError::add(Side& side, Index i) const { side.add(side.values, i); }
+
+void LinearError::add(Side& side, const Group& group) const {
+  side.add(group.sums);
 }
 
 LinearError::Group LinearError::group(Run run) const {
@@ -48,7 +150,7 @@ LinearError::Group LinearError::group(Run run) const {
   return group;
 }
 
-// Sweeps out the intercept, and then each regressor that is worth its charge.
+// Sweeps out the intercept, and then each regressor that is worth its penalty.
 LinearError::Part LinearError::close(const RowSums& side) const {
   std::array<Row, kWidth> rest = side.products();
   sweep_out(rest, 0, 1 / side.weight());
@@ -59,15 +161,15 @@ LinearError::Part LinearError::close(const RowSums& side) const {
 #pragma GCC unroll 8
   for (Index k = 1; k < kResponse; ++k) {
     if (used == kMostTerms || !has_rows_for(used + 1, side.n) ||
-        !is_informative(rest[k][k], spread[k]) ||
-        rest[kResponse][k] * rest[kResponse][k] <= charge_ * rest[k][k]) {
+        !(rest[k][k] > kLeastIndependence * spread[k] + 1e-200) ||
+        rest[kResponse][k] * rest[kResponse][k] <= penalty_ * rest[k][k]) {
       continue;
     }
     ++used;
     sweep_out(rest, k, 1 / rest[k][k]);
   }
   return {side.n, side.weight(),
-          std::max(rest[kResponse][kResponse], 0.0) + charge_ * used};
+          std::max(rest[kResponse][kResponse], 0.0) + penalty_ * used};
 }
 
 }  // namespace cartreg

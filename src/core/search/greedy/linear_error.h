@@ -1,4 +1,4 @@
-// Squared error about a short linear equation, plus a charge for each term.
+// Squared error about a short linear equation, plus a penalty for each term.
 //
 // A child may use its parent's best regressors and the column being split, so
 // a bend is found even where the parent sees no slope.
@@ -6,7 +6,6 @@
 
 #include <vector>
 
-#include "core/leaf/features.h"
 #include "core/loss/loss.h"
 #include "core/search/greedy/row_sums.h"
 
@@ -20,7 +19,7 @@ class LinearError {
   struct Part {
     Index n;
     double weight;
-    double loss;  // with its charges
+    double loss;  // with its penalties
   };
   struct Group {
     RowSums sums;
@@ -31,11 +30,11 @@ class LinearError {
   static constexpr Index kTrySubsets = 0;
   static constexpr Index kFewestRows = 4;
 
-  LinearError(const NodeRows& rows, Bounds bounds, Vocabulary vocabulary);
+  LinearError(const NodeRows& rows, Bounds bounds);
 
   Side side(Index column) const { return {{}, values(column)}; }
-  void add(Side& side, Index i) const { side.add(side.values, i); }
-  void add(Side& side, const Group& group) const { side.add(group.sums); }
+  void add(Side& side, Index i) const;
+  void add(Side& side, const Group& group) const;
   Group group(Run run) const;
   // Levels rank by what the node's equation leaves unexplained.
   double key(const Group& group) const {
@@ -55,7 +54,7 @@ class LinearError {
     const Buffer<double>& extra = extras_[column];
     return {shared_.data(), extra.empty() ? nullptr : extra.data(), rows_.w};
   }
-  double charge() const { return charge_; }
+  double penalty() const { return penalty_; }
 
   Summary summary;
 
@@ -64,7 +63,8 @@ class LinearError {
   Buffer<RowValues::Shared> shared_;    // by position
   std::vector<Buffer<double>> extras_;  // by column
   Buffer<double> residuals_;            // from the node's own equation
-  double charge_ = 0;
+  std::vector<Index> rounded_;
+  double penalty_ = 0;
 };
 
 }  // namespace cartreg

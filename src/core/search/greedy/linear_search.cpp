@@ -111,11 +111,8 @@ class LinearSearch {
   double reached_ = -kInfinity;
 };
 
-class LinearSplitter final : public RowSplitter<LinearError, Vocabulary> {
+class LinearSplitter final : public RowSplitter<LinearError> {
  public:
-  explicit LinearSplitter(Vocabulary vocabulary)
-      : RowSplitter(vocabulary), vocabulary_(vocabulary) {}
-
   void examine(RowSource& /*source*/, Batch nodes, const Settings& settings,
                const Workers& workers) const override {
     for (SplitSearch* split_search : nodes) {
@@ -127,7 +124,7 @@ class LinearSplitter final : public RowSplitter<LinearError, Vocabulary> {
       // A first copy is repaid only by a search.
       if (open_node.compact || settings.may_split(rows.n, open_node.depth))
         rows = CompactColumns::read(rows, open_node.compact, numbers);
-      const LinearError loss(rows, open_node.bounds, vocabulary_);
+      const LinearError loss(rows, open_node.bounds);
       if (summarise(*split_search, loss.summary, settings)) {
         search({loss, *rows.table, rows.n, settings, open_node.bounds,
                 workers.monitor()},
@@ -152,14 +149,12 @@ class LinearSplitter final : public RowSplitter<LinearError, Vocabulary> {
     if (!buckets || !search.from_buckets()) search.from_sorted();
     split_search.choice = search.choose();
   }
-
-  Vocabulary vocabulary_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Splitter> linear_splitter(const std::string& leaf) {
-  return std::make_shared<LinearSplitter>(vocabulary_of(leaf));
+std::shared_ptr<const Splitter> linear_splitter(const std::string& /*leaf*/) {
+  return std::make_shared<LinearSplitter>();
 }
 
 }  // namespace cartreg

@@ -16,24 +16,24 @@ constexpr double kNoSpread = 1e-250;
 // Skipping a row loosens a bound by about one residual variance.
 constexpr Index kRowsPerBound = 2;
 
-// The least that a child pays for its terms: a charge for each that it keeps,
+// The least that a child pays for its terms: a penalty for each that it keeps,
 // and the loss of doing without the others, which is at least that of doing
 // without the strongest of them alone. `strengths` are the roots of those
 // losses in the base, and added rows take at most `drift` from each.
-double least_charges(const std::array<Pair, kResponse>& strengths, int side,
-                     double drift, double charge) {
+double least_penalties(const std::array<Pair, kResponse>& strengths, int side,
+                       double drift, double penalty) {
   constexpr Index kTerms = kResponse - 1;
   std::array<double, kTerms> losses;
   for (Index k = 0; k < kTerms; ++k) {
     const double strength = strengths[k + 1][side] - drift;
     losses[k] = strength > 0 ? strength * strength : 0;
   }
-  double least = charge * kTerms;
+  double least = penalty * kTerms;
   for (const double loss : losses) {
     Index kept = 0;
 #pragma GCC unroll 8
     for (const double other : losses) kept += other > loss ? 1 : 0;
-    least = std::min(least, loss + charge * kept);
+    least = std::min(least, loss + penalty * kept);
   }
   return least;
 }
@@ -62,7 +62,7 @@ LossBound::LossBound(const RowSums& base)
 // The two children share each instruction: the left one takes the rows forwards
 // in one lane, and the right one backwards in the other.
 void LossBound::across(const LossBound& left, const LossBound& right,
-                       const RowValues& values, Run rows, double charge,
+                       const RowValues& values, Run rows, double penalty,
                        Buffer<Pair>& losses) {
   // Row a of `undo` gives column a less the earlier ones. So the last row gives
   // the residual, and the others factor inverse(A).
@@ -139,8 +139,9 @@ void LossBound::across(const LossBound& left, const LossBound& right,
     const LossBound& bound = side == 0 ? left : right;
     if (!bound.known_) continue;
     const double drift = std::sqrt(most_removed[side]);
-    unmoved[side] = bound.least_ + least_charges(strengths, side, 0, charge);
-    moved[side] = bound.least_ + least_charges(strengths, side, drift, charge);
+    unmoved[side] = bound.least_ + least_penalties(strengths, side, 0, penalty);
+    moved[side] =
+        bound.least_ + least_penalties(strengths, side, drift, penalty);
   }
   for (Pair& loss : losses) loss = greater(loss + moved, unmoved);
 }

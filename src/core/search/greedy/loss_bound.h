@@ -17,13 +17,14 @@ class LossBound {
  public:
   explicit LossBound(const RowSums& base);
 
-  // Without the charges. It is 0 if rounding leaves it in doubt.
+  // Without the penalties. It is 0 if rounding leaves it in doubt.
   double least() const { return least_; }
 
-  // Sets losses[k] to the least loss, with charges, of the left base joined by
-  // the first k + 1 of `rows`, and of the right base joined by the last k + 1.
+  // Sets losses[k] to the least loss, with penalties, of the left base joined
+  // by the first k + 1 of `rows`, and of the right base joined by the last k
+  // + 1.
   static void across(const LossBound& left, const LossBound& right,
-                     const RowValues& values, Run rows, double charge,
+                     const RowValues& values, Run rows, double penalty,
                      Buffer<Pair>& losses);
 
  private:

@@ -192,7 +192,7 @@ bool Stretches::screen(double floor) {
     const LossBound right_bound(right);
     if (left_bound.least() + right_bound.least() > most_loss) return;
     LossBound::across(left_bound, right_bound, values_, stretch.rows,
-                      loss.charge(), losses);
+                      loss.penalty(), losses);
     const Index count = stretch.sums.n;
     for (Index k = 0; k + 1 < count; ++k) {
       if (losses[k][0] + losses[count - 2 - k][1] > most_loss ||

@@ -10,13 +10,13 @@
 namespace cartreg {
 namespace {
 
-// A proposal tries the cuts between so many runs of a column's bins.
-constexpr Index kRuns = 8;
-constexpr Index kEnoughRows = 1500;  // to judge a proposal by
+// A new split is sought between so many coarse bins of each column.
+constexpr Index kCoarseBins = 8;
+constexpr Index kEnoughRows = 1500;  // to judge a new split by
 
 // Some rows, and the sum of a number that each has.
-struct Tally {
-  void add(const Tally& other) {
+struct BinSums {
+  void add(const BinSums& other) {
     weight += other.weight;
     sum += other.sum;
     real_weight += other.real_weight;
@@ -30,58 +30,57 @@ struct Tally {
 };
 
 // One column of a node's rows: its bins, in the order in which they are cut.
-class Profile {
+class ColumnHistogram {
  public:
-  // `amounts` are by position, and already weighted.
-  Profile(const Course& course, Index column, const Branch& branch,
-          const std::vector<double>& amounts)
-      : course_(&course), column_(column) {
-    const Lesson& lesson = course.lesson;
-    for (std::size_t i = 0; i < branch.places.size(); ++i) {
-      const Index place = branch.places[i];
-      Tally& tally = tallies_[lesson.bins_of(place)[column]];
-      tally.weight += lesson.w[place];
-      tally.sum += amounts[i];
+  // `amounts` are in the order of the node's rows, and already weighted.
+  ColumnHistogram(const StudentSettings& setup, Index column,
+                  const StudentNode& branch, const std::vector<double>& amounts)
+      : setup_(&setup), column_(column) {
+    const DistillationData& data = setup.data;
+    for (std::size_t i = 0; i < branch.positions.size(); ++i) {
+      const Index position = branch.positions[i];
+      BinSums& sums = sums_[data.bins_of(position)[column]];
+      sums.weight += data.w[position];
+      sums.sum += amounts[i];
       if (i >= branch.real_rows) continue;
-      tally.real_weight += lesson.w[place];
-      ++tally.real_rows;
+      sums.real_weight += data.w[position];
+      ++sums.real_rows;
     }
     for (Index bin = 0; bin < kBins; ++bin) {
-      all_.add(tallies_[bin]);
-      if (bin != kMissingBin && tallies_[bin].weight > 0) order_.push_back(bin);
+      all_.add(sums_[bin]);
+      if (bin != kMissingBin && sums_[bin].weight > 0) order_.push_back(bin);
     }
-    if (!lesson.columns[column].category) return;
+    if (!data.columns[column].category) return;
     std::stable_sort(order_.begin(), order_.end(), [&](Index a, Index b) {
-      return tallies_[a].sum / tallies_[a].weight <
-             tallies_[b].sum / tallies_[b].weight;
+      return sums_[a].sum / sums_[a].weight < sums_[b].sum / sums_[b].weight;
     });
   }
 
   Index column() const { return column_; }
   Index size() const { return static_cast<Index>(order_.size()); }
   Index bin(Index k) const { return order_[k]; }
-  const Tally& operator[](Index k) const { return tallies_[order_[k]]; }
-  const Tally& missing() const { return tallies_[kMissingBin]; }
-  const Tally& all() const { return all_; }
+  const BinSums& operator[](Index k) const { return sums_[order_[k]]; }
+  const BinSums& missing() const { return sums_[kMissingBin]; }
+  const BinSums& all() const { return all_; }
 
   // Calls visit(count, missing_left, left) for each legal way to send the first
   // `count` bins left.
   template <class Visit>
   void each_cut(Visit&& visit) const {
     for (int way = 0; way < (missing().weight > 0 ? 2 : 1); ++way) {
-      Tally left = way == 1 ? missing() : Tally{};
+      BinSums left = way == 1 ? missing() : BinSums{};
       for (Index k = 0; k < size(); ++k) {
         left.add((*this)[k]);
-        if (course_->allows_child(left.real_rows, left.real_weight) &&
-            course_->allows_child(all_.real_rows - left.real_rows,
-                                  all_.real_weight - left.real_weight))
+        if (setup_->allows_child(left.real_rows, left.real_weight) &&
+            setup_->allows_child(all_.real_rows - left.real_rows,
+                                 all_.real_weight - left.real_weight))
           visit(k + 1, way == 1, left);
       }
     }
   }
 
   Split split(Index count, bool missing_left) const {
-    const Binned& column = course_->lesson.columns[column_];
+    const BinnedColumn& column = setup_->data.columns[column_];
     Split split;
     split.column = column_;
     split.missing_left = missing_left;
@@ -99,56 +98,57 @@ class Profile {
   }
 
  private:
-  const Course* course_;
+  const StudentSettings* setup_;
   Index column_;
-  std::array<Tally, kBins> tallies_{};
-  Tally all_;
+  std::array<BinSums, kBins> sums_{};
+  BinSums all_;
   std::vector<Index> order_;
 };
 
-// A profile's bins in a few runs of like weight, and the products in each.
-struct Runs {
-  Runs(const Profile& profile, Index length) {
-    double rest = profile.all().weight - profile.missing().weight;
+// A histogram's bins joined into a few of like weight, and the products in
+// each.
+struct CoarseBins {
+  CoarseBins(const ColumnHistogram& histogram, Index length) {
+    double rest = histogram.all().weight - histogram.missing().weight;
     double weight = 0;
-    for (Index k = 0; k < profile.size(); ++k) {
-      of_bin[profile.bin(k)] = static_cast<Index>(ends.size());
-      weight += profile[k].weight;
-      const auto left = static_cast<Index>(kRuns - ends.size());
-      if (k + 1 < profile.size() &&
-          (left == 1 || (profile.size() - k > left && weight * left < rest)))
+    for (Index k = 0; k < histogram.size(); ++k) {
+      of_bin[histogram.bin(k)] = static_cast<Index>(ends.size());
+      weight += histogram[k].weight;
+      const auto left = static_cast<Index>(kCoarseBins - ends.size());
+      if (k + 1 < histogram.size() &&
+          (left == 1 || (histogram.size() - k > left && weight * left < rest)))
         continue;
       ends.push_back(k + 1);
       rest -= std::exchange(weight, 0);
     }
     of_bin[kMissingBin] = static_cast<Index>(ends.size());
-    products.assign(ends.size() + 1, Products(length));
+    products.assign(ends.size() + 1, CrossProducts(length));
   }
 
   std::array<Index, kBins> of_bin{};
-  std::vector<Index> ends;         // counts of bins
-  std::vector<Products> products;  // the missing rows' are last
+  std::vector<Index> ends;              // counts of bins
+  std::vector<CrossProducts> products;  // the missing rows' are last
 };
 
-double squared_error(const Draft& draft, Index node, Index place) {
-  const Course& course = draft.course();
-  while (!draft[node].is_leaf()) {
-    const Branch& branch = draft[node];
-    node = course.goes_left(branch.split, place) ? branch.left : branch.right;
+double squared_error(const StudentTree& student, Index node, Index position) {
+  const StudentSettings& setup = student.setup();
+  while (!student[node].is_leaf()) {
+    const StudentNode& branch = student[node];
+    node = setup.goes_left(branch.split, position) ? branch.left : branch.right;
   }
   const double error =
-      course.lesson.y[place] - draft[node].predict(course.rows[place]);
+      setup.data.y[position] - student[node].predict(setup.rows[position]);
   return error * error;
 }
 
 // The best cut of a number between any two values of the real rows.
-Split finest_cut(const Course& course, const Branch& branch,
+Split finest_cut(const StudentSettings& setup, const StudentNode& branch,
                  const std::vector<double>& costs) {
   Split split = branch.split;
-  const Binned& column = course.lesson.columns[split.column];
+  const BinnedColumn& column = setup.data.columns[split.column];
   std::vector<std::pair<double, Index>> sorted;
   for (Index i = 0; i < costs.size(); ++i) {
-    const double x = column.values[branch.places[i]];
+    const double x = column.values[branch.positions[i]];
     if (!std::isnan(x)) sorted.emplace_back(x, i);
   }
   std::sort(sorted.begin(), sorted.end());
@@ -161,124 +161,129 @@ Split finest_cut(const Course& course, const Branch& branch,
     const double middle = known[k] / 2 + known[k + 1] / 2;
     for (; i < sorted.size() && sorted[i].first <= middle; ++i)
       sum += costs[sorted[i].second];
-    if (i == 0 || sum >= least) continue;
+    if (i == 0 || !clearly_above(least, sum)) continue;
     least = sum;
     best = k + 1;
   }
   if (best > 0)
     split.threshold = cut_point(known[best - 1], known[best], column.scale,
-                                course.settings.digits);
+                                setup.settings.digits);
   return split;
 }
 
 }  // namespace
 
-Proposal best_proposal(const Draft& draft, Index node,
+ScoredSplit best_split(const StudentTree& student, Index node,
                        const std::vector<Index>& columns, Monitor& monitor) {
-  const Course& course = draft.course();
-  const Lesson& lesson = course.lesson;
-  const Branch& branch = draft[node];
-  if (!course.settings.may_split(branch.real_rows, branch.depth) ||
-      branch.ladder.cost(draft.charge()) <= course.leaf_charge)
+  const StudentSettings& setup = student.setup();
+  const DistillationData& data = setup.data;
+  const StudentNode& branch = student[node];
+  if (!setup.settings.may_split(branch.real_rows, branch.depth) ||
+      branch.selection.cost(student.penalty()) <= setup.leaf_penalty)
     return {};
   std::vector<double> residuals;
-  residuals.reserve(branch.places.size());
-  for (const Index place : branch.places)
-    residuals.push_back(lesson.w[place] *
-                        (lesson.y[place] - branch.predict(course.rows[place])));
-  const Index length = course.rows.length();
-  std::vector<Profile> profiles;
-  std::vector<Runs> runs;
+  residuals.reserve(branch.positions.size());
+  for (const Index position : branch.positions)
+    residuals.push_back(
+        data.w[position] *
+        (data.y[position] - branch.predict(setup.rows[position])));
+  const Index length = setup.rows.length();
+  std::vector<ColumnHistogram> histograms;
+  std::vector<CoarseBins> coarse;
   for (const Index column : columns) {
     monitor.check();
-    runs.emplace_back(profiles.emplace_back(course, column, branch, residuals),
-                      length);
+    coarse.emplace_back(
+        histograms.emplace_back(setup, column, branch, residuals), length);
   }
 
   // A large node is judged by some of its rows.
   const std::size_t stride =
-      1 + branch.places.size() / std::max(kEnoughRows, lesson.real / 2);
-  Products one(length);
-  Products all(length);
-  for (std::size_t i = 0; i < branch.places.size(); i += stride) {
+      1 + branch.positions.size() / std::max(kEnoughRows, data.real / 2);
+  CrossProducts one(length);
+  CrossProducts all(length);
+  for (std::size_t i = 0; i < branch.positions.size(); i += stride) {
     if (i / stride % 4096 == 0) monitor.check();
-    const Index place = branch.places[i];
-    one.set(course.rows[place], lesson.w[place] * static_cast<double>(stride));
+    const Index position = branch.positions[i];
+    one.set(setup.rows[position],
+            data.w[position] * static_cast<double>(stride));
     all.add(one);
-    const std::uint8_t* bins = lesson.bins_of(place);
+    const std::uint8_t* bins = data.bins_of(position);
     for (std::size_t k = 0; k < columns.size(); ++k)
-      runs[k].products[runs[k].of_bin[bins[columns[k]]]].add(one);
+      coarse[k].products[coarse[k].of_bin[bins[columns[k]]]].add(one);
   }
 
-  const auto cost = [&](const Products& products) {
-    return Ladder(products, draft.charge(), kMostInputs).cost(draft.charge());
+  const auto cost = [&](const CrossProducts& products) {
+    return ForwardSelection(products,
+                            {ForwardSelection::kMostTerms, student.penalty()})
+        .cost(student.penalty());
   };
   const double unsplit = cost(all);
-  Proposal best;
-  Products right(length);
+  ScoredSplit best;
+  CrossProducts right(length);
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    std::vector<Products>& sums = runs[k].products;
-    const std::vector<Index>& ends = runs[k].ends;
+    std::vector<CrossProducts>& sums = coarse[k].products;
+    const std::vector<Index>& ends = coarse[k].ends;
     for (std::size_t r = 1; r < ends.size(); ++r) sums[r].add(sums[r - 1]);
-    profiles[k].each_cut([&](Index count, bool missing_left, const Tally&) {
+    histograms[k].each_cut([&](Index count, bool missing_left, const BinSums&) {
       const auto end = std::find(ends.begin(), ends.end(), count);
       if (end == ends.end()) return;
       one = sums[end - ends.begin()];
       if (missing_left) one.add(sums.back());
       right.set_difference(all, one);
       const double gain = unsplit - cost(one) - cost(right);
-      if (gain > best.gain)
-        best = {profiles[k].split(count, missing_left), gain};
+      if (clearly_above(gain, best.gain))
+        best = {histograms[k].split(count, missing_left), gain};
     });
   }
   return best;
 }
 
-bool improve_split(Draft& draft, Index node, bool finely) {
-  const Course& course = draft.course();
-  const Branch& branch = draft[node];
+bool improve_split(StudentTree& student, Index node, bool finely) {
+  const StudentSettings& setup = student.setup();
+  const StudentNode& branch = student[node];
   if (finely && !std::isfinite(branch.split.threshold)) return false;
   // What each row loses by going left.
   std::vector<double> costs;
-  costs.reserve(branch.places.size());
-  for (const Index place : branch.places) {
-    costs.push_back(course.lesson.w[place] *
-                    (squared_error(draft, branch.left, place) -
-                     squared_error(draft, branch.right, place)));
+  costs.reserve(branch.positions.size());
+  for (const Index position : branch.positions) {
+    costs.push_back(setup.data.w[position] *
+                    (squared_error(student, branch.left, position) -
+                     squared_error(student, branch.right, position)));
   }
   const auto cost_of = [&](const Split& split) {
     double sum = 0;
     for (std::size_t i = 0; i < costs.size(); ++i)
-      sum += course.goes_left(split, branch.places[i]) ? costs[i] : 0;
+      sum += setup.goes_left(split, branch.positions[i]) ? costs[i] : 0;
     return sum;
   };
-  double least = cost_of(branch.split) - course.term_charge / 16;
+  double least = cost_of(branch.split) - setup.term_penalty / 16;
   if (finely) {
-    const Split split = finest_cut(course, branch, costs);
-    return cost_of(split) < least && draft.move(node, split);
+    const Split split = finest_cut(setup, branch, costs);
+    return cost_of(split) < least && student.move(node, split);
   }
   std::optional<Split> best;
-  for (const Index column : course.columns) {
-    const Profile profile(course, column, branch, costs);
-    profile.each_cut([&](Index count, bool missing_left, const Tally& left) {
-      if (left.sum >= least) return;
-      least = left.sum;
-      best = profile.split(count, missing_left);
-    });
+  for (const Index column : setup.columns) {
+    const ColumnHistogram histogram(setup, column, branch, costs);
+    histogram.each_cut(
+        [&](Index count, bool missing_left, const BinSums& left) {
+          if (!clearly_above(least, left.sum)) return;
+          least = left.sum;
+          best = histogram.split(count, missing_left);
+        });
   }
-  return best && draft.move(node, *best);
+  return best && student.move(node, *best);
 }
 
-Split tidy_split(const Course& course, const Split& split,
-                 const Places& places) {
-  const Lesson& lesson = course.lesson;
+Split stored_split(const StudentSettings& setup, const Split& split,
+                   const Positions& positions) {
+  const DistillationData& data = setup.data;
   std::array<double, 2> weights{};  // right, and then left
   std::array<std::vector<int>, 2> codes;
   bool missing = false;
-  for (const Index place : places) {
-    const double x = lesson.columns[split.column].values[place];
+  for (const Index position : positions) {
+    const double x = data.columns[split.column].values[position];
     const int side = split.goes_left(x) ? 1 : 0;
-    if (place < lesson.real) weights[side] += lesson.w[place];
+    if (position < data.real) weights[side] += data.w[position];
     if (std::isnan(x)) {
       missing = true;
     } else if (!split.levels.empty()) {

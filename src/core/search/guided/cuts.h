@@ -1,4 +1,4 @@
-// The two ways in which a draft's splits are found.
+// The two ways in which the student's splits are found.
 #pragma once
 
 #include "core/search/guided/draft.h"
@@ -7,17 +7,17 @@ namespace cartreg {
 
 // The split on one of `columns` whose children's own equations cost least, of a
 // few on each.
-Proposal best_proposal(const Draft& draft, Index node,
+ScoredSplit best_split(const StudentTree& student, Index node,
                        const std::vector<Index>& columns, Monitor& monitor);
 
 // Gives a node the split that best sends each row to the child that, as it
 // stands, predicts it better: the step of tree alternating optimisation. Tries
 // the edges of all columns' bins or, if `finely`, every cut of its own column.
 // Returns whether it changed.
-bool improve_split(Draft& draft, Index node, bool finely);
+bool improve_split(StudentTree& student, Index node, bool finely);
 
 // The same split as a tree stores it, given the rows that reach it.
-Split tidy_split(const Course& course, const Split& split,
-                 const Places& places);
+Split stored_split(const StudentSettings& setup, const Split& split,
+                   const Positions& positions);
 
 }  // namespace cartreg

@@ -6,37 +6,38 @@
 #include <iterator>
 #include <utility>
 
+#include "core/leaf/equations.h"
+
 namespace cartreg {
 namespace {
 
 constexpr Index kMostColumns = 16;
+constexpr Index kMostInputs = ForwardSelection::kMostTerms;
 constexpr Index kMostInLeaf = 24;
 constexpr Index kPageLeaves = 16;
 constexpr Index kPageTerms = 100;
-constexpr Index kScreenedRows = 4000;
-constexpr double kTermsPerLeaf = 3;  // that a leaf is charged as
+constexpr Index kRowsToScreen = 4000;
+constexpr double kTermsPerLeaf = 3;  // that a leaf costs
 
 // Some of the rows, evenly spaced.
-Places thinned(Index size, Index most) {
-  Places places = first(std::min(size, most));
-  for (Index& place : places)
-    place = std::uint64_t{place} * size / places.size();
-  return places;
+Positions thinned(Index size, Index most) {
+  Positions positions = sequence(std::min(size, most));
+  for (Index& position : positions)
+    position = std::uint64_t{position} * size / positions.size();
+  return positions;
 }
 
 // The inputs that help most, and then those of the most relevant `columns`.
-std::vector<Input> choose_inputs(const Lesson& lesson,
+std::vector<Input> choose_inputs(const DistillationData& data,
                                  const std::vector<Index>& columns,
-                                 Vocabulary vocabulary, Monitor& monitor) {
+                                 Monitor& monitor) {
   std::vector<Input> all;
-  std::copy_if(lesson.inputs.begin(), lesson.inputs.end(),
-               std::back_inserter(all), [&](const Input& input) {
-                 return vocabulary == Vocabulary::kEverything ||
-                        lesson.columns[input.column].regressor;
-               });
+  std::copy_if(
+      data.inputs.begin(), data.inputs.end(), std::back_inserter(all),
+      [&](const Input& input) { return data.columns[input.column].regressor; });
   if (all.size() <= kMostInputs) return all;
   std::vector<Input> chosen = screen(
-      lesson, all, thinned(lesson.size(), kScreenedRows), kMostInLeaf, monitor);
+      data, all, thinned(data.size(), kRowsToScreen), kMostInLeaf, monitor);
   for (const Index column : columns) {
     for (const Input& input : all) {
       const auto same = [&](const Input& other) {
@@ -50,9 +51,9 @@ std::vector<Input> choose_inputs(const Lesson& lesson,
   return chosen;
 }
 
-// The least charge from `least` up at which something `fits`, to a percent.
+// The least penalty from `least` up at which something `fits`, to a percent.
 template <class Fits>
-double least_charge(double least, const Fits& fits) {
+double least_penalty(double least, const Fits& fits) {
   if (fits(least)) return least;
   double enough = 4 * least;
   for (; !fits(enough); enough *= 4) least = enough;
@@ -63,180 +64,201 @@ double least_charge(double least, const Fits& fits) {
   return enough;
 }
 
+Equation equation_of(const StudentSettings& setup, const StudentNode& branch) {
+  const DistillationData& data = setup.data;
+  Bounds range{kInfinity, -kInfinity};
+  for (const Index position : branch.positions) {
+    const double y = data.centre + data.spread * data.y[position];
+    range = {std::min(range.lower, y), std::max(range.upper, y)};
+  }
+  const Bounds limits = equation_limits(range, data.possible);
+  const double value = data.centre + data.spread * branch.coefficients[0];
+  Equation equation{
+      value / data.unit, {}, limits.lower, limits.upper, data.unit};
+  for (Index t = 0; t < branch.terms; ++t) {
+    const Input& input = setup.inputs[branch.selection.column(t) - 1];
+    const Feature feature{input.column,
+                          data.columns[input.column].codes_in(input.step)};
+    add_term(equation, {feature, input.centre, input.unit},
+             data.spread * branch.coefficients[t + 1], input.centre);
+  }
+  return equation;
+}
+
 }  // namespace
 
-Course::Course(const Lesson& taught, const Teaching& teaching,
-               const Settings& limits, Vocabulary vocabulary, Monitor& monitor)
-    : lesson(taught), settings(limits), columns(first(taught.width())) {
-  std::stable_sort(columns.begin(), columns.end(), [&](Index a, Index b) {
-    return teaching.relevance[a] > teaching.relevance[b];
-  });
-  columns.resize(std::min(lesson.width(), kMostColumns));
-  inputs = choose_inputs(lesson, columns, vocabulary, monitor);
+StudentSettings::StudentSettings(const DistillationData& labelled,
+                                 const TeacherSummary& teacher,
+                                 const Settings& limits, Monitor& monitor)
+    : data(labelled),
+      settings(limits),
+      columns(largest(teacher.relevance, kMostColumns)),
+      inputs(choose_inputs(data, columns, monitor)) {
   std::sort(columns.begin(), columns.end());
-  rows = InputRows(lesson, inputs, first(lesson.size()));
+  rows = InputRows(data, inputs, sequence(data.size()));
 
-  max_leaves = std::min({settings.max_leaves, lesson.real,
+  max_leaves = std::min({settings.max_leaves, data.real,
                          Index{1} << std::min<Index>(settings.max_depth, 30)});
   max_terms = static_cast<Index>(
       std::min<std::uint64_t>(std::uint64_t{std::max(max_leaves, kPageLeaves)} *
                                   kPageTerms / kPageLeaves,
                               kUnlimited));
   double weight = 0;
-  for (const double w : lesson.w) weight += w;
+  for (const double w : data.w) weight += w;
   // A gain that is small beside the teacher's own error is not to be trusted.
-  term_charge =
-      weight * std::max(teaching.error * (0.1 / lesson.real + 1e-4), 1e-12);
-  leaf_charge = kTermsPerLeaf * term_charge;
+  term_penalty =
+      weight * std::max(teacher.error * (0.1 / data.real + 1e-4), 1e-12);
+  leaf_penalty = kTermsPerLeaf * term_penalty;
 }
 
-Draft::Draft(const Course& course, const Tree& rules)
-    : course_(&course), branches_(rules.size()) {
+StudentTree::StudentTree(const StudentSettings& setup, const Tree& rules)
+    : setup_(&setup), nodes_(rules.size()) {
   for (Index i = 0; i < rules.size(); ++i) {
     const Node& node = rules.nodes[i];
-    branches_[i].depth = node.depth;
+    nodes_[i].depth = node.depth;
     if (node.is_leaf()) continue;
-    branches_[i].left = i + 1;
-    branches_[i].right = node.right;
-    branches_[i].split = node.split;
+    nodes_[i].left = i + 1;
+    nodes_[i].right = node.right;
+    nodes_[i].split = node.split;
   }
-  hold(branches_[0], first(course.lesson.size()));
+  assign_rows(nodes_[0], sequence(setup.data.size()));
   route(0);
   refit();
 }
 
-std::vector<Index> Draft::below(Index node) const {
+std::vector<Index> StudentTree::below(Index node) const {
   std::vector<Index> nodes;
   for (std::vector<Index> due{node}; !due.empty();) {
-    const Branch& branch = branches_[nodes.emplace_back(due.back())];
+    const StudentNode& branch = nodes_[nodes.emplace_back(due.back())];
     due.pop_back();
     if (!branch.is_leaf()) due.insert(due.end(), {branch.right, branch.left});
   }
   return nodes;
 }
 
-std::vector<Index> Draft::leaves() const {
+std::vector<Index> StudentTree::leaves() const {
   std::vector<Index> nodes = below(0);
-  const auto splits = [&](Index i) { return !branches_[i].is_leaf(); };
+  const auto splits = [&](Index i) { return !nodes_[i].is_leaf(); };
   nodes.erase(std::remove_if(nodes.begin(), nodes.end(), splits), nodes.end());
   return nodes;
 }
 
-void Draft::hold(Branch& branch, Places places) const {
-  if (places == branch.places) return;
-  branch.places = std::move(places);
+void StudentTree::assign_rows(StudentNode& branch, Positions positions) const {
+  if (positions == branch.positions) return;
+  branch.positions = std::move(positions);
   branch.fitted = false;
-  branch.proposal.reset();
+  branch.candidate.reset();
   branch.real_rows = 0;
   branch.real_weight = 0;
-  for (const Index place : branch.places) {
-    if (place >= course_->lesson.real) break;
+  for (const Index position : branch.positions) {
+    if (position >= setup_->data.real) break;
     ++branch.real_rows;
-    branch.real_weight += course_->lesson.w[place];
+    branch.real_weight += setup_->data.w[position];
   }
 }
 
-void Draft::route(Index node) {
+void StudentTree::route(Index node) {
   for (const Index i : below(node)) {
-    const Branch& branch = branches_[i];
+    const StudentNode& branch = nodes_[i];
     if (branch.is_leaf()) continue;
-    std::array<Places, 2> sides{branch.places, branch.places};
+    std::array<Positions, 2> sides{branch.positions, branch.positions};
     std::array<std::size_t, 2> counts{};
-    for (const Index place : branch.places) {
+    for (const Index position : branch.positions) {
       const auto left =
-          static_cast<std::size_t>(course_->goes_left(branch.split, place));
-      sides[left][counts[left]++] = place;
+          static_cast<std::size_t>(setup_->goes_left(branch.split, position));
+      sides[left][counts[left]++] = position;
     }
-    hold(branches_[branch.left],
-         {sides[1].begin(), sides[1].begin() + counts[1]});
-    hold(branches_[branch.right],
-         {sides[0].begin(), sides[0].begin() + counts[0]});
+    assign_rows(nodes_[branch.left],
+                {sides[1].begin(), sides[1].begin() + counts[1]});
+    assign_rows(nodes_[branch.right],
+                {sides[0].begin(), sides[0].begin() + counts[0]});
   }
 }
 
-bool Draft::is_legal(Index node) const {
+bool StudentTree::is_legal(Index node) const {
   const std::vector<Index> nodes = below(node);
   return std::all_of(nodes.begin(), nodes.end(), [&](Index i) {
-    const Branch& branch = branches_[i];
+    const StudentNode& branch = nodes_[i];
     return branch.is_leaf()
-               ? course_->allows_child(branch.real_rows, branch.real_weight)
-               : course_->settings.may_split(branch.real_rows, branch.depth);
+               ? setup_->allows_child(branch.real_rows, branch.real_weight)
+               : setup_->settings.may_split(branch.real_rows, branch.depth);
   });
 }
 
-bool Draft::divide(Index node, const Split& split) {
-  const auto left = static_cast<Index>(branches_.size());
-  branches_.resize(left + 2);
-  Branch& branch = branches_[node];
-  branches_[left].depth = branches_[left + 1].depth = branch.depth + 1;
+bool StudentTree::divide(Index node, const Split& split) {
+  const auto left = static_cast<Index>(nodes_.size());
+  nodes_.resize(left + 2);
+  StudentNode& branch = nodes_[node];
+  nodes_[left].depth = nodes_[left + 1].depth = branch.depth + 1;
   const Index old_left = std::exchange(branch.left, left);
   const Index old_right = std::exchange(branch.right, left + 1);
   Split old_split = std::exchange(branch.split, split);
   route(node);
   if (is_legal(node)) {
-    fit_ladders();
+    select_terms();
     return true;
   }
   branch.left = old_left;
   branch.right = old_right;
   branch.split = std::move(old_split);
-  branches_.resize(left);
+  nodes_.resize(left);
   return false;
 }
 
-bool Draft::move(Index node, const Split& split) {
-  Split old = std::exchange(branches_[node].split, split);
+bool StudentTree::move(Index node, const Split& split) {
+  Split old = std::exchange(nodes_[node].split, split);
   route(node);
   if (is_legal(node)) return true;
-  branches_[node].split = std::move(old);
+  nodes_[node].split = std::move(old);
   route(node);
   return false;
 }
 
-void Draft::fit_ladders() {
+void StudentTree::select_terms() {
   const std::vector<Index> nodes = below(0);
   for (auto i = nodes.rbegin(); i != nodes.rend(); ++i) {
-    Branch& branch = branches_[*i];
+    StudentNode& branch = nodes_[*i];
     if (std::exchange(branch.fitted, true)) continue;
     if (branch.is_leaf()) {
-      branch.products = Products(course_->rows.length());
-      for (const Index place : branch.places)
-        branch.products.add(course_->rows[place], course_->lesson.w[place]);
+      branch.products = CrossProducts(setup_->rows.length());
+      for (const Index position : branch.positions)
+        branch.products.add(setup_->rows[position], setup_->data.w[position]);
     } else {
-      branch.products = branches_[branch.left].products;
-      branch.products.add(branches_[branch.right].products);
+      branch.products = nodes_[branch.left].products;
+      branch.products.add(nodes_[branch.right].products);
     }
-    branch.ladder =
-        Ladder(branch.products, course_->term_charge / 16, kMostInLeaf);
-    branch.solve(branch.ladder.best(std::max(charge_, course_->term_charge)));
+    branch.selection = ForwardSelection(
+        branch.products, {kMostInLeaf, setup_->term_penalty / 16});
+    branch.solve(
+        branch.selection.best_size(std::max(penalty_, setup_->term_penalty)));
   }
 }
 
-Index Draft::terms_at(const std::vector<Index>& leaves, double charge) const {
+Index StudentTree::terms_at(const std::vector<Index>& leaves,
+                            double penalty) const {
   Index terms = 0;
-  for (const Index i : leaves) terms += branches_[i].ladder.best(charge);
+  for (const Index i : leaves) terms += nodes_[i].selection.best_size(penalty);
   return terms;
 }
 
-void Draft::refit() {
-  fit_ladders();
+void StudentTree::refit() {
+  select_terms();
   const std::vector<Index> ends = leaves();
-  charge_ = least_charge(course_->term_charge, [&](double charge) {
-    return terms_at(ends, charge) <= course_->max_terms;
+  penalty_ = least_penalty(setup_->term_penalty, [&](double penalty) {
+    return terms_at(ends, penalty) <= setup_->max_terms;
   });
   for (const Index i : ends)
-    branches_[i].terms = branches_[i].ladder.best(charge_);
-  // Terms can gain only together, so that the charge leaves some unspent.
-  for (Index spent = terms_at(ends, charge_); spent < course_->max_terms;
+    nodes_[i].terms = nodes_[i].selection.best_size(penalty_);
+  // Terms can gain only together, so that the penalty leaves some unspent.
+  for (Index spent = terms_at(ends, penalty_); spent < setup_->max_terms;
        ++spent) {
-    Branch* best = nullptr;
-    double most = course_->term_charge;
+    StudentNode* best = nullptr;
+    double most = setup_->term_penalty;
     for (const Index i : ends) {
-      Branch& leaf = branches_[i];
-      if (leaf.terms == leaf.ladder.size()) continue;
-      const double gain =
-          leaf.ladder.loss(leaf.terms) - leaf.ladder.loss(leaf.terms + 1);
-      if (gain <= most) continue;
+      StudentNode& leaf = nodes_[i];
+      if (leaf.terms == leaf.selection.size()) continue;
+      const double gain = leaf.selection.gain(leaf.terms);
+      if (!clearly_above(gain, most)) continue;
       most = gain;
       best = &leaf;
     }
@@ -245,66 +267,84 @@ void Draft::refit() {
   }
   cost_ = 0;
   for (const Index i : ends) {
-    Branch& leaf = branches_[i];
+    StudentNode& leaf = nodes_[i];
     leaf.solve(leaf.terms);
-    cost_ += leaf.ladder.loss(leaf.terms) + course_->term_charge * leaf.terms +
-             course_->leaf_charge;
+    cost_ += leaf.selection.loss(leaf.terms) +
+             setup_->term_penalty * leaf.terms + setup_->leaf_penalty;
   }
 }
 
 // For each node and count of leaves, the least cost and the left child's share.
-std::vector<Index> Draft::cheapest_leaves(double charge) const {
+std::vector<Index> StudentTree::cheapest_leaves(double penalty) const {
   using Option = std::pair<double, Index>;
-  std::vector<std::vector<Option>> options(branches_.size());
+  std::vector<std::vector<Option>> options(nodes_.size());
   const std::vector<Index> nodes = below(0);
   for (auto i = nodes.rbegin(); i != nodes.rend(); ++i) {
-    const Branch& branch = branches_[*i];
+    const StudentNode& branch = nodes_[*i];
     std::vector<Option>& own = options[*i];
     own = {{kInfinity, 0},
-           {branch.ladder.cost(charge) + course_->leaf_charge, 0}};
+           {branch.selection.cost(penalty) + setup_->leaf_penalty, 0}};
     if (branch.is_leaf()) continue;
     const std::vector<Option>& left = options[branch.left];
     const std::vector<Option>& right = options[branch.right];
     own.resize(std::min<std::size_t>(left.size() + right.size() - 1,
-                                     course_->max_leaves + 1),
+                                     setup_->max_leaves + 1),
                {kInfinity, 0});
     for (Index a = 1; a < left.size(); ++a) {
-      for (Index b = 1; b < right.size() && a + b < own.size(); ++b)
-        own[a + b] = std::min(own[a + b], {left[a].first + right[b].first, a});
+      for (Index b = 1; b < right.size() && a + b < own.size(); ++b) {
+        const double cost = left[a].first + right[b].first;
+        if (clearly_above(own[a + b].first, cost)) own[a + b] = {cost, a};
+      }
     }
   }
-  std::vector<Index> counts(branches_.size());
+  std::vector<Index> counts(nodes_.size());
   counts[0] = std::min_element(options[0].begin(), options[0].end()) -
               options[0].begin();
   std::vector<Index> ends;
   for (const Index i : nodes) {
     if (counts[i] == 1) ends.push_back(i);
     if (counts[i] <= 1) continue;
-    counts[branches_[i].left] = options[i][counts[i]].second;
-    counts[branches_[i].right] = counts[i] - counts[branches_[i].left];
+    counts[nodes_[i].left] = options[i][counts[i]].second;
+    counts[nodes_[i].right] = counts[i] - counts[nodes_[i].left];
   }
   return ends;
 }
 
-void Draft::trim() {
-  const double charge = least_charge(course_->term_charge, [&](double tried) {
-    return terms_at(cheapest_leaves(tried), tried) <= course_->max_terms;
+void StudentTree::prune() {
+  const double penalty = least_penalty(setup_->term_penalty, [&](double tried) {
+    return terms_at(cheapest_leaves(tried), tried) <= setup_->max_terms;
   });
-  for (const Index i : cheapest_leaves(charge)) {
-    branches_[i].left = branches_[i].right = 0;
-    branches_[i].split = {};
+  for (const Index i : cheapest_leaves(penalty)) {
+    nodes_[i].left = nodes_[i].right = 0;
+    nodes_[i].split = {};
   }
   const std::vector<Index> kept = below(0);
-  std::vector<Index> place(branches_.size());
-  for (Index k = 0; k < kept.size(); ++k) place[kept[k]] = k;
-  std::vector<Branch> branches;
+  std::vector<Index> renumbered(nodes_.size());
+  for (Index k = 0; k < kept.size(); ++k) renumbered[kept[k]] = k;
+  std::vector<StudentNode> branches;
   for (const Index i : kept) {
-    Branch& branch = branches.emplace_back(std::move(branches_[i]));
-    branch.left = place[branch.left];
-    branch.right = place[branch.right];
+    StudentNode& branch = branches.emplace_back(std::move(nodes_[i]));
+    branch.left = renumbered[branch.left];
+    branch.right = renumbered[branch.right];
   }
-  branches_ = std::move(branches);
+  nodes_ = std::move(branches);
   refit();
+}
+
+std::vector<Equation> StudentTree::equations() const {
+  std::vector<Equation> equations(nodes_.size());
+  for (std::size_t i = nodes_.size(); i-- > 0;) {
+    StudentNode branch = nodes_[i];
+    if (!branch.is_leaf()) {
+      // Pruning never adds terms.
+      const std::size_t in_children = equations[branch.left].terms.size() +
+                                      equations[branch.right].terms.size();
+      branch.solve(std::min<std::size_t>(branch.selection.best_size(penalty_),
+                                         in_children));
+    }
+    equations[i] = equation_of(*setup_, branch);
+  }
+  return equations;
 }
 
 }  // namespace cartreg

@@ -2,40 +2,41 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
-#include "core/leaf/design.h"
+#include "core/leaf/equations.h"
+#include "core/leaf/features.h"
+#include "core/loss/squared.h"
 #include "core/search/guided/random.h"
 #include "core/tree/cut_point.h"
 
 namespace cartreg {
 namespace {
 
-constexpr Index kFewestInStep = 3;
 constexpr Index kMostCompared = 16;  // columns in a distance
 constexpr double kReach = 0.6;       // of the way to a neighbour
 
-using Sorted = std::vector<std::pair<double, Index>>;  // values and places
+using Sorted = std::vector<std::pair<double, Index>>;  // values and positions
 
 // How many of the rows lie below the cut that parts their responses best.
-std::size_t best_cut(const Lesson& lesson, const Sorted& sorted) {
+std::size_t best_cut(const DistillationData& data, const Sorted& sorted) {
   double weight = 0;
   double sum = 0;
   for (const auto& row : sorted) {
-    weight += lesson.w[row.second];
-    sum += lesson.w[row.second] * lesson.y[row.second];
+    weight += data.w[row.second];
+    sum += data.w[row.second] * data.y[row.second];
   }
   std::size_t best = 0;
   double most = 0;
   double left = 0;
   double excess = 0;
   for (std::size_t i = 1; i < sorted.size(); ++i) {
-    const Index place = sorted[i - 1].second;
-    left += lesson.w[place];
-    excess += lesson.w[place] * (lesson.y[place] - sum / weight);
+    const Index position = sorted[i - 1].second;
+    left += data.w[position];
+    excess += data.w[position] * (data.y[position] - sum / weight);
     const double gain = excess * excess / (left * (weight - left));
-    if (sorted[i - 1].first == sorted[i].first || !(gain > most)) continue;
+    if (sorted[i - 1].first == sorted[i].first || !clearly_above(gain, most))
+      continue;
     most = gain;
     best = i;
   }
@@ -43,18 +44,24 @@ std::size_t best_cut(const Lesson& lesson, const Sorted& sorted) {
 }
 
 // The teacher blurs a step inside a bin, so the best cut is always an edge.
-void bin_numbers(const Lesson& lesson, Binned& column, int digits) {
+void bin_numbers(const DistillationData& data, BinnedColumn& column,
+                 int digits) {
   Sorted sorted;
-  for (Index i = 0; i < lesson.real; ++i) {
+  for (Index i = 0; i < data.real; ++i) {
     if (!std::isnan(column.values[i])) sorted.emplace_back(column.values[i], i);
   }
   std::sort(sorted.begin(), sorted.end());
+  if (!sorted.empty() && std::isfinite(sorted[0].first) &&
+      is_rounding(sorted.back().first - sorted[0].first, sorted[0].first)) {
+    column.distinct = {sorted[0].first};
+    return;
+  }
   for (const auto& row : sorted) {
     if (column.distinct.empty() || row.first > column.distinct.back())
       column.distinct.push_back(row.first);
   }
   const bool few = column.distinct.size() <= kMissingBin;
-  const std::size_t best = best_cut(lesson, sorted);
+  const std::size_t best = best_cut(data, sorted);
   for (std::size_t i = 1, start = 0; i < sorted.size(); ++i) {
     const double below = sorted[i - 1].first;
     const std::size_t bins =
@@ -77,11 +84,14 @@ double slope_unit(const std::vector<double>& values) {
     if (std::isfinite(x))
       range = {std::min(range.lower, x), std::max(range.upper, x)};
   }
-  return 100 * infinite > values.size() ? 0 : 1 / (range.upper - range.lower);
+  const double width = range.upper - range.lower;
+  return 100 * infinite > values.size() || is_rounding(width, range.lower)
+             ? 0
+             : 1 / width;
 }
 
 // Returns how many levels are common enough for a step. They come first.
-Index bin_levels(Binned& column, Index levels) {
+Index bin_levels(BinnedColumn& column, Index levels) {
   std::vector<Index> counts(levels + 1);
   for (double& code : column.values) {
     if (std::isnan(code)) continue;
@@ -91,7 +101,7 @@ Index bin_levels(Binned& column, Index levels) {
       ++counts[static_cast<Index>(code)];
     }
   }
-  std::vector<Index> codes = first(counts.size());
+  std::vector<Index> codes = sequence(counts.size());
   std::stable_sort(codes.begin(), codes.end(),
                    [&](Index a, Index b) { return counts[a] > counts[b]; });
   column.code_bins.assign(counts.size(), kRareBin);
@@ -106,27 +116,23 @@ Index bin_levels(Binned& column, Index levels) {
 // Finds near rows by a distance between bins, so that outliers do not matter.
 class Neighbours {
  public:
-  Neighbours(const Lesson& lesson, const std::vector<double>& relevance)
-      : lesson_(lesson), columns_(first(lesson.width())) {
-    std::stable_sort(columns_.begin(), columns_.end(), [&](Index a, Index b) {
-      return relevance[a] > relevance[b];
-    });
-    columns_.resize(std::min(lesson.width(), kMostCompared));
+  Neighbours(const DistillationData& data, const std::vector<double>& relevance)
+      : data_(data), columns_(largest(relevance, kMostCompared)) {
     for (const Index j : columns_) {
-      const auto bins = static_cast<double>(lesson.columns[j].edges.size() + 1);
+      const auto bins = static_cast<double>(data.columns[j].edges.size() + 1);
       weights_.push_back(std::sqrt(relevance[j]));
-      steps_.push_back(lesson.columns[j].category ? kFar : 1 / bins);
+      steps_.push_back(data.columns[j].category ? kFar : 1 / bins);
     }
   }
 
   // The nearest of some random rows, which takes no longer for more rows.
-  Index near(Index place, Index tries, Random& random) const {
-    Index best = place;
+  Index near(Index position, Index tries, Random& random) const {
+    Index best = position;
     double least = kInfinity;
     for (Index k = 0; k < tries; ++k) {
-      const Index other = random.below(lesson_.real);
-      const double gap = distance(place, other);
-      if (other == place || gap >= least) continue;
+      const Index other = random.below(data_.real);
+      const double gap = distance(position, other);
+      if (other == position || !clearly_above(least, gap)) continue;
       least = gap;
       best = other;
     }
@@ -140,14 +146,14 @@ class Neighbours {
     double sum = 0;
     for (std::size_t k = 0; k < columns_.size(); ++k) {
       const int apart =
-          lesson_.bins_of(a)[columns_[k]] - lesson_.bins_of(b)[columns_[k]];
+          data_.bins_of(a)[columns_[k]] - data_.bins_of(b)[columns_[k]];
       const double gap = std::min(std::abs(apart) * steps_[k], kFar);
       sum += weights_[k] * gap * gap;
     }
     return sum;
   }
 
-  const Lesson& lesson_;
+  const DistillationData& data_;
   std::vector<Index> columns_;
   std::vector<double> weights_;
   std::vector<double> steps_;
@@ -155,7 +161,8 @@ class Neighbours {
 
 // A value `share` of the way from one to another. A column of few values gets
 // no new ones.
-double between(const Binned& column, double from, double to, double share) {
+double between(const BinnedColumn& column, double from, double to,
+               double share) {
   const double x = from + share * (to - from);
   if (column.category || !std::isfinite(x)) return share < 0.5 ? from : to;
   const std::vector<double>& known = column.distinct;
@@ -166,20 +173,14 @@ double between(const Binned& column, double from, double to, double share) {
 
 }  // namespace
 
-std::vector<Index> first(std::size_t count) {
-  std::vector<Index> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
-Index Binned::bin_of(double x) const {
+Index BinnedColumn::bin_of(double x) const {
   if (std::isnan(x)) return kMissingBin;
   if (category) return code_bins[static_cast<Index>(x)];
   return static_cast<Index>(std::lower_bound(edges.begin(), edges.end(), x) -
                             edges.begin());
 }
 
-std::vector<int> Binned::codes_in(BinSet set) const {
+std::vector<int> BinnedColumn::codes_in(BinSet set) const {
   std::vector<int> codes;
   for (std::size_t code = 1; code < code_bins.size(); ++code) {
     if (holds(set, code_bins[code])) codes.push_back(static_cast<int>(code));
@@ -187,8 +188,8 @@ std::vector<int> Binned::codes_in(BinSet set) const {
   return codes;
 }
 
-Lesson::Lesson(const Sample& sample, const Rows& rows, int digits,
-               Monitor& monitor)
+DistillationData::DistillationData(const Sample& sample, const Rows& rows,
+                                   int digits, Monitor& monitor)
     : real(static_cast<Index>(rows.size())),
       columns(sample.table().width()),
       bins(rows.size() * columns.size()),
@@ -196,20 +197,12 @@ Lesson::Lesson(const Sample& sample, const Rows& rows, int digits,
   const Cases cases(sample, rows);
   const NodeRows all = cases.all();
   const auto [lowest, highest] = std::minmax_element(all.y, all.y + real);
-  if (*lowest >= 0) possible.lower = 0;
-  // A logical response, or another share of a whole.
-  if (*lowest >= 0 && *highest == unit) possible.upper = unit;
+  possible = possible_range({*lowest, *highest}, unit);
 
-  double weight = 0;
-  for (Index i = 0; i < real; ++i) {
-    weight += all.weight(i);
-    centre += (all.y[i] - centre) * (all.weight(i) / weight);
-  }
-  double squares = 0;
-  for (Index i = 0; i < real; ++i)
-    squares += all.weight(i) * (all.y[i] - centre) * (all.y[i] - centre);
-  if (squares > 0) spread = std::sqrt(squares / weight);
-  mean_weight = weight / real;
+  const Summary summary = squared_summary(totals_of(all));
+  centre = summary.value;
+  if (summary.loss > 0) spread = std::sqrt(summary.loss / summary.weight);
+  mean_weight = summary.weight / real;
   for (Index i = 0; i < real; ++i) {
     y.push_back((all.y[i] - centre) / spread);
     w.push_back(all.weight(i) / mean_weight);
@@ -218,7 +211,7 @@ Lesson::Lesson(const Sample& sample, const Rows& rows, int digits,
   for (Index j = 0; j < width(); ++j) {
     monitor.check();
     const Column& source = sample.table().columns[j];
-    Binned& column = columns[j];
+    BinnedColumn& column = columns[j];
     column.scale = source.scale;
     column.category = source.scale == Scale::kCategory;
     column.regressor = source.regressor;
@@ -232,42 +225,80 @@ Lesson::Lesson(const Sample& sample, const Rows& rows, int digits,
       bin_numbers(*this, column, digits);
       const double scale = slope_unit(column.values);
       if (std::isnormal(scale))
-        inputs.push_back({j, 0, finite_mean(all, j), scale});
+        inputs.push_back({j, 0, fill_value(all, j), scale});
     }
     for (Index i = 0; i < real; ++i)
       bins[std::size_t{i} * width() + j] = column.bin_of(column.values[i]);
   }
 }
 
-void Lesson::make_rows(Index count, const std::vector<double>& relevance,
-                       const Workers& workers) {
+void DistillationData::add_synthetic_rows(Index count,
+                                          const std::vector<double>& relevance,
+                                          const Workers& workers) {
   const Neighbours neighbours(*this, relevance);
   const Index tries = std::clamp<Index>(real / 20, 2, 32);
   y.resize(real + count);
   w.resize(real + count);
   bins.resize(y.size() * columns.size());
-  for (Binned& column : columns) column.values.resize(size());
-  std::vector<Index> bases = first(real);
+  for (BinnedColumn& column : columns) column.values.resize(size());
+  std::vector<Index> bases = sequence(real);
   Random(0).draw(bases, std::min(real, count));
   workers.for_each(count, [&](std::size_t k) {
     if (k % 256 == 0) workers.monitor().check();
     Random random(k + 1);
-    const std::size_t place = real + k;
+    const std::size_t position = real + k;
     const Index base = bases[k % real];
     const Index other = neighbours.near(base, tries, random);
     // Half the rows lie on the line to the neighbour, and half in the box.
     const double shared = kReach * random.uniform();
     const bool apart = random.uniform() < 0.5;
-    w[place] = w[base];
+    w[position] = w[base];
     for (Index j = 0; j < width(); ++j) {
-      Binned& column = columns[j];
+      BinnedColumn& column = columns[j];
       const double share = apart || column.category ? random.uniform() : shared;
       const double x =
           between(column, column.values[base], column.values[other], share);
-      column.values[place] = x;
-      bins[place * width() + j] = column.bin_of(x);
+      column.values[position] = x;
+      bins[position * width() + j] = column.bin_of(x);
     }
   });
+}
+
+InputRows::InputRows(const DistillationData& data,
+                     const std::vector<Input>& inputs,
+                     const Positions& positions)
+    : length_(static_cast<Index>(inputs.size()) + 2),
+      values_(positions.size() * length_ + 1) {
+  double* next = values_.data();
+  for (const Index position : positions) {
+    *next++ = 1;
+    for (const Input& input : inputs) *next++ = data.value(input, position);
+    *next++ = data.y[position];
+  }
+  *next = 0;  // the last row's padding
+}
+
+std::vector<Input> screen(const DistillationData& data,
+                          const std::vector<Input>& inputs,
+                          const Positions& positions, Index count,
+                          Monitor& monitor) {
+  if (inputs.size() <= count) return inputs;
+  const std::size_t n = positions.size();
+  std::vector<double> matrix((inputs.size() + 2) * n);
+  for (std::size_t i = 0; i < n; ++i) {
+    matrix[i] = std::sqrt(data.w[positions[i]]);
+    matrix[matrix.size() - n + i] = matrix[i] * data.y[positions[i]];
+  }
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    if (k % 256 == 0) monitor.check();
+    for (std::size_t i = 0; i < n; ++i)
+      matrix[(k + 1) * n + i] = matrix[i] * data.value(inputs[k], positions[i]);
+  }
+  const ForwardSelection selection(matrix, n, {count}, monitor);
+  std::vector<Input> chosen;
+  for (Index t = 0; t < selection.size(); ++t)
+    chosen.push_back(inputs[selection.column(t) - 1]);
+  return chosen;
 }
 
 }  // namespace cartreg

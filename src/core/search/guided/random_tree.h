@@ -8,26 +8,28 @@
 
 namespace cartreg {
 
-struct Recipe {
+struct TreeParameters {
   Index max_depth = 40;
   Index min_split = 2;
   double columns = 1;      // the share of them that a node tries
   bool equations = false;  // whether nodes hold them
-  double prior = 0;  // the weight of imaginary rows that follow a node's parent
-  double rate = 1;   // the share of its fit that the tree predicts
+  double prior =
+      0;  // the weight of prior observations that follow a node's parent
+  double rate = 1;  // the share of its fit that the tree predicts
 };
 
 class RandomTree {
  public:
   RandomTree() = default;
-  // Fits the `residuals`, which are by place, and takes its predictions from
+  // Fits the `residuals`, which are by position, and takes its predictions from
   // them.
-  RandomTree(const Lesson& lesson, const Places& places, const Recipe& recipe,
-             std::vector<double>& residuals, Random& random, Monitor& monitor);
+  RandomTree(const DistillationData& data, const Positions& positions,
+             const TreeParameters& parameters, std::vector<double>& residuals,
+             Random& random, Monitor& monitor);
 
-  // Adds `weight` times its predictions to `sums`, which are by place.
-  void predict(const Lesson& lesson, const Places& places, double weight,
-               double* sums) const;
+  // Adds `weight` times its predictions to `sums`, which are by position.
+  void predict(const DistillationData& data, const Positions& positions,
+               double weight, double* sums) const;
 
   // Adds each split's gain to its column's element.
   void credit(std::vector<double>& relevance) const;
@@ -36,13 +38,13 @@ class RandomTree {
   class Grower;
 
   // A leaf has no bins that go right, and is its own left child.
-  struct Fork {
+  struct PackedNode {
     BinSet right;
     Index column;
     Index left;  // the right child is next to it
   };
 
-  std::vector<Fork> forks_;
+  std::vector<PackedNode> nodes_;
   std::vector<float> gains_;
   Index depth_ = 0;
   std::vector<Input> inputs_;

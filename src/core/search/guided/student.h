@@ -1,4 +1,4 @@
-// Searches for the small tree that follows a lesson best.
+// Searches for the small tree that follows the teacher's labels best.
 #pragma once
 
 #include "core/search/guided/draft.h"
@@ -6,6 +6,6 @@
 namespace cartreg {
 
 // Only the splits and depths of the result are set.
-Tree study(const Course& course, const Workers& workers);
+Tree local_search(const StudentSettings& setup, const Workers& workers);
 
 }  // namespace cartreg

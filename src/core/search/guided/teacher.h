@@ -7,13 +7,13 @@
 
 namespace cartreg {
 
-struct Teaching {
+struct TeacherSummary {
   // The teacher's mean squared error on real rows that it had not seen.
   double error;
   std::vector<double> relevance;  // by column
 };
 
-// Fits a teacher to the lesson's real rows, and adds made rows with its labels.
-Teaching teach(Lesson& lesson, const Workers& workers);
+// Fits a teacher to the real rows, and adds synthetic rows with its labels.
+TeacherSummary label_by_teacher(DistillationData& data, const Workers& workers);
 
 }  // namespace cartreg
