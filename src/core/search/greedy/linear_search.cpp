@@ -4,7 +4,7 @@
 
 #include "core/data/compact.h"
 #include "core/search/greedy/examine.h"
-#include "core/search/greedy/stretches.h"
+#include "core/search/greedy/segments.h"
 
 namespace cartreg {
 namespace {

@@ -8,7 +8,7 @@
 #include "core/leaf/equations.h"
 #include "core/loss/node_losses.h"
 #include "core/loss/squared.h"
-#include "core/search/guided/student.h"
+#include "core/search/guided/local_search.h"
 
 namespace cartreg {
 namespace {

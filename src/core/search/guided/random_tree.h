@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/search/guided/lesson.h"
+#include "core/search/guided/distillation_data.h"
 #include "core/search/guided/random.h"
 
 namespace cartreg {

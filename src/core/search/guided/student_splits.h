@@ -1,7 +1,7 @@
 // The two ways in which the student's splits are found.
 #pragma once
 
-#include "core/search/guided/draft.h"
+#include "core/search/guided/student_tree.h"
 
 namespace cartreg {
 

@@ -1,7 +1,7 @@
 // Searches for the small tree that follows the teacher's labels best.
 #pragma once
 
-#include "core/search/guided/draft.h"
+#include "core/search/guided/student_tree.h"
 
 namespace cartreg {
 

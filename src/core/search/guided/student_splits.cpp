@@ -1,4 +1,4 @@
-#include "core/search/guided/cuts.h"
+#include "core/search/guided/student_splits.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "core/search/guided/draft.h"
+#include "core/search/guided/student_tree.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "core/search/guided/lesson.h"
+#include "core/search/guided/distillation_data.h"
 
 #include <algorithm>
 #include <cmath>

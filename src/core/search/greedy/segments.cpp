@@ -1,4 +1,4 @@
-#include "core/search/greedy/stretches.h"
+#include "core/search/greedy/segments.h"
 
 #include <algorithm>
 #include <utility>
