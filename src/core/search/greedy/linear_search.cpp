@@ -62,7 +62,7 @@ class LinearSearch {
     return choose_split(node_, -kInfinity, workers_, [&](Index j, auto&& use) {
       if (is_numeric(j)) {
         if (columns_[j])
-          use(NumericCuts<LinearError, Stretches>(node_, j, *columns_[j]));
+          use(NumericCuts<LinearError, Segments>(node_, j, *columns_[j]));
       } else if (open_node_.sorted) {
         with_sorted_cuts(node_, rows, j, sorted(j), use);
       } else {
@@ -91,7 +91,7 @@ class LinearSearch {
   }
 
   // Calls prepare(j) on each numeric column, and finds the best gain between
-  // stretches. That does not depend on the order in which threads report.
+  // segments. That does not depend on the order in which threads report.
   template <class Prepare>
   void reach(Prepare&& prepare) {
     std::vector<double> gains(columns_.size(), -kInfinity);
@@ -107,7 +107,7 @@ class LinearSearch {
   const LinearNode& node_;
   OpenNode& open_node_;
   const Workers& workers_;
-  std::vector<std::optional<Stretches>> columns_;
+  std::vector<std::optional<Segments>> columns_;
   double reached_ = -kInfinity;
 };
 

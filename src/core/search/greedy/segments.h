@@ -1,6 +1,6 @@
-// One numeric column of a node, as stretches of rows that follow each other.
+// One numeric column of a node, as segments of rows that follow each other.
 //
-// The cuts between stretches give a gain that is surely reached. A stretch is
+// The cuts between segments give a gain that is surely reached. A segment is
 // a bucket, which is opened only if a cut in it could match that gain, or some
 // sorted rows, whose cuts are capped one by one. What is left goes to the scan.
 #pragma once
@@ -18,15 +18,15 @@ using LinearNode = NodeContext<LinearError>;
 // A gain below this cannot win or tie, if some cut gains `reached`.
 double floor_under(const LinearNode& node, double reached);
 
-class Stretches {
+class Segments {
  public:
   // From the column's sorted rows.
-  Stretches(const LinearNode& node, Index column, Run sorted);
+  Segments(const LinearNode& node, Index column, Run sorted);
   // From its buckets. `packs` are the node's.
-  Stretches(const LinearNode& node, Index column, const Buckets& buckets,
-            const Pack* packs);
+  Segments(const LinearNode& node, Index column, const Buckets& buckets,
+           const Pack* packs);
 
-  // The best gain between stretches, unless that is less than `rival`.
+  // The best gain between segments, unless that is less than `rival`.
   double reach(double rival);
 
   // How many rows open() would sort.
@@ -45,7 +45,7 @@ class Stretches {
   void add(const LinearError& loss, LinearError::Side& side, Index i) const;
 
  private:
-  struct Stretch {
+  struct Segment {
     RowSums sums;
     Run rows{};           // empty unless they are sorted
     double value = kNaN;  // of its rows, if they all have the same
@@ -53,12 +53,12 @@ class Stretches {
     double edge = -kInfinity;  // the gain of the cut after it
     double cap = -kInfinity;   // on the gains in an unsorted one
 
-    bool is_flat() const { return !std::isnan(value); }
+    bool is_constant() const { return !std::isnan(value); }
     bool is_sorted() const { return rows.first != rows.last; }
   };
-  // A whole stretch, or else one row.
+  // A whole segment, or else one row.
   struct Atom {
-    const Stretch* whole;
+    const Segment* whole;
     Index position;
     bool separates;
   };
@@ -73,8 +73,8 @@ class Stretches {
   RowValues values_;
   const Pack* packs_ = nullptr;
   Index slot_ = 0;
-  std::vector<Stretch> stretches_;
-  Stretch missing_;
+  std::vector<Segment> segments_;
+  Segment missing_;
   Buffer<Entry> opened_;
   std::vector<Atom> atoms_;
 };
