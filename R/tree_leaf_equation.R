@@ -45,8 +45,8 @@ equation_sql <- function(fit, leaves, values, db) {
     split(filled, owner),
     MoreArgs = list(db = db)
   )
-  within <- sprintf("COALESCE(%s, %s)", sums, means)
-  limited <- sql_within(sums, linear$lower, linear$upper, db, within)
+  known <- sprintf("COALESCE(%s, %s)", sums, means)
+  limited <- sql_within(known, linear$lower, linear$upper, db)
   constant <- pmin(pmax(linear$intercept, linear$lower), linear$upper)
   ifelse(counts == 0L, sql_number(constant, db), limited)
 }

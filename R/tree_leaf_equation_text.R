@@ -3,7 +3,10 @@
 # The significant digits of a node's intercept, slopes and fills. They need more
 # where the terms are large beside the leaf's range: rounding must not move
 # their sum by more than a thousandth of it.
-term_digits <- function(linear, node) {
+term_digits <- function(linear, node, digits = NULL) {
+  if (!is.null(digits)) {
+    return(digits)
+  }
   e <- lapply(linear, `[[`, node)
   range <- e$upper - e$lower
   size <- max(abs(e$slopes * e$fills), 0) / range
@@ -23,14 +26,14 @@ equation_digits <- function(linear) {
 
 # The rounded intercept, then each term with its sign. `mark` is applied to the
 # text of the numbers.
-equation_parts <- function(fit, node, mark = identity) {
+equation_parts <- function(fit, node, mark = identity, digits = NULL) {
   linear <- fit$tree$linear
   e <- lapply(linear, `[[`, node)
   if (length(e$variables) == 0L) {
     value <- min(max(e$intercept, e$lower), e$upper)
-    return(mark(format_number(value, equation_digits(linear))))
+    return(mark(format_number(value, digits %||% equation_digits(linear))))
   }
-  digits <- term_digits(linear, node)
+  digits <- term_digits(linear, node, digits)
   numbers <- mark(format_number(c(e$intercept, abs(e$slopes)), digits))
   names <- term_names(equation_terms(fit$tree, node), fit$predictors)
   c(
@@ -40,20 +43,23 @@ equation_parts <- function(fit, node, mark = identity) {
 }
 
 # The equation with its limits and fills, in phrases that must stay whole.
-equation_phrases <- function(fit, node) {
+equation_phrases <- function(fit, node, digits = NULL) {
   linear <- fit$tree$linear
   e <- lapply(linear, `[[`, node)
-  parts <- equation_parts(fit, node)
+  parts <- equation_parts(fit, node, digits = digits)
   if (length(e$variables) == 0L) {
     return(parts)
   }
-  ends <- format_number(c(e$lower, e$upper), equation_digits(linear) - 1L)
+  ends <- format_number(
+    c(e$lower, e$upper),
+    digits %||% (equation_digits(linear) - 1L)
+  )
   terms <- equation_terms(fit$tree, node)
   fills <- paste(
     "missing",
     term_names(terms, fit$predictors),
     "as",
-    format_number(e$fills, term_digits(linear, node))
+    format_number(e$fills, term_digits(linear, node, digits))
   )
   phrases <- c(
     parts,

@@ -68,25 +68,25 @@ leaf_words.equation_leaf <- function(fit) {
   list(label = label, values = "means", box = "mean (or equation)")
 }
 
-# What each node predicts, in words.
-leaf_text <- function(fit, nodes) {
+# What each node predicts, in words. `digits` is a number of significant digits.
+leaf_text <- function(fit, nodes, digits = NULL) {
   UseMethod("leaf_text", leaf_model(fit$settings))
 }
 
 #' @export
-leaf_text.constant_leaf <- function(fit, nodes) {
+leaf_text.constant_leaf <- function(fit, nodes, digits = NULL) {
   format_alike(fit$tree$value[nodes])
 }
 
 #' @export
-leaf_text.shares_leaf <- function(fit, nodes) {
+leaf_text.shares_leaf <- function(fit, nodes, digits = NULL) {
   label_text(as.character(node_classes(fit, nodes)))
 }
 
 #' @export
-leaf_text.equation_leaf <- function(fit, nodes) {
-  one <- function(node) paste(equation_phrases(fit, node), collapse = " ")
-  vapply(nodes, one, "")
+leaf_text.equation_leaf <- function(fit, nodes, digits = NULL) {
+  phrases <- lapply(nodes, equation_phrases, fit = fit, digits = digits)
+  vapply(phrases, paste, "", collapse = " ")
 }
 
 # The `variable` and `gain` of every term in the leaves.
@@ -136,7 +136,7 @@ leaf_sql.constant_leaf <- function(fit, leaves, values, db) {
 
 #' @export
 leaf_sql.shares_leaf <- function(fit, leaves, values, db) {
-  db$quote_text(db$con, as.character(node_classes(fit, leaves)))
+  db$string(as.character(node_classes(fit, leaves)))
 }
 
 #' @export

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "convert.h"
 
@@ -93,83 +92,137 @@ void read_shares(SEXP shares, Tree& tree) {
   }
 }
 
-Rcpp::NumericMatrix write_shares(const Tree& tree) {
-  Rcpp::NumericMatrix shares(static_cast<int>(tree.size()),
-                             static_cast<int>(tree.classes));
-  for (Index k = 0; k < tree.classes; ++k) {
-    for (Index i = 0; i < tree.size(); ++i) shares(i, k) = tree.shares_of(i)[k];
+// A named list that is filled in turn, and protects its elements. It uses R's
+// own interface, as Rcpp's templates are slow to compile.
+class NamedList {
+ public:
+  NamedList()
+      : values_(Rf_allocVector(VECSXP, kMost)),
+        names_(Rf_allocVector(STRSXP, kMost)) {}
+
+  SEXP add(const char* name, SEXP value) {
+    SET_VECTOR_ELT(values_, size_, value);
+    SET_STRING_ELT(names_, size_++, Rf_mkChar(name));
+    return value;
   }
-  return shares;
+
+  // Each of these adds a vector whose elements are yet to be written.
+  SEXP list(const char* name, std::size_t n) { return add(name, VECSXP, n); }
+  int* integers(const char* name, std::size_t n) {
+    return fresh(INTEGER(add(name, INTSXP, n)), n);
+  }
+  int* logicals(const char* name, std::size_t n) {
+    return fresh(LOGICAL(add(name, LGLSXP, n)), n);
+  }
+  double* doubles(const char* name, std::size_t n) {
+    return fresh(REAL(add(name, REALSXP, n)), n);
+  }
+
+  SEXP finish() const {
+    Rf_setAttrib(values_, R_NamesSymbol, names_);
+    return Rf_xlengthgets(values_, size_);
+  }
+
+ private:
+  static constexpr R_xlen_t kMost = 24;
+
+  SEXP add(const char* name, SEXPTYPE type, std::size_t n) {
+    return add(name, Rf_allocVector(type, static_cast<R_xlen_t>(n)));
+  }
+  template <class T>
+  static T* fresh(T* values, std::size_t n) {
+    use_large_pages(values, n);
+    return values;
+  }
+
+  Rcpp::Shield<SEXP> values_;
+  Rcpp::Shield<SEXP> names_;
+  R_xlen_t size_ = 0;
+};
+
+// Makes element i of a list a vector of n values that are yet to be written.
+SEXP allocate_in(SEXP list, std::size_t i, SEXPTYPE type, std::size_t n) {
+  return SET_VECTOR_ELT(list, static_cast<R_xlen_t>(i),
+                        Rf_allocVector(type, static_cast<R_xlen_t>(n)));
 }
 
-// An R vector whose every element is yet to be written.
-template <class Vector>
-Vector unset(Index n) {
-  Vector column(Rcpp::no_init(n));
-  use_large_pages(column.begin(), n);
-  return column;
-}
-
-// An R vector holding get(item) for each item.
-template <class Vector, class Items, class Get>
-Vector column_of(const Items& items, const Get& get) {
-  Vector column(items.size());
-  R_xlen_t i = 0;
-  for (const auto& item : items) column[i++] = std::invoke(get, item);
-  return column;
-}
-
-Rcpp::RObject write_codes(const std::vector<int>& codes) {
-  return codes.empty() ? Rcpp::RObject() : Rcpp::RObject(Rcpp::wrap(codes));
+void write_codes(SEXP list, std::size_t i, const std::vector<int>& codes) {
+  std::copy(codes.begin(), codes.end(),
+            INTEGER(allocate_in(list, i, INTSXP, codes.size())));
 }
 
 double or_na(double x) { return std::isnan(x) ? NA_REAL : x; }
 
-void write_steps(const std::vector<Equation>& equations, Rcpp::List& linear) {
-  const auto has_step = [](const Equation& e) {
-    return std::any_of(e.terms.begin(), e.terms.end(),
-                       std::mem_fn(&Feature::is_step));
-  };
-  if (std::none_of(equations.begin(), equations.end(), has_step)) return;
-  linear["set_sizes"] = column_of<Rcpp::List>(equations, [](const Equation& e) {
-    return column_of<Rcpp::IntegerVector>(e.terms, [](const Feature& term) {
-      return static_cast<int>(term.levels.size());
-    });
-  });
-  linear["levels"] = column_of<Rcpp::List>(equations, [](const Equation& e) {
+void write_steps(const std::vector<Equation>& equations, NamedList& linear) {
+  SEXP set_sizes = linear.list("set_sizes", equations.size());
+  SEXP levels = linear.list("levels", equations.size());
+  for (std::size_t i = 0; i < equations.size(); ++i) {
+    std::vector<int> sizes;
     std::vector<int> codes;
-    for (const Feature& term : e.terms)
-      codes.insert(codes.end(), term.levels.begin(), term.levels.end());
-    return Rcpp::IntegerVector(codes.begin(), codes.end());
-  });
+    for (const Feature& term : equations[i].terms) {
+      sizes.push_back(static_cast<int>(term.levels.size()));
+      for (const int code : term.levels) codes.push_back(code);
+    }
+    write_codes(set_sizes, i, sizes);
+    write_codes(levels, i, codes);
+  }
 }
 
-Rcpp::RObject write_equations(const std::vector<Equation>& equations) {
-  using Rcpp::_;
-  using Rcpp::NumericVector;
-  if (equations.empty()) return {};
-  const auto by_term = [&](double Equation::Term::*member) {
-    return column_of<Rcpp::List>(equations, [&](const Equation& e) {
-      return column_of<NumericVector>(e.terms, member);
-    });
-  };
-  const auto variables =
-      column_of<Rcpp::List>(equations, [](const Equation& e) {
-        return column_of<Rcpp::IntegerVector>(
-            e.terms, [](const Equation::Term& t) {
-              return static_cast<int>(t.column + 1);
-            });
-      });
-  Rcpp::List linear = Rcpp::List::create(
-      _["intercept"] =
-          column_of<NumericVector>(equations, &Equation::intercept),
-      _["lower"] = column_of<NumericVector>(equations, &Equation::lower),
-      _["upper"] = column_of<NumericVector>(equations, &Equation::upper),
-      _["variables"] = variables, _["slopes"] = by_term(&Equation::Term::slope),
-      _["fills"] = by_term(&Equation::Term::fill),
-      _["gains"] = by_term(&Equation::Term::gain));
-  write_steps(equations, linear);
-  return linear;
+SEXP write_equations(const std::vector<Equation>& equations) {
+  const std::size_t n = equations.size();
+  if (n == 0) return R_NilValue;
+  NamedList linear;
+  double* intercept = linear.doubles("intercept", n);
+  double* lower = linear.doubles("lower", n);
+  double* upper = linear.doubles("upper", n);
+  SEXP variables = linear.list("variables", n);
+  SEXP slopes = linear.list("slopes", n);
+  SEXP fills = linear.list("fills", n);
+  SEXP gains = linear.list("gains", n);
+  bool steps = false;
+  for (std::size_t i = 0; i < n; ++i) {
+    const Equation& equation = equations[i];
+    intercept[i] = equation.intercept;
+    lower[i] = equation.lower;
+    upper[i] = equation.upper;
+    const std::size_t terms = equation.terms.size();
+    int* variable = INTEGER(allocate_in(variables, i, INTSXP, terms));
+    double* slope = REAL(allocate_in(slopes, i, REALSXP, terms));
+    double* fill = REAL(allocate_in(fills, i, REALSXP, terms));
+    double* gain = REAL(allocate_in(gains, i, REALSXP, terms));
+    for (const Equation::Term& term : equation.terms) {
+      *variable++ = static_cast<int>(term.column + 1);
+      *slope++ = term.slope;
+      *fill++ = term.fill;
+      *gain++ = term.gain;
+      steps = steps || term.is_step();
+    }
+  }
+  if (steps) write_steps(equations, linear);
+  return linear.finish();
+}
+
+// What only some trees have.
+void write_extras(const Tree& tree, bool held, bool by_hand, NamedList& parts) {
+  const Index n = tree.size();
+  if (held) {
+    double* from = parts.doubles("held_from", n);
+    for (const Node& node : tree.nodes)
+      *from++ = node.held ? node.free_value : NA_REAL;
+  }
+  if (tree.classes > 0) {
+    double* share = REAL(
+        parts.add("shares", Rf_allocMatrix(REALSXP, static_cast<int>(n),
+                                           static_cast<int>(tree.classes))));
+    for (Index k = 0; k < tree.classes; ++k) {
+      for (Index i = 0; i < n; ++i) *share++ = tree.shares_of(i)[k];
+    }
+  }
+  if (by_hand) {
+    int* flag = parts.logicals("by_hand", n);
+    for (const Node& node : tree.nodes)
+      *flag++ = static_cast<int>(node.split.by_hand);
+  }
 }
 
 }  // namespace
@@ -270,22 +323,22 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
 
 // A large tree does not fit in the cache, so its nodes are read in one pass.
 Rcpp::List write_tree(const Tree& tree) {
-  using Rcpp::_;
   const Index n = tree.size();
-  auto parent = unset<Rcpp::IntegerVector>(n);
-  auto right = unset<Rcpp::IntegerVector>(n);
-  auto depth = unset<Rcpp::IntegerVector>(n);
-  auto variable = unset<Rcpp::IntegerVector>(n);
-  auto threshold = unset<Rcpp::NumericVector>(n);
-  auto missing_left = unset<Rcpp::LogicalVector>(n);
-  auto levels_left = unset<Rcpp::LogicalVector>(n);
-  auto rows = unset<Rcpp::IntegerVector>(n);
-  auto weight = unset<Rcpp::NumericVector>(n);
-  auto value = unset<Rcpp::NumericVector>(n);
-  auto loss = unset<Rcpp::NumericVector>(n);
-  auto gain = unset<Rcpp::NumericVector>(n);
-  auto penalty = unset<Rcpp::NumericVector>(n);
-  Rcpp::List levels(n);
+  NamedList parts;
+  int* parent = parts.integers("parent", n);
+  int* right = parts.integers("right", n);
+  int* depth = parts.integers("depth", n);
+  int* variable = parts.integers("variable", n);
+  double* threshold = parts.doubles("threshold", n);
+  int* missing_left = parts.logicals("missing_left", n);
+  SEXP levels = parts.list("levels", n);
+  int* levels_left = parts.logicals("levels_left", n);
+  int* rows = parts.integers("n", n);
+  double* weight = parts.doubles("weight", n);
+  double* value = parts.doubles("value", n);
+  double* loss = parts.doubles("loss", n);
+  double* gain = parts.doubles("gain", n);
+  double* penalty = parts.doubles("penalty", n);
   const auto from_one = [](bool absent, Index i) {
     return absent ? NA_INTEGER : static_cast<int>(i + 1);
   };
@@ -303,7 +356,7 @@ Rcpp::List write_tree(const Tree& tree) {
     variable[i] = from_one(node.is_leaf(), split.column);
     threshold[i] = or_na(split.threshold);
     missing_left[i] = flag(node.is_leaf(), split.missing_left);
-    if (!split.levels.empty()) levels[i] = split.levels;
+    if (!split.levels.empty()) write_codes(levels, i, split.levels);
     levels_left[i] = flag(split.levels.empty(), split.levels_left);
     rows[i] = static_cast<int>(node.n);
     weight[i] = node.weight;
@@ -314,46 +367,35 @@ Rcpp::List write_tree(const Tree& tree) {
     held = held || node.held;
     by_hand = by_hand || split.by_hand;
   }
-  Rcpp::List parts = Rcpp::List::create(
-      _["parent"] = parent, _["right"] = right, _["depth"] = depth,
-      _["variable"] = variable, _["threshold"] = threshold,
-      _["missing_left"] = missing_left, _["levels"] = levels,
-      _["levels_left"] = levels_left, _["n"] = rows, _["weight"] = weight,
-      _["value"] = value, _["loss"] = loss, _["gain"] = gain,
-      _["penalty"] = penalty, _["linear"] = write_equations(tree.equations));
-  if (held) {
-    parts["held_from"] = column_of<Rcpp::NumericVector>(
-        tree.nodes,
-        [](const Node& node) { return node.held ? node.free_value : NA_REAL; });
-  }
-  if (tree.classes > 0) parts["shares"] = write_shares(tree);
-  if (by_hand) {
-    parts["by_hand"] = column_of<Rcpp::LogicalVector>(
-        tree.nodes, [](const Node& node) { return node.split.by_hand; });
-  }
-  return parts;
+  parts.add("linear", write_equations(tree.equations));
+  write_extras(tree, held, by_hand, parts);
+  return parts.finish();
 }
 
 Rcpp::List write_conditions(const std::vector<Condition>& conditions,
                             const std::vector<int>& owners) {
-  using Rcpp::_;
-  using Rcpp::LogicalVector;
-  using Rcpp::NumericVector;
-  return Rcpp::List::create(
-      _["node"] = owners,
-      _["variable"] = column_of<Rcpp::IntegerVector>(
-          conditions,
-          [](const Condition& c) { return static_cast<int>(c.column + 1); }),
-      _["lower"] = column_of<NumericVector>(
-          conditions, [](const Condition& c) { return or_na(c.lower); }),
-      _["upper"] = column_of<NumericVector>(
-          conditions, [](const Condition& c) { return or_na(c.upper); }),
-      _["levels"] = column_of<Rcpp::List>(
-          conditions, [](const Condition& c) { return write_codes(c.levels); }),
-      _["negated"] = column_of<LogicalVector>(conditions, &Condition::negated),
-      _["observed"] =
-          column_of<LogicalVector>(conditions, &Condition::observed),
-      _["missing"] = column_of<LogicalVector>(conditions, &Condition::missing));
+  const std::size_t n = conditions.size();
+  NamedList parts;
+  std::copy(owners.begin(), owners.end(),
+            parts.integers("node", owners.size()));
+  int* variable = parts.integers("variable", n);
+  double* lower = parts.doubles("lower", n);
+  double* upper = parts.doubles("upper", n);
+  SEXP levels = parts.list("levels", n);
+  int* negated = parts.logicals("negated", n);
+  int* observed = parts.logicals("observed", n);
+  int* missing = parts.logicals("missing", n);
+  for (std::size_t i = 0; i < n; ++i) {
+    const Condition& condition = conditions[i];
+    variable[i] = static_cast<int>(condition.column + 1);
+    lower[i] = or_na(condition.lower);
+    upper[i] = or_na(condition.upper);
+    if (!condition.levels.empty()) write_codes(levels, i, condition.levels);
+    negated[i] = static_cast<int>(condition.negated);
+    observed[i] = static_cast<int>(condition.observed);
+    missing[i] = static_cast<int>(condition.missing);
+  }
+  return parts.finish();
 }
 
 }  // namespace cartreg

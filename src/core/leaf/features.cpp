@@ -116,7 +116,7 @@ std::vector<Feature> step_features(const NodeRows& rows, Index column,
                    [](const Level& a, const Level& b) {
                      return a.sums.mean() < b.sums.mean();
                    });
-  const double variance = (loss - all.sum * all.mean()) / rows.n;
+  const double variance = (loss - all.sum * all.mean()) / rows.cases();
   const std::size_t middle = clear_cut(levels, 0, levels.size(), variance);
   if (middle == 0) return steps;
   for (const std::size_t cut :

@@ -62,7 +62,8 @@ Design::Design(const NodeRows& rows, const std::vector<Feature>& features,
     auto [centre, range] = extent_of(z.data(), rows);
     if (!std::isfinite(centre) || (feature.is_step() && range == 0)) continue;
     if (range > 0 && is_rounding(range, centre)) {
-      if (std::none_of(z.begin(), z.end(), is_missing)) rounded.push_back(j);
+      if (range < 1 && std::none_of(z.begin(), z.end(), is_missing))
+        rounded.push_back(j);
       std::fill(z.begin(), z.end(), centre);
       range = 0;
     }
@@ -93,7 +94,9 @@ std::vector<Index> Design::worth_trying(const NodeRows& rows,
 // The design is centred in these rows already, so one pass loses no precision.
 Moments::Moments(const Design& design, const std::vector<Index>& tried,
                  const NodeRows& rows, double mean)
-    : centre(mean), n(rows.n), products(static_cast<Index>(tried.size()) + 2) {
+    : centre(mean),
+      n(rows.cases()),
+      products(static_cast<Index>(tried.size()) + 2) {
   regressors.reserve(tried.size());
   for (const Index k : tried) regressors.push_back(design.regressors[k]);
 

@@ -24,7 +24,8 @@ struct Design {
 
   std::vector<Regressor> regressors;
   std::vector<Buffer<double>> values;  // by regressor and position
-  std::vector<Index> rounded;  // columns whose values differ only by rounding
+  // The columns that are constant but for rounding. Whole numbers are exact.
+  std::vector<Index> rounded;
 };
 
 // The cross-products of some regressors and the response, about their means.
@@ -47,7 +48,7 @@ struct Moments {
 
   std::vector<Regressor> regressors;  // of the columns from 1
   double centre = 0;                  // of the response
-  double n = 0;
+  double n = 0;                       // cases
   CrossProducts products;
 };
 

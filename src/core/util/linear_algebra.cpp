@@ -124,8 +124,8 @@ double dot(const double* a, const double* b, std::size_t n) {
 
 // In a high power of the matrix, each column is a multiple of that eigenvector.
 // Squaring reaches a power that parts eigenvalues within 1% of each other.
-std::vector<double> leading_eigenvector(std::vector<double> matrix,
-                                        std::size_t size) {
+std::vector<double> dominant_eigenvector(std::vector<double> matrix,
+                                         std::size_t size) {
   arma::mat power(matrix.data(), size, size);
   for (int round = 0; round < 12 && arma::trace(power) > 0; ++round) {
     power /= arma::trace(power);

@@ -1,5 +1,5 @@
 // Least squares by forward selection, for every equation that the core fits,
-// and the leading eigenvector. Armadillo is slow to compile, so only
+// and the dominant eigenvector. Armadillo is slow to compile, so only
 // linear_algebra.cpp includes it.
 //
 // A row of a least-squares problem is 1, the predictors, and then the response.
@@ -41,8 +41,8 @@ double dot(const double* a, const double* b, std::size_t n);
 
 // A multiple of the eigenvector with the largest eigenvalue, of a covariance
 // matrix of `size` rows and columns.
-std::vector<double> leading_eigenvector(std::vector<double> matrix,
-                                        std::size_t size);
+std::vector<double> dominant_eigenvector(std::vector<double> matrix,
+                                         std::size_t size);
 
 // The weighted sums of the products of every two columns of some rows.
 class CrossProducts {

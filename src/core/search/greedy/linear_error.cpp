@@ -61,7 +61,7 @@ std::vector<double> interaction_gains(const NodeFit& fit, const NodeRows& rows,
       for (Index i = 0; i < rows.n; ++i) {
         const double part = rows.weight(i) * fit.residuals[i] / product * z[i] *
                             design.values[k][i];
-        variance += part * part;
+        variance += part * part / rows.cases(i);
       }
       if (variance * kClearErrors * kClearErrors < 1) gains[k] = gain;
     }
@@ -128,7 +128,7 @@ LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
 
   const double loss = fit.selection.loss();
   const Index used = fit.selection.used;
-  penalty_ = kTermPenalty * loss / (rows.n - used - 1);
+  penalty_ = kTermPenalty * loss / (rows.cases() - used - 1);
   if (!(loss > kExactFit * summary.loss)) summary.stop = Stop::kExact;
   summary.gain_slack += kExactFit * summary.loss;
   summary.loss = loss + penalty_ * used;
@@ -151,7 +151,7 @@ LinearError::Group LinearError::group(Run run) const {
 }
 
 // Sweeps out the intercept, and then each regressor that is worth its penalty.
-LinearError::Part LinearError::close(const RowSums& side) const {
+LinearError::Part LinearError::close(const RowSums& side, bool legal) const {
   std::array<Row, kWidth> rest = side.products();
   sweep_out(rest, 0, 1 / side.weight());
   Row spread;
@@ -169,7 +169,8 @@ LinearError::Part LinearError::close(const RowSums& side) const {
     sweep_out(rest, k, 1 / rest[k][k]);
   }
   return {side.n, side.weight(),
-          std::max(rest[kResponse][kResponse], 0.0) + penalty_ * used};
+          std::max(rest[kResponse][kResponse], 0.0) + penalty_ * used,
+          legal && side.n >= kFewestRows};
 }
 
 }  // namespace cartreg

@@ -15,11 +15,13 @@ class LinearError {
  public:
   struct Side : RowSums {
     RowValues values;
+    bool legal;  // whether its column may be split
   };
   struct Part {
     Index n;
     double weight;
     double loss;  // with its penalties
+    bool legal;
   };
   struct Group {
     RowSums sums;
@@ -32,7 +34,12 @@ class LinearError {
 
   LinearError(const NodeRows& rows, Bounds bounds);
 
-  Side side(Index column) const { return {{}, values(column)}; }
+  bool may_split(Index column) const {
+    return std::count(rounded_.begin(), rounded_.end(), column) == 0;
+  }
+  Side side(Index column) const {
+    return {{}, values(column), may_split(column)};
+  }
   void add(Side& side, Index i) const;
   void add(Side& side, const Group& group) const;
   Group group(Run run) const;
@@ -41,10 +48,11 @@ class LinearError {
     return group.residual / group.sums.weight();
   }
 
-  Part close(const RowSums& side) const;
+  Part close(const Side& side) const { return close(side, side.legal); }
+  Part close(const RowSums& side, bool legal = true) const;
   double value(const Part& /*part*/) const { return summary.value; }
   double loss(const Part& part) const { return part.loss; }
-  bool admits(const Part& part) const { return part.n >= kFewestRows; }
+  bool admits(const Part& part) const { return part.legal; }
   double gain(const Part& left, const Part& right) const {
     return summary.loss - left.loss - right.loss;
   }
@@ -63,7 +71,7 @@ class LinearError {
   Buffer<RowValues::Shared> shared_;    // by position
   std::vector<Buffer<double>> extras_;  // by column
   Buffer<double> residuals_;            // from the node's own equation
-  std::vector<Index> rounded_;
+  std::vector<Index> rounded_;          // columns
   double penalty_ = 0;
 };
 

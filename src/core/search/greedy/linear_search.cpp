@@ -1,5 +1,6 @@
 // Bound, then refine, for linear leaves. Each node picks its own regressors, so
 // its rows must be in memory.
+#include <functional>
 #include <optional>
 
 #include "core/data/compact.h"
@@ -63,14 +64,14 @@ class LinearSearch {
       if (is_numeric(j)) {
         if (columns_[j])
           use(NumericCuts<LinearError, Segments>(node_, j, *columns_[j]));
-      } else if (open_node_.sorted) {
-        with_sorted_cuts(node_, rows, j, sorted(j), use);
-      } else {
-        Buffer<Entry> order(rows.n);
-        sort_column(rows, j, order.data());
-        with_sorted_cuts(node_, rows, j, {order.data(), order.data() + rows.n},
-                         use);
+        return;
       }
+      Buffer<Entry> order(open_node_.sorted ? 0 : rows.n);
+      if (!order.empty()) sort_column(rows, j, order.data());
+      with_sorted_cuts(
+          node_, rows, j,
+          order.empty() ? sorted(j) : Run{order.data(), order.data() + rows.n},
+          use);
     });
   }
 
@@ -82,18 +83,17 @@ class LinearSearch {
     return open_node_.sorted->column(j, open_node_.begin, node_.n);
   }
 
-  template <class Task>
-  void each_numeric(Task&& task) {
+  void each_numeric(const std::function<void(Index)>& task) {
     workers_.for_each(columns_.size(), [&](std::size_t j) {
       if (node_.n > 1000) workers_.monitor().check();
-      if (is_numeric(static_cast<Index>(j))) task(static_cast<Index>(j));
+      const auto column = static_cast<Index>(j);
+      if (is_numeric(column) && node_.loss.may_split(column)) task(column);
     });
   }
 
   // Calls prepare(j) on each numeric column, and finds the best gain between
   // segments. That does not depend on the order in which threads report.
-  template <class Prepare>
-  void reach(Prepare&& prepare) {
+  void reach(const std::function<void(Index)>& prepare) {
     std::vector<double> gains(columns_.size(), -kInfinity);
     std::atomic<double> rival{reached_};
     each_numeric([&](Index j) {
@@ -121,8 +121,9 @@ class LinearSplitter final : public RowSplitter<LinearError> {
         throw std::invalid_argument("This loss needs its rows in memory.");
       Rows numbers;
       NodeRows rows = open_node.memory->rows(open_node);
-      // A first copy is repaid only by a search.
-      if (open_node.compact || settings.may_split(rows.n, open_node.depth))
+      // A first copy is repaid only by a search. It holds no counts.
+      if (rows.row_cases == nullptr &&
+          (open_node.compact || settings.may_split(rows.n, open_node.depth)))
         rows = CompactColumns::read(rows, open_node.compact, numbers);
       const LinearError loss(rows, open_node.bounds);
       if (summarise(*split_search, loss.summary, settings)) {

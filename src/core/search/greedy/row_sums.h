@@ -34,8 +34,9 @@ struct RowValues {
   }
 };
 
-// Measured from the first row, sums keep their precision, and a column that is
-// constant has exactly none.
+// Measured from one of their own rows, sums keep their precision, and a column
+// that is constant has exactly none. That row is the first, until a far heavier
+// one comes, whose distance from it would swamp the others' spread.
 class RowSums {
  public:
   Index n = 0;
@@ -61,11 +62,9 @@ class RowSums {
   // Adds the row at position i.
   [[gnu::always_inline]] void add(const RowValues& values, Index i) {
     Pairs z = values.read(i);
-    if (n++ == 0) {
-      origin_ = z;
-      origin_[0][0] = 0;
-    }
     const double w = values.weight(i);
+    if (w > kFarHeavier * weight()) move_origin(values.read(i));
+    ++n;
 #pragma GCC unroll 8
     for (Index p = 0; p < kPairs; ++p) z[p] -= origin_[p];
 #pragma GCC unroll 8
@@ -77,16 +76,16 @@ class RowSums {
     }
   }
 
-  // Adds the rows at position(0) .. position(count - 1), to the same result as
-  // one by one. A few rows of the triangle at a time fit in the registers.
+  // Gives empty sums the rows at position(0) .. position(count - 1). A few rows
+  // of the triangle at a time fit in the registers.
   template <class Position>
-  void add(const RowValues& values, Index count, const Position& position) {
-    if (count == 0) return;
-    if (n == 0) {
-      origin_ = values.read(position(0));
-      origin_[0][0] = 0;
+  void set(const RowValues& values, Index count, const Position& position) {
+    Index heaviest = position(0);
+    for (Index k = 1; values.w != nullptr && k < count; ++k) {
+      if (values.w[position(k)] > values.w[heaviest]) heaviest = position(k);
     }
-    n += count;
+    move_origin(values.read(heaviest));
+    n = count;
     const Pairs origin = origin_;
     std::array<Pairs, kBatch> z;
     std::array<Pairs, kBatch> weighted;
@@ -108,33 +107,15 @@ class RowSums {
     }
   }
 
-  void add(const RowSums& other) {
-    if (other.n == 0) return;
-    if (n == 0) origin_ = other.origin_;
-    n += other.n;
-    Pairs shift;
-    Pairs sums;
-#pragma GCC unroll 8
-    for (Index p = 0; p < kPairs; ++p) {
-      shift[p] = other.origin_[p] - origin_[p];
-      sums[p] = Pair{other.at(2 * p, 0), other.at(2 * p + 1, 0)};
-    }
-    const double w = other.weight();
-#pragma GCC unroll 8
-    for (Index a = 0; a < kWidth; ++a) {
-      const double moved = shift[a / 2][a % 2];
-      const double sum = sums[a / 2][a % 2] + w * moved;
-#pragma GCC unroll 8
-      for (Index p = 0; p <= a / 2; ++p) {
-        products_[start(a) + p] +=
-            other.products_[start(a) + p] + moved * sums[p] + sum * shift[p];
-      }
-    }
-  }
+  void add(const RowSums& other);
 
  private:
   static constexpr Index kPairs = kWidth / 2;
   static constexpr Index kBatch = 64;
+  static constexpr double kFarHeavier = 64;
+
+  void move_origin(const Pairs& row);
+  void add_shifted(const RowSums& other);
 
   // Row a of the triangle takes a / 2 + 1 pairs.
   static constexpr Index start(Index a) { return (a + 1) * (a + 1) / 4; }

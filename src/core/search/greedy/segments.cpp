@@ -66,7 +66,7 @@ void Segments::append_sorted(Run rows, Index before) {
     while (last != rows.last && last->rank == (last - 1)->rank) ++last;
     Segment& segment = segments_.emplace_back();
     segment.rows = {first, last};
-    segment.sums.add(values, static_cast<Index>(last - first),
+    segment.sums.set(values, static_cast<Index>(last - first),
                      [=](Index k) { return first[k].position; });
     if (first->rank == (last - 1)->rank)
       segment.value = node_.loss.rows().x(column_, first->position);

@@ -51,8 +51,9 @@ void bin_numbers(const DistillationData& data, BinnedColumn& column,
     if (!std::isnan(column.values[i])) sorted.emplace_back(column.values[i], i);
   }
   std::sort(sorted.begin(), sorted.end());
-  if (!sorted.empty() && std::isfinite(sorted[0].first) &&
-      is_rounding(sorted.back().first - sorted[0].first, sorted[0].first)) {
+  const double range =
+      sorted.empty() ? kNaN : sorted.back().first - sorted[0].first;
+  if (range < 1 && is_rounding(range, sorted[0].first)) {
     column.distinct = {sorted[0].first};
     return;
   }
