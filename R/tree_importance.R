@@ -19,7 +19,7 @@
 #'   `variable` and `importance`. The importances sum to 1, or are all 0 if the
 #'   tree removes no loss.
 #' @examples
-#' variable_importance(cart_regressor(mpg ~ ., mtcars, max_depth = 3))
+#' variable_importance(cart_regressor(mpg ~ ., mtcars))
 #' @export
 variable_importance <- function(fit) {
   fit <- as_current(fit)

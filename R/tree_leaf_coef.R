@@ -11,18 +11,20 @@
 #'   loss by more than twice the residual variance. There are at most five, and
 #'   without shrinkage fewer than a third of the leaf's rows. A predictor that
 #'   is all but determined by those already in, or that has infinite values in
-#'   the leaf, is passed over. Of more than 24 numeric predictors, each node
-#'   tries those most correlated with the response in its own rows.
+#'   the leaf, is passed over. One that varies only past its 13th digit, as a
+#'   sum of shares does, is a constant. Of more than 24 numeric predictors, each
+#'   node tries those most correlated with the response in its own rows.
 #' * **Splits** minimise the children's error about their own equations, with
-#'   the same charge for each term. While splits are compared, a child may use
-#'   the predictor being split and five that its parent lends: the parent's
-#'   best, or any whose slope clearly depends on one of those. A child needs at
+#'   the same penalty for each term. While splits are compared, a child may use
+#'   the predictor being split and five from its parent: the parent's best, or
+#'   any whose slope clearly depends on one of those. A child needs at
 #'   least four rows. Levels of a factor are ranked by their mean residual,
 #'   which need not find the best set.
-#' * **Shrinkage** adds imaginary rows of total weight `shrink` to each node,
-#'   spread like its parent's rows and following its parent's equation.
-#' * **Missing values** are replaced by the mean of the predictor's finite
-#'   values in the training rows.
+#' * **Shrinkage** adds prior observations of total weight `shrink` to each
+#'   node, spread like its parent's rows and following its parent's equation.
+#' * **Missing values** are replaced by the predictor's mean in the training
+#'   rows, leaving out outliers: values that are infinite, or more than ten
+#'   median absolute deviations from the median.
 #' * **Limits.** A prediction stays within the range of its leaf's responses,
 #'   widened by 15% at each end, and is never negative if no response was. If
 #'   the greatest response is then 1, as for a logical, it is at most 1.
@@ -47,11 +49,11 @@
 #'
 #' @section Guided trees:
 #' With `search = "guided"`, terms and splits are chosen as [cart_regressor()]
-#' describes, and equations are fitted to real and made rows together. So a leaf
-#' can have more terms than rows, up to 24, and its slopes are a way to predict
-#' and not estimates of effects. A step is for one level. The limits come from
-#' the responses as the teacher has smoothed them. A predictor keeps its slope
-#' if at most 1% of its values are infinite.
+#' describes, and equations are fitted to real and synthetic rows together. So a
+#' leaf can have more terms than rows, up to 24, and its slopes are a way to
+#' predict and not estimates of effects. A step is for one level. The limits
+#' come from the responses as the teacher has smoothed them. A predictor keeps
+#' its slope if at most 1% of its values are infinite.
 #'
 #' @param object A fit from [cart_regressor()].
 #' @param ... Must be empty.
@@ -65,8 +67,8 @@
 #' points <- data.frame(x = c(1, 2, 2, 3), y = c(1, 2, 3, 6))
 #' coef(cart_regressor(y ~ x, points, leaf = "linear", max_depth = 0))
 #'
-#' coef(cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear", max_depth = 1))
-#' coef(cart_regressor(Sepal.Width ~ ., iris, leaf = "additive", max_depth = 0))
+#' coef(cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear"))
+#' coef(cart_regressor(Sepal.Width ~ ., iris, leaf = "additive"))
 #' @export
 coef.cart_regressor <- function(object, ...) {
   check_dots(...)

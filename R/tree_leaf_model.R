@@ -27,9 +27,6 @@ has_equations <- function(settings) {
   inherits(leaf_model(settings), "equation_leaf")
 }
 
-# The elements of a tree that leaf models add, by their section of a JSON file.
-leaf_sections <- c(equations = "linear")
-
 # Whether each kind of predictor may stand in an equation.
 leaf_regressors <- function(settings, kinds) {
   UseMethod("leaf_regressors", leaf_model(settings))
@@ -75,7 +72,7 @@ leaf_text <- function(fit, nodes, digits = NULL) {
 
 #' @export
 leaf_text.constant_leaf <- function(fit, nodes, digits = NULL) {
-  format_alike(fit$tree$value[nodes])
+  format_alike(fit$tree$value[nodes], digits)
 }
 
 #' @export
@@ -91,9 +88,11 @@ leaf_text.equation_leaf <- function(fit, nodes, digits = NULL) {
 
 # The `variable` and `gain` of every term in the leaves.
 leaf_terms <- function(fit, leaves = which(is_leaf(fit$tree))) {
-  lapply(c(variable = "variables", gain = "gains"), function(field) {
-    unlist(fit$tree$linear[[field]][leaves])
-  })
+  linear <- as.list(fit$tree$linear)
+  list(
+    variable = unlist(linear$variables[leaves]),
+    gain = unlist(linear$gains[leaves])
+  )
 }
 
 # What coef() returns.

@@ -46,17 +46,6 @@ likeliest <- function(shares) {
   max.col(shares >= most - 1e-12, "first")
 }
 
-# A share is shown as 0% or 100% only if that is exact.
-percent_text <- function(share, decimals = 0L) {
-  step <- 10^-decimals
-  percent <- round(100 * share, decimals)
-  sign <- character(length(share))
-  sign[percent == 100 & share < 1 - 1e-12] <- ">"
-  sign[percent == 0 & share > 1e-12] <- "<"
-  percent <- percent + step * ((sign == "<") - (sign == ">"))
-  sprintf("%s%.*f%%", sign, as.integer(decimals), percent)
-}
-
 share_columns <- function(shares, prefix) {
   columns <- lapply(seq_len(ncol(shares)), function(k) unname(shares[, k]))
   stats::setNames(columns, paste0(prefix, colnames(shares)))

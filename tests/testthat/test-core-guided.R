@@ -82,6 +82,17 @@ test_that("the rows decide the tree, whatever the threads and the seed", {
   expect_identical(.Random.seed, seed)
 })
 
+test_that("rounding does not decide the tree", {
+  splits <- function(fit) tree_nodes(fit)[c("variable", "threshold")]
+  # Other units round each sum differently, as fused multiply-add does.
+  for (d in list(d, transform(mtcars[-1], y = mtcars$mpg))) {
+    fit <- guided(y ~ ., d)
+    other <- guided(y ~ ., transform(d, y = 3 * y))
+    expect_identical(splits(other), splits(fit))
+    expect_equal(fitted(other), 3 * fitted(fit))
+  }
+})
+
 test_that("counts, means, losses and limits are of the real rows", {
   expect_for_seeds(1:6, function(seed) {
     leaf <- c("additive", "linear")[seed %% 2 + 1]

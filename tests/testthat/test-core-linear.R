@@ -62,6 +62,18 @@ test_that("both searches give the same linear tree", {
   })
 })
 
+test_that("they agree when some rows are a trillion times heavier", {
+  expect_for_seeds(1:60, function(seed) {
+    set.seed(seed)
+    d <- awkward_table(friedman_table(sample(c(60, 150, 400), 1)))
+    w <- replace(runif(nrow(d)), sample(nrow(d), sample(c(1, 3, 20), 1)), 1e12)
+    grow <- function(buckets) {
+      tree_rules(grow_linear(buckets, d, weights = w, max_depth = 3))$code
+    }
+    identical(grow(0), grow(16))
+  })
+})
+
 test_that("a large linear tree is one, whatever the search and threads", {
   set.seed(1)
   d <- friedman_table(24000, 7)

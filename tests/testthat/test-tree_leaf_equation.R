@@ -1,4 +1,6 @@
-linear_tree <- function(...) cart_regressor(..., leaf = "linear")
+linear_tree <- function(..., prune = "none") {
+  cart_regressor(..., leaf = "linear", prune = prune)
+}
 
 # Predictions from the table of coefficients alone.
 predict_by_coef <- function(fit, data, leaf) {
@@ -300,4 +302,98 @@ test_that("a narrow picture keeps each term whole", {
   look <- node_look(fit, list(), "n")
   lines <- tree_labels(fit, 1L, 1L, look)(min(wrap_columns))
   expect_match(lines$text, "* I(a + 2 * b)", fixed = TRUE, all = FALSE)
+})
+
+equation_models <- list(
+  linear = list(leaf = "linear", max_depth = 3),
+  shrunk = list(leaf = "additive", max_depth = 3, shrink = 5),
+  guided = list(leaf = "additive", search = "guided", max_leaves = 4)
+)
+
+fit_model <- function(model, d, ...) {
+  do.call(cart_regressor, c(list(y ~ ., d), model, list(...)))
+}
+
+test_that("a column that is constant but for rounding is a constant", {
+  set.seed(1)
+  shares <- prop.table(matrix(runif(600), 200), 1)
+  d <- data.frame(x = runif(200))
+  d$total <- shares[, 1] + shares[, 2] + shares[, 3]
+  # The rounding even foretells the response.
+  d$y <- 5 * d$x + rnorm(200) + 3 * (d$total < 1)
+  expect_gt(sum(d$total != 1), 20)
+  exact <- transform(d, total = 1)
+  for (model in equation_models) {
+    expect_equal(fitted(fit_model(model, d)), fitted(fit_model(model, exact)))
+  }
+})
+
+test_that("a column gets no slope in a leaf where only rounding varies it", {
+  set.seed(1)
+  d <- data.frame(g = rep(c("a", "b"), each = 40), u = runif(80))
+  d$x <- ifelse(d$g == "a", 1 + (d$u > 0.5) * 2^-52, 9 * d$u)
+  d$y <- ifelse(d$g == "a", 100 + (d$u > 0.5), 2 * d$x)
+  expect_equal(coef(linear_tree(y ~ g + x, d))$x, c(0, 2))
+})
+
+test_that("large whole numbers are split, however close they are", {
+  y <- rep(c(0, 10), each = 10)
+  expect_equal(fitted(linear_tree(1e15 + 1:20, y)), y)
+})
+
+test_that("outliers do not move the value that replaces a missing one", {
+  set.seed(1)
+  d <- data.frame(a = runif(200), b = runif(200))
+  d$y <- 10 * d$a + 5 * d$b
+  new <- transform(d, a = NA_real_)
+  for (wild in list(9999, -1e12, rep(9999, 60))) {
+    rows <- seq_along(wild)
+    stray <- transform(d, a = replace(a, rows, wild))
+    for (model in equation_models) {
+      fit <- fit_model(model, stray)
+      expect_equal(attr(coef(fit), "fill")[["a"]], mean(d$a[-rows]))
+      # Without `a`, the error is at best 10 / sqrt(12), or 2.89.
+      expect_lt(rmse(fit, new), 3.1)
+    }
+  }
+})
+
+test_that("the rare values of a column of zeros count towards its fill", {
+  x <- rep(0:1, c(45, 5))
+  fit <- linear_tree(x, 3 * x, weights = 1 + x, max_depth = 0)
+  expect_equal(attr(coef(fit), "fill"), c(x = 10 / 55))
+})
+
+test_that("equations with counts are those of the expanded table", {
+  expect_for_seeds(1:12, function(seed) {
+    set.seed(seed)
+    d <- friedman_table(40, 7)
+    d$x2[1:5] <- NA
+    d$g <- sample(letters[1:6], 40, replace = TRUE)
+    d$y <- d$y + 4 * (d$g < "d")
+    guided <- seed == 3
+    counts <- sample(c(0:3, if (!guided) c(30, 200)), 40, replace = TRUE)
+    model <- equation_models[[if (guided) 3 else seed %% 2 + 1]]
+    counted <- fit_model(model, d, counts = counts)
+    expanded <- fit_model(model, d[rep(1:40, counts), ])
+    all.equal(
+      list(tree_nodes(counted), coef(counted)),
+      list(tree_nodes(expanded), coef(expanded)),
+      tolerance = 1e-6
+    )
+  })
+})
+
+test_that("a tree of equations chooses its own size", {
+  set.seed(1)
+  d <- data.frame(a = runif(300), b = runif(300), g = c("u", "v"))
+  plane <- transform(d, y = 4 * a - 2 * b + rnorm(300, sd = 0.3))
+  bent <- transform(plane, y = y + 9 * (g == "u") * (a - 0.5))
+  for (leaf in c("linear", "additive")) {
+    expect_equal(count_leaves(cart_regressor(y ~ ., plane, leaf = leaf)), 1)
+    fit <- cart_regressor(y ~ ., bent, leaf = leaf)
+    expect_equal(coef(fit)$a, c(13, 4), tolerance = 0.05)
+  }
+  fit <- fit_model(equation_models$guided, bent[1:80, ], prune = "auto", folds = 3)
+  expect_equal(count_leaves(fit), 2)
 })

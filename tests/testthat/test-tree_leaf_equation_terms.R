@@ -16,7 +16,7 @@ flats <- function(n = 120) {
 }
 
 additive <- function(formula, data, ...) {
-  cart_regressor(formula, data, leaf = "additive", ...)
+  cart_regressor(formula, data, leaf = "additive", prune = "none", ...)
 }
 
 test_that("an additive leaf finds steps, and slopes on ranks and dates", {
