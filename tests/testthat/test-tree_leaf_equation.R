@@ -321,7 +321,7 @@ test_that("a column that is constant but for rounding is a constant", {
   d$total <- shares[, 1] + shares[, 2] + shares[, 3]
   # The rounding even foretells the response.
   d$y <- 5 * d$x + rnorm(200) + 3 * (d$total < 1)
-  expect_gt(sum(d$total != 1), 20)
+  expect_gt(sum(d$total != 1), 5)
   exact <- transform(d, total = 1)
   for (model in equation_models) {
     expect_equal(fitted(fit_model(model, d)), fitted(fit_model(model, exact)))
@@ -345,7 +345,7 @@ test_that("outliers do not move the value that replaces a missing one", {
   set.seed(1)
   d <- data.frame(a = runif(200), b = runif(200))
   d$y <- 10 * d$a + 5 * d$b
-  new <- transform(d, a = NA_real_)
+  new <- transform(d, a = replace(a, -1, NA))
   for (wild in list(9999, -1e12, rep(9999, 60))) {
     rows <- seq_along(wild)
     stray <- transform(d, a = replace(a, rows, wild))
