@@ -394,6 +394,11 @@ test_that("a tree of equations chooses its own size", {
     fit <- cart_regressor(y ~ ., bent, leaf = leaf)
     expect_equal(coef(fit)$a, c(13, 4), tolerance = 0.05)
   }
-  fit <- fit_model(equation_models$guided, bent[1:80, ], prune = "auto", folds = 3)
+  fit <- fit_model(
+    equation_models$guided,
+    bent[1:80, ],
+    prune = "auto",
+    folds = 3
+  )
   expect_equal(count_leaves(fit), 2)
 })
