@@ -114,7 +114,10 @@ recount <- function(
   if (is.null(rows$response)) {
     fit$training <- NULL
     fit$dropped[] <- as.integer(rows$dropped)
-    return(record_lazy(fit, rows$table, rows$amounts))
+    fit <- record_lazy(fit, rows$table, rows$amounts)
+    # This stops if the table changed before those last queries.
+    node_stats(rows, fit, "n")
+    return(fit)
   }
   y <- rows$response
   fit$dropped <- count_dropped(rows, rows$used)

@@ -2,9 +2,6 @@
 
 # A list as from scored_pairs(), with a `note` on the scores.
 view_rows <- function(fit, options) {
-  if (is.null(options) || !is.null(options$columns)) {
-    options <- list(data = options$columns, argument = "data")
-  }
   data <- options$data
   if (is_lazy(data)) {
     as_frame(data, options$argument)
@@ -61,11 +58,7 @@ score_note <- function(pairs, noun, weighted = !is.null(pairs$weights)) {
 # The tally of the rows that a view of classes shows, with a `note` on them.
 view_tally <- function(fit, options) {
   data <- view_data(fit, options)
-  weights <- options$weights
-  if (is.function(weights)) {
-    weights <- weights(data)
-  }
-  tally <- tree_tally(fit, data, weights)
+  tally <- tree_tally(fit, data, options$weights)
   tally$note <- paste0(
     if (is.null(data)) "Training rows: " else "Rows given: ",
     class_score_text(headline_class_scores(tally)), "."

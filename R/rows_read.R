@@ -127,6 +127,7 @@ required_response <- function(fit, frame, request) {
     }
     require_truth(frame, if (unclear) NA else needs, request$offers_truth)
   }
+  check_columns(frame, term$needs)
   term
 }
 

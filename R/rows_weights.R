@@ -10,8 +10,13 @@ no_sources <- list(weights = NULL, counts = NULL)
 stored_sources <- function(design) {
   columns <- names(design$frame$columns)
   as_source <- function(expr) {
-    if (is.character(expr)) {
-      return(plain_term(expr))
+    if (
+      rlang::is_call(expr, c("frequency_weights", "importance_weights"), 1L)
+    ) {
+      expr <- expr[[2L]]
+    }
+    if (is.character(expr) || is.name(expr)) {
+      return(plain_term(as.character(expr)))
     }
     needs <- intersect(all.vars(expr), columns)
     others <- setdiff(all.names(expr), needs)
@@ -25,8 +30,9 @@ stored_sources <- function(design) {
 
 source_functions <- c(
   c("(", "+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!="),
-  c("!", "&", "|", "I", "ifelse", "is.na", "as.numeric", "as.double"),
-  c("abs", "sqrt", "exp", "log", "log1p", "pmin", "pmax", "round")
+  c("!", "&", "|", "I", "ifelse", "is.na", "as.numeric", "as.integer"),
+  c("abs", "sqrt", "exp", "log", "log1p", "pmin", "pmax", "round"),
+  c("as.double", "sum", "mean", "max")
 )
 
 # The sources of some rows: what the user gave, or else the fit's own terms. An
@@ -69,6 +75,7 @@ source_values <- function(sources, fit, frame, response) {
     if (is.null(source)) {
       return(NULL)
     }
+    check_columns(frame, source$needs)
     values <- source$value %||%
       term_values(source, list(env = baseenv()), frame)
     check <- if (part == "counts") read_counts else check_weights
@@ -83,22 +90,18 @@ check_unweighted <- function(fit, request) {
     return(invisible())
   }
   source <- fit$sources$weights
-  lack <- if (is.null(source)) {
-    "in no column"
-  } else {
-    paste("in", enumerate(source$name))
-  }
+  named <- if (!is.null(source)) paste0(" ", enumerate(source$name))
   if (request$use == "own") {
     abort_not_training(
-      "it lacks the weights, which were ",
-      lack,
+      "it lacks the weights",
+      named,
       ". Add them",
       if (!is.null(fit$training)) ", or give the same rows in the same order"
     )
   }
   abort(
     "weights",
-    "The tree was fitted with weights, which were ", lack, ", and `",
+    "The tree was fitted with weights", named, ", but `",
     request$argument, "` lacks them. Give them, as in `weights = column`, or ",
     "write `weights = NULL` to count each row once."
   )

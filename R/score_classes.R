@@ -32,7 +32,8 @@
 #' @param estimate The predicted classes, like `truth`. Or their probabilities:
 #'   a matrix or data frame with a column named for each class or, for two
 #'   classes, a numeric vector with that of the second, as [glm()] gives. The
-#'   likeliest class is then predicted, and the first wins a tie.
+#'   likeliest class is then predicted, and the first wins a tie. For such a
+#'   vector, text whose order depends on the locale must be made a factor.
 #' @param na.rm A flag. If `FALSE`, a missing value makes every metric `NA`.
 #'   `confusion_matrix()` leaves such rows out.
 #' @param object A fit from [cart_classifier()].

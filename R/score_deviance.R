@@ -47,7 +47,8 @@ deviance.cart_tree <- function(object, newdata = NULL, weights = NULL, ...) {
 # Whether a score is of the training rows as they were, which a fit knows even
 # if it does not hold them.
 is_training <- function(newdata, weights) {
-  is.null(newdata) && is.null(rlang::eval_tidy(weights))
+  is.null(newdata) &&
+    (is.null(weights) || is.null(row_argument(weights, "weights", NULL)))
 }
 
 leaf_losses <- function(fit, rows) UseMethod("leaf_losses")

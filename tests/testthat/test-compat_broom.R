@@ -55,3 +55,11 @@ test_that("augment() gives the intervals of predict(), on the model's scale", {
   expect_equal(rows$.resid, residuals(fit))
   expect_gt(glance(fit)$cv.rmse, glance(fit)$rmse)
 })
+
+test_that("the residuals of durations are in the response's unit", {
+  d <- data.frame(x = 1:4, y = as.difftime(c(1, 3, 7, 9), units = "hours"))
+  fit <- cart_regressor(y ~ x, d, max_depth = 1)
+  units(d$y) <- "mins"
+  expect_equal(augment(fit)$.resid, c(-1, 1, -1, 1))
+  expect_equal(augment(fit, d)$.resid, c(-1, 1, -1, 1))
+})

@@ -138,6 +138,11 @@ test_lazily("weights and counts are read from their columns", function(con) {
   for (verb in c(adj_rsq, deviance, leaf_report, pruning_path)) {
     expect_equal(verb(fit, lazy), verb(fit, rows))
   }
+  counted <- function(data) {
+    node_stats(read_rows(fit, data, use = "count"), fit, c("n", "w"))[1:2]
+  }
+  expect_equal(counted(dplyr::select(lazy, -y)), counted(rows))
+  expect_error(rmse(fit, dplyr::mutate(lazy, k = k / 2)), "whole numbers")
   parts <- c("tree", "dropped", "sources")
   expect_equal(refit_tree(fit, lazy)[parts], fit[parts])
   expect_error(
