@@ -1,10 +1,10 @@
 #' Trees on tables in a database
 #'
 #' Give [cart_regressor()] or [cart_classifier()] a dbplyr lazy table, and it
-#' grows the tree that it would grow in memory. A small table is fetched once. On
-#' a large one the database works on the rows, and R sees only sums and the few
-#' rows near a cut. The table may be filtered or joined, in DuckDB (which also
-#' reads Parquet files larger than memory), PostgreSQL, SQLite, or Spark 4
+#' grows the tree that it would grow in memory. A small table is fetched once.
+#' On a large one the database works on the rows, and R sees only sums and the
+#' few rows near a cut. The table may be filtered or joined, in DuckDB (which
+#' also reads Parquet files larger than memory), PostgreSQL, SQLite, or Spark 4
 #' through sparklyr, and its connection may be a pool. Nothing is written, so a
 #' read-only connection is enough.
 #'
@@ -66,8 +66,8 @@
 #'    quarter of the limit.
 #'
 #' Three passes come first, and one more for each column of labels or classes or
-#' that may be an identifier. One or two come last, for a checksum and
-#' the leaves, and up to three more for a deviance. With `max_leaves` each split
+#' that may be an identifier. One or two come last, for a checksum and the
+#' leaves, and up to three more for a deviance. With `max_leaves` each split
 #' takes the passes of a level, so prefer `max_depth` followed by
 #' [prune_tree()].
 #'
@@ -87,10 +87,10 @@
 #' @section Changes and failures:
 #' On a table that is not fetched, every pass checks its counts against earlier
 #' ones, and a checksum of the columns in use is compared before and after. A
-#' table that changes, or a query that gives other rows each time, is an error of
-#' class `cartreg_changed_error`, also when scoring. A lost connection is one of
-#' class `cartreg_database_error`. To read a table that is being written to, do
-#' so in a transaction that sees one state of it.
+#' table that changes, or a query that gives other rows each time, is an error
+#' of class `cartreg_changed_error`, also when scoring. A lost connection is one
+#' of class `cartreg_database_error`. To read a table that is being written to,
+#' do so in a transaction that sees one state of it.
 #'
 #' In an interactive session a long fit shows its level. An interrupt takes
 #' effect when the driver returns from the current query, or sooner.

@@ -25,7 +25,6 @@ sql_dialect <- function(con = NULL, dialect = NULL) {
   dialect <- dialect %||% dialect_of(driver)
   db <- sql_engines[[check_choice(dialect, "dialect", names(sql_engines))]]
   db <- utils::modifyList(db, as.list(db$of_driver(driver)))
-  db$quote_text <- function(con, x) db$string(x)
   db$con <- con
   db
 }

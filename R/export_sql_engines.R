@@ -10,6 +10,7 @@
 #   has_infinity  FALSE if that is the stand-in
 #   has_nan       whether doubles can be NaN, which then compares as a number
 #   ln            template: the natural logarithm
+#   zero_sign     template: 1 for a zero, and -1 for a negative zero
 #   least, greatest   the names of those functions
 #   bind          template: with a value given a name, an expression of that
 #   among         function of a value and lists of literals: is it in each?
@@ -62,6 +63,7 @@ common_sql <- list(
   has_infinity = TRUE,
   has_nan = TRUE,
   ln = "LN(%s)",
+  zero_sign = "SIGN(ATAN2(%s, -1))",
   least = "LEAST",
   greatest = "GREATEST",
   among = function(x, sets, negated) {
@@ -284,6 +286,7 @@ spark_sql <- list(
   },
   string = quote_spark_text,
   text = "STRING",
+  zero_sign = "SIGN(POWER(%s, -1))",
   bind = "TRANSFORM(ARRAY(%1$s), %2$s -> %3$s)[0]",
   exact = "CAST(%s AS STRING)",
   is_number = "TYPEOF(%s) NOT LIKE 'string%%'",

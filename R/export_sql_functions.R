@@ -46,6 +46,7 @@ sql_fill <- function(template, arguments, db) {
 sql_templates <- function(db) {
   inf <- db$infinity
   ln <- function(x) sprintf(db$ln, x)
+  by_zero <- paste(sprintf(db$zero_sign, "%2$s"), "*", inf)
   logarithm <- function(of) {
     paste0("CASE WHEN %1$s = 0 THEN -", inf, " WHEN %1$s > 0 THEN ", of, " END")
   }
@@ -67,18 +68,16 @@ sql_templates <- function(db) {
     `+ 2` = "(%1$s + %2$s)",
     `- 2` = "(%1$s - %2$s)",
     `* 2` = "(%1$s * %2$s)",
-    # ATAN2() shows the sign of a zero.
     `/ 2` = if (db$has_infinity) {
       paste(
-        "(%1$s * CASE WHEN %2$s = 0 THEN ATAN2(%2$s, -1) *",
-        inf,
+        "(%1$s * CASE WHEN %2$s = 0 THEN",
+        by_zero,
         "ELSE 1 END / CASE WHEN %2$s = 0 THEN 1 ELSE %2$s END)"
       )
     } else {
       paste(
-        "CASE WHEN %2$s <> 0 THEN %1$s / %2$s",
-        "ELSE NULLIF(SIGN(%1$s), 0) * SIGN(ATAN2(%2$s, -1)) *",
-        inf,
+        "CASE WHEN %2$s <> 0 THEN %1$s / %2$s ELSE NULLIF(SIGN(%1$s), 0) *",
+        by_zero,
         "END"
       )
     },
@@ -185,10 +184,10 @@ sql_linear <- function(intercept, slopes, values, db) {
 
 # Holds values that are never NULL within limits, either of which may be
 # infinite.
-sql_within <- function(sql, lower, upper, db, within = sql) {
+sql_within <- function(sql, lower, upper, db) {
   hold <- function(sql, by, limit) {
     held <- sprintf("%s(%s, %s)", by, sql, sql_number(limit, db))
     ifelse(rep_len(is.finite(limit), length(sql)), held, sql)
   }
-  hold(hold(within, db$greatest, lower), db$least, upper)
+  hold(hold(sql, db$greatest, lower), db$least, upper)
 }

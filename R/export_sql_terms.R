@@ -162,7 +162,7 @@ sql_value <- function(expr, db, nan = FALSE) {
     sql_constant(expr, db)
   } else if (head %in% c(names(sql_comparisons), "!", "&", "|")) {
     sql_choice(expr, 1, 0, db)
-  } else if (head == "ifelse" && length(expr) == 4L && is_positional(expr)) {
+  } else if (head == "ifelse" && is_positional(expr, 3L)) {
     sql_choice(expr[[2L]], expr[[3L]], expr[[4L]], db)
   } else {
     sql_function(expr, db)
@@ -244,7 +244,7 @@ sql_function <- function(expr, db) {
   constant <- is.numeric(by) && length(by) == 1L && is.finite(by) && by != 0
   # NaN passes through these, so it can wait to become NULL.
   nan <- head %in% c("+", "-", "*") | head == "/" & c(TRUE, constant)
-  sql <- if (length(arguments) %in% 1:2 && is_positional(expr)) {
+  sql <- if (is_positional(expr, 1:2)) {
     values <- unlist(Map(
       sql_value,
       arguments,
@@ -259,7 +259,9 @@ sql_function <- function(expr, db) {
   sql
 }
 
-is_positional <- function(expr) !any(nzchar(names(expr)))
+is_positional <- function(expr, counts) {
+  (length(expr) - 1L) %in% counts && !any(nzchar(names(expr)))
+}
 
 # An expression without its outer brackets, and in terms of fewer functions.
 simpler_call <- function(expr) {

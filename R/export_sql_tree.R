@@ -31,7 +31,8 @@
 #' is in UTC or, on PostgreSQL and MariaDB, in the `timezone` of `con`, as their
 #' drivers read it. Logicals are `BOOLEAN`, or 0 and 1 in SQLite. `NaN` is
 #' missing. Levels are compared byte for byte whatever the collation, and a
-#' level that is a number also matches a numeric column.
+#' level that is a number also matches a numeric column. SQL cannot check a
+#' table as [predict()] does, so any other spelling is routed as a new level.
 #'
 #' SQLite lets a column hold anything, as after an import from CSV. There `''`
 #' is a missing number, logical or date, and `'10'` and `'FALSE'` are what they

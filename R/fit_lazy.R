@@ -105,14 +105,14 @@ fetch_columns <- function(table, needs, most) {
 
 fit_in_place <- function(table, design, weights, threads, named) {
   settings <- design$settings
-  outcome <- learn_lazy_response(table, design, weights)
+  outcome <- lazy_outcome(table, design, weights)
   design$response <- outcome$response
   if (!is.null(design$exposure)) {
     check_takes_exposure(settings)
     exposure <- term_values(design$exposure, design$terms, table$frame)
     design$exposure$unit <- unit_of(exposure)
   }
-  amounts <- lazy_amounts(table, design, weights, y = outcome$y)
+  amounts <- lazy_amounts(table, design, weights, outcome$y)
   check_lazy_amounts(table, design, amounts, fitting = TRUE)
 
   encoded <- encode_lazy(table, design, rate_amounts(amounts))
@@ -128,66 +128,9 @@ fit_in_place <- function(table, design, weights, threads, named) {
   predictors <- encoded$predictors
   predictors$missing_rows <- stats$missing_rows
   fit <- new_fit(encoded$design, predictors, grown, settings, stats$dropped)
-  fit <- lazy_task(settings)$record(fit, table, amounts)
+  fit <- record_lazy(fit, table, amounts)
   check_checksum(encoded, stats)
   fit
-}
-
-# The fit's `response`, its values `y` in SQL, and a function that says whether
-# a later summary of the table `agrees` with what was learned.
-learn_lazy_response <- function(table, design, weights) {
-  UseMethod("learn_lazy_response", task_object(design$settings))
-}
-
-#' @export
-learn_lazy_response.cart_regressor <- function(table, design, weights) {
-  response <- learn_response(design, NULL, design$settings)$response
-  list(
-    response = response,
-    y = lazy_term(table, response, design$terms),
-    agrees = function(stats) TRUE
-  )
-}
-
-# What a task (see fit_tasks.R) does differently for a lazy table.
-lazy_task <- function(settings) {
-  list(
-    regression = list(
-      record = record_lazy_numbers,
-      augmented = augment_lazy_numbers
-    ),
-    classification = list(
-      record = record_lazy_classes,
-      augmented = augment_lazy_classes
-    )
-  )[[criterion_of(settings)$task]]
-}
-
-record_lazy_numbers <- function(fit, table, amounts) {
-  if (criterion_of(fit$settings)$squares) {
-    fit$scores <- scores_from_losses(fit)
-    return(fit)
-  }
-  fit$scores <- lazy_scores(table, fit, amounts, fit$tree$value[1L])[c(
-    "rmse",
-    "rsq"
-  )]
-  if (!is.null(fit$exposure)) {
-    fit$totals <- leaf_sums(table, fit, amounts, NULL, "y")[, 1L]
-  }
-  fit
-}
-
-lazy_argument <- function(name, call, env, caller, table) {
-  origin <- argument_origin(call[[name]], caller)
-  found <- column_argument(name, origin, env[[name]], table$frame)
-  if (is.null(found$value)) {
-    return(NULL)
-  }
-  if (is.null(if (name == "exposure") found$term else found$column)) {
-    abort_not_column(name)
-  }
-  c(found, origin["env"])
 }
 
 grow_in_place <- function(table, stats, settings, threads) {

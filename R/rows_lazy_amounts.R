@@ -1,10 +1,8 @@
 # The response, weights, exposure and class weights of a lazy table. In SQL they
 # are `y`, `w`, `e` and `c`, of which all but the first may be absent.
 
-# `fit` needs only its `response`, `exposure` and `terms`. `weights` and `truth`
-# name columns, and `y` is the response in SQL if it is not a term of numbers.
-lazy_amounts <- function(table, fit, weights = NULL, truth = NULL, y = NULL) {
-  y <- y %||% lazy_term(table, truth_term(table, fit, truth), fit$terms)
+# `weights` names a column, and `y` is the response in SQL.
+lazy_amounts <- function(table, fit, weights, y) {
   c(
     y = y,
     w = lazy_weights(table, fit, weights),
@@ -17,15 +15,6 @@ lazy_weights <- function(table, fit, weights) {
   if (!is.null(weights)) {
     lazy_term(table, column_term(weights, "weights"), fit$terms)
   }
-}
-
-# The term that holds the observed values.
-truth_term <- function(table, fit, truth) {
-  if (!is.null(truth)) {
-    return(column_term(truth, "truth", fit$response$unit))
-  }
-  require_truth(table$frame, fit$response$needs %||% NA)
-  fit$response
 }
 
 # An argument that names a column, as a term.
@@ -52,7 +41,7 @@ lazy_term <- function(table, term, terms) {
   sql_encoded(1L, term_draft(term, terms, value), table$db)
 }
 
-# The amounts as the loss sees them: see `rate_rows()`.
+# The amounts as the loss sees them: see `weigh_rows()`.
 rate_amounts <- function(amounts) {
   y <- amounts[["y"]]
   if ("e" %in% names(amounts)) {
@@ -63,18 +52,14 @@ rate_amounts <- function(amounts) {
   c(y = y, w = if (length(factors) > 0L) paste(factors, collapse = " * "))
 }
 
-# The condition for a row to count, and the sum of an expression with weights.
+# The condition for a row to count.
 sql_used <- function(amounts) {
   paste0("y IS NOT NULL", if ("w" %in% names(amounts)) " AND w > 0")
 }
 
-sql_weighted <- function(sql, amounts) {
-  sprintf(if ("w" %in% names(amounts)) "SUM(w * (%s))" else "SUM(%s)", sql)
-}
-
-# Refuses the amounts that are refused in memory, and returns the middle of the
-# responses' range. Their extremes stand for them, so each check is that of a
-# data frame. With `loss`, the response must suit the criterion.
+# Refuses the amounts that are refused in memory. Their extremes stand for them,
+# so each check is that of a data frame. With `loss`, the response must suit the
+# criterion.
 check_lazy_amounts <- function(
   table,
   fit,
@@ -124,7 +109,6 @@ check_lazy_amounts <- function(
       criterion_of(fit$settings)$check(found$used, NULL, name, fitting)
     }
   })
-  sum(found$used / 2)
 }
 
 # `ends` is the exposure's range, and NA if any is missing. `exposed` is the

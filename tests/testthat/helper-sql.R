@@ -63,6 +63,8 @@ expect_levels_apart <- function(con, levels, unseen, column = "g") {
   new <- data.frame(g = c(levels, unseen, NA))
   store_rows(con, new) # nolint: object_usage_linter.
   fit <- suppressWarnings(cart_regressor(y ~ g, table, prune = "none"))
+  # predict() refuses another spelling of a level, which SQL takes as new.
+  new$g[new$g %in% unseen] <- "unseen"
   expect_sql_predicts(con, fit, new, scored_as(g = column))
 }
 

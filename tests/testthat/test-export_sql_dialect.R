@@ -81,7 +81,11 @@ test_that("SQLite's dates and times may be written in ISO 8601", {
     day = as.Date("2024-01-01") + rep(0:4, 5),
     time = as.POSIXct("2024-01-01", "UTC") + rep(0:4 / 2, each = 5)
   )
-  fit <- cart_regressor(table[c(1, 3, 5, 11, 13, 15, 16, 21, 25), ], 1:9)
+  fit <- cart_regressor(
+    table[c(1, 3, 5, 11, 13, 15, 16, 21, 25), ],
+    1:9,
+    prune = "none"
+  )
   store_rows(
     con,
     data.frame(day = format(table$day), time = format(table$time, "%F %R:%OS3"))

@@ -54,6 +54,8 @@ test_on_databases("terms are computed as in R", function(con) {
   )
   fits <- term_fits(terms, table, max_leaves = 3)
   expect_terms_agree(con, fits, table)
+  frozen <- term_fits(expression(I(z - mean(z))), table, max_leaves = 3)
+  expect_sql_predicts(con, frozen, table)
   labelled <- term_fits(expression(factor(a), ordered(b), as.factor(g)), table)
   fits <- c(fits, labelled)
   expect_sql_predicts(con, fits, table)
@@ -78,7 +80,6 @@ test_that("a term that cannot be translated is named, if the tree uses it", {
   terms <- expression(
     sin(z),
     sqrt(z),
-    I(z - mean(z)),
     I(a^z),
     I(g > "u"),
     I(g == 1),
@@ -95,7 +96,7 @@ test_that("a term that cannot be translated is named, if the tree uses it", {
     formula <- stats::as.formula(call("~", quote(y), term))
     error <- expect_error(
       as_sql(
-        suppressWarnings(cart_regressor(formula, table)),
+        suppressWarnings(cart_regressor(formula, table, prune = "none")),
         dialect = "sqlite"
       ),
       class = "cartreg_sql_error"
