@@ -167,31 +167,24 @@ encode_frame <- function(
     return(columns)
   }
   numeric <- predictors$kind == "number" & predictors$part == 0L
+  rows <- frame$rows
+  argument <- frame$argument
   unseen <- NULL
   for (j in wanted) {
     x <- columns[[j]]
     labels <- NULL
-    if (!numeric[j] || !is.double(x) || !is.null(attributes(x))) {
-      encoded <- encode_column(x, fit, j, frame$argument)
+    if (!all(numeric[j], is.double(x), is.null(attributes(x)))) {
+      encoded <- encode_column(x, fit, j, argument)
       x <- columns[[j]] <- encoded$values
       labels <- encoded$labels
     }
-    if (!quiet && (!is.null(labels) || is.na(x[1L]))) {
-      observed <- length(labels) > 0L || !all(is.na(x))
-      unseen <- c(
-        unseen,
-        check_new_column(
-          predictors,
-          j,
-          frame$rows,
-          observed,
-          labels,
-          frame$argument
-        )
-      )
+    if (!quiet) {
+      observed <- !is.na(x[1L]) || !all(is.na(x))
+      note <- check_new_column(predictors, j, rows, observed, labels, argument)
+      unseen <- c(unseen, note)
     }
   }
-  warn_unseen(unseen, frame$argument)
+  warn_unseen(unseen, argument)
   columns
 }
 

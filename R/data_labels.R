@@ -1,5 +1,5 @@
 # A fit keeps no labels of a column that it does not use, since they may be
-# private. A verb that searches for other splits learns them again from its data.
+# private. A verb that searches for other splits learns them from its data.
 
 forget_labels <- function(fit) {
   labelled <- fit$predictors$kind %in% c("category", "ordered")

@@ -46,7 +46,7 @@ report_copy <- function(label, optional) {
     "holds the same values as the response. "
   )
   if (optional) {
-    abort("leak", holds, "Leave it out, or name it in a formula if it is meant.")
+    abort("leak", holds, "Leave it out, or name it in a formula to keep it.")
   }
   warn("leak", holds, "Leave it out unless that is meant.")
 }

@@ -5,21 +5,21 @@
 # missing. `labels` are its distinct labels, or `NULL`. Returns a note of the
 # unseen ones for `warn_unseen()`, or `NULL`.
 check_new_column <- function(predictors, j, rows, observed, labels, argument) {
-  name <- predictors$name[j]
   levels <- predictors$levels[[j]]
-  unseen <- labels[!labels %in% c(levels, NA)]
+  unseen <- if (!is.null(labels)) labels[!labels %in% c(levels, NA)]
   if (length(unseen) == 0L) {
     if (observed == 0) {
       check_empty(predictors, j, rows, argument)
     }
     return(NULL)
   }
+  name <- predictors$name[j]
   check_spelling(unseen, levels, name, argument)
   if (rows >= 30 && !any(labels %in% levels)) {
     abort(
       "empty_column",
-      "None of the ", count_of(rows, "row"), " of `", argument, "` has a level ",
-      "of ", enumerate(name), " that the tree knows. It holds ",
+      "None of the ", count_of(rows, "row"), " of `", argument, "` has a ",
+      "level of ", enumerate(name), " that the tree knows. It holds ",
       enumerate(unseen, "\""), ", but the tree was fitted on ",
       enumerate(levels, "\""), ". Recode it, or fit a tree without it."
     )

@@ -67,7 +67,7 @@ abort_not_numbers <- function(x, name, kind, classes) {
     if (!is.null(row)) in_row(row),
     if (!is.null(row)) ". ",
     if (is.null(odd)) "Give numbers, not labels." else number_remedy(odd),
-    if (isTRUE(row <= 3L) && label_types(odd) == "word") {
+    if (all(isTRUE(row <= 3L), label_types(odd) == "word")) {
       " If it is the column's name, read it with `skip =` or `header = TRUE`."
     },
     if (classes && (is.null(odd) || is.factor(x))) {
@@ -77,7 +77,7 @@ abort_not_numbers <- function(x, name, kind, classes) {
 }
 
 # The term that gives the response in a frame, or `NULL` if it is not there. For
-# a fit from `x` and `y`, a column `y` stands for it unless another column might.
+# a fit from `x` and `y`, a column `y` stands for it if no other column might.
 response_term <- function(fit, frame) {
   response <- fit$response
   present <- names(frame$columns)

@@ -1,8 +1,8 @@
 #' How data is treated
 #'
 #' What [cart_regressor()], [cart_classifier()] and [predict()] do with each
-#' type of column, with missing values and with weights. Errors inherit from the class
-#' `cartreg_error`, and warnings from `cartreg_warning`.
+#' type of column, with missing values and with weights. Errors inherit from the
+#' class `cartreg_error`, and warnings from `cartreg_warning`.
 #'
 #' @section Columns:
 #' * **Numbers**, including `Inf`, are ordered values.

@@ -42,7 +42,7 @@ has_rows <- function(value, rows) rows > 1L && NROW(value) == rows
 # Replaces each call that reads only `constants`, such as `max(all$x)`, by its
 # value, so that the fit need not keep the object that the value came from.
 fold_constants <- function(expr, constants, env) {
-  is_large <- function(x) is.list(x) || is.environment(x) || length(x) > 1L
+  is_large <- function(x) any(is.list(x), is.environment(x), length(x) > 1L)
   large <- names(Filter(is_large, constants))
   fold <- function(call, bound) {
     if (!any(all.vars(call) %in% large)) {
@@ -130,19 +130,20 @@ map_names <- function(expr, on_name, on_call = NULL, bound = "") {
   if (!is.null(replaced)) {
     return(replaced)
   }
-  parts <- seq_along(expr)[c(!nzchar(head), rep(TRUE, length(expr) - 1L))]
-  if (head %in% c("$", "@")) {
-    parts <- 2L
-  }
   if (head == "function") {
     bound <- c(bound, names(expr[[2L]]))
     expr <- expr[1:3]
-    parts <- 3L
   }
-  for (i in parts) {
+  for (i in value_parts(expr, head)) {
     expr[i] <- list(map_names(expr[[i]], on_name, on_call, bound))
   }
   expr
+}
+
+# The parts of a call that are evaluated as values.
+value_parts <- function(call, head) {
+  all <- seq_along(call)
+  switch(head, `$` = , `@` = 2L, `function` = 3L, all[all > nzchar(head)])
 }
 
 # Copies an object to `store`. A user's function is copied with only what it

@@ -1,13 +1,10 @@
 # Computes a formula's terms, on the training rows and on new ones.
 
-# `terms` is a list of `label`, `expr`, `needs`, `env` and perhaps `inputs`.
+# `terms` is a list of `label`, `expr`, `needs`, `env` and `inputs`.
 evaluate_terms <- function(terms, which, frame) {
   values <- terms$expr[which]
   plain <- vapply(values, is.character, NA)
   values[plain] <- frame$columns[unlist(values[plain])]
-  if (is.null(terms$inputs) && !all(plain)) {
-    terms$inputs <- learn_inputs(terms$expr[which], terms$needs[which], frame)
-  }
   for (k in which(!plain)) {
     columns <- term_columns(terms, which[k], frame)
     values[k] <- list(tryCatch(
