@@ -33,7 +33,7 @@
 #   validation   NULL, or see fit_validation.R
 #   refitted, edited, tree$by_hand   see edit_record.R
 #   training     NULL, or for each row its response, weights (of one case), leaf
-#                and fitted, and any counts, exposure or class_weight
+#                and fitted, and any counts or exposure
 
 # `named` holds the names of the call's arguments.
 fit_design <- function(
@@ -49,15 +49,14 @@ fit_design <- function(
   observed <- read_training(design, weights, counts, settings)
   design <- observed$design
   rows <- observed$rows
-  used <- observed$used
+  used <- rows$used
   learned <- encode_training(design, used, rows$counts, settings)
   design$terms <- learned$terms
-  rates <- rate_rows(rows)
   data <- core_data(
     learned$predictors,
     learned$columns,
-    rates$response,
-    counted_weights(rates),
+    rows$y,
+    rows[["w"]],
     settings,
     design$response$classes
   )
@@ -70,8 +69,7 @@ fit_design <- function(
     check_number(folds, "folds", 2, whole = TRUE)
   }
   folds <- if (cross_validates(growing)) {
-    sample <- list(weights = rates$weights, counts = rows$counts, used = used)
-    assign_folds(folds, data, sample, design$frame, settings, named)
+    assign_folds(folds, data, rows, design$frame, settings, named)
   }
   check_fold_events(folds, data, settings)
   grown <- with_progress("Fitting", stored = FALSE, function(progress) {
@@ -107,15 +105,15 @@ fit_design <- function(
   fit
 }
 
-# The checked `rows`, laid out as a fit's training rows, those that are `used`,
-# and the `design` with its response and exposure as a fit keeps them.
+# The checked `rows`, as `weigh_rows()` gives them, and the `design` with its
+# response and exposure as a fit keeps them.
 read_training <- function(design, weights, counts, settings) {
   rows <- list()
   if (!is.null(counts)) {
     idle <- is.na(design$y)
     rows$weights <- check_weights(weights, design$frame$rows, idle)
     rows$counts <- read_counts(counts, design$frame$rows, idle)
-    weights <- counted_weights(rows)
+    weights <- case_weights(rows)
   }
   outcome <- learn_response(design, weights, settings)
   if (is.null(counts)) {
@@ -126,15 +124,11 @@ read_training <- function(design, weights, counts, settings) {
   used <- rows_in_use(y, outcome$weights, name)
   exposure <- training_exposure(design, y, used, settings)
   rows$exposure <- exposure$values
-  rows$class_weight <- row_class_weights(y, outcome$response)
-  if (!is.null(exposure)) {
-    rates <- rate_rows(rows)
-    used <- rows_in_use(rates$response, counted_weights(rates), name)
-  }
-  criterion_of(settings)$check(y, used, name)
+  rows <- weigh_rows(rows, outcome$response)
+  criterion_of(settings)$check(y, rows$used, name)
   design$response <- outcome$response
   design$exposure <- exposure$term
-  list(design = design, rows = rows, used = used)
+  list(design = design, rows = rows)
 }
 
 # A fit, without its call and anything that comes from its training rows.
@@ -161,6 +155,7 @@ new_fit <- function(design, predictors, grown, settings, dropped) {
     dropped = dropped
   )
   fit$exposure <- design$exposure
+  fit$sources <- stored_sources(design)
   fit$counted <- design$counted
   structure(fit, class = c(fit_class(settings), "cart_tree"))
 }
@@ -180,8 +175,8 @@ with_training <- function(
 ) {
   rows <- list(response = y, weights = weights)
   rows$counts <- counts
-  weights <- counted_weights(rows)
-  fitted <- exposed(value, exposure)
+  weights <- case_weights(rows)
+  fitted <- product(value, exposure)
   used <- rows_in_use(y, weights, fit$response$name)
   if (!is.null(used)) {
     weightless <- (weights %||% 1) == 0
@@ -191,7 +186,6 @@ with_training <- function(
   }
   rows <- c(rows, list(leaf = leaf, fitted = fitted))
   rows$exposure <- exposure
-  rows$class_weight <- row_class_weights(rows$response, fit$response)
   fit$training <- rows
   if (is.null(scores)) {
     rows$weights <- weights
@@ -209,7 +203,7 @@ record_scores <- function(fit, rows, used) UseMethod("record_scores")
 record_scores.cart_regressor <- function(fit, rows, used) {
   fit$scores <- headline_scores(rows$response, rows$fitted, rows$weights, used)
   if (!is.null(rows$exposure)) {
-    amounts <- in_use(exposed(rows$response, rows$weights), used)
+    amounts <- in_use(product(rows$response, rows$weights), used)
     fit$totals <- sum_by_node(amounts, in_use(rows$leaf, used), fit$tree)
   }
   fit

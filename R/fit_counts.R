@@ -36,12 +36,6 @@ read_counts <- function(counts, rows, idle = FALSE) {
   whole
 }
 
-# The weight of all the cases of each row, or `NULL` if each is 1.
-counted_weights <- function(rows) {
-  counts <- rows[["counts"]]
-  if (is.null(counts)) rows$weights else counts * (rows$weights %||% 1)
-}
-
 # `picked` is a logical vector, or `NULL` for all the rows.
 count_cases <- function(rows, picked) {
   counts <- rows[["counts"]]

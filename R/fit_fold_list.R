@@ -5,9 +5,6 @@ is_fold_list <- function(folds) is.list(folds) && !inherits(folds, "POSIXlt")
 
 # `folds` is a list of folds, one fold, or an rsample `rset` or `rsplit`.
 read_fold_list <- function(folds, frame) {
-  if (!is.list(frame)) {
-    frame <- list(rows = frame)
-  }
   if (inherits(folds, "rset")) {
     folds <- folds$splits
   } else if (inherits(folds, "rsplit") || "train" %in% names(folds)) {

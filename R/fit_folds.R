@@ -7,10 +7,10 @@
 #   grouped   TRUE if the rows of a fold may err together
 #   group     for each test, a number from 1 for those that may err together
 
-# `folds` is the user's argument, `data` is the core's, and `rows` has the
-# `weights` and `counts` of the cases, and those `used`. The result is `NULL` if
-# one case leaves nothing to hold out.
+# `folds` is the user's argument, `data` is the core's, and `rows` is from
+# `weigh_rows()`. The result is `NULL` if one case leaves nothing to hold out.
 assign_folds <- function(folds, data, rows, frame, settings, named) {
+  rows <- unclass(rows)
   rows$used <- rows$used %||% rep(TRUE, frame$rows)
   rows$counts <- rows$counts %||% rep(1, frame$rows)
   if (is_fold_list(folds)) {

@@ -9,10 +9,8 @@
 # has its `first` row, `response` and `cases`. It also says whether repeats are
 # `copies`, and how many `units` can be held out separately.
 identical_rows <- function(data, rows) {
-  keys <- c(list(data$response), data$columns)
-  if (!is.null(rows$weights)) {
-    keys <- c(keys, list(rows$weights))
-  }
+  keys <- c(list(data$response), data$columns, rows[c("weights", "exposure")])
+  keys <- keys[lengths(keys) > 0L]
   runs <- sorted_runs(keys, rows$used)
   ends <- c(runs$starts[-1L] - 1L, length(runs$sorted))
   runs$cases <- diff(c(0, cumsum(rows$counts[runs$sorted])[ends]))

@@ -28,8 +28,8 @@ score_held_out <- function(fit, rows, folds, held_out) {
 # Scores count a case each time it is tested, and intervals only the first time.
 #' @export
 score_held_out.cart_regressor <- function(fit, rows, folds, held_out) {
-  rows$held_out <- exposed(held_out, rows$exposure)
-  weights <- counted_weights(rows)
+  rows$held_out <- product(held_out, rows$exposure)
+  weights <- case_weights(rows)
   scores <- headline_scores(rows$response, rows$held_out, weights, NULL)
   rows$group <- folds[["group"]]
   if (!is.null(folds$train)) {
@@ -48,7 +48,7 @@ score_held_out.cart_classifier <- function(fit, rows, folds, held_out) {
   if (identical(fit$settings$class_weights, "balanced")) {
     shares <- balance_by_fold(shares, fit, folds)
   }
-  weights <- counted_weights(rows)
+  weights <- case_weights(rows)
   headline_class_scores(row_tally(rows$response, weights, classes, shares))
 }
 
@@ -82,18 +82,17 @@ score_without_tree.cart_regressor <- function(fit, rows) {
   if (criterion_of(fit$settings)$squares) {
     return(NULL)
   }
-  rows$weights <- counted_weights(rows)
+  rows <- weigh_rows(rows, fit$response)
   rows$counts <- NULL
-  rates <- rate_rows(rows)
-  every <- seq_along(rates$response)
-  flat <- core(core_measure(rows_data(fit, NULL, rates), fit$settings, every))
-  list(flat_loss = flat[["loss"]] / sum(rates$weights %||% length(every)))
+  every <- seq_along(rows$y)
+  flat <- core(core_measure(rows_data(fit, NULL, rows), fit$settings, every))
+  list(flat_loss = flat[["loss"]] / sum(rows[["w"]] %||% length(every)))
 }
 
 #' @export
 score_without_tree.cart_classifier <- function(fit, rows) {
   right <- rows$response == largest_class(fit) - 1
-  weights <- counted_weights(rows) %||% rep(1, length(right))
+  weights <- case_weights(rows) %||% rep(1, length(right))
   list(guessed = stats::weighted.mean(right, weights))
 }
 

@@ -75,13 +75,7 @@ pruning_path <- function(fit, newdata = NULL, weights = NULL) {
   path$leaves <- as.integer(path$leaves)
   path <- c(path, path_amounts(fit))
   if (!is.null(newdata)) {
-    weights <- score_weights(
-      fit,
-      newdata,
-      weights,
-      match.call(),
-      parent.frame()
-    )
+    weights <- if (!missing(weights)) rlang::enquo(weights)
     path$test_error <- test_errors(fit, newdata, weights)
   }
   list2DF(own_copy(path))

@@ -2,8 +2,8 @@
 #
 #   Rscript bench/defaults.R [REPEATS [PART ...]]
 #
-# The parts are `rpart`, `added` and `noise`. Error is the mean squared error of
-# a number, or the Brier score of the class probabilities.
+# The parts are `rpart`, `added` and `noise`. Error is the RMSE of a number, or
+# of the class probabilities.
 
 source("bench/common.R")
 # nolint start: object_usage_linter. It does not follow source().
@@ -80,7 +80,8 @@ held_out <- function(data, model, repeats) {
       c(sum((as.matrix(result[[1L]]) - truth[test, ])^2), result[[2L]])
     })
   })
-  rowMeans(do.call(cbind, runs))
+  means <- rowMeans(do.call(cbind, runs))
+  c(error = sqrt(means[["error"]]), means["leaves"])
 }
 
 compare <- function(repeats, parts) {

@@ -83,3 +83,19 @@ test_that("fits saved in format 1 still open", {
     expect_true(is.finite(rmse(fit)))
   }
 })
+
+test_that("the response of a row without weight is not stored", {
+  y <- c(1, 2, 123456.789, 6)
+  w <- c(1, 1, 0, 1)
+  fits <- list(
+    cart_regressor(1:4, y, weights = w),
+    cart_regressor(1:4, y, counts = w)
+  )
+  for (fit in fits) {
+    for (copy in list(fit, prune_tree(fit, leaves = 2))) {
+      secret <- writeBin(y[3], raw(), endian = "big")
+      expect_length(grepRaw(secret, serialize(copy, NULL), fixed = TRUE), 0)
+      expect_equal(fitted(copy), predict(copy, 1:4))
+    }
+  }
+})

@@ -100,7 +100,7 @@ test_that("scores are set against the tested rows without a tree", {
   # The tested rows lose 2 + 1 + 6 about 20, and 4 + 1 about their own 22.
   for (copy in list(fit, through_json(fit))) {
     lines <- printed_lines(copy)
-    expect_match(lines, "^Cross.* \\(-80.0% explained", all = FALSE)
+    expect_match(lines, "^Held-out.* \\(-80.0% explained", all = FALSE)
     expect_match(lines, "chosen by one set of held-out rows", all = FALSE)
   }
 
@@ -112,4 +112,14 @@ test_that("scores are set against the tested rows without a tree", {
       all = FALSE
     )
   }
+})
+
+test_that("an rset must be made from the same rows in the same order", {
+  skip_if_not_installed("rsample")
+  set.seed(1)
+  grouped <- cbind(d, id = rep(1:9, each = 10))
+  folds <- rsample::group_vfold_cv(grouped, id)
+  expect_refusal(validated(folds, data = grouped[sample(90), ]), "order")
+  expect_refusal(validated(folds, data = d[sample(90), ] + 1), "other rows")
+  expect_silent(validated(folds, data = transform(grouped, y = y^2, x1 = -x1)))
 })

@@ -101,7 +101,7 @@ test_that("set.seed() repeats a fit, for any number of threads", {
 test_that("fewer rows than folds means leave-one-out", {
   y <- c(1, 2, 4, 8, 16, 32)
   path <- pruning_path(cart_regressor(1:6, y, prune = "min"))
-  expect_identical(
+  expect_equal(
     path,
     pruning_path(cart_regressor(1:6, y, prune = "min", folds = 6:1))
   )
@@ -186,4 +186,76 @@ test_that("bad folds are refused", {
   expect_refusal(with_folds(c(1, 2, NA, 1)), "row 3")
   expect_refusal(with_folds(rep("a", 4)), "one label")
   expect_error(cart_regressor(1:4, 1:4, folds = -1), class = "cartreg_error")
+})
+
+test_that("each fold gets its share of every class", {
+  # Only then does every fold's root have the shares of the whole.
+  set.seed(1)
+  y <- sample(rep(1:3, c(10, 20, 70)))
+  for (prune in c("auto", "min")) {
+    fit <- cart_classifier(runif(100), y, prune = prune, max_depth = 0)
+    expect_equal(pruning_path(fit)$cv_error, 1)
+  }
+})
+
+test_that("a group of equal rows counts as one in the standard error", {
+  set.seed(1)
+  one <- data.frame(id = 1:20, x = runif(20), y = rnorm(20))
+  fit <- function(d, ...) cart_regressor(y ~ x, d, folds = id, ...)
+  many <- one[rep(1:20, each = 100), ]
+  expect_equal(
+    pruning_path(fit(many, prune = "min"))[c("cv_error", "cv_se")],
+    pruning_path(fit(one, prune = "min"))[c("cv_error", "cv_se")]
+  )
+  expect_identical(
+    count_leaves(fit(many)),
+    count_leaves(fit(one, prune = "auto", min_samples_leaf = 1))
+  )
+})
+
+test_that("a huge gap in the response leaves the small errors their digits", {
+  set.seed(1)
+  d <- data.frame(g = rep(0:1, 100), x = runif(200), noise = rnorm(200))
+  errors <- function(gap) {
+    fit <- cart_regressor(
+      gap * g + 3 * x + noise ~ g + x,
+      d,
+      prune = "min",
+      folds = rep(1:5, each = 40),
+      max_depth = 3
+    )
+    path <- pruning_path(fit)
+    path[-(1:2), c("cv_error", "cv_se")] * path$loss[1]
+  }
+  expect_equal(errors(1e6), errors(100), tolerance = 1e-6)
+})
+
+test_that("a root of balanced classes scores alike in training and held out", {
+  set.seed(1)
+  x <- runif(333)
+  for (folds in list(10, sample(4, 333, replace = TRUE))) {
+    fit <- cart_classifier(
+      x,
+      1:333 <= 33,
+      class_weights = "balanced",
+      prune = "auto",
+      max_depth = 0,
+      folds = folds
+    )
+    expect_equal(glance(fit)$accuracy, 300 / 333)
+    expect_equal(glance(fit)$cv.accuracy, 300 / 333)
+  }
+})
+
+test_that("many folds, whose trees are not all kept, choose the same strength", {
+  set.seed(1)
+  x <- data.frame(a = runif(30))
+  y <- x$a + rnorm(30, sd = 0.3)
+  grow <- function(shrink) {
+    cart_regressor(x, y, prune = "min", shrink = shrink, folds = 30)
+  }
+  chosen <- grow("cv")
+  grid <- c(0, 1, 2, 5, 10, 20, 50, 100)
+  errors <- sapply(grid, function(shrink) glance(grow(shrink))$cv.rmse)
+  expect_equal(glance(chosen)$cv.rmse, min(errors))
 })

@@ -62,7 +62,11 @@ test_that("pruning afterwards equals fitting with cp", {
     }
     all.equal(
       views(fit_case(case, settings, cp = cp)),
-      views(prune_tree(fit_case(case, settings), cp = cp, data = case$x))
+      views(prune_tree(
+        fit_case(case, settings, cp = 0),
+        cp = cp,
+        data = case$x
+      ))
     )
   })
 })
@@ -118,6 +122,8 @@ test_that("update() of a pruned tree keeps its size", {
     leaves = 4
   )
   expect_identical(tree_nodes(update(small)), tree_nodes(small))
+  small <- prune_tree(cart_regressor(mag ~ ., quakes), leaves = 4)
+  expect_identical(tree_nodes(update(small)), tree_nodes(small))
 })
 
 test_that("prune_tree() refuses bad arguments", {
@@ -145,10 +151,9 @@ test_that("linear leaves are not pruned with rows in another order", {
   )
 })
 
-test_that("prune_tree() warns when it cannot give what seems to be meant", {
+test_that("prune_tree() says when it cannot give what seems to be meant", {
   full <- cart_regressor(mpg ~ ., mtcars, prune = "none")
-  root <- expect_one_warning(prune_tree(full, 5), "leaves = 5")
-  expect_identical(count_leaves(root), 1L)
+  expect_refusal(prune_tree(full, 5), "leaves = 5")
   expect_silent(prune_tree(full, cp = 1))
   expect_silent(prune_tree(full, leaves = 500))
   fit <- cart_regressor(mpg ~ ., mtcars, prune = "1se", folds = rep(1:4, 8))
@@ -157,7 +162,7 @@ test_that("prune_tree() warns when it cannot give what seems to be meant", {
   expect_silent(prune_tree(fit, leaves = count_leaves(fit)))
   expect_identical(
     tree_nodes(prune_tree(
-      update(fit, prune = "none", folds = NULL),
+      update(fit, prune = "none"),
       leaves = 20
     )),
     tree_nodes(prune_tree(full, leaves = 20))

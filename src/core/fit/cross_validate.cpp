@@ -15,6 +15,9 @@ namespace {
 // does not depend on their number.
 constexpr std::size_t kMostKeptWhole = 20;
 
+// The share of the least error that the paired rule gives for a smaller tree.
+constexpr double kMostExcess = 0.01;
+
 // The losses e of some independent units with weights w. Their total has the
 // variance sum w^2 (e - m)^2, where m is the mean loss. Tallies are merged by
 // their means and never subtracted, so small losses survive beside large ones.
@@ -287,7 +290,7 @@ class Validator {
         return no_worse(best.error[k], limit);
       });
     } else if (plan_.rule == SizeRule::kPaired && best.size > 0) {
-      best.size = paired_size(best.size);
+      best.size = paired_size(best.size, best.error[best.size]);
     }
     best.held_out = predictions(probes_[best.size]);
     return best;
@@ -370,15 +373,18 @@ class Validator {
   }
 
   // Most of an error's own variance is noise that every size shares. That
-  // cancels in each row's difference from its loss at the best size.
-  std::size_t paired_size(std::size_t best) const {
+  // cancels in each row's difference from its loss at the best size. The root
+  // is kept unless it is clearly worse. Any other tree must also be close, as
+  // with few rows even a far worse one is within a standard error.
+  std::size_t paired_size(std::size_t best, double least) const {
     const Validated excess =
         gather(1, workers_.for_values(plan_.sample.rows().size()),
                [&](std::size_t k, const Workers& /*team*/) {
                  return Tallies{trees_[k]->tally(probes_, probes_[best])};
                })[0];
     return smallest_size(best, [&](std::size_t k) {
-      return no_worse(excess.error[k], excess.standard_error[k]);
+      return no_worse(excess.error[k], excess.standard_error[k]) &&
+             (k == 0 || no_worse(excess.error[k], kMostExcess * least));
     });
   }
 

@@ -1,0 +1,44 @@
+test_that("copies of a row share a fold", {
+  expect_for_seeds(1:3, function(seed) {
+    set.seed(seed)
+    d <- data.frame(matrix(runif(2500), 500), y = 1:500 <= 50)
+    d <- d[c(rep(1:50, 9), 51:500), ]
+    fits <- list(
+      cart_classifier(y ~ ., d),
+      cart_classifier(y ~ ., d, prune = "1se")
+    )
+    all.equal(sapply(fits, count_leaves), c(1L, 1L))
+  })
+})
+
+test_that("copying every row leaves the standard error as it was", {
+  set.seed(1)
+  d <- friedman_table(60)
+  path <- function(d) {
+    fit <- cart_regressor(y ~ ., d, prune = "auto", min_samples_leaf = 1)
+    pruning_path(fit)[c("leaves", "cv_error", "cv_se")]
+  }
+  expect_equal(path(d[rep(1:60, 4), ]), path(d))
+})
+
+test_that("rows that repeat by nature are held out one by one", {
+  cells <- as.data.frame(Titanic)
+  people <- cells[rep(1:32, cells$Freq), 1:4]
+  fit <- cart_classifier(Survived ~ ., people)
+  expect_gt(glance(fit)$cv.accuracy, 0.78)
+
+  price <- c(a = 3, b = 1, c = 4, d = 1.5, e = 9)
+  tariff <- data.frame(item = rep(names(price), 30), y = rep(price, 30))
+  expect_identical(count_leaves(cart_regressor(y ~ item, tariff)), 5L)
+})
+
+test_that("noise in a cross-table does not look predictable", {
+  set.seed(1)
+  for (size in c(8, 200)) {
+    leaves <- replicate(20, {
+      cells <- expand.grid(a = 1:4, b = 1:4, y = c("no", "yes"))
+      count_leaves(cart_classifier(y ~ ., cells, counts = rpois(32, size)))
+    })
+    expect_gte(mean(leaves == 1), 0.8)
+  }
+})
