@@ -29,8 +29,8 @@
 #'
 #' @section Leaves with no events:
 #' A Poisson or Tweedie leaf of zeros alone would predict 0, and one later event
-#' there would have an infinite deviance. So no split is made that leaves a
-#' child without a positive response, and every prediction is above 0.
+#' there would have an infinite deviance. So it predicts a hundredth of its
+#' parent's rate, and every prediction is above 0.
 #'
 #' If one fold holds all the positive responses, the other folds have none to
 #' grow a tree on. That fold is then scored at the mean of all the rows, alike

@@ -66,8 +66,10 @@ fit_frame <- function(given, by_row, settings, threads, device, named = NULL) {
   design <- row_design(given, frame, by_row)
 
   values <- lapply(by_row, `[[`, "value")
-  response <- rlang::set_names(list(design$y), design$response$name)
-  check_aligned_series(c(response, values))
+  if (any(vapply(values, is.object, NA))) {
+    response <- rlang::set_names(list(design$y), design$response$name)
+    check_aligned_series(c(response, values))
+  }
   kept <- subset_design(design, values)
   values <- kept$values
   folds <- if ("folds" %in% names(by_row)) values$folds else 10
@@ -138,7 +140,10 @@ weights_as_counts <- function(by_row, frame) {
 # columns are labels, and each row is another combination of them. Empty cells
 # may be left out, but an identifier never fills more than half of its table.
 is_cross_table <- function(frame, weights) {
-  if (is.null(weights$column) || !rlang::is_integerish(weights$value)) {
+  could_count <- !is.null(weights$column) &&
+    !inherits(weights$value, "hardhat_importance_weights") &&
+    rlang::is_integerish(weights$value)
+  if (!could_count) {
     return(FALSE)
   }
   margins <- frame$columns[names(frame$columns) != weights$column]

@@ -110,7 +110,8 @@ new_criterion <- function(
   task = "regression",
   impurity = NULL
 ) {
-  as.list(environment())
+  # As an environment, a row computes only the parts that are read.
+  environment()
 }
 
 deviance_criterion <- function(

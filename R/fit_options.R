@@ -9,72 +9,63 @@
 #' @name cartreg-options
 NULL
 
-# An option is in use if `test` holds for a fit's settings, which are joined by
-# `use_gpu`, `lazy`, `offset`, `has_exposure` and the arguments that the call
-# `named`. A message shows the `argument`, and the help shows `help`.
-new_option <- function(argument, test, help = paste0("`", argument, "`")) {
-  list(argument = argument, test = test, help = help)
-}
-
-# The option of giving an argument one of some values or, with `is = FALSE`,
-# none of them.
-option_of <- function(argument, values, is = TRUE) {
-  help <- paste0("`\"", values, "\"`", collapse = " or ")
-  new_option(
-    argument,
-    function(s) s[[argument]] %in% values == is,
-    paste0("`", argument, "` ", if (is) "of " else "other than ", help)
+# Which options a fit has. `s` holds its settings, and perhaps `use_gpu`, `lazy`,
+# `offset`, `has_exposure` and the arguments that the call `named`.
+options_in_use <- function(s) {
+  c(
+    not_squares = s$criterion != "squared_error",
+    not_rates = all(s$criterion != c("poisson", "tweedie")),
+    tweedie = s$criterion == "tweedie",
+    not_tweedie = s$criterion != "tweedie",
+    not_quantile = s$criterion != "quantile",
+    ranks = any(s$criterion == c("absolute_error", "quantile")),
+    constant = s$leaf == "constant",
+    equations = any(s$leaf == c("linear", "additive")),
+    guided = s$search == "guided",
+    optimal = s$search == "optimal",
+    not_greedy = s$search != "greedy",
+    random_prune = any(s$prune == c("min", "1se")),
+    cv_shrink = is.character(s$shrink),
+    shrink = !identical(s$shrink, 0),
+    monotone = !is.null(s$monotone),
+    min_weight_leaf = !is.null(s$min_weight_leaf),
+    max_leaves = is.finite(s$max_leaves),
+    many_leaves = min(s$max_leaves, 2^s$max_depth) > 256,
+    deep = s$max_depth > 3,
+    use_gpu = any(s$use_gpu),
+    lazy = any(s$lazy),
+    offset = any(s$offset),
+    exposure = any(s$has_exposure),
+    power = any(s$named == "power"),
+    quantile = any(s$named == "quantile"),
+    folds = any(s$named == "folds"),
+    counts = any(s$named == "counts"),
+    subset = any(s$named == "subset"),
+    y = any(s$named == "y")
   )
 }
 
-option_named <- function(argument) {
-  new_option(argument, function(s) argument %in% s$named)
-}
-
-fit_options <- list(
-  not_squares = option_of("criterion", "squared_error", is = FALSE),
-  not_rates = option_of("criterion", c("poisson", "tweedie"), is = FALSE),
-  tweedie = option_of("criterion", "tweedie"),
-  not_tweedie = option_of("criterion", "tweedie", is = FALSE),
-  not_quantile = option_of("criterion", "quantile", is = FALSE),
-  ranks = option_of("criterion", c("absolute_error", "quantile")),
-  constant = option_of("leaf", "constant"),
-  equations = option_of("leaf", c("linear", "additive")),
-  guided = option_of("search", "guided"),
-  optimal = option_of("search", "optimal"),
-  not_greedy = option_of("search", "greedy", is = FALSE),
-  textbook_prune = option_of("prune", c("min", "1se")),
-  cv_shrink = option_of("shrink", "cv"),
-  shrink = new_option("shrink", function(s) !identical(s$shrink, 0)),
-  monotone = new_option("monotone", function(s) !is.null(s$monotone)),
-  min_weight_leaf = new_option("min_weight_leaf", function(s) {
-    !is.null(s$min_weight_leaf)
-  }),
-  max_leaves = new_option("max_leaves", function(s) is.finite(s$max_leaves)),
-  many_leaves = new_option(
-    "max_leaves",
-    function(s) min(s$max_leaves, 2^s$max_depth) > 256,
-    "More than 256 leaves"
-  ),
-  deep = new_option(
-    "max_depth",
-    function(s) s$max_depth > 3,
-    "`max_depth` above 3"
-  ),
-  use_gpu = new_option("use_gpu", function(s) isTRUE(s$use_gpu)),
-  lazy = new_option(NULL, function(s) isTRUE(s$lazy), "A lazy table"),
-  exposure = new_option(
-    "exposure",
-    function(s) isTRUE(s$has_exposure),
-    "`exposure` or `offset()`"
-  ),
-  offset = new_option(NULL, function(s) isTRUE(s$offset), "An `offset()`"),
-  power = option_named("power"),
-  quantile = option_named("quantile"),
-  folds = option_named("folds"),
-  counts = option_named("counts"),
-  subset = option_named("subset"),
-  y = option_named("y")
+# How the help shows an option that is not simply an argument. A message shows
+# the argument that starts it, with the call's own value.
+option_labels <- c(
+  not_squares = "`criterion` other than `\"squared_error\"`",
+  not_rates = "`criterion` other than `\"poisson\"` or `\"tweedie\"`",
+  tweedie = "`criterion = \"tweedie\"`",
+  not_tweedie = "`criterion` other than `\"tweedie\"`",
+  not_quantile = "`criterion` other than `\"quantile\"`",
+  ranks = "`criterion = \"absolute_error\"` or `\"quantile\"`",
+  constant = "`leaf = \"constant\"`",
+  equations = "`leaf = \"linear\"` or `\"additive\"`",
+  guided = "`search = \"guided\"`",
+  optimal = "`search = \"optimal\"`",
+  not_greedy = "`search` other than `\"greedy\"`",
+  random_prune = "`prune = \"min\"` or `\"1se\"`",
+  cv_shrink = "`shrink = \"cv\"`",
+  many_leaves = "`max_leaves` above 256, with `max_depth` above 8",
+  deep = "`max_depth` above 3",
+  use_gpu = "`use_gpu = TRUE`",
+  lazy = "a lazy table",
+  offset = "an `offset()`"
 )
 
 # Pairs of options that do not mix, with the reason or the remedy.
@@ -133,7 +124,7 @@ option_conflicts <- local({
     c("optimal", "deep", "set `max_depth` to 3 or less"),
     c("y", "lazy", "`x` and `y` are for rows in memory. Give a formula"),
     c(
-      "textbook_prune",
+      "random_prune",
       "lazy",
       "choose the size on a held-out table, with `pruning_path(fit, newdata)`"
     ),
@@ -152,7 +143,7 @@ option_conflicts <- local({
 })
 
 check_conflicts <- function(s) {
-  in_use <- vapply(fit_options, function(option) option$test(s), NA)
+  in_use <- options_in_use(s)
   clashes <- in_use[option_conflicts[, 1L]] & in_use[option_conflicts[, 2L]]
   if (any(clashes)) {
     conflict <- option_conflicts[which.max(clashes), ]
@@ -164,25 +155,28 @@ check_conflicts <- function(s) {
   }
 }
 
-# An option as the call has it.
+option_label <- function(name) {
+  label <- unname(option_labels[name])
+  ifelse(is.na(label), paste0("`", name, "`"), label)
+}
+
 option_text <- function(name, s) {
-  argument <- fit_options[[name]]$argument
-  if (is.null(argument)) {
-    return(tolower(fit_options[[name]]$help))
+  label <- option_label(name)
+  if (!name %in% names(option_labels) || !startsWith(label, "`")) {
+    return(label)
   }
-  shown <- name != argument || name == "use_gpu"
-  paste0("`", argument, if (shown) paste(" =", describe(s[[argument]])), "`")
+  argument <- sub("^`([a-z_]+).*", "\\1", label)
+  paste0("`", argument, " = ", describe(s[[argument]]), "`")
 }
 
 conflict_help <- function() {
-  help <- vapply(fit_options, `[[`, "", "help")
-  reason <- sub("^(.)", "\\U\\1", option_conflicts[, 3L], perl = TRUE)
-  first <- help[option_conflicts[, 1L]]
-  second <- help[option_conflicts[, 2L]]
+  cells <- option_conflicts
+  cells[, 1:2] <- option_label(cells[, 1:2])
+  cells[] <- sub("^(.)", "\\U\\1", cells, perl = TRUE)
   c(
     "@details",
     "| Option | Does not mix with | Reason or remedy |",
     "|---|---|---|",
-    paste("|", first, "|", second, "|", reason, "|")
+    paste("|", cells[, 1L], "|", cells[, 2L], "|", cells[, 3L], "|")
   )
 }

@@ -60,6 +60,8 @@ test_that("frequency weights are counts", {
   skip_if_not_installed("hardhat")
   d <- transform(cars, n = hardhat::frequency_weights(rep(1:2, 25)))
   expect_equal(nobs(cart_regressor(dist ~ ., d, weights = n)), 75)
+  cells$Freq <- hardhat::importance_weights(cells$Freq)
+  expect_equal(nobs(cart_classifier(Survived ~ ., cells, weights = Freq)), 24)
 })
 
 test_that("other whole weights, and cells that are the response, are not", {
