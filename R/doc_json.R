@@ -84,8 +84,8 @@
 #'   weight and their loss.
 #' * `value`: its prediction, after any shrinkage.
 #' * `by_hand` (optional): whether its split came from [set_split()].
-#' * `held_from` (optional): the value that `monotone` keeps it from, or
-#'   `null`.
+#' * `held_from` (optional): its rows' own value, where `monotone` or a lack of
+#'   events keeps it from that, and otherwise `null`.
 #' * `gain`, `penalty`: the loss that its split removes, and the `cp` at which
 #'   it is pruned, as shares of the root's loss.
 #'

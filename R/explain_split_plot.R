@@ -226,7 +226,10 @@ candidate_places <- function(predictor, threshold) {
   axis$optional <- predictor$kind == "category"
   only <- unique(threshold[cuts])
   if (length(only) == 1L && !isTRUE(axis$named)) {
-    axis[c("at", "labels")] <- list(only, cut_text(only, predictor))
+    axis[c("at", "labels")] <- list(
+      only,
+      cut_text(written_cuts(only)$value, predictor)
+    )
     axis$ticks <- NULL
   }
   # A cut at -Inf stands at the left edge.

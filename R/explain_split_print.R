@@ -22,11 +22,10 @@ candidate_lines <- function(x, work, n) {
     at <- union(utils::head(best_candidates(x), n), which(x$chosen))
   }
   conditions <- lapply(work$conditions, `[`, at)
-  losses <- c(x$left_loss[at], x$right_loss[at], x$loss[at])
-  text <- matrix(
-    format_addends(losses, telling_digits(x$loss[at], 4L)),
-    ncol = 3L
-  )
+  penalty <- x[["penalty"]][at]
+  losses <- cbind(x$left_loss[at], x$right_loss[at], x$loss[at], penalty)
+  digits <- telling_digits(x$loss[at], 4L)
+  text <- matrix(format_addends(c(losses), digits), length(at))
   children <- if (by_class) {
     class_columns(x, work, at)
   } else {
@@ -35,6 +34,7 @@ candidate_lines <- function(x, work, n) {
   columns <- c(
     list(c("goes left if", short_conditions(conditions, work$predictors))),
     children,
+    if (!is.null(penalty)) list("+", c("penalty", text[, 4L])),
     list("=", c("loss", text[, 3L]))
   )
   lines <- exercise_lines(columns, left = 1L)
@@ -57,6 +57,9 @@ candidate_lines <- function(x, work, n) {
     paste0(lines, c("", ifelse(x$chosen[at], mark, ""))),
     "",
     if (by_class) chosen_class_lines(x, work),
+    if (!is.null(penalty)) {
+      "A column of many labels pays a penalty for what it would gain by chance."
+    },
     paragraph(verdict_sentences(x, work))
   )
 }

@@ -12,7 +12,7 @@ confusion_view <- function(fit, options) {
   tiles <- list(x = x - 0.5, y = y - 0.5, x2 = x + 0.5, y2 = y + 0.5)
   text <- with_commas(format_number(c(table), 4L))
   if (nrow(table) <= 6L) {
-    text[share > 0] <- paste0(text, "\n", percent_text(share))[share > 0]
+    text[share > 0] <- paste0(text, "\n", share_text(share))[share > 0]
   } else {
     text[share == 0] <- ""
   }

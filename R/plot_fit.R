@@ -40,16 +40,21 @@ fit_view <- function(fit, options) {
       enumerate(fit$predictors$name[variables]), "."
     )
   }
-  columns <- lapply(columns, `[`, shown)
+  # A row has a dot for each of its cases, unless those are too many.
+  cases <- rows$counts %||% rep(1, length(y))
+  per_dot <- ceiling(sum(cases[shown]) / max(20000, sum(shown)))
+  dots <- rep(which(shown), ceiling(cases[shown] / per_dot))
+  note <- drawn_note(fit, sum(cases[shown]), sum(cases, na.rm = TRUE), per_dot)
+  columns <- lapply(columns, `[`, dots)
   axes <- lapply(seq_along(variables), function(k) {
     limits <- options[[c("xlim", "ylim")[k]]]
     with_limits(fit_axis(fit, variables[k], columns, k), limits)
   })
   picture <- if (length(axes) == 1L) steps_picture else partition_picture
-  picture(fit, axes, y[shown], drawn_note(fit, shown), options)
+  picture(fit, axes, y[dots], note, options)
 }
 
-drawn_note <- function(fit, shown) {
+drawn_note <- function(fit, shown, all, per_dot) {
   leaves <- which(is_leaf(fit$tree))
   conditions <- node_conditions(fit, leaves)
   hidden <- length(unique(conditions$node[!conditions$observed]))
@@ -59,8 +64,9 @@ drawn_note <- function(fit, shown) {
       sprintf(" (%s for missing values, not drawn)", format_count(hidden))
     },
     ". Dots are the ",
-    count_of(sum(shown), if (all(shown)) "row" else "complete row"),
-    if (!all(shown)) paste(" of", format_count(length(shown))), "."
+    count_of(shown, if (shown == all) "row" else "complete row"),
+    if (shown < all) paste(" of", format_count(all)),
+    if (per_dot > 1) paste(", up to", format_count(per_dot), "to a dot"), "."
   )
 }
 

@@ -127,8 +127,12 @@ branch_text <- function(conditions, predictors, columns, at_most) {
       wrapped_sets(conditions, predictor, columns)
     } else {
       below <- is.na(conditions$lower)
-      cuts <- ifelse(below, conditions$upper, conditions$lower)
-      paste(ifelse(below, at_most, ">"), cut_label(cuts, predictor))
+      cuts <- written_cuts(ifelse(below, conditions$upper, conditions$lower))
+      signs <- ifelse(below, cuts$below, cuts$above)
+      if (at_most != "<=") {
+        signs <- sub(">=", "\u2265", sub("<=", at_most, signs))
+      }
+      paste(signs, cut_label(cuts$value, predictor))
     }
     with <- if (predictor$has_missing) paste0(text, "\nor missing") else text
     by_gaps(conditions, text, with, "not missing", "missing")

@@ -22,7 +22,8 @@ cut_lines <- function(fit, axes, height = NULL) {
     at <- tree$threshold[spans$leaf]
     ends <- list(at, at, spans$from, spans$to)
     names(ends) <- list(c("x", "x2", "y", "y2"), c("y", "y2", "x", "x2"))[[k]]
-    text <- cut_label(at, lapply(fit$predictors, `[[`, axis$variable))
+    predictor <- lapply(fit$predictors, `[[`, axis$variable)
+    text <- cut_label(written_cuts(at)$value, predictor)
     text <- sub("\n", " ", text, fixed = TRUE)
     data.frame(ends, text = text, depth = tree$depth[spans$leaf])
   })

@@ -22,8 +22,8 @@
 #' has the confusion matrix in place of the residuals.
 #'
 #' A leaf that `monotone` keeps from its own mean, rate, quantile or share is
-#' marked "held from" that value. Splits from [set_split()] are listed under the
-#' rules.
+#' marked "held from" that value, and a Poisson or Tweedie leaf of zeros alone
+#' "no events". Splits from [set_split()] are listed under the rules.
 #'
 #' @param x,object A fit from [cart_regressor()] or [cart_classifier()].
 #' @param n A whole number of rules to show, or `Inf` for all.
@@ -53,8 +53,11 @@ print.cart_tree <- function(x, n = 25, ..., digits = NULL) {
     "",
     rule_lines(x, shown, digits),
     hand_lines(x, shown),
-    if (!all(is.na(tree$held_from[shown]))) {
+    if (any(!is.na(tree$held_from[shown]) & !lacks_events(x, shown))) {
       "Held: `monotone` keeps such a leaf from the value of its own rows."
+    },
+    if (any(lacks_events(x, shown))) {
+      "No events: such a leaf predicts a little above 0. See ?\"cartreg-losses\"."
     },
     if (hidden > 0L) {
       c(
@@ -70,19 +73,25 @@ print.cart_tree <- function(x, n = 25, ..., digits = NULL) {
   invisible(x)
 }
 
+lacks_events <- function(fit, leaves) {
+  criterion_of(fit$settings)$least == 0 & fit$tree$held_from[leaves] %in% 0
+}
+
 rule_lines <- function(fit, leaves, digits = NULL) {
   if (length(leaves) == 0L) {
     return(character())
   }
   name <- if (is.null(fit$exposure)) one_line(fit$response$name) else "rate"
-  outcome <- paste(name, "=", leaf_text(fit, leaves))
+  outcome <- paste(name, "=", leaf_text(fit, leaves, digits))
   details <- rule_details(fit, leaves, digits)
   size <- c(details[names(details) == "probability"], size_text(fit, leaves))
   size <- paste0("(", do.call(paste, c(size, sep = ", ")), ")")
   held <- which(!is.na(fit$tree$held_from[leaves]))
-  size[held] <- paste0(size[held], "  held from ", details$held[held])
+  marks <- paste("held from", details$held[held])
+  marks[lacks_events(fit, leaves[held])] <- "no events"
+  size[held] <- paste0(size[held], "  ", marks)
   if (identical(leaves, 1L)) {
-    return(outcome_lines(fit, leaves, paste("always", name), size))
+    return(outcome_lines(fit, leaves, paste("always", name), size, digits))
   }
   rules <- rule_text(fit, leaves, breaks = TRUE)
   width <- getOption("width", 80L) - 3L
@@ -93,7 +102,7 @@ rule_lines <- function(fit, leaves, digits = NULL) {
   whole <- if (room < 36L) rules else strsplit(rules, "\n", fixed = TRUE)
   if (any(text_columns(unbroken(unlist(whole))) > room)) {
     lines <- vapply(wrap_rules(rules, width), paste, "", collapse = "\n   ")
-    outcome <- outcome_lines(fit, leaves, paste("  then", name), size)
+    outcome <- outcome_lines(fit, leaves, paste("  then", name), size, digits)
     return(paste0("if ", lines, "\n", outcome))
   }
   lines <- wrap_rules(rules, room)
@@ -105,12 +114,12 @@ rule_lines <- function(fit, leaves, digits = NULL) {
 }
 
 # What leaves predict, with a long equation broken between its phrases.
-outcome_lines <- function(fit, leaves, start, size) {
+outcome_lines <- function(fit, leaves, start, size, digits) {
   if (!has_equations(fit$settings)) {
-    return(paste0(start, " = ", leaf_text(fit, leaves), "  ", size))
+    return(paste0(start, " = ", leaf_text(fit, leaves, digits), "  ", size))
   }
   one <- function(leaf, size) {
-    pieces <- equation_phrases(fit, leaf)
+    pieces <- equation_phrases(fit, leaf, digits = digits)
     last <- length(pieces)
     pieces[1L] <- paste(start, "=", pieces[1L])
     pieces[last] <- paste0(pieces[last], "  ", size)

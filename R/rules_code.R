@@ -48,9 +48,12 @@ range_code <- function(conditions, predictor, x, plain) {
     x <- sprintf("units::set_units(%s, %s, mode = \"standard\")", x, unit)
   }
   number <- paste0("as.numeric(", x, ")")
-  compare <- function(sign, cuts) {
-    # An integer64 column would round such a cut up, or lose it.
-    unsafe <- cuts < trunc(cuts) | abs(cuts) >= 2^63
+  compare <- function(side, cuts) {
+    written <- written_cuts(cuts)
+    at <- written$value
+    # An integer64 column cuts the fraction off a number that it is compared to.
+    whole <- trunc(at) - (written$below == "<")
+    unsafe <- whole != floor(cuts) | abs(at) >= 2^53
     value <- switch(
       if (predictor$boxed) "boxed" else predictor$kind,
       boxed = ,
@@ -59,10 +62,10 @@ range_code <- function(conditions, predictor, x, plain) {
       number = ifelse(unsafe & plain, number, x),
       x
     )
-    paste(value, sign, cut_code(cuts, predictor))
+    paste(value, written[[side]], cut_code(at, predictor))
   }
-  above <- compare(">", conditions$lower)
-  below <- compare("<=", conditions$upper)
+  above <- compare("above", conditions$lower)
+  below <- compare("below", conditions$upper)
   range <- by_bounds(conditions, above, below, paste(above, "&", below))
   absent <- paste0("is.na(", x, ")")
   present <- paste0("!", absent)

@@ -111,3 +111,24 @@ by_gaps <- function(
   text[!conditions$observed] <- absent
   text
 }
+
+# `x < 30` is stored as `x <=` the largest double below 30. This gives 30 for
+# such a cut, and `NA` for any other.
+strict_limit <- function(cuts) {
+  limit <- suppressWarnings(as.double(sprintf("%.13g", cuts)))
+  limit[which(abs(log10(abs(limit))) > 15)] <- NA
+  limit[which(cuts == -2^-1074)] <- 0
+  between <- cuts + (limit - cuts) / 2
+  ifelse(limit > cuts & (between == cuts | between == limit), limit, NA_real_)
+}
+
+# Each cut as people would write it: its `value`, and the signs for the values
+# `below` and `above` it.
+written_cuts <- function(cuts) {
+  limit <- strict_limit(cuts)
+  list(
+    value = ifelse(is.na(limit), cuts, limit),
+    below = ifelse(is.na(limit), "<=", "<"),
+    above = ifelse(is.na(limit), ">", ">=")
+  )
+}

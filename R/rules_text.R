@@ -43,13 +43,15 @@ condition_text <- function(
 }
 
 range_text <- function(conditions, predictor, name) {
-  lower <- cut_text(conditions$lower, predictor)
-  below <- paste(name, "<=", cut_text(conditions$upper, predictor))
+  lower <- written_cuts(conditions$lower)
+  upper <- written_cuts(conditions$upper)
+  from <- cut_text(lower$value, predictor)
+  below <- paste(name, upper$below, cut_text(upper$value, predictor))
   by_bounds(
     conditions,
-    paste(name, ">", lower),
+    paste(name, lower$above, from),
     below,
-    paste(lower, "<", below)
+    paste(from, chartr(">", "<", lower$above), below)
   )
 }
 

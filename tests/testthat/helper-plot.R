@@ -35,8 +35,8 @@ expect_picture <- function(title, code) {
   vdiffr::expect_doppelganger(title, function() code)
 }
 
-ozone_tree <- function(...) {
-  cart_regressor(Ozone ~ Wind + Temp, datasets::airquality, ...)
+ozone_tree <- function(..., prune = "none") {
+  cart_regressor(Ozone ~ Wind + Temp, datasets::airquality, ..., prune = prune)
 }
 
 # Long names, 40 levels, dates, gaps and large numbers, with no random numbers.
@@ -73,8 +73,13 @@ drawn_fills <- function(code) {
   grDevices::rgb(utils::read.table(text = fills)[1:3])
 }
 
-iris_tree <- function(...) {
-  cart_classifier(Species ~ Petal.Length + Petal.Width, datasets::iris, ...)
+iris_tree <- function(..., prune = "none") {
+  cart_classifier(
+    Species ~ Petal.Length + Petal.Width,
+    datasets::iris,
+    ...,
+    prune = prune
+  )
 }
 
 # Where a string starts in a small ggplot, in points from the bottom left.

@@ -13,7 +13,10 @@ test_that("each candidate's counts give its losses", {
   expect_for_seeds(1:30, function(seed) {
     criterion <- c("gini", "entropy")[seed %% 2 + 1]
     case <- class_case(seed, c(2, 3, 6)[seed %% 3 + 1])
-    weights <- list(class_weights = if (seed %% 5 == 0) "balanced")
+    weights <- list(
+      class_weights = if (seed %% 5 == 0) "balanced",
+      prune = "none"
+    )
     fit <- fit_case(case, criterion = criterion, weights, fit = cart_classifier)
     x <- explain_split(fit, case$x, node = seed %/% 20 + 1)
     children <- child_counts(attr(x, "work"), seq_len(nrow(x)))

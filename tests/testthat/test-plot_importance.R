@@ -1,6 +1,7 @@
 test_that("importance counts the predictors that it has no room for", {
   x <- as.data.frame(diag(100))
-  text <- drawn_text(plot(cart_regressor(x, c(2, double(99))), "importance"))
+  fit <- cart_regressor(x, c(2, double(99)), prune = "none")
+  text <- drawn_text(plot(fit, "importance"))
   expect_true("100.0%" %in% text)
   hidden <- 100L - sum(text %in% names(x))
   expect_match(text, sprintf("^Not shown: %d predictors", hidden), all = FALSE)

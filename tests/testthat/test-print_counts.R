@@ -40,8 +40,14 @@ test_that("pictures count cases", {
         info = type
       )
     }
-    expect_silent(on_device(plot(fits$counted, "fit", cars)))
+    expect_equal(
+      marks_of(picture_of(fits$counted, "fit", data = cars), "dots"),
+      marks_of(picture_of(fits$plain, "fit", data = expanded), "dots")
+    )
   }
+  many <- transform(cars, cases = 1e6 * cases)
+  note <- picture_of(pairs[[1]]$counted, "fit", data = many)$notes
+  expect_match(note, "58,000,000 rows, up to 2,900 to a dot")
   bars <- lapply(pairs[[1]], \(fit) {
     marks_of(picture_of(fit, "residuals"), "boxes")
   })

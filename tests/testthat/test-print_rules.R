@@ -134,3 +134,14 @@ test_that("rare rates can be read, and `digits` is obeyed", {
   expect_match(printed_lines(thirds, digits = 5), "= 0.66667 ", all = FALSE)
   expect_error(print(fit, digits = 0), class = "cartreg_argument_error")
 })
+
+test_that("a leaf without events is marked as such", {
+  rows <- data.frame(
+    g = rep(c("a", "b"), each = 5),
+    y = rep(c(0, 10), each = 5)
+  )
+  fit <- cart_regressor(y ~ g, rows, criterion = "poisson", max_depth = 1)
+  lines <- printed_lines(fit)
+  expect_match(grep("no events", lines, value = TRUE), "^if g = a")
+  expect_false(any(grepl("held|monotone", lines, ignore.case = TRUE)))
+})

@@ -208,3 +208,22 @@ test_that("code parses with marks of direction in names and levels", {
     }
   }
 })
+
+test_that("a cut just below a round number reads as a strict test", {
+  below <- function(x) x - 2^(ceiling(log2(abs(x))) - 53)
+  expect_identical(
+    strict_limit(c(below(c(30, -2.5, 0.1)), -2^-1074, 30, 1 / 3, Inf, NA)),
+    c(30, -2.5, 0.1, 0, NA, NA, NA, NA)
+  )
+  rows <- data.frame(age = c(10, 25, 40), y = c(0, 1, 9))
+  fit <- cart_regressor(y ~ age, rows, prune = "none")
+  fit$tree$threshold[1:2] <- below(c(30, 20.5))
+  expect_identical(
+    tree_rules(fit)$rule,
+    c("age < 20.5", "20.5 <= age < 30", "age >= 30")
+  )
+  expect_among(c("< 30", ">= 30"), drawn_text(plot(fit)))
+  expect_true_rules(fit, data.frame(age = c(20.5, below(c(20.5, 30)), 30)))
+  skip_if_not_installed("bit64")
+  expect_true_rules(fit, data.frame(age = bit64::as.integer64(19:31)))
+})
