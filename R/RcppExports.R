@@ -25,10 +25,6 @@ core_candidates <- function(data, settings, tree, level_counts, node) {
     .Call(`_cartreg_core_candidates`, data, settings, tree, level_counts, node)
 }
 
-core_metrics <- function(truth, estimate, weights) {
-    .Call(`_cartreg_core_metrics`, truth, estimate, weights)
-}
-
 core_refit <- function(tree, level_counts, data, settings, plan, threads) {
     .Call(`_cartreg_core_refit`, tree, level_counts, data, settings, plan, threads)
 }

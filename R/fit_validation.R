@@ -95,5 +95,3 @@ score_without_tree.cart_classifier <- function(fit, rows) {
   weights <- case_weights(rows) %||% rep(1, length(right))
   list(guessed = stats::weighted.mean(right, weights))
 }
-
-validate_numbers <- baseline_of_numbers <- baseline_of_classes <- NULL

@@ -93,18 +93,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_metrics
-Rcpp::NumericVector core_metrics(SEXP truth, SEXP estimate, SEXP weights);
-RcppExport SEXP _cartreg_core_metrics(SEXP truthSEXP, SEXP estimateSEXP, SEXP weightsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type truth(truthSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type estimate(estimateSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_metrics(truth, estimate, weights));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_refit
 Rcpp::List core_refit(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, const Rcpp::List& plan, int threads);
 RcppExport SEXP _cartreg_core_refit(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP planSEXP, SEXP threadsSEXP) {
@@ -359,7 +347,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_predict", (DL_FUNC) &_cartreg_core_predict, 8},
     {"_cartreg_core_conditions", (DL_FUNC) &_cartreg_core_conditions, 4},
     {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 5},
-    {"_cartreg_core_metrics", (DL_FUNC) &_cartreg_core_metrics, 3},
     {"_cartreg_core_refit", (DL_FUNC) &_cartreg_core_refit, 6},
     {"_cartreg_core_snip", (DL_FUNC) &_cartreg_core_snip, 5},
     {"_cartreg_core_measure", (DL_FUNC) &_cartreg_core_measure, 3},

@@ -8,7 +8,6 @@
 #include "convert.h"
 #include "convert_tree.h"
 #include "core/fit/fit.h"
-#include "core/fit/metrics.h"
 #include "core/search/splitter.h"
 #include "core/source/memory/memory_rows.h"
 #include "core/tree/predict.h"
@@ -228,17 +227,4 @@ Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree,
           Named("loss") = loss(unsplit.loss), Named("slack") = loss(slack)),
       Named("stop") =
           cartreg::stop_name(limits.stop_at(own.n, own.depth, unsplit.stop)));
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector core_metrics(SEXP truth, SEXP estimate, SEXP weights) {
-  const R_xlen_t n = Rf_xlength(truth);
-  require(n > 0, "truth");
-  const cartreg::Metrics m =
-      cartreg::metrics(cartreg::read_doubles(truth, n, "truth"),
-                       cartreg::read_doubles(estimate, n, "estimate"),
-                       cartreg::read_doubles(weights, n, "weights", true), n);
-  return Rcpp::NumericVector::create(
-      Named("mse") = m.mse, Named("rmse") = m.rmse, Named("mae") = m.mae,
-      Named("rsq") = std::isnan(m.rsq) ? NA_REAL : m.rsq);
 }

@@ -26,14 +26,15 @@ std::string read_word(SEXP settings, const char* name) {
   return CHAR(STRING_ELT(field(settings, name, STRSXP, 1), 0));
 }
 
-// So many copies of a row pass every limit on a node's size. Equations also
-// count rows in their penalties, and so get a copy for each case.
+// So many copies of a row pass every limit on a node's size, among them the 26
+// rows that the longest equation needs. A teacher samples single cases.
 double most_copies(SEXP settings) {
-  if (settings == R_NilValue) return kInfinity;
+  if (settings == R_NilValue || read_word(settings, "search") == "guided")
+    return kInfinity;
   const std::string leaf = read_word(settings, "leaf");
-  if (leaf == "linear" || leaf == "additive") return kInfinity;
-  return std::max<double>(read_limit(settings, "min_samples_split", 1),
-                          2.0 * read_limit(settings, "min_samples_leaf", 1));
+  return std::max({leaf == "linear" || leaf == "additive" ? 26.0 : 1.0,
+                   1.0 * read_limit(settings, "min_samples_split", 1),
+                   2.0 * read_limit(settings, "min_samples_leaf", 1)});
 }
 
 }  // namespace
@@ -158,8 +159,8 @@ Settings read_settings(SEXP settings, const Table& table, const Units& units,
   const std::string leaf = read_word(settings, "leaf");
   if (leaf == "linear" || leaf == "additive") {
     require(loss.family == LossSpec::Family::kSquared, "criterion");
-    result.leaf_model = std::make_shared<EquationModel>(vocabulary_of(leaf));
-    result.splitter = linear_splitter(leaf);
+    result.leaf_model = std::make_shared<EquationModel>();
+    result.splitter = linear_splitter();
   } else {
     require(leaf == (table.classes > 0 ? "shares" : "constant"), "leaf");
     result.leaf_model = std::make_shared<ConstantModel>();
@@ -195,9 +196,8 @@ Request read_request(const Rcpp::List& settings, const Table& table,
   if (search == "guided") {
     const std::string leaf = read_word(settings, "leaf");
     require(leaf == "linear" || leaf == "additive", "leaf");
-    request.search = guided_search(vocabulary_of(leaf));
-    request.settings.leaf_model =
-        guided_leaves(request.settings, vocabulary_of(leaf));
+    request.search = guided_search();
+    request.settings.leaf_model = guided_leaves(request.settings);
   }
   return request;
 }

@@ -9,7 +9,7 @@ test_that("shrunken trees equal the formula, in nodes, rules and predictions", {
     case <- random_case(seed, 10:60)
     criterion <- c("squared_error", "absolute_error", "poisson")[seed %% 3 + 1]
     strength <- rexp(1, 0.1)
-    plain <- fit_case(case, criterion = criterion)
+    plain <- fit_case(case, criterion = criterion, prune = "none")
     fit <- fit_case(case, criterion = criterion, shrink = strength)
     nodes <- tree_nodes(plain)
     w <- if (is.null(case$weights)) rep(1, nrow(case$x)) else case$weights

@@ -36,6 +36,13 @@ counted_models <- alist(
   rates = cart_regressor(y ~ a + b + g, d, criterion = "poisson", exposure = w),
   linear = cart_regressor(y ~ a + b + g, d, leaf = "linear"),
   additive = cart_regressor(y ~ a + b + g, d, leaf = "additive", max_depth = 1),
+  guided = cart_regressor(
+    y ~ a + b + g,
+    d,
+    leaf = "additive",
+    search = "guided",
+    max_leaves = 3
+  ),
   optimal = cart_regressor(
     y ~ a + b + g,
     d,
@@ -145,7 +152,8 @@ test_that("a cross-table gives the tree of its people", {
 
 test_that("huge counts are not expanded", {
   cells <- as.data.frame(Titanic)
-  fit <- cart_classifier(Survived ~ ., cells, counts = cells$Freq * 9e5)
+  cells$Freq <- cells$Freq * 9e5
+  fit <- cart_classifier(Survived ~ ., cells, counts = Freq)
   expect_equal(nobs(fit), 2201 * 9e5)
   expect_equal(sum(as.double(tree_rules(fit)$n)), 2201 * 9e5)
   expect_equal(glance(fit)$cv.accuracy, 1740 / 2201, tolerance = 1e-3)

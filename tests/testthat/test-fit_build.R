@@ -35,7 +35,9 @@ test_that("fits saved in format 1 still open", {
   x <- saved$x
   y <- saved$y
   fits <- saved$fits
+  # Its unseen level is another spelling of a known one, which is an error.
   rows <- rbind(x, saved$fresh)
+  rows$text[!rows$text %in% c(x$text, NA)] <- "unseen"
   expect_reference <- function(fit, ...) {
     expected <- reference_tree(x, y, ...)
     nodes <- reference_nodes(expected)

@@ -2,7 +2,7 @@ for (criterion in c("squared_error", "absolute_error", "poisson")) {
   test_that(paste("the path equals optimal pruning for", criterion), {
     expect_for_seeds(1:30, function(seed) {
       case <- random_case(seed, 10:40)
-      fit <- fit_case(case, criterion = criterion)
+      fit <- fit_case(case, criterion = criterion, prune = "none")
       least <- least_losses(tree_nodes(fit))
       if (length(least) == 1) {
         return(TRUE)

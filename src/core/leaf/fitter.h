@@ -12,12 +12,8 @@
 
 namespace cartreg {
 
-inline int vocabulary_of(const std::string& /*leaf*/) { return 0; }
-
 class EquationModel final : public LeafModel {
  public:
-  explicit EquationModel(int /*unused*/ = 0) {}
-
   std::unique_ptr<LeafFitter> fitter(const Tree& tree, const Sample& sample,
                                      const Rows& rows) const override;
 };

@@ -54,6 +54,6 @@ std::shared_ptr<const Splitter> squared_splitter(bool weighted);
 std::shared_ptr<const Splitter> quantile_splitter(const LossSpec& loss);
 std::shared_ptr<const Splitter> tweedie_splitter(const LossSpec& loss);
 std::shared_ptr<const Splitter> class_splitter(const LossSpec& loss);
-std::shared_ptr<const Splitter> linear_splitter(const std::string& leaf);
+std::shared_ptr<const Splitter> linear_splitter();
 
 }  // namespace cartreg

@@ -154,7 +154,7 @@ class LinearSplitter final : public RowSplitter<LinearError> {
 
 }  // namespace
 
-std::shared_ptr<const Splitter> linear_splitter(const std::string& /*leaf*/) {
+std::shared_ptr<const Splitter> linear_splitter() {
   return std::make_shared<LinearSplitter>();
 }
 

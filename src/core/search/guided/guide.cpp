@@ -150,14 +150,13 @@ class GuidedSearch final : public Search {
 
 }  // namespace
 
-SearchFactory guided_search(int /*unused*/) {
+SearchFactory guided_search() {
   return [](const SearchInput& input, const Workers& /*workers*/) {
     return std::make_unique<GuidedSearch>(input);
   };
 }
 
-std::shared_ptr<const LeafModel> guided_leaves(Settings settings,
-                                               int /*unused*/) {
+std::shared_ptr<const LeafModel> guided_leaves(Settings settings) {
   return std::make_shared<GuidedModel>(std::move(settings));
 }
 

@@ -10,11 +10,10 @@
 namespace cartreg {
 
 // Counts, means and losses stay those of the real rows.
-SearchFactory guided_search(int unused = 0);
+SearchFactory guided_search();
 
 // Keeps the equations that the search found, and asks a teacher for those of a
 // tree that has none.
-std::shared_ptr<const LeafModel> guided_leaves(Settings settings,
-                                               int unused = 0);
+std::shared_ptr<const LeafModel> guided_leaves(Settings settings);
 
 }  // namespace cartreg
