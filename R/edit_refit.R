@@ -8,9 +8,9 @@
 #' learns from `data` alone. The limit on terms counts only the leaves that have
 #' rows.
 #'
-#' A leaf without rows takes its parent's value, with a warning. So does a
-#' Poisson or Tweedie leaf whose responses are all 0, which would otherwise
-#' predict 0. Missing values and unseen levels go where they went before.
+#' A leaf without rows takes its parent's value, with a warning. A Poisson or
+#' Tweedie leaf without events gets a hundredth of its parent's rate, as in a
+#' fit. Missing values and unseen levels go where they went before.
 #'
 #' Cross-validated scores and prediction intervals are dropped, with a message.
 #' To see whether the old values held up, use [leaf_report()] first.
@@ -87,7 +87,9 @@ refit_rows <- function(fit, rows) {
     rows <- with_all_columns(rows, fit)
     fit <- rows$fit
   }
-  recount(fit, rows, rebalance = TRUE, quiet = FALSE)
+  fit <- recount(fit, rows, rebalance = TRUE)
+  warn_empty_leaves(fit)
+  fit
 }
 
 # Makes every node of a fit true of some rows. Only its splits are read.
@@ -95,12 +97,12 @@ recount <- function(
   fit,
   rows,
   columns = rows$columns,
-  rebalance = FALSE,
-  quiet = TRUE
+  rebalance = FALSE
 ) {
   rows$value <- NULL
-  rows$labels <- rows$labels %||% fit$response$classes
-  if (!is.null(rows$response)) {
+  if (!is.object(rows)) {
+    # These are the stored training rows.
+    rows$labels <- fit$response$classes
     rows <- weigh_rows(rows, fit$response)
   }
   equations <- has_equations(fit$settings)
@@ -110,7 +112,7 @@ recount <- function(
     fit <- found$fit
     cells <- found$cells
   }
-  fit <- refit_nodes(fit, cells %||% rows, if (equations) columns, quiet)
+  fit <- refit_nodes(fit, cells %||% rows, if (equations) columns)
   if (is.null(rows$response)) {
     fit$training <- NULL
     fit$dropped[] <- as.integer(rows$dropped)
@@ -235,7 +237,7 @@ stored_cells.cart_classifier <- function(fit) {
 }
 
 # `rows` may be cells. Only equations need the `columns`.
-refit_nodes <- function(fit, rows, columns = NULL, quiet = TRUE) {
+refit_nodes <- function(fit, rows, columns = NULL) {
   found <- core(core_refit(
     fit$tree,
     lengths(fit$predictors$levels),
@@ -251,33 +253,20 @@ refit_nodes <- function(fit, rows, columns = NULL, quiet = TRUE) {
     ),
     default_threads()
   ))
-  fit <- with_nodes(fit, found)
-  if (!quiet) {
-    warn_borrowed(fit, rows)
-  }
-  fit
+  with_nodes(fit, found)
 }
 
-# Warns of the leaves that could not take a value from their own rows.
-warn_borrowed <- function(fit, rows) {
-  tree <- fit$tree
-  tell <- function(kind, leaves, lack) {
-    if (length(leaves) > 0L) {
-      several <- length(leaves) > 1L
-      warn(
-        kind,
-        "`data` has ", lack, " in ", if (several) "leaves " else "leaf ",
-        enumerate(as.character(leaves), ""), ", so ",
-        if (several) "each" else "it", " takes its parent's value",
-        if (!is.null(fit$settings$monotone)) ", as far as `monotone` allows",
-        ". To merge such a leaf, use `prune_tree(nodes = )` on its parent."
-      )
-    }
-  }
-  tell("empty_leaf", which(is_leaf(tree) & tree$n == 0L), "no rows")
-  if (criterion_of(fit$settings)$least == 0 && fit$shrink == 0) {
-    positive <- rows$leaf[rows$y > 0 & (rows$w %||% 1) > 0]
-    zero <- setdiff(which(is_leaf(tree) & tree$n > 0L), positive)
-    tell("zero_leaf", zero, "only responses of 0")
+warn_empty_leaves <- function(fit) {
+  leaves <- which(is_leaf(fit$tree) & fit$tree$n == 0L)
+  several <- length(leaves) > 1L
+  if (length(leaves) > 0L) {
+    warn(
+      "empty_leaf",
+      "`data` has no rows in ", if (several) "leaves " else "leaf ",
+      enumerate(as.character(leaves), ""), ", so ",
+      if (several) "each" else "it", " takes its parent's value",
+      if (!is.null(fit$settings$monotone)) ", as far as `monotone` allows",
+      ". To merge such a leaf, use `prune_tree(nodes = )` on its parent."
+    )
   }
 }

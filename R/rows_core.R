@@ -25,8 +25,8 @@ rows_data <- function(fit, columns, rows) {
   data <- core_data(
     lapply(fit$predictors, `[`, seq_along(columns)),
     as.list(columns),
-    rows[["y"]] %||% rows$response,
-    rows[["w"]] %||% rows$weights,
+    rows[["y"]],
+    rows[["w"]],
     settings,
     fit$response$classes
   )

@@ -158,31 +158,40 @@ code_response.cart_classifier <- function(fit, values, name) {
 }
 
 checked_rows <- function(fit, rows, use) {
-  name <- fit$response$name
   exposure <- rows$exposure
   if (!is.null(exposure)) {
-    used <- rows_in_use(rows$response, case_weights(rows), name)
-    counted <- rows$response
-    counted[!(used %||% TRUE)] <- NA
-    lacking <- anyNA(exposure) && any(is.na(exposure) & !is.na(counted))
-    if (lacking && use %in% exposed_uses) {
-      advice <- "Fill it in, or leave the row out."
-      bad <- is.na(exposure) & !is.na(counted)
-      refuse_exposure(bad, fit$exposure$name, "missing", advice)
-    }
-    if (use != "metric") {
-      check_exposed(exposure, fit$exposure$name, counted)
-    }
-    # Such rows have no loss, so their rates are not needed.
-    rows$exposure <- if (!lacking && use != "metric") exposure
-    rows$unknown <- lacking
+    rows$unknown <- use != "metric" && lacks_exposure(fit, rows, use)
+    # Rates are of use only if there is a loss to work out.
+    rows$exposure <- if (!rows$unknown && use != "metric") exposure
   }
   rows <- weigh_rows(rows, fit$response)
   rows$exposure <- exposure
   if (!use %in% c("count", "metric")) {
-    criterion_of(fit$settings)$check(rows$y, rows$used, name, use == "fit")
+    check <- criterion_of(fit$settings)$check
+    check(rows$y, rows$used, fit$response$name, use == "fit")
   }
   rows
+}
+
+# Checks the exposure of the rows that count, and says if some of it is missing.
+lacks_exposure <- function(fit, rows, use) {
+  y <- rows$response
+  used <- rows_in_use(y, case_weights(rows), fit$response$name)
+  if (!is.null(used)) {
+    y[!used] <- NA
+  }
+  name <- fit$exposure$name
+  check_exposed(rows$exposure, name, y)
+  lacking <- if (anyNA(rows$exposure)) is.na(rows$exposure) & !is.na(y)
+  if (use %in% exposed_uses) {
+    refuse_exposure(
+      lacking,
+      name,
+      "missing",
+      "Fill it in, or leave the row out."
+    )
+  }
+  any(lacking)
 }
 
 # Adds `y`, `w` and `used`: the one place where weights, counts, class weights

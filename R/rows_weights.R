@@ -48,7 +48,7 @@ given_sources <- function(fit, frame, weights) {
   if (is.null(weights)) {
     return(list())
   }
-  found <- row_argument(rlang::as_quosure(weights, baseenv()), "weights", frame)
+  found <- row_argument(weights, "weights", frame)
   if (is.null(found)) {
     return(no_sources[c("weights", if (counts_by_weights(fit)) "counts")])
   }

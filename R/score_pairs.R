@@ -58,14 +58,19 @@ scored_pairs <- function(
     skip_unobserved & is.na(truth)
   }
   kept <- kept_rows(skipped, weights)
-  c(list(truth = truth[kept$row], estimate = estimate[kept$row]), kept)
+  row <- if (length(kept$row) < length(truth)) kept$row
+  c(list(truth = in_use(truth, row), estimate = in_use(estimate, row)), kept)
 }
 
 # The `weights` and positions `row` of the rows that are not `skipped`, and have
 # a weight above zero.
 kept_rows <- function(skipped, weights) {
   weights <- check_weights(weights, length(skipped), idle = skipped)
-  row <- which(!skipped & (weights %||% 1) > 0)
+  row <- if (any(skipped) || !all_positive(weights)) {
+    which(!skipped & (weights %||% 1) > 0)
+  } else {
+    seq_along(skipped)
+  }
   if (length(row) == 0L) {
     abort(
       "empty",
@@ -143,10 +148,6 @@ score_model <- function(metric, object, newdata, truth, weights, drop) {
 # A model's pairs, with any `counts` of theirs and its number of coefficients
 # less one, `p`, if that is known.
 model_pairs <- function(object, newdata, truth, weights, drop) {
-  if (missing(drop)) {
-    weights <- newdata %||% object$weights
-    return(scored_pairs(object$truth, object$estimate, weights, truth, TRUE))
-  }
   read <- if (inherits(object, "cart_regressor")) tree_pairs else other_pairs
   rows <- read(object, newdata, truth, weights)
   pairs <- scored_pairs(rows$truth, rows$estimate, rows$weights, drop, TRUE)

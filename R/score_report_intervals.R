@@ -46,13 +46,10 @@ with_unseen_part <- function(own, trained) {
 training_variance <- function(fit) {
   mean <- fit$tree$value
   loss <- fit$tree$loss / fit$tree$weight
-  power <- switch(
-    fit$settings$criterion,
-    poisson = 1,
-    tweedie = fit$settings$power,
-    gamma = return(loss * mean^2),
-    return(loss)
-  )
+  power <- criterion_of(fit$settings)$variance_power
+  if (power %in% c(0, 2)) {
+    return(loss * mean^power)
+  }
   scaled <- (2 - power) * loss / (2 * mean^(2 - power))
   times <- if (power == 1) {
     exp(scaled)
@@ -67,7 +64,8 @@ mean_skewness <- function(stats, shift, rows) {
   second <- pmax(stats$wrr / stats$w - shift^2, 0)
   third <- stats$wrrr / stats$w - shift * (3 * second + shift^2)
   skew <- third / second^1.5 / sqrt(rows)
-  ifelse(is.finite(skew), pmin(pmax(skew, -1), 1), 0)
+  varies <- second > 1e-12 * shift^2
+  ifelse(varies & is.finite(skew), pmin(pmax(skew, -1), 1), 0)
 }
 
 # How many standard errors an interval reaches above a mean. Hall (1992) removes

@@ -26,10 +26,12 @@ size_text <- function(fit, nodes) {
   unname(Map(paste, names(sizes), "=", sizes))
 }
 
-# Adds up a vector, or the rows of a matrix, by `node`, which may be NA.
+# Adds up a vector, or each column of a matrix, by `node`.
 sum_by_node <- function(x, node, tree) {
-  sums <- rowsum(take_rows(x, !is.na(node)), node[!is.na(node)])
-  totals <- matrix(0, length(tree$n), ncol(sums))
-  totals[as.integer(rownames(sums)), ] <- sums
-  if (is.matrix(x)) totals else totals[, 1L]
+  nodes <- length(tree$n)
+  if (is.matrix(x)) {
+    return(matrix(apply(x, 2L, sum_by_node, node, tree), nodes))
+  }
+  rows <- list(leaf = node, y = x)
+  core(core_node_sums(rows, nodes, double(nodes), FALSE, 1L))$wy
 }

@@ -13,7 +13,7 @@ test_that("the rules stay, with the counts and values of the new rows", {
   expect_refusal(refit_tree(refit, old), "weights")
 })
 
-test_that("a leaf without rows, or without events, takes its parent's value", {
+test_that("a leaf without rows or events gets a value from its parent", {
   new <- data.frame(x = c(1, 2, 6), y = c(2, 4, 9))
   refit <- expect_one_warning(refit_tree(fit, new), "no rows in leaf 4")
   expect_equal(predict(refit, old), c(3, 3, 3, 3, 9, 9))
@@ -21,8 +21,8 @@ test_that("a leaf without rows, or without events, takes its parent's value", {
 
   counts <- cart_regressor(y ~ x, old, criterion = "poisson", prune = "none")
   new <- transform(old, y = c(0, 0, 2, 4, 9, 9))
-  refit <- expect_one_warning(refit_tree(counts, new), "responses of 0")
-  expect_equal(fitted(refit), c(1.5, 1.5, 3, 3, 9, 9))
+  refit <- expect_silent(refit_tree(counts, new))
+  expect_equal(fitted(refit), c(0.015, 0.015, 3, 3, 9, 9))
 })
 
 test_that("an equation is refitted by least squares", {

@@ -43,7 +43,7 @@ test_that("a fit is scored in its own loss, trained and cross-validated", {
 
   expect_output(
     print(grow(criterion = "absolute_error")),
-    "Training MAE 1.5 (70.0% explained)\nCross-validated MAE 3 (40.0% exp",
+    "Cross-validated MAE 3 (40.0% explained)\nTraining MAE 1.5 (70.0% exp",
     fixed = TRUE
   )
   expect_length(glance(grow()), 8)

@@ -71,24 +71,4 @@ Metrics metrics(const double* truth, const double* estimate,
                            : std::numeric_limits<double>::quiet_NaN()};
 }
 
-Line least_squares_line(const double* x, const double* y, std::size_t n) {
-  long double mean_x = 0;
-  long double mean_y = 0;
-  for (std::size_t i = 0; i < n; ++i) {
-    mean_x += x[i] - static_cast<long double>(x[0]);
-    mean_y += y[i] - static_cast<long double>(y[0]);
-  }
-  mean_x = x[0] + mean_x / n;
-  mean_y = y[0] + mean_y / n;
-  long double xx = 0;
-  long double xy = 0;
-  for (std::size_t i = 0; i < n; ++i) {
-    xx += (x[i] - mean_x) * (x[i] - mean_x);
-    xy += (x[i] - mean_x) * (y[i] - mean_y);
-  }
-  return {static_cast<double>(mean_x), static_cast<double>(mean_y),
-          static_cast<double>(xy / xx),
-          static_cast<double>(mean_y - xy / xx * mean_x)};
-}
-
 }  // namespace cartreg
