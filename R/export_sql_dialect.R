@@ -63,7 +63,7 @@ sql_known <- function(sql, db) {
   if (db$has_nan) sprintf("NULLIF(%s, 'NaN')", sql) else sql
 }
 
-# A column's value, as `sql_cuts()` expects it. `nan` leaves NaN as it is.
+# A column's value, as `sql_bound()` expects it. `nan` leaves NaN as it is.
 sql_column <- function(name, db, kind = "category", unit = NA, nan = FALSE) {
   if (!is.null(db$refused[[kind]])) {
     abort(
@@ -82,12 +82,19 @@ sql_column <- function(name, db, kind = "category", unit = NA, nan = FALSE) {
   if (kind %in% c("number", "duration") && !nan) sql_known(sql, db) else sql
 }
 
-# Cuts as literals. They are encoded values, and NA where there is no bound.
-sql_cuts <- function(cuts, predictor, db) {
-  kind <- predictor$kind
-  if (!kind %in% c("date", "time") || is.null(db[[kind]])) {
-    return(sql_number(cuts, db))
+# Whether `x` is on one `side` of each cut, "above" or "below". The cuts are
+# encoded values, and NA where there is no bound.
+sql_bound <- function(x, cuts, side, predictor, db) {
+  if (predictor$kind %in% c("date", "time") && !is.null(db[[predictor$kind]])) {
+    sign <- c(above = ">", below = "<=")[[side]]
+    return(paste(x, sign, sql_moments(cuts, predictor, db)))
   }
+  written <- written_cuts(cuts)
+  paste(x, written[[side]], sql_number(written$value, db))
+}
+
+sql_moments <- function(cuts, predictor, db) {
+  kind <- predictor$kind
   whole <- floor(cuts)
   moments <- .POSIXct(whole * if (kind == "date") 86400 else 1, "UTC")
   limits <- ISOdate(c(1000, 9999), c(1, 12), c(1, 31), c(0, 24), tz = "UTC")

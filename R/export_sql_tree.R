@@ -212,8 +212,8 @@ sql_tests <- function(fit, nodes, values, db) {
 
 sql_range <- function(conditions, predictor, db) {
   x <- predictor$sql
-  above <- paste(x, ">", sql_cuts(conditions$lower, predictor, db))
-  below <- paste(x, "<=", sql_cuts(conditions$upper, predictor, db))
+  above <- sql_bound(x, conditions$lower, "above", predictor, db)
+  below <- sql_bound(x, conditions$upper, "below", predictor, db)
   text <- by_bounds(conditions, above, below, paste(above, "AND", below))
   sql_missing(conditions, text, x)
 }

@@ -9,7 +9,12 @@ most_lazy_levels <- 1e5
 lazy_draft <- function(table, design) {
   terms <- design$terms
   every <- seq_along(terms$label)
-  values <- evaluate_terms(typed_terms(terms), every, design$frame)
+  # A function such as max() warns that there are no rows.
+  values <- suppressWarnings(evaluate_terms(
+    typed_terms(terms),
+    every,
+    design$frame
+  ))
   predictors <- learn_predictors(values, terms$label, NULL)$predictors
   draft <- list(terms = terms, predictors = predictors)
   every <- seq_along(predictors$name)

@@ -3,7 +3,7 @@
 
 # The counts of `rows` and of those `dropped`, the responses' `mean` and
 # `range`, the `heaviest` weight, the `checksum`, and each predictor's `lowest`,
-# `highest` and `has_missing`. `name` is the response's.
+# `highest`, `missing_rows` and `has_missing`. `name` is the response's.
 summarise_lazy <- function(table, name) {
   db <- table$db
   used <- function(sql) sprintf("CASE WHEN %s THEN %s END", table$used, sql)

@@ -21,6 +21,13 @@ test_that("each split is one test, nested in the one above it", {
   )
 })
 
+test_that("a strict limit is written as it was set", {
+  rows <- data.frame(age = c(20, 29, 30, 40), y = c(1, 2, 8, 9))
+  root <- cart_regressor(y ~ age, rows, max_depth = 0)
+  fit <- set_split(root, rows, 1, age < 30)
+  expect_match(as_mariadb(fit), " (<|>=) 30e0 ")
+})
+
 test_that("bad arguments are refused", {
   fit <- cart_regressor(1:4, 1:4)
   expect_error(as_sql(mtcars), class = "cartreg_argument_error")
