@@ -50,7 +50,7 @@ has_offset <- function(formula) {
 # `given` holds `formula` and `data`, or `x`, `y` and the quosure of `y` as it
 # was `written`. `by_row` holds the quosures of the arguments that may name
 # columns, and `named` the names of all the call's arguments.
-fit_frame <- function(given, by_row, settings, threads, device, named = NULL) {
+fit_frame <- function(given, by_row, settings, threads, device, named) {
   data <- given$data
   is_table <- inherits(data, c("table", "ftable"))
   if (is_table) {

@@ -107,7 +107,6 @@ new_criterion <- function(
   sums = FALSE,
   share = NULL,
   no_split = "no predictor varies",
-  task = "regression",
   impurity = NULL
 ) {
   # As an environment, a row computes only the parts that are read.
@@ -159,7 +158,6 @@ class_criterion <- function(label, impurity, ...) {
     value = "class shares",
     score_text = class_score_text,
     sums = TRUE,
-    task = "classification",
     impurity = impurity,
     ...
   )

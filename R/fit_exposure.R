@@ -1,7 +1,5 @@
-# Exposure. A fit with one is a tree of rates: the core is given the response
-# over the exposure, weighted by the exposure, and nodes and `route_columns()`
-# know only rates. `route_frame()` and a fit's training rows are on the scale of
-# the response.
+# Finds and checks an exposure. A fit with one is a tree of rates, and
+# `weigh_rows()` turns rows into those.
 #
 # `fit$exposure` is NULL, or says how to find it in data, as `fit$response`
 # does.
@@ -77,36 +75,6 @@ refuse_exposure <- function(bad, name, fault, advice) {
   }
 }
 
-# Rows as the loss sees them: rates, weighted by their exposure or their class.
-rate_rows <- function(rows) {
-  if (!is.null(rows[["class_weight"]])) {
-    rows$weights <- rows$class_weight * (rows$weights %||% 1)
-    rows$class_weight <- NULL
-  }
-  exposure <- rows[["exposure"]]
-  if (is.null(exposure)) {
-    return(rows)
-  }
-  rows$weights <- exposed(exposure, rows$weights)
-  if (!all_positive(exposure)) {
-    idle <- is.na(exposure) | exposure == 0
-    rows$weights[idle] <- 0
-    exposure[idle] <- 1
-  }
-  for (part in intersect(c("response", "fitted"), names(rows))) {
-    rows[[part]] <- rows[[part]] / exposure
-  }
-  if (largest_size(rows$weights) == Inf) {
-    abort(
-      "exposure",
-      "The exposure times the weight is too large",
-      in_row(which.max(rows$weights)), ". Give one of them in larger units."
-    )
-  }
-  rows$exposure <- NULL
-  rows
-}
-
 exposed <- function(rate, exposure) {
   if (is.null(exposure)) rate else rate * exposure
 }
@@ -128,10 +96,6 @@ new_exposure <- function(fit, frame, y = NULL) {
   values <- term_values(exposure, fit$terms, frame)
   values <- as_numbers(values, exposure$name, exposure$unit)
   check_exposed(values, exposure$name, y)
-}
-
-has_exposure <- function(fit, frame) {
-  all((fit$exposure$needs %||% NA) %in% names(frame$columns))
 }
 
 # What a node's value is a prediction of.

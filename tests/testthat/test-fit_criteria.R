@@ -29,7 +29,8 @@ test_that("leaf values and deviance equal those of glm() on the leaves", {
     loss <- every_loss[[name]]
     expect_for_seeds(1:4, function(seed) {
       case <- loss_case(loss, seed, 150:200, c("continuous", "tied"))
-      fit <- fit_case(case, loss, max_leaves = 5)
+      # A leaf of a few zeros alone would get a small rate, and not 0.
+      fit <- fit_case(case, loss, max_leaves = 5, min_samples_leaf = 15)
       peer <- glm(
         case$y ~ factor(predict(fit, type = "leaf")),
         families[[name]],
