@@ -21,10 +21,6 @@ core_conditions <- function(tree, level_counts, nodes, merged) {
     .Call(`_cartreg_core_conditions`, tree, level_counts, nodes, merged)
 }
 
-core_candidates <- function(data, settings, tree, level_counts, node) {
-    .Call(`_cartreg_core_candidates`, data, settings, tree, level_counts, node)
-}
-
 core_refit <- function(tree, level_counts, data, settings, plan, threads) {
     .Call(`_cartreg_core_refit`, tree, level_counts, data, settings, plan, threads)
 }
@@ -33,32 +29,20 @@ core_snip <- function(tree, level_counts, nodes, gains, unit) {
     .Call(`_cartreg_core_snip`, tree, level_counts, nodes, gains, unit)
 }
 
-core_measure <- function(data, settings, rows) {
-    .Call(`_cartreg_core_measure`, data, settings, rows)
+core_set_split <- function(tree, level_counts, data, settings, node, within, condition, values, may_keep, threads) {
+    .Call(`_cartreg_core_set_split`, tree, level_counts, data, settings, node, within, condition, values, may_keep, threads)
 }
 
-core_best_split <- function(tree, level_counts, data, settings, rows, column, within, threads) {
-    .Call(`_cartreg_core_best_split`, tree, level_counts, data, settings, rows, column, within, threads)
+core_candidates <- function(tree, level_counts, data, settings, node) {
+    .Call(`_cartreg_core_candidates`, tree, level_counts, data, settings, node)
 }
 
-core_regrow <- function(tree, level_counts, data, settings, node, split, sides, within, threads) {
-    .Call(`_cartreg_core_regrow`, tree, level_counts, data, settings, node, split, sides, within, threads)
+core_stops <- function(tree, level_counts, settings) {
+    .Call(`_cartreg_core_stops`, tree, level_counts, settings)
 }
 
 core_resample <- function(data, settings, times, draw, take, buckets, threads) {
     invisible(.Call(`_cartreg_core_resample`, data, settings, times, draw, take, buckets, threads))
-}
-
-core_leaf_sums <- function(group, response, weights, groups, predictions, by_row, threads) {
-    .Call(`_cartreg_core_leaf_sums`, group, response, weights, groups, predictions, by_row, threads)
-}
-
-core_leaf_losses <- function(settings, group, response, weights, values, threads) {
-    .Call(`_cartreg_core_leaf_losses`, settings, group, response, weights, values, threads)
-}
-
-core_leaf_ranks <- function(group, response, weights, groups, shares, threads) {
-    .Call(`_cartreg_core_leaf_ranks`, group, response, weights, groups, shares, threads)
 }
 
 core_devices <- function() {

@@ -3,7 +3,7 @@
 #' Each split minimises the summed loss of the two children, over every
 #' predictor and every cut. Rows with `x <= cut` go left. A node is split
 #' whenever its responses differ and a legal split exists, even if that gains
-#' nothing yet.
+#' nothing yet. The one exception is under "Many labels", below.
 #'
 #' @section Cut points:
 #' A cut is the midpoint of the two neighbouring values in the node, rounded to
@@ -23,17 +23,37 @@
 #'
 #' @section Categories:
 #' Levels are divided into two sets, and the set with the first label goes left.
-#' The search is exact except in these cases, which take the best legal split of
-#' the ranked levels:
+#' For squared error, a deviance or two classes the best set is found, however
+#' many levels there are. If `min_samples_leaf` or `min_weight_leaf` forbids it
+#' in a node with more than 12 levels, the search finds the best legal set or
+#' one that gains about 99% as much. Elsewhere every set of a few levels is
+#' tried, and many levels are ranked and then cut like a number:
 #'
-#' * A node has more than 12 levels, and the best set is forbidden: by
-#'   `min_samples_leaf` or `min_weight_leaf`, or because a Poisson or Tweedie
-#'   child would hold only zeros.
 #' * With three or more classes, a node has more than 12 levels. They are ranked
 #'   along the first principal component of their class shares.
 #' * With absolute error or a quantile, a node has more than 8 levels. They are
 #'   ranked by their own medians or quantiles.
 #' * With `leaf = "linear"`, levels are ranked by their mean residuals.
+#'
+#' @section Many labels:
+#' Among hundreds of labels, some set will always seem to tell the response
+#' apart. So in a tree that chooses its own size (`prune = "auto"`, with the
+#' greedy search), each split of a column with more than 12 labels pays a
+#' penalty, and is made only if it gains more than that. A column of noise then
+#' loses to real predictors, while a telling one, such as a postcode, still
+#' wins. Every other call grows the textbook's tree.
+#'
+#' If a node's n cases fell at random into its L levels, a value for each level
+#' would explain (L - 1) / (n - 1) of their sum of squares, or of their Gini
+#' impurity. The penalty is 1.27 times that amount. For entropy and deviances
+#' it is that share of Pearson's statistic, and for a quantile it follows from
+#' the spread of the responses around it. Uneven weights lower n to an
+#' effective number of cases. [explain_split()] shows the penalty.
+#'
+#' @section Children without events:
+#' A Poisson or Tweedie split may leave a child whose responses are all 0. The
+#' split is judged by that mean of 0, but the child predicts a hundredth of its
+#' parent's mean, so that a later event there has a finite deviance.
 #'
 #' @section Guided trees:
 #' The above is of the greedy search. `search = "guided"` is not exact, and its

@@ -1,7 +1,6 @@
 # Reads the `split` of set_split(). A condition is a list of:
 #   variable       the index of its predictor, which alone asks for its best cut
-#   threshold      an encoded value. Rows at or below it are on its first side,
-#   strict         unless this flag leaves out those at it
+#   threshold      an encoded value. Rows at or below it are on its first side
 #   codes          or else the levels on its first side
 #   first          flag: is that the side where the user's expression holds?
 #   missing_first  flag: do missing values go there? NULL if that is left open
@@ -10,29 +9,22 @@ comparisons <- c("<=" = ">=", "<" = ">", ">=" = "<=", ">" = "<")
 
 condition_calls <- c(names(comparisons), "==", "!=", "%in%", "is.na")
 
-gap_test <- list(threshold = Inf, first = FALSE)
+missing_test <- list(threshold = Inf, first = FALSE)
 
-#' @param expr What the user wrote for `split`.
-#' @param fit A fit.
-#' @param env The environment that it was written in.
-#' @noRd
 read_split <- function(expr, fit, env) {
-  spoken <- function(x) {
+  is_literal <- function(x) {
     !is.na(predictor_index(x, fit)) ||
       call_name(x) %in% c(condition_calls, "(", "!", "|", "&")
   }
-  if (!spoken(expr)) {
-    expr <- held_split(expr, fit, env)
+  if (!is_literal(expr)) {
+    expr <- split_in_value(expr, fit, env)
   }
   variable <- predictor_index(expr, fit)
-  if (is.na(variable)) read_test(expr, fit, env) else mget("variable")
+  if (is.na(variable)) read_test(expr, fit, env) else list(variable = variable)
 }
 
-#' The split that a string, a formula or a variable holds
-#'
-#' @inheritParams read_split
-#' @noRd
-held_split <- function(expr, fit, env) {
+# The split that a string, a formula or a variable holds.
+split_in_value <- function(expr, fit, env) {
   value <- tryCatch(eval(expr, env), error = function(e) NULL)
   if (inherits(value, "formula") && length(value) == 2L) {
     value[[2L]]
@@ -45,10 +37,7 @@ held_split <- function(expr, fit, env) {
   }
 }
 
-#' The predictor that an expression or string names, or `NA`
-#'
-#' @inheritParams read_split
-#' @noRd
+# The predictor that an expression or string names, or NA.
 predictor_index <- function(expr, fit) {
   if (!is.language(expr) && !(is.character(expr) && length(expr) == 1L)) {
     return(NA_integer_)
@@ -59,8 +48,6 @@ predictor_index <- function(expr, fit) {
 
 abort_split <- function(...) abort("split", ...)
 
-#' @inheritParams read_split
-#' @noRd
 abort_unreadable <- function(expr, fit) {
   abort_split(
     "`split` cannot be read: ",
@@ -91,23 +78,18 @@ read_test <- function(expr, fit, env) {
   }
   parts <- lapply(as.list(expr)[-1L], read_test, fit, env)
   if (arity == 2L) {
-    return(join_gap(parts, name == "|", expr))
+    return(join_missing(parts, name == "|", expr))
   }
   replace(parts[[1L]], "first", parts[[1L]]$first == (name == "("))
 }
 
-#' A condition with `| is.na(x)` or `& !is.na(x)`
-#'
-#' @param parts List of two conditions.
-#' @param either Flag: are they joined by `|`?
-#' @param expr The whole expression.
-#' @noRd
-join_gap <- function(parts, either, expr) {
-  is_gap <- function(part) {
+# A condition with `| is.na(x)`, if `either`, or else with `& !is.na(x)`.
+join_missing <- function(parts, either, expr) {
+  is_missing_test <- function(part) {
     identical(part$threshold, Inf) && part$first != either
   }
-  gap <- Position(is_gap, parts)
-  if (is.na(gap) || parts[[1L]]$variable != parts[[2L]]$variable) {
+  at <- Position(is_missing_test, parts)
+  if (is.na(at) || parts[[1L]]$variable != parts[[2L]]$variable) {
     abort_split(
       "A split asks one question, but ",
       enumerate(deparse1(expr)),
@@ -116,7 +98,7 @@ join_gap <- function(parts, either, expr) {
       "`& !is.na(x)` may be added, to place the missing values."
     )
   }
-  condition <- parts[[3L - gap]]
+  condition <- parts[[3L - at]]
   condition$missing_first <- condition$first == either
   condition
 }
@@ -136,7 +118,7 @@ read_comparison <- function(expr, fit, env) {
   }
   condition <- list(variable = found[[side]])
   if (operator == "is.na") {
-    return(c(condition, gap_test))
+    return(c(condition, missing_test))
   }
   value <- withCallingHandlers(
     eval(expr[[4L - side]], env),
@@ -151,19 +133,39 @@ read_comparison <- function(expr, fit, env) {
     return(c(condition, set))
   }
   operator <- if (side == 2L) comparisons[[operator]] else operator
-  c(
-    condition,
-    threshold = read_cut(value, predictor),
-    strict = operator %in% c("<", ">="),
-    first = startsWith(operator, "<")
-  )
+  cut <- read_cut(value, predictor)
+  if (operator %in% c("<", ">=")) {
+    cut <- if (predictor$kind == "ordered") cut - 1 else just_below(cut)
+  }
+  c(condition, threshold = cut + 0, first = startsWith(operator, "<"))
 }
 
-#' Levels as part of a condition, or a cut as an encoded value
-#'
-#' @param value What the predictor is compared with.
-#' @param predictor List: one predictor.
-#' @noRd
+# Every cut is stored as `<=`, and `x < limit` is `x <= just_below(limit)`. That
+# is the next double down, or for 0 the nearest one that is not subnormal.
+just_below <- function(limit) {
+  limit - pmax(abs(limit) * (2^-53 + 2^-105), .Machine$double.xmin)
+}
+
+# A set of an ordered factor's levels as a cut, given the `ranks` in the node.
+cut_of_ranks <- function(condition, ranks, name) {
+  codes <- condition$codes
+  others <- setdiff(ranks, c(codes, NA))
+  low <- all(others > max(codes, 0L))
+  if (!low && any(others > min(codes))) {
+    abort_split(
+      name,
+      " is ordered, so a split parts its lower levels from its higher ",
+      "ones. Use `<=` with a level."
+    )
+  }
+  condition$codes <- NULL
+  condition$threshold <- if (low) max(codes, 0) else min(codes) - 1
+  if (!is.null(condition$missing_first)) {
+    condition$missing_first <- condition$missing_first == low
+  }
+  condition
+}
+
 read_set <- function(value, predictor) {
   name <- enumerate(predictor$name)
   if (!predictor$kind %in% labelled_kinds) {
@@ -190,7 +192,7 @@ read_set <- function(value, predictor) {
     )
   }
   if (identical(unique(labels), NA_character_)) {
-    return(gap_test)
+    return(missing_test)
   }
   set <- list(codes = which(predictor$levels %in% labels), first = TRUE)
   set$missing_first <- if (anyNA(labels)) TRUE

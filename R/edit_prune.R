@@ -1,9 +1,5 @@
 # Pruning by hand, and what any pruning must then put right.
 
-#' Make leaves of some nodes
-#'
-#' @inheritParams prune_tree
-#' @noRd
 prune_nodes <- function(fit, nodes, data) {
   tree <- fit$tree
   count <- length(tree$n)
@@ -27,7 +23,7 @@ prune_nodes <- function(fit, nodes, data) {
   unit <- path_amounts(fit)$loss[1L] / fit$path$rel_error[1L]
   unit <- if (isTRUE(unit > 0)) unit else 1
   # A gain is what penalties came from, unless it was shared with equations.
-  gains <- if (leaf_model(fit$settings)$flat) {
+  gains <- if (!has_equations(fit$settings)) {
     tree$gain
   } else {
     left <- c(tree$loss[-1L], 0)
@@ -41,16 +37,12 @@ prune_nodes <- function(fit, nodes, data) {
     unit
   ))
   pruned <- with_nodes(open_edit(fit), found)
-  pruned$limits <- intersect(size_limit_names, c(fit$limits, "prune_tree"))
+  pruned$limits <- as_limits(fit$limits, "prune_tree")
   close_edit(merge_rows(pruned, fit, found$into, data), fit)
 }
 
-#' Move a fit's rows into the leaves that pruning has left
-#'
-#' @param fit,old Fits: with the pruned nodes and path, and before.
-#' @param into Integer vector: the node that now holds each old one's rows.
-#' @param data The argument of [prune_tree()].
-#' @noRd
+# Moves a fit's rows into the leaves that pruning has left. `into` is the node
+# that now holds the rows of each of the `old` fit's.
 merge_rows <- function(fit, old, into, data) {
   rows <- fit$training
   if (is.null(rows)) {
@@ -58,35 +50,36 @@ merge_rows <- function(fit, old, into, data) {
       fit$totals <- sum_by_node(fit$totals, into, fit$tree)
     }
     fit <- reorder_stored(fit, data)
-    fit$scores <- task_of(fit$settings)$rescore(fit)
+    fit$scores <- scores_from_losses(fit)
     return(fit)
   }
   rows$leaf <- into[rows$leaf]
   if (is_solved(fit)) {
     return(recount(fit, rows))
   }
-  fitted <- if (leaf_model(fit$settings)$flat) {
+  fitted <- if (!has_equations(fit$settings)) {
     fit$tree$value[rows$leaf]
   } else {
-    check_training_data(old, data)
-    route_frame(fit, new_frame(fit, data, "data"))$value
+    if (is.null(data)) {
+      abort(
+        "argument",
+        "Pruning a tree with linear leaves needs its training rows as `data`."
+      )
+    }
+    own <- own_rows(old, data, ordered = TRUE)
+    fit[c("terms", "predictors")] <- own$fit[c("terms", "predictors")]
+    route_columns(fit, own$columns, length(own$leaf), leaves = FALSE)$value
   }
   with_training(fit, rows$response, rows$weights, rows$leaf, fitted)
 }
 
-#' Whether a tree's leaves keep `monotone` only as they stand, since they were
-#' solved for together
-#'
-#' @param fit A fit.
-#' @noRd
+# Whether a tree's leaves were solved for together, and so keep `monotone` only
+# as they stand.
 is_solved <- function(fit) {
   isTRUE(fit$refitted) && !is.null(fit$settings$monotone)
 }
 
-#' Solve again for the leaves of a pruned fit that has no rows, if need be
-#'
-#' @inheritParams merge_rows
-#' @noRd
+# Solves again for the leaves of a pruned fit that has no rows, if need be.
 reorder_stored <- function(fit, data) {
   if (!is_solved(fit)) {
     return(fit)
@@ -101,5 +94,5 @@ reorder_stored <- function(fit, data) {
       "rows that it was refitted on, as `data`."
     )
   }
-  refit_frame(fit, data, unstated)
+  refit_rows(fit, read_rows(fit, data, NULL, "fit", "data"))
 }

@@ -3,10 +3,7 @@
 #   refitted       TRUE if its counts and values come from refit_tree()
 #   edited         TRUE if its call no longer makes it
 
-#' A fit that is about to be edited, without what will no longer be true of it
-#'
-#' @param fit A fit.
-#' @noRd
+# A fit that is about to be edited, without what will no longer be true of it.
 open_edit <- function(fit) {
   fit$settings$cp <- chosen_cp(fit)
   fit$path[c("cv_error", "cv_se")] <- NULL
@@ -15,43 +12,25 @@ open_edit <- function(fit) {
   fit
 }
 
-#' Say what an edit has dropped
-#'
-#' @param new,old Fits: after and before it.
-#' @return `new`, with the limits that still bound its size.
-#' @noRd
+# Says what an edit has dropped, and keeps the limits that still hold.
 close_edit <- function(new, old) {
   if (!is.null(old$path$cv_error)) {
-    note <- simpleMessage(paste0(
-      "The cross-validated scores",
-      if (!is.null(old$validation$intervals)) " and prediction intervals",
-      " were of the tree as it was fitted, and are dropped. Check this one on ",
-      "held-out rows with `leaf_report()`.\n"
-    ))
-    message(structure(note, class = c("cartreg_edit_message", class(note))))
+    rlang::inform(
+      paste0(
+        "The cross-validated scores",
+        if (!is.null(old$validation$intervals)) " and prediction intervals",
+        " were of the tree as it was fitted, and are dropped. Check this one ",
+        "on held-out rows with `leaf_report()`."
+      ),
+      class = "cartreg_edit_message"
+    )
   }
   if (!identical(new$tree$depth, old$tree$depth)) {
-    new$limits <- limits_left(new)
+    new$limits <- edited_limits(new)
   }
-  new
+  forget_labels(new)
 }
 
-limits_left <- function(fit) {
-  leaves <- sum(is_leaf(fit$tree))
-  gone <- c(
-    if (leaves == 1L) setdiff(size_limit_names, "prune_tree"),
-    if (leaves != fit$settings$max_leaves) "max_leaves",
-    if (!fit$settings$max_depth %in% fit$tree$depth) "max_depth"
-  )
-  passed <- if (leaves > fit$settings$max_leaves) "set_split"
-  intersect(size_limit_names, c(setdiff(fit$limits, gone), passed))
-}
-
-#' A fit with other nodes and their path
-#'
-#' @param fit A fit.
-#' @param found List from `core_refit()` or `core_snip()`.
-#' @noRd
 with_nodes <- function(fit, found) {
   fit$tree <- found$tree
   fit$path <- found[c("cp", "leaves", "rel_error")]
@@ -60,22 +39,20 @@ with_nodes <- function(fit, found) {
 
 hand_splits <- function(tree) which(tree$by_hand %||% FALSE)
 
-#' Whether a tree's splits need not be those that its search would choose
-#'
-#' @param fit A fit.
-#' @noRd
+# Whether a tree's splits need not be those that its search would choose.
 is_reworked <- function(fit) isTRUE(fit$refitted) || !is.null(fit$tree$by_hand)
 
+# "auto" holds no rows out of a tiny table or of a very large lazy one. Where it
+# did, an edit has kept the penalty that it chose as `cp`.
 lost_validation <- function(fit) {
-  cross_validates(fit$settings) &&
+  s <- fit$settings
+  cross_validates(s) &&
+    (s$prune != "auto" || (s$cp > 0 && !is_as_fitted(fit))) &&
     is.null(fit$path$cv_error) &&
     (fit$tree$n[1L] > 1L || isTRUE(fit$refitted))
 }
 
-#' What a fit's header says of its edits
-#'
-#' @param fit A fit.
-#' @noRd
+# What a fit's header says of its edits.
 edit_lines <- function(fit) {
   count <- length(hand_splits(fit$tree))
   c(
@@ -89,11 +66,7 @@ edit_lines <- function(fit) {
   )
 }
 
-#' The splits that were set by hand above some leaves, listed under their rules
-#'
-#' @param fit A fit.
-#' @param leaves Integer vector of node ids.
-#' @noRd
+# The splits that were set by hand above some leaves, listed under their rules.
 hand_lines <- function(fit, leaves) {
   nodes <- hand_splits(fit$tree)
   nodes <- nodes[nodes < max(leaves, 0L)]
@@ -110,11 +83,7 @@ hand_lines <- function(fit, leaves) {
   unlist(lapply(text, paragraph))
 }
 
-#' What chose a node's split: "hand", "refit" or the name of the search
-#'
-#' @param fit A fit.
-#' @param node Integer: a node id.
-#' @noRd
+# What chose a node's split: "hand", "refit" or the name of the search.
 split_origin <- function(fit, node) {
   if (node %in% hand_splits(fit$tree)) {
     "hand"
@@ -125,8 +94,5 @@ split_origin <- function(fit, node) {
   }
 }
 
-#' A refit moves no row, so "larger" in what is printed means as it was before
-#'
-#' @param refitted Flag or `NULL`: was the fit refitted?
-#' @noRd
+# A refit moves no row, so "larger" in what is printed means as it was before.
 before_refit <- function(refitted) if (isTRUE(refitted)) " (before the refit)"

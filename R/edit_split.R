@@ -8,9 +8,8 @@
 #'
 #' @section Writing a split:
 #' * `age <= 30`, or any other inequality. A date or time may be given as text,
-#'   and an ordered factor takes a level. A tree's cuts are all `<=`, so
-#'   `age < 30` becomes `age <= 29` if every age is whole, `age <= 29.9` if they
-#'   have one decimal, and so on.
+#'   and an ordered factor takes a level. The boundary is yours: under
+#'   `age < 30`, an age of 29.5 goes left even if all training ages are whole.
 #' * `region %in% c("N", "S")`, `==` or `!=`, for levels. As at any split, a
 #'   level that the fit never saw takes the larger side.
 #' * `is.na(age)` parts missing values from the rest.
@@ -23,8 +22,8 @@
 #' either.
 #'
 #' The split may override the limits on size. It is an error if it leaves a
-#' child without rows, or a Poisson or Tweedie child without a positive
-#' response, or puts the children out of the order that `monotone` asks for.
+#' child without rows, or puts the children out of the order that `monotone`
+#' asks for.
 #'
 #' @section The branch below:
 #' Both children are grown under the fit's settings, within what is left of
@@ -48,13 +47,14 @@
 #' @param node A whole number: the id of a branch or a leaf in [tree_nodes()].
 #' @param split A condition on one predictor, or its name. See below.
 #' @param grow A flag. If `FALSE`, the two children are leaves.
-#' @param weights A numeric vector of the rows' case weights, or the name of a
-#'   column of `data`. Needed only if `data` is in another order, or the fit
-#'   came from a file or a database.
+#' @param weights A numeric vector of the rows' case weights, or a column of
+#'   `data`. It is needed only if the fit was given its weights as a vector, and
+#'   either `data` is in another order or the fit came from a file. Counts are
+#'   read from the column that the fit was given.
 #' @return A fit.
 #' @seealso [prune_tree()] to drop a branch, [refit_tree()] and [leaf_report()].
 #' @examples
-#' fit <- cart_regressor(mpg ~ wt + hp + factor(am), mtcars, max_depth = 2)
+#' fit <- cart_regressor(mpg ~ wt + hp + factor(am), mtcars)
 #' rounded <- set_split(fit, mtcars, 1, wt <= 2.5)
 #' rounded
 #' explain_split(rounded, mtcars)
@@ -64,7 +64,7 @@
 #' @export
 set_split <- function(fit, data, node, split, grow = TRUE, weights = NULL) {
   old <- as_current(fit)
-  require_data(missing(data), "the rows that it was fitted on")
+  require_data(missing(data) || is.null(data), "the rows that it was fitted on")
   if (missing(node) || missing(split)) {
     abort(
       "argument",
@@ -73,201 +73,97 @@ set_split <- function(fit, data, node, split, grow = TRUE, weights = NULL) {
   }
   node <- as.integer(check_number(node, "node", 1, length(old$tree$n), TRUE))
   check_flag(grow, "grow")
-  call <- match.call()
-  caller <- parent.frame()
-  origin <- argument_origin(call$split, caller)
-  condition <- read_split(origin$expr, old, origin$env)
-
-  frame <- new_frame(old, data, "data")
-  weights <- stated_weights(old, data, weights, call, caller)
-  site <- split_site(old, frame, node, weights)
-  split <- place_split(site, condition)
-  fit <- open_edit(old)
-  fit <- if (grow && keeps_rows(site, split)) {
-    replace_split(fit, node, split)
-  } else {
-    regrow(fit, site, split, grow)
-  }
-  rows <- site$rows
-  rows$leaf <- route_columns(fit, site$columns, frame$rows, values = FALSE)$leaf
-  fit <- recount(fit, rows, site$columns)
-  close_edit(with_stated_gaps(fit, node), old)
-}
-
-#' All that is needed to split a node
-#'
-#' @param fit A fit.
-#' @param frame List from `as_frame()`: what should be its training rows.
-#' @param node Integer: a node id.
-#' @param weights Result of `stated_weights()`.
-#' @return A list of the `fit` and `node`, the encoded `columns`, the `rows`,
-#'   the `data` and `settings` for the core, and the numbers of the rows `at`
-#'   the node, with their `weights`.
-#' @noRd
-split_site <- function(fit, frame, node, weights) {
-  every <- seq_along(fit$predictors$name)
-  columns <- encode_frame(fit, frame, every, quiet = TRUE)
-  leaf <- route_columns(fit, columns, frame$rows, values = FALSE)$leaf
-  rows <- suppressWarnings(
-    given_rows(fit, frame, leaf, weights),
-    classes = "cartreg_unweighted_warning"
+  split <- rlang::enquo(split)
+  rows <- own_rows(old, data, if (!missing(weights)) rlang::enquo(weights))
+  fit <- rows$fit
+  condition <- read_split(
+    rlang::quo_squash(split),
+    fit,
+    rlang::quo_get_env(split)
   )
-  rates <- loss_rows(fit, rows)
-  data <- search_data(fit, columns, rates)
-  check_own_rows(fit, rates, columns)
-  below <- leaf >= node & leaf <= branch_ends(fit$tree)[node]
-  at <- which(below & (rates$used %||% TRUE))
-  if (length(at) < 2L) {
-    abort_split(
-      "Node ",
-      node,
-      " has ",
-      count_of(length(at), "row"),
-      ", too few to split."
-    )
+  placed <- place_split(fit, rows, node, condition, grow)
+
+  fit <- open_edit(fit)
+  fit$tree <- placed$grown$tree
+  if (!placed$kept) {
+    fit$limits <- regrown_limits(fit, if (grow) placed$grown$stops)
+    fit$path <- NULL
   }
-  list(
-    fit = fit,
-    node = node,
-    columns = columns,
-    rows = rows,
-    data = data,
-    settings = replace(growing_settings(fit), "shrink", 0),
-    # A refit is not bound by the node's ancestors, and orders its leaves last.
-    within = if (isTRUE(fit$refitted)) 1L else node,
-    at = at,
-    weights = rates$weights[at] %||% rep(1, length(at))
-  )
+  if (placed$names_missing) {
+    fit$predictors$has_missing[condition$variable] <- TRUE
+  }
+  count <- length(rows$leaf)
+  rows$leaf <- route_columns(fit, rows$columns, count, values = FALSE)$leaf
+  close_edit(recount(fit, rows), old)
 }
 
-#' Check that rows give a fit's nodes the counts and losses that they have
-#'
-#' @param fit A fit.
-#' @param rates List from `loss_rows()`.
-#' @param columns List of all its encoded predictors.
-#' @noRd
-check_own_rows <- function(fit, rates, columns) {
-  tree <- fit$tree
-  flat <- leaf_model(fit$settings)$flat
-  # No search is run, and counts and means need no teacher.
-  fit$settings$search <- "greedy"
-  found <- refit_nodes(fit, rates, if (!flat) columns)$tree
-  differs <- function(part, scale = max(abs(tree[[part]]))) {
-    any(abs(found[[part]] - tree[[part]]) > 1e-6 * scale, na.rm = TRUE)
+# Has the core make the split and grow its branch, or words its refusal.
+place_split <- function(fit, rows, node, condition, grow) {
+  size <- count_of(fit$tree$n[node], "row")
+  if (fit$tree$n[node] < 2L) {
+    abort_split("Node ", node, " has ", size, ", too few to split.")
   }
-  fault <- if (found$n[1L] != tree$n[1L]) {
-    paste0(
-      "it has ", count_of(found$n[1L], "row"), " in use, and the tree had ",
-      format_count(tree$n[1L]),
-      if (!is.null(fit$call$subset) && !isTRUE(fit$refitted)) {
-        ". Give only the rows that `subset` kept"
-      }
-    )
-  } else if (differs("n", 0)) {
-    "its rows reach other leaves"
-  } else if (differs("weight")) {
-    "its weights or exposure differ. Give the same `weights`"
-  } else if (differs("value")) {
-    paste(enumerate(fit$response$name), "has other values")
-  }
-  if (!is.null(fault)) {
-    abort(
-      "data",
-      "`data` is not what the tree was fitted on: ", fault, ". To edit it on ",
-      "other rows, call `refit_tree()` first."
-    )
-  }
-}
-
-#' A tree's split at some node, laid out as from `place_split()`
-#'
-#' @param tree List: a fit's nodes.
-#' @param node Integer: a node id.
-#' @noRd
-own_split <- function(tree, node) lapply(tree[split_parts], `[[`, node)
-
-split_parts <- c(
-  c("variable", "threshold", "missing_left"),
-  c("levels", "levels_left")
-)
-
-#' Whether a split sends each of a node's rows the way that its own does
-#'
-#' @param site List from `split_site()`.
-#' @param split List from `place_split()`.
-#' @noRd
-keeps_rows <- function(site, split) {
-  own <- own_split(site$fit$tree, site$node)
-  x <- site$columns[[split$variable]][site$at]
-  identical(own$variable, split$variable) &&
-    identical(goes_left(own, x), goes_left(split, x))
-}
-
-replace_split <- function(fit, node, split) {
-  tree <- fit$tree
-  if (length(split$levels) == 0L) {
-    split[c("levels", "levels_left")] <- list(NULL, NA)
-  }
-  tree$levels[node] <- list(split$levels)
-  for (part in setdiff(split_parts, "levels")) {
-    tree[[part]][node] <- split[[part]]
-  }
-  tree$by_hand <- seq_along(tree$n) %in% c(hand_splits(tree), node)
-  fit$tree <- tree
-  fit
-}
-
-#' A fit with a new branch, whose nodes are yet to be recounted
-#'
-#' @param fit A fit.
-#' @param grow Flag: the argument of [set_split()].
-#' @inheritParams keeps_rows
-#' @noRd
-regrow <- function(fit, site, split, grow) {
-  settings <- site$settings
+  settings <- replace(growing_settings(fit), "shrink", 0)
   if (!grow) {
     settings[c("max_depth", "max_leaves", "cp", "search")] <-
       list(0, Inf, 0, "greedy")
   }
-  left <- goes_left(split, site$columns[[split$variable]][site$at])
-  split$levels <- as.integer(split$levels)
-  grown <- core(core_regrow(
+  x <- rows$columns[[condition$variable]]
+  name <- enumerate(fit$predictors$name[condition$variable])
+  kind <- fit$predictors$kind[condition$variable]
+  if (kind == "ordered" && !is.null(condition$codes)) {
+    ranks <- rows_at(rows, node)$columns[[condition$variable]]
+    condition <- cut_of_ranks(condition, ranks, name)
+  }
+  placed <- core(core_set_split(
     fit$tree,
     lengths(fit$predictors$levels),
-    site$data,
+    routed_data(fit, rows),
     settings,
-    site$node,
-    split,
-    list(site$at[left], site$at[!left]),
-    site$within,
+    node,
+    # A refit is not bound by the node's ancestors, and orders its leaves last.
+    within = if (isTRUE(fit$refitted)) 1L else node,
+    condition,
+    x,
+    may_keep = grow,
     default_threads()
   ))
-  pruned_by <- intersect(c("prune", "prune_tree"), fit$limits)
-  stops <- if (length(pruned_by) > 0L) setdiff(grown$stops, "pruned")
-  s <- fit$settings
-  limits <- if (grow) size_limited_by(stops %||% grown$stops, s$cp, s)
-  fit$limits <- intersect(
-    size_limit_names,
-    c(fit$limits, limits %||% "set_split")
+  refuse <- function(...) {
+    abort_split(
+      "This split of node ",
+      node,
+      " ",
+      ...,
+      ". See the splits that it could ",
+      "take with `explain_split()`."
+    )
+  }
+  switch(
+    placed$fault,
+    no_split = abort_split(
+      "Under the fit's settings, ",
+      name,
+      " has no legal split at node ",
+      node,
+      ". To force one, write it out, as in `x <= 30`."
+    ),
+    empty_child = refuse(
+      "leaves a child empty: all ",
+      format_count(fit$tree$n[node]),
+      " of its ",
+      "rows go the same way"
+    ),
+    disorder = refuse(
+      "breaks `monotone`: as ",
+      name,
+      " rises, the prediction would go from ",
+      paste(format_values(placed$values), collapse = " to ")
+    ),
+    placed
   )
-  fit$tree <- grown$tree
-  fit$path <- NULL
-  fit
 }
 
-#' Have the rules tell of missing values that no longer take the larger child
-#'
-#' @param fit A fit.
-#' @param node Integer: the id of a split that was set by hand.
-#' @noRd
-with_stated_gaps <- function(fit, node) {
-  tree <- fit$tree
-  weights <- tree$weight[c(node + 1L, tree$right[node])]
-  if (!tree$missing_left[node]) {
-    weights <- rev(weights)
-  }
-  if (heavier(weights[2L], weights[1L]) || tree$threshold[node] %in% Inf) {
-    fit$predictors$has_missing[tree$variable[node]] <- TRUE
-  }
-  fit
+# The training rows as the core takes them to search one node.
+routed_data <- function(fit, rows) {
+  c(search_data(fit, rows), list(leaf = rows$leaf))
 }

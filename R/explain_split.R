@@ -5,8 +5,9 @@
 #' one that the tree took, and `plot()` draws them all.
 #'
 #' A loss is the weighted sum of the rows' losses under `criterion`, about the
-#' child's mean, rate or quantile. It is measured before any shrinkage or
-#' monotone clipping, so it can be less than the `loss` in [tree_nodes()]. With
+#' child's mean, rate or quantile. It is measured before any shrinkage, any
+#' monotone clipping and the raising of a rate of 0, so it can be less than the
+#' `loss` in [tree_nodes()]. With
 #' equations in the leaves it is the squared error about the child's equation,
 #' plus a charge for each term.
 #'
@@ -24,14 +25,17 @@
 #' [set_split()] is listed even if it is not legal, with what it costs against
 #' the best one; so is any split after [refit_tree()].
 #'
+#' In a tree that chose its own size, each split of a column with more than 12
+#' labels pays a `penalty`, which is part of its `loss`: see [cartreg-splits].
+#'
 #' Where a candidate's smaller side has more than 500 levels, its `condition`
 #' names 20 and counts the rest. The chosen one is always whole.
 #'
 #' @section The data:
 #' A fit keeps no copy of its predictors, so `data` must hold the rows that it
 #' was fitted on, with every predictor. Other rows would have another winner,
-#' and are an error. Their order is free, unless the fit has weights or an
-#' exposure, or `data` lacks the response: these are then taken from the fit.
+#' and are an error. Their order is free, unless `data` lacks the response,
+#' weights or exposure: these are then taken from the fit.
 #'
 #' @section The plot:
 #' `plot()` draws the loss against the cut, in a panel for each predictor, best
@@ -53,7 +57,8 @@
 #' @param main A string that replaces the plot's title.
 #' @return A data frame with a row for each candidate, by predictor and then by
 #'   cut: `variable`, `threshold` (as in [tree_nodes()]), `condition` (for going
-#'   left), `left_loss`, `right_loss`, their sum `loss`, and `chosen`.
+#'   left), `left_loss`, `right_loss`, their sum `loss`, and `chosen`. If any
+#'   candidate pays a `penalty`, that column precedes `loss` and is added to it.
 #'
 #'   It prints as a worked exercise. A subset or an edited copy prints as a
 #'   plain data frame. `print()` and `plot()` return `x`, invisibly.
@@ -64,78 +69,57 @@
 #' explain_split(fit, points)
 #' explain_split(fit, points, node = 2)
 #'
-#' fit <- cart_regressor(mpg ~ wt + hp + disp + qsec, mtcars, max_depth = 2)
+#' fit <- cart_regressor(mpg ~ wt + hp + disp + qsec, mtcars)
 #' candidates <- explain_split(fit, mtcars)
 #' candidates
 #' plot(candidates)
 #' head(candidates[order(candidates$loss), ])
 #'
-#' explain_split(cart_classifier(Species ~ ., iris, max_depth = 2), iris, 3)
+#' explain_split(cart_classifier(Species ~ ., iris), iris, 3)
 #' @export
 explain_split <- function(fit, data, node = 1) {
   fit <- as_current(fit)
   tree <- fit$tree
-  if (missing(data)) {
-    abort(
-      "argument",
-      "`data` is missing. A fit keeps no copy of its predictors, so give the ",
-      "rows that it was fitted on."
-    )
-  }
+  require_data(missing(data) || is.null(data), "the rows that it was fitted on")
   node <- as.integer(check_number(node, "node", 1, length(tree$n), TRUE))
   if (tree$n[node] == 0L) {
     abort("empty", "Node ", node, " has had no rows since the tree's refit.")
   }
-  rows <- node_sample(fit, new_frame(fit, data, "data"), node)
+  all_rows <- own_rows(fit, data)
+  fit <- all_rows$fit
+  rows <- rows_at(all_rows, node)
   found <- core(core_candidates(
-    core_data(
-      fit$predictors,
-      rows$columns,
-      rows$y,
-      rows$weights,
-      fit$settings$monotone,
-      fit$response$classes
-    ),
-    fit$settings,
     tree,
     lengths(fit$predictors$levels),
+    routed_data(fit, all_rows),
+    fit$settings,
     node
   ))
-  classes <- if (is_classifier(fit)) {
-    candidate_classes(fit, rows, found$conditions)
-  }
-  found$conditions <- named_steps(found$conditions, fit, node)
-  table <- c(
-    found$conditions,
-    found[c("threshold", "left_loss", "right_loss", "chosen")]
+  conditions <- named_steps(found$conditions, fit, node)
+  table <- list(
+    variable = fit$predictors$name[conditions$variable],
+    threshold = found$threshold,
+    condition = condition_text(conditions, fit$predictors),
+    left_loss = found$left_loss,
+    right_loss = found$right_loss,
+    penalty = if (any(found$penalty > 0)) found$penalty,
+    loss = found$left_loss + found$right_loss + found$penalty,
+    chosen = found$chosen
   )
-  table$condition <- condition_text(found$conditions, fit$predictors)
-  table$loss <- found$left_loss + found$right_loss
-  origin <- split_origin(fit, node)
-  if (!is_leaf(tree)[node] && origin == "greedy") {
-    excess <- table$loss[table$chosen] - min(table$loss, Inf)
-    if (!found$tried || isTRUE(excess > found$unsplit$slack)) {
-      abort_not_training("its rows would split node ", node, " in another way")
-    }
-  }
   new_explanation(
-    c(
-      list(variable = fit$predictors$name[table$variable]),
-      table[c("threshold", "condition", "left_loss", "right_loss")],
-      table[c("loss", "chosen")]
-    ),
+    Filter(Negate(is.null), table),
     "cartreg_candidates",
-    conditions = table[c(names(found$conditions), "condition")],
+    conditions = c(conditions, table["condition"]),
     node = node,
     rows = tree$n[node],
     rule = if (node > 1L) rule_text(fit, node, most_levels = 6L),
     unsplit = found$unsplit,
-    stopped = if (is_leaf(tree)[node]) leaf_reason(fit, node, found),
-    origin = origin,
+    stopped = check_winner(fit, node, found, table$loss),
+    origin = split_origin(fit, node),
     settings = fit$settings,
     shrink = fit$shrink,
-    weighted = !is.null(fit$training$weights %||% fit$response$class_weights),
-    classes = classes,
+    weighted = !is.null(rows$weights %||% fit$response$class_weights),
+    classes = children_classes(fit, rows, found$conditions),
     value = if (is.null(fit$exposure)) {
       criterion_of(fit$settings)$value
     } else {
@@ -150,41 +134,37 @@ explain_split <- function(fit, data, node = 1) {
   )
 }
 
-#' Why a leaf was not split, as the end of a sentence
-#'
-#' @param fit A `cart_regressor`.
-#' @param node Integer: the id of a leaf.
-#' @param found List from `core_candidates()`.
-#' @noRd
-leaf_reason <- function(fit, node, found) {
-  s <- fit$settings
-  setting <- function(name) paste(name, "=", format_number(s[[name]]))
-  reason <- switch(
-    found$stop,
-    one_row = "it has only one row",
-    constant = "its rows all have the same response",
-    exact = "its equation fits its rows exactly",
-    max_depth = paste("it is at", setting("max_depth")),
-    min_samples_split = paste("it has fewer rows than", setting(found$stop)),
-    if (length(found$chosen) == 0L) "no legal split divides its rows"
-  )
-  useless <- s$search != "greedy" ||
-    min(found$left_loss + found$right_loss, Inf) >
-      found$unsplit$loss + found$unsplit$slack
-  causes <- reason %||%
-    c(
-      if (any(c("prune", "cp", "prune_tree") %in% fit$limits)) {
-        "its branch was pruned"
-      },
-      if ("set_split" %in% fit$limits) "`set_split()` left it unsplit",
-      if (isTRUE(fit$refitted)) "a refit adds no splits",
-      if (is.finite(s$max_leaves)) {
-        paste("the tree reached", setting("max_leaves"))
-      },
-      if (useless) "no split lowers the loss"
-    )
-  if (length(causes) == 0L) {
-    abort_not_training("its rows would split node ", node, ", which is a leaf")
+# Stops unless the candidates explain what the tree did. For a leaf, it returns
+# the reason.
+check_winner <- function(fit, node, found, loss) {
+  if (is_leaf(fit$tree)[node]) {
+    reason <- leaf_reason(fit, node, found)
+    if (reason == "") {
+      abort_not_training(
+        "its rows would split node ",
+        node,
+        ", which is a leaf"
+      )
+    }
+    return(reason)
   }
-  paste(causes, collapse = ", or ")
+  excess <- loss[found$chosen] - min(loss, Inf)
+  beaten <- !found$tried || isTRUE(excess > found$unsplit$slack)
+  if (beaten && split_origin(fit, node) == "greedy") {
+    abort_not_training("its rows would split node ", node, " in another way")
+  }
+}
+
+# The weight of each class in the node, and in each candidate's left child.
+children_classes <- function(fit, rows, conditions) {
+  UseMethod("children_classes")
+}
+
+#' @export
+children_classes.cart_regressor <- function(fit, rows, conditions) NULL
+
+#' @export
+children_classes.cart_classifier <- function(fit, rows, conditions) {
+  rows$weights <- rows$w
+  candidate_classes(fit, rows, conditions)
 }

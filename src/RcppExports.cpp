@@ -79,20 +79,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_candidates
-Rcpp::List core_candidates(SEXP data, SEXP settings, SEXP tree, const std::vector<int>& level_counts, int node);
-RcppExport SEXP _cartreg_core_candidates(SEXP dataSEXP, SEXP settingsSEXP, SEXP treeSEXP, SEXP level_countsSEXP, SEXP nodeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
-    Rcpp::traits::input_parameter< int >::type node(nodeSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_candidates(data, settings, tree, level_counts, node));
-    return rcpp_result_gen;
-END_RCPP
-}
 // core_refit
 Rcpp::List core_refit(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, const Rcpp::List& plan, int threads);
 RcppExport SEXP _cartreg_core_refit(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP planSEXP, SEXP threadsSEXP) {
@@ -122,38 +108,9 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// core_measure
-Rcpp::NumericVector core_measure(SEXP data, const Rcpp::List& settings, SEXP rows);
-RcppExport SEXP _cartreg_core_measure(SEXP dataSEXP, SEXP settingsSEXP, SEXP rowsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_measure(data, settings, rows));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_best_split
-SEXP core_best_split(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, SEXP rows, int column, int within, int threads);
-RcppExport SEXP _cartreg_core_best_split(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP rowsSEXP, SEXP columnSEXP, SEXP withinSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type rows(rowsSEXP);
-    Rcpp::traits::input_parameter< int >::type column(columnSEXP);
-    Rcpp::traits::input_parameter< int >::type within(withinSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_best_split(tree, level_counts, data, settings, rows, column, within, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_regrow
-Rcpp::List core_regrow(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, int node, const Rcpp::List& split, const Rcpp::List& sides, int within, int threads);
-RcppExport SEXP _cartreg_core_regrow(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP nodeSEXP, SEXP splitSEXP, SEXP sidesSEXP, SEXP withinSEXP, SEXP threadsSEXP) {
+// core_set_split
+Rcpp::List core_set_split(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, int node, int within, SEXP condition, SEXP values, bool may_keep, int threads);
+RcppExport SEXP _cartreg_core_set_split(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP nodeSEXP, SEXP withinSEXP, SEXP conditionSEXP, SEXP valuesSEXP, SEXP may_keepSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
@@ -161,11 +118,38 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< int >::type node(nodeSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type split(splitSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type sides(sidesSEXP);
     Rcpp::traits::input_parameter< int >::type within(withinSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type condition(conditionSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< bool >::type may_keep(may_keepSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_regrow(tree, level_counts, data, settings, node, split, sides, within, threads));
+    rcpp_result_gen = Rcpp::wrap(core_set_split(tree, level_counts, data, settings, node, within, condition, values, may_keep, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_candidates
+Rcpp::List core_candidates(SEXP tree, const std::vector<int>& level_counts, SEXP data, const Rcpp::List& settings, int node);
+RcppExport SEXP _cartreg_core_candidates(SEXP treeSEXP, SEXP level_countsSEXP, SEXP dataSEXP, SEXP settingsSEXP, SEXP nodeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type node(nodeSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_candidates(tree, level_counts, data, settings, node));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_stops
+Rcpp::CharacterVector core_stops(SEXP tree, const std::vector<int>& level_counts, SEXP settings);
+RcppExport SEXP _cartreg_core_stops(SEXP treeSEXP, SEXP level_countsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_stops(tree, level_counts, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -182,52 +166,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     core_resample(data, settings, times, draw, take, buckets, threads);
     return R_NilValue;
-END_RCPP
-}
-// core_leaf_sums
-Rcpp::List core_leaf_sums(SEXP group, SEXP response, SEXP weights, int groups, SEXP predictions, bool by_row, int threads);
-RcppExport SEXP _cartreg_core_leaf_sums(SEXP groupSEXP, SEXP responseSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP predictionsSEXP, SEXP by_rowSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type predictions(predictionsSEXP);
-    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_leaf_sums(group, response, weights, groups, predictions, by_row, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_leaf_losses
-std::vector<double> core_leaf_losses(SEXP settings, SEXP group, SEXP response, SEXP weights, SEXP values, int threads);
-RcppExport SEXP _cartreg_core_leaf_losses(SEXP settingsSEXP, SEXP groupSEXP, SEXP responseSEXP, SEXP weightsSEXP, SEXP valuesSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_leaf_losses(settings, group, response, weights, values, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
-// core_leaf_ranks
-std::vector<double> core_leaf_ranks(SEXP group, SEXP response, SEXP weights, int groups, const std::vector<double>& shares, int threads);
-RcppExport SEXP _cartreg_core_leaf_ranks(SEXP groupSEXP, SEXP responseSEXP, SEXP weightsSEXP, SEXP groupsSEXP, SEXP sharesSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type group(groupSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type response(responseSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< int >::type groups(groupsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type shares(sharesSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(core_leaf_ranks(group, response, weights, groups, shares, threads));
-    return rcpp_result_gen;
 END_RCPP
 }
 // core_devices
@@ -346,16 +284,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_prune", (DL_FUNC) &_cartreg_core_prune, 3},
     {"_cartreg_core_predict", (DL_FUNC) &_cartreg_core_predict, 8},
     {"_cartreg_core_conditions", (DL_FUNC) &_cartreg_core_conditions, 4},
-    {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 5},
     {"_cartreg_core_refit", (DL_FUNC) &_cartreg_core_refit, 6},
     {"_cartreg_core_snip", (DL_FUNC) &_cartreg_core_snip, 5},
-    {"_cartreg_core_measure", (DL_FUNC) &_cartreg_core_measure, 3},
-    {"_cartreg_core_best_split", (DL_FUNC) &_cartreg_core_best_split, 8},
-    {"_cartreg_core_regrow", (DL_FUNC) &_cartreg_core_regrow, 9},
+    {"_cartreg_core_set_split", (DL_FUNC) &_cartreg_core_set_split, 10},
+    {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 5},
+    {"_cartreg_core_stops", (DL_FUNC) &_cartreg_core_stops, 3},
     {"_cartreg_core_resample", (DL_FUNC) &_cartreg_core_resample, 7},
-    {"_cartreg_core_leaf_sums", (DL_FUNC) &_cartreg_core_leaf_sums, 7},
-    {"_cartreg_core_leaf_losses", (DL_FUNC) &_cartreg_core_leaf_losses, 6},
-    {"_cartreg_core_leaf_ranks", (DL_FUNC) &_cartreg_core_leaf_ranks, 6},
     {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
     {"_cartreg_core_fit_lazy", (DL_FUNC) &_cartreg_core_fit_lazy, 5},
     {"_cartreg_core_node_sums", (DL_FUNC) &_cartreg_core_node_sums, 5},

@@ -1,13 +1,15 @@
-// The entry points that edit, refit and check a given tree. Nodes, columns and
-// rows are counted from 1.
+// The entry points that explain, edit and refit a given tree. Nodes, columns
+// and rows are counted from 1.
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "convert.h"
 #include "convert_tree.h"
-#include "core/edit/leaf_sums.h"
-#include "core/edit/node_rows.h"
 #include "core/edit/refit.h"
 #include "core/edit/regrow.h"
+#include "core/fit/size.h"
+#include "core/search/splitter.h"
 #include "core/source/memory/memory_rows.h"
 
 using cartreg::element;
@@ -30,37 +32,68 @@ const int* read_leaves(SEXP leaf, R_xlen_t rows) {
   return INTEGER_RO(leaf);
 }
 
-cartreg::GroupedRows read_grouped(SEXP group, SEXP response, SEXP weights,
-                                  R_xlen_t groups) {
-  const R_xlen_t n = Rf_xlength(response);
-  require(groups > 0, "leaf");
-  return {read_leaves(group, n), read_doubles(response, n, "response"),
-          read_doubles(weights, n, "weights", true), static_cast<Index>(n),
-          static_cast<Index>(groups)};
+cartreg::Request request_for(const Rcpp::List& settings, const Sample& sample) {
+  cartreg::Request request = cartreg::read_request(
+      settings, sample.table(), sample.units(), sample.weighted());
+  cartreg::set_case_weights(request.settings, sample);
+  return request;
 }
 
-cartreg::Request read_request(const Rcpp::List& settings,
-                              const Sample& sample) {
-  return cartreg::read_request(settings, sample.table(), sample.units(),
-                               sample.weighted());
-}
+// A tree and all its training rows, whose leaves are `data$leaf`.
+struct TrainedTree {
+  TrainedTree(SEXP nodes, const std::vector<int>& level_counts, SEXP data,
+              const Rcpp::List& settings)
+      : tree(cartreg::read_tree(nodes, level_counts)),
+        sample(cartreg::read_sample(data, settings)),
+        request(request_for(settings, sample)),
+        leaves(read_leaves(element(data, "leaf"), sample.table().rows)) {
+    require(level_counts.size() == sample.table().width(), "predictors");
+  }
 
-// What monotone constraints left for a node as the tree grew, in working units.
-cartreg::Bounds bounds_of(const cartreg::Tree& tree, Index node,
-                          const Sample& sample) {
-  const cartreg::Bounds bounds = tree.bounds(node, sample.table());
-  const double unit = sample.units().response;
-  return {bounds.lower * unit, bounds.upper * unit};
-}
+  // A node, with the monotone bounds that growing left for node `within`.
+  cartreg::NodeSite site(int number, int within) const {
+    const Index node = read_place(number, tree.size(), "node");
+    const auto last = static_cast<int>(tree.branch_end(node));
+    cartreg::Rows rows;
+    for (const Index row : sample.rows()) {
+      if (leaves[row] >= number && leaves[row] <= last) rows.push_back(row);
+    }
+    require(!rows.empty(), "leaf");
+    const auto [lower, upper] =
+        tree.bounds(read_place(within, tree.size(), "node"), sample.table());
+    const double unit = sample.units().response;
+    return {tree,
+            node,
+            sample,
+            request.settings,
+            std::move(rows),
+            {lower * unit, upper * unit}};
+  }
 
-// The grafted tree is checked when it is next read.
-cartreg::Split read_split(const Rcpp::List& split, const Sample& sample) {
-  return {read_place(split["variable"], sample.table().width(), "variable"),
-          as<int>(split["missing_left"]) == 1,
-          as<int>(split["levels_left"]) == 1,
-          true,
-          as<double>(split["threshold"]),
-          as<std::vector<int>>(split["levels"])};
+  cartreg::Tree tree;
+  Sample sample;
+  cartreg::Request request;
+  const int* leaves;
+};
+
+// `condition` is described in R/edit_condition.R. Its levels are checked when
+// the new tree is next read.
+cartreg::GivenSplit read_given(SEXP condition, SEXP values,
+                               const std::vector<int>& level_counts,
+                               Index rows) {
+  const Index column = read_place(Rf_asInteger(element(condition, "variable")),
+                                  level_counts.size(), "variable");
+  SEXP codes = element(condition, "codes");
+  SEXP missing = element(condition, "missing_first");
+  return {
+      column,
+      read_doubles(values, rows, "columns"),
+      static_cast<Index>(level_counts[column]),
+      element(condition, "first") == R_NilValue,
+      codes == R_NilValue ? std::vector<int>() : as<std::vector<int>>(codes),
+      Rf_asReal(element(condition, "threshold")),
+      missing == R_NilValue ? std::optional<bool>()
+                            : Rf_asLogical(missing) == 1};
 }
 
 }  // namespace
@@ -77,16 +110,23 @@ Rcpp::List core_refit(SEXP tree, const std::vector<int>& level_counts,
   const cartreg::Table table = cartreg::read_training_table(
       element(data, "columns"), element(data, "layout"),
       static_cast<double>(n));
-  const Sample bare({{}, table.rows, table.classes},
-                    read_doubles(response, n, "response"),
-                    read_doubles(element(data, "weights"), n, "weights", true));
+  const double* weights =
+      read_doubles(element(data, "weights"), n, "weights", true);
+  const double* counts =
+      read_doubles(element(data, "counts"), n, "counts", true);
+  Sample bare({{}, table.rows, table.classes},
+              read_doubles(response, n, "response"),
+              weights != nullptr ? weights : counts);
+  // An equation's terms depend on the number of its rows.
+  if (counts != nullptr)
+    bare = bare.counted(counts, table.width() > 0 ? cartreg::kInfinity : 1);
   const Sample sample = bare.with(table, bare.rows());
-  const cartreg::Request request = read_request(settings, sample);
+  const cartreg::Request request = request_for(settings, sample);
   const cartreg::Refitting refitting{
       read_leaves(element(plan, "leaves"), n),
-      as<std::vector<int>>(plan["directions"]),
-      as<bool>(plan["exact"]),
-      as<double>(plan["shrink"]),
+      as<std::vector<int>>(element(plan, "directions")),
+      Rf_asLogical(element(plan, "exact")) == 1,
+      as<double>(element(plan, "shrink")),
       read_doubles(element(plan, "counts"), rules.size(), "counts", true),
       read_doubles(element(plan, "losses"), rules.size(), "losses", true)};
   require(refitting.directions.size() == level_counts.size(), "predictors");
@@ -119,86 +159,135 @@ Rcpp::List core_snip(SEXP tree, const std::vector<int>& level_counts,
   return result;
 }
 
-// Some rows as one leaf. `slack` is how far rounding may move its loss.
+// Splits `node` by `condition`, on a column with these `values`. The branch is
+// grown again unless no row moves and `may_keep`. The result has the `fault`
+// and the children's `values`, and if there is no fault the `grown` tree.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector core_measure(SEXP data, const Rcpp::List& settings,
-                                 SEXP rows) {
-  const Sample sample = cartreg::read_sample(data);
-  const cartreg::Settings limits = read_request(settings, sample).settings;
+Rcpp::List core_set_split(SEXP tree, const std::vector<int>& level_counts,
+                          SEXP data, const Rcpp::List& settings, int node,
+                          int within, SEXP condition, SEXP values,
+                          bool may_keep, int threads) {
+  const TrainedTree trained(tree, level_counts, data, settings);
+  const cartreg::NodeSite site = trained.site(node, within);
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
-  const cartreg::Node node =
-      cartreg::measure(sample, limits, cartreg::read_rows(rows, sample), {},
-                       {monitor, 1})
-          .node;
-  const cartreg::Units& units = sample.units();
-  const double degree = limits.loss->degree();
-  return Rcpp::NumericVector::create(
-      Named("value") = node.value / units.response,
-      Named("loss") = units.user_loss(node.loss, degree),
-      Named("slack") = units.user_loss(node.slack, degree),
-      Named("usable") = limits.loss->can_predict(node.value) ? 1 : 0);
-}
-
-// NULL if there is none. It keeps within the monotone bounds of node `within`.
-// [[Rcpp::export(rng = false)]]
-SEXP core_best_split(SEXP tree, const std::vector<int>& level_counts, SEXP data,
-                     const Rcpp::List& settings, SEXP rows, int column,
-                     int within, int threads) {
-  const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
-  const Sample sample = cartreg::read_sample(data);
-  require(level_counts.size() == sample.table().width(), "predictors");
-  cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
-  const auto split = cartreg::best_split(
-      sample, read_request(settings, sample).settings,
-      cartreg::read_rows(rows, sample),
-      read_place(column, level_counts.size(), "variable"),
-      bounds_of(model, read_place(within, model.size(), "node"), sample),
-      {monitor, cartreg::read_threads(threads)});
-  if (!split) return R_NilValue;
-  const bool by_set = !split->levels.empty();
+  const cartreg::Workers workers(monitor, cartreg::read_threads(threads));
+  const cartreg::PlacedSplit placed = cartreg::place_split(
+      site,
+      read_given(condition, values, level_counts, trained.sample.table().rows),
+      workers);
+  const bool kept = may_keep && placed.keeps_rows;
+  Rcpp::RObject grown;
+  if (placed.fault == cartreg::PlacedSplit::Fault::kNone) {
+    cartreg::Fit fit;
+    if (kept) {
+      fit.tree = trained.tree;
+      fit.tree.nodes[site.node].split = placed.split;
+    } else {
+      fit.tree = cartreg::regrow(site, placed, trained.request, workers);
+      cartreg::count_cases(fit.tree, trained.sample);
+    }
+    grown = cartreg::write_fit(fit);
+  }
+  const double unit = trained.sample.units().response;
+  const char* faults[] = {"none", "no_split", "empty_child", "disorder"};
   return Rcpp::List::create(
-      Named("variable") = column,
-      Named("threshold") = by_set ? NA_REAL : split->threshold,
-      Named("levels") = split->levels,
-      Named("levels_left") = split->levels_left,
-      Named("missing_left") = split->missing_left);
+      Named("fault") = faults[static_cast<int>(placed.fault)],
+      Named("values") =
+          std::vector<double>{placed.values[0] / unit, placed.values[1] / unit},
+      Named("grown") = grown, Named("kept") = kept,
+      Named("names_missing") = placed.names_missing);
 }
 
-// The tree with `split` at `node`, whose children have the rows in `sides`, and
-// the `stops` of its new leaves. Only its splits and counts are true.
+// The conditions are those for going left, and their `node` counts the
+// candidates. The tree's own split is `chosen`, and is added unless the search
+// `tried` it.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List core_regrow(SEXP tree, const std::vector<int>& level_counts,
-                       SEXP data, const Rcpp::List& settings, int node,
-                       const Rcpp::List& split, const Rcpp::List& sides,
-                       int within, int threads) {
-  const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
-  const Sample sample = cartreg::read_sample(data);
-  require(level_counts.size() == sample.table().width(), "predictors");
-  require(sides.size() == 2, "sides");
-  const Index at = read_place(node, model.size(), "node");
-  const cartreg::Split given = read_split(split, sample);
+Rcpp::List core_candidates(SEXP tree, const std::vector<int>& level_counts,
+                           SEXP data, const Rcpp::List& settings, int node) {
+  const TrainedTree trained(tree, level_counts, data, settings);
+  const cartreg::NodeSite site = trained.site(node, node);
+  const cartreg::Node& own = site.tree.nodes[site.node];
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
-  const auto branches = cartreg::regrow(
-      model, at, given, sample,
-      {cartreg::read_rows(sides[0], sample),
-       cartreg::read_rows(sides[1], sample)},
-      read_request(settings, sample),
-      bounds_of(model, read_place(within, model.size(), "node"), sample),
-      {monitor, cartreg::read_threads(threads)});
-  cartreg::Fit fit;
-  fit.tree = cartreg::graft(model, at, given, branches);
-  return cartreg::write_fit(fit);
+  auto [unsplit, candidates, given] = site.settings.splitter->candidates(
+      cartreg::Cases(site.sample, site.rows).all(), site.bounds,
+      own.is_leaf() ? nullptr : &own.split, site.settings, {monitor, 1});
+
+  const auto is_own = [&](const cartreg::CandidateSplit& one) {
+    return one.omitted == 0 && one.split == own.split;
+  };
+  const bool tried = std::any_of(candidates.begin(), candidates.end(), is_own);
+  if (given && !tried) {
+    auto at = candidates.begin();
+    for (; at != candidates.end() && at->split.column <= own.split.column; ++at)
+      given->penalty = at->split.column == own.split.column ? at->penalty : 0;
+    candidates.insert(at, *given);
+  }
+  const cartreg::Units& units = site.sample.units();
+  const auto loss = [&](double value) {
+    return units.user_loss(value, site.settings.loss->degree());
+  };
+  std::vector<cartreg::Condition> conditions;
+  std::vector<int> owners;
+  std::vector<int> omitted;
+  std::vector<double> threshold;
+  std::vector<double> left_loss;
+  std::vector<double> right_loss;
+  std::vector<double> penalty;
+  std::vector<bool> chosen;
+  for (const cartreg::CandidateSplit& candidate : candidates) {
+    conditions.push_back(cartreg::side_condition(candidate.split, true));
+    owners.push_back(static_cast<int>(conditions.size()));
+    omitted.push_back(static_cast<int>(candidate.omitted));
+    const double cut = candidate.split.threshold;
+    threshold.push_back(std::isnan(cut) ? NA_REAL : cut);
+    left_loss.push_back(loss(candidate.left_loss));
+    right_loss.push_back(loss(candidate.right_loss));
+    penalty.push_back(loss(candidate.penalty));
+    chosen.push_back(is_own(candidate));
+  }
+  // The children's losses round more than the search's gain does.
+  const double slack = 4 * unsplit.gain_slack +
+                       (1e-11 + 16 * cartreg::kEpsilon * own.n) * unsplit.loss;
+  Rcpp::List table = cartreg::write_conditions(conditions, owners);
+  table["omitted"] = omitted;
+  return Rcpp::List::create(
+      Named("conditions") = table, Named("threshold") = threshold,
+      Named("left_loss") = left_loss, Named("right_loss") = right_loss,
+      Named("penalty") = penalty, Named("chosen") = chosen,
+      Named("tried") = tried,
+      Named("unsplit") = Rcpp::List::create(
+          Named("value") = unsplit.value / units.response,
+          Named("loss") = loss(unsplit.loss), Named("slack") = loss(slack)),
+      Named("stop") = cartreg::stop_name(
+          site.settings.stop_at(own.n, own.depth, unsplit.stop)));
+}
+
+// Why each leaf is one, as far as the nodes alone can tell.
+// [[Rcpp::export(rng = false)]]
+Rcpp::CharacterVector core_stops(SEXP tree,
+                                 const std::vector<int>& level_counts,
+                                 SEXP settings) {
+  const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
+  const cartreg::Table table{{}, 0, model.classes > 0 ? 2U : 0U};
+  const cartreg::Settings limits =
+      cartreg::read_settings(settings, table, {}, false);
+  Rcpp::CharacterVector stops(model.size());
+  for (Index i = 0; i < model.size(); ++i)
+    stops[i] = cartreg::stop_name(cartreg::leaf_stop(model, i, limits));
+  return stops;
 }
 
 // Fits `times` trees, which share the preparation of the columns. Each is grown
-// on the rows from draw(), and given to take().
+// on the bootstrap sample from draw(), and given to take().
 // [[Rcpp::export(rng = false)]]
 void core_resample(SEXP data, const Rcpp::List& settings, int times,
                    const Rcpp::Function& draw, const Rcpp::Function& take,
                    int buckets, int threads) {
   const Sample sample = cartreg::read_sample(data);
-  cartreg::Request request = read_request(settings, sample);
+  cartreg::Request request = request_for(settings, sample);
   request.settings.buckets = buckets;
+  // Drawing with replacement doubles the noise in a level's mean.
+  for (double& weight : request.settings.case_weights) weight *= 2;
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
   const cartreg::Workers workers(monitor, cartreg::read_threads(threads));
   cartreg::MemoryStore store(sample, request.settings, workers);
@@ -208,59 +297,4 @@ void core_resample(SEXP data, const Rcpp::List& settings, int times,
     take(k, cartreg::write_tree(
                 cartreg::fit(resample, store, request, workers).tree));
   }
-}
-
-// The `LeafSums` of each of `groups`. `predictions` are by row or by group.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List core_leaf_sums(SEXP group, SEXP response, SEXP weights, int groups,
-                          SEXP predictions, bool by_row, int threads) {
-  using cartreg::LeafSums;
-  const auto rows = read_grouped(group, response, weights, groups);
-  cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
-  const std::vector<LeafSums> sums = cartreg::leaf_sums(
-      rows,
-      read_doubles(predictions, by_row ? rows.rows : rows.groups, "value"),
-      by_row, {monitor, cartreg::read_threads(threads)});
-  Rcpp::List result;
-  const auto add = [&](const char* name, double LeafSums::*member) {
-    Rcpp::NumericVector values(groups);
-    for (int g = 0; g < groups; ++g) values[g] = sums[g].*member;
-    result[name] = values;
-  };
-  add("n", &LeafSums::n);
-  add("w", &LeafSums::w);
-  add("wy", &LeafSums::wy);
-  add("wr", &LeafSums::wr);
-  add("wrr", &LeafSums::wrr);
-  add("wrrr", &LeafSums::wrrr);
-  add("ww", &LeafSums::ww);
-  add("wwr", &LeafSums::wwr);
-  add("wwrr", &LeafSums::wwrr);
-  add("lowest", &LeafSums::lowest);
-  add("highest", &LeafSums::highest);
-  return result;
-}
-
-// The loss of each group about its element of `values`.
-// [[Rcpp::export(rng = false)]]
-std::vector<double> core_leaf_losses(SEXP settings, SEXP group, SEXP response,
-                                     SEXP weights, SEXP values, int threads) {
-  const auto rows = read_grouped(group, response, weights, Rf_xlength(values));
-  cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
-  return cartreg::leaf_losses(
-      rows, read_doubles(values, rows.groups, "value"),
-      *cartreg::read_settings(settings, {}, {}, false).loss,
-      {monitor, cartreg::read_threads(threads)});
-}
-
-// `shares` is a matrix with a row for each of `groups`. The result is laid out
-// as it is.
-// [[Rcpp::export(rng = false)]]
-std::vector<double> core_leaf_ranks(SEXP group, SEXP response, SEXP weights,
-                                    int groups,
-                                    const std::vector<double>& shares,
-                                    int threads) {
-  cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
-  return cartreg::leaf_ranks(read_grouped(group, response, weights, groups),
-                             shares, {monitor, cartreg::read_threads(threads)});
 }

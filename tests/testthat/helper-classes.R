@@ -69,7 +69,13 @@ least_impurity <- function(x, y, w, criterion, least_rows = 1) {
 is_best_tree <- function(case, criterion, max_depth = Inf, least_rows = 1) {
   limits <- list(max_depth = max_depth, min_samples_leaf = least_rows)
   fit <- suppressWarnings(
-    fit_case(case, criterion = criterion, limits, fit = cart_classifier)
+    fit_case(
+      case,
+      criterion = criterion,
+      limits,
+      prune = "none",
+      fit = cart_classifier
+    )
   )
   w <- case$weights %||% rep(1, length(case$y))
   nodes <- tree_nodes(fit)
@@ -107,7 +113,7 @@ export_classifiers <- function(table) {
   weights <- rep_len(c(0, 0.5, 1, 3), nrow(table))
   fit <- function(...) cart_classifier(y ~ ., table, ...)
   list(
-    full = fit(),
+    full = fit(prune = "none"),
     root = fit(max_depth = 0),
     weighted = cart_classifier(y ~ ., table, weights = weights, max_depth = 5),
     validated = fit(prune = "min", shrink = "cv", folds = 3),
@@ -124,7 +130,7 @@ export_classifiers <- function(table) {
       max_depth = 5
     ),
     one = cart_classifier(y ~ ., table[table$y == "it's", ], prune = "none"),
-    pruned = prune_tree(fit(), leaves = 9)
+    pruned = prune_tree(fit(prune = "none"), leaves = 9)
   )
 }
 

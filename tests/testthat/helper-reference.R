@@ -160,7 +160,9 @@ reference_score <- function(split, y, w, direction, bounds, s) {
   )
   slack <- c(direction * diff(values), values - bounds[1], bounds[2] - values)
   if (direction == 0 || all(slack > -1e-11)) {
-    split$loss <- sum(w * reference_errors(y, values[2 - left], s))
+    # Rows without events lose nothing about their mean of 0.
+    errors <- reference_errors(y, values[2 - left], s)
+    split$loss <- sum(w * errors, na.rm = TRUE)
   }
   split
 }
@@ -192,15 +194,21 @@ reference_best_split <- function(columns, y, w, bounds, s) {
   best
 }
 
-reference_node <- function(path, rows, bounds, data, s) {
+# A deviance's node without events takes a hundredth of the mean `above` it.
+reference_rate <- function(own, above, loss) {
+  if (is_deviance(loss)) ifelse(own == 0, above / 100, own) else own
+}
+
+reference_node <- function(path, rows, bounds, data, s, above = NA) {
   y <- data$y[rows]
   w <- data$w[rows]
   own <- reference_value(y, w, s)
-  value <- min(max(own, bounds[1]), bounds[2])
+  value <- min(max(reference_rate(own, above, s), bounds[1]), bounds[2])
   node <- list(
     path = path,
     rows = rows,
     bounds = bounds,
+    own = own,
     value = value,
     loss = sum(w * reference_errors(y, value, s)),
     is_leaf = TRUE,
@@ -253,12 +261,13 @@ reference_children <- function(node, data, s) {
   bounds <- list(node$bounds, node$bounds)
   if (split$direction != 0) {
     lesser <- if (split$direction > 0) 1 else 2
-    bounds[[lesser]][2] <- bounds[[3 - lesser]][1] <- mean(split$values)
+    bounds[[lesser]][2] <- bounds[[3 - lesser]][1] <-
+      mean(pmin(reference_rate(split$values, node$own, s), node$bounds[2]))
   }
   rows <- list(node$rows[split$sides], node$rows[!split$sides])
   lapply(1:2, function(k) {
     path <- paste0(node$path, c("L", "R")[k])
-    reference_node(path, rows[[k]], bounds[[k]], data, s)
+    reference_node(path, rows[[k]], bounds[[k]], data, s, node$own)
   })
 }
 

@@ -56,13 +56,13 @@ random_split <- function(d) {
   } else {
     call(sample(c("<=", "<", ">"), 1), column, x[sample(length(x), 1)])
   }
-  gap <- call("is.na", column)
-  list(column, gap, call("|", test, gap), test, test)[[sample(5, 1)]]
+  missing <- call("is.na", column)
+  list(column, missing, call("|", test, missing), test, test)[[sample(5, 1)]]
 }
 
 # Without what edits are expected to say.
 quiet_edit <- function(code) {
-  kinds <- c("empty_leaf", "zero_leaf", "unseen_level", "prune")
+  kinds <- c("empty_leaf", "unseen_level", "prune")
   suppressWarnings(code, classes = paste0("cartreg_", kinds, "_warning"))
 }
 
@@ -156,9 +156,9 @@ recount_numbers <- function(fit, d, model, nodes, rows) {
   if (any(c("leaf", "monotone") %in% names(model))) {
     value <- nodes$prediction
   }
-  flat <- is.null(model$leaf)
-  predicted <- if (!flat) predict_unseen(fit, d)
-  checked <- which(flat | nodes$is_leaf)
+  constant <- is.null(model$leaf)
+  predicted <- if (!constant) predict_unseen(fit, d)
+  checked <- which(constant | nodes$is_leaf)
   losses <- vapply(checked, FUN.VALUE = 0, function(i) {
     at <- rows[[i]]
     sum(d$w[at] * reference_errors(d$y[at], predicted[at] %||% value[i], loss))

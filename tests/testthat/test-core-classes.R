@@ -107,7 +107,12 @@ test_that("shrinkage divides each step in the shares", {
 test_that("each tree on the path has the least impurity for its size", {
   for (criterion in c("gini", "entropy")) {
     case <- class_case(7, 4, 80:81, kinds = "continuous")
-    fit <- fit_case(case, criterion = criterion, fit = cart_classifier)
+    fit <- fit_case(
+      case,
+      criterion = criterion,
+      prune = "none",
+      fit = cart_classifier
+    )
     path <- pruning_path(fit)
     expect_equal(path$loss, least_losses(tree_nodes(fit))[path$leaves])
   }
@@ -117,8 +122,14 @@ test_that("cross-validation gives the scores of an explicit loop", {
   folds <- rep_len(1:3, 150)
   onehot <- diag(3)[iris$Species, ]
   for (criterion in c("gini", "entropy")) {
-    grow <- function(rows, ...) {
-      cart_classifier(Species ~ ., iris[rows, 3:5], criterion = criterion, ...)
+    grow <- function(rows, prune = "none", ...) {
+      cart_classifier(
+        Species ~ .,
+        iris[rows, 3:5],
+        criterion = criterion,
+        prune = prune,
+        ...
+      )
     }
     fit <- grow(1:150, prune = "min", folds = folds)
     path <- pruning_path(fit)

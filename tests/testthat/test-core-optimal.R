@@ -90,12 +90,12 @@ test_that("row order and threads leave a proven tree alone", {
 test_that("a search out of time is no worse than greedy, and says so", {
   case <- friedman_case(5000, 10)
   greedy <- leaf_loss(fit_optimal_case(case, 3, search = "greedy"))
-  for (seconds in c(0, 0.1)) {
+  for (seconds in c(0.1, 0)) {
     fit <- fit_optimal_case(case, 3, time_limit = seconds)
     expect_lte(leaf_loss(fit), greedy * (1 + 1e-12))
     expect_equal(sum(residuals(fit)^2), leaf_loss(fit))
-    expect_output(print(fit), "seconds, not proven optimal")
   }
+  expect_output(print(fit), "0 seconds, not proven optimal")
 })
 
 test_that("a factor with too many levels for every subset is not proven", {

@@ -8,7 +8,7 @@ for (criterion in names(every_loss)) {
     undecided <- 0
     expect_for_seeds(seeds, function(seed) {
       case <- loss_case(loss, seed)
-      settings <- c(random_limits(), loss)
+      settings <- c(random_limits(), loss, prune = "none")
       fit <- fit_case(case, settings)
       expected <- fit_case(case, settings, fit = reference_tree)
       if (reference_is_open(expected)) {
@@ -57,7 +57,8 @@ for (criterion in names(every_loss)) {
       kinds <- c("continuous", "tied", "ordered", "date")
       case <- loss_case(loss, seed, 8:24, kinds, gaps = 0)
       signs <- c(sample(c(-1, 1), 1), sample(-1:1, ncol(case$x) - 1, TRUE))
-      settings <- c(loss, list(monotone = setNames(signs, names(case$x))))
+      monotone <- setNames(signs, names(case$x))
+      settings <- c(loss, list(monotone = monotone, prune = "none"))
       all.equal(
         reference_nodes(fit_case(case, settings, fit = reference_tree)),
         tree_nodes(fit_case(case, settings))
@@ -70,11 +71,13 @@ for (criterion in names(every_loss)) {
       case <- loss_case(loss, seed, 100:300)
       case$y[2:4] <- NA
       w <- if (is.null(case$weights)) rep(1, nrow(case$x)) else case$weights
-      fit <- fit_case(case, loss, random_limits())
+      fit <- fit_case(case, loss, random_limits(), prune = "none")
       nodes <- tree_nodes(fit)
       leaf <- replace(leaves_of(fit, case$x), is.na(case$y) | w == 0, NA)
-      recount <- sapply(rows_by_node(nodes, leaf), function(i) {
-        value <- reference_value(case$y[i], w[i], loss)
+      rows <- rows_by_node(nodes, leaf)
+      own <- sapply(rows, \(i) reference_value(case$y[i], w[i], loss))
+      values <- reference_rate(own, own[nodes$parent], loss)
+      recount <- mapply(rows, values, FUN = function(i, value) {
         errors <- reference_errors(case$y[i], value, loss)
         c(length(i), value, sum(w[i] * errors))
       })
@@ -85,7 +88,7 @@ for (criterion in names(every_loss)) {
   test_that(paste("order, threads and units change nothing for", criterion), {
     expect_for_seeds(1:30, function(seed) {
       case <- loss_case(loss, seed, 10:120)
-      settings <- c(random_limits(), loss)
+      settings <- c(random_limits(), loss, prune = "none")
       grow <- function(rows = seq_along(case$y), y = case$y, w = 1, ...) {
         weights <- if (!is.null(case$weights)) case$weights[rows] * w
         x <- case$x[rows, , drop = FALSE]
@@ -121,8 +124,12 @@ for (criterion in names(every_loss)) {
       case$weights <- c(1, sample(0:3, nrow(case$x) - 1, replace = TRUE))
       rows <- rep(seq_along(case$y), case$weights)
       x <- case$x[rows, , drop = FALSE]
-      repeated <- fit_case(list(x = x, y = case$y[rows], weights = NULL), loss)
-      weighted <- fit_case(case, loss)
+      repeated <- fit_case(
+        list(x = x, y = case$y[rows], weights = NULL),
+        loss,
+        prune = "none"
+      )
+      weighted <- fit_case(case, loss, prune = "none")
       all.equal(
         list(tree_nodes(repeated)[-7], leaves_of(repeated, case$fresh)),
         list(tree_nodes(weighted)[-7], leaves_of(weighted, case$fresh))
@@ -152,28 +159,6 @@ for (criterion in names(every_loss)) {
   })
 }
 
-test_that("the best legal set is found among up to 12 levels", {
-  expect_for_seeds(1:6, function(seed) {
-    set.seed(seed)
-    x <- data.frame(g = letters[c(1:(6 + seed), sample(6, 18 - seed, TRUE))])
-    y <- rexp(24)^3
-    grow <- function(fit) fit(x, y, min_samples_leaf = 11, max_depth = 1)
-    all.equal(
-      reference_nodes(grow(reference_tree)),
-      tree_nodes(grow(cart_regressor))
-    )
-  })
-})
-
-test_that("above 12 levels the best legal ranked split is taken", {
-  set.seed(1)
-  g <- rep(letters[1:15], 2)
-  y <- rep(c(100, runif(14)), 2)
-  fit <- cart_regressor(g, y, min_samples_leaf = 6, max_depth = 1)
-  ranked <- cart_regressor(rank(y), y, min_samples_leaf = 6, max_depth = 1)
-  expect_equal(fitted(fit), fitted(ranked))
-})
-
 test_that("trees match scikit-learn's", {
   skip_if_not_installed("MASS")
   peers <- read.csv(test_path("fixtures", "sklearn.csv"))
@@ -181,7 +166,12 @@ test_that("trees match scikit-learn's", {
   for (i in seq_len(nrow(peers))) {
     call <- with(
       peers[i, ],
-      sprintf("cart_regressor(%s ~ ., %s, %s)", response, data, arguments)
+      sprintf(
+        "cart_regressor(%s ~ ., %s, prune = 'none', %s)",
+        response,
+        data,
+        arguments
+      )
     )
     fit <- eval(str2lang(call))
     expect_identical(count_leaves(fit), peers$leaves[i], info = call)

@@ -15,7 +15,7 @@ test_that("a split is set as it was written", {
   expect_identical(rules$rule, c("x <= 2", "x > 2"))
   expect_equal(rules$prediction, c(1, 38 / 6))
   expect_identical(rules$n, c(2L, 6L))
-  for (same in list("x > 2", ~ x < 3, quote(!(3 <= x)), quote(2 >= x))) {
+  for (same in list("x > 2", ~ x <= 2, quote(!(2 < x)), quote(2 >= x))) {
     expect_identical(split_rules(same), rules)
   }
   limit <- 2
@@ -26,6 +26,70 @@ test_that("a split is set as it was written", {
   expect_identical(split_rules(g != "b"), rules)
   # Of the three sets, that one leaves the least.
   expect_identical(split_rules(g), rules)
+})
+
+test_that("a strict boundary stays where the user put it", {
+  probes <- data.frame(x = c(2, 2.5, 3 - 2^-51, 3, 3.5), g = "a")
+  for (same in c(~ x < 3, ~ x >= 3, ~ 3 > x, ~ !(3 <= x))) {
+    fit <- set_split(stump, steps, 1, same, grow = FALSE)
+    for (copy in list(fit, through_json(fit))) {
+      expect_equal(predict(copy, probes), rep(c(1, 38 / 6), 3:2))
+    }
+    expect_identical(tree_rules(fit)$rule, c("x < 3", "x >= 3"))
+    expect_identical(leaves_by_code(tree_rules(fit), probes), rep(2:3, 3:2))
+  }
+  d <- transform(steps, x = x - 3)
+  fit <- set_split(cart_regressor(y ~ x, d), d, 1, x < 0, grow = FALSE)
+  expect_identical(leaves_of(fit, data.frame(x = c(-1e-300, 0))), 2:3)
+})
+
+test_that("a child without events takes a hundredth of its parent's rate", {
+  d <- transform(steps, y = y - 1)
+  fit <- cart_regressor(y ~ x, d, criterion = "poisson", max_depth = 1)
+  rules <- split_rules(x <= 2, fit = fit, data = d)
+  expect_equal(rules$prediction, c(4 / 100, 32 / 6))
+})
+
+test_that("a self-sized tree is edited at the size that it chose", {
+  set.seed(1)
+  d <- data.frame(x = runif(400), z = runif(400))
+  d$noise <- sample(paste0("L", 1:100), 400, TRUE)
+  d$y <- 4 * (d$x > 0.5) + 2 * (d$z > 0.5) + rnorm(400, sd = 0.3)
+  fit <- cart_regressor(y ~ ., d)
+  expect_message(edited <- set_split(fit, d, 1, z <= 0.5), "dropped")
+  splits <- na.omit(tree_nodes(edited)$variable)
+  expect_identical(c(splits), c("z", "x", "x"))
+  expect_match(printed_lines(edited), "no longer apply", all = FALSE)
+  # A predictor that is asked for by name is split, whatever its penalty.
+  edited <- suppressMessages(set_split(fit, d, 1, noise, grow = FALSE))
+  expect_identical(tree_nodes(edited)$variable[1], "noise")
+
+  tiny <- set_split(cart_regressor(y ~ x, steps), steps, 1, x <= 2)
+  expect_false(any(grepl("cross-validation", printed_lines(tiny))))
+})
+
+test_that("edits with counts equal those of the expanded table", {
+  models <- edit_models[c(
+    "squared_error",
+    "rates",
+    "quantile_0.9",
+    "linear",
+    "gini"
+  )]
+  for (model in models) {
+    set.seed(1)
+    d <- edit_rows(model, c("continuous", "factor", "tied", "continuous"))
+    d$k <- sample(0:9, nrow(d), TRUE)
+    long <- d[rep(seq_len(nrow(d)), d$k), ]
+    edit <- function(d, ...) {
+      fit <- edit_fit(model, d, max_depth = 3, min_samples_leaf = 4, ...)
+      found <- explain_split(fit, d, 2)
+      fit <- set_split(set_split(fit, d, 1, x1 < 0.5), d, 2, x2)
+      fit <- prune_tree(fit, nodes = 3, data = d)
+      list(tree_nodes(fit), found$loss, printed_lines(explain_split(fit, d)))
+    }
+    expect_equal(edit(d, counts = "k"), edit(long))
+  }
 })
 
 test_that("dates, ranks, logicals and computed terms can be split", {
@@ -155,9 +219,6 @@ test_that("a split that cannot be made is refused", {
     prune = "none"
   )
   expect_refusal(set_split(rising, mtcars, 1, hp <= 100), "monotone")
-  counts <- transform(steps, y = y - 1)
-  fit <- cart_regressor(y ~ x, counts, criterion = "poisson", prune = "none")
-  expect_refusal(set_split(fit, counts, 1, x <= 2), "all 0")
 })
 
 test_that("rows that are not the tree's own are refused", {

@@ -134,7 +134,7 @@ test_that("bad arguments are refused", {
 test_that("sets of very many levels are abridged, but not the chosen one", {
   labels <- sprintf("g%04d", 1:1200)
   d <- data.frame(g = labels, y = as.double(1:1200))
-  expect_warning(fit <- cart_regressor(y ~ g, d, max_depth = 1), "identifier")
+  fit <- cart_regressor(y ~ g, d, max_depth = 1)
   found <- explain_split(fit, d)
   # The squared error of k consecutive whole numbers is (k^3 - k) / 12.
   k <- 1:1199

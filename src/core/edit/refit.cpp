@@ -1,6 +1,7 @@
 #include "core/edit/refit.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/edit/isotonic.h"
@@ -96,6 +97,9 @@ class Refitter {
     tree_.shares.resize(std::size_t{rules.size()} * tree_.classes);
     tree_.nodes.resize(rules.size());
     const double unit = sample.units().user_loss(1, loss_.degree());
+    std::vector<double> cases(rules.size());
+    for (const Index row : sample.rows())
+      cases[plan.leaves[row] - 1] += sample.cases(row);
     for (Index i = rules.size(); i-- > 0;) {
       const Node& node = rules.nodes[i];
       tree_.nodes[i].depth = node.depth;
@@ -107,7 +111,7 @@ class Refitter {
         counts_[i] = static_cast<Index>(plan.counts[i]);
         spreads_[i] = plan.losses[i] / unit;
       } else {
-        counts_[i] = rows_.count(i);
+        counts_[i] = static_cast<Index>(std::llround(cases[i]));
       }
     }
     tree_.link();
@@ -261,6 +265,18 @@ class Refitter {
 Fit refit(const Tree& rules, const Sample& sample, const Settings& settings,
           const Refitting& plan, const Workers& workers) {
   return Refitter(rules, sample, settings, plan, workers).refit();
+}
+
+Stop leaf_stop(const Tree& tree, Index node, const Settings& settings) {
+  const Node& leaf = tree.nodes[node];
+  if (!leaf.is_leaf()) return Stop::kNone;
+  const bool has_terms =
+      !tree.equations.empty() && !tree.equations[node].terms.empty();
+  const Stop lossless = has_terms ? Stop::kExact : Stop::kConstant;
+  const Stop stop = settings.stop_at(leaf.n, leaf.depth,
+                                     leaf.loss == 0 ? lossless : Stop::kNone);
+  const bool is_full = (tree.size() + 1) / 2 == settings.max_leaves;
+  return stop == Stop::kNone && is_full ? Stop::kMaxLeaves : stop;
 }
 
 std::vector<Index> snip(Fit& fit, const std::vector<Index>& nodes,

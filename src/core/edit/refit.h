@@ -27,6 +27,9 @@ struct Refitting {
 Fit refit(const Tree& rules, const Sample& sample, const Settings& settings,
           const Refitting& plan, const Workers& workers);
 
+// Why a node is a leaf, as far as its size and loss can tell, or else `kNone`.
+Stop leaf_stop(const Tree& tree, Index node, const Settings& settings);
+
 // Makes leaves of some nodes, and finds the path of what is left without rows.
 // `gains`, by node, are shares of `unit`. Returns what `prune()` does.
 std::vector<Index> snip(Fit& fit, const std::vector<Index>& nodes,

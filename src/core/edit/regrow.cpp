@@ -56,39 +56,14 @@ std::array<Index, 2> share_leaves(const std::array<Tree, 2>& trees,
   return counts;
 }
 
-}  // namespace
-
-// The other columns keep their values, for equations, but are sorted as if they
-// were constant.
-std::optional<Split> best_split(const Sample& sample, const Settings& settings,
-                                const Rows& rows, Index column, Bounds bounds,
-                                const Workers& workers) {
-  Table masked = sample.table();
-  const std::vector<double> ones(masked.rows, 1);
-  for (Index j = 0; j < masked.width(); ++j) {
-    if (j != column) masked.columns[j].values = ones.data();
-  }
-  Settings stump = settings;
-  stump.max_depth = 1;
-  stump.min_split = 2;
-  stump.self_sized = false;
-  MemoryRows memory(sample, stump, rows);
-  SplitSearch split_search;
-  split_search.open_node = memory.root();
-  split_search.open_node.bounds = bounds;
-  split_search.open_node.sorted = std::make_shared<SortedColumns>(
-      NodeRows{&masked, rows.data(), nullptr, nullptr,
-               split_search.open_node.size()},
-      0, workers);
-  settings.splitter->examine(memory, &split_search, stump, workers);
-  if (!split_search.choice) return std::nullopt;
-  return split_search.choice->split;
-}
-
-std::array<Tree, 2> regrow(const Tree& tree, Index node, const Split& split,
-                           const Sample& sample,
-                           const std::array<Rows, 2>& sides, Request request,
-                           Bounds bounds, const Workers& workers) {
+// The trees below the two children.
+std::array<Tree, 2> grow_branches(const NodeSite& site,
+                                  const PlacedSplit& placed, Request request,
+                                  const Workers& workers) {
+  const Tree& tree = site.tree;
+  const Index node = site.node;
+  const Sample& sample = site.sample;
+  const Split& split = placed.split;
   Settings& settings = request.settings;
   const double penalty = std::exchange(request.cp, 0);
   const double unit = penalty > 0 ? penalty_unit(sample, settings, workers) : 1;
@@ -98,13 +73,12 @@ std::array<Tree, 2> regrow(const Tree& tree, Index node, const Split& split,
       remaining(settings.max_depth, tree.nodes[node].depth + 1, 0);
   settings.max_leaves = remaining(leaves, 1, 1);
 
-  double middle = 0;
-  for (const Rows& rows : sides)
-    middle += measure(sample, settings, rows, bounds, workers).node.value / 2;
+  const double middle = site.bounds.clip(placed.values[0]) / 2 +
+                        site.bounds.clip(placed.values[1]) / 2;
   const int direction = sample.table().columns[split.column].direction;
   const auto with_side = [&](int k, auto&& use) {
-    const Sample part = sample.of(sides[k]);
-    settings.bounds = split.narrow(bounds, direction, middle, k == 0);
+    const Sample part = sample.of(placed.sides[k]);
+    settings.bounds = split.narrow(site.bounds, direction, middle, k == 0);
     MemoryStore store(part, settings, workers);
     return use(part, store);
   };
@@ -128,12 +102,17 @@ std::array<Tree, 2> regrow(const Tree& tree, Index node, const Split& split,
   return branches;
 }
 
-Tree graft(const Tree& tree, Index node, const Split& split,
-           const std::array<Tree, 2>& branches) {
+}  // namespace
+
+Tree regrow(const NodeSite& site, const PlacedSplit& placed, Request request,
+            const Workers& workers) {
+  const Tree& tree = site.tree;
+  const Index node = site.node;
   const auto begin = tree.nodes.begin();
   Tree result{{begin, begin + node + 1}};
-  result.nodes[node].split = split;
-  for (const Tree& branch : branches) {
+  result.nodes[node].split = placed.split;
+  for (const Tree& branch :
+       grow_branches(site, placed, std::move(request), workers)) {
     for (const Node& below : branch.nodes)
       result.nodes.emplace_back(below).depth += tree.nodes[node].depth + 1;
   }

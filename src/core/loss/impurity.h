@@ -14,20 +14,15 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "core/data/histogram.h"
 #include "core/loss/loss.h"
+#include "core/util/linear_algebra.h"
 
 namespace cartreg {
 
 enum class Measure : std::uint8_t { kGini, kEntropy };
-
-// A multiple of the eigenvector with the largest eigenvalue, of a covariance
-// matrix of `size` rows and columns.
-std::vector<double> leading_eigenvector(std::vector<double> matrix,
-                                        std::size_t size);
 
 // `Width` is room for the classes, so that a child needs no allocation.
 template <Index Width>
@@ -198,7 +193,7 @@ class Impurity {
           spread[j * size + k] += factor * offset[k];
       }
     }
-    return leading_eigenvector(std::move(spread), size);
+    return dominant_eigenvector(spread, size);
   }
 
   // Pearson's statistic has a part from each class, with its own weights.
