@@ -33,12 +33,6 @@ node_classes <- function(fit, nodes = seq_along(fit$tree$n)) {
   class_labels(likeliest(node_shares(fit))[nodes] - 1L, fit$response)
 }
 
-# The share, in each of `nodes`, of the class that the matching leaf predicts.
-followed_share <- function(fit, nodes, leaves) {
-  shares <- node_shares(fit)
-  shares[cbind(nodes, likeliest(shares)[leaves])]
-}
-
 # The column of each row's largest share. The first wins a tie, also one that
 # the rounding of weighted sums has blurred.
 likeliest <- function(shares) {

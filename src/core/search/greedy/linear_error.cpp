@@ -131,6 +131,7 @@ LinearError::LinearError(const NodeRows& rows, Bounds /*bounds*/)
   penalty_ = kTermPenalty * loss / (rows.cases() - used - 1);
   if (!(loss > kExactFit * summary.loss)) summary.stop = Stop::kExact;
   summary.gain_slack += kExactFit * summary.loss;
+  summary.noise = loss;
   summary.loss = loss + penalty_ * used;
 }
 

@@ -1,6 +1,5 @@
 // Bound, then refine, for linear leaves. Each node picks its own regressors, so
 // its rows must be in memory.
-#include <functional>
 #include <optional>
 
 #include "core/data/compact.h"
@@ -47,10 +46,7 @@ class LinearSearch {
 
   void from_sorted() {
     for (auto& column : columns_) column.reset();
-    if (!open_node_.sorted) {
-      open_node_.sorted = std::make_shared<SortedColumns>(
-          node_.loss.rows(), open_node_.begin, workers_);
-    }
+    sorted_columns(open_node_, node_.loss.rows(), workers_);
     reach([&](Index j) { columns_[j].emplace(node_, j, sorted(j)); });
   }
 
@@ -60,10 +56,10 @@ class LinearSearch {
       if (!columns_[j]->screen(floor)) columns_[j].reset();
     });
     const NodeRows& rows = node_.loss.rows();
-    return choose_split(node_, -kInfinity, workers_, [&](Index j, auto&& use) {
+    return choose_split(node_, -kInfinity, workers_, [&](Index j, CutScan& out) {
       if (is_numeric(j)) {
         if (columns_[j])
-          use(NumericCuts<LinearError, Segments>(node_, j, *columns_[j]));
+          out(NumericCuts<LinearError, Segments>(node_, j, *columns_[j]));
         return;
       }
       Buffer<Entry> order(open_node_.sorted ? 0 : rows.n);
@@ -71,7 +67,7 @@ class LinearSearch {
       with_sorted_cuts(
           node_, rows, j,
           order.empty() ? sorted(j) : Run{order.data(), order.data() + rows.n},
-          use);
+          out);
     });
   }
 
@@ -83,7 +79,7 @@ class LinearSearch {
     return open_node_.sorted->column(j, open_node_.begin, node_.n);
   }
 
-  void each_numeric(const std::function<void(Index)>& task) {
+  void each_numeric(FunctionRef<void(Index)> task) {
     workers_.for_each(columns_.size(), [&](std::size_t j) {
       if (node_.n > 1000) workers_.monitor().check();
       const auto column = static_cast<Index>(j);
@@ -93,7 +89,7 @@ class LinearSearch {
 
   // Calls prepare(j) on each numeric column, and finds the best gain between
   // segments. That does not depend on the order in which threads report.
-  void reach(const std::function<void(Index)>& prepare) {
+  void reach(FunctionRef<void(Index)> prepare) {
     std::vector<double> gains(columns_.size(), -kInfinity);
     std::atomic<double> rival{reached_};
     each_numeric([&](Index j) {
@@ -117,10 +113,8 @@ class LinearSplitter final : public RowSplitter<LinearError> {
                const Workers& workers) const override {
     for (SplitSearch* split_search : nodes) {
       OpenNode& open_node = split_search->open_node;
-      if (open_node.memory == nullptr)
-        throw std::invalid_argument("This loss needs its rows in memory.");
       Rows numbers;
-      NodeRows rows = open_node.memory->rows(open_node);
+      NodeRows rows = rows_in_memory(open_node);
       // A first copy is repaid only by a search. It holds no counts.
       if (rows.row_cases == nullptr &&
           (open_node.compact || settings.may_split(rows.n, open_node.depth)))

@@ -21,8 +21,7 @@ class LossBound {
   double least() const { return least_; }
 
   // Sets losses[k] to the least loss, with penalties, of the left base joined
-  // by the first k + 1 of `rows`, and of the right base joined by the last k
-  // + 1.
+  // by the first k + 1 of `rows`, and of the right joined by the last k + 1.
   static void across(const LossBound& left, const LossBound& right,
                      const RowValues& values, Run rows, double penalty,
                      Buffer<Pair>& losses);

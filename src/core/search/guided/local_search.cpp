@@ -1,6 +1,6 @@
-// A tree is grown too large, pruned to the limits, and its
-// splits and equations are refitted in turn. Then, again and again, one branch
-// is regrown from another split, and the change is kept if it lowers the cost.
+// A tree is grown too large, pruned to the limits, and its splits and equations
+// are refitted in turn. Then, again and again, one branch is regrown from
+// another split, and the change is kept if it lowers the cost.
 #include "core/search/guided/local_search.h"
 
 #include <algorithm>

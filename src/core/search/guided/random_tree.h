@@ -13,8 +13,7 @@ struct TreeParameters {
   Index min_split = 2;
   double columns = 1;      // the share of them that a node tries
   bool equations = false;  // whether nodes hold them
-  double prior =
-      0;  // the weight of prior observations that follow a node's parent
+  double prior = 0;  // the weight of rows that follow the parent
   double rate = 1;  // the share of its fit that the tree predicts
 };
 

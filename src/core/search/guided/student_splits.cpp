@@ -105,8 +105,7 @@ class ColumnHistogram {
   std::vector<Index> order_;
 };
 
-// A histogram's bins joined into a few of like weight, and the products in
-// each.
+// A histogram's bins joined into a few of like weight, with their products.
 struct CoarseBins {
   CoarseBins(const ColumnHistogram& histogram, Index length) {
     double rest = histogram.all().weight - histogram.missing().weight;
