@@ -85,7 +85,11 @@ test_that("the rows decide the tree, whatever the threads and the seed", {
 test_that("rounding does not decide the tree", {
   splits <- function(fit) tree_nodes(fit)[c("variable", "threshold")]
   # Other units round each sum differently, as fused multiply-add does.
-  for (d in list(d, transform(mtcars[-1], y = mtcars$mpg))) {
+  labelled <- data.frame(
+    y = CO2$uptake,
+    lapply(CO2[1:4], factor, ordered = FALSE)
+  )
+  for (d in list(d, labelled, transform(mtcars[-1], y = mtcars$mpg))) {
     fit <- guided(y ~ ., d)
     other <- guided(y ~ ., transform(d, y = 3 * y))
     expect_identical(splits(other), splits(fit))

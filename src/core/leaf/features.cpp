@@ -12,12 +12,12 @@ namespace {
 constexpr Index kMostSingles = 8;
 
 // Some rows and their residuals.
-struct Sums {
+struct ResidualSums {
   Index n = 0;
   double weight = 0;
   double sum = 0;
 
-  void add(const Sums& other) {
+  void add(const ResidualSums& other) {
     n += other.n;
     weight += other.weight;
     sum += other.sum;
@@ -25,7 +25,7 @@ struct Sums {
   double mean() const { return sum / weight; }
 
   // The loss that a step for these rows removes from that of `all`.
-  double gain(const Sums& all) const {
+  double gain(const ResidualSums& all) const {
     const double rest = all.weight - weight;
     if (!(rest > 0) || n == all.n) return 0;
     const double gap = mean() - (all.sum - sum) / rest;
@@ -35,12 +35,13 @@ struct Sums {
 
 struct Level {
   int code;
-  Sums sums;
+  ResidualSums sums;
 };
 using Levels = std::vector<Level>;
 
-Sums total_of(const Levels& levels, std::size_t begin, std::size_t end) {
-  Sums total;
+ResidualSums total_of(const Levels& levels, std::size_t begin,
+                      std::size_t end) {
+  ResidualSums total;
   for (std::size_t k = begin; k < end; ++k) total.add(levels[k].sums);
   return total;
 }
@@ -49,10 +50,10 @@ Sums total_of(const Levels& levels, std::size_t begin, std::size_t end) {
 // best of so many cuts gains up to a `variance` for each level by chance.
 std::size_t clear_cut(const Levels& ranked, std::size_t begin, std::size_t end,
                       double variance) {
-  const Sums all = total_of(ranked, begin, end);
+  const ResidualSums all = total_of(ranked, begin, end);
   double best = variance * static_cast<double>(end - begin);
   std::size_t cut = 0;
-  Sums low;
+  ResidualSums low;
   for (std::size_t k = begin + 1; k < end; ++k) {
     low.add(ranked[k - 1].sums);
     if (clearly_above(low.gain(all), best)) {
@@ -75,7 +76,7 @@ Feature lighter_side(const Levels& ranked, std::size_t cut, Index column) {
   return step;
 }
 
-std::vector<Feature> single_steps(const Levels& levels, const Sums& all,
+std::vector<Feature> single_steps(const Levels& levels, const ResidualSums& all,
                                   Index column) {
   // Of two levels that hold every row, either tells all.
   if (levels.size() == 2 && total_of(levels, 0, 2).n == all.n) {
@@ -97,11 +98,11 @@ std::vector<Feature> single_steps(const Levels& levels, const Sums& all,
 // the sets that clearly part high `residuals` from low. Those are by position.
 std::vector<Feature> step_features(const NodeRows& rows, Index column,
                                    const double* residuals) {
-  std::map<int, Sums> by_code;
-  Sums all;
+  std::map<int, ResidualSums> by_code;
+  ResidualSums all;
   double loss = 0;
   for (Index i = 0; i < rows.n; ++i) {
-    const Sums row{1, rows.weight(i), rows.weight(i) * residuals[i]};
+    const ResidualSums row{1, rows.weight(i), rows.weight(i) * residuals[i]};
     all.add(row);
     loss += row.sum * residuals[i];
     const double x = rows.x(column, i);

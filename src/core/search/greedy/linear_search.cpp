@@ -56,19 +56,21 @@ class LinearSearch {
       if (!columns_[j]->screen(floor)) columns_[j].reset();
     });
     const NodeRows& rows = node_.loss.rows();
-    return choose_split(node_, -kInfinity, workers_, [&](Index j, CutScan& out) {
-      if (is_numeric(j)) {
-        if (columns_[j])
-          out(NumericCuts<LinearError, Segments>(node_, j, *columns_[j]));
-        return;
-      }
-      Buffer<Entry> order(open_node_.sorted ? 0 : rows.n);
-      if (!order.empty()) sort_column(rows, j, order.data());
-      with_sorted_cuts(
-          node_, rows, j,
-          order.empty() ? sorted(j) : Run{order.data(), order.data() + rows.n},
-          out);
-    });
+    return choose_split(
+        node_, -kInfinity, workers_, [&](Index j, CutScan& out) {
+          if (is_numeric(j)) {
+            if (columns_[j])
+              out(NumericCuts<LinearError, Segments>(node_, j, *columns_[j]));
+            return;
+          }
+          Buffer<Entry> order(open_node_.sorted ? 0 : rows.n);
+          if (!order.empty()) sort_column(rows, j, order.data());
+          with_sorted_cuts(node_, rows, j,
+                           order.empty()
+                               ? sorted(j)
+                               : Run{order.data(), order.data() + rows.n},
+                           out);
+        });
   }
 
  private:

@@ -15,6 +15,7 @@ namespace {
 
 constexpr Index kMostCompared = 16;  // columns in a distance
 constexpr double kReach = 0.6;       // of the way to a neighbour
+constexpr double kStrayRanges = 1e5;
 
 using Sorted = std::vector<std::pair<double, Index>>;  // values and positions
 
@@ -43,14 +44,18 @@ std::size_t best_cut(const DistillationData& data, const Sorted& sorted) {
   return best;
 }
 
-// The teacher blurs a step inside a bin, so the best cut is always an edge.
-void bin_numbers(const DistillationData& data, BinnedColumn& column,
-                 int digits) {
+Sorted sort_known(const std::vector<double>& values) {
   Sorted sorted;
-  for (Index i = 0; i < data.real; ++i) {
-    if (!std::isnan(column.values[i])) sorted.emplace_back(column.values[i], i);
+  for (Index i = 0; i < values.size(); ++i) {
+    if (!std::isnan(values[i])) sorted.emplace_back(values[i], i);
   }
   std::sort(sorted.begin(), sorted.end());
+  return sorted;
+}
+
+// The teacher blurs a step inside a bin, so the best cut is always an edge.
+void bin_numbers(const DistillationData& data, const Sorted& sorted,
+                 BinnedColumn& column, int digits) {
   const double range =
       sorted.empty() ? kNaN : sorted.back().first - sorted[0].first;
   if (range < 1 && is_rounding(range, sorted[0].first)) {
@@ -75,20 +80,27 @@ void bin_numbers(const DistillationData& data, BinnedColumn& column,
   }
 }
 
-// One over the range of the finite values. A slope takes an infinite one to its
-// equation's limit, so a column with more than a stray few gets none, and 0.
-double slope_unit(const std::vector<double>& values) {
+// One over the range of the values, or 0 if the column gets no slope. The range
+// omits strays, beside which the others would have no variance: infinite
+// values, and any far beyond the middle 98%. A slope takes those to its
+// equation's limit, so a column of which more than 1% is infinite gets none.
+double slope_unit(const Sorted& sorted, std::size_t rows) {
+  if (sorted.empty()) return 0;
+  const double low = sorted[sorted.size() / 100].first;
+  const double high = sorted[sorted.size() - 1 - sorted.size() / 100].first;
+  const double reach = high > low ? kStrayRanges * (high - low) : kInfinity;
   Bounds range{kInfinity, -kInfinity};
   std::size_t infinite = 0;
-  for (const double x : values) {
-    if (std::isinf(x)) ++infinite;
-    if (std::isfinite(x))
+  for (const auto& [x, position] : sorted) {
+    if (std::isinf(x)) {
+      ++infinite;
+    } else if (x >= low - reach && x <= high + reach) {
       range = {std::min(range.lower, x), std::max(range.upper, x)};
+    }
   }
   const double width = range.upper - range.lower;
-  return 100 * infinite > values.size() || is_rounding(width, range.lower)
-             ? 0
-             : 1 / width;
+  if (100 * infinite > rows || is_rounding(width, range.lower)) return 0;
+  return 1 / width;
 }
 
 // Returns how many levels are common enough for a step. They come first.
@@ -223,8 +235,9 @@ DistillationData::DistillationData(const Sample& sample, const Rows& rows,
       for (Index bin = source.levels == 2 ? 1 : 0; bin < common; ++bin)
         inputs.push_back({j, only(bin)});
     } else {
-      bin_numbers(*this, column, digits);
-      const double scale = slope_unit(column.values);
+      const Sorted sorted = sort_known(column.values);
+      bin_numbers(*this, sorted, column, digits);
+      const double scale = slope_unit(sorted, real);
       if (std::isnormal(scale))
         inputs.push_back({j, 0, fill_value(all, j), scale});
     }

@@ -13,8 +13,8 @@ struct TreeParameters {
   Index min_split = 2;
   double columns = 1;      // the share of them that a node tries
   bool equations = false;  // whether nodes hold them
-  double prior = 0;  // the weight of rows that follow the parent
-  double rate = 1;  // the share of its fit that the tree predicts
+  double prior = 0;        // the weight of rows that follow the parent
+  double rate = 1;         // the share of its fit that the tree predicts
 };
 
 class RandomTree {

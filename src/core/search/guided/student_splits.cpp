@@ -51,9 +51,13 @@ class ColumnHistogram {
       if (bin != kMissingBin && sums_[bin].weight > 0) order_.push_back(bin);
     }
     if (!data.columns[column].category) return;
-    std::stable_sort(order_.begin(), order_.end(), [&](Index a, Index b) {
-      return sums_[a].sum / sums_[a].weight < sums_[b].sum / sums_[b].weight;
-    });
+    // Levels with steps of their own tie at a mean residual of 0. The response
+    // is standardised, so a fixed grid hides the rounding.
+    const auto key = [&](Index bin) {
+      return std::round(sums_[bin].sum / sums_[bin].weight * 0x1p24);
+    };
+    std::stable_sort(order_.begin(), order_.end(),
+                     [&](Index a, Index b) { return key(a) < key(b); });
   }
 
   Index column() const { return column_; }
