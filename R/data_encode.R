@@ -267,9 +267,6 @@ core_data <- function(
   settings,
   classes = NULL
 ) {
-  if (!"leaf" %in% names(settings)) {
-    settings <- list(leaf = "linear", monotone = settings)
-  }
   kind <- predictors$kind
   data <- list(
     columns = columns,

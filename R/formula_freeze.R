@@ -2,12 +2,16 @@
 # learns from the training rows is written into it, and a term that still
 # depends on its batch is refused.
 
-# Returns the frozen `terms`, with their `inputs`, and the terms' `values`.
+# Returns the frozen `terms`, with their `inputs`, and the terms' `values`. The
+# first term is the response.
 freeze_terms <- function(terms, frame) {
   computed <- which(!vapply(terms$expr, is.character, NA))
   terms$inputs <- learn_inputs(terms$expr, terms$needs, frame)
   values <- evaluate_terms(terms, computed, frame)
   names(values) <- terms$label[computed]
+  if (computed[1L] == 1L) {
+    check_one_response(values[[1L]], terms$label[1L])
+  }
   coded <- character()
   for (k in seq_along(computed)) {
     i <- computed[k]

@@ -112,7 +112,7 @@ test_that("a response of times and events is refused with a remedy", {
   d <- transform(mtcars, y = survival::Surv(qsec, am))
   expect_refusal(cart_regressor(y ~ wt, d), "survival.*exposure = ")
   expect_error(
-    cart_classifier(survival::Surv(qsec, am) ~ wt, d),
+    cart_classifier(survival::Surv(qsec, am + 1) ~ wt, d),
     "survival trees",
     class = "cartreg_type_error"
   )
