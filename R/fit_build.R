@@ -157,7 +157,7 @@ new_fit <- function(design, predictors, grown, settings, dropped) {
   fit$exposure <- design$exposure
   fit$sources <- stored_sources(design)
   fit$counted <- design$counted
-  structure(fit, class = c(fit_class(settings), "cart_tree"))
+  forget_labels(structure(fit, class = c(fit_class(settings), "cart_tree")))
 }
 
 # Stores the training rows, and their scores unless those are given. `value` is

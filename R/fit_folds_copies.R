@@ -40,8 +40,9 @@ sorted_runs <- function(keys, used) {
 }
 
 # Copying never gives the same predictors another response, so repeats are
-# natural if that is common. So they are if hardly any case stands alone and the
-# predictors have few possible combinations, as when they decide the response.
+# natural if that is common. So they are if the predictors have few possible
+# combinations, as when they decide the response, and there are few different
+# rows or many cases of each.
 repeat_by_nature <- function(runs, columns) {
   if (length(columns) == 0L) {
     return(TRUE)
@@ -51,9 +52,9 @@ repeat_by_nature <- function(runs, columns) {
   mixed <- diff(c(alike$starts, length(runs$first) + 1L)) > 1L
   repeated <- mixed | runs$cases[alike$sorted[alike$starts]] > 1
   cases <- sum(runs$cases)
+  saturated <- length(runs$first) <= max(20, cases / 4)
   sum(mixed) >= sum(repeated) / 4 ||
-    (sum(runs$cases == 1) < cases / 10 &&
-      prod(vapply(columns, possible_values, 0)) <= 10 * cases)
+    (saturated && prod(vapply(columns, possible_values, 0)) <= 10 * cases)
 }
 
 # Many different fractions are measurements, which could have been anything.

@@ -227,7 +227,7 @@ limit_line <- function(fit) {
   if (length(limits) > 0L) {
     paste("Size limited by", enumerate(vapply(limits, word, ""), "", Inf))
   } else if (length(fit$tree$n) == 1L && length(fit$limits) == 0L) {
-    paste("No split:", why_no_split(fit))
+    paste("No split:", leaf_reason(fit, 1L))
   }
 }
 
@@ -235,28 +235,6 @@ size_hint <- function(fit) {
   if (fit$settings$prune != "auto" && has_memorised(fit)) {
     "This tree has memorised its rows: use prune = \"auto\" for new data."
   }
-}
-
-why_no_split <- function(fit) {
-  if (fit$tree$n == 1L) {
-    "there is only one row"
-  } else if (!is.null(fit$exposure) && fit$tree$loss == 0) {
-    "the rate is constant"
-  } else if (is.na(explained_share(fit)) && is.null(fit$exposure)) {
-    "the response is constant"
-  } else if (length(fit$predictors$name) == 0L) {
-    "there are no predictors"
-  } else if (has_equations(fit$settings) || fit$settings$search != "greedy") {
-    "none would lower the error"
-  } else {
-    criterion_of(fit$settings)$no_split
-  }
-}
-
-# R-squared or, where that would mislead or has no meaning, the loss's like.
-explained_share <- function(fit) {
-  rsq <- if (is.null(fit$exposure)) fit$scores$rsq
-  rsq %||% fit_scores(fit)$explained
 }
 
 has_memorised <- function(fit) {
@@ -267,6 +245,8 @@ has_memorised <- function(fit) {
     !any(c("prune", "cp", "prune_tree") %in% fit$limits)
   # Where one value or class is common, a few large leaves hide many tiny ones.
   small <- mean(sizes) <= 8 || sum(sizes <= 2L) >= max(5, length(sizes) / 3)
-  perfect <- rows >= 100L && isTRUE(explained_share(fit) > 0.98)
+  # With an exposure, R-squared mostly measures that.
+  rsq <- if (is.null(fit$exposure)) fit$scores$rsq
+  perfect <- rows >= 100L && isTRUE((rsq %||% fit_scores(fit)$explained) > 0.98)
   unchecked && rows >= 10L && (mean(sizes) <= 2 || (small && perfect))
 }

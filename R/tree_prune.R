@@ -118,7 +118,7 @@ prune_tree <- function(
       fit$call$prune <- "auto"
     }
   }
-  merge_rows(fit, old, pruned$into, data)
+  forget_labels(merge_rows(fit, old, pruned$into, data))
 }
 
 # The penalty that `prune_tree()` is asked for.
@@ -151,30 +151,4 @@ wanted_cp <- function(fit, cp, leaves) {
     )
   }
   cp
-}
-
-#' Check that `data` gives the fitted values of a tree with linear leaves
-#'
-#' @param fit A `cart_regressor`, before pruning.
-#' @param data The argument of [prune_tree()].
-#' @noRd
-check_training_data <- function(fit, data) {
-  if (is.null(data)) {
-    abort(
-      "argument",
-      "Pruning a tree with linear leaves needs its training rows as `data`."
-    )
-  }
-  values <- route_frame(fit, new_frame(fit, data, "data"))$value
-  fitted <- fit$training$fitted
-  if (
-    length(values) != length(fitted) ||
-      any(abs(values - fitted) > 1e-9 * abs(fitted), na.rm = TRUE)
-  ) {
-    abort(
-      "data",
-      "`data` must hold the rows that the tree was fitted on, ",
-      "in the same order."
-    )
-  }
 }

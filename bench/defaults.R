@@ -1,7 +1,8 @@
 # The bare call beside rpart's, by repeated 5-fold cross-validation.
 #
-#   Rscript bench/defaults.R [REPEATS [PART ...]]
+#   Rscript bench/defaults.R [TESTS [PART ...]]
 #
+# Each table is divided again until TESTS rows have been held out in all.
 # The parts are `rpart`, `added` and `noise`. Error is the RMSE of a number, or
 # of the class probabilities.
 
@@ -69,10 +70,10 @@ theirs <- function(train, test) {
   list(predict(fit, test), sum(fit$frame$var == "<leaf>"))
 }
 
-held_out <- function(data, model, repeats) {
+held_out <- function(data, model, tests) {
   truth <- if (is.factor(data$y)) diag(nlevels(data$y))[data$y, ] else data$y
   truth <- as.matrix(truth)
-  runs <- lapply(seq_len(repeats), function(seed) {
+  runs <- lapply(seq_len(ceiling(tests / nrow(data))), function(seed) {
     set.seed(seed)
     folds <- split(seq_len(nrow(data)), sample(rep_len(1:5, nrow(data))))
     vapply(folds, FUN.VALUE = c(error = 0, leaves = 0), function(test) {
@@ -84,9 +85,9 @@ held_out <- function(data, model, repeats) {
   c(error = sqrt(means[["error"]]), means["leaves"])
 }
 
-compare <- function(repeats, parts) {
+compare <- function(tests, parts) {
   data <- tables()
-  run <- function(data, model) sapply(data, held_out, model, repeats)
+  run <- function(data, model) sapply(data, held_out, model, tests)
   with_mean <- function(x) sprintf("%.3f", c(x, exp(mean(log(x)))))
   leaves <- function(result) c(round(result["leaves", ]), "")
   own <- run(data, ours)
@@ -138,7 +139,7 @@ if (sys.nframe() == 0L) {
   }
   show_versions(c("cartreg", "rpart"))
   if (any(parts != "noise")) {
-    compare(as.integer(c(arguments, 3)[1L]), parts)
+    compare(as.integer(c(arguments, 3000)[1L]), parts)
   }
   if ("noise" %in% parts) {
     on_noise()

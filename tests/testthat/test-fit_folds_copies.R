@@ -42,3 +42,11 @@ test_that("noise in a cross-table does not look predictable", {
     expect_gte(mean(leaves == 1), 0.8)
   }
 })
+
+test_that("a table that was stacked on itself holds copies", {
+  set.seed(1)
+  for (x in list(runif(200), sample(1000, 200))) {
+    d <- data.frame(x = x, y = rnorm(200))
+    expect_identical(count_leaves(cart_regressor(y ~ x, rbind(d, d))), 1L)
+  }
+})
