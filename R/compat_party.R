@@ -98,7 +98,7 @@ party_rows <- function(fit, data) {
   rows <- if (!is.null(data)) {
     rows_at(own_rows(fit, data), 1L)
   } else if (!is.null(fit$training)) {
-    rows_at(read_rows(fit), 1L, fit)
+    rows_at(read_rows(fit, use = "loss"), 1L, fit)
   }
   none <- rep(list(double()), length(fit$predictors$name))
   list(

@@ -1,4 +1,11 @@
-# The sections of a tree file that only a classifier has.
+# The sections of a tree file that differ by task. Most are a classifier's.
+
+task_sections <- function(fit) UseMethod("task_sections")
+
+#' @export
+task_sections.cart_regressor <- function(fit) {
+  list(validation = c(fit$validation, fit$validation$intervals))
+}
 
 #' @export
 task_sections.cart_classifier <- function(fit) {

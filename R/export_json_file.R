@@ -10,8 +10,9 @@ json_version <- 3L
 #'
 #' The file holds no training rows and no call, so `fitted()`, `residuals()` and
 #' `update()` do not work on a fit that was read, and metrics need `newdata`. It
-#' does hold the levels of the predictors that the tree uses, and the leaves'
-#' values: a leaf of one row shows that row's response.
+#' does hold the levels of the predictors that the tree uses (of an ordered
+#' factor, its whole scale), and the leaves' values: a leaf of one row shows
+#' that row's response.
 #'
 #' Reading never runs code from the file. Formula terms are stored as data, and
 #' can call only the functions that [cartreg-json] lists. Any other term is an

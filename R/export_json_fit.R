@@ -44,13 +44,6 @@ fit_sections <- function(fit) {
   c(sections, task_sections(fit))
 }
 
-task_sections <- function(fit) UseMethod("task_sections")
-
-#' @export
-task_sections.cart_regressor <- function(fit) {
-  list(validation = c(fit$validation, fit$validation$intervals))
-}
-
 sections_fit <- function(s) {
   settings <- s$settings
   if (is.na(settings$shrink)) {

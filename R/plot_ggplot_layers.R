@@ -78,8 +78,8 @@ fitted_layer <- function(mark, picture) {
     draw_panel = function(data, panel_params, coord) {
       given <- list(mark, coord$transform(data, panel_params), final$theme, cex)
       grid::recordGrob(
-        do.call(draw, given),
-        list(draw = draw_fitted, given = given)
+        do.call(draw_fitted, given),
+        list(draw_fitted = draw_fitted, given = given)
       )
     }
   )

@@ -135,7 +135,7 @@ branch_text <- function(conditions, predictors, columns, at_most) {
       paste(signs, cut_label(cuts$value, predictor))
     }
     with <- if (predictor$has_missing) paste0(text, "\nor missing") else text
-    by_gaps(conditions, text, with, "not missing", "missing")
+    by_missing(conditions, text, with, "not missing", "missing")
   })
 }
 

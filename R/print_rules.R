@@ -57,7 +57,7 @@ print.cart_tree <- function(x, n = 25, ..., digits = NULL) {
       "Held: `monotone` keeps such a leaf from the value of its own rows."
     },
     if (any(lacks_events(x, shown))) {
-      "No events: such a leaf predicts a little above 0. See ?\"cartreg-losses\"."
+      "No events: such a leaf predicts just above 0. See ?\"cartreg-losses\"."
     },
     if (hidden > 0L) {
       c(

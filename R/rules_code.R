@@ -70,7 +70,7 @@ range_code <- function(conditions, predictor, x, plain) {
   absent <- paste0("is.na(", x, ")")
   present <- paste0("!", absent)
   with <- paste0("(", absent, " | ", range, ")")
-  by_gaps(conditions, paste(present, "&", range), with, present, absent)
+  by_missing(conditions, paste(present, "&", range), with, present, absent)
 }
 
 # Cuts as source: dates and times as such where that is exact, or else numbers.

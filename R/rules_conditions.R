@@ -96,7 +96,7 @@ by_bounds <- function(conditions, above, below, between) {
 
 # Choose each condition's text, by whether missing values pass it (`with`), fail
 # it (`without`), or are all that it tests.
-by_gaps <- function(
+by_missing <- function(
   conditions,
   without,
   with,
@@ -132,3 +132,5 @@ written_cuts <- function(cuts) {
     above = ifelse(is.na(limit), ">", ">=")
   )
 }
+
+by_gaps <- by_missing

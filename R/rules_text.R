@@ -38,7 +38,7 @@ condition_text <- function(
     }
     with <- if (predictor$has_missing) paste(text, "or missing") else text
     states <- paste(name, c("is not missing", "is missing"))
-    by_gaps(conditions, text, with, states[1L], states[2L])
+    by_missing(conditions, text, with, states[1L], states[2L])
   })
 }
 

@@ -1,4 +1,4 @@
-# Stores additive, guided and weighted fits of format 2, as RDS and as JSON, with
+# Stores additive, guided and weighted fits of format 2, as RDS and JSON, with
 # the results that every later version must give for them. It was run from the
 # package's root with release 396a55b, and its files never change.
 

@@ -95,3 +95,22 @@ test_that("a party that holds its data predicts as one that does not", {
     expect_equal(unname(predict(party, airquality)), predict(fit, airquality))
   }
 })
+
+test_that("a party of a fit with an exposure holds rates", {
+  rows <- data.frame(
+    g = c("a", "a", "b", "b"),
+    n = c(1, 3, 8, 4),
+    e = c(2, 6, 1, 3)
+  )
+  fit <- cart_regressor(
+    n ~ g,
+    rows,
+    criterion = "poisson",
+    exposure = e,
+    max_depth = 1
+  )
+  for (data in list(NULL, rows)) {
+    party <- partykit::as.party(fit, data = data)
+    expect_equal(unname(predict(party, rows)), c(0.5, 0.5, 3, 3))
+  }
+})
