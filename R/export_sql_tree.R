@@ -235,5 +235,5 @@ sql_set <- function(conditions, predictor, db) {
 sql_missing <- function(conditions, text, x, ...) {
   absent <- paste(x, "IS NULL")
   with <- paste0("(", text, " OR ", absent, ")")
-  by_gaps(conditions, text, with, paste(x, "IS NOT NULL"), absent, ...)
+  by_missing(conditions, text, with, paste(x, "IS NOT NULL"), absent, ...)
 }

@@ -132,5 +132,3 @@ written_cuts <- function(cuts) {
     above = ifelse(is.na(limit), ">", ">=")
   )
 }
-
-by_gaps <- by_missing
