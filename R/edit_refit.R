@@ -93,12 +93,7 @@ refit_rows <- function(fit, rows) {
 }
 
 # Makes every node of a fit true of some rows. Only its splits are read.
-recount <- function(
-  fit,
-  rows,
-  columns = rows$columns,
-  rebalance = FALSE
-) {
+recount <- function(fit, rows, rebalance = FALSE) {
   rows$value <- NULL
   if (!is.object(rows)) {
     # These are the stored training rows.
@@ -112,7 +107,7 @@ recount <- function(
     fit <- found$fit
     cells <- found$cells
   }
-  fit <- refit_nodes(fit, cells %||% rows, if (equations) columns)
+  fit <- refit_nodes(fit, cells %||% rows, if (equations) rows$columns)
   if (is.null(rows$response)) {
     fit$training <- NULL
     fit$dropped[] <- as.integer(rows$dropped)
@@ -124,7 +119,7 @@ recount <- function(
   y <- rows$response
   fit$dropped <- count_dropped(rows, rows$used)
   value <- if (equations) {
-    route_columns(fit, columns, length(y), leaves = FALSE)$value
+    route_columns(fit, rows$columns, length(y), leaves = FALSE)$value
   } else {
     fit$tree$value[rows$leaf]
   }

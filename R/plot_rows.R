@@ -3,9 +3,7 @@
 # A list as from scored_pairs(), with a `note` on the scores.
 view_rows <- function(fit, options) {
   data <- options$data
-  if (is_lazy(data)) {
-    as_frame(data, options$argument)
-  }
+  check_in_memory(data, options$argument)
   if (is.null(data %||% fit$training)) {
     abort(
       "no_training",

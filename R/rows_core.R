@@ -1,9 +1,6 @@
 # Rows and settings as the core takes them, to search again or to refit.
 
-search_data <- function(fit, rows, rates = NULL) {
-  if (!is.null(rates)) {
-    rows <- replace(rates, "columns", list(rows))
-  }
+search_data <- function(fit, rows) {
   rows_data(fit, without_unseen(fit, rows$columns), rows)
 }
 

@@ -22,6 +22,11 @@ new_frame <- function(fit, data, argument = "newdata") {
   frame
 }
 
+# as_frame() words the refusal of a lazy table.
+check_in_memory <- function(data, argument) {
+  if (is_lazy(data)) as_frame(data, argument)
+}
+
 # Columns that are matched by position must not be more than in training.
 check_width <- function(width, needs, argument) {
   by_place <- identical(needs, sprintf("x%d", seq_along(needs)))

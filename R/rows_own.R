@@ -4,9 +4,7 @@
 # any order. If that is the order of training, it may lack the response, weights
 # and exposure. Go on with `rows$fit`: see with_all_columns().
 own_rows <- function(fit, data, weights = NULL, ordered = FALSE) {
-  if (is_lazy(data)) {
-    as_frame(data, "data")
-  }
+  check_in_memory(data, "data")
   rows <- withCallingHandlers(
     read_rows(fit, data, weights, "own", "data"),
     cartreg_empty_error = function(e) abort_other_count(fit, 0)

@@ -161,9 +161,7 @@ model_pairs <- function(object, newdata, truth, weights, drop) {
 
 tree_pairs <- function(object, newdata, truth, weights) {
   fit <- as_current(object)
-  if (is_lazy(newdata)) {
-    as_frame(newdata, "newdata")
-  }
+  check_in_memory(newdata, "newdata")
   rows <- read_rows(fit, newdata, weights, truth = truth)
   list(
     truth = rows$response,

@@ -79,9 +79,7 @@ tree_stability <- function(
 }
 
 resampled_rows <- function(fit, data, weights) {
-  if (is_lazy(data)) {
-    as_frame(data, "data")
-  }
+  check_in_memory(data, "data")
   rows <- suppressWarnings(
     read_rows(fit, data, weights, "fit", "data"),
     classes = "cartreg_unseen_level_warning"

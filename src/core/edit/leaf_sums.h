@@ -43,12 +43,6 @@ std::vector<double> leaf_losses(const GroupedRows& rows,
                                 const double* predictions, bool by_row,
                                 const LossFunction& loss,
                                 const Workers& workers);
-inline std::vector<double> leaf_losses(const GroupedRows& rows,
-                                       const double* values,
-                                       const LossFunction& loss,
-                                       const Workers& workers) {
-  return leaf_losses(rows, values, false, loss, workers);
-}
 
 // `w` and `ww` are matrices of groups by classes, stored by column.
 struct ClassSums {
