@@ -22,17 +22,24 @@
 #' [pruning_path()] is scored on the rows held out. Such a fit also gives
 #' prediction intervals: see [predict.cart_regressor()].
 #'
-#' | `prune` | Keeps | Folds |
-#' |---|---|---|
-#' | `"auto"` | The smallest tree whose error is within one standard error of its *difference* from the least error | Fixed by the data, whatever the seed or the order of the rows |
-#' | `"min"` | The tree with the least error | Random: call [set.seed()] to repeat a fit |
-#' | `"1se"` | The smallest tree within one standard error of the least error | Random |
+#' * `"auto"` compares each size with the best, row by row. It keeps the root if
+#'   that is worse by no more than one standard error of their difference.
+#'   Otherwise it keeps the smallest tree of which that holds, and whose error
+#'   is within 1% of the least. Its folds are fixed by the data, whatever the
+#'   seed or the order of the rows.
+#' * `"min"` keeps the tree with the least error, and `"1se"` the smallest
+#'   within one standard error of that. Their folds are drawn at random, so call
+#'   [set.seed()] to repeat a fit.
 #'
 #' `"auto"` leaves at least 3 rows in a leaf, unless `min_samples_leaf` is
 #' named. Above 100,000 rows it holds out only one part, unless `folds` is
 #' named. A table of under 20 rows is grown in full, and a lazy table that is
 #' too large to fetch gets its best 32 leaves. With no more rows than folds,
 #' each row is held out alone.
+#'
+#' Copies of a row, as from oversampling, are held out together. Rows that
+#' repeat by nature are not: those whose predictors have few combinations, as in
+#' a cross-table, or often occur with another response.
 #'
 #' To validate forward in time, list the folds: each grows a tree on its `train`
 #' rows and scores it on its `test` rows. Training sets may overlap or repeat
@@ -46,7 +53,8 @@
 #' `counts` says how many cases each row stands for. The fit is then that of the
 #' expanded table, without expanding it: size limits, folds, intervals and
 #' resamples all count cases. In contrast `weights` say how much a row matters,
-#' and it is still one row. The two may be combined.
+#' and it is still one row. The two may be combined. Counts may add up to
+#' 2,147,483,647. Only a guided search takes a copy of a row for each case.
 #'
 #' Three things mean `counts` without naming it: a `table` of whole numbers as
 #' `data`, hardhat's frequency weights, and whole `weights` on a cross-table

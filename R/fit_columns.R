@@ -37,8 +37,29 @@ row_argument <- function(quo, name, frame) {
   if (!is.null(column) && !identical(value, frame$columns[[column]])) {
     column <- NULL
   }
-  term <- column %||% if (length(named) > 0L) expr
+  term <- column %||% term_of_columns(expr, env, frame)
   list(value = value, column = column, term = term, env = env)
+}
+
+# `expr` without the pronouns `.data` and `.env`, if new rows could compute it
+# from their columns, or else NULL.
+term_of_columns <- function(expr, env, frame) {
+  plain <- function(expr) {
+    pronoun <- if (call_name(expr) %in% c("$", "[[")) deparse1(expr[[2L]])
+    if (identical(pronoun, ".data")) {
+      return(as.name(column_named(expr)))
+    }
+    if (identical(pronoun, ".env")) {
+      value <- rlang::eval_tidy(expr, list(), env)
+      return(if (rlang::is_scalar_atomic(value)) value else expr)
+    }
+    if (is.call(expr)) as.call(lapply(expr, plain)) else expr
+  }
+  if (any(c(".data", ".env") %in% all.names(expr))) {
+    expr <- plain(expr)
+  }
+  names <- free_names(expr)
+  if (any(names %in% names(frame$columns)) && !".env" %in% names) expr
 }
 
 # The columns as `expr` sees them. It computes with `integer64` as doubles.

@@ -34,8 +34,7 @@ criteria <- list(
     deviance_criterion(
       "gamma deviance",
       check_amounts,
-      power = 2,
-      no_split = "no predictor varies"
+      power = 2
     )
   },
   tweedie = function(s) {
@@ -88,7 +87,6 @@ criteria <- list(
 #   sums           whether the search needs only sums, and not the rows
 #   share          the share of the weight below a value that is a quantile
 #   sql_loss       writes the loss of a row in SQL
-#   no_split       why a root that has a loss may have no split
 #   impurity       for classes, a list from score_impurity.R
 new_criterion <- function(
   label,
@@ -106,7 +104,6 @@ new_criterion <- function(
   sql_loss = NULL,
   sums = FALSE,
   share = NULL,
-  no_split = "no predictor varies",
   impurity = NULL
 ) {
   # As an environment, a row computes only the parts that are read.
@@ -117,7 +114,6 @@ deviance_criterion <- function(
   label,
   check,
   power,
-  no_split = "no predictor divides the rows with a positive response",
   ...
 ) {
   new_criterion(
@@ -131,7 +127,6 @@ deviance_criterion <- function(
       loss_score_text("deviance", scores$loss, scores$explained)
     },
     glance = c(deviance = "loss", deviance.explained = "explained"),
-    no_split = no_split,
     ...
   )
 }

@@ -75,10 +75,6 @@ refuse_exposure <- function(bad, name, fault, advice) {
   }
 }
 
-exposed <- function(rate, exposure) {
-  if (is.null(exposure)) rate else rate * exposure
-}
-
 new_exposure <- function(fit, frame, y = NULL) {
   exposure <- fit$exposure
   if (is.null(exposure)) {

@@ -3,10 +3,6 @@
 
 class_criteria <- c("gini", "entropy")
 
-task_of <- function(settings) list(rescore = scores_from_losses)
-
-is_classifier <- function(fit) inherits(fit, "cart_classifier")
-
 abort_regression_only <- function(what, remedy) {
   abort(
     "task",
@@ -45,19 +41,6 @@ learn_response.cart_regressor <- function(design, weights, settings) {
 #' @export
 learn_response.cart_classifier <- function(design, weights, settings) {
   learn_classes(design, weights, settings)
-}
-
-# New values of the response, as the core reads them.
-read_response <- function(fit, values) UseMethod("read_response")
-
-#' @export
-read_response.cart_regressor <- function(fit, values) {
-  as_numbers(values, fit$response$name, fit$response$unit)
-}
-
-#' @export
-read_response.cart_classifier <- function(fit, values) {
-  class_codes(values, fit$response)
 }
 
 # The core's values `y` as the user knows them.

@@ -68,3 +68,15 @@ test_that("an argument computes with integer64 as with doubles", {
   fit <- cart_regressor(y ~ x, d, weights = w * 0.5, max_depth = 0)
   expect_equal(fitted(fit)[1], 50 / 16)
 })
+
+test_that("an exposure with pronouns is computed again from new rows", {
+  k <- 2
+  fit <- cart_regressor(
+    y ~ x,
+    rows,
+    criterion = "poisson",
+    exposure = .data$w * .env$k,
+    max_depth = 0
+  )
+  expect_equal(predict(fit, data.frame(w = 4, k = 9)), 8 * 20 / 16)
+})

@@ -129,3 +129,13 @@ test_that("intervals that cannot be given are refused, with what to do", {
   expect_refusal(predict(fit, interval = "prediction", level = 95), "`level`")
   expect_refusal(predict(fit, interval = "prediction", type = "leaf"), "leaf")
 })
+
+test_that("the default call gives intervals, or says why it cannot", {
+  set.seed(1)
+  fit <- cart_regressor(y ~ x, noisy_steps(2000))
+  test <- noisy_steps(8000)
+  band <- predict(fit, test, interval = "prediction")
+  expect_lt(abs(mean(covered(band, test$y)) - 0.95), 0.02)
+  tiny <- cart_regressor(y ~ x, test[1:10, ])
+  expect_refusal(predict(tiny, interval = "prediction"), "too small")
+})
