@@ -9,7 +9,7 @@ deepest_party <- 50L
 #'
 #' Where leaves are the means or class shares of training rows, it is a
 #' `constparty`, whose plot shows each leaf's responses.
-#' With shrinkage, medians or constraints, or from
+#' With shrinkage, medians, constraints or leaves without events, or from
 #' [read_tree()], it is a `simpleparty` of the leaves' values. With linear
 #' leaves, it is a plain `party` that shows their equations.
 #'
@@ -83,10 +83,12 @@ party_terms <- function(fit, used) {
 
 party_class <- function(fit, fitted) {
   s <- fit$settings
-  means <- criterion_of(s)$value %in%
-    c("mean", "class shares") &&
-    is.null(s$monotone) &&
+  means <- all(
+    criterion_of(s)$value %in% c("mean", "class shares"),
+    is.null(s$monotone),
+    is.na(fit$tree$held_from),
     fit$shrink == 0
+  )
   if (!has_equations(s)) {
     if (means && !is.null(fitted)) "constparty" else "simpleparty"
   }

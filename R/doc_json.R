@@ -149,8 +149,9 @@
 #'   `dropped_zero`; the `limits` that kept the tree small; the `shrink` used;
 #'   whether it is `proven` optimal, and whether that search `timed_out`.
 #'   Optional are `refitted`, after [refit_tree()], when a node's `n` may be 0;
-#'   `counted`, which is `"counts"`, or `"weights"` if those were taken as
-#'   counts; and `left_out`, the names of the identifiers that `.` left out.
+#'   `counted`, which says where counts came from (`"counts"`, a `"table"`,
+#'   `"frequency"` weights or the weights of a `"cross-table"`); and `left_out`,
+#'   the names of the identifiers that `.` left out.
 #' * `path`: a table of `cp`, `leaves` and `rel_error`, as from
 #'   [pruning_path()].
 #' * `path_errors`: `null`, or a table of `cv_error` and `cv_se` for the same

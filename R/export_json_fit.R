@@ -196,7 +196,8 @@ check_stored_nodes <- function(fit) {
 check_stored_results <- function(fit) {
   require_field(fit$limits %in% size_limit_names, "training.limits")
   require_field(c(fit$dropped >= 0L, fit$shrink >= 0), "training")
-  require_field(fit$counted %in% c("counts", "weights"), "training.counted")
+  counted <- c("counts", "table", "frequency", "cross-table")
+  require_field(fit$counted %in% counted, "training.counted")
   check_stored_scores(fit$scores, "training")
   path <- fit$path
   require_field(lengths(path) == length(path$cp), "path_errors")

@@ -113,4 +113,8 @@ test_that("a party of a fit with an exposure holds rates", {
     party <- partykit::as.party(fit, data = data)
     expect_equal(unname(predict(party, rows)), c(0.5, 0.5, 3, 3))
   }
+  rows$n[1:2] <- 0
+  fit <- update(fit, data = rows)
+  rates <- predict(partykit::as.party(fit), rows)
+  expect_equal(unname(rates), c(0.01, 0.01, 3, 3))
 })
