@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/leaf/least_squares.h"
+#include "core/leaf/terms.h"
 
 namespace cartreg {
 namespace {
@@ -154,6 +155,11 @@ std::vector<Feature> features_of(const NodeRows& rows, double mean) {
   std::vector<Feature> features = slope_features(table);
   if (!has_steps(table)) return features;
   const NodeFit slopes(rows, mean, features);
+  double loss = 0;
+  for (Index i = 0; i < rows.n; ++i)
+    loss += rows.weight(i) * slopes.residuals[i] * slopes.residuals[i];
+  // After an exact fit, rounding would choose the steps.
+  if (loss <= kExactFit * slopes.selection.ranking.loss(0)) return features;
   for (Index j = 0; j < table.width(); ++j) {
     if (!takes_steps(table.columns[j])) continue;
     for (Feature& step : step_features(rows, j, slopes.residuals.data()))
