@@ -4,7 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "core/search/settings.h"
 #include "core/util/buffer.h"
 #include "core/util/sort_by_key.h"
 
