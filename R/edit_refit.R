@@ -144,8 +144,9 @@ recount <- function(fit, rows, rebalance = FALSE) {
 # mean `y` and total `w`, and by node of the cases `n` and their `losses` about
 # those means.
 #
-# Returns the `fit`, with any "balanced" class weights found anew if `rebalance`,
-# and the `cells`, which are NULL if the numbers are too extreme for plain sums.
+# Returns the `fit`, with any "balanced" class weights found anew if
+# `rebalance`, and the `cells`, which are NULL if the numbers are too extreme
+# for plain sums.
 leaf_cells <- function(fit, rows, rebalance) UseMethod("leaf_cells")
 
 #' @export

@@ -12,13 +12,11 @@ new_frame <- function(fit, data, argument = "newdata") {
     frame <- as_frame(cells, argument)
     return(c(frame, list(counts = plain_term(names(cells)[ncol(cells)]))))
   }
-  if (is_vector(data) && length(needs) > 0L && all(needs %in% names(data))) {
+  if (is_vector(data) && all(length(needs) > 0L, needs %in% names(data))) {
     data <- as.list(data)
   }
   frame <- as_frame(data, argument, if (length(needs) == 1L) needs else "x")
-  if (is.matrix(data) && is.null(colnames(data))) {
-    check_width(ncol(data), needs, argument)
-  }
+  check_width(data, needs, argument)
   frame
 }
 
@@ -28,7 +26,8 @@ check_in_memory <- function(data, argument) {
 }
 
 # Columns that are matched by position must not be more than in training.
-check_width <- function(width, needs, argument) {
+check_width <- function(data, needs, argument) {
+  width <- if (is.matrix(data) && is.null(colnames(data))) ncol(data) else 0L
   by_place <- identical(needs, sprintf("x%d", seq_along(needs)))
   if (by_place && width > length(needs)) {
     abort(

@@ -64,6 +64,7 @@ stored_rows <- function(fit, data, request) {
 }
 
 frame_rows <- function(fit, data, request) {
+  check_aligned_series(list(newdata = data, truth = request$truth))
   frame <- new_frame(fit, data, request$argument)
   columns <- encode_frame(fit, frame, quiet = request$use == "own")
   equations <- has_equations(fit$settings)

@@ -131,7 +131,7 @@ lazy_leaf_rows <- function(fit, table, amounts, observed) {
   rows$fingerprint <- found[names(marks)]
   rows$unknown <- isTRUE(found["unknown"] > 0)
   rows$dropped <- found[c("missing", "zero")]
-  structure(rows, class = "cartreg_lazy_rows")
+  structure(rows, class = "cartreg_lazy")
 }
 
 lazy_source <- function(rows, columns = NULL) {

@@ -28,6 +28,18 @@ stored_sources <- function(design) {
   if (length(sources) > 0L) sources
 }
 
+# The term of a row_argument(), with the value of each constant that it names.
+source_expr <- function(found, frame) {
+  if (!is.call(found$term)) {
+    return(found$term)
+  }
+  names <- setdiff(all.vars(found$term), names(frame$columns))
+  values <- mget(names, found$env, ifnotfound = list(NULL), inherits = TRUE)
+  is_constant <- function(x) is.atomic(x) && length(x) == 1L && !is.object(x)
+  values <- lapply(Filter(is_constant, values), unname)
+  do.call(substitute, list(found$term, values))
+}
+
 source_functions <- c(
   c("(", "+", "-", "*", "/", "^", "<", "<=", ">", ">=", "==", "!="),
   c("!", "&", "|", "I", "ifelse", "is.na", "as.numeric", "as.integer"),
@@ -52,8 +64,8 @@ given_sources <- function(fit, frame, weights) {
   if (is.null(found)) {
     return(no_sources[c("weights", if (counts_by_weights(fit)) "counts")])
   }
-  design <- list(frame = frame, sources = list(weights = found$term))
-  source <- c(stored_sources(design)$weights, found["value"])
+  design <- list(frame = frame, sources = list(source_expr(found, frame)))
+  source <- c(stored_sources(design)[[1L]], found["value"])
   if (are_counts(fit, found)) list(counts = source) else list(weights = source)
 }
 

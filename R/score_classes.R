@@ -257,7 +257,8 @@ check_one_order <- function(truth, labels) {
     abort(
       "classes",
       "`estimate` does not name its classes, and those of `truth` have no one ",
-      "order: `factor()` gives ", enumerate(sort(labels), "\""), ", and a tree ",
+      "order: `factor()` gives ", enumerate(sort(labels), "\""),
+      ", and a tree ",
       enumerate(labels, "\""), ". Make `truth` a factor with the model's ",
       "levels, or give a matrix with a column named for each."
     )

@@ -1,7 +1,8 @@
 # The table of node statistics (see score_nodes.R), summed in a database.
 
 #' @export
-node_stats.cartreg_lazy_rows <- function(
+node_stats.cartreg_lazy <- function(
+  # nolint: object_name_linter.
   rows,
   fit,
   wanted = NULL,

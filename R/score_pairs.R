@@ -185,6 +185,7 @@ other_pairs <- function(object, newdata, truth, weights) {
     foreign_rows
   }
   rows <- read(object, newdata, is.null(truth))
+  check_aligned_series(list(truth = truth, estimate = rows$estimate))
   rows$truth <- if (is.null(truth)) rows$truth else as_numbers(truth, "truth")
   named <- is.data.frame(newdata) || !is.null(colnames(newdata))
   frame <- if (named) as_frame(newdata, "newdata")

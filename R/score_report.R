@@ -30,7 +30,8 @@
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param newdata A data frame with the response and any exposure, or `NULL` for
-#'   the training rows. Or a dbplyr lazy table, unless the leaves hold quantiles.
+#'   the training rows. Or a dbplyr lazy table, unless the leaves hold
+#'   quantiles.
 #' @param weights A numeric vector of case weights, the name of a column of
 #'   `newdata`, or `NULL` for none. By default, the fit's own columns of weights
 #'   and counts are read, if `newdata` has them.

@@ -1,6 +1,6 @@
 # Confidence intervals for what the rows of each node did. Each function returns
-# a list of double vectors by node, `actual`, `lwr` and `upr`, and leaves out the
-# chance `tail` at each end. `stats` are from node_stats().
+# a list of double vectors by node, `actual`, `lwr` and `upr`, and leaves out
+# the chance `tail` at each end. `stats` are from node_stats().
 
 mean_intervals <- function(fit, stats, actual, tail) {
   flat <- !has_equations(fit$settings)
@@ -81,11 +81,12 @@ skewed_reach <- function(reach, skew) {
 # Whether a response under squared error is always 0 or 1, in training too.
 # Between those, only they reach the variance p (1 - p).
 is_binary <- function(fit, stats, actual, shift) {
-  mean <- c(fit$tree$value[1L], actual)
-  spread <- c(training_variance(fit)[1L], stats$wrr / stats$w - shift^2)
+  most <- fit$tree$value[1L] * (1 - fit$tree$value[1L])
+  spread <- stats$wrr / stats$w - shift^2
   criterion_of(fit$settings)$squares &&
+    isTRUE(abs(training_variance(fit)[1L] - most) <= 1e-6 * most) &&
     all(stats$unit[["y"]] == 1, stats$lowest >= 0, stats$highest <= 1) &&
-    all(abs(spread - mean * (1 - mean)) < 1e-9, na.rm = TRUE)
+    all(abs(spread - actual * (1 - actual)) < 1e-9, na.rm = TRUE)
 }
 
 # Wilson's interval, for as many rows as would give the same variance. `rows`

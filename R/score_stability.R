@@ -11,7 +11,8 @@
 #' pruned at the fit's `cp`, or at the one that cross-validation or
 #' [prune_tree()] chose: cross-validating a resample would test rows on their
 #' own copies. Those copies also make a resample's tree grow larger, so if the
-#' fit chose its size by `prune = "auto"`, no tree keeps more leaves than it did.
+#' fit chose its size by `prune = "auto"`, no tree keeps more leaves than it
+#' did.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param data A data frame: the training rows, or others with no new levels.

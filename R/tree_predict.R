@@ -23,8 +23,8 @@
 #' Unequal weights make rows count as fewer: `sum(w)^2 / sum(w^2)`. So do labels
 #' in `folds`, as far as rows with one label err together, and the intervals are
 #' then for new groups. A level above n / (n + 1) cannot be calibrated on n
-#' effective rows, so its limits are infinite. With few groups, n is taken at the
-#' low end of what they allow.
+#' effective rows, so its limits are infinite. With few groups, n is taken at
+#' the low end of what they allow.
 #'
 #' @param object A fit from [cart_regressor()].
 #' @param newdata A data frame, matrix or vector. If `NULL`, the training rows.
@@ -105,9 +105,9 @@ prediction_types.cart_classifier <- function(fit) {
   c("class", "prob", "leaf", "rule")
 }
 
-# Sends rows down a tree, and gives a list of their `leaf`, their `value` and any
-# `exposure` that is in the value. With `rates`, that is left out, as it always
-# is by route_columns().
+# Sends rows down a tree, and gives a list of their `leaf`, their `value` and
+# any `exposure` that is in the value. With `rates`, that is left out, as it
+# always is by route_columns().
 route_frame <- function(fit, frame, ..., rates = FALSE) {
   if (!is.integer(fit$tree$variable) || has_equations(fit$settings)) {
     fit <- as_current(fit)

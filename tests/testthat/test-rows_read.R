@@ -21,9 +21,10 @@ test_that("a fit from x and y finds its response by name", {
 
 test_that("new rows are weighted by the column that the fit was", {
   d <- data.frame(x = 1, y = c(0, 10), w = c(99, 1), v = 1 / c(99, 1))
+  one <- 1
   fits <- list(
     cart_regressor(y ~ x, d, weights = w, max_depth = 0),
-    cart_regressor(y ~ x, d, weights = 1 / v, max_depth = 0)
+    cart_regressor(y ~ x, d, weights = one / v, max_depth = 0)
   )
   for (fit in c(fits, lapply(fits, through_json))) {
     expect_equal(rmse(fit, d), sqrt(0.99))

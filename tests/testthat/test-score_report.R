@@ -162,7 +162,7 @@ test_that("a quantile has the interval of the sign test", {
 test_that("the units of the response and the weights change nothing", {
   new <- data.frame(x = rep(1:6, 2), y = c(1:6, 6:1 * 2), w = 1:12)
   report <- leaf_report(fit, new, weights = w)
-  for (scale in c(1e-150, 1e150)) {
+  for (scale in c(1e-150, 1e-12, 1e150)) {
     scaled <- cart_regressor(
       y ~ x,
       transform(old, y = y * scale),
