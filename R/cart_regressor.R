@@ -125,8 +125,8 @@
 #'   [cartreg-databases].
 #' @param weights A numeric vector of case weights or, with a formula, the name
 #'   of a column of `data`, which `.` then leaves out.
-#' @param counts A vector of whole numbers or, with a formula, the name of such a
-#'   column: how many cases each row stands for.
+#' @param counts A vector of whole numbers or, with a formula, the name of such
+#'   a column: how many cases each row stands for.
 #' @param min_samples_split A whole number. A node with fewer rows is a leaf.
 #' @param min_samples_leaf A whole number: the fewest rows in a child. Both
 #'   sizes count rows, or cases with `counts`, and not weight.

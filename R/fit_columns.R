@@ -28,8 +28,7 @@ row_argument <- function(quo, name, frame) {
     return(NULL)
   }
   column <- column_named(expr)
-  is_name <- is.character(value) && length(value) == 1L && !is.null(frame)
-  if (is_name && !(name == "subset" && value %in% frame$row_names)) {
+  if (names_a_column(value, name, frame)) {
     check_columns(frame, value)
     column <- value
     value <- frame$columns[[column]]
@@ -39,6 +38,12 @@ row_argument <- function(quo, name, frame) {
   }
   term <- column %||% term_of_columns(expr, env, frame)
   list(value = value, column = column, term = term, env = env)
+}
+
+# A string is a column's name, unless it is the name of a row to keep.
+names_a_column <- function(value, name, frame) {
+  is_string <- is.character(value) && length(value) == 1L && !is.null(frame)
+  is_string && !(name == "subset" && value %in% frame$row_names)
 }
 
 # `expr` without the pronouns `.data` and `.env`, if new rows could compute it

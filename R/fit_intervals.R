@@ -22,7 +22,8 @@ per_root_exposure <- function(x, exposure) {
   if (is.null(exposure)) x else x / sqrt(exposure)
 }
 
-# `end` is "lwr" or "upr". `leaf` and `value` are each row's leaf and prediction.
+# `end` is "lwr" or "upr". `leaf` and `value` are each row's leaf and
+# prediction.
 interval_end <- function(reach, end, leaf, value) {
   value <- reach$scale[[end]] * value + reach[[end]][leaf]
   pmin(pmax(value, reach$least), reach$most)

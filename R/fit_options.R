@@ -9,8 +9,8 @@
 #' @name cartreg-options
 NULL
 
-# Which options a fit has. `s` holds its settings, and perhaps `use_gpu`, `lazy`,
-# `offset`, `has_exposure` and the arguments that the call `named`.
+# Which options a fit has. `s` holds its settings, and perhaps `use_gpu`,
+# `lazy`, `offset`, `has_exposure` and the arguments that the call `named`.
 options_in_use <- function(s) {
   c(
     not_squares = s$criterion != "squared_error",

@@ -18,8 +18,8 @@ warn <- function(kind, ...) {
   warning(warningCondition(paste0(...), class = classes))
 }
 
-# Evaluates a `call` to the core, and turns its exceptions into our errors. If it
-# is given a `stored` fit, an invalid argument means that the fit is damaged.
+# Evaluates a `call` to the core, and turns its exceptions into our errors. If
+# it is given a `stored` fit, an invalid argument means that the fit is damaged.
 core <- function(call, stored = TRUE) {
   withCallingHandlers(call, `C++Error` = function(e) {
     if (inherits(e, c("std::bad_alloc", "std::length_error"))) {
