@@ -121,17 +121,17 @@ xy_design <- function(frame, y, written = NULL) {
 # The response as the call shows it: `log(d$price)` is the term `log(price)`.
 xy_response <- function(written, frame) {
   expr <- if (!is.null(written)) rlang::quo_get_expr(written)
-  column <- if (is.name(expr)) as.character(expr) else "y"
-  unnamed <- list(name = "y", expr = column, needs = column, origin = "vector")
+  name <- if (is.name(expr)) as.character(expr) else "y"
+  as_vector <- list(name = name, expr = name, needs = name, origin = "vector")
   if (!is.call(expr)) {
-    return(unnamed)
+    return(as_vector)
   }
   shown <- picked_columns(expr, rlang::quo_get_env(written))
   needs <- all.vars(shown$expr)
   called <- setdiff(all.names(shown$expr), needs)
   is_term <- length(needs) == 1L && identical(needs, names(shown$columns))
   if (!is_term || !all(called %in% plain_functions)) {
-    return(unnamed)
+    return(as_vector)
   }
   if (is.null(frame$vector)) {
     check_response_apart(shown, frame, names(frame$columns))
@@ -139,7 +139,7 @@ xy_response <- function(written, frame) {
   # These may depend on the other rows, or on a factor's codes.
   unsafe <- c("as.numeric", "as.double", "as.integer", "ifelse", "cut")
   if (any(called %in% c(unsafe, "scale", "poly", "c", ":", "list"))) {
-    return(unnamed)
+    return(as_vector)
   }
   term <- as_term(shown$expr)
   list(name = term_label(term), expr = term, needs = needs, origin = "column")

@@ -103,7 +103,7 @@ test_that("Poisson needs counts or rates", {
   counts <- function(y) cart_regressor(1:3, y, criterion = "poisson")
   expect_refusal(counts(c(1, -1, 2)), "row 2")
   expect_refusal(counts(c(0, 0, 0)), "every row")
-  expect_equal(fitted(counts(c(0, 1, 8))), c(0.5, 0.5, 8))
+  expect_equal(fitted(counts(c(0, 1, 8))), c(0.5 / 100, 1, 8))
 })
 
 test_that("a response of times and events is refused with a remedy", {
