@@ -83,10 +83,10 @@ score_without_tree.cart_regressor <- function(fit, rows) {
     return(NULL)
   }
   rows <- weigh_rows(rows, fit$response)
-  rows$counts <- NULL
-  every <- seq_along(rows$y)
-  flat <- core(core_measure(rows_data(fit, NULL, rows), fit$settings, every))
-  list(flat_loss = flat[["loss"]] / sum(rows[["w"]] %||% length(every)))
+  settings <- replace(fit$settings, c("prune", "shrink"), list("none", 0))
+  data <- rows_data(fit, NULL, rows)
+  root <- core(core_fit(data, settings, NULL, -1L, 1L, NULL))$tree
+  list(flat_loss = root$loss / root$weight)
 }
 
 #' @export

@@ -1,14 +1,11 @@
 // The core's entry points from R.
-#include <algorithm>
-#include <cmath>
-#include <string>
+#include <memory>
 #include <vector>
 
 #include "bindings_gpu.h"
 #include "convert.h"
 #include "convert_tree.h"
 #include "core/fit/fit.h"
-#include "core/search/splitter.h"
 #include "core/source/memory/memory_rows.h"
 #include "core/tree/predict.h"
 #include "core/tree/prune.h"
