@@ -402,3 +402,19 @@ test_that("a tree of equations chooses its own size", {
   )
   expect_equal(count_leaves(fit), 2)
 })
+
+test_that("the fill is the mean within ten deviations of the median", {
+  expect_for_seeds(1:20, function(seed) {
+    set.seed(seed)
+    x <- round(rcauchy(sample(30:300, 1))^sample(3, 1), sample(c(0, 9), 1))
+    w <- sample(4, length(x), replace = TRUE)
+    middle <- function(x) quantile(x, 0.5, type = 1, names = FALSE)
+    cases <- rep(x, w)
+    gaps <- abs(cases - middle(cases))
+    fit <- linear_tree(x, x, weights = w, max_depth = 0)
+    all.equal(
+      attr(coef(fit), "fill"),
+      c(x = mean(cases[gaps <= 10 * middle(gaps[gaps > 0])]))
+    )
+  })
+})

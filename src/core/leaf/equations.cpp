@@ -1,6 +1,8 @@
 #include "core/leaf/equations.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 #include <vector>
 
 namespace cartreg {
@@ -16,29 +18,34 @@ struct Weighted {
   double weight;
 };
 
-// The least value that has half the weight at or below it.
-double weighted_median(std::vector<Weighted>& items) {
-  const auto weight_of = [](auto first, auto last) {
-    double sum = 0;
-    for (; first != last; ++first) sum += first->weight;
-    return sum;
-  };
-  auto first = items.begin();
-  auto last = items.end();
-  const double half = weight_of(first, last) / 2;
-  for (double below = 0; last - first > 1;) {
-    const auto middle = first + (last - first) / 2;
-    std::nth_element(first, middle, last,
-                     [](Weighted a, Weighted b) { return a.value < b.value; });
-    const double through = below + weight_of(first, middle);
-    if (heavier(half, through)) {
-      below = through;
-      first = middle;
-    } else {
-      last = middle;
+// The least value that has half the weight at or below it. Each round keeps one
+// bin of a histogram, which is several times faster than partitioning.
+double weighted_median(const std::vector<Weighted>& all) {
+  constexpr int kBins = 255;
+  double half = 0;
+  for (const Weighted& item : all) half += item.weight / 2;
+  double below = 0;
+  std::vector<Weighted> kept;
+  for (const std::vector<Weighted>* items = &all;; items = &kept) {
+    Bounds range{kInfinity, -kInfinity};
+    for (const auto [x, weight] : *items)
+      range = {std::min(range.lower, x), std::max(range.upper, x)};
+    const double width = range.upper / 2 - range.lower / 2;
+    if (width == 0) return range.lower;
+    const auto bin_of = [&](double x) {
+      return static_cast<int>((x / 2 - range.lower / 2) / width * kBins);
+    };
+    std::array<double, kBins + 1> weights{};
+    for (const auto [x, weight] : *items) weights[bin_of(x)] += weight;
+    int bin = 0;
+    while (bin < kBins && heavier(half, below + weights[bin]))
+      below += weights[bin++];
+    std::vector<Weighted> inside;
+    for (const Weighted& item : *items) {
+      if (bin_of(item.value) == bin) inside.push_back(item);
     }
+    kept = std::move(inside);
   }
-  return first->value;
 }
 
 }  // namespace
