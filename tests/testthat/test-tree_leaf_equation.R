@@ -411,7 +411,7 @@ test_that("the fill is the mean within ten deviations of the median", {
     middle <- function(x) quantile(x, 0.5, type = 1, names = FALSE)
     cases <- rep(x, w)
     gaps <- abs(cases - middle(cases))
-    fit <- linear_tree(x, x, weights = w, max_depth = 0)
+    fit <- linear_tree(x, 2 * x + 1, weights = w, max_depth = 0)
     all.equal(
       attr(coef(fit), "fill"),
       c(x = mean(cases[gaps <= 10 * middle(gaps[gaps > 0])]))
