@@ -173,3 +173,35 @@ test_that("a child without events gets a hundredth of its parent's rate", {
     expect_equal(tree_nodes(through_json(fit)), tree_nodes(fit))
   }
 })
+
+test_that("a database gives a child without events the same rate", {
+  for (package in c("RSQLite", "dplyr", "dbplyr")) {
+    skip_if_not_installed(package)
+  }
+  set.seed(1)
+  d <- data.frame(x = runif(400), g = sample(letters[1:4], 400, TRUE))
+  d$y <- rpois(400, 3 * (d$x > 0.4) * (d$g != "b"))
+  con <- DBI::dbConnect(RSQLite::SQLite())
+  on.exit(DBI::dbDisconnect(con))
+  DBI::dbWriteTable(con, "d", d)
+  old <- options(cartreg.fetch_limit = 300)
+  on.exit(options(old), add = TRUE)
+  grow <- function(data) {
+    cart_regressor(y ~ x + g, data, criterion = "poisson", max_depth = 3)
+  }
+  expect_equal(tree_nodes(grow(dplyr::tbl(con, "d"))), tree_nodes(grow(d)))
+})
+
+test_that("a device penalises labels, and allows a child without events", {
+  local_device()
+  d <- labelled_table(12000)
+  rate <- (d$x > 0.3) * (1 + (rnorm(300) > 0)[factor(d$postcode)])
+  expect_same_on_device(
+    d[1:3],
+    rpois(12000, rate),
+    criterion = "poisson",
+    prune = "auto",
+    max_depth = 4,
+    folds = 3
+  )
+})

@@ -93,7 +93,7 @@ test_on_databases(
       state <- edit_sequence(edit_models[[seed]], seed + 100, 3)[[3]]
       fit <- state$fit
       store_rows(con, state$d)
-      type <- if (is_classifier(fit)) "class" else "response"
+      type <- if (inherits(fit, "cart_classifier")) "class" else "response"
       sql <- c(as_sql(fit, con, "leaf"), as_sql(fit, con, type))
       found <- select_rows(con, sql)
       expect_equal(found[[1]], leaves_of(fit, state$d))

@@ -51,7 +51,8 @@ RowsByNode::RowsByNode(const Tree& tree, const Sample& sample,
   Table table = sample.table();
   table.rows = n;
   const Index width = table.width();
-  values_.resize(width + (sample.weighted() ? 2 : 1));
+  values_.resize(width + 1 + (sample.weighted() ? 1 : 0) +
+                 (sample.has_counts() ? 1 : 0));
   workers.for_values(n).for_each(values_.size(), [&](std::size_t j) {
     workers.monitor().check();
     values_[j].resize(n);
@@ -64,15 +65,18 @@ RowsByNode::RowsByNode(const Tree& tree, const Sample& sample,
       copy([=](Index row) { return from[row]; });
     } else if (j == width) {
       copy([&](Index row) { return sample.y(row) / sample.units().response; });
-    } else {
+    } else if (j == width + 1) {
       copy([&](Index row) {
         return sample.weight(row) / sample.units().weight;
       });
+    } else {
+      copy([&](Index row) { return sample.cases(row); });
     }
   });
   // Without columns, since a sample refuses levels that the tree never saw.
-  const Sample bare({{}, n, table.classes}, values_[width].data(),
-                    sample.weighted() ? values_.back().data() : nullptr);
+  Sample bare({{}, n, table.classes}, values_[width].data(),
+              sample.weighted() ? values_[width + 1].data() : nullptr);
+  if (sample.has_counts()) bare = bare.counted(values_.back().data(), 1);
   sample_ = bare.with(std::move(table), bare.rows());
 }
 

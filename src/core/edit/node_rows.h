@@ -22,7 +22,8 @@ class RowsByNode {
              const Workers& workers);
   RowsByNode(const RowsByNode&) = delete;
 
-  // The copy, in the same units. Rows below are numbered as in it.
+  // The copy, whose unit of weight may differ. Rows below are numbered as in
+  // it.
   const Sample& sample() const { return *sample_; }
 
   Index begin(Index node) const { return begins_[node]; }
@@ -32,7 +33,7 @@ class RowsByNode {
  private:
   std::vector<Index> begins_;
   std::vector<Index> ends_;
-  std::vector<Buffer<double>> values_;  // the columns, response and weights
+  std::vector<Buffer<double>> values_;  // columns, response, weights, cases
   std::optional<Sample> sample_;
 };
 

@@ -97,9 +97,6 @@ class Refitter {
     tree_.shares.resize(std::size_t{rules.size()} * tree_.classes);
     tree_.nodes.resize(rules.size());
     const double unit = sample.units().user_loss(1, loss_.degree());
-    std::vector<double> cases(rules.size());
-    for (const Index row : sample.rows())
-      cases[plan.leaves[row] - 1] += sample.cases(row);
     for (Index i = rules.size(); i-- > 0;) {
       const Node& node = rules.nodes[i];
       tree_.nodes[i].depth = node.depth;
@@ -111,7 +108,7 @@ class Refitter {
         counts_[i] = static_cast<Index>(plan.counts[i]);
         spreads_[i] = plan.losses[i] / unit;
       } else {
-        counts_[i] = static_cast<Index>(std::llround(cases[i]));
+        counts_[i] = rows_.count(i);
       }
     }
     tree_.link();
@@ -146,13 +143,26 @@ class Refitter {
       leaves.fit(tree_, 0, workers_.monitor());
       measure_losses(tree_);
     }
-    return fill_in(
+    Fit fit = fill_in(
         {std::move(tree_)},
         {leaves, measure_losses, 0, plan_.shrink * sample_.units().weight},
         sample_.units(), loss_, workers_.monitor());
+    if (sample_.has_counts()) count_cases(fit.tree);
+    return fit;
   }
 
  private:
+  // Leaf fitters read `n` as copies of rows, so this comes last.
+  void count_cases(Tree& tree) const {
+    std::vector<double> cases(tree.size());
+    for (const Index row : sample_.rows())
+      cases[plan_.leaves[row] - 1] += sample_.cases(row);
+    for (Index i = tree.size(); i-- > 0;) {
+      tree.nodes[i].n = static_cast<Index>(std::llround(cases[i]));
+      cases[tree.nodes[i].parent] += cases[i];
+    }
+  }
+
   // Calls task(node) for those that have rows.
   template <class Task>
   void each_node(Task&& task) {
@@ -168,12 +178,13 @@ class Refitter {
         rows_.sample(), settings_, std::move(rows), bounds, workers_.alone());
     Node& node = tree_.nodes[i];
     node.n = counts_[i];
-    node.weight = found.node.weight;
+    const double unit = sample_.units().weight / rows_.sample().units().weight;
+    node.weight = found.node.weight * unit;
     node.value = found.node.value;
     node.free_value = found.node.free_value;
     node.held = found.node.held;
-    node.loss = found.node.loss + spreads_[i];
-    node.slack = found.node.slack + sum_rounding(node.n) * spreads_[i];
+    node.loss = found.node.loss * unit + spreads_[i];
+    node.slack = found.node.slack * unit + sum_rounding(node.n) * spreads_[i];
     std::copy(found.shares.begin(), found.shares.end(), tree_.shares_of(i));
   }
 

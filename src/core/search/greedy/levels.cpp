@@ -30,7 +30,7 @@ void LevelSearch::sort_levels() {
 
 // The best split of pure noise gains about 2 / pi of `chance`. It then loses as
 // much again on new rows, so twice that share is taken off, as in Mallows's Cp.
-void LevelSearch::set_penalty(double chance) { penalty_ = chance * 1.27; }
+void LevelSearch::set_penalty(double chance) { penalty_ = 1.27 * chance; }
 
 bool LevelSearch::offer(double gain, bool is_legal, CutScan& out) {
   best_ = std::max(best_, gain);

@@ -9,7 +9,7 @@ namespace {
 // Fewer rows than this are sorted sooner than the column is bounded again.
 constexpr Index kFewestSliced = 400;
 constexpr Index kRowsPerSlice = 6;
-constexpr Index kMostSlices = 32;
+constexpr Index kMostFinerBins = 32;
 
 // Equal parts of one bucket's span, or the whole of it if that has no end.
 struct Slices {
@@ -46,7 +46,7 @@ void slice(const NodeRows& rows, const Totals& totals, const Pack* packs,
   Buffer<Bin> bins;
   Buffer<double> extra;
   std::vector<Span>& spans = column.finer_spans;
-  const std::size_t most = column.size() + column.open.size() * kMostSlices;
+  const std::size_t most = column.size() + column.open.size() * kMostFinerBins;
   bins.reserve(most);
   spans.reserve(most);
   extra.reserve(most * width);
@@ -63,7 +63,7 @@ void slice(const NodeRows& rows, const Totals& totals, const Pack* packs,
       continue;
     }
     ++open;
-    const Index count = std::min(bin.n / kRowsPerSlice + 1, kMostSlices);
+    const Index count = std::min(bin.n / kRowsPerSlice + 1, kMostFinerBins);
     const double stretch = count / (span.highest - span.lowest);
     Slices& own = slices[bin.bucket] = {
         first, std::isnormal(stretch) ? count : 1, span.lowest, stretch};
