@@ -43,8 +43,14 @@ void losses_on_rows(Tree& tree, const LossFunction& loss, const Sample& sample,
 // classes, one row of each class stands for all of them.
 void losses_from_sums(Tree& tree, const LossFunction& loss, const Tree& grown) {
   if (tree.classes == 0) {
-    for (Node& node : tree.nodes)
-      node.loss += node.weight * loss.row_loss(node.free_value, node.value);
+    for (Index i = 0; i < tree.size(); ++i) {
+      // A node without events was grown with a value other than its mean.
+      Node& node = tree.nodes[i];
+      const double before =
+          loss.row_loss(node.free_value, grown.nodes[i].value);
+      node.loss +=
+          node.weight * (loss.row_loss(node.free_value, node.value) - before);
+    }
     return;
   }
   std::vector<double> codes(tree.classes);
