@@ -93,8 +93,8 @@ is_binary <- function(fit, stats, actual, shift) {
 # are the effective rows by the weights alone.
 share_intervals <- function(actual, variance, rows, tail) {
   spread <- actual * (1 - actual)
-  # A few unequal rows often show too little variance, so ten prior rows are added
-  # with what the weights alone imply. Equal weights are not affected.
+  # A few unequal rows often show too little variance, so ten prior rows get the
+  # one that the weights alone imply. Equal weights are not affected.
   padded <- (rows * variance + 10 * spread / rows) / (rows + 10)
   rows <- ifelse(spread > 0, spread / pmax(variance, padded), rows)
   pad <- stats::qnorm(tail)^2 / rows
