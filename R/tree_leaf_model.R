@@ -20,7 +20,7 @@ leaf_model <- function(settings) {
   if (is.null(class)) {
     abort_damaged("`leaf` is not valid.")
   }
-  `class<-`(list(name = name), class)
+  `class<-`(list(), class)
 }
 
 has_equations <- function(settings) {
