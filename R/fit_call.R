@@ -97,12 +97,19 @@ row_design <- function(given, frame, by_row) {
     reserved <- as.character(unlist(reserved))
     formula_design(given$formula, frame, reserved, exposure)
   }
-  design$sources$weights <- by_row$weights$term
-  design$sources$counts <- by_row$counts$term
+  design$sources$weights <- source_of(by_row$weights, design$frame)
+  design$sources$counts <- source_of(by_row$counts, design$frame)
   if (!is.null(by_row$counts)) {
     design$counted <- by_row$counts$reason %||% "counts"
   }
   with_exposure(design, by_row$exposure$value)
+}
+
+# Where new rows hold a by-row argument. Beside `x` and `y`, `d$w` shows that as
+# it does for the response, unless a predictor has the name.
+source_of <- function(argument, frame) {
+  picked <- setdiff(argument$picked, names(frame$columns))
+  if (length(picked) > 0L) picked else source_expr(argument, frame)
 }
 
 # The cells of a `table` are counts, or weights if they are not whole, unless

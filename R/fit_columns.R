@@ -12,7 +12,8 @@ column_roles <- c(
 # Evaluates the quosure of the argument `name` among the columns of `frame`,
 # which may be NULL. The result is NULL, or a list of the `value`, the name of
 # the `column` if it is just one, the `term` that computes it if it comes from
-# columns, and the `env` that it was written in.
+# columns, the `env` that it was written in and, without a frame, the name of
+# the column that it `picked` from some table.
 row_argument <- function(quo, name, frame) {
   expr <- rlang::quo_squash(quo)
   env <- rlang::quo_get_env(quo)
@@ -37,7 +38,8 @@ row_argument <- function(quo, name, frame) {
     column <- NULL
   }
   term <- column %||% term_of_columns(expr, env, frame)
-  list(value = value, column = column, term = term, env = env)
+  picked <- if (is.null(frame)) picked_column(expr)
+  list(value = value, column = column, term = term, env = env, picked = picked)
 }
 
 # A string is a column's name, unless it is the name of a row to keep.
@@ -150,4 +152,10 @@ column_named <- function(expr) {
     expr <- expr[[3L]]
   }
   if (is.name(expr) || rlang::is_string(expr)) as.character(expr)
+}
+
+picked_column <- function(expr) {
+  by_name <- call_name(expr) == "$" ||
+    (call_name(expr) == "[[" && is.character(expr[[3L]]))
+  if (by_name && !identical(expr[[2L]], quote(.env))) column_named(expr)
 }

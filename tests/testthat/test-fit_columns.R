@@ -80,3 +80,9 @@ test_that("an exposure with pronouns is computed again from new rows", {
   )
   expect_equal(predict(fit, data.frame(w = 4, k = 9)), 8 * 20 / 16)
 })
+
+test_that("weights picked from a table are found again in new rows", {
+  fit <- cart_regressor(rows["x"], rows$y, weights = rows$w, max_depth = 0)
+  # The root predicts 7.
+  expect_equal(mse(fit, data.frame(x = 1:2, y = c(7, 9), w = c(3, 1))), 1)
+})
