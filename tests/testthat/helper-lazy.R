@@ -70,7 +70,7 @@ expect_same_fit <- function(
   invisible(list(fit = fit, sizes = seen$sizes))
 }
 
-# Every kind of column that an engine has, with missing values and awkward names.
+# Every kind of column that an engine has, with NAs and awkward names.
 mixed_rows <- function(seed, n, con) {
   set.seed(seed)
   labels <- c(

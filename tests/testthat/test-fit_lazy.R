@@ -54,6 +54,7 @@ test_lazily("a bare call chooses a size", on = "SQLite", function(con) {
   )
   expect_equal(fit$tree, best$tree)
   expect_output(print(fit), "too large to fetch")
+  expect_false(any(grepl("cross-validation", capture.output(fit))))
 })
 
 test_lazily("columns are checked as in memory", on = fitting_engines, \(con) {
@@ -135,7 +136,8 @@ test_lazily("many columns may have many levels", on = "SQLite", function(con) {
 test_lazily("integers beyond a double's digits are refused", function(con) {
   skip_if_not_installed("bit64")
   rows <- simple_rows()
-  query <- "SELECT y, 9007199254740992 + CAST(x * 9 AS INTEGER) AS big FROM stored"
+  query <- "SELECT y, 9007199254740992 + CAST(x * 9 AS INTEGER) AS big
+    FROM stored"
   lazy_rows(con, rows)
   lazy <- dplyr::tbl(con, dbplyr::sql(query))
   if (engine_name(con) == "DuckDB") {
