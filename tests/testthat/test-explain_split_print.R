@@ -74,3 +74,11 @@ test_that("large losses have separators", {
   expect_output(print(found), "500,000,000,000  =   1,000,000,000,000")
   expect_output(print(found), "down from 50,000,000,000,000.", fixed = TRUE)
 })
+
+test_that("the penalty for many labels is part of the sum", {
+  rows <- data.frame(x = sin(1:200), g = factor(1:200 %% 23))
+  rows$y <- 3 * rows$x + cos(1:200 * 7)
+  lines <- printed_lines(explain_split(cart_regressor(y ~ ., rows), rows))
+  expect_match(lines, "right  [+]  penalty  = +loss$", all = FALSE)
+  expect_match(lines, "^A column of many labels pays", all = FALSE)
+})
