@@ -33,7 +33,10 @@ candidate_lines <- function(x, work, n) {
   }
   most <- max(40L, getOption("width", 80L) - 30L) - 12L * !is.null(penalty)
   columns <- c(
-    list(c("goes left if", short_conditions(conditions, work$predictors, most))),
+    list(c(
+      "goes left if",
+      short_conditions(conditions, work$predictors, most)
+    )),
     children,
     if (!is.null(penalty)) list("+", c("penalty", text[, 4L])),
     list("=", c("loss", text[, 3L]))

@@ -59,7 +59,7 @@ test_that("a leaf says why it is one", {
   }
   grow <- function(...) cart_regressor(y ~ x, data, ...)
   says("it is at max_depth = 1", grow(max_depth = 1))
-  says("the same response", grow(max_depth = 1), node = 3)
+  says("the response is constant", grow(max_depth = 1), node = 3)
   says("only one row", grow(), node = 4)
   says("fewer rows than min_samples_split = 4", grow(min_samples_split = 4))
   says("no legal split", grow(min_samples_leaf = 2))
