@@ -51,7 +51,7 @@ leaf_stops <- function(fit) {
 }
 
 # Why a leaf was not split, as the end of a sentence. Without `found`, from
-# core_candidates(), it must be a leaf that no limit has made.
+# core_candidates(), it must be a root that no limit named by the user has made.
 leaf_reason <- function(fit, node, found = NULL) {
   s <- fit$settings
   setting <- function(name) paste(name, "=", format_number(s[[name]]))
@@ -83,6 +83,12 @@ unsearched_reason <- function(fit) {
     "there are no predictors"
   } else if (has_equations(fit$settings) || fit$settings$search != "greedy") {
     "none would lower the error"
+  } else if ("min_samples_leaf" %in% fit$limits) {
+    paste(
+      "none with",
+      count_of(fit$settings$min_samples_leaf, "row"),
+      "on each side gains more than chance would"
+    )
   } else {
     "no predictor varies"
   }

@@ -25,16 +25,21 @@ struct LevelSet {
   double x = 0;
   double y = 0;
   Index cell = 0;  // the same for sets of the same size
-  Link link;
+  Link link = {};
   Index place = 0;  // of that link
 };
 
-// Keeps the sets on the upper convex hull of their cell.
-void keep_hulls(std::vector<LevelSet>& sets) {
-  std::sort(sets.begin(), sets.end(), [](const LevelSet& a, const LevelSet& b) {
+// Keeps the sets on the upper convex hull of their cell. The first `known` are
+// from an earlier call, and the others are often in order too.
+void keep_hulls(std::vector<LevelSet>& sets, std::ptrdiff_t known) {
+  const auto precedes = [](const LevelSet& a, const LevelSet& b) {
     return std::tie(a.cell, a.x, b.y, a.link.level, a.link.before) <
            std::tie(b.cell, b.x, a.y, b.link.level, b.link.before);
-  });
+  };
+  const auto added = sets.begin() + known;
+  if (!std::is_sorted(added, sets.end(), precedes))
+    std::sort(added, sets.end(), precedes);
+  std::inplace_merge(sets.begin(), added, sets.end(), precedes);
   std::size_t kept = 0;
   for (const LevelSet& set : sets) {
     const auto shares_cell = [&](std::size_t back) {
@@ -78,16 +83,28 @@ class SetSearch {
     const auto count = static_cast<Index>(levels_.size());
     for (Index k = 0; k < count; ++k) {
       const Index level = sign > 0 ? count - 1 - k : k;
-      for (std::size_t i = 0, known = small.size(); i < known; ++i) {
-        LevelSet set = extend(small[i], level, sign);
+      const LevelSet alone = set_of(level, sign);
+      const auto known = static_cast<std::ptrdiff_t>(small.size());
+      for (std::ptrdiff_t i = 0; i < known; ++i) {
+        const LevelSet& before = small[i];
+        LevelSet set{before.n + alone.n,
+                     before.weight + alone.weight,
+                     before.x + alone.x,
+                     before.y + alone.y,
+                     0,
+                     {level, before.place}};
         if (!settings_.allows_child(n_ - set.n,
                                     std::max(weight_ - set.weight, 0.0)))
           continue;
         const bool is_legal = settings_.allows_child(set.n, set.weight);
-        set.cell = is_legal ? 0 : cell_of(set);
-        (is_legal ? legal : small).push_back(set);
+        if (!is_legal) {
+          set.cell = cell_of(set);
+          small.push_back(set);
+        } else if (set.y > 0) {
+          legal.push_back(set);
+        }
       }
-      keep_hulls(small);
+      keep_hulls(small, known);
       for (LevelSet& set : small) {
         if (set.link.level != level) continue;
         set.place = static_cast<Index>(links.size());
@@ -95,10 +112,9 @@ class SetSearch {
       }
       if (legal.size() < 4 * kMostCells && k + 1 < count) continue;
       monitor.check();
-      keep_hulls(legal);
+      keep_hulls(legal, 0);
     }
     for (const LevelSet& set : legal) {
-      if (!(set.y > 0)) continue;
       std::vector<Index> members;
       for (Link at = set.link; at.level != kUnlimited; at = links[at.before])
         members.push_back(at.level);
@@ -107,15 +123,12 @@ class SetSearch {
   }
 
  private:
-  LevelSet extend(LevelSet set, Index place, int sign) const {
+  LevelSet set_of(Index place, int sign) const {
     const LevelSize& level = levels_[place];
-    set.n += level.n;
-    set.weight += level.weight;
-    set.x += std::max(std::round(level.weight / weight_ * kSteps), 1.0);
-    set.y += std::round(sign * level.weight * (level.key - mean_) / spread_ *
-                        kSteps);
-    set.link = {place, set.place};
-    return set;
+    const double sum = sign * level.weight * (level.key - mean_);
+    return {level.n, level.weight,
+            std::max(std::round(level.weight / weight_ * kSteps), 1.0),
+            std::round(sum / spread_ * kSteps)};
   }
 
   // How near a set is to each limit.
