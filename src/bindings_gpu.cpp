@@ -1,6 +1,6 @@
 #include "bindings_gpu.h"
 
-#include <Rcpp/Lightest>
+#include <Rcpp.h>
 
 #include "core/source/gpu/device_store.h"
 

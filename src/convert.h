@@ -2,7 +2,7 @@
 // checked here, so that the core may trust it.
 #pragma once
 
-#include <Rcpp/Lightest>
+#include <Rcpp.h>
 
 #include "core/data/sample.h"
 #include "core/fit/fit.h"

@@ -1,7 +1,8 @@
 // A tree and its conditions as R's lists, and the checked way back.
 #pragma once
 
-#include <Rcpp/Lightest>
+#include <Rcpp.h>
+
 #include <vector>
 
 #include "core/tree/conditions.h"
