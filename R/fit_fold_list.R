@@ -79,28 +79,34 @@ check_split_data <- function(made_from, frame) {
       "data has ", format_count(frame$rows), ". Make it from the same data."
     )
   }
-  compare <- function(name) {
-    old <- made_from[[name]]
-    new <- frame$columns[[name]]
-    if (!is.atomic(old) || !is.atomic(new) || length(unique(old)) == 1L) {
-      return(NA_real_)
-    }
-    if (is.factor(old) || is.factor(new)) {
-      old <- as.character(old)
-      new <- as.character(new)
-    }
-    same <- function(f) isTRUE(all.equal(f(old), f(new), tolerance = 0))
-    values <- function(x) as.vector(unclass(x))
-    if (same(values)) 1 else -same(function(x) sort(values(x)))
-  }
-  votes <- vapply(intersect(names(made_from), names(frame$columns)), compare, 0)
-  if (!all(is.na(votes)) && sum(votes, na.rm = TRUE) <= 0) {
+  shared <- intersect(names(made_from), names(frame$columns))
+  votes <- unlist(Map(
+    compare_column,
+    as.list(made_from)[shared],
+    frame$columns[shared]
+  ))
+  if (length(votes) > 0L && sum(votes) <= 0) {
     abort(
       "data",
       "`folds` was made from other rows than the data's, or from the same in ",
       "another order. Make it from the data as it is now."
     )
   }
+}
+
+# 1 if a column is as it was, -1 if it is reordered, 0 if it is changed, and
+# `NULL` if it cannot tell.
+compare_column <- function(old, new) {
+  if (!is.atomic(old) || !is.atomic(new) || length(unique(old)) == 1L) {
+    return(NULL)
+  }
+  values <- function(x) {
+    if (is.factor(x)) as.character(x) else as.vector(unclass(x))
+  }
+  same <- function(f) {
+    isTRUE(all.equal(f(values(old)), f(values(new)), tolerance = 0))
+  }
+  if (same(identity)) 1 else -same(sort)
 }
 
 # The folds of the rows whose numbers `subset` has `kept`.

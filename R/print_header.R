@@ -210,10 +210,8 @@ smaller_line <- function(fit) {
 
 limit_line <- function(fit) {
   s <- fit$settings
-  # The smallest leaf is part of choosing the size, unless it forbade all splits.
-  implied <- s$prune == "auto" &&
-    s$min_samples_leaf == auto_leaf_rows &&
-    length(fit$path$leaves) > 1L
+  # The smallest leaf is part of choosing the size.
+  implied <- s$prune == "auto" && s$min_samples_leaf == auto_leaf_rows
   limits <- setdiff(fit$limits, c("prune", if (implied) "min_samples_leaf"))
   word <- function(limit) {
     switch(
@@ -226,7 +224,7 @@ limit_line <- function(fit) {
   }
   if (length(limits) > 0L) {
     paste("Size limited by", enumerate(vapply(limits, word, ""), "", Inf))
-  } else if (length(fit$tree$n) == 1L && length(fit$limits) == 0L) {
+  } else if (length(fit$tree$n) == 1L && !"prune" %in% fit$limits) {
     paste("No split:", leaf_reason(fit, 1L))
   }
 }

@@ -117,9 +117,8 @@ Rcpp::List core_refit(SEXP tree, const std::vector<int>& level_counts,
   Sample bare({{}, table.rows, table.classes},
               read_doubles(response, n, "response"),
               weights != nullptr ? weights : counts);
-  // An equation's terms depend on the number of its rows.
   if (counts != nullptr)
-    bare = bare.counted(counts, table.width() > 0 ? cartreg::kInfinity : 1);
+    bare = bare.counted(counts, cartreg::most_copies(settings));
   const Sample sample = bare.with(table, bare.rows());
   const cartreg::Request request = request_for(settings, sample);
   const cartreg::Refitting refitting{

@@ -26,17 +26,6 @@ std::string read_word(SEXP settings, const char* name) {
   return CHAR(STRING_ELT(field(settings, name, STRSXP, 1), 0));
 }
 
-// So many copies of a row pass every limit on a node's size, among them the 26
-// rows that the longest equation needs. A teacher samples single cases.
-double most_copies(SEXP settings) {
-  if (settings == R_NilValue || read_word(settings, "search") == "guided")
-    return kInfinity;
-  const std::string leaf = read_word(settings, "leaf");
-  return std::max({leaf == "linear" || leaf == "additive" ? 26.0 : 1.0,
-                   1.0 * read_limit(settings, "min_samples_split", 1),
-                   2.0 * read_limit(settings, "min_samples_leaf", 1)});
-}
-
 }  // namespace
 
 void require(bool holds, const char* what) {
@@ -109,6 +98,15 @@ Table read_training_table(SEXP columns, SEXP layout, double rows) {
     require(column.values != nullptr, "predictors");
   read_layout(layout, table);
   return table;
+}
+
+double most_copies(SEXP settings) {
+  if (settings == R_NilValue || read_word(settings, "search") == "guided")
+    return kInfinity;
+  const std::string leaf = read_word(settings, "leaf");
+  return std::max({leaf == "linear" || leaf == "additive" ? 26.0 : 1.0,
+                   1.0 * read_limit(settings, "min_samples_split", 1),
+                   2.0 * read_limit(settings, "min_samples_leaf", 1)});
 }
 
 Sample read_sample(SEXP data, SEXP settings) {

@@ -36,6 +36,10 @@ void read_layout(SEXP layout, Table& table);
 // Both, for a fit.
 Table read_training_table(SEXP columns, SEXP layout, double rows);
 
+// So many copies of a row pass every limit on a node's size, among them the 26
+// rows that the longest equation needs. A teacher samples single cases.
+double most_copies(SEXP settings);
+
 // `data` holds `columns`, `layout`, `response`, `weights` and `counts`. A
 // weight is that of all the row's cases. Without `settings`, a counted row has
 // a copy for each case.

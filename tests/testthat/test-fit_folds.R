@@ -247,7 +247,7 @@ test_that("a root of balanced classes scores alike in training and held out", {
   }
 })
 
-test_that("many folds, whose trees are not all kept, choose the same strength", {
+test_that("many folds, whose trees are regrown, choose the same strength", {
   set.seed(1)
   x <- data.frame(a = runif(30))
   y <- x$a + rnorm(30, sd = 0.3)
