@@ -25,8 +25,8 @@
 #' | Classes, or only 0 and 1 | Wilson's |
 #' | A quantile | Two order statistics, infinite if the rows are too few |
 #'
-#' The intervals are approximate: under squared error, skewed amounts need some
-#' tens of rows in a leaf to reach their `level`. The mean of one row has none.
+#' The intervals are approximate, and for a few rows of skewed amounts they are
+#' wider than they need be. The mean of one row has none.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param newdata A data frame with the response and any exposure, or `NULL` for

@@ -84,7 +84,7 @@ simulate <- function(case, size) {
 #' @param samples Whole number of new samples of each size.
 coverage <- function(case, sizes, samples) {
   set.seed(1)
-  given <- list(y ~ g, simulate(case, 5000))
+  given <- list(y ~ g, simulate(case, 5000), prune = "none")
   fit <- do.call(case$fitter, c(given, case$arguments))
   groups <- data.frame(g = factor(1:4))
   truth <- case$scale * order(predict(fit, groups, type = "leaf"))
