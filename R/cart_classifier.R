@@ -4,7 +4,9 @@
 #' class, and chooses its size on held-out rows. Then use [print()], [plot()],
 #' [predict()] and [class_metrics()].
 #'
-#' Each leaf holds the share of each class, and predicts the largest.
+#' Each leaf holds the share of each class, and predicts the largest or, with
+#' `costs`, the cheapest. `event`, `costs` and `priors` change no split:
+#' [set_decision()] describes them, and changes them afterwards.
 #' Predictors, missing values, weights and counts are treated as by
 #' [cart_regressor()]. The defaults use no random numbers.
 #'
@@ -46,6 +48,7 @@
 #' different probabilities.
 #'
 #' @inheritParams cart_regressor
+#' @inheritParams set_decision
 #' @param y A factor, text, logicals or whole numbers: the class of each row of
 #'   `x`.
 #' @param formula A formula such as `class ~ .` or `I(price > 100) ~ . - id`.
@@ -53,12 +56,14 @@
 #'   weight, or a named numeric vector such as `c(yes = 5)`, where other classes
 #'   have weight 1. They multiply `weights` in the splits, the shares and the
 #'   choice of size, so the probabilities are those of the reweighted classes.
-#'   [deviance()], [pruning_path()] and [leaf_report()] count them too. The
-#'   scores of [print()] and [class_metrics()] do not.
+#'   [deviance()] and [pruning_path()] count them too, but no score or observed
+#'   rate does. To act on unequal errors and keep true probabilities, use
+#'   `costs`.
 #' @param criterion A string: the impurity, `"gini"` or `"entropy"`.
 #' @param monotone For two classes, a named numeric vector such as
-#'   `c(debt = 1, age = -1)`. The probability of the second class then never
-#'   falls as `debt` rises, and never rises with `age`. It rules out `shrink`.
+#'   `c(debt = 1, age = -1)`. The probability of the `event`, if one is named,
+#'   and otherwise of the second class, then never falls as `debt` rises, and
+#'   never rises with `age`. It rules out `shrink`.
 #' @param shrink A number: each step from a parent's shares to its child's is
 #'   divided by `1 + shrink / (the parent's total weight)`. Or `"cv"` to choose
 #'   it by cross-validation.
@@ -81,7 +86,7 @@
 #' predict(fit, iris[c(1, 51, 101), ], type = "prob")
 #' confusion_matrix(fit)
 #'
-#' cart_classifier(Survived ~ ., Titanic)
+#' cart_classifier(Survived ~ ., Titanic, costs = c(Yes = 4, No = 1))
 #' cart_classifier(am ~ wt + hp, mtcars, class_weights = "balanced")
 #' @export
 cart_classifier <- function(
@@ -107,7 +112,10 @@ cart_classifier <- function(
   threads = getOption("cartreg.threads", 2),
   subset = NULL,
   use_gpu = FALSE,
-  counts = NULL
+  counts = NULL,
+  event = NULL,
+  costs = NULL,
+  priors = NULL
 ) {
   check_dots(...)
   fit_call("cart_classifier", match.call(), environment())

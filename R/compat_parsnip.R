@@ -13,8 +13,9 @@
 #'
 #' With none of these, and no limit on size in `set_engine()`, the tree chooses
 #' its size as [cart_regressor()] does. Give any other argument, such as
-#' `prune = "auto"` or `exposure = years`, to `set_engine()`. Factors and
+#' `costs = c(bad = 10)` or `exposure = years`, to `set_engine()`. Factors and
 #' missing values need no preprocessing. Frequency weights are `counts`.
+#' yardstick takes the first level as the event, whatever the tree's `event`.
 #'
 #' `predict()` takes `type = "numeric"`, `"raw"`
 #' and, for a cross-validated fit, `"pred_int"`; for classes it takes `"class"`,

@@ -9,9 +9,9 @@ deepest_party <- 50L
 #'
 #' Where leaves are the means or class shares of training rows, it is a
 #' `constparty`, whose plot shows each leaf's responses.
-#' With shrinkage, medians, constraints or leaves without events, or from
-#' [read_tree()], it is a `simpleparty` of the leaves' values. With linear
-#' leaves, it is a plain `party` that shows their equations.
+#' With shrinkage, medians, constraints, leaves without events, costs, priors or
+#' a threshold, or from [read_tree()], it is a `simpleparty` of the leaves'
+#' values. With linear leaves, it is a plain `party` that shows their equations.
 #'
 #' partykit's labels round the cuts, give dates, times and durations as numbers,
 #' and do not say where a missing number goes. A category with missing values
@@ -85,7 +85,7 @@ party_class <- function(fit, fitted) {
   s <- fit$settings
   means <- all(
     criterion_of(s)$value %in% c("mean", "class shares"),
-    is.null(s$monotone),
+    is.null(c(s$monotone, s$costs, s$threshold, s$priors)),
     is.na(fit$tree$held_from),
     fit$shrink == 0
   )

@@ -69,6 +69,7 @@ learn_classes <- function(design, weights, settings) {
   response$levels <- own_copy(levels(y))
   response$classes <- levels(y)[tabulate(y, nlevels(y)) > 0L]
   check_class_count(response, settings)
+  check_decision(settings, response)
   if (is.character(design$y)) {
     check_similar(response$name, response$classes)
   }
@@ -122,16 +123,14 @@ check_class_weights <- function(x) {
   if (is.null(x) || identical(x, "balanced")) {
     return(x)
   }
-  labels <- names(x) %||% NA
-  named <- !anyNA(labels) && anyDuplicated(labels) == 0L
-  if (!is.numeric(x) || !named || !all(is.finite(x) & x > 0)) {
+  if (!is.numeric(x) || !are_labels(names(x)) || !all(is.finite(x) & x > 0)) {
     abort(
       "argument",
       "`class_weights` must be \"balanced\", or name classes with a number ",
       "above 0 for each, as in `c(yes = 5, no = 1)`. It is ", describe(x), "."
     )
   }
-  stats::setNames(as.double(x), as_utf8(labels))
+  stats::setNames(as.double(x), as_utf8(names(x)))
 }
 
 # The weight of each class.
@@ -141,14 +140,7 @@ weigh_classes <- function(response, totals, settings) {
   if (is.character(asked)) {
     return(ifelse(totals > 0, mean(totals[totals > 0]) / totals, 1))
   }
-  unknown <- setdiff(names(asked), response$levels)
-  if (length(unknown) > 0L) {
-    abort(
-      "argument",
-      "`class_weights` names ", enumerate(unknown, "\""), ", but the classes ",
-      "are ", enumerate(response$levels, "\"", 10L), "."
-    )
-  }
+  check_names_classes(names(asked), "class_weights", response)
   weights <- unname(asked[match(response$classes, names(asked))])
   replace(weights, is.na(weights), 1)
 }

@@ -123,17 +123,34 @@
 #'   the same order; its `kind`, as for a predictor; and whether the class
 #'   weights are `balanced`.
 #' * `class_nodes`: a table with a row for each node. `shares` has its
-#'   probability for each of `labels`. `totals` has a leaf's case weight in
-#'   each, without class weights, and zeros for the other nodes.
+#'   probability for each of `labels`, before any priors. `totals` has a leaf's
+#'   case weight in each, without class weights, and zeros for the other nodes.
 #' * `class_weights`, if some were named: a table of `label` and `weight`.
+#' * `class_costs`, with costs: a table of each true class's `label` and the
+#'   array `cost`. That has the cost of predicting each `label` in turn, or else
+#'   one number: the cost of any wrong prediction, which is 1 for a class that
+#'   is not listed.
+#' * `class_priors`, with priors: a table of `label` and `prior`.
 #' * `class_validation`, after cross-validation: the count of `folds`, and the
-#'   `accuracy` and `brier` score. Unless the folds tested each row once, also
-#'   `guessed`: the share of the tested rows in the largest training class.
+#'   `accuracy` and `brier` score, which are `null` once [set_decision()] has
+#'   made them untrue. Optional are the mean `cost` and, unless the folds tested
+#'   each row once, `guessed`: the share of the tested rows in the largest
+#'   training class.
 #'
-#' The predicted class is the first whose share is within 1e-12 of the leaf's
-#' largest. A node's `value` is the mean position among `labels`, from 0: for
-#' two classes, the share of the second. `rmse`, `rsq` and `validation` are
-#' `null`.
+#' The probabilities are the leaf's `shares`. With priors, multiply each by its
+#' class's `prior`, divide it by the class's weight, and scale them to a sum of
+#' 1. A class's weight is the sum of its `totals` times any class weight; if
+#' those are `balanced`, it is 1. Then the first of these that applies gives the
+#' class:
+#'
+#' 1. If `settings` has a `threshold`, it is the `event` if that has a
+#'    probability above `threshold` times 1 + 1e-12, and otherwise the other.
+#' 2. With costs, it is the first of `labels` whose expected cost is at most the
+#'    least times 1 + 1e-12.
+#' 3. It is the first whose probability is within 1e-12 of the largest.
+#'
+#' A node's `value` is the mean position among `labels`, from 0: for two
+#' classes, the share of the second. `rmse`, `rsq` and `validation` are `null`.
 #'
 #' @section How it was fitted:
 #' The other fields serve printing, pruning and intervals.
@@ -141,10 +158,11 @@
 #' * `settings`: the arguments `min_samples_split`, `min_samples_leaf`,
 #'   `max_depth`, `max_leaves`, `digits`, `cp`, `prune` (`"auto"` for a tree
 #'   that chose its own size), `criterion`, `leaf`, `shrink` (`null` for
-#'   `"cv"`), `search` and `time_limit`. Optional are `min_weight_leaf`, and the
-#'   `power` or `quantile` of a criterion that has one.
+#'   `"cv"`), `search` and `time_limit`. Optional are `min_weight_leaf`, the
+#'   `power` or `quantile` of a criterion that has one, and a classifier's
+#'   `event` and `threshold`.
 #' * `monotone`: `null`, or a table of each constrained predictor's `name` and
-#'   `direction`.
+#'   `direction`, which speaks of any `event`, or else of the second class.
 #' * `training`: `rmse` and `rsq`; the counts of rows `dropped_missing` and
 #'   `dropped_zero`; the `limits` that kept the tree small; the `shrink` used;
 #'   whether it is `proven` optimal, and whether that search `timed_out`.

@@ -10,7 +10,8 @@
 #'
 #' A leaf without rows takes its parent's value, with a warning. A Poisson or
 #' Tweedie leaf without events gets a hundredth of its parent's rate, as in a
-#' fit. Missing values and unseen levels go where they went before.
+#' fit. Missing values and unseen levels go where they went before. A classifier
+#' keeps its event and its [decision][set_decision].
 #'
 #' Cross-validated scores and prediction intervals are dropped, with a message.
 #' To see whether the old values held up, use [leaf_report()] first.
@@ -87,7 +88,11 @@ refit_rows <- function(fit, rows) {
     rows <- with_all_columns(rows, fit)
     fit <- rows$fit
   }
+  event <- event_of(fit)
   fit <- recount(fit, rows, rebalance = TRUE)
+  if (!identical(event_of(fit), event)) {
+    fit <- with_event(fit, event)
+  }
   warn_empty_leaves(fit)
   fit
 }
@@ -234,6 +239,7 @@ stored_cells.cart_classifier <- function(fit) {
 
 # `rows` may be cells. Only equations need the `columns`.
 refit_nodes <- function(fit, rows, columns = NULL) {
+  signs <- core_monotone(fit$settings, fit$response$classes)
   found <- core(core_refit(
     fit$tree,
     lengths(fit$predictors$levels),
@@ -241,7 +247,7 @@ refit_nodes <- function(fit, rows, columns = NULL) {
     fit$settings,
     list(
       leaves = rows$leaf,
-      directions = monotone_directions(fit$settings$monotone, fit$predictors),
+      directions = monotone_directions(signs, fit$predictors),
       exact = isTRUE(fit$refitted),
       shrink = fit$shrink,
       counts = rows[["n"]],

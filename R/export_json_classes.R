@@ -12,6 +12,8 @@ task_sections.cart_classifier <- function(fit) {
   by_node <- function(x) unname(split(x, row(x)))
   response <- fit$response
   weights <- fit$settings$class_weights
+  costs <- if (!is.null(fit$settings$costs)) cbind(fit$settings$costs)
+  priors <- fit$settings$priors
   list(
     classes = list(
       levels = response$levels,
@@ -22,8 +24,14 @@ task_sections.cart_classifier <- function(fit) {
     class_weights = if (is.numeric(weights)) {
       list(label = names(weights), weight = weights)
     },
+    class_costs = if (!is.null(costs)) {
+      list(label = rownames(costs), cost = by_node(costs))
+    },
+    class_priors = if (!is.null(priors)) {
+      list(label = names(priors), prior = priors)
+    },
     class_nodes = list(
-      shares = by_node(node_shares(fit)),
+      shares = by_node(grown_shares(fit)),
       totals = by_node(fit$totals)
     ),
     class_validation = fit$validation
@@ -33,12 +41,13 @@ task_sections.cart_classifier <- function(fit) {
 with_stored_classes <- function(fit, s) {
   own <- grep("^class", names(s), value = TRUE)
   if (is.null(criterion_of(fit$settings)$impurity)) {
+    own <- c(own, intersect(decision_arguments, names(s$settings)))
     require_field(length(own) == 0L, own[1L])
     return(fit)
   }
   for (name in union(own, c("classes", "class_nodes"))) {
-    keys <- setdiff(names(json_sections[[name]]), "guessed")
-    keys <- c(keys, intersect("guessed", names(s[[name]])))
+    absent <- setdiff(c("guessed", "cost"), names(s[[name]]))
+    keys <- setdiff(names(json_sections[[name]]), absent)
     require_keys(s[[name]], keys, paste0(name, "."))
   }
   require_field(is.null(s$validation), "validation")
@@ -53,11 +62,34 @@ with_stored_classes <- function(fit, s) {
     c(sum(fit$totals) > 0, fit$totals[!is_leaf(fit$tree), ] == 0),
     "class_nodes.totals"
   )
+  fit <- with_stored_decision(with_stored_class_weights(fit, s), s)
   fit$scores <- headline_class_scores(training_tally(fit))
   fit$validation <- s$class_validation
   scores <- unlist(fit$validation[c("accuracy", "brier", "guessed")])
-  require_field(c(scores >= 0, scores <= 1 + 1e-9), "class_validation")
-  with_stored_class_weights(fit, s)
+  wrong <- c(scores < 0, scores > 1 + 1e-9, fit$validation$cost < 0)
+  require_field(!any(wrong, na.rm = TRUE), "class_validation")
+  fit
+}
+
+with_stored_decision <- function(fit, s) {
+  labels <- s$class_costs$label
+  costs <- if (!is.null(labels)) {
+    rows <- s$class_costs$cost
+    width <- if (all(lengths(rows) == 1L)) 1L else length(labels)
+    costs <- stored_matrix(rows, c(length(labels), width), "class_costs.cost")
+    dimnames(costs) <- list(labels, if (width > 1L) labels)
+    costs[,]
+  }
+  if (length(costs) == 1L) {
+    names(costs) <- labels
+  }
+  priors <- stats::setNames(s$class_priors$prior, s$class_priors$label)
+  settings <- fit$settings
+  require_field(
+    is.null(settings$threshold) || !is.null(settings$event),
+    "event"
+  )
+  with_decision(fit, list(costs = costs, priors = priors))
 }
 
 stored_classes <- function(classes) {

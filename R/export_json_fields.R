@@ -66,12 +66,15 @@ json_sections <- list(
     balanced = "+boolean"
   ),
   class_weights = c(label = "+string", weight = "+number"),
+  class_costs = c(label = "+string", cost = "+number[]"),
+  class_priors = c(label = "+string", prior = "+number"),
   class_nodes = c(shares = "+number[]", totals = "+number[]"),
   class_validation = c(
     folds = "+integer",
-    accuracy = "+number",
-    brier = "+number",
-    guessed = "+number"
+    accuracy = "+number?",
+    brier = "+number?",
+    guessed = "+number",
+    cost = "+number"
   ),
   equations = c(
     intercept = "number",
@@ -99,7 +102,9 @@ json_sections <- list(
     time_limit = "number",
     power = "+number",
     quantile = "+number",
-    min_weight_leaf = "+number"
+    min_weight_leaf = "+number",
+    event = "+string",
+    threshold = "+number"
   ),
   monotone = c(name = "string", direction = "integer"),
   training = c(

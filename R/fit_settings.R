@@ -41,7 +41,7 @@ check_settings <- function(s, task = task_object(s)) {
   weight <- check_number(s$min_weight_leaf %||% 0, "min_weight_leaf", 0, finite)
   settings$min_weight_leaf <- if (weight > 0) weight
   settings$class_weights <- check_class_weights(s$class_weights)
-  c(settings, criterion_of(s)$parameters)
+  c(settings, criterion_of(s)$parameters, decision_settings(s))
 }
 
 task_settings <- function(task, s) UseMethod("task_settings")

@@ -37,11 +37,12 @@ update.cart_tree <- function(
     abort_lost(names(call)[lost], "data that was written into its call")
   }
   call[[1L]] <- fitting_function(object, caller)
+  changed <- c(names(changes), if (!missing(formula.)) "formula")
+  kept <- as.list(call)[setdiff(names(call), c("", changed))]
+  call <- with_threshold(call, object$settings$threshold, changed)
   if (!evaluate) {
     return(call)
   }
-  changed <- c(names(changes), if (!missing(formula.)) "formula")
-  kept <- as.list(call)[setdiff(names(call), c("", changed))]
   fit <- withCallingHandlers(
     eval(call, caller),
     error = function(e) check_reachable(kept, caller),
@@ -72,7 +73,24 @@ call_of <- function(fit) {
   if (fit$settings$prune == "none" && !any(size_arguments %in% names(call))) {
     call$prune <- "none"
   }
+  # A call keeps no vector that was written into it, but the settings do.
+  for (name in intersect(c("class_weights", "costs", "priors"), names(call))) {
+    if ("<data>" %in% all.vars(call[[name]])) {
+      call[[name]] <- fit$settings[[name]]
+    }
+  }
   call
+}
+
+# A threshold is no argument of a fit, so it is set again. New costs replace it.
+with_threshold <- function(call, threshold, changed) {
+  if (is.null(threshold) || "costs" %in% changed) {
+    return(call)
+  }
+  if ("event" %in% changed) {
+    abort_other_event()
+  }
+  bquote(cartreg::set_decision(.(call), threshold = .(threshold)))
 }
 
 # The function in a fit's call, unless that is a passing name such as `FUN`.

@@ -45,16 +45,22 @@ score_held_out.cart_regressor <- function(fit, rows, folds, held_out) {
 score_held_out.cart_classifier <- function(fit, rows, folds, held_out) {
   classes <- fit$response$classes
   shares <- held_out[, seq_along(classes), drop = FALSE]
-  if (identical(fit$settings$class_weights, "balanced")) {
-    shares <- balance_by_fold(shares, fit, folds)
+  settings <- fit$settings
+  if (is.character(settings$class_weights) || !is.null(settings$priors)) {
+    shares <- with_priors(balance_by_fold(shares, fit, folds), fit)
   }
+  colnames(shares) <- classes
+  predicted <- decide_classes(fit, shares)
   weights <- case_weights(rows)
-  headline_class_scores(row_tally(rows$response, weights, classes, shares))
+  tally <- row_tally(rows$response, weights, classes, shares, predicted)
+  tally$costs <- class_costs(fit)
+  headline_class_scores(tally)
 }
 
 # Balanced classes tie exactly at the root, but a fold's training rows are never
 # quite in balance, and the slightest excess would decide its class. So shares
-# are corrected to the weights that balance the fold's own training rows.
+# are corrected to the weights that balance the fold's own training rows. Priors
+# need the same, as each fold's tree has its own sample to be corrected from.
 balance_by_fold <- function(shares, fit, folds) {
   rows <- fit$training
   size <- c(max(folds$fold), ncol(shares))

@@ -4,8 +4,14 @@
 # `value` is its mean code: for two classes, the share of the second. The core
 # needs two columns, so one class has a spare one. Read it with `node_shares()`.
 
-# A named column for each class that occurred in training.
+# The model's probabilities: a named column for each class that occurred in
+# training.
 node_shares <- function(fit, nodes = seq_along(fit$tree$n)) {
+  with_priors(grown_shares(fit, nodes), fit)
+}
+
+# The same before any priors, as the tree's loss sees them.
+grown_shares <- function(fit, nodes = seq_along(fit$tree$n)) {
   classes <- fit$response$classes
   if (
     length(classes) == 0L || !isTRUE(ncol(fit$tree$shares) >= length(classes))
@@ -30,7 +36,32 @@ widen <- function(x, labels) {
 }
 
 node_classes <- function(fit, nodes = seq_along(fit$tree$n)) {
-  class_labels(likeliest(node_shares(fit))[nodes] - 1L, fit$response)
+  class_labels(decide_classes(fit, node_shares(fit))[nodes] - 1L, fit$response)
+}
+
+# The training cases of each class, with their own weights but no others.
+observed_counts <- function(fit, nodes = seq_along(fit$tree$n)) {
+  counts <- fit$totals
+  if (!all(is_leaf(fit$tree)[nodes], na.rm = TRUE)) {
+    counts <- sum_upwards(counts, fit$tree)
+  }
+  dimnames(counts) <- list(NULL, fit$response$classes)
+  counts[nodes, , drop = FALSE]
+}
+
+# What was observed of the event. A node without rows has no rate.
+event_stats <- function(fit, nodes = seq_along(fit$tree$n)) {
+  event <- event_of(fit)
+  counts <- unname(observed_counts(fit, nodes))
+  total <- rowSums(counts)
+  rate <- counts[, event] / total
+  lift <- rate / (sum(fit$totals[, event]) / sum(fit$totals))
+  list(
+    events = counts[, event],
+    total = total,
+    rate = replace(rate, is.nan(rate), NA),
+    lift = replace(lift, is.nan(lift), NA)
+  )
 }
 
 # The column of each row's largest share. The first wins a tie, also one that

@@ -41,9 +41,13 @@ other_ways <- c(
     "and choose the loss with `criterion`."
   ),
   parms = paste(
-    "Choose the loss with `criterion`. In place of priors or costs, give",
-    "`cart_classifier()` its `class_weights`."
+    "Its `split` is `criterion`. In `cart_classifier()`, its `loss` is `costs`",
+    "and its `prior` is `priors`, both named by class."
   ),
+  threshold = "Fit a classifier, then use `set_decision(fit, threshold = )`.",
+  event = "It is for `cart_classifier()`.",
+  costs = "It is for `cart_classifier()`.",
+  priors = "It is for `cart_classifier()`.",
   class_weights = "It is for `cart_classifier()`.",
   leaf = "It is for `cart_regressor()`: a classifier's leaves hold shares.",
   search = "It is for `cart_regressor()`: a classifier's search is greedy.",

@@ -102,6 +102,18 @@ if (fits[[1]]$format >= 3) {
     data,
     counts = count
   )
+  fits$costed <- cart_classifier(
+    cut(y, c(0, 2, 4, 99), c("low", "mid", "high")) ~ size + age + factor,
+    data,
+    costs = c(low = 4, high = 0.5),
+    priors = c(low = 0.2, mid = 0.5, high = 0.3)
+  )
+  fits$threshold <- set_decision(
+    fits$entropy,
+    event = FALSE,
+    costs = matrix(c(0, 3, 1, 0.5), 2, dimnames = rep(list(c(FALSE, TRUE)), 2)),
+    threshold = 0.3
+  )
   fits$vectors <- cart_regressor(data[c("size", "factor")], data$y)
   fits$additive <- cart_regressor(few, data, leaf = "additive", max_depth = 2)
   fits$guided <- update(fits$additive, search = "guided")
