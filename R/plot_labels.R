@@ -41,11 +41,11 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
   valued <- lengths(equations) == 0L
   sizes <- size_lines(fit, nodes, look$show, isTRUE(look$rows_only))
   tagged <- nodes["id" %in% look$show]
-  shares <- look$detail(nodes)
+  shares <- strsplit(as.character(look$detail(nodes)), "\n", fixed = TRUE)
   details <- lapply(seq_along(nodes), function(i) {
-    c(shares[i][worded[i]], boxes[[i]]$detail, sizes[[i]])
+    c(unlist(shares[i][worded[i]]), boxes[[i]]$detail, sizes[[i]])
   })
-  barred <- nodes[!is.null(shares)]
+  barred <- nodes[length(shares) > 0L]
   by_hand <- intersect(nodes, hand_splits(tree))
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
   folds <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]

@@ -3,6 +3,7 @@
 # A look is a list of these, where `nodes` are node ids:
 #   title           string: what kind of tree it is
 #   holds           string: what a box holds, for the note
+#   note            NULL, or a sentence on what the fills mean
 #   show            the argument of plot()
 #   savings         ways to make its boxes smaller, each more so than the last:
 #                   lists of `brief` (TRUE if inner nodes leave their shares to
@@ -14,7 +15,7 @@
 #   text(nodes)     their predictions, in words
 #   label(nodes)    the same, with how sure they are
 #   shares(nodes)   NULL, or a matrix of the shares of the key's series
-#   detail(nodes)   NULL, or those shares in words
+#   detail(nodes)   NULL, or those shares in words, with a newline between lines
 #   row_text(row)   the prediction of one row from `route_frame()`
 
 node_look <- function(fit, options, show) {
@@ -65,34 +66,83 @@ outcome_look.cart_regressor <- function(fit, palette, digits) {
 #' @export
 outcome_look.cart_classifier <- function(fit, palette, digits) {
   classes <- fit$response$classes
-  colours <- class_colours(classes, palette)
+  event <- event_of(fit)
+  colours <- class_colours(classes, palette, event)
   shares <- node_shares(fit)
-  best <- likeliest(shares)
-  top <- shares[cbind(seq_along(best), best)]
-  force(digits)
-  # The shares of a few classes are all written out.
-  few <- length(classes) <= 3L
+  best <- decide_classes(fit, shares)
   text <- function(nodes) label_text(classes)[best[nodes]]
-  label <- function(nodes) {
-    sprintf("%s (%s)", text(nodes), share_text(top[nodes], digits))
+  force(digits)
+  look <- if (is.null(event)) {
+    classes_look(fit, colours, shares, best, digits)
+  } else {
+    event_look(fit, colours[event], shares, digits)
   }
+  label <- function(nodes) sprintf("%s (%s)", text(nodes), look$share(nodes))
+  c(
+    look,
+    list(
+      savings = list(list(brief = TRUE)),
+      trace = "text",
+      key = new_key(classes, colours, shape = 15L),
+      text = text,
+      label = label,
+      row_text = function(row) label(row$leaf)
+    )
+  )
+}
+
+# A node has the colour of its class, and more of it the surer it is.
+classes_look <- function(fit, colours, shares, best, digits) {
+  count <- length(colours)
+  own <- shares[cbind(seq_along(best), best)]
+  # The shares of a few classes are all written out.
+  few <- count <= 3L
   list(
-    savings = list(list(brief = TRUE)),
-    trace = "text",
-    holds = c("class", if (few) "shares" else "top share"),
-    key = new_key(classes, colours, shape = 15L),
+    holds = c("class", if (few) "shares" else "class's share"),
     fill = function(nodes) {
-      sure <- (length(classes) * top[nodes] - 1) / max(length(classes) - 1, 1)
+      sure <- pmax(count * own[nodes] - 1, 0) / max(count - 1, 1)
       fade(colours[best[nodes]], 0.94 - 0.26 * sure)
     },
-    text = text,
-    label = label,
+    share = function(nodes) {
+      words <- share_text(own[nodes], digits)
+      join_present(list(words, observed_text(fit, nodes, digits)))
+    },
     shares = function(nodes) shares[nodes, , drop = FALSE],
     detail = function(nodes) {
-      shown <- if (few) shares[nodes, ] else top[nodes]
+      shown <- if (few) shares[nodes, ] else own[nodes]
       words <- matrix(share_text(c(shown), digits), length(nodes))
-      apply(words, 1L, paste, collapse = "  ")
+      words <- apply(words, 1L, paste, collapse = "  ")
+      join_present(list(words, observed_text(fit, nodes, digits)), "\n")
+    }
+  )
+}
+
+# A node has the colour of the event, and more of it the higher its observed
+# rate. A node without rows goes by its probabilities.
+event_look <- function(fit, colour, shares, digits) {
+  counts <- observed_counts(fit)
+  some <- rowSums(counts) > 0
+  shares[some, ] <- (counts / rowSums(counts))[some, ]
+  rate <- shares[, event_of(fit)]
+  threshold <- threshold_text(fit)
+  # The power spreads the low rates that most leaves of a rare event have.
+  depth <- (rate / max(rate, .Machine$double.xmin))^0.75
+  list(
+    holds = c("class", "observed rate (count)", "lift"),
+    note = paste0(
+      "The darker, the higher the rate of ", event_label(fit),
+      if (!is.null(threshold)) paste(", which is", threshold), "."
+    ),
+    fill = function(nodes) {
+      fade(rep(colour, length(nodes)), 1 - 0.62 * depth[nodes])
     },
-    row_text = function(row) label(row$leaf)
+    share = function(nodes) event_text(fit, nodes, digits)$rate,
+    shares = function(nodes) shares[nodes, , drop = FALSE],
+    detail = function(nodes) {
+      words <- event_text(fit, nodes, digits)
+      count <- sub(" of .*", "", words$count)
+      rate <- ifelse(is.na(count), words$rate, paste0(words$rate, " (", count, ")"))
+      join_present(list(rate, words$lift, words$model), "\n")
+    }
   )
 }

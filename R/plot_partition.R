@@ -26,6 +26,7 @@ partition_picture <- function(fit, axes, y, note, options) {
     region_labels(labelled_cells(fit, cells, look), cut_lines(fit, axes))
   )
   title <- paste("Predicted and observed", response_title(fit))
+  note <- c(note, look$note)
   new_picture(title, note, marks, across, up, dots_key(look$key), look$scale)
 }
 

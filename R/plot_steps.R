@@ -47,7 +47,7 @@ steps_picture.cart_classifier <- function(fit, axes, y, note, options) {
   spans <- leaf_spans(fit, axis)
   spans <- spans[order(spans$from), ]
   look <- node_look(fit, options, NULL)
-  shares <- look$shares(spans$leaf)
+  shares <- node_shares(fit, spans$leaf)
   top <- stacked(shares)
   span <- findInterval(axis$values, spans$from, left.open = TRUE)
   own <- cbind(pmax(span, 1L), y + 1)

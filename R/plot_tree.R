@@ -11,7 +11,7 @@ tree_view <- function(fit, options) {
     depth = check_number(options$depth %||% Inf, "depth", whole = TRUE)
   )
   look <- node_look(bare, options, c("id", "n"))
-  notes <- c(contents_note(fit, look), loss_note(fit))
+  notes <- c(contents_note(fit, look), look$note, loss_note(fit))
   if (node > 1) {
     rule <- rule_text(fit, part$node, most_levels = 4L)
     notes <- c(notes, sprintf("From node %d: %s", part$node, rule))

@@ -10,6 +10,7 @@ header_lines <- function(fit) {
     ),
     data_lines(fit),
     method_line(fit),
+    decision_lines(fit),
     score_lines(fit),
     guess_line(fit),
     choice_lines(fit),
@@ -48,9 +49,12 @@ score_lines <- function(fit) {
   c(
     sprintf(
       if (one_part) "Held-out %s" else "Cross-validated %s",
-      score_text(fit_scores(fit, TRUE))
+      Filter(nzchar, score_text(fit_scores(fit, TRUE)))
     ),
-    sprintf("Training %s", score_text(fit_scores(fit)))
+    sprintf("Training %s", score_text(fit_scores(fit))),
+    if (anyNA(fit$validation$accuracy)) {
+      "The decision was set later, so it has no held-out score"
+    }
   )
 }
 
@@ -64,13 +68,22 @@ guess_line.cart_classifier <- function(fit) {
   shares <- colSums(fit$totals) / sum(fit$totals)
   largest <- largest_class(fit)
   tested <- fit$validation$guessed
-  paste0(
+  costs <- class_costs(fit)
+  by_cost <- if (!is.null(costs)) {
+    expected <- c(shares %*% costs)
+    paste0(
+      "Always guessing ", label_text(colnames(costs)[which.min(expected)]),
+      ": mean cost ", format_number(min(expected))
+    )
+  }
+  by_accuracy <- paste0(
     "Always guessing ", label_text(fit$response$classes[largest]),
     ": accuracy ", percent_text(shares[largest], 1L),
     if (!is.null(tested)) {
       paste0(", and ", percent_text(tested, 1L), " on the tested rows")
     }
   )
+  c(by_cost, by_accuracy)
 }
 
 method_line <- function(fit) {
@@ -97,7 +110,8 @@ monotone_text <- function(fit) {
   signs <- fit$settings$monotone
   predictors <- one_line(names(signs))
   ways <- ifelse(signs > 0L, "rising", "falling")
-  class <- utils::tail(fit$response$classes, 1L)
+  classes <- fit$response$classes
+  class <- classes[min(monotone_class(fit$settings, classes), length(classes))]
   if (is.null(class)) {
     paste(predictors, ways)
   } else {

@@ -24,27 +24,40 @@ node_columns.cart_regressor <- function(fit, nodes) NULL
 
 #' @export
 node_columns.cart_classifier <- function(fit, nodes) {
-  share_columns(level_shares(fit, nodes), "prob_")
+  observed <- if (!is.null(event_of(fit))) {
+    stats <- event_stats(fit, nodes)
+    list(events = stats$events, event_rate = stats$rate, lift = stats$lift)
+  }
+  c(share_columns(level_shares(fit, nodes), "prob_"), observed)
 }
 
-# What a rule says of its leaf besides the size: the `probability` of its class,
-# and the value that `monotone` has `held` it from.
-rule_details <- function(fit, leaves, digits) UseMethod("rule_details")
+# What is printed of some nodes besides their predictions: a list of `facts`
+# with their sizes, and the value that `monotone` has `held` each from.
+rule_details <- function(fit, nodes, digits) UseMethod("rule_details")
 
 #' @export
-rule_details.cart_regressor <- function(fit, leaves, digits) {
-  list(held = format_values(fit$tree$held_from[leaves], digits = digits))
-}
-
-#' @export
-rule_details.cart_classifier <- function(fit, leaves, digits) {
-  # `held_from` is a share of the second class.
-  from <- fit$tree$held_from[leaves]
-  second <- likeliest(node_shares(fit, leaves)) == 2L
-  shares <- traced_value(fit, leaves, leaves)
+rule_details.cart_regressor <- function(fit, nodes, digits) {
   list(
-    probability = share_text(shares, digits, apart = TRUE),
-    held = if (!is.null(from)) share_text(abs(from - !second), digits)
+    facts = size_text(fit, nodes),
+    held = format_values(fit$tree$held_from[nodes], digits = digits)
+  )
+}
+
+#' @export
+rule_details.cart_classifier <- function(fit, nodes, digits) {
+  sizes <- size_text(fit, nodes)
+  event <- event_of(fit)
+  if (is.null(event)) {
+    shares <- share_text(traced_value(fit, nodes, nodes), digits, apart = TRUE)
+    return(list(facts = c(list(shares, observed_text(fit, nodes, digits)), sizes)))
+  }
+  # `held_from` is a share of the second class.
+  from <- fit$tree$held_from[nodes]
+  list(
+    facts = c(event_text(fit, nodes, digits), sizes[1L][has_case_weights(fit)]),
+    held = if (!is.null(from)) {
+      rate_text(with_priors(cbind(1 - from, from), fit)[, event], digits)
+    }
   )
 }
 
@@ -60,5 +73,6 @@ traced_value.cart_regressor <- function(fit, nodes, leaves) {
 #' @export
 traced_value.cart_classifier <- function(fit, nodes, leaves) {
   shares <- node_shares(fit)
-  shares[cbind(nodes, likeliest(shares)[leaves])]
+  class <- event_of(fit) %||% decide_classes(fit, shares)[leaves]
+  shares[cbind(nodes, rep_len(class, length(nodes)))]
 }

@@ -1,9 +1,9 @@
 #' Print or summarise a tree
 #'
-#' `print()` shows a short header and one if-then rule for each leaf. Cut points
-#' are the model's own numbers, and predictions are rounded. `summary()` fits on
-#' one screen: the header, the leaves' sizes, the residuals and the most
-#' important predictors.
+#' `print()` shows a short header and one if-then rule for each leaf, or the
+#' indented tree. Cut points are the model's own numbers, and predictions are
+#' rounded. `summary()` fits on one screen: the header, the leaves' sizes, the
+#' residuals and the most important predictors.
 #'
 #' A rule names its levels in full, and wraps at `getOption("width")`.
 #' [cartreg-data] says where missing values and new levels go.
@@ -18,18 +18,30 @@
 #'
 #' A classifier's header has its accuracy and Brier score (see
 #' [class_metrics()]), and the accuracy of always guessing the largest class.
-#' Each rule has the probability of the class that it predicts, and `summary()`
-#' has the confusion matrix in place of the residuals.
+#' With `costs` it has the mean cost too, and that of the cheapest guess.
+#' `summary()` has the confusion matrix in place of the residuals.
+#'
+#' With two classes, each rule says what was observed of the
+#' [event][set_decision], whichever class it predicts: its rate, its count, and
+#' its lift, which is that rate over the whole table's. Where the model's
+#' probability of the event differs, it follows as "predicted", or as "weighted"
+#' if it is of reweighted classes. With more classes, a rule has the probability
+#' of the class that it predicts and, under class weights or priors, that
+#' class's observed share.
 #'
 #' A leaf that `monotone` keeps from its own mean, rate, quantile or share is
 #' marked "held from" that value, and a Poisson or Tweedie leaf of zeros alone
 #' "no events". Splits from [set_split()] are listed under the rules.
 #'
 #' @param x,object A fit from [cart_regressor()] or [cart_classifier()].
-#' @param n A whole number of rules to show, or `Inf` for all.
+#' @param n A whole number of rules, or leaves, to show, or `Inf` for all.
 #' @param digits A whole number: the significant digits of predictions and
 #'   probabilities. If `NULL`, enough to tell the leaves apart, and to show the
 #'   rate of a rare class. Cuts are never rounded.
+#' @param style A string: `"rules"`, or `"tree"` for a line for each node, with
+#'   its id and the condition that leads to it, indented by its depth.
+#' @param node A whole number: the id of the node whose branch is shown, as in
+#'   [tree_nodes()].
 #' @param ... Ignored by `print()`; must be empty for `summary()`.
 #' @return `print()` returns `x`, invisibly. `summary()` returns an object that
 #'   prints.
@@ -37,21 +49,33 @@
 #' @examples
 #' fit <- cart_regressor(Ozone ~ ., airquality)
 #' fit
+#' print(fit, style = "tree")
+#' print(fit, style = "tree", node = 2)
 #' summary(fit)
 #' @name print.cart_regressor
 #' @aliases summary.cart_regressor
 #' @export
-print.cart_tree <- function(x, n = 25, ..., digits = NULL) {
+print.cart_tree <- function(x, n = 25, ..., digits = NULL, style = "rules", node = 1) {
   x <- as_current(x)
   digits <- if (!is.null(digits)) check_digits(digits, "digits")
   tree <- x$tree
-  leaves <- which(is_leaf(tree))
+  style <- check_choice(style, "style", c("rules", "tree"))
+  node <- as.integer(check_number(node, "node", 1, length(tree$n), TRUE))
+  branch <- node:branch_ends(tree)[node]
+  leaves <- branch[is_leaf(tree)[branch]]
   shown <- utils::head(leaves, check_number(n, "n", whole = TRUE))
   hidden <- length(leaves) - length(shown)
   writeLines(c(
     header_lines(x),
     "",
-    rule_lines(x, shown, digits),
+    if (node > 1L) {
+      paragraph(paste0("From node ", node, ": ", rule_text(x, node)))
+    },
+    if (style == "tree") {
+      tree_lines(x, branch[branch <= max(shown, 0L)], digits)
+    } else {
+      rule_lines(x, shown, digits)
+    },
     hand_lines(x, shown),
     if (any(!is.na(tree$held_from[shown]) & !lacks_events(x, shown))) {
       "Held: `monotone` keeps such a leaf from the value of its own rows."
@@ -77,19 +101,23 @@ lacks_events <- function(fit, leaves) {
   criterion_of(fit$settings)$least == 0 & fit$tree$held_from[leaves] %in% 0
 }
 
+# What follows each node's prediction.
+node_notes <- function(fit, nodes, digits) {
+  details <- rule_details(fit, nodes, digits)
+  notes <- paste0("(", join_present(details$facts), ")")
+  held <- which(!is.na(fit$tree$held_from[nodes]) & is_leaf(fit$tree)[nodes])
+  marks <- paste("held from", details$held[held])
+  marks[lacks_events(fit, nodes[held])] <- "no events"
+  replace(notes, held, paste0(notes[held], "  ", marks))
+}
+
 rule_lines <- function(fit, leaves, digits = NULL) {
   if (length(leaves) == 0L) {
     return(character())
   }
   name <- if (is.null(fit$exposure)) one_line(fit$response$name) else "rate"
   outcome <- paste(name, "=", leaf_text(fit, leaves, digits))
-  details <- rule_details(fit, leaves, digits)
-  size <- c(details[names(details) == "probability"], size_text(fit, leaves))
-  size <- paste0("(", do.call(paste, c(size, sep = ", ")), ")")
-  held <- which(!is.na(fit$tree$held_from[leaves]))
-  marks <- paste("held from", details$held[held])
-  marks[lacks_events(fit, leaves[held])] <- "no events"
-  size[held] <- paste0(size[held], "  ", marks)
+  size <- node_notes(fit, leaves, digits)
   if (identical(leaves, 1L)) {
     return(outcome_lines(fit, leaves, paste("always", name), size, digits))
   }
@@ -116,7 +144,9 @@ rule_lines <- function(fit, leaves, digits = NULL) {
 # What leaves predict, with a long equation broken between its phrases.
 outcome_lines <- function(fit, leaves, start, size, digits) {
   if (!has_equations(fit$settings)) {
-    return(paste0(start, " = ", leaf_text(fit, leaves, digits), "  ", size))
+    outcome <- paste0(start, " = ", leaf_text(fit, leaves, digits))
+    long <- text_columns(paste(outcome, size)) >= getOption("width", 80L)
+    return(paste0(outcome, ifelse(long, "\n       ", "  "), size))
   }
   one <- function(leaf, size) {
     pieces <- equation_phrases(fit, leaf, digits = digits)

@@ -31,7 +31,10 @@
 #'   With an exposure, `prediction` is a rate. For a linear leaf it is the mean
 #'   response: see [coef.cart_regressor()] for its equation. For a classifier
 #'   it is the class, and all three add each class's probability, under its name
-#'   with `prob_` in front.
+#'   with `prob_` in front. With two classes they also add what was observed of
+#'   the [event][set_decision], free of class weights and priors: the count of
+#'   `events` (times any case weights), the `event_rate`, and the `lift`, which
+#'   is that rate over the root's.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
 #' tree_nodes(fit)
