@@ -59,7 +59,15 @@ view_inks <- function(palette) {
 class_colours <- function(classes, palette, event = NULL) {
   count <- length(classes)
   usual <- grDevices::palette.colors(NULL, "Okabe-Ito")
-  usual <- usual[c(if (identical(event, 1L)) c(2, 6) else c(6, 2), 4, 8, 3, 7, 5, 9)]
+  usual <- usual[c(
+    if (identical(event, 1L)) c(2, 6) else c(6, 2),
+    4,
+    8,
+    3,
+    7,
+    5,
+    9
+  )]
   colours <- palette_colours(palette, max(count, 2L)) %||%
     if (count <= length(usual)) usual else grDevices::hcl.colors(count)
   if (length(colours) < count) {

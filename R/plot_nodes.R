@@ -141,7 +141,11 @@ event_look <- function(fit, colour, shares, digits) {
     detail = function(nodes) {
       words <- event_text(fit, nodes, digits)
       count <- sub(" of .*", "", words$count)
-      rate <- ifelse(is.na(count), words$rate, paste0(words$rate, " (", count, ")"))
+      rate <- ifelse(
+        is.na(count),
+        words$rate,
+        paste0(words$rate, " (", count, ")")
+      )
       join_present(list(rate, words$lift, words$model), "\n")
     }
   )

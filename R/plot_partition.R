@@ -7,6 +7,8 @@ partition_picture <- function(fit, axes, y, note, options) {
   count <- nrow(cells)
   constant <- !has_equations(fit$settings)
   shaded <- !is.null(look$scale)
+  # The event's dots must show on its own colour.
+  paler <- if (is.null(event_of(fit))) 0 else 0.45
   regions <- mark(
     "boxes",
     x = cells$x,
@@ -16,7 +18,7 @@ partition_picture <- function(fit, axes, y, note, options) {
     colour = if (count <= 1000L) "#404040" else NA,
     width = if (count <= 50L) 1.2 else 0.4,
     value = if (constant && shaded) fit$tree$value[cells$leaf],
-    fill = if (shaded) NA else look$fill(cells$leaf)
+    fill = if (shaded) NA else fade(look$fill(cells$leaf), paler)
   )
   dots <- if (shaded) shaded_dots else class_dots
   marks <- list(

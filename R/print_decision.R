@@ -99,7 +99,11 @@ rate_text <- function(rate, digits = NULL) {
 event_count_text <- function(fit, stats) {
   weighted <- has_case_weights(fit)
   text <- function(x) with_commas(format_number(x, if (weighted) 4L else 1L))
-  paste(text(stats$events), if (weighted) "of weight" else "of", text(stats$total))
+  paste(
+    text(stats$events),
+    if (weighted) "of weight" else "of",
+    text(stats$total)
+  )
 }
 
 has_case_weights <- function(fit) {

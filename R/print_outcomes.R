@@ -49,7 +49,9 @@ rule_details.cart_classifier <- function(fit, nodes, digits) {
   event <- event_of(fit)
   if (is.null(event)) {
     shares <- share_text(traced_value(fit, nodes, nodes), digits, apart = TRUE)
-    return(list(facts = c(list(shares, observed_text(fit, nodes, digits)), sizes)))
+    return(list(
+      facts = c(list(shares, observed_text(fit, nodes, digits)), sizes)
+    ))
   }
   # `held_from` is a share of the second class.
   from <- fit$tree$held_from[nodes]

@@ -55,7 +55,14 @@
 #' @name print.cart_regressor
 #' @aliases summary.cart_regressor
 #' @export
-print.cart_tree <- function(x, n = 25, ..., digits = NULL, style = "rules", node = 1) {
+print.cart_tree <- function(
+  x,
+  n = 25,
+  ...,
+  digits = NULL,
+  style = "rules",
+  node = 1
+) {
   x <- as_current(x)
   digits <- if (!is.null(digits)) check_digits(digits, "digits")
   tree <- x$tree

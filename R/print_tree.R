@@ -28,7 +28,12 @@ tree_lines <- function(fit, nodes, digits = NULL) {
     as.list(leaf_text(fit, nodes, digits))
   }
   outcomes[leaf & equations] <-
-    lapply(nodes[leaf & equations], equation_phrases, fit = fit, digits = digits)
+    lapply(
+      nodes[leaf & equations],
+      equation_phrases,
+      fit = fit,
+      digits = digits
+    )
   notes <- paste0(node_notes(fit, nodes, digits), ifelse(leaf, " *", ""))
   lines <- function(head, outcome, note, guide) {
     pieces <- c(strsplit(head, "\t", fixed = TRUE)[[1L]], outcome, note)

@@ -39,7 +39,10 @@ test_that("each leaf predicts the class that is cheapest for its own rows", {
 })
 
 test_that("the first class wins a tie in cost, and a threshold is strict", {
-  expect_identical(called(loan_tree(costs = c(bad = 9))), c("good", "bad", "bad"))
+  expect_identical(
+    called(loan_tree(costs = c(bad = 9))),
+    c("good", "bad", "bad")
+  )
   at <- function(p) called(set_decision(loan_tree(), threshold = p))
   expect_identical(at(0.1), c("good", "good", "bad"))
   expect_identical(at(0.099), c("good", "bad", "bad"))
@@ -123,7 +126,10 @@ test_that("set_decision() keeps what is left out, and NULL removes it", {
   expect_identical(called(cut), c("good", "good", "bad"))
   expect_equal(cut$scores$cost, (12 * 20 + 60) / 300)
   expect_identical(called(set_decision(cut, threshold = NULL)), called(costed))
-  expect_identical(called(set_decision(cut, costs = c(bad = 99))), rep("bad", 3))
+  expect_identical(
+    called(set_decision(cut, costs = c(bad = 99))),
+    rep("bad", 3)
+  )
   expect_refusal(set_decision(cut, "good"), "both `event` and `threshold`")
   expect_refusal(update(cut, event = "good"), "both `event` and `threshold`")
 })
@@ -213,7 +219,10 @@ test_lazily("a lazy fit and its SQL follow the decision", function(con) {
   expect_identical(called(fit), c("good", "bad", "bad"))
   expect_equal(fit$scores$cost, (2 * 12 + 150) / 300)
   query <- paste("SELECT DISTINCT x,", as_sql(fit, con), "AS y FROM stored")
-  expect_identical(DBI::dbGetQuery(con, paste(query, "ORDER BY x"))$y, called(fit))
+  expect_identical(
+    DBI::dbGetQuery(con, paste(query, "ORDER BY x"))$y,
+    called(fit)
+  )
 })
 
 test_that("a decision that makes no sense is an error that says why", {
