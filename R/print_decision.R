@@ -92,7 +92,7 @@ rate_text <- function(rate, digits = NULL) {
   }
   rare <- pmin(rate, 1 - rate)
   decimals <- pmin(pmax(-1 - floor(log10(pmax(rare, 1e-9))), 1), 5)
-  percent_text(rate, ifelse(rare > 1e-12, decimals, 0))
+  percent_text(rate, replace(decimals, is.na(rare) | rare <= 1e-12, 0))
 }
 
 # As in "51 of 520", for some `event_stats()`.
