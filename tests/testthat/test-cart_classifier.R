@@ -95,7 +95,10 @@ test_that("tables, pruning and refitting hold classes", {
       n = 4,
       prediction = "yes",
       prob_no = 0.25,
-      prob_yes = 0.75
+      prob_yes = 0.75,
+      events = 3,
+      event_rate = 0.75,
+      lift = 0.75 / 0.4
     )
   )
 })
@@ -147,7 +150,7 @@ test_that("what is only for numbers says so", {
 test_that("rpart's arguments, and the other tree's, have a remedy", {
   grow <- function(...) cart_classifier(late ~ debt, loans, ...)
   expect_error(grow(method = "class"), "`cart_classifier()` for", fixed = TRUE)
-  expect_error(grow(parms = list(prior = c(0.5, 0.5))), "`class_weights`")
+  expect_error(grow(parms = list(prior = c(0.5, 0.5))), "`priors`")
   expect_error(grow(search = "optimal"), "greedy")
   expect_error(grow(exposure = debt), "cart_regressor")
   expect_error(cart_regressor(1:2, 2:1, class_weights = 1), "cart_classifier")

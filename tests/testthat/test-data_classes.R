@@ -88,10 +88,9 @@ test_that("class weights are case weights that the scores leave out", {
       cart_classifier(late ~ debt, loans, max_depth = 1, ...)
     }
     fit <- grow(weights = w, class_weights = asked[[k]])
-    expect_equal(
-      tree_nodes(fit),
-      tree_nodes(grow(weights = w * c(by_class[[k]])))
-    )
+    weighted <- tree_nodes(grow(weights = w * c(by_class[[k]])))
+    model <- setdiff(names(weighted), c("events", "event_rate", "lift"))
+    expect_equal(tree_nodes(fit)[model], weighted[model])
     expect_equal(
       glance(fit)$accuracy,
       weighted.mean(fitted(fit) == loans$late, w)

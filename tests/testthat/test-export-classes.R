@@ -82,7 +82,10 @@ test_that("the broom verbs give classes and probabilities", {
       estimate = factor(c("no", "yes")),
       n = c(6, 4),
       prob_no = c(5 / 6, 1 / 4),
-      prob_yes = c(1 / 6, 3 / 4)
+      prob_yes = c(1 / 6, 3 / 4),
+      events = c(1, 3),
+      event_rate = c(1 / 6, 3 / 4),
+      lift = c(1 / 6, 3 / 4) / 0.4
     )
   )
   expect_named(

@@ -122,9 +122,9 @@ test_that("rare rates can be read, and `digits` is obeyed", {
       grep("^if", printed_lines(fit, ...), value = TRUE)
     )
   }
-  expect_identical(shares(), c("99.4%", "98.6%"))
-  expect_identical(shares(digits = 4), c("99.40%", "98.60%"))
-  expect_among(c("0.6%  99.4%", "1.4%  98.6%"), drawn_text(plot(fit)))
+  expect_identical(shares(), c("0.60%", "1.4%"))
+  expect_identical(shares(digits = 4), c("0.60%", "1.40%"))
+  expect_among(c("0.60% bad (6)", "1.4% bad (14)"), drawn_text(plot(fit)))
   expect_identical(
     share_text(c(0, 0.00004, 0.632, 0.634, 0.9, 1), apart = TRUE),
     c("0%", "0.004%", "63.2%", "63.4%", "90%", "100%")
