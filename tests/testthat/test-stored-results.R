@@ -12,6 +12,12 @@ for (folder in Sys.glob(test_path("fixtures", "results-*"))) {
     chosen <- function(code) eval(str2lang(code), stored$fresh, globalenv())
     results$rules$code <- lapply(results$rules$code, chosen)
     wanted$rules$code <- lapply(wanted$rules$code, chosen)
+    # Before format 3, steps followed the predicted class and not the event, and
+    # the terms of equations were not centred.
+    restated <- !is.null(event_of(fit)) || has_equations(fit$settings)
+    if (restated && stored$fits[[name]]$format < 3L) {
+      results$changes <- wanted$changes <- NULL
+    }
     expect_equal(results, wanted, tolerance = 1e-12, info = name)
   }
 
