@@ -12,6 +12,8 @@ rows_axis <- function(names) {
   replace(axis, "limits", list(axis$limits + c(-spare, spare)))
 }
 
+share_ticks <- function(limits) percent_ticks(pmin(pmax(limits, 0), 1))
+
 share_axis <- function(most) {
   ticks <- function(limits) percent_ticks(pmin(limits, 1))
   axis <- number_axis("", c(0, if (most > 0) most else 1), ticks)

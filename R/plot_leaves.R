@@ -9,31 +9,36 @@ leaves_columns <- c(
   "predicted",
   "actual",
   "lwr",
-  "upr"
+  "upr",
+  "psi"
 )
 
 leaves_view <- function(fit, options) {
-  report <- report_leaves(fit, view_data(fit, options), options$weights, 0.95)
+  report <- report_leaves(fit, options$data, options$weights, 0.95)
   leaf_report_view(report, options)
 }
 
 leaf_report_view <- function(report, options) {
+  by <- attr(report, "by", exact = TRUE)
+  if (!is.null(by) && length(unique(report[[by]])) > 1L) {
+    return(drift_view(report, report[[by]], options))
+  }
   level <- percent_text(attr(report, "level"), attr(report, "level") > 0.99)
   size <- pmax(report$share, report$training_share)
   rows <- report[utils::head(order(-size), most_rows(options, 10)), ]
-  classes <- rows[["class"]]
-  rows <- rows[order(classes %||% double(nrow(rows)), -rows$predicted), ]
+  rows <- in_drawn_order(rows)
   moved <- !isTRUE(all.equal(rows$share, rows$training_share))
   inks <- view_inks(options$palette)
-  shown <- c(TRUE, TRUE, moved)
+  trained <- !is.null(training_rates(rows))
+  observed <- !all(is.na(rows$actual))
+  actual <- paste0("Actual, ", level, " interval")
   key <- new_key(
-    c("Predicted", paste0("Actual, ", level, " interval"), "In training")[
-      shown
-    ],
-    c(inks[c("model", "data")], "line")[shown],
-    dash = c(0L, 1L, 0L)[shown],
-    shape = c(18L, 16L, 15L)[shown]
+    c("Predicted", if (observed) actual else "These rows", "In training"),
+    c(inks[c("model", "data")], "line"),
+    dash = c(0L, observed, 0L),
+    shape = c(18L, 15L + observed, 15L)
   )
+  key <- lapply(key, `[`, c(TRUE, TRUE, moved || trained))
   shares <- list(
     x = c(share_axis(max(size)), fixed = TRUE),
     marks = list(
@@ -53,14 +58,37 @@ leaf_report_view <- function(report, options) {
   )
 }
 
+# From the highest prediction down, within each class if there is no event.
+in_drawn_order <- function(rows) {
+  classes <- rows[["event"]] %||% rows[["class"]] %||% double(nrow(rows))
+  rows[order(classes, -rows$predicted), ]
+}
+
+# The training rates of classes, unless they are the predictions.
+training_rates <- function(rows) {
+  rates <- rows[["training_rate"]]
+  if (any(abs(rates - rows$predicted) > 1e-9, na.rm = TRUE)) rates
+}
+
+outcome_label <- function(rows, name) {
+  if (!is.null(rows[["event"]])) {
+    paste("Rate of", visible_labels(as.character(rows$event[1L])))
+  } else if (!is.null(rows[["class"]])) {
+    "Share of its class"
+  } else {
+    name
+  }
+}
+
 actual_panel <- function(rows, name, limits) {
   classes <- !is.null(rows[["class"]])
-  values <- range(rows$predicted, rows$actual, finite = TRUE)
+  trained <- training_rates(rows)
+  values <- range(rows$predicted, rows$actual, trained, finite = TRUE)
   # The wide intervals of small leaves run off the axis, rather than squeeze it.
   reach <- values + c(-1, 1) * if (diff(values) > 0) diff(values) / 2 else Inf
   ends <- pmin(pmax(c(rows$lwr, rows$upr), reach[1L]), reach[2L])
-  ticks <- function(limits) percent_ticks(pmin(pmax(limits, 0), 1))
-  axis <- number_axis("", c(values, ends), if (classes) ticks else number_ticks)
+  ticks <- if (classes) share_ticks else number_ticks
+  axis <- number_axis("", c(values, ends), ticks)
   axis <- with_limits(axis, limits)
   at <- rev(seq_len(nrow(rows)))
   predicted <- list(
@@ -76,10 +104,20 @@ actual_panel <- function(rows, name, limits) {
   list(
     x = axis,
     marks = c(
-      row_intervals(rows$actual, rows$lwr, rows$upr, axis, 2L),
+      list(mark(
+        "dots",
+        x = trained,
+        y = at,
+        series = 3L,
+        shape = 15L,
+        size = 1.4
+      )),
+      if (!all(is.na(rows$actual))) {
+        row_intervals(rows$actual, rows$lwr, rows$upr, axis, 2L)
+      },
       predicted
     ),
-    label = if (classes) "Share of its class" else name
+    label = outcome_label(rows, name)
   )
 }
 
@@ -100,7 +138,9 @@ leaves_axis <- function(rows, options) {
 leaves_notes <- function(report, drawn) {
   missed <- report$predicted < report$lwr | report$predicted > report$upr
   missed <- missed[!is.na(missed)]
-  verdict <- if (any(missed)) {
+  verdict <- if (all(is.na(report$actual))) {
+    "They have no outcomes."
+  } else if (any(missed)) {
     sprintf(
       "The prediction is outside %s of %s.",
       format_count(sum(missed)),
@@ -110,20 +150,24 @@ leaves_notes <- function(report, drawn) {
     "No prediction is outside its interval."
   }
   empty <- sum(report$n == 0)
+  whole <- abs(sum(report$training_share) - 1) < 1e-9
   rest <- c(
+    if (whole && sum(report$psi) > 1e-9) {
+      sprintf("Stability index (PSI) %.3f.", sum(report$psi))
+    },
     if (empty > 0L) {
       paste0("No row reaches ", count_of(empty, "leaf", "leaves"), ".")
     },
-    if (drawn < nrow(report)) {
-      sprintf(
-        "The largest %d of %s leaves are drawn.",
-        drawn,
-        format_count(nrow(report))
-      )
-    }
+    drawn_leaves_note(drawn, nrow(report))
   )
   c(
     paste0(count_of(sum(report$n), "row"), ". ", verdict),
     if (length(rest) > 0L) paste(rest, collapse = " ")
   )
+}
+
+drawn_leaves_note <- function(drawn, all) {
+  if (drawn < all) {
+    sprintf("The largest %d of %s leaves are drawn.", drawn, format_count(all))
+  }
 }

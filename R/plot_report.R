@@ -10,6 +10,9 @@
 #'   interval, from the highest prediction down, beside its share of the rows
 #'   now and in training. Leaves are named by their rules if there is room, and
 #'   otherwise by their ids. `plot(fit, type = "leaves")` is the same picture.
+#' * For a report with `by`: each leaf's share of the rows and its actual value,
+#'   as expected from training and in each group, shaded by its `psi`. The rows
+#'   of one group are drawn as a report of their own.
 #' * For [tree_stability()]: how often each predictor is used and is the root,
 #'   the spread of its importance and, if there is room, that of its first cut.
 #'
@@ -65,6 +68,7 @@ autoplot.cartreg_stability <- autoplot.cartreg_leaf_report
 report_view <- function(x) {
   stability <- inherits(x, "cartreg_stability")
   drawn <- if (stability) stability_columns else leaves_columns
+  drawn <- c(drawn, attr(x, "by", exact = TRUE))
   if (!all(drawn %in% names(x)) || is.null(attr(x, "level"))) {
     abort(
       "argument",

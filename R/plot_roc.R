@@ -1,14 +1,10 @@
-# The ROC curve of the second of two classes, or of each against the rest.
+# The ROC curve of the event, or of each against the rest.
 roc_view <- function(fit, options) {
   tally <- view_tally(fit, options)
   classes <- fit$response$classes
   totals <- colSums(tally$counts)
   present <- classes[totals[match(classes, names(totals))] > 0]
-  drawn <- if (length(classes) == 2L) {
-    intersect(classes[2L], present)
-  } else {
-    present
-  }
+  drawn <- intersect(ranked_classes(fit), present)
   if (length(drawn) == 0L || sum(totals > 0) < 2L) {
     abort(
       "empty",
@@ -59,25 +55,5 @@ roc_view <- function(fit, options) {
     number_axis("False positive rate", 0:1),
     number_axis("True positive rate", 0:1),
     key
-  )
-}
-
-# One class's ROC curve. Returns a list of the false and true positive rates at
-# each threshold, as `x` and `y`, the `area` under them, and the tree's `own`
-# two rates.
-roc_curve <- function(class, tally) {
-  counts <- tally$counts
-  mass <- cbind(rowSums(counts[, -class, drop = FALSE]), counts[, class])
-  mass <- sweep(mass, 2L, colSums(mass), "/")
-  some <- rowSums(mass) > 0
-  share <- tally$shares[some, class]
-  rank <- match(share, sort(unique(share), decreasing = TRUE))
-  steps <- unname(rowsum(mass[some, , drop = FALSE], rank))
-  y <- cumsum(steps[, 2L])
-  list(
-    x = c(0, cumsum(steps[, 1L])),
-    y = c(0, y),
-    area = sum(steps[, 1L] * (y - steps[, 2L] / 2)),
-    own = colSums(mass[tally$predicted == class, , drop = FALSE])
   )
 }

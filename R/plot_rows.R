@@ -25,11 +25,9 @@ view_rows <- function(fit, options) {
     c(count, loss_note(fit))
   } else {
     # A row without its exposure is not shown, and not scored.
-    rows$unknown <- FALSE
-    rows <- weigh_rows(rows, fit$response)
-    stats <- node_stats(rows, fit, c("w", "loss"))
-    weight <- sum(stats$w) * stats$unit[["w"]]
-    scores <- loss_scores(sum(stats$loss), root_loss(fit, rows), weight)
+    rows <- exposed_rows(fit, rows)
+    total <- total_loss(fit, rows)
+    scores <- loss_scores(total$loss, root_loss(fit, rows), total$weight)
     paste0(count, ": ", criterion$score_text(scores))
   }
   pairs

@@ -38,9 +38,13 @@
 #'   histogram.
 #' * `"confusion"`, for classes: the [confusion_matrix()], shaded by each cell's
 #'   share of its actual class.
-#' * `"roc"`, for classes: the ROC curve of the second of two classes, with the
-#'   tree's own predictions marked. More classes have a curve each, against the
-#'   rest.
+#' * `"roc"`, for classes: the ROC curve of the event, with the tree's own
+#'   decision marked. More than two classes have a curve each, against the rest.
+#' * `"lift"`: the outcome in the rows with the highest predictions, as a
+#'   multiple of that in all rows, for each share of them. See [gains_table()].
+#' * `"calibration"`: the actual outcome against the predicted, in each leaf. It
+#'   is by tenths of the rows if there are equations or more than 20 leaves,
+#'   unless the tree predicts quantiles.
 #' * `"pruning"`: the errors of [pruning_path()] by size, with this tree marked,
 #'   and the test error on `data` if that is given, up to this tree's size.
 #'   A cross-validated path that runs far past its best size is cut short:
@@ -94,9 +98,10 @@
 #'   weight or exposure) and `"percent"` (its share of the rows). The tree has
 #'   the first two by default, and `character()` gives none.
 #' @param xlim,ylim Two numbers, dates or times: the range of an axis.
-#' @param weights For `"confusion"`, `"roc"`, `"pruning"` and `"leaves"`, the
-#'   case weights of `data`: a numeric vector or the name of a column, as for
-#'   the [metrics]. By default, the column that the tree was fitted with.
+#' @param weights For `"confusion"`, `"roc"`, `"lift"`, `"calibration"`,
+#'   `"pruning"` and `"leaves"`, the case weights of `data`: a numeric vector or
+#'   the name of a column, as for the [metrics]. By default, the column that the
+#'   tree was fitted with.
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
@@ -179,6 +184,8 @@ fit_views <- function(fit) {
     ),
     score_views(fit),
     list(
+      lift = list(lift_view, c(rows, "weights")),
+      calibration = list(calibration_view, c(rows, "weights")),
       pruning = list(pruning_view, c(rows, "weights")),
       importance = list(importance_view, c("xlab", "ylab", "xlim")),
       leaves = list(leaves_view, c("data", "weights", "xlim"))

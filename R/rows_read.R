@@ -10,16 +10,18 @@
 # and of these:
 #   labels     the classes by code: those of training, and then any others
 #   unknown    whether some row that counts lacks its exposure
+#   unobserved TRUE if the response was not read. It is then 0 in every row
 #   sources    the terms that gave the weights and counts: see rows_weights.R
 #   frame      the table that they came from
 #
 # `use` says what the rows must satisfy. Each asks more than the one before:
-#   count      nothing. The response is not read
+#   count      nothing. The response and the exposure are not read
 #   metric     they have a response
 #   loss       the criterion allows that response
 #   report     those that count have their exposure
 #   fit        they have weights if the fit had, and only classes that it knows
 # own_rows() asks for "own", which is "report" for the training rows.
+# "monitor" is "report" for a table that has the response, and else "count".
 
 # `data` is NULL for the training rows, a table in memory, or a lazy table.
 # `weights` is a quosure, or NULL if the user gave none. `truth` is passed by
@@ -42,11 +44,27 @@ read_rows <- function(
   if (is_lazy(data)) {
     return(read_lazy_rows(fit, data, request))
   }
+  check_aligned_series(list(newdata = data, truth = request$truth))
+  frame <- if (!is.null(data)) new_frame(fit, data, argument)
+  request$use <- settle_use(use, fit, frame)
   read <- if (is.null(data)) stored_rows else frame_rows
-  checked_rows(fit, read(fit, data, request), use)
+  checked_rows(fit, read(fit, frame, request), request$use)
 }
 
-stored_rows <- function(fit, data, request) {
+settle_use <- function(use, fit, frame) {
+  if (use != "monitor") {
+    return(use)
+  }
+  observed <- is.null(frame) || !is.null(response_term(fit, frame))
+  if (observed) "report" else "count"
+}
+
+# For a second reading of a table, whose warnings the first has given.
+reread_rows <- function(...) {
+  suppressWarnings(read_rows(...), classes = "cartreg_warning")
+}
+
+stored_rows <- function(fit, frame, request) {
   rows <- training_rows(fit)
   rows$value <- if (has_equations(fit$settings)) rows$fitted
   rows$labels <- fit$response$classes
@@ -63,9 +81,7 @@ stored_rows <- function(fit, data, request) {
   rows
 }
 
-frame_rows <- function(fit, data, request) {
-  check_aligned_series(list(newdata = data, truth = request$truth))
-  frame <- new_frame(fit, data, request$argument)
+frame_rows <- function(fit, frame, request) {
   columns <- encode_frame(fit, frame, quiet = request$use == "own")
   equations <- has_equations(fit$settings)
   routed <- route_columns(fit, columns, frame$rows, values = equations)
@@ -94,7 +110,7 @@ frame_outcomes <- function(fit, frame, rows, request) {
   if (!"weights" %in% names(sources) && is.null(rows[["weights"]])) {
     check_unweighted(fit, request)
   }
-  if (!is.null(fit$exposure)) {
+  if (!is.null(fit$exposure) && use != "count") {
     lacks <- use %in% exposed_uses && !has_term(frame, fit$exposure)
     rows$exposure <- (if (lacks) lend("exposure")) %||% new_exposure(fit, frame)
   }
@@ -105,7 +121,8 @@ exposed_uses <- c("report", "own", "fit")
 
 frame_response <- function(fit, frame, rows, request) {
   if (request$use == "count") {
-    return(c(rows, list(response = double(frame$rows))))
+    rows$labels <- fit$response$classes
+    return(c(rows, list(response = double(frame$rows), unobserved = TRUE)))
   }
   if (!is.null(request$truth)) {
     return(with_response(fit, rows, request$truth, "truth"))

@@ -4,13 +4,13 @@
 # and, in SQL, each row's `leaf`, `y`, `w`, count `k` and whether it is
 # `counted`. `w` leaves out class weights. If the rows are `observed`, `y` and
 # `w` leave out the exposure too, which then goes into the predictions.
-# `labels`, `unknown` and `sources` are as in memory.
+# `labels`, `unknown`, `unobserved` and `sources` are as in memory.
 
 read_lazy_rows <- function(fit, data, request) {
-  use <- request$use
   table <- new_lazy_table(fit, data, request$argument)
+  use <- settle_use(request$use, fit, table$frame)
   response <- if (use == "count") {
-    list(y = sql_double("0", table$db))
+    list(y = sql_double("0", table$db), labels = fit$response$classes)
   } else if (is.null(request$truth)) {
     lazy_response(fit, table, required_response(fit, table$frame, request))
   } else {
@@ -31,10 +31,11 @@ read_lazy_rows <- function(fit, data, request) {
     y = response$y,
     w = read(sources$weights),
     k = read(sources$counts),
-    e = if (!is.null(fit$exposure)) lazy_exposure(fit, table)
+    e = if (!is.null(fit$exposure) && use != "count") lazy_exposure(fit, table)
   )
   rows <- lazy_leaf_rows(fit, table, amounts, observed = use == "metric")
   check_lazy_rows(fit, table, amounts, use)
+  rows$unobserved <- use == "count"
   replace(rows, c("labels", "sources"), list(response$labels, sources))
 }
 

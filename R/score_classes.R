@@ -3,8 +3,9 @@
 #' Both functions take two vectors, as in `class_metrics(truth, estimate)`, or a
 #' tree: `class_metrics(fit)` scores its training rows and
 #' `class_metrics(fit, newdata)` others. A tree's rows with a missing response
-#' are skipped. Its `class_weights` shape its predictions, but do not weigh the
-#' rows that are scored.
+#' are skipped. A tree is scored by its own decision and event: see
+#' [set_decision()]. Its `class_weights` and `priors` shape its predictions, but
+#' do not weigh the rows that are scored.
 #'
 #' * `accuracy` is the share of rows whose class is predicted.
 #' * `balanced_accuracy` is the mean of sensitivity and specificity, each
@@ -15,25 +16,48 @@
 #'   is taken to be at least 2.2e-16.
 #' * `auc` is the area under the ROC curve; for more than two classes, its mean
 #'   over all pairs.
+#' * `sensitivity` is the share of the events that are predicted, and
+#'   `specificity` the share of the other rows that are not.
+#' * `precision` is the share of the predicted events that are events, and `f1`
+#'   the harmonic mean of that and sensitivity.
+#' * `ks`, the Kolmogorov-Smirnov statistic, is the largest gap between the
+#'   distributions of the probability among events and among other rows. It is
+#'   `NA` for more than two classes.
+#' * `mean_cost` is the mean over rows of the cost of their prediction. It is
+#'   `NA` without `costs`.
 #'
-#' They are yardstick's `accuracy()`, `bal_accuracy()`, `brier_class()`,
-#' `mn_log_loss()` and `roc_auc()`. For two classes they are also
-#' scikit-learn's. For more, its balanced accuracy is the mean sensitivity
-#' alone, and its Brier score is twice ours.
+#' With more than two classes, sensitivity, specificity, precision and F1 are
+#' means over the classes that they are defined for, each against the rest.
 #'
-#' The last three need probabilities, and are `NA` for an `estimate` of classes.
-#' `balanced_accuracy` and `auc` are `NA` if only one class occurs. Unlike in
-#' yardstick, a level that neither occurs nor is predicted changes nothing, and
-#' `auc` stays the mean over pairs when there are weights.
+#' The first nine are yardstick's `accuracy()`, `bal_accuracy()`,
+#' `brier_class()`, `mn_log_loss()`, `roc_auc()`, `sens()`, `spec()`,
+#' `precision()` and `f_meas()`, though its event is by default the first level.
+#' For two classes the first five are also scikit-learn's. For more, its
+#' balanced accuracy is the mean sensitivity alone, and its Brier score is twice
+#' ours.
+#'
+#' `brier`, `log_loss`, `auc` and `ks` need probabilities, and are `NA` for an
+#' `estimate` of classes. So is a metric that would divide by 0, such as `auc`
+#' if only one class occurs, or `precision` if the event is never predicted.
+#' Unlike in yardstick, a level that neither occurs nor is predicted changes
+#' nothing, and `auc` stays the mean over pairs when there are weights.
 #'
 #' @inheritParams metrics
 #' @param truth A factor, text, logicals or whole numbers: the observed classes.
 #'   For a tree, needed only if `newdata` lacks the response.
 #' @param estimate The predicted classes, like `truth`. Or their probabilities:
 #'   a matrix or data frame with a column named for each class or, for two
-#'   classes, a numeric vector with that of the second, as [glm()] gives. The
-#'   likeliest class is then predicted, and the first wins a tie. For such a
-#'   vector, text whose order depends on the locale must be made a factor.
+#'   classes, a numeric vector with that of `event` if it is given, and else of
+#'   the second class, as [glm()] gives. For the latter, text whose order
+#'   depends on the locale must be made a factor. Without `costs` or
+#'   `threshold`, the likeliest class is predicted, and the first wins a tie.
+#' @param event A string: of two classes, the one that the metrics speak of. By
+#'   default the rarer in `truth`, or the second on a tie.
+#' @param costs A named numeric vector with the cost of missing each class, or a
+#'   named matrix of truth by prediction, as for [set_decision()]. Given
+#'   probabilities, the cheapest class is predicted.
+#' @param threshold A number from 0 to 1: the event's probability above which it
+#'   is predicted.
 #' @param na.rm A flag. If `FALSE`, a missing value makes every metric `NA`.
 #'   `confusion_matrix()` leaves such rows out.
 #' @param object A fit from [cart_classifier()].
@@ -53,6 +77,7 @@
 #'
 #' line <- glm(am ~ wt, binomial, mtcars)
 #' class_metrics(mtcars$am, fitted(line))
+#' class_metrics(mtcars$am, fitted(line), costs = c(`1` = 5, `0` = 1))
 #' @export
 class_metrics <- function(...) {
   UseMethod("class_metrics", class_subject(..., name = "class_metrics"))
@@ -67,11 +92,15 @@ class_metrics.default <- function(
   estimate,
   weights = NULL,
   na.rm = FALSE,
-  ...
+  ...,
+  event = NULL,
+  costs = NULL,
+  threshold = NULL
 ) {
   check_dots(...)
   check_flag(na.rm, "na.rm")
-  tally <- vector_tally(truth, estimate, weights)
+  given <- list(event = event, costs = costs, threshold = threshold)
+  tally <- vector_tally(truth, estimate, weights, decision_settings(given))
   scores <- tally_metrics(tally)
   if (tally$gaps && !na.rm) {
     scores[] <- NA_real_
@@ -121,7 +150,7 @@ class_subject <- function(..., name) {
     abort(
       "task",
       "`", name, "()` is for classes, and this tree predicts numbers. Use ",
-      "`rmse()`, or fit it with `cart_classifier()`."
+      "`regression_metrics()`, or fit it with `cart_classifier()`."
     )
   }
   is_other <- is.list(subject) && !inherits(subject, "cart_classifier")
@@ -150,14 +179,14 @@ tree_tally <- function(fit, newdata, weights, truth) {
 }
 
 # The tally of observed and predicted values, with whether they have `gaps`.
-vector_tally <- function(truth, estimate, weights) {
+vector_tally <- function(truth, estimate, weights, settings = list()) {
   if (missing(truth) || missing(estimate)) {
     abort("argument", "Give both `truth` and `estimate`, or a fit.")
   }
   series <- list(truth = truth, estimate = estimate, weights = weights)
   check_aligned_series(series)
   classes <- as_classes(truth, "truth")
-  shares <- as_shares(estimate, levels(classes), truth)
+  shares <- as_shares(estimate, levels(classes), truth, settings$event)
   if (is.null(shares)) {
     estimate <- as_classes(estimate, "estimate")
     labels <- shared_labels(levels(classes), levels(estimate))
@@ -178,7 +207,29 @@ vector_tally <- function(truth, estimate, weights) {
     shares <- shares[row, , drop = FALSE]
   }
   tally <- row_tally(y, kept$weights, labels, shares, predicted[row])
-  c(tally, gaps = any(gaps & (unclass(weights) %||% 1) > 0, na.rm = TRUE))
+  gaps <- any(gaps & (unclass(weights) %||% 1) > 0, na.rm = TRUE)
+  c(decided_tally(tally, settings), gaps = gaps)
+}
+
+# Decides the rows of a tally as a fit with those `settings` would.
+decided_tally <- function(tally, settings) {
+  labels <- colnames(tally$counts)
+  totals <- colSums(tally$counts)
+  used <- length(labels) == 2L | totals > 0
+  used[tally$predicted] <- TRUE
+  if (!is.null(tally$shares)) {
+    used <- used | colSums(tally$shares) > 0
+  } else if (!is.null(settings$threshold)) {
+    abort("argument", "`threshold` needs probabilities as `estimate`.")
+  }
+  response <- list(name = "truth", classes = labels[used], levels = labels)
+  check_decision(settings, response)
+  fit <- list(settings = settings, response = response)
+  fit$totals <- rbind(totals[used])
+  if (!is.null(tally$shares)) {
+    tally$predicted <- decide_classes(fit, tally$shares)
+  }
+  with_event_and_costs(tally, fit)
 }
 
 # The classes of both sides: in the estimate's order, if it has them all.
@@ -196,7 +247,7 @@ shared_labels <- function(observed, predicted) {
 }
 
 # An estimate as a matrix of probabilities, or NULL if it holds classes.
-as_shares <- function(estimate, labels, truth) {
+as_shares <- function(estimate, labels, truth, event) {
   if (NCOL(estimate) > 1L || isTRUE(colnames(estimate) %in% labels)) {
     return(check_shares(as.matrix(estimate), labels, truth))
   }
@@ -220,7 +271,11 @@ as_shares <- function(estimate, labels, truth) {
       }
     )
   }
-  check_shares(matrix(c(1 - estimate, estimate), ncol = 2L), labels, truth)
+  shares <- matrix(c(1 - estimate, estimate), ncol = 2L)
+  if (isTRUE(event %in% labels)) {
+    colnames(shares) <- c(setdiff(labels, event), event)
+  }
+  check_shares(shares, labels, truth)
 }
 
 # Columns without names are those of `labels`, the classes of `truth`.

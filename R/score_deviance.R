@@ -11,7 +11,7 @@
 #' errors of its probabilities, and under `"entropy"` -log2 of that of its
 #' class, which may be infinite. Both are times any `class_weights`. On the
 #' training rows of an unshrunken tree, they add up to each leaf's weight times
-#' its impurity.
+#' its impurity. Costs and priors play no part.
 #'
 #' Rows with a missing response are skipped. A missing exposure makes the result
 #' `NA`. A response that the criterion does not allow is an error.
@@ -63,14 +63,27 @@ leaf_losses.cart_classifier <- function(fit, rows) {
   criterion_of(fit$settings)$impurity$losses(loss_tally(fit, rows))
 }
 
-# A classifier's tally as its loss sees it, with any class weights.
+# A classifier's tally as its loss sees it, with any class weights, and without
+# priors.
 loss_tally <- function(fit, rows) {
   stats <- node_stats(rows, fit)
-  node_tally(fit, with_class_weights(stats$w * stats$unit[["w"]], fit))
+  totals <- with_class_weights(stats$w * stats$unit[["w"]], fit)
+  node_tally(fit, totals, grown_shares(fit))
 }
 
 # The loss of predicting the value of the root for every row.
 root_loss <- function(fit, rows) {
   values <- rep(fit$tree$value[1L], length(fit$tree$n))
   sum(node_stats(rows, fit, "loss", values)$loss)
+}
+
+# Leaves out the rows that lack their exposure, which make a loss unknown.
+exposed_rows <- function(fit, rows) {
+  rows$unknown <- FALSE
+  if (inherits(rows, "cartreg_lazy")) rows else weigh_rows(rows, fit$response)
+}
+
+total_loss <- function(fit, rows) {
+  stats <- node_stats(rows, fit, c("w", "loss"))
+  list(loss = sum(stats$loss), weight = sum(stats$w) * stats$unit[["w"]])
 }

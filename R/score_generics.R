@@ -27,9 +27,10 @@
 #' @section Beside yardstick:
 #' yardstick also has `rmse()`, `mae()` and `rsq()`, for data frames, and the
 #' package attached last masks the other. Write `cartreg::rmse(fit, test)` and
-#' `yardstick::rmse(data, truth, estimate)` to use both. Our `rsq()` is
-#' yardstick's `rsq_trad()` and scikit-learn's `r2_score()`; yardstick's `rsq()`
-#' is the squared correlation, which is never negative.
+#' `yardstick::rmse(data, truth, estimate)` to use both, or call
+#' [regression_metrics()]. Our `rsq()` is yardstick's `rsq_trad()` and
+#' scikit-learn's `r2_score()`; yardstick's `rsq()` is the squared correlation,
+#' which is never negative.
 #'
 #' @param ... For the generics, the arguments of a method. Otherwise must be
 #'   empty.
@@ -47,7 +48,8 @@
 #' @param newdata A data frame, or `NULL` for the training rows. A tree also
 #'   takes a lazy table: see [cartreg-databases].
 #' @return A number.
-#' @seealso [explain_metrics()] to see the sums.
+#' @seealso [regression_metrics()] for several at once, and [explain_metrics()]
+#'   to see the sums.
 #' @examples
 #' truth <- c(1, 2, 3, 6)
 #' estimate <- c(0.5, 3, 3, 5.5)

@@ -1,13 +1,10 @@
 # The table of node statistics (see score_nodes.R), summed in a database.
+# If the rows have `groups`, the nodes of each group follow those of the last.
 
+# nolint start: object_name_linter.
 #' @export
-node_stats.cartreg_lazy <- function(
-  # nolint: object_name_linter.
-  rows,
-  fit,
-  wanted = NULL,
-  about = NULL
-) {
+node_stats.cartreg_lazy <- function(rows, fit, wanted = NULL, about = NULL) {
+  # nolint end
   db <- rows$table$db
   squared <- paste0(rows$w, " * ", rows$w, " / ", rows$k)
   if (!is.null(rows$labels)) {
@@ -40,11 +37,12 @@ node_stats.cartreg_lazy <- function(
   terms <- c(sprintf("SUM(%s)", sums), sprintf(c("MIN(%s)", "MAX(%s)"), rows$y))
   names(terms) <- c(names(sums), "lowest", "highest")
   predicted <- c(p = sql_rate_of(fit, about, db))
-  found <- by_leaf_query(rows, fit, terms[wanted %||% TRUE], predicted)
+  terms <- terms[wanted %||% TRUE]
+  found <- by_leaf_query(rows, fit, terms, predicted)
   empty <- c(lowest = Inf, highest = -Inf)
-  stats <- lapply(stats::setNames(nm = names(found)[-1L]), function(name) {
+  stats <- lapply(stats::setNames(nm = names(terms)), function(name) {
     start <- if (name %in% names(empty)) empty[[name]] else 0
-    replace(rep(start, length(fit$tree$n)), found$leaf, found[[name]])
+    replace(rep(start, found$size), found$leaf, found[[name]])
   })
   if (rows$unknown && "loss" %in% wanted) {
     stats$loss[] <- NA
@@ -57,7 +55,7 @@ lazy_class_sums <- function(rows, fit, terms) {
   # A class that was not there when the labels were fetched has code -1.
   expect_unchanged(all(found$y >= 0), rows$table)
   by_class <- function(x) {
-    sums <- matrix(0, length(fit$tree$n), length(rows$labels))
+    sums <- matrix(0, found$size, length(rows$labels))
     sums[cbind(found$leaf, found$y + 1)] <- x
     structure(sums, dimnames = list(NULL, rows$labels))
   }
@@ -82,29 +80,36 @@ sql_rate_of <- function(fit, about, db) {
   sql_double(sql_prediction(fit, db), db)
 }
 
-# A list of `leaf`, any class `y` and some aggregates, over the rows that count.
-# Leaves are asked for in runs, so that no result passes the fetch limit.
+# A list of `leaf`, any class `y` and some aggregates, over the rows that count,
+# and the `size` of their table. Leaves are asked for in runs, so that no result
+# passes the fetch limit.
 by_leaf_query <- function(rows, fit, terms, columns = NULL, cells = NULL) {
   table <- rows$table
-  groups <- c("leaf", if (!is.null(cells)) "y")
+  by <- rows$groups
+  count <- max(length(by$values), 1L)
+  groups <- c("leaf", if (!is.null(cells)) "y", names(by$sql))
   marks <- fingerprint_terms(rows)
-  selected <- c(groups, terms, marks)
-  most <- table$limit / length(selected) / (cells %||% 1)
+  selected <- c(setdiff(groups, "by_key"), terms, marks)
+  most <- table$limit / length(selected) / (cells %||% 1) / count
   runs <- in_runs(which(is_leaf(fit$tree)), most)
-  from <- lazy_source(rows, columns)
+  from <- lazy_source(rows, c(columns, by$sql))
+  nodes <- length(fit$tree$n)
   found <- lapply(runs, function(leaves) {
     among <- if (length(runs) > 1L) {
       paste("AND leaf BETWEEN", min(leaves), "AND", max(leaves))
     }
     where <- paste(rows$counted, among)
-    lapply(
-      lazy_select(table, selected, from, where, toString(groups)),
-      as.double
-    )
+    found <- lazy_select(table, selected, from, where, toString(groups))
+    if (!is.null(by)) {
+      found$by_value <- match(group_values(found$by_value), by$values)
+    }
+    lapply(found, as.double)
   })
   found <- do.call(Map, c(list(c), unname(found)))
   check_fingerprint(rows, vapply(found[names(marks)], sum, 0))
-  found[c(groups, names(terms))]
+  expect_unchanged(!anyNA(found$by_value), table)
+  found$leaf <- found$leaf + nodes * ((found$by_value %||% 1) - 1)
+  c(found, size = nodes * count)
 }
 
 # What core_pair_scores() gives, and the cases `n`, for rows read for a metric.

@@ -94,15 +94,19 @@ pair_scores <- function(pairs) {
   core(core_pair_scores(pairs$truth, pairs$estimate, pairs$weights))
 }
 
-# `p` is the number of predictors, for adj_rsq().
+# `metric` names one or more. `p` is the number of predictors, for adj_rsq().
 score <- function(metric, pairs, p = NULL) {
   if (anyNA(pairs$truth) || anyNA(pairs$estimate)) {
-    return(NA_real_)
+    return(rep(NA_real_, length(metric)))
   }
-  pick_score(metric, pair_scores(pairs), pair_count(pairs), p)
+  pick_scores(metric, pair_scores(pairs), pair_count(pairs), p)
 }
 
 pair_count <- function(pairs) sum(pairs$counts %||% length(pairs$row))
+
+pick_scores <- function(metric, ...) {
+  vapply(metric, pick_score, 0, ..., USE.NAMES = FALSE)
+}
 
 pick_score <- function(metric, scores, n, p) {
   if (!metric %in% c("rsq", "adj_rsq")) {
@@ -131,12 +135,12 @@ score_model <- function(metric, object, newdata, truth, weights, drop) {
     rows <- read_rows(fit, newdata, weights, truth = truth)
     scores <- lazy_errors(rows, fit)
     if (!check_flag(drop, "na.rm") && rows$unknown || scores$n == 0) {
-      return(NA_real_)
+      return(rep(NA_real_, length(metric)))
     }
-    return(pick_score(metric, scores, scores$n, tree_parameters(fit)))
+    return(pick_scores(metric, scores, scores$n, tree_parameters(fit)))
   }
   pairs <- model_pairs(object, newdata, truth, weights, drop)
-  if (metric == "adj_rsq" && is.null(pairs$p)) {
+  if ("adj_rsq" %in% metric && is.null(pairs$p)) {
     abort_unscored(
       object,
       "it has no coefficients to count. Write `adj_rsq(truth, estimate, p = )`."

@@ -6,11 +6,24 @@
 #               are of each
 #   predicted   each group's predicted class, as a column of `counts`
 #   shares      a matrix like `counts` of the predicted probabilities, or NULL
+#   event       the name of the event, if there are two classes
+#   costs       a named matrix of truth by prediction, or NULL
 
 # `counts` is a matrix of nodes by named classes.
-node_tally <- function(fit, counts) {
-  shares <- widen(node_shares(fit), colnames(counts))
-  list(counts = counts, predicted = likeliest(shares), shares = shares)
+node_tally <- function(fit, counts, shares = node_shares(fit)) {
+  shares <- widen(shares, colnames(counts))
+  predicted <- decide_classes(fit, shares)
+  with_event_and_costs(
+    list(counts = counts, predicted = predicted, shares = shares),
+    fit
+  )
+}
+
+with_event_and_costs <- function(tally, fit) {
+  event <- event_of(fit)
+  tally$event <- if (!is.null(event)) fit$response$classes[event]
+  tally$costs <- fit_costs(fit)
+  tally
 }
 
 training_tally <- function(fit) {
@@ -45,34 +58,63 @@ tally_confusion <- function(tally) {
 tally_metrics <- function(tally) {
   confusion <- tally_confusion(tally)
   weight <- sum(confusion)
-  scores <- list(
+  event <- if (!is.null(tally$event)) match(tally$event, colnames(confusion))
+  rates <- class_rates(confusion)
+  overall <- vapply(rates, mean, 0, na.rm = TRUE)
+  varies <- sum(rowSums(confusion) > 0) > 1L
+  scores <- c(
     accuracy = sum(diag(confusion)) / weight,
-    balanced_accuracy = balanced_accuracy(confusion),
-    brier = NA_real_,
-    log_loss = NA_real_,
-    auc = NA_real_
+    balanced_accuracy = if (varies) mean(overall[1:2]) else NA,
+    brier = NA,
+    log_loss = NA,
+    auc = NA,
+    if (is.null(event)) overall else vapply(rates, `[[`, 0, event),
+    ks = NA,
+    mean_cost = mean_cost(tally) %||% NA
   )
   if (!is.null(tally$shares)) {
     least <- .Machine$double.eps
     held <- pmin(pmax(tally$shares, least), 1 - least)
-    scores$brier <- sum(brier_losses(tally)) / weight / 2
-    scores$log_loss <- -sum(tally$counts * log(held)) / weight
-    scores$auc <- pairwise_auc(tally)
+    scores[["brier"]] <- sum(brier_losses(tally)) / weight / 2
+    scores[["log_loss"]] <- -sum(tally$counts * log(held)) / weight
+    scores[["auc"]] <- pairwise_auc(tally)
+    if (varies && isTRUE(rowSums(confusion)[event] > 0)) {
+      curve <- roc_curve(event, tally)
+      scores[["ks"]] <- max(abs(curve$y - curve$x))
+    }
   }
-  scores
+  as.list(replace(scores, is.na(scores), NA_real_))
 }
 
-# The mean of the classes' sensitivities and of their specificities.
-balanced_accuracy <- function(confusion) {
+# Each class's rates against the rest, which are NaN or NA where they would
+# divide by 0, and for a class that neither occurs nor is predicted.
+class_rates <- function(confusion) {
   actual <- rowSums(confusion)
   called <- colSums(confusion)
   right <- diag(confusion)
-  if (sum(actual > 0) < 2L) {
-    return(NA_real_)
+  others <- vapply(seq_along(actual), function(k) sum(actual[-k]), 0)
+  specificity <- 1 - (called - right) / others
+  unused <- actual + called == 0 & length(actual) > 2L
+  list(
+    sensitivity = right / actual,
+    specificity = replace(specificity, unused, NA),
+    precision = right / called,
+    f1 = ifelse(
+      actual > 0 & called > 0,
+      2 * right / (actual + called),
+      NA_real_
+    )
+  )
+}
+
+# NULL without costs, and NA if some rows have a class that they do not name.
+mean_cost <- function(tally) {
+  if (is.null(tally$costs)) {
+    return(NULL)
   }
-  sensitivity <- right / actual
-  specificity <- 1 - (called - right) / (sum(actual) - actual)
-  (mean(sensitivity[actual > 0]) + mean(specificity[actual + called > 0])) / 2
+  confusion <- tally_confusion(tally)
+  at <- match(colnames(confusion), rownames(tally$costs))
+  sum((confusion * unname(tally$costs[at, at]))[confusion > 0]) / sum(confusion)
 }
 
 # The chance that a row has more of its own class's probability than a row of
@@ -95,23 +137,51 @@ pairwise_auc <- function(tally) {
   mean(vapply(ranked, against_others, 0))
 }
 
+# One class's ROC curve. Returns a list of the false and true positive rates at
+# each threshold, as `x` and `y`, the `area` under them, and the tree's `own`
+# two rates.
+roc_curve <- function(class, tally) {
+  counts <- tally$counts
+  mass <- cbind(rowSums(counts[, -class, drop = FALSE]), counts[, class])
+  mass <- sweep(mass, 2L, colSums(mass), "/")
+  some <- rowSums(mass) > 0
+  share <- tally$shares[some, class]
+  rank <- match(share, sort(unique(share), decreasing = TRUE))
+  steps <- unname(rowsum(mass[some, , drop = FALSE], rank))
+  y <- cumsum(steps[, 2L])
+  list(
+    x = c(0, cumsum(steps[, 1L])),
+    y = c(0, y),
+    area = sum(steps[, 1L] * (y - steps[, 2L] / 2)),
+    own = colSums(mass[tally$predicted == class, , drop = FALSE])
+  )
+}
+
 # The scores that a classifier stores.
 headline_class_scores <- function(tally) {
   counts <- tally$counts
   right <- counts[cbind(seq_len(nrow(counts)), tally$predicted)]
-  list(
+  scores <- list(
     accuracy = sum(right) / sum(counts),
     brier = sum(brier_losses(tally)) / sum(counts) / 2
   )
+  scores$cost <- mean_cost(tally)
+  scores
 }
 
+# NULL if no score is known.
 class_score_text <- function(scores) {
-  if (!is.null(scores)) {
-    paste0(
-      "accuracy ", percent_text(scores$accuracy, 1L), ", Brier score ",
-      format_number(zapsmall(c(scores$brier, 1), 12L)[1L])
-    )
-  }
+  has <- function(name) isTRUE(!is.na(scores[[name]]))
+  parts <- c(
+    if (has("cost")) {
+      paste("mean cost", with_commas(format_number(scores$cost)))
+    },
+    if (has("accuracy")) paste("accuracy", percent_text(scores$accuracy, 1L)),
+    if (has("brier")) {
+      paste("Brier score", format_number(zapsmall(c(scores$brier, 1), 12L)[1L]))
+    }
+  )
+  if (length(parts) > 0L) toString(parts)
 }
 
 largest_class <- function(fit) {

@@ -14,7 +14,7 @@ test_that("each leaf has its prediction, actual and interval, highest first", {
   expect_equal(ends[1:2], c(t.test(5:7)$conf.int))
   # The interval of two rows runs off the axis.
   expect_equal(ends[4:5], picture$panels[[1L]]$x$limits)
-  expect_match(picture$notes, "prediction is outside 1 of 2 intervals")
+  expect_match(picture$notes[1L], "prediction is outside 1 of 2 intervals")
 
   bars <- lapply(picture$panels[[2L]]$marks, `[[`, "x2")
   expect_equal(bars, list(c(0.5, 0.5), c(0.6, 0.4)))
@@ -66,4 +66,27 @@ test_that("a long rule is broken before an `and`, if its row is tall enough", {
 test_that("the note says plainly when no prediction is off", {
   picture <- picture_of(ozone_tree(max_depth = 1), "leaves", data = airquality)
   expect_match(picture$notes, "No prediction is outside its interval.")
+})
+
+test_that("two classes are drawn as rates of the event", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  picture <- picture_of(fit, "leaves")
+  expect_equal(marks_of(picture, "dots")[[1L]]$x, c(3 / 4, 1 / 6))
+  expect_identical(picture$panels[[1L]]$label, "Rate of yes")
+})
+
+test_that("a report without outcomes shows how the shares moved", {
+  picture <- picture_of(step_tree(), "leaves", data = later["x"])
+  expect_match(picture$notes[1L], "no outcomes")
+  # 0.1 log(0.6 / 0.5) - 0.1 log(0.4 / 0.5)
+  expect_match(picture$notes[2L], "0.041", fixed = TRUE)
+})
+
+test_that("a report by groups has a tile for each leaf in each", {
+  report <- leaf_report(step_tree(), later, by = c("a", "b", "a", "b", "b"))
+  text <- drawn_text(plot(report))
+  expect_among(c("Expected", "a", "b", "33%", "67%", "(6.5)"), text)
+  expect_among("Predicted", drawn_text(plot(report[report$group == "b", ])))
+  skip_if_not_installed("ggplot2", "3.4.0")
+  expect_among("67%", drawn_text(print(ggplot2::autoplot(report))))
 })

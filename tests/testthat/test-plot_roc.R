@@ -36,3 +36,11 @@ test_that("rows of one class have no curve", {
     class = "cartreg_empty_error"
   )
 })
+
+test_that("the curve is that of the event, with the tree's own decision", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  picture <- picture_of(set_decision(fit, event = "no", threshold = 0.1), "roc")
+  expect_match(picture$key$label[1L], "^no")
+  own <- marks_of(picture, "dots")[[2L]]
+  expect_equal(c(own$x, own$y), c(1, 1))
+})

@@ -1,6 +1,6 @@
 test_that("given rows never take the training response", {
   fit <- cart_regressor(mpg ~ ., mtcars, max_depth = 2)
-  for (verb in c(leaf_report, refit_tree, tree_stability, deviance, rmse)) {
+  for (verb in c(gains_table, refit_tree, tree_stability, deviance, rmse)) {
     error <- expect_error(verb(fit, mtcars[-1]), class = "cartreg_absent_error")
     advised <- grepl("`truth`", conditionMessage(error))
     expect_identical(advised, identical(verb, rmse))
@@ -65,7 +65,10 @@ test_that("counts give what the expanded table gives", {
     results <- function(d, new, ...) {
       fit <- edit_fit(model, d, max_depth = 2, min_samples_leaf = 12, ...)
       metric <- if (has_classes(model)) class_metrics else adj_rsq
-      verbs <- c(metric, deviance, leaf_report, pruning_path)
+      gains <- function(...) {
+        gains_table(..., event = if (has_classes(model)) "b")
+      }
+      verbs <- c(metric, deviance, leaf_report, gains, pruning_path)
       refit <- refit_tree(fit, new)
       set.seed(1)
       list(

@@ -6,7 +6,13 @@ test_that("the metrics are those worked by hand", {
     brier = (5 / 36 + 25 / 36 + 3 / 16 + 9 / 16) / 10,
     log_loss = -(5 * log(5 / 6) + log(1 / 6) + 3 * log(3 / 4) + log(1 / 4)) /
       10,
-    auc = (3 * 5 + (3 * 1 + 1 * 5) / 2) / 24
+    auc = (3 * 5 + (3 * 1 + 1 * 5) / 2) / 24,
+    sensitivity = 3 / 4,
+    specificity = 5 / 6,
+    precision = 3 / 4,
+    f1 = 3 / 4,
+    ks = 3 / 4 - 1 / 6,
+    mean_cost = NA_real_
   )
   shares <- predict(fit, loans, "prob")
   expect_equal(class_metrics(fit), expected)
@@ -21,7 +27,7 @@ test_that("the metrics are those worked by hand", {
     expect_equal(class_metrics(loans$late, estimate), expected)
   }
   expect_equal(class_metrics(loans$late == "yes", shares[, 2]), expected)
-  expected[3:5] <- NA_real_
+  expected[c("brier", "log_loss", "auc", "ks")] <- NA_real_
   expect_equal(class_metrics(loans$late, fitted(fit)), expected)
 })
 
@@ -73,6 +79,81 @@ test_that("the metrics are yardstick's", {
     found <- unlist(class_metrics(fit, test, y, w), use.names = FALSE)
     all.equal(found[seq_along(expected)], expected)
   })
+})
+
+test_that("the metrics of a decision are yardstick's", {
+  skip_if_not_installed("yardstick", "1.2.0")
+  expect_for_seeds(1:18, function(seed) {
+    count <- c(2, 2, 4)[seed %% 3 + 1]
+    set.seed(seed)
+    d <- data.frame(x = runif(300), z = runif(300))
+    d$y <- cut(d$x^2 + runif(300), count, letters[seq_len(count)])
+    costs <- stats::setNames(sample(9, count), levels(d$y))
+    event <- if (count == 2) sample(levels(d$y), 1)
+    fit <- cart_classifier(y ~ ., d[1:150, ], max_depth = 1 + seed %% 4)
+    fit <- set_decision(fit, event = event, costs = costs)
+    test <- d[151:300, ]
+    y <- test$y
+    w <- if (seed > 9) sample(4, 150, TRUE)
+    class <- predict(fit, test)
+    shares <- predict(fit, test, "prob")
+    level <- if (identical(event, "b")) "second" else "first"
+    peer <- function(name) {
+      metric <- getExportedValue("yardstick", paste0(name, "_vec"))
+      suppressWarnings(metric(y, class, case_weights = w, event_level = level))
+    }
+    ks <- NA
+    if (count == 2) {
+      curve <- yardstick::roc_curve(
+        data.frame(y, p = shares[, event], w = w %||% 1),
+        y,
+        p,
+        event_level = level,
+        case_weights = w
+      )
+      ks <- max(abs(curve$sensitivity + curve$specificity - 1))
+    }
+    expected <- c(
+      vapply(c("accuracy", "sens", "spec", "precision", "f_meas"), peer, 0),
+      ks,
+      weighted.mean(costs[y] * (class != y), w %||% rep(1, 150))
+    )
+    found <- class_metrics(fit, test, weights = w)
+    on_vectors <- class_metrics(y, shares, w, event = event, costs = costs)
+    all.equal(
+      list(unlist(found[c(1, 6:11)], use.names = FALSE), found),
+      list(unname(expected), on_vectors)
+    )
+  })
+})
+
+test_that("vectors take an event, costs and a threshold", {
+  y <- factor(c("bad", "bad", "good", "good", "good"))
+  bad <- c(0.9, 0.3, 0.4, 0.1, 0.1)
+  rates <- function(...) unname(unlist(class_metrics(y, ...)[6:8]))
+  expect_equal(rates(1 - bad), c(1 / 2, 1, 1))
+  expect_equal(rates(bad, event = "bad"), c(1 / 2, 1, 1))
+  expect_equal(rates(1 - bad, event = "good"), c(1, 1 / 2, 3 / 4))
+  expect_equal(rates(bad, event = "bad", threshold = 0.2), c(1, 2 / 3, 2 / 3))
+  expect_identical(rates(1 - bad, threshold = 0.95), c(0, 1, NA))
+  expect_equal(
+    class_metrics(y, 1 - bad)$ks,
+    suppressWarnings(ks.test(bad[1:2], bad[3:5])$statistic[[1]])
+  )
+
+  costs <- rbind(bad = c(good = 4, bad = 0.5), good = c(0, 1))
+  expect_equal(class_metrics(y, 1 - bad, costs = costs)$mean_cost, 2 / 5)
+  expect_equal(class_metrics(y, rev(y), costs = costs)$mean_cost, 10 / 5)
+  expect_error(class_metrics(y, bad, event = "Bad"), "classes are")
+  expect_error(class_metrics(y, y, costs = c(bad = -1)), "negative")
+  expect_error(class_metrics(y, y, threshold = 0.2), "needs probabilities")
+  expect_error(class_metrics(1:3, 1:3, event = 1), "for two classes")
+})
+
+test_that("priors and costs do not move the deviance", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  moved <- set_decision(fit, priors = c(yes = 0.1, no = 0.9))
+  expect_equal(deviance(moved, loans), deviance(fit))
 })
 
 test_that("a weight counts as so many rows", {
@@ -137,7 +218,7 @@ test_that("bad arguments are refused", {
   expect_refusal(class_metrics(loans))
   expect_refusal(class_metrics(loans, truth = late, estimate = debt), "Write")
   expect_refusal(class_metrics(c(0, 0), c(0.1, 0.2)), "both as levels")
-  expect_refusal(class_metrics(cart_regressor(1:3, 3:1)), "rmse")
+  expect_refusal(class_metrics(cart_regressor(1:3, 3:1)), "regression_metrics")
   expect_refusal(class_metrics(y, y[-1]), "one for each")
   expect_refusal(class_metrics(y, toupper(y)), "alike")
   expect_refusal(class_metrics(y, c(0.1, 0.2, 0.3)), "two classes")

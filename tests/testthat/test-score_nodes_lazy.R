@@ -61,7 +61,7 @@ test_lazily("unseen classes are wrong, and no refit", on = "SQLite", \(con) {
   )
   lazy <- lazy_rows(con, rows)
   report <- expect_one_warning(leaf_report(fit, lazy), "virginica")
-  expect_equal(report$actual, c(1, 5 / 6))
+  expect_equal(report$actual, c(0, 1 / 2))
   expect_error(suppressWarnings(refit_tree(fit, lazy)), "never saw")
 })
 

@@ -10,7 +10,7 @@ test_that("each leaf's new rows are set beside its prediction", {
     report,
     c(
       c("leaf", "rule", "n", "weight", "share", "training_share"),
-      c("predicted", "actual", "lwr", "upr")
+      c("predicted", "actual", "lwr", "upr", "psi")
     )
   )
   expect_identical(report$rule, tree_rules(fit)$rule)
@@ -35,7 +35,6 @@ test_that("a report equals a recount for every loss and kind of leaf", {
     report <- quiet_edit(leaf_report(fit, new, weights = "w"))
     report <- report[report$n > 0, ]
     new <- counted_rows(new, replace(model, "class_weights", NULL))
-    new$w <- new$w * (fit$response$class_weights[new$y] %||% 1)
     new$p <- predict_unseen(fit, transform(new, e = 1))
     if (has_classes(model)) {
       new$y <- new$y == new$p
@@ -80,7 +79,8 @@ test_that("shares have Wilson's interval", {
   d <- data.frame(x = 1, y = rep(c(TRUE, FALSE), c(13, 7)))
   peer <- as.vector(prop.test(13, 20, correct = FALSE)$conf.int)
   report <- leaf_report(cart_classifier(y ~ x, d, prune = "none"))
-  expect_equal(limits(report), peer)
+  # The event is the rarer class.
+  expect_equal(limits(report), 1 - rev(peer))
   expect_identical(as.character(report$class), "TRUE")
   expect_equal(
     limits(leaf_report(cart_regressor(as.double(y) ~ x, d, prune = "none"))),
@@ -98,7 +98,7 @@ test_that("shares of a few unequal rows are covered at about their level", {
   covered <- replicate(200, {
     new <- data.frame(x = 1:2, y = ifelse(runif(20) < 0.3, "a", "b"))
     report <- leaf_report(fit, new, weights = rlnorm(20))
-    report$lwr <= c(0.3, 0.7) & c(0.3, 0.7) <= report$upr
+    report$lwr <= 0.7 & 0.7 <= report$upr
   })
   expect_equal(mean(covered), 0.95, tolerance = 0.04)
 })
@@ -173,9 +173,89 @@ test_that("the units of the response and the weights change nothing", {
   }
 })
 
+test_that("every row speaks of the event, as it was observed", {
+  weights <- c(no = 1, yes = 10)
+  fit <- cart_classifier(
+    late ~ debt,
+    loans,
+    class_weights = weights,
+    max_depth = 1
+  )
+  leaf <- leaves_of(fit, loans)
+  rates <- as.vector(tapply(loans$late == "yes", leaf, mean))
+  for (report in list(
+    leaf_report(fit),
+    leaf_report(through_json(fit), loans)
+  )) {
+    expect_equal(report$actual, rates)
+    expect_equal(report$training_rate, rates)
+    expect_equal(report$weight, as.vector(table(leaf)))
+    expect_equal(report$predicted, 10 * rates / (9 * rates + 1))
+    expect_identical(as.character(report$event), c("yes", "yes"))
+  }
+  report <- leaf_report(set_decision(fit, event = "no", threshold = 1))
+  expect_equal(report$actual, 1 - rates)
+  expect_identical(as.character(report$class), c("yes", "yes"))
+})
+
+test_that("the parts of the stability index are those worked by hand", {
+  part <- function(share) (share - 1 / 3) * log(3 * share)
+  psi <- function(x) leaf_report(fit, data.frame(x = x))$psi
+  expect_equal(psi(c(1, 1, 3, 5)), part(c(2, 1, 1) / 4))
+  expect_equal(psi(c(1, 1, 1, 5)), part(c(3, 0.5, 1) / 4))
+  expect_equal(psi(1), c(part(1), 0, 0))
+  expect_identical(leaf_report(fit)$psi, double(3))
+})
+
+test_that("a group has the report of its own rows, with outcomes or without", {
+  expect_for_seeds(seq_along(edit_models), function(seed) {
+    set.seed(seed)
+    model <- edit_models[[seed]]
+    kinds <- edit_kinds()
+    fit <- edit_fit(model, edit_rows(model, kinds), max_depth = 2)
+    new <- edit_rows(model, kinds, 90)
+    new$month <- as.Date("2024-01-01") + sample(c(0, 31, 60, NA), 90, TRUE)
+    pending <- new$month %in% as.Date("2024-03-01")
+    new$y[pending] <- NA
+    report <- function(...) quiet_edit(leaf_report(fit, ...))
+    found <- report(new, by = month)
+    months <- sort(unique(new$month), na.last = TRUE)
+    each <- lapply(seq_along(months), \(i) {
+      report(new[new$month %in% months[i], ])
+    })
+    bare <- report(new[pending, !names(new) %in% c("y", "e")])
+    leaf <- factor(leaves_of(fit, new), bare$leaf)[pending & new$w > 0]
+    all.equal(
+      list(
+        unique(found$month),
+        c(found[-1]),
+        bare,
+        bare$n,
+        unique(bare$actual)
+      ),
+      list(
+        months,
+        c(do.call(rbind, each)),
+        each[[3]],
+        tabulate(leaf, nlevels(leaf)),
+        NA_real_
+      )
+    )
+  })
+})
+
+test_that("groups may be a vector, and never take a column's name", {
+  halves <- rep(c("b", "a"), 3)
+  report <- leaf_report(fit, by = halves)
+  expect_identical(report$group, rep(c("a", "b"), each = 3))
+  expect_identical(leaf_report(fit, cbind(old, n = halves), by = "n"), report)
+  rare <- factor(halves, c("z", "b", "a"))
+  expect_identical(leaf_report(fit, old, by = rare)$group[1], rare[1])
+})
+
 test_that("bad arguments are refused", {
   expect_refusal(leaf_report(fit, old, level = 95), "`level`")
-  expect_refusal(leaf_report(fit, old[1:3, "x", drop = FALSE]), "`y`")
+  expect_refusal(leaf_report(fit, old, by = c("x", "y")), "`by`")
   expect_refusal(leaf_report(fit, old, weights = 1:2), "`weights`")
   expect_refusal(leaf_report(old), "`fit`")
 })
