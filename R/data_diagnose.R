@@ -97,15 +97,25 @@ label_types <- function(labels) {
   types <- rep("word", length(labels))
   types[grepl(marker_pattern, labels, perl = TRUE)] <- "marker"
   types[grepl(number_pattern, labels, perl = TRUE)] <- "formatted"
+  types[has_common_unit(labels)] <- "formatted"
   types[!is.na(suppressWarnings(as.numeric(labels)))] <- "number"
   types[grepl("^0[0-9]+$", labels, perl = TRUE)] <- "code"
   replace(types, is.na(labels) | is_blank(labels), "blank")
 }
 
+# Flags labels such as "5 kg", if more than 12 numbers have a unit and it is the
+# same for all. One letter without a space makes a code, as in "10A".
+has_common_unit <- function(labels) {
+  pattern <- "^[-+]?[0-9][0-9.,]*(?=..)(\\h?[\\p{L}\\p{So}][\\p{L}/]*[23]?)$"
+  found <- grepl(pattern, labels, perl = TRUE)
+  units <- sub(pattern, "\\1", labels[found], perl = TRUE)
+  found & length(units) > 12L & all(units == units[1L])
+}
+
 # Whether distinct labels are numbers that something kept from being read as
 # such. Up to 12 whole numbers may be categories, also beside words, as in
-# school grades. More leave room for three stray words, and measurements for a
-# third as many as there are numbers.
+# school grades. More, or measurements, leave room for a third as many stray
+# words. Whole numbers beside several words with digits are codes like those.
 is_misread_numbers <- function(labels) {
   if (!any(grepl("^\\W*[0-9]", labels, perl = TRUE))) {
     return(FALSE)
@@ -115,9 +125,15 @@ is_misread_numbers <- function(labels) {
   fractions <- grepl(".", labels[types == "number"], fixed = TRUE)
   measured <- any(types == "formatted", fractions)
   many <- numbers > 12L
-  room <- if (measured) numbers / 3 else 3 * many
-  spoiled <- any(types %in% c("formatted", "marker", "word"), measured && many)
-  all(spoiled, numbers > 0L, sum(types == "word") <= room, types != "code")
+  words <- labels[types == "word"]
+  has_non_numbers <- any(types %in% c("formatted", "marker", "word"))
+  all(
+    numbers > 0L,
+    has_non_numbers || measured && many,
+    length(words) <= if (measured || many) numbers / 3 else 0,
+    measured || sum(grepl("[0-9]", words)) <= 3L,
+    types != "code"
+  )
 }
 
 # The label that best shows why numbers were read as text, or `NA` if there is
@@ -140,6 +156,8 @@ number_remedy <- function(label) {
     )
   } else if (grepl("^[^#]*\\p{Nd}", label, perl = TRUE)) {
     "Remove what is not part of the number, and convert it with `as.numeric()`."
+  } else if (!grepl(marker_pattern, label, perl = TRUE)) {
+    "Correct that value if it should be a number."
   } else {
     paste0(
       "If that marks a missing value, read the file with `na.strings = ",

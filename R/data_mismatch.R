@@ -15,7 +15,9 @@ check_new_column <- function(predictors, j, rows, observed, labels, argument) {
   }
   name <- predictors$name[j]
   check_spelling(unseen, levels, name, argument)
-  if (rows >= 30 && !any(labels %in% levels)) {
+  # One new level may well fill a batch, but several suggest another coding.
+  recoded <- length(unseen) > 1L || is_blank(unseen)
+  if (rows >= 30 && recoded && !any(labels %in% levels)) {
     abort(
       "empty_column",
       "None of the ", count_of(rows, "row"), " of `", argument, "` has a ",

@@ -15,15 +15,15 @@
 #' * **Measurements** from the units package are converted to their training
 #'   units. Plain numbers are taken to be in those units.
 #' * **`integer64`** (up to 2^53), **`haven_labelled`** and **`I()`** count by
-#'   their values. Rule code is right for `integer64` data if the tree was
-#'   fitted on that type.
+#'   their values.
 #' * **A matrix**, such as `poly(x, 2)`, gives one predictor for each column.
 #' * **Lists, complex numbers and raw bytes** are an error, as is text that is
 #'   not valid in its encoding.
 #'
 #' Text that holds numbers, but for a marker such as `"?"` or a format such as
-#' `"12%"` or `"$1,200"`, is an error, and so is a header that is repeated among
-#' the rows. Text that differs only in case, spaces, a final period or Unicode
+#' `"12%"`, `"5 kg"` or `"$1,200"`, is an error, and so is a header that is
+#' repeated among the rows.
+#' Text that differs only in case, spaces, a final period or Unicode
 #' form is kept apart, with a warning. A factor is always taken as meant. Time
 #' series must cover the same times.
 #'
@@ -33,12 +33,17 @@
 #' different values, and more than 8 for every 10 rows. It is either:
 #'
 #' * text or an unordered factor, such as names or dates that were not parsed;
-#' * whole numbers with the name of a key or a row number, such as `id`,
-#'   `CustomerId`, `policy_no`, `row`, or the `X` and `...1` of a file from
-#'   [write.csv()]. Other numbers, such as a time `t` from 1 to n, are
-#'   predictors.
+#' * whole numbers with the name of a key, such as `id` or `CustomerId`;
+#' * whole numbers that fill at least half of their range, with a name such as
+#'   `index`, `case`, `customerid`, `policy_no` or `PatientNumber`;
+#' * the row names of a file from [write.csv()], read as `X`, `...1` or the
+#'   like. In a data frame, that includes the names of copied rows, such as 7.1,
+#'   and numbers that restart where files were stacked. A first column `X` may
+#'   be as sparse as a sample of one row in 1,000, unless there is a `Y` too.
 #'
-#' To keep one, name it, as in `y ~ . + name`.
+#' Other numbers, such as a time `t` from 1 to n, are predictors.
+#'
+#' To keep an identifier, name it, as in `y ~ . + name`.
 #'
 #' @section The response:
 #' A regression tree's response must be numbers, logicals or durations, and
@@ -65,8 +70,8 @@
 #'
 #' New data is refused if a level differs from a training level only in case,
 #' spaces, a final period or Unicode form. It is also refused if a column that
-#' the tree uses has only unseen levels in 30 rows or more, or no value at all
-#' in 10 rows or more.
+#' the tree uses has several unseen levels and no known one in 30 rows or more,
+#' or no value at all in 10 rows or more.
 #' If training had missing values there, 30 such rows give a warning, and are an
 #' error once they are more than training had.
 #'
@@ -91,16 +96,17 @@
 #' What a term learns from the training rows is frozen, in the response too.
 #' This covers `scale()`, `poly()`, splines, and the summaries `mean()`,
 #' `weighted.mean()`, `median()`, `quantile()`, `min()`, `max()`, `range()`,
-#' `sum()`, `sd()`, `var()`, `IQR()` and `mad()`. Each term is then tried on a
-#' few rows alone, and one that still depends on the others, such as `rank(x)`,
-#' is an error.
+#' `sum()`, `sd()`, `var()`, `IQR()`, `mad()` and `nrow()`. `cut(x, 3)` keeps
+#' its breaks, and its outer intervals take the values beyond them. A `factor()`
+#' that needs its levels, for `labels` or for `relevel()`, keeps them, and any
+#' other value is then missing. Each term is also tried on a few rows alone, and
+#' one that still depends on the others, such as `rank(x)`, is an error.
 #'
 #' A term sees integers as doubles, and R's printing options do not reach it. So
 #' `factor(k)` has one level for `100000L` and `1e5`. A difference of times, as
 #' in `as.numeric(b - a)`, keeps the units that R chose for the training rows.
 #' `get(name)` stands for the column of that name. Rule code makes the same
-#' conversions, except that a function of your own gets numbers as they are
-#' stored, and labels made from numbers need `OutDec = "."`.
+#' conversions.
 #'
 #' `weights`, `counts`, `folds` and `subset` are looked for among the columns
 #' first. It is an error if a variable of that name and length differs.

@@ -96,11 +96,11 @@ lazy_identifiers <- function(table, design, draft, labels, amounts) {
     whole <- sql_count(table$db, sql_is_whole)
     aggregates <- c("COUNT(DISTINCT x)", "COUNT(*)")
     if (numbers[j]) {
-      aggregates <- c(aggregates, "MIN(x)", "MAX(x)", whole)
+      aggregates <- c(aggregates, "MIN(x)", "MAX(x)", whole, "COUNT(x)")
     }
     found <- lazy_aggregates(table, sql_double(aggregates, table$db), from)
     found <- as.double(found)
-    distinct[j] <- if (numbers[j] && found[5L] < found[2L]) 0 else found[1L]
+    distinct[j] <- if (numbers[j] && found[5L] < found[6L]) 0 else found[1L]
     rows[j] <- found[2L]
     lowest[j] <- found[3L]
     highest[j] <- found[4L]

@@ -21,7 +21,13 @@ freeze_terms <- function(terms, frame) {
     }
     expr <- freeze_term(terms$expr[[i]], values[[k]], columns, compute)
     columns <- columns[names(columns) %in% all.vars(expr)]
-    if (!is_rowwise(expr, values[[k]], columns, compute)) {
+    agrees <- probe_term(expr, values[[k]], columns, compute)
+    if (anyNA(agrees)) {
+      expr <- freeze_levels(expr, compute)
+      agrees <- probe_term(expr, values[[k]], columns, compute)
+    }
+    # A term that still fails on a few rows will say so itself when predicting.
+    if (!all(agrees, na.rm = TRUE)) {
       abort(
         "term",
         "The term `", terms$label[i], "` depends on the other rows, so it ",
@@ -44,7 +50,7 @@ freeze_terms <- function(terms, frame) {
 
 summary_functions <- c(
   c("mean", "weighted.mean", "median", "quantile", "min", "max", "range"),
-  c("sum", "sd", "var", "IQR", "mad")
+  c("sum", "sd", "var", "IQR", "mad", "nrow")
 )
 
 # `compute(expr)` is an expression's value on the training rows, or `NULL`.
@@ -52,6 +58,9 @@ freeze_term <- function(expr, value, columns, compute) {
   with_constants <- function(call, value) {
     if (identical(call[[1L]], quote(base::scale))) {
       call[[1L]] <- quote(scale)
+    }
+    if (function_name(call) == "cut") {
+      call <- freeze_breaks(call, value, compute)
     }
     stats::makepredictcall(value, call)
   }
@@ -63,7 +72,7 @@ freeze_term <- function(expr, value, columns, compute) {
       NULL
     } else if (name %in% summary_functions) {
       own_copy(compute(call))
-    } else if (name %in% c("scale", "poly", "ns", "bs")) {
+    } else if (name %in% c("scale", "poly", "ns", "bs", "cut")) {
       freeze_arguments(with_constants(call, compute(call)), bound)
     }
   }
@@ -82,6 +91,40 @@ freeze_term <- function(expr, value, columns, compute) {
     expr <- freeze_units(expr, compute)
   }
   expr
+}
+
+# Writes the breaks into `cut(x, 3)`. The outer intervals keep their labels, and
+# also take the values beyond the training range.
+freeze_breaks <- function(call, value, compute) {
+  given <- value_or_null(match.call(cut.default, call))
+  count <- compute(given$breaks)
+  x <- if (is.numeric(count) && length(count) == 1L) compute(given$x)
+  if (!is.numeric(x) || length(unique(x[!is.na(x)])) < 2L) {
+    return(call)
+  }
+  ends <- as.double(range(x, na.rm = TRUE))
+  breaks <- seq.int(ends[1L], ends[2L], length.out = as.integer(count + 1))
+  given$breaks <- c(-Inf, breaks[-c(1L, length(breaks))], Inf)
+  given$labels <- levels(value) %||% FALSE
+  given$include.lowest <- TRUE
+  given
+}
+
+# Writes the training levels into each `factor()`, for a term that fails without
+# them, as `factor(am, labels = c("a", "m"))` does on one row.
+freeze_levels <- function(expr, compute) {
+  map_names(expr, as.name, function(call, bound) {
+    name <- sub("^as[.]", "", function_name(call))
+    if (name %in% c("factor", "ordered") && !any(all.vars(call) %in% bound)) {
+      given <- match.call(factor, call)
+      x <- if (is.null(given$levels)) compute(given$x)
+      if (!is.null(x)) {
+        given[[1L]] <- as.name(name)
+        given$levels <- if (is.object(x)) levels(factor(x)) else sort(unique(x))
+        given
+      }
+    }
+  })
 }
 
 # Fixes the units of each difference of times, which R picks by the smallest.
@@ -119,18 +162,21 @@ as_difftime_call <- function(expr, compute) {
   }
 }
 
-# Whether a few rows on their own get the values that they have among all.
-is_rowwise <- function(expr, value, columns, compute) {
+# For each of several batches of a few rows, whether they get the values that
+# they have among all rows. It is `NA` where the term fails.
+probe_term <- function(expr, value, columns, compute) {
   agrees <- function(rows, given = lapply(columns, take_rows, rows)) {
     alone <- compute(expr, given)
-    # A term that fails on a few rows will say so itself when predicting.
-    is.null(alone) ||
-      same_values(take_rows(alone, seq_along(rows)), take_rows(value, rows))
+    if (is.null(alone)) {
+      return(NA)
+    }
+    same_values(take_rows(alone, seq_along(rows)), take_rows(value, rows))
   }
   n <- NROW(value)
-  n < 2L ||
-    all(vapply(probe_rows(columns, n), agrees, NA)) &&
-      agrees(1L, with_equal_times(columns))
+  if (n > 1L) {
+    batches <- probe_rows(columns, n)
+    c(vapply(batches, agrees, NA), agrees(1L, with_equal_times(columns)))
+  }
 }
 
 # Besides a few fixed places, the probes are where capping, filling in or
@@ -171,7 +217,7 @@ reads_codes <- function(expr, value, columns, compute) {
   from_text <- compute(expr, columns)
   is.null(from_text) ||
     !same_values(from_text, value) ||
-    !is_rowwise(expr, value, columns, compute)
+    !all(probe_term(expr, value, columns, compute), na.rm = TRUE)
 }
 
 same_values <- function(x, y) {

@@ -9,7 +9,7 @@ predictor_code <- function(predictor, terms) {
     needs <- terms$needs[[predictor$term]]
     numbers <- any(terms$inputs$kind[terms$inputs$name %in% needs] == "number")
     spells <- spells_decimals(term, predictor$levels, numbers)
-    expr <- standalone_term(expr, needs, terms$env, spells)
+    expr <- standalone_term(expr, needs, terms, spells)
   }
   code <- term_code(expr)
   if (predictor$part == 0L) {
@@ -34,7 +34,7 @@ called_functions <- function(expr) setdiff(all.names(expr), all.vars(expr))
 
 # A term that needs more than R's own functions becomes a call to a function of
 # its columns, which holds the rest.
-standalone_term <- function(expr, needs, env, spells) {
+standalone_term <- function(expr, needs, terms, spells) {
   if (spells) {
     expr <- bquote({
       .old <- options(scipen = 10, digits = 7, OutDec = ".")
@@ -43,7 +43,7 @@ standalone_term <- function(expr, needs, env, spells) {
     })
   }
   arguments <- rlang::rep_named(needs, list(rlang::missing_arg()))
-  code <- closure_code(rlang::new_function(arguments, expr, env))
+  code <- closure_code(rlang::new_function(arguments, expr, terms$env))
   if (call_name(code) == "local") {
     # Neither a column nor the workspace may stand in for a name of base R.
     code[[3L]] <- quote(new.env(parent = baseenv()))
@@ -52,7 +52,19 @@ standalone_term <- function(expr, needs, env, spells) {
   } else {
     return(expr)
   }
-  as.call(c(code, lapply(needs, as.name)))
+  numbers <- terms$inputs$name[terms$inputs$kind == "number"]
+  columns <- lapply(needs, as.name)
+  columns[needs %in% numbers] <- lapply(
+    columns[needs %in% numbers],
+    as_doubles_code
+  )
+  as.call(c(code, columns))
+}
+
+# What `as_doubles()` does. A matrix keeps its shape, and a double its class.
+as_doubles_code <- function(x) {
+  wide <- bquote(if (inherits(.(x), "integer64")) as.numeric(.(x)) else .(x))
+  bquote(if (is.integer(.(x))) .(x) + 0 else .(wide))
 }
 
 # A function as source, inside `local()` with the objects that it uses. `seen`

@@ -125,3 +125,17 @@ test_that("a header in the middle of a file is one error that names its row", {
   baskets <- data.frame(milk = c("milk", "", "milk"), tea = c("tea", "tea", ""))
   expect_silent(cart_regressor(baskets, 1:3))
 })
+
+test_that("many stray words or a unit do not hide numbers, but codes pass", {
+  fit <- function(x) cart_regressor(x, seq_along(x) %% 3, max_depth = 1)
+  refused <- function(x) {
+    conditionMessage(expect_error(fit(x), class = "cartreg_text_numbers_error"))
+  }
+  expect_match(refused(c(1:30, "?", "tbd", "none", "x", "err")), "na.strings")
+  expect_match(refused(paste(1:40, "kg")), "Remove what is not part")
+  expect_match(refused(paste0(1:40 / 4, "km/h")), "Remove what is not part")
+  expect_false(grepl("na.strings", refused(c(1:22, "X", "Y"))))
+  expect_silent(fit(paste0(10:49, "A")))
+  expect_silent(fit(c("1st", "2nd", "3rd", paste0(4:20, "th"))))
+  expect_silent(fit(c(1001:1040, paste("PC", 1:10))))
+})

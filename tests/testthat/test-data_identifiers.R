@@ -75,3 +75,49 @@ test_that("counts leave out what the expanded table does", {
   }
   expect_identical(predictors_of(y ~ ., d[rep(1:20, 3), ]), c("g", "x"))
 })
+
+through_csv <- function(d) read.csv(text = capture.output(write.csv(d)))
+
+test_that("row names are left out of resampled, gappy and stacked files", {
+  set.seed(1)
+  resampled <- function() through_csv(iris[sample(150, replace = TRUE), ])
+  whole <- through_csv(iris)
+  tables <- list(
+    resampled(),
+    rbind(resampled(), resampled()),
+    transform(whole, X = replace(X, 7, NA)),
+    transform(whole, X = c(1:80, 1:70)),
+    transform(whole, X = sample(50000, 150))
+  )
+  for (d in tables) {
+    expect_identical(predictors_of(Sepal.Length ~ ., d), names(iris)[-1])
+  }
+  noise <- data.frame(
+    matrix(runif(2000), 400),
+    y = rep(c("a", "b"), c(360, 40))
+  )
+  balanced <- through_csv(noise[c(1:400, rep(361:400, 8)), ])
+  expect_identical(count_leaves(cart_classifier(y ~ ., balanced)), 1L)
+})
+
+test_that("a name that a measurement may have needs numbers in a run", {
+  set.seed(1)
+  kept <- function(name, x, ...) {
+    d <- data.frame(x, w = runif(100), z = runif(100), ...)
+    name %in% predictors_of(z ~ ., setNames(d, c(name, names(d)[-1])))
+  }
+  names <- c("customerid", "PatientNumber", "case", "record", "subject")
+  for (name in c(names, "Index", "items_no")) {
+    expect_false(kept(name, 1:100))
+    expect_false(kept(name, sample(140, 100)))
+    expect_true(kept(name, sample(500, 100)))
+  }
+  close <- data.frame(X = c(1:20 * 9.13, 9.5), g = 1, y = c(1:20, 1) > 10)
+  expect_identical(predictors_of(y ~ ., close), c("X", "g"))
+  expect_true(kept("week_number", 1:100))
+  expect_true(kept("X", sample(500, 100), Y = sample(500, 100)))
+  expect_true(kept("X", 1:20, Y = rep(1:5, each = 20)))
+  expect_true(kept("X", sample(1e6, 100)))
+  expect_true(kept("X", 1:100 + runif(100)))
+  expect_true(kept("X", sample(20, 100, replace = TRUE)))
+})

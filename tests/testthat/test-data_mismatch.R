@@ -118,3 +118,12 @@ test_that("a level in another spelling is refused, and both are shown", {
   genes <- cart_regressor(factor(c("AA", "Aa")), 1:2)
   expect_warning(predict(genes, "aa"), class = "cartreg_unseen_level_warning")
 })
+
+test_that("one new level may fill a batch", {
+  fit <- cart_regressor(c("a", "b", "b"), c(1, 5, 5), prune = "none")
+  expect_warning(
+    expect_identical(predict(fit, rep("c", 100)), rep(5, 100)),
+    class = "cartreg_unseen_level_warning"
+  )
+  expect_error(predict(fit, rep("", 100)), class = "cartreg_empty_column_error")
+})

@@ -475,3 +475,14 @@ test_that("progress is told by level, or by leaf", {
   by_leaf <- stage_reporter(told, list(max_depth = Inf, max_leaves = 10))
   expect_identical(by_leaf(3, 2), list(0.3, "leaf 4 of 10"))
 })
+
+test_lazily("63 text columns are fitted", on = "SQLite", function(con) {
+  set.seed(1)
+  rows <- as.data.frame(matrix(sample(letters[1:17], 63 * 400, TRUE), 400))
+  rows$y <- (rows$V63 < "h") + runif(400)
+  rows$id <- c(NA, 2:400)
+  lazy <- lazy_rows(con, rows)
+  fit <- expect_same_fit(y ~ ., lazy, rows, max_depth = 1, limit = 2e4)$fit
+  expect_identical(tree_nodes(fit)$variable[1], "V63")
+  expect_identical(fit$terms$left_out, "id")
+})

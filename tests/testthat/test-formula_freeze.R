@@ -9,6 +9,13 @@ test_that("a summary of the training rows is frozen into its term", {
     pmin(t, 5 * median(t, na.rm = TRUE)),
     cut(t, quantile(t, na.rm = TRUE)),
     I(scale(g)^2),
+    I(g / nrow(d)),
+    cut(g, 3),
+    cut(sqrt(t), 7, right = FALSE),
+    I(2 * cut(t, breaks = 40, labels = FALSE)),
+    factor(g, labels = c("s", "m", "l")),
+    ordered(g > 4, labels = c("s", "l")),
+    as.integer(relevel(as.factor(g), "6")),
     sapply(g, function(v) max(v, 5) - min(g))
   )
   rows <- c(40, 31, 2)
@@ -39,7 +46,6 @@ test_that("any other term that depends on its batch is refused", {
     as.numeric(factor(s)),
     seq_along(t),
     rank(t),
-    cut(t, 4),
     c(NA, diff(t^2))
   )
   for (term in terms) {
@@ -65,4 +71,22 @@ test_that("a difference of times inside a user's function must have units", {
   expect_silent(cart_regressor(y ~ fixed(a, b), d))
   d$b[7] <- start + 60
   expect_error(cart_regressor(y ~ loose(a, b), d), class = "cartreg_term_error")
+})
+
+test_that("frozen levels and breaks mean the same in any batch", {
+  d <- data.frame(k = c(4L, 6L, 100000L), y = rep(c(1, 2, 9), 4))
+  new <- data.frame(k = c(6L, 100000L, 200000L))
+  labelled <- y ~ factor(k, labels = c("s", "m", "l"))
+  for (formula in c(labelled, y ~ as.integer(relevel(factor(k), "6")))) {
+    fit <- cart_regressor(formula, d, prune = "none")
+    expect_identical(predict(fit, new)[1:2], c(2, 9))
+    expect_identical(predict(fit, new[2, , drop = FALSE]), 9)
+    expect_true_rules(fit, new)
+  }
+  fit <- cart_regressor(labelled, d, prune = "none")
+  expect_identical(predict(through_json(fit), new), predict(fit, new))
+  fit <- cart_regressor(y ~ cut(k, 2), d, prune = "none")
+  beyond <- data.frame(k = c(-Inf, -1e6, 1e6))
+  expect_identical(predict(fit, beyond), c(1.5, 1.5, 9))
+  expect_identical(predict(through_json(fit), beyond), c(1.5, 1.5, 9))
 })

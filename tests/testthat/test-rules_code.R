@@ -227,3 +227,15 @@ test_that("a cut just below a round number reads as a strict test", {
   skip_if_not_installed("bit64")
   expect_true_rules(fit, data.frame(age = bit64::as.integer64(19:31)))
 })
+
+test_that("code gives the user's function doubles, as predict() does", {
+  square <- function(k) k * k
+  rows <- data.frame(k = 1:30 * 10000L, y = sqrt(1:30))
+  rows$m <- cbind(rows$k, 1L)
+  for (formula in c(y ~ square(k), y ~ square(m)[, 1], y ~ square(k / 7))) {
+    expect_true_rules(cart_regressor(formula, rows, max_depth = 3), rows)
+  }
+  skip_if_not_installed("bit64")
+  fit <- cart_regressor(y ~ square(k), rows, max_depth = 3)
+  expect_true_rules(fit, data.frame(k = bit64::as.integer64(10^(1:12))))
+})
