@@ -63,12 +63,14 @@ fit_design <- function(
   data$counts <- rows$counts
 
   cases <- count_cases(rows, used)
+  check_guided_counts(settings, rows$counts, cases)
   settings <- auto_settings(settings, named, cases)
   growing <- settings_for_core(settings, cases)
   if (length(folds) == 1L && !is_fold_list(folds)) {
     check_number(folds, "folds", 2, whole = TRUE)
   }
   folds <- if (cross_validates(growing)) {
+    data$names <- learned$predictors$name
     assign_folds(folds, data, rows, design$frame, settings, named)
   }
   check_fold_events(folds, data, settings)

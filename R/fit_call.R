@@ -62,7 +62,7 @@ fit_frame <- function(given, by_row, settings, threads, device, named) {
   if (is_table) {
     by_row <- with_table_counts(by_row, frame, given$formula)
   }
-  by_row <- weights_as_counts(by_row, frame)
+  by_row <- weights_as_counts(by_row, frame, given)
   design <- row_design(given, frame, by_row)
 
   values <- lapply(by_row, `[[`, "value")
@@ -125,7 +125,7 @@ with_table_counts <- function(by_row, frame, formula) {
   by_row
 }
 
-weights_as_counts <- function(by_row, frame) {
+weights_as_counts <- function(by_row, frame, given) {
   weights <- by_row$weights
   if (is.null(weights) || !is.null(by_row$counts)) {
     return(by_row)
@@ -133,7 +133,7 @@ weights_as_counts <- function(by_row, frame) {
   if (inherits(weights$value, "hardhat_frequency_weights")) {
     weights$value <- as.double(unclass(weights$value))
     weights$reason <- "frequency"
-  } else if (is_cross_table(frame, weights)) {
+  } else if (is_cross_table(weights, frame, given)) {
     weights$reason <- "cross-table"
   } else {
     return(by_row)
@@ -146,22 +146,31 @@ weights_as_counts <- function(by_row, frame) {
 # Whether the rows are the cells of a table and `weights` its counts: the other
 # columns are labels, and each row is another combination of them. Empty cells
 # may be left out, but an identifier never fills more than half of its table.
-is_cross_table <- function(frame, weights) {
-  could_count <- !is.null(weights$column) &&
+is_cross_table <- function(weights, frame, given) {
+  could_count <- !is.null(weights$column %||% weights$picked) &&
     !inherits(weights$value, "hardhat_importance_weights") &&
     rlang::is_integerish(weights$value)
   if (!could_count) {
     return(FALSE)
   }
-  margins <- frame$columns[names(frame$columns) != weights$column]
+  rows <- length(weights$value)
+  margins <- if (is.null(frame)) {
+    c(as_frame(given$x, "x")$columns, list(given$y))
+  } else {
+    frame$columns[names(frame$columns) != weights$column]
+  }
+  # A file may add row numbers, and code a label of two values as numbers.
+  margins <- Filter(function(x) !identical(x, seq_len(rows)), margins)
   is_labels <- function(x) {
-    is_vector(x) && (is.factor(x) || is.character(x) || is.logical(x))
+    is_vector(x) &&
+      length(x) == rows &&
+      (is.factor(x) || is.character(x) || length(unique(x)) <= 2L)
   }
   if (!all(vapply(margins, is_labels, NA))) {
     return(FALSE)
   }
   sizes <- lengths(lapply(margins, unique))
   sum(sizes > 1L) > 1L &&
-    prod(sizes) < 2 * frame$rows &&
-    anyDuplicated(list2DF(margins)) == 0L
+    prod(sizes) < 2 * rows &&
+    anyDuplicated(list2DF(unname(margins))) == 0L
 }

@@ -73,7 +73,6 @@ criteria <- list(
 
 # A row of the table:
 #   label, value   what the loss and a node's value are called
-#   link           the scale on which the terms of a leaf add up
 #   parameters     the loss's own arguments, checked, which join the settings
 #   check          refuses a response, as `check_amounts()` does
 #   variance_power the power of the mean that the variance goes with
@@ -91,7 +90,6 @@ criteria <- list(
 new_criterion <- function(
   label,
   value = "mean",
-  link = "identity",
   parameters = NULL,
   check = function(y, used, name, fitting = TRUE) NULL,
   variance_power = 0,

@@ -164,6 +164,10 @@ check_fold_events <- function(folds, data, settings) {
     return(invisible())
   }
   positive <- data$response > 0
+  # No choice of folds can test a split on one event.
+  if (sum(positive, na.rm = TRUE) == 1L) {
+    return(invisible())
+  }
   barren <- if (is.null(folds$train)) {
     held <- unique(folds$fold[positive[folds$row]])
     length(held) == 1L && max(folds$fold) > 1L

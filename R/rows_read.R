@@ -77,7 +77,7 @@ stored_rows <- function(fit, frame, request) {
   if (request$use != "report") {
     given <- Filter(Negate(is.null), given)
   }
-  rows[names(given)] <- source_values(given, fit, NULL, rows$response)
+  rows[names(given)] <- source_values(given, NULL, rows$response)
   rows
 }
 
@@ -94,7 +94,7 @@ frame_outcomes <- function(fit, frame, rows, request) {
   use <- request$use
   rows <- frame_response(fit, frame, rows, request)
   sources <- row_sources(fit, frame, request$weights)
-  rows[names(sources)] <- source_values(sources, fit, frame, rows$response)
+  rows[names(sources)] <- source_values(sources, frame, rows$response)
   rows$sources <- sources
   # What was given to the fit as a vector is in no column of its own rows.
   lend <- function(part) {
@@ -103,7 +103,12 @@ frame_outcomes <- function(fit, frame, rows, request) {
       stored
     }
   }
-  unnamed <- setdiff(names(no_sources), if (use != "own") names(fit$sources))
+  # A score never borrows them, or it would depend on the order of the rows.
+  unnamed <- switch(
+    use,
+    own = names(no_sources),
+    fit = setdiff(names(no_sources), names(fit$sources))
+  )
   for (part in setdiff(unnamed, names(sources))) {
     rows[[part]] <- lend(part)
   }

@@ -82,7 +82,7 @@ counts_by_weights <- function(fit) {
   isTRUE(fit$counted %in% c("frequency", "cross-table"))
 }
 
-source_values <- function(sources, fit, frame, response) {
+source_values <- function(sources, frame, response) {
   read <- function(source, part) {
     if (is.null(source)) {
       return(NULL)

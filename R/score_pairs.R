@@ -200,7 +200,7 @@ other_pairs <- function(object, newdata, truth, weights) {
     sources = list(weights = column_named(called) %||% called)
   )
   sources <- row_sources(list(sources = stored_sources(design)), frame, weights)
-  values <- source_values(sources, NULL, frame, rows$truth)
+  values <- source_values(sources, frame, rows$truth)
   rows$weights <- case_weights(values) %||% rows$weights
   c(rows, list(counts = values$counts))
 }

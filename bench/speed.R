@@ -199,7 +199,12 @@ cases <- list(
     models <- lapply(libraries[1:2], function(fit) fit(boston, 10, 2))
     row <- boston[1, ]
     runs <- lapply(models, function(model) function() model(row))
+    bare <- list(
+      cartreg = function() cart_regressor(y ~ ., boston),
+      rpart = function() rpart::rpart(y ~ ., boston)
+    )
     rbind(
+      ratios("Boston, the bare call", time_in_turn(bare, rounds, 50)$seconds),
       compare_fits("Boston, one fit", boston, "rpart", calls = 200),
       ratios(
         "Boston, one row predicted",
@@ -225,7 +230,7 @@ cases <- list(
   full = function() {
     data <- friedman(1e6)
     runs <- list(
-      cartreg = function() nobs(cart_regressor(y ~ ., data)),
+      cartreg = function() nobs(cart_regressor(y ~ ., data, prune = "none")),
       `Our depth 10` = function() fit_cartreg(data, 10, 2)
     )
     ratios("1,000,000 rows, full tree", time_in_turn(runs, rounds)$seconds)
@@ -237,10 +242,10 @@ cases <- list(
   },
   show = function() {
     data <- friedman(1e5)
-    fit <- cart_regressor(y ~ ., data)
+    fit <- cart_regressor(y ~ ., data, prune = "none")
     picture <- tempfile(fileext = ".png")
     runs <- list(
-      fit = function() cart_regressor(y ~ ., data),
+      fit = function() cart_regressor(y ~ ., data, prune = "none"),
       print = function() capture.output(print(fit)),
       summary = function() capture.output(summary(fit)),
       plot = function() {

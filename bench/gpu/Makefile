@@ -1,13 +1,14 @@
 # Builds the benchmark from the core alone: no R, Rcpp or OpenCL headers. It
-# leaves out linear leaves, the only users of Armadillo.
+# leaves out equations and classes, the only users of Armadillo.
 CORE = ../../src/core
 BUILD = build
 CXXFLAGS = -O2
 
-FOLDERS = util data tree loss search/greedy source/memory source/gpu fit
-LEFT_OUT = %/metrics.cpp %/stretches.cpp %/loss_bound.cpp $(CORE)/search/greedy/linear_%
+FOLDERS = util data tree loss search search/greedy source/memory source/gpu fit
+LEFT_OUT = linear_algebra linear_error linear_search loss_bound row_sums segments \
+  class_splitter splitter
 SOURCES = $(CORE)/leaf/leaf_model.cpp \
-  $(filter-out $(LEFT_OUT),$(wildcard $(FOLDERS:%=$(CORE)/%/*.cpp)))
+  $(filter-out $(addprefix %/,$(LEFT_OUT:=.cpp)),$(wildcard $(FOLDERS:%=$(CORE)/%/*.cpp)))
 OBJECTS = $(SOURCES:$(CORE)/%.cpp=$(BUILD)/%.o)
 COMPILE = mkdir -p $(@D) && $(CXX) -std=c++17 -pthread -I../../src -MMD $(CXXFLAGS) -c $< -o $@
 

@@ -22,7 +22,9 @@ Request request_for(const LossSpec& loss, bool weighted, Index depth) {
   Request request;
   request.settings.loss = make_loss(loss);
   request.settings.leaf_model = std::make_shared<ConstantModel>();
-  request.settings.splitter = make_splitter(loss, weighted);
+  request.settings.splitter = loss.family == LossSpec::Family::kSquared
+                                  ? squared_splitter(weighted)
+                                  : tweedie_splitter(loss);
   request.settings.max_depth = depth;
   return request;
 }
@@ -76,10 +78,10 @@ const LossCase kLosses[] = {
 bool check(const gpu::DeviceInfo& info, Index rows) {
   const auto device = std::make_shared<gpu::Device>(info);
   bool all_same = true;
-  for (const bench::Hardship& hardship : bench::kHardships) {
-    std::printf("%-15s", hardship.name);
+  for (const bench::HardCase& hard_case : bench::kHardCases) {
+    std::printf("%-15s", hard_case.name);
     for (const LossCase& loss : kLosses) {
-      bench::Data data = bench::hard_table(hardship, rows);
+      bench::Data data = bench::hard_table(hard_case, rows);
       for (double& y : data.y) y = std::isnan(y) ? y : loss.response(y);
       const Sample sample = data.sample();
       Request request =

@@ -66,13 +66,13 @@ inline Data friedman(Index rows, Index columns) {
   return data;
 }
 
-struct Hardship {
+struct HardCase {
   const char* name;
   void (*apply)(Data& data, Index row, Random& random);
 };
 
-// Each spoils one row of a table from `friedman()` with six columns.
-inline const Hardship kHardships[] = {
+// Each changes one row of a table from `friedman()` with six columns.
+inline const HardCase kHardCases[] = {
     {"plain", [](Data&, Index, Random&) {}},
     {"ties",
      [](Data& d, Index i, Random&) {
@@ -95,7 +95,7 @@ inline const Hardship kHardships[] = {
        d.w.push_back(d.x[3][i] < 0.5 ? 1e-40 : 1);
        if (d.x[0][i] < 0.3) d.y[i] *= 1e-30;
      }},
-    {"gaps",
+    {"missing values",
      [](Data& d, Index i, Random& random) {
        for (auto& column : d.x) {
          if (random.uniform() < column[i] / 3) column[i] = cartreg::kNaN;
@@ -109,10 +109,10 @@ inline const Hardship kHardships[] = {
              i % 50 == j ? cartreg::kNaN : std::ceil(d.x[j][i] * d.levels[j]);
      }}};
 
-inline Data hard_table(const Hardship& hardship, Index rows) {
+inline Data hard_table(const HardCase& hard_case, Index rows) {
   Data data = friedman(rows, 6);
   Random random(2);
-  for (Index i = 0; i < rows; ++i) hardship.apply(data, i, random);
+  for (Index i = 0; i < rows; ++i) hard_case.apply(data, i, random);
   return data;
 }
 

@@ -150,6 +150,42 @@ test_that("a cross-table gives the tree of its people", {
   expect_gt(glance(fit)$cv.accuracy, 0.78)
 })
 
+test_that("a cross-table is known after recoding, from a file, and as x and y", {
+  cells <- as.data.frame(Titanic)
+  coded <- transform(cells, Survived = as.integer(Survived == "Yes"))
+  fits <- list(
+    cart_classifier(Survived ~ ., coded, weights = Freq),
+    cart_classifier(Survived ~ ., cbind(X = 1:32, cells), weights = Freq),
+    cart_classifier(cells[1:3], cells$Survived, weights = cells$Freq)
+  )
+  for (fit in fits) {
+    expect_equal(nobs(fit), 2201)
+    expect_gt(glance(fit)$cv.accuracy, 0.78)
+  }
+})
+
+test_that("a guided search refuses counts that it cannot expand", {
+  expect_error(
+    cart_regressor(
+      1:40,
+      1:40,
+      counts = rep(5e6, 40),
+      leaf = "linear",
+      search = "guided",
+      max_leaves = 2
+    ),
+    "as `weights`",
+    class = "cartreg_limit_error"
+  )
+})
+
+test_that("the order of the columns does not change the folds", {
+  path <- function(d) {
+    pruning_path(cart_regressor(mpg ~ ., d, max_depth = 1, prune = "auto"))
+  }
+  expect_equal(path(rev(mtcars[c(1, 4:7)])), path(mtcars[c(1, 4:7)]))
+})
+
 test_that("huge counts are not expanded", {
   cells <- as.data.frame(Titanic)
   cells$Freq <- cells$Freq * 9e5

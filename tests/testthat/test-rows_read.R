@@ -47,6 +47,7 @@ test_that("weights that were a vector stay with their own rows", {
   fit <- cart_regressor(y ~ x, d, weights = c(99, 1), max_depth = 0)
   expect_equal(fitted(refit_tree(fit, d)), c(0.1, 0.1))
   expect_refusal(refit_tree(fit, d[2:1, ]), "fitted with weights")
+  expect_equal(c(rmse(fit, d), rmse(fit, d[2:1, ])), rep(sqrt(49.01), 2))
 })
 
 test_that("counts give what the expanded table gives", {

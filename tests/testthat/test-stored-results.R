@@ -28,4 +28,13 @@ for (folder in Sys.glob(test_path("fixtures", "results-*"))) {
       expect_stored_results(from_json, name)
     }
   })
+
+  is_plain <- function(fit) is.null(fit$edited) && is.null(fit$tree$linear)
+  for (name in names(Filter(is_plain, stored$fits))) {
+    test_that(paste(basename(folder), name, "grows the same tree again"), {
+      again <- update(stored$fits[[name]], data = stored$data)
+      wanted <- stored$results[[name]]$nodes
+      expect_equal(as_stored(tree_nodes(again), wanted), wanted)
+    })
+  }
 }

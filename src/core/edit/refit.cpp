@@ -6,6 +6,7 @@
 
 #include "core/edit/isotonic.h"
 #include "core/edit/leaf_order.h"
+#include "core/fit/size.h"
 #include "core/loss/node_losses.h"
 #include "core/tree/prune.h"
 
@@ -147,22 +148,11 @@ class Refitter {
         {std::move(tree_)},
         {leaves, measure_losses, 0, plan_.shrink * sample_.units().weight},
         sample_.units(), loss_, workers_.monitor());
-    if (sample_.has_counts()) count_cases(fit.tree);
+    count_cases(fit.tree, sample_, plan_.leaves);
     return fit;
   }
 
  private:
-  // Leaf fitters read `n` as copies of rows, so this comes last.
-  void count_cases(Tree& tree) const {
-    std::vector<double> cases(tree.size());
-    for (const Index row : sample_.rows())
-      cases[plan_.leaves[row] - 1] += sample_.cases(row);
-    for (Index i = tree.size(); i-- > 0;) {
-      tree.nodes[i].n = static_cast<Index>(std::llround(cases[i]));
-      cases[tree.nodes[i].parent] += cases[i];
-    }
-  }
-
   // Calls task(node) for those that have rows.
   template <class Task>
   void each_node(Task&& task) {

@@ -19,17 +19,10 @@ void losses_on_rows(Tree& tree, const LossFunction& loss, const Sample& sample,
          i < end; ++i) {
       if (i % 1024 == 0) workers.monitor().check();
       const Index row = rows[i];
-      const auto add = [&](Index node) {
+      tree.visit_path(sample.table(), row, leaves, [&](Index node) {
         losses[part][node] +=
             sample.weight(row) * loss.loss_at(tree, node, sample, row);
-      };
-      if (leaves == nullptr) {
-        tree.descend(sample.table(), row, add);
-        continue;
-      }
-      for (Index at = leaves[row] - 1; at > 0; at = tree.nodes[at].parent)
-        add(at);
-      add(0);
+      });
     }
   });
   for (Index i = 0; i < tree.size(); ++i) {

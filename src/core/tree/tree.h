@@ -29,7 +29,7 @@ enum class Stop : std::uint8_t {
   kMaxDepth,
   kMinSplit,
   kAlike,    // no predictor varies in it
-  kRefused,  // every split is illegal, or is not worth its charge
+  kRefused,  // every split is illegal, or is not worth its penalty
   kMaxLeaves,
   kPruned,
 };
@@ -126,6 +126,15 @@ struct Tree {
       const double x = table.columns[node.split.column].values[row];
       at = node.split.goes_left(x) ? at + 1 : node.right;
     }
+  }
+
+  // The same from its leaf up, if `leaves` has each row's, counted from 1.
+  template <class Visit>
+  void visit_path(const Table& table, Index row, const int* leaves,
+                  Visit&& visit) const {
+    if (leaves == nullptr) return descend(table, row, visit);
+    for (Index at = leaves[row] - 1; at > 0; at = nodes[at].parent) visit(at);
+    visit(0);
   }
 
   // What `node` would predict for `row` if it were a leaf.

@@ -61,8 +61,8 @@ DeviceTable::DeviceTable(Device& on, const Sample& of, Index most_buckets,
   has_missing.zeros(width);
   device.run("find_buckets", std::size_t{tiles_in(rows)} * (stride / 4),
              {x, y, all_edges, first_cells, rows, width, buckets, has_missing});
-  const Buffer<Index> gaps = has_missing.read(0, width);
-  for (Index j = 0; j < width; ++j) columns[j].has_missing = gaps[j] != 0;
+  const Buffer<Index> missing = has_missing.read(0, width);
+  for (Index j = 0; j < width; ++j) columns[j].has_missing = missing[j] != 0;
 }
 
 DeviceStore::DeviceStore(std::shared_ptr<Device> device, const Sample& sample,

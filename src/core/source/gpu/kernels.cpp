@@ -59,7 +59,7 @@ uint part_of(double value, global const double* edges, uint part, uint parts) {
 
 constexpr char kPreparing[] = R"(
 // A work-group buckets four columns of a tile, and writes a word for each row.
-// Unused rows have no response, and their gaps do not count.
+// Unused rows have no response, and their missing values do not count.
 kernel void find_buckets(global const double* x, global const double* y,
                          global const double* all_edges,
                          global const uint* first_cell, uint rows, uint width,
@@ -72,7 +72,7 @@ kernel void find_buckets(global const double* x, global const double* y,
   EACH(k, columns * BUCKETS) edges[k] = all_edges[4 * word * BUCKETS + k];
   SYNC;
 
-  uint gaps = 0;
+  uint missing = 0;
   EACH(i, min(TILE_ROWS, rows - first)) {
     const uint row = first + i;
     uint packed = 0;
@@ -84,14 +84,14 @@ kernel void find_buckets(global const double* x, global const double* y,
         bucket += value > edges[k * BUCKETS + bucket + step - 1] ? step : 0;
       if (isnan(value)) {
         bucket = first_cell[j + 1] - first_cell[j] - 1;
-        gaps |= isnan(y[row]) ? 0 : 1 << k;
+        missing |= isnan(y[row]) ? 0 : 1 << k;
       }
       packed |= (bucket & 255) << (8 * k);
     }
     buckets[(ulong)row * words + word] = packed;
   }
   for (uint k = 0; k < columns; ++k)
-    if (gaps >> k & 1) atomic_or(&has_missing[4 * word + k], 1);
+    if (missing >> k & 1) atomic_or(&has_missing[4 * word + k], 1);
 }
 
 kernel void gather(global const uint* order, uint n, global const double* from,
