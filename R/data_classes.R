@@ -145,14 +145,6 @@ weigh_classes <- function(response, totals, settings) {
   replace(weights, is.na(weights), 1)
 }
 
-# New values of the response as codes. Any class that did not occur in training
-# has the code after the last.
-class_codes <- function(values, response) {
-  y <- known_classes(values, response)
-  classes <- response$classes
-  (match(levels(y), classes, length(classes) + 1L) - 1)[y]
-}
-
 # New values of the response as a factor, with the training levels first.
 known_classes <- function(values, response, name = response$name) {
   y <- as_classes(values, name, response$levels)
@@ -181,13 +173,6 @@ known_classes <- function(values, response, name = response$name) {
 class_labels <- function(y, response) {
   index <- match(response$classes, response$levels)[y + 1L]
   new_factor(index, own_copy(response$levels), response$kind == "ordered")
-}
-
-# The weight of each row's class, or `NULL` if the fit has no such weights.
-row_class_weights <- function(y, response) {
-  if (!is.null(response$class_weights)) {
-    replace(c(response$class_weights, 1)[y + 1], is.na(y), 1)
-  }
 }
 
 # Sums `weights`, or counts rows, in a matrix of `size`: groups by classes.

@@ -275,7 +275,10 @@ core_data <- function(
     layout = list(
       whole = kind %in% c("ordered", "date", "time"),
       levels = lengths(predictors$levels) * (kind != "ordered"),
-      direction = monotone_directions(settings$monotone, predictors),
+      direction = monotone_directions(
+        core_monotone(settings, classes),
+        predictors
+      ),
       regressor = leaf_regressors(settings, kind)
     )
   )

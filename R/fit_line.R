@@ -106,7 +106,11 @@ new_line <- function(x, y, labels = c(x = "x", y = "y")) {
   }
   line <- list(format = 1L, x = x, y = y, unit = unit)
   fit <- scaled_lm(line)
-  slope <- coef(fit$lm)[[2L]] * fit$y$scale / fit$x$scale
+  # One step of refinement gives a textbook's slope to its last digit.
+  x <- fit$x$values
+  slope <- coef(fit$lm)[[2L]]
+  slope <- slope + sum(x * (fit$y$values - slope * x)) / sum(x^2)
+  slope <- slope * fit$y$scale / fit$x$scale
   line[c("mean_x", "mean_y", "slope", "intercept")] <-
     list(fit$x$mean, fit$y$mean, slope, fit$y$mean - slope * fit$x$mean)
   structure(line, class = "cartreg_line")

@@ -15,7 +15,7 @@ demonstrate <- function(formula, data, n_test, picture) {
   train <- data[-held_out, ]
   test <- data[held_out, ]
 
-  fit <- cart_regressor(formula, train, prune = "1se", min_samples_leaf = 10)
+  fit <- cart_regressor(formula, train)
   print(fit)
   cat(sprintf(
     "\nTest RMSE %.2f, R-squared %.3f\n",

@@ -33,7 +33,11 @@ test_that("other data is refused, with the reason", {
   refused(transform(cars, mpg = mpg + 1), "`mpg` has other values")
   refused(transform(cars, wt = wt + 1), "reach other leaves")
   refused(transform(cars, qsec = mpg), "split node 1 in another way")
-  refused(transform(cars, am = toupper(am)), "never saw some levels of `am`")
+  refused(
+    transform(cars, am = sub("manual", "stick", am)),
+    "never saw some levels of `am`",
+    cart_regressor(mpg ~ am, cars, max_depth = 1)
+  )
   refused(cars[32:1, -1], "response from the fit")
 
   weighted <- cart_regressor(mpg ~ wt, cars, weights = gear, max_depth = 2)

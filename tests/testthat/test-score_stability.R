@@ -56,7 +56,7 @@ test_that("resamples are pruned as the fit was", {
 
 test_that("bad arguments are refused", {
   fit <- cart_regressor(
-    Sepal.Length ~ .,
+    Sepal.Length ~ Species,
     droplevels(iris[1:100, ]),
     prune = "none"
   )

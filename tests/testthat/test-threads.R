@@ -6,7 +6,10 @@ threaded_table <- local({
   set.seed(1)
   d <- data.frame(a = runif(n), b = rnorm(n), c = runif(n), d = rexp(n))
   d$g <- factor(sample(letters, n, TRUE))
-  d$y <- with(d, exp(a + (b > 0) * c + (g < "m") / 2 + rnorm(n, sd = 0.3)))
+  d$y <- with(
+    d,
+    exp(a + (b > 0) * c + (g %in% letters[1:12]) / 2 + rnorm(n, sd = 0.3))
+  )
   d$c[seq(1, n, 50)] <- NA
   d
 })
