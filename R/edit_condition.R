@@ -19,6 +19,10 @@ read_split <- function(expr, fit, env) {
   if (!is_literal(expr)) {
     expr <- split_in_value(expr, fit, env)
   }
+  if (rlang::is_formula(expr, scoped = TRUE, lhs = FALSE)) {
+    env <- environment(expr)
+    expr <- expr[[2L]]
+  }
   variable <- predictor_index(expr, fit)
   if (is.na(variable)) read_test(expr, fit, env) else list(variable = variable)
 }
@@ -26,9 +30,7 @@ read_split <- function(expr, fit, env) {
 # The split that a string, a formula or a variable holds.
 split_in_value <- function(expr, fit, env) {
   value <- tryCatch(eval(expr, env), error = function(e) NULL)
-  if (inherits(value, "formula") && length(value) == 2L) {
-    value[[2L]]
-  } else if (is.language(value) || !is.na(predictor_index(value, fit))) {
+  if (is.language(value) || !is.na(predictor_index(value, fit))) {
     value
   } else if (is.character(value) && length(value) == 1L) {
     tryCatch(str2lang(value), error = function(e) value)

@@ -41,6 +41,24 @@ prune_nodes <- function(fit, nodes, data) {
   close_edit(merge_rows(pruned, fit, found$into, data), fit)
 }
 
+# The inner nodes that predict the same class as every node below them.
+one_class_branches <- function(fit) UseMethod("one_class_branches")
+
+#' @export
+one_class_branches.cart_regressor <- function(fit) {
+  abort(
+    "task",
+    "`merge` joins leaves of one class, and this tree predicts numbers. Prune ",
+    "it with `cp`, `leaves` or `nodes`."
+  )
+}
+
+#' @export
+one_class_branches.cart_classifier <- function(fit) {
+  run <- cumsum(c(0L, diff(as.integer(node_classes(fit))) != 0L))
+  which(run == run[branch_ends(fit$tree)] & !is_leaf(fit$tree))
+}
+
 # Moves a fit's rows into the leaves that pruning has left. `into` is the node
 # that now holds the rows of each of the `old` fit's.
 merge_rows <- function(fit, old, into, data) {

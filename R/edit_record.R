@@ -83,14 +83,20 @@ hand_lines <- function(fit, leaves) {
   unlist(lapply(text, paragraph))
 }
 
-# What chose a node's split: "hand", "refit" or the name of the search.
-split_origin <- function(fit, node) {
-  if (node %in% hand_splits(fit$tree)) {
+# What chose a node's split: "hand", "refit" or the name of the search. A greedy
+# split that is `beaten` was "kept" below a moved cut, or is of "other" rows.
+split_origin <- function(fit, node, beaten) {
+  hand <- hand_splits(fit$tree)
+  if (node %in% hand) {
     "hand"
   } else if (isTRUE(fit$refitted)) {
     "refit"
-  } else {
+  } else if (!beaten || fit$settings$search != "greedy") {
     fit$settings$search
+  } else if (any(hand < node & branch_ends(fit$tree)[hand] >= node)) {
+    "kept"
+  } else {
+    "other"
   }
 }
 

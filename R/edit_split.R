@@ -33,6 +33,10 @@
 #' stays. No other split changes. Nodes are numbered afresh, so edit from the
 #' root down and look up each id in [tree_nodes()].
 #'
+#' `grow = "keep"` moves a node's cut, or changes its set of levels, and keeps
+#' the splits below it. Their nodes are counted and valued afresh. A split that
+#' now has all its rows on one side is dropped, with a message.
+#'
 #' In a guided tree, each side is grown by a guided search of its own. All the
 #' equations are then refitted under one teacher. They share a limit on terms,
 #' so those of other leaves can change too.
@@ -46,7 +50,8 @@
 #'   every predictor.
 #' @param node A whole number: the id of a branch or a leaf in [tree_nodes()].
 #' @param split A condition on one predictor, or its name. See below.
-#' @param grow A flag. If `FALSE`, the two children are leaves.
+#' @param grow `TRUE` to grow the branches below again, `FALSE` to make the two
+#'   children leaves, or `"keep"` to keep the branches.
 #' @param weights A numeric vector of the rows' case weights, or a column of
 #'   `data`. It is needed only if the fit was given its weights as a vector, and
 #'   either `data` is in another order or the fit came from a file. Counts are
@@ -61,6 +66,7 @@
 #'
 #' set_split(fit, mtcars, 1, factor(am) == 1)
 #' set_split(fit, mtcars, 1, hp, grow = FALSE)
+#' set_split(rounded, mtcars, 1, wt <= 3, grow = "keep")
 #' @export
 set_split <- function(fit, data, node, split, grow = TRUE, weights = NULL) {
   old <- as_current(fit)
@@ -72,7 +78,7 @@ set_split <- function(fit, data, node, split, grow = TRUE, weights = NULL) {
     )
   }
   node <- as.integer(check_number(node, "node", 1, length(old$tree$n), TRUE))
-  check_flag(grow, "grow")
+  check_grow(grow)
   split <- rlang::enquo(split)
   rows <- own_rows(old, data, if (!missing(weights)) rlang::enquo(weights))
   fit <- rows$fit
@@ -81,7 +87,9 @@ set_split <- function(fit, data, node, split, grow = TRUE, weights = NULL) {
     fit,
     rlang::quo_get_env(split)
   )
-  placed <- place_split(fit, rows, node, condition, grow)
+  keep <- grow == "keep" && has_cut_to_move(fit, node, condition)
+  grow <- isTRUE(grow)
+  placed <- place_split(fit, rows, node, condition, grow, grow || keep)
 
   fit <- open_edit(fit)
   fit$tree <- placed$grown$tree
@@ -92,13 +100,34 @@ set_split <- function(fit, data, node, split, grow = TRUE, weights = NULL) {
   if (placed$names_missing) {
     fit$predictors$has_missing[condition$variable] <- TRUE
   }
-  count <- length(rows$leaf)
-  rows$leaf <- route_columns(fit, rows$columns, count, values = FALSE)$leaf
-  close_edit(recount(fit, rows), old)
+  moved <- keep && !placed$kept
+  close_edit(
+    if (moved) keep_branches(fit, old$tree, node, rows) else reroute(fit, rows),
+    old
+  )
+}
+
+check_grow <- function(grow) {
+  if (!rlang::is_bool(grow) && !identical(grow, "keep")) {
+    abort(
+      "argument",
+      "`grow` must be TRUE, FALSE or \"keep\", not ", describe(grow), "."
+    )
+  }
+}
+
+# Makes a fit whose splits have changed true of its training rows.
+reroute <- function(fit, rows) {
+  rows$leaf <- row_leaves(fit, rows)
+  recount(fit, rows)
+}
+
+row_leaves <- function(fit, rows) {
+  route_columns(fit, rows$columns, length(rows$leaf), values = FALSE)$leaf
 }
 
 # Has the core make the split and grow its branch, or words its refusal.
-place_split <- function(fit, rows, node, condition, grow) {
+place_split <- function(fit, rows, node, condition, grow, may_keep) {
   size <- count_of(fit$tree$n[node], "row")
   if (fit$tree$n[node] < 2L) {
     abort_split("Node ", node, " has ", size, ", too few to split.")
@@ -125,7 +154,7 @@ place_split <- function(fit, rows, node, condition, grow) {
     within = if (isTRUE(fit$refitted)) 1L else node,
     condition,
     x,
-    may_keep = grow,
+    may_keep,
     default_threads()
   ))
   refuse <- function(...) {

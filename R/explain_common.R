@@ -84,6 +84,18 @@ wrapped_lines <- function(columns, k, left = k) {
   exercise_lines(columns, left)
 }
 
+# As in "bad in 5 of 40 (12%)", for each of some `event_stats()`.
+seen_event_text <- function(fit, stats) {
+  label <- label_text(fit$response$classes[event_of(fit)])
+  text <- sprintf("%s in %s", label, event_count_text(fit, stats))
+  some <- which(!is.na(stats$rate))
+  replace(
+    text,
+    some,
+    paste0(text[some], " (", share_text(stats$rate[some]), ")")
+  )
+}
+
 paragraph <- function(...) {
   wrap_text(paste(c(...), collapse = " "), getOption("width", 80L) - 1L)
 }

@@ -5,17 +5,23 @@
 #' moves it to the value of the next node. The changes add up to what
 #' [predict()] gives.
 #'
-#' With `shrink`, the nodes' values are the shrunken ones. With linear leaves
-#' they are the nodes' means, and the leaf's equation follows: a step to its
-#' intercept, a step for each term, and one more if the sum lies beyond the
-#' leaf's limits (see [coef.cart_regressor()]). An equation with an infinite
-#' term takes a single step.
+#' Summed by predictor, they are the contributions of
+#' `predict(type = "contributions")`, which are printed too where they differ
+#' from the steps. They are not Shapley values: see [predict.cart_regressor()].
+#'
+#' With `shrink`, the nodes' values are the shrunken ones. With equations they
+#' are the nodes' means, and a step for each of the leaf's terms follows. The
+#' terms are centred, so there is no intercept, and are scaled down alike if
+#' their sum lies beyond the leaf's limits (see [coef.cart_regressor()]).
 #'
 #' With an exposure the nodes' values are rates, and a last step multiplies by
 #' the row's exposure. If `newdata` has none, the steps end at the rate.
 #'
-#' A classifier's steps follow the probability of the class that the row is
-#' finally given, which the added column `class` names.
+#' A classifier adds the column `class`, which is the class that the row is
+#' given. With two classes, the steps follow the probability of the event in
+#' every row, and the column `event` names it. The leaf's observed rate is
+#' printed as well, free of class weights and priors. With more classes, the
+#' steps follow the probability of the row's `class`.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param newdata A data frame, matrix or vector, as for [predict()].
@@ -49,10 +55,15 @@ explain_prediction <- function(fit, newdata) {
   frame <- new_frame(fit, newdata)
   columns <- encode_frame(fit, frame)
   routed <- route_columns(fit, columns, frame$rows)
-  steps <- path_steps(fit, columns, routed$leaf)
+  steps <- path_steps(fit, routed$leaf)
+  steps$value <- rep(NA_real_, length(steps$row))
+  for (at in split(seq_along(steps$row), steps$variable)) {
+    steps$value[at] <- columns[[steps$variable[at[1L]]]][steps$row[at]]
+  }
   conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
   steps$condition <- step_text(steps, conditions, fit$predictors)
-  in_leaves <- leaf_steps(fit, columns, routed)
+  groups <- leaf_changes(fit, routed$leaf, columns)
+  in_leaves <- do.call(c, lapply(groups, equation_steps, fit, columns))
   exposure <- if (!is.null(fit$exposure) && has_term(frame, fit$exposure)) {
     new_exposure(fit, frame)
   }
@@ -61,6 +72,7 @@ explain_prediction <- function(fit, newdata) {
     steps <- do.call(Map, c(list(c, steps), unname(in_leaves)))
     steps <- lapply(steps, `[`, order(steps$row))
   }
+  parts <- contributions(fit, routed$leaf, columns)
   columns <- list(
     row = steps$row,
     node = steps$node,
@@ -71,6 +83,10 @@ explain_prediction <- function(fit, newdata) {
   )
   outcome <- node_prediction(fit, routed$leaf[steps$row])
   columns$class <- if (is.factor(outcome)) outcome
+  event <- fit$response$classes[event_of(fit)]
+  if (length(event) > 0L) {
+    columns$event <- factor(rep(event, length(outcome)), levels(outcome))
+  }
   new_explanation(
     columns,
     "cartreg_steps",
@@ -78,47 +94,16 @@ explain_prediction <- function(fit, newdata) {
     predictors = fit$predictors,
     conditions = conditions,
     values = steps$value,
-    exposed = !is.null(exposure),
+    contributions = parts,
+    exposure = exposure,
+    observed = if (length(event) > 0L) {
+      seen_event_text(fit, event_stats(fit, routed$leaf))
+    },
     cuts = fit$tree$threshold[fit$tree$parent]
   )
 }
 
-# The steps from the root to each row's leaf. Returns a list of vectors with an
-# element for each step: the columns of the explanation but `condition`, with
-# `variable` an index, and the row's encoded `value` of it.
-path_steps <- function(fit, columns, leaf) {
-  tree <- fit$tree
-  sizes <- tree$depth[leaf] + 1L
-  row <- rep(seq_along(leaf), sizes)
-  node <- integer(length(row))
-  place <- cumsum(as.double(sizes))
-  at <- leaf
-  while (length(at) > 0L) {
-    node[place] <- at
-    place <- place[at > 1L] - 1
-    at <- tree$parent[at[at > 1L]]
-  }
-  parent <- tree$parent[node]
-  variable <- tree$variable[parent]
-  value <- rep(NA_real_, length(row))
-  for (steps in split(seq_along(row), variable)) {
-    value[steps] <- columns[[variable[steps[1L]]]][row[steps]]
-  }
-  after <- traced_value(fit, node, leaf[row])
-  before <- traced_value(fit, parent, leaf[row])
-  before[node == 1L] <- 0
-  list(
-    row = row,
-    node = node,
-    variable = variable,
-    change = after - before,
-    prediction = after,
-    value = value
-  )
-}
-
-# The steps from rates to expected responses. Returns a list like that of a leaf
-# model's `steps()`.
+# The step from each row's rate to its expected response.
 exposure_steps <- function(fit, routed, exposure) {
   if (length(exposure) > 0L) {
     none <- rep(NA, length(exposure))

@@ -30,7 +30,7 @@ prediction_step_lines <- function(x, work, n) {
 one_path_lines <- function(steps, values, work) {
   last <- nrow(steps)
   # Rates may be far smaller than their product with an exposure.
-  product <- isTRUE(work$exposed) & seq_len(last) == last
+  product <- !is.null(work$exposure) & seq_len(last) == last
   numbers <- do.call(rbind, lapply(split(steps, product), step_numbers))
   totals <- numbers[, "total"]
   # The steps of a leaf's equation repeat its node.
@@ -52,7 +52,8 @@ one_path_lines <- function(steps, values, work) {
   heading <- "prediction"
   if (!is.null(steps$class)) {
     outcome <- label_text(as.character(steps$class[last]))
-    heading <- paste0("P(", outcome, ")")
+    traced <- label_text(as.character((steps$event %||% steps$class)[last]))
+    heading <- paste0("P(", traced, ")")
   }
   c(
     paste0(
@@ -69,8 +70,27 @@ one_path_lines <- function(steps, values, work) {
       ),
       2L,
       left = 2:3
-    )
+    ),
+    if (any(product, duplicated(steps$variable))) {
+      contribution_lines(steps$row[1L], work)
+    },
+    sprintf("  Observed in this leaf: %s", work$observed[steps$row[1L]])
   )
+}
+
+# A row's baseline, and then its contributions from the largest down.
+contribution_lines <- function(row, work) {
+  parts <- product(work$contributions[row, ], work$exposure[row])
+  if (anyNA(parts)) {
+    return(NULL)
+  }
+  last <- length(parts)
+  parts <- parts[c(last, setdiff(order(-parts), c(last, which(parts == 0))))]
+  numbers <- format_addends(abs(parts), telling_digits(cumsum(parts), 4L))
+  signs <- ifelse(parts < 0, "-", c("", rep("+", length(parts) - 1L)))
+  items <- paste0(one_line(names(parts)), " ", signs, numbers)
+  text <- paste0("Contributions: ", paste(items, collapse = ",\t"))
+  paste0("  ", wrap_rules(text, getOption("width", 80L) - 3L)[[1L]])
 }
 
 # The totals and changes of some steps, as text with the same decimals.

@@ -14,6 +14,8 @@
 #' A classifier's loss is a child's weight times its impurity, and is printed as
 #' that product. With up to four classes in the node, the weight is written as
 #' the sum of theirs. The chosen split's impurities are worked out in full.
+#' With two classes, the event's observed rate is given for the node and for
+#' both sides of every candidate. It is free of class weights and priors.
 #'
 #' Only legal splits are listed: not those that `min_samples_leaf`,
 #' `min_weight_leaf` or `monotone` forbids. For categories, they are the sets
@@ -23,7 +25,8 @@
 #' for a guided tree are of the real rows alone. At a leaf, the table lists the
 #' splits that the tree could have made, and none is chosen. A split from
 #' [set_split()] is listed even if it is not legal, with what it costs against
-#' the best one; so is any split after [refit_tree()].
+#' the best one; so is any split after [refit_tree()], and any that was kept
+#' below a moved cut.
 #'
 #' In a tree that chose its own size, each split of a column with more than 12
 #' labels pays a `penalty`, which is part of its `loss`: see [cartreg-splits].
@@ -59,6 +62,7 @@
 #'   cut: `variable`, `threshold` (as in [tree_nodes()]), `condition` (for going
 #'   left), `left_loss`, `right_loss`, their sum `loss`, and `chosen`. If any
 #'   candidate pays a `penalty`, that column precedes `loss` and is added to it.
+#'   Two classes add `left_rate` and `right_rate`, the event's observed rates.
 #'
 #'   It prints as a worked exercise. A subset or an edited copy prints as a
 #'   plain data frame. `print()` and `plot()` return `x`, invisibly.
@@ -106,6 +110,10 @@ explain_split <- function(fit, data, node = 1) {
     loss = found$left_loss + found$right_loss + found$penalty,
     chosen = found$chosen
   )
+  observed <- observed_sides(fit, rows, found$conditions, found$chosen)
+  table$left_rate <- observed$left
+  table$right_rate <- observed$right
+  origin <- split_origin(fit, node, is_beaten(found, table$loss))
   new_explanation(
     Filter(Negate(is.null), table),
     "cartreg_candidates",
@@ -114,8 +122,9 @@ explain_split <- function(fit, data, node = 1) {
     rows = tree$n[node],
     rule = if (node > 1L) rule_text(fit, node, most_levels = 6L),
     unsplit = found$unsplit,
-    stopped = check_winner(fit, node, found, table$loss),
-    origin = split_origin(fit, node),
+    stopped = check_winner(fit, node, found, origin),
+    origin = origin,
+    observed = observed$text,
     settings = fit$settings,
     shrink = fit$shrink,
     weighted = !is.null(rows$weights %||% fit$response$class_weights),
@@ -136,7 +145,7 @@ explain_split <- function(fit, data, node = 1) {
 
 # Stops unless the candidates explain what the tree did. For a leaf, it returns
 # the reason.
-check_winner <- function(fit, node, found, loss) {
+check_winner <- function(fit, node, found, origin) {
   if (is_leaf(fit$tree)[node]) {
     reason <- leaf_reason(fit, node, found)
     if (reason == "") {
@@ -148,11 +157,15 @@ check_winner <- function(fit, node, found, loss) {
     }
     return(reason)
   }
-  excess <- loss[found$chosen] - min(loss, Inf)
-  beaten <- !found$tried || isTRUE(excess > found$unsplit$slack)
-  if (beaten && split_origin(fit, node) == "greedy") {
+  if (origin == "other") {
     abort_not_training("its rows would split node ", node, " in another way")
   }
+}
+
+# Whether a greedy search would not have taken the tree's own split.
+is_beaten <- function(found, loss) {
+  excess <- loss[found$chosen] - min(loss, Inf)
+  !found$tried || isTRUE(excess > found$unsplit$slack)
 }
 
 # The weight of each class in the node, and in each candidate's left child.

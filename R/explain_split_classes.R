@@ -23,6 +23,29 @@ candidate_classes <- function(fit, rows, conditions) {
   list(node = node[node > 0], left = left[, node > 0, drop = FALSE])
 }
 
+# With two classes: the event's observed rate on the `left` and `right` of each
+# candidate, and the `text` for the node and the two sides of any `chosen` one.
+observed_sides <- function(fit, rows, conditions, chosen) {
+  label <- fit$response$classes[event_of(fit)]
+  if (length(label) == 0L) {
+    return(NULL)
+  }
+  rows$weights <- case_weights(rows)
+  classes <- candidate_classes(fit, rows, conditions)
+  sides <- child_counts(list(classes = classes), seq_along(conditions$node))
+  stats_of <- function(counts) {
+    events <- rowSums(counts[, names(classes$node) == label, drop = FALSE])
+    total <- rowSums(counts)
+    list(events = events, total = total, rate = events / total)
+  }
+  shown <- lapply(sides, function(counts) counts[chosen, , drop = FALSE])
+  shown <- unname(rbind(classes$node, shown$left, shown$right))
+  c(
+    lapply(sides, function(counts) stats_of(counts)$rate),
+    list(text = seen_event_text(fit, stats_of(shown)))
+  )
+}
+
 # The weight of each class among the observed values that pass some conditions.
 passing_counts <- function(conditions, values, counts) {
   up_to <- apply(rbind(0, counts), 2L, cumsum)
@@ -65,6 +88,7 @@ class_opening <- function(x, work) {
   held <- paste0(label_text(names(node)), " (", weight_text(node), ")")
   c(
     paragraph(paste0("Classes, with their ", size, ": ", toString(held), ".")),
+    sprintf("Observed: %s.", work$observed[1L]),
     paste0(
       "Unsplit, the ", criterion$label, " is ", criterion$impurity$formula, ":"
     ),
@@ -118,6 +142,7 @@ chosen_class_lines <- function(x, work) {
   c(
     paste0("The ", criterion$label, " of the chosen split's children:"),
     sum_lines("left:  ", sums[[1L]]),
-    sum_lines("right: ", sums[[2L]])
+    sum_lines("right: ", sums[[2L]]),
+    sprintf("Observed on the %s %s.", c("left: ", "right:"), work$observed[-1L])
   )
 }

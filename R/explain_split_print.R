@@ -120,7 +120,7 @@ verdict_sentences <- function(x, work) {
   if (!is.null(work$stopped)) {
     return(paste0("This node is a leaf: ", work$stopped, "."))
   }
-  if (isTRUE(work$origin %in% c("hand", "refit"))) {
+  if (isTRUE(work$origin %in% names(unsearched_origins))) {
     return(cost_sentences(x, work))
   }
   loss <- x$loss[x$chosen]
@@ -161,9 +161,15 @@ verdict_sentences <- function(x, work) {
   )
 }
 
+unsearched_origins <- c(
+  hand = "set by hand",
+  refit = "kept by a refit",
+  kept = "kept when a cut above it was moved"
+)
+
 # What a split that the search did not choose costs against the best one.
 cost_sentences <- function(x, work) {
-  origin <- if (work$origin == "hand") "set by hand" else "kept by a refit"
+  origin <- unsearched_origins[[work$origin]]
   if (!any(x$chosen)) {
     return(paste0("This split was ", origin, ", and sends all these one way."))
   }

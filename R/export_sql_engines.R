@@ -13,6 +13,8 @@
 #   zero_sign     template: 1 for a zero, and -1 for a negative zero
 #   least, greatest   the names of those functions
 #   bind          template: with a value given a name, an expression of that
+#   kth           function of numbers, labels and k: the label of the kth least
+#                 number, with ties in the order given
 #   among         function of a value and lists of literals: is it in each?
 #   exact         template: a column's text, to be compared byte for byte
 #   trims         whether that drops the padding of a column of fixed width
@@ -66,6 +68,16 @@ common_sql <- list(
   zero_sign = "SIGN(ATAN2(%s, -1))",
   least = "LEAST",
   greatest = "GREATEST",
+  kth = function(keys, labels, k) {
+    sprintf(
+      paste(
+        "(SELECT column3 FROM (VALUES %s) ranked",
+        "ORDER BY column1, column2 LIMIT 1 OFFSET %d)"
+      ),
+      toString(sprintf("(%s, %d, %s)", keys, seq_along(keys), labels)),
+      k - 1L
+    )
+  },
   among = function(x, sets, negated) {
     listed <- vapply(sets, toString, "")
     paste0(x, ifelse(negated, " NOT IN (", " IN ("), listed, ")")
@@ -194,6 +206,15 @@ duckdb_sql <- list(
     }
   },
   bind = "[%3$s FOR %2$s IN [%1$s]][1]",
+  kth = function(keys, labels, k) {
+    rows <- sprintf(
+      "{'x': %s, 'i': %d, 's': %s}",
+      keys,
+      seq_along(keys),
+      labels
+    )
+    sprintf("STRUCT_EXTRACT(LIST_SORT([%s])[%d], 's')", toString(rows), k)
+  },
   # An `IN` of five or more becomes a join, and many joins take minutes to plan.
   # A join is worth that only for a very long list.
   among = function(x, sets, negated) {
@@ -250,6 +271,18 @@ mariadb_sql <- list(
     "(SELECT %3$s FROM JSON_TABLE(JSON_ARRAY(%1$s),",
     "'$[0]' COLUMNS (%2$s DOUBLE PATH '$')) t)"
   ),
+  kth = function(keys, labels, k) {
+    sprintf(
+      paste(
+        "(SELECT ELT(cartreg_i, %s) FROM JSON_TABLE(JSON_ARRAY(%s), '$[*]'",
+        "COLUMNS (cartreg_i FOR ORDINALITY, cartreg_x DOUBLE PATH '$')) ranked",
+        "ORDER BY cartreg_x, cartreg_i LIMIT 1 OFFSET %d)"
+      ),
+      toString(labels),
+      toString(keys),
+      k - 1L
+    )
+  },
   exact = "CAST(CONVERT(%s USING utf8mb4) AS BINARY)",
   is_number = "CHARSET(%s) = 'binary'",
   time = "TIMESTAMP '%s'",
@@ -288,6 +321,15 @@ spark_sql <- list(
   text = "STRING",
   zero_sign = "SIGN(POWER(%s, -1))",
   bind = "TRANSFORM(ARRAY(%1$s), %2$s -> %3$s)[0]",
+  kth = function(keys, labels, k) {
+    rows <- sprintf(
+      "NAMED_STRUCT('x', %s, 'i', %d, 's', %s)",
+      keys,
+      seq_along(keys),
+      labels
+    )
+    sprintf("SORT_ARRAY(ARRAY(%s))[%d].s", toString(rows), k - 1L)
+  },
   exact = "CAST(%s AS STRING)",
   is_number = "TYPEOF(%s) NOT LIKE 'string%%'",
   elapsed = list(

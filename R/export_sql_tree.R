@@ -8,7 +8,8 @@
 #' larger one following it. So a deep tree nests no more than a shallow one.
 #' Numbers are written in full, with an exponent to mark them as doubles. A
 #' linear leaf is its equation, with its limits and the values that stand in for
-#' `NULL`.
+#' `NULL`. A classifier's class follows its costs, threshold and priors: see
+#' [set_decision()].
 #'
 #' @section Databases:
 #' The SQL is written for SQLite, PostgreSQL, DuckDB, MariaDB or Spark 4, and
@@ -73,15 +74,20 @@
 #'   these and `"response"` read it from the table, and are `NULL` where it is
 #'   `NULL` or negative; `"rate"` needs none. A classifier takes `"class"`,
 #'   which is also its `"response"` and gives the label as text, and `"prob"`.
+#'   Both kinds of tree take `"reasons"`, which are `NULL` where [predict()]
+#'   gives `NA`.
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @param dialect A string, in place of `con`: `"sqlite"`, `"postgres"`,
 #'   `"duckdb"`, `"mariadb"` or `"spark"`.
+#' @param n A whole number of reasons.
 #' @return A [DBI::SQL()] string: an expression to put in a `SELECT`. For
-#'   `"prob"` there is one for each class, named by it.
+#'   `"prob"` there is one for each class, named by it, and for `"reasons"`
+#'   there are `n`, named `reason_1` and so on.
 #' @seealso [write_tree()] to move a fit as a file.
 #' @examplesIf requireNamespace("RSQLite", quietly = TRUE)
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
 #' as_sql(fit, dialect = "postgres")
+#' as_sql(fit, dialect = "postgres", type = "reasons", n = 1)
 #'
 #' con <- DBI::dbConnect(RSQLite::SQLite())
 #' DBI::dbWriteTable(con, "air", head(airquality))
@@ -100,17 +106,18 @@ as_sql <- function(
   con = NULL,
   type = "response",
   level = 0.95,
-  dialect = NULL
+  dialect = NULL,
+  n = 3
 ) {
   fit <- as_current(fit)
   if (!requireNamespace("DBI", quietly = TRUE)) {
     abort("package", "`as_sql()` needs the DBI package. Install it.")
   }
-  sql <- sql_prediction(fit, sql_dialect(con, dialect), type, level)
+  sql <- sql_prediction(fit, sql_dialect(con, dialect), type, level, n)
   DBI::SQL(sql, names = names(sql))
 }
 
-sql_prediction <- function(fit, db, type = "response", level = 0.95) {
+sql_prediction <- function(fit, db, type = "response", level = 0.95, n = 3) {
   force(db)
   type <- sql_type(fit, type)
   used <- used_predictors(fit)
@@ -142,6 +149,15 @@ sql_prediction <- function(fit, db, type = "response", level = 0.95) {
     prob = apply(level_shares(fit, leaves), 2L, \(p) {
       by_leaf(sql_number(p, db))
     }),
+    reasons = apply(
+      leaf_reasons_sql(fit, leaves, values, db, check_reasons(n)),
+      2L,
+      function(sql) {
+        # A column of nothing but NULL would have no type.
+        none <- all(sql == "NULL")
+        if (none) sprintf("CAST(NULL AS %s)", db$text) else by_leaf(sql, "%s")
+      }
+    ),
     rate = ,
     response = sql_times(by_leaf(leaf_sql(fit, leaves, values, db)), exposure),
     sql_times(
@@ -161,7 +177,7 @@ sql_type <- function(fit, type) UseMethod("sql_type")
 
 #' @export
 sql_type.cart_regressor <- function(fit, type) {
-  check_choice(type, "type", c(prediction_types(fit), "lwr", "upr"))
+  check_choice(type, "type", c(sql_types(fit), "lwr", "upr"))
 }
 
 #' @export
@@ -170,8 +186,10 @@ sql_type.cart_classifier <- function(fit, type) {
     abort_no_interval()
   }
   type <- if (identical(type, "response")) "class" else type
-  check_choice(type, "type", prediction_types(fit))
+  check_choice(type, "type", sql_types(fit))
 }
+
+sql_types <- function(fit) setdiff(prediction_types(fit), "contributions")
 
 # One end of the prediction intervals. As in `routed_intervals()`, it is on the
 # scale of the response over the `root` of any exposure.

@@ -108,19 +108,58 @@ leaf_coef.constant_leaf <- function(fit, leaves) {
 #' @export
 leaf_coef.equation_leaf <- function(fit, leaves) equation_coef(fit, leaves)
 
-# The steps from the leaves' values to the predictions: a list of lists like
-# that of `path_steps()`. `routed` is from `route_columns()`.
-leaf_steps <- function(fit, columns, routed) {
-  UseMethod("leaf_steps", leaf_model(fit$settings))
+# By node, the value that a row has reached before any terms of its leaf.
+leaf_origins <- function(fit) {
+  UseMethod("leaf_origins", leaf_model(fit$settings))
 }
 
 #' @export
-leaf_steps.constant_leaf <- function(fit, columns, routed) NULL
+leaf_origins.constant_leaf <- function(fit) fit$tree$value
 
 #' @export
-leaf_steps.equation_leaf <- function(fit, columns, routed) {
-  groups <- split(seq_along(routed$leaf), routed$leaf)
-  do.call(c, lapply(groups, equation_steps, fit, columns, routed))
+leaf_origins.equation_leaf <- function(fit) equation_origins(fit)
+
+# The changes from there to the predictions of some rows: a list with a result
+# of `equation_changes()` for each leaf that they reach.
+leaf_changes <- function(fit, leaf, columns) {
+  UseMethod("leaf_changes", leaf_model(fit$settings))
+}
+
+#' @export
+leaf_changes.constant_leaf <- function(fit, leaf, columns) NULL
+
+#' @export
+leaf_changes.equation_leaf <- function(fit, leaf, columns) {
+  rows <- split(seq_along(leaf), leaf)
+  equations <- centred_equations(fit, as.integer(names(rows)))
+  Map(equation_changes, equations, rows, list(columns))
+}
+
+# A matrix of SQL for the first `n` reasons in each leaf.
+leaf_reasons_sql <- function(fit, leaves, values, db, n) {
+  UseMethod("leaf_reasons_sql", leaf_model(fit$settings))
+}
+
+#' @export
+leaf_reasons_sql.constant_leaf <- function(fit, leaves, values, db, n) {
+  reasons <- top_reasons(path_contributions(fit, leaves), n, least_reason(fit))
+  given <- !is.na(reasons)
+  reasons[given] <- db$string(reasons[given])
+  replace(reasons, !given, "NULL")
+}
+
+#' @export
+leaf_reasons_sql.equation_leaf <- function(fit, leaves, values, db, n) {
+  sql <- leaf_reasons_sql.constant_leaf(fit, leaves, values, db, n)
+  paths <- path_contributions(fit, leaves)
+  equations <- centred_equations(fit, leaves)
+  for (i in seq_along(leaves)) {
+    if (length(equations[[i]]$terms$slope) > 0L) {
+      sql[i, ] <-
+        sql_equation_reasons(equations[[i]], paths[i, ], fit, values, db, n)
+    }
+  }
+  sql
 }
 
 # What each leaf predicts in SQL, where `values` is each predictor's SQL.
@@ -164,7 +203,7 @@ leaf_party_info.shares_leaf <- function(fit, nodes) {
     list(
       prediction = classes[i],
       n = fit$tree$n[i],
-      error = c(`%` = 100 * (1 - max(shares[i, ]))),
+      error = c(`%` = 100 * (1 - shares[[i, as.integer(classes[i])]])),
       distribution = as.table(shares[i, ])
     )
   })

@@ -1,7 +1,7 @@
 #' Predict from a regression tree
 #'
 #' `predict(fit, newdata)` gives a value for each row. It can also give the
-#' row's leaf or rule, or a prediction interval.
+#' row's leaf or rule, the reasons for its value, or a prediction interval.
 #'
 #' Columns are matched by name, and only those that the tree uses are needed.
 #' Every row gets a prediction: see [cartreg-data] for where missing values and
@@ -26,23 +26,57 @@
 #' effective rows, so its limits are infinite. With few groups, n is taken at
 #' the low end of what they allow.
 #'
+#' @section Contributions and reasons:
+#' A row starts at the root's value, the `(baseline)`. Each split on its path
+#' moves it to the value of the next node, and that step is credited to the
+#' split's predictor. A predictor's contribution is the sum of its steps, so a
+#' row's contributions add up to its prediction. Its reasons are the predictors
+#' with the largest positive contributions, the earlier one first on a tie.
+#' [explain_prediction()] shows the steps.
+#'
+#' **These are not Shapley values.** They follow the one order in which the tree
+#' asks its questions. A predictor that is not on the row's path gets nothing,
+#' and an interaction is credited to the later split. They describe the tree,
+#' and not what would happen if a predictor were changed.
+#'
+#' * **Classes.** The value is the probability of the event, in every row: see
+#'   [set_decision()]. With more than two classes it is that of the row's
+#'   predicted class, so the baseline differs between rows.
+#' * **Exposure.** The steps are in rates, and contributions are those times the
+#'   row's exposure. Reasons need no exposure.
+#' * **Equations.** The path ends at the leaf's mean, and each term adds
+#'   `slope * (x - centre)`. The centres are a point at which the equation gives
+#'   that mean, so no intercept is left. A centre is its predictor's training
+#'   mean, but those of steps and of the predictors on the path are moved to
+#'   reach that point; without any such, all are. Where the sum passes the
+#'   leaf's limits, the terms are scaled down alike. This needs `newdata`.
+#'
 #' @param object A fit from [cart_regressor()].
 #' @param newdata A data frame, matrix or vector. If `NULL`, the training rows.
 #' @param type A string: `"response"` for predicted values, `"leaf"` for the
-#'   leaves' node ids, or `"rule"` for their rules in words. With an exposure,
-#'   `"response"` is the rate times each row's exposure, and `NA` where that is
-#'   missing; `"rate"` is the rate, which needs no exposure in `newdata`.
+#'   leaves' node ids, `"rule"` for their rules in words, `"contributions"` or
+#'   `"reasons"`. With an exposure, `"response"` is the rate times each row's
+#'   exposure, and `NA` where that is missing; `"rate"` is the rate, which needs
+#'   no exposure in `newdata`.
 #' @param interval A string: `"none"` or `"prediction"`.
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @param ... Must be empty.
+#' @param n A whole number of reasons for each row.
 #' @param threads A whole number of threads.
 #' @return A plain vector with one value for each row or, with intervals, a
 #'   matrix with columns `fit`, `lwr` and `upr`.
+#'
+#'   `"contributions"` gives a numeric matrix with a column for each predictor
+#'   and one for `(baseline)`. `"reasons"` gives a character matrix of
+#'   predictors' names, with columns `reason_1` to `reason_n`, and `NA` where
+#'   fewer than `n` predictors raised the prediction.
 #' @examples
 #' fit <- cart_regressor(mpg ~ wt + hp, mtcars)
 #' cars <- data.frame(wt = c(2, 3.5), hp = c(90, NA))
 #' predict(fit, cars)
 #' predict(fit, cars, type = "rule")
+#' predict(fit, cars, type = "contributions")
+#' predict(fit, cars, type = "reasons", n = 2)
 #' predict(fit, cars, interval = "prediction", level = 0.9)
 #' @export
 predict.cart_regressor <- function(
@@ -52,6 +86,7 @@ predict.cart_regressor <- function(
   interval = "none",
   level = 0.95,
   ...,
+  n = 3,
   threads = getOption("cartreg.threads", 2)
 ) {
   check_dots(...)
@@ -64,6 +99,9 @@ predict.cart_regressor <- function(
       "argument",
       "Intervals are for `type = \"response\"`, not \"", type, "\"."
     )
+  }
+  if (type %in% reason_types) {
+    return(predict_reasons(object, newdata, type, n, threads))
   }
   routed <- if (is.null(newdata)) {
     route_training(object, rates = type == "rate")
@@ -97,12 +135,12 @@ prediction_types <- function(fit) UseMethod("prediction_types")
 #' @export
 prediction_types.cart_regressor <- function(fit) {
   has_rates <- !is.null(criterion_of(fit$settings)$total)
-  c("response", if (has_rates) "rate", "leaf", "rule")
+  c("response", if (has_rates) "rate", "leaf", "rule", reason_types)
 }
 
 #' @export
 prediction_types.cart_classifier <- function(fit) {
-  c("class", "prob", "leaf", "rule")
+  c("class", "prob", "leaf", "rule", reason_types)
 }
 
 # Sends rows down a tree, and gives a list of their `leaf`, their `value` and

@@ -5,35 +5,45 @@
 #'
 #' Columns are matched by name, and only those that the tree uses are needed.
 #' Every row gets a prediction: see [cartreg-data] for where missing values and
-#' unseen levels go. A row's probabilities are the class shares of its leaf, and
-#' its class is the likeliest, or the first of those that tie.
+#' unseen levels go. A row's probabilities are the class shares of its leaf,
+#' corrected to any `priors`. Its class is the likeliest, or the first of those
+#' that tie, unless `costs` or a `threshold` decide it: see [set_decision()].
 #'
+#' @inheritSection predict.cart_regressor Contributions and reasons
 #' @inheritParams predict.cart_regressor
 #' @param object A fit from [cart_classifier()].
 #' @param type A string: `"class"`, `"prob"`, `"leaf"` for the leaves' node ids,
-#'   or `"rule"` for their rules in words.
+#'   `"rule"` for their rules in words, `"contributions"` or `"reasons"`.
 #' @return For `"class"`, a factor with the training levels, which is ordered if
 #'   the response was. For `"prob"`, a matrix with a column for each of those
-#'   levels. Otherwise a plain vector. `fitted()` gives the classes predicted
-#'   for the training rows, with `NA` where the response was missing.
+#'   levels. For `"contributions"`, a numeric matrix with a column for each
+#'   predictor and one for `(baseline)`. For `"reasons"`, a character matrix
+#'   with `n` columns, and `NA` where fewer predictors raised the probability.
+#'   Otherwise a plain vector. `fitted()` gives the classes predicted for the
+#'   training rows, with `NA` where the response was missing.
 #' @examples
 #' fit <- cart_classifier(Species ~ ., iris)
 #' flowers <- data.frame(Petal.Length = c(1.5, 5), Petal.Width = c(0.2, 2))
 #' predict(fit, flowers)
 #' predict(fit, flowers, type = "prob")
 #' predict(fit, flowers, type = "rule")
+#' predict(fit, flowers, type = "reasons", n = 2)
 #' @export
 predict.cart_classifier <- function(
   object,
   newdata = NULL,
   type = "class",
   ...,
+  n = 3,
   threads = getOption("cartreg.threads", 2)
 ) {
   check_no_interval(...)
   check_dots(...)
   fit <- as_current(object, tree = FALSE)
   type <- check_choice(type, "type", prediction_types(fit))
+  if (type %in% reason_types) {
+    return(predict_reasons(fit, newdata, type, n, threads))
+  }
   leaf <- if (is.null(newdata)) {
     training_rows(fit)$leaf
   } else {

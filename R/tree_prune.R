@@ -30,6 +30,13 @@
 #' says. With equations, its penalties no longer include the charge for terms.
 #' Any pruning numbers the nodes afresh.
 #'
+#' `merge = TRUE` joins a classifier's sibling leaves that predict the same
+#' class, again and again until none are left. No row's class changes, but the
+#' probabilities are pooled. Set any costs or threshold first, since it goes by
+#' the classes that they decide. Leaves stay apart if shrinkage would give their
+#' parent another class. It counts as pruning by hand, and comes after any `cp`,
+#' `leaves` or `nodes`.
+#'
 #' A classifier's loss is its impurity, and its `cv_error` and `test_error` are
 #' Brier scores under either criterion.
 #'
@@ -44,6 +51,7 @@
 #' @param data A data frame: the training data. Needed only for linear leaves,
 #'   to recompute the fitted values.
 #' @param nodes A numeric vector of ids from [tree_nodes()], to be made leaves.
+#' @param merge A flag: whether to join sibling leaves of one class.
 #' @return `pruning_path()` returns a data frame with a row for each tree, from
 #'   the root alone: the least `cp` that gives it (but no less than the `cp` it
 #'   was fitted with), its `leaves`, and `rel_error`, its training loss as a
@@ -64,6 +72,7 @@
 #' prune_tree(fit, leaves = 3)
 #' prune_tree(fit, cp = 0.05)
 #' prune_tree(prune_tree(fit, leaves = 5), nodes = 2)
+#' prune_tree(cart_classifier(Species ~ ., iris, max_depth = 3), merge = TRUE)
 #'
 #' odd <- seq(1, 32, by = 2)
 #' full <- cart_regressor(mpg ~ ., mtcars[odd, ], prune = "none")
@@ -88,17 +97,29 @@ prune_tree <- function(
   cp = NULL,
   leaves = NULL,
   data = NULL,
-  nodes = NULL
+  nodes = NULL,
+  merge = FALSE
 ) {
-  fit <- old <- as_current(fit)
-  path <- fit$path
-  if (is.null(cp) + is.null(leaves) + is.null(nodes) != 2L) {
-    abort("argument", "Give `prune_tree()` one of `cp`, `leaves` and `nodes`.")
+  fit <- as_current(fit)
+  given <- !c(is.null(cp), is.null(leaves), is.null(nodes))
+  if (sum(given) > 1L || !any(given, check_flag(merge, "merge"))) {
+    abort(
+      "argument",
+      "Give `prune_tree()` one of `cp`, `leaves` and `nodes`, or ",
+      "`merge = TRUE`."
+    )
   }
   if (!is.null(nodes)) {
-    return(prune_nodes(fit, nodes, data))
+    fit <- prune_nodes(fit, nodes, data)
+  } else if (any(given)) {
+    fit <- prune_at(fit, wanted_cp(fit, cp, leaves), data)
   }
-  cp <- wanted_cp(fit, cp, leaves)
+  if (merge) prune_nodes(fit, one_class_branches(fit), data) else fit
+}
+
+prune_at <- function(fit, cp, data) {
+  old <- fit
+  path <- fit$path
   pruned <- core(core_prune(fit$tree, lengths(fit$predictors$levels), cp))
   if (anyDuplicated(pruned$into) == 0L) {
     return(fit)

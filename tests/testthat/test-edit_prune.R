@@ -34,3 +34,35 @@ test_that("bad nodes are refused, and leaves warned of", {
   expect_refusal(prune_tree(fit, leaves = 2, nodes = 2), "one of")
   expect_identical(expect_one_warning(prune_tree(fit, nodes = 3), "leaf"), fit)
 })
+
+test_that("merging joins leaves of one decided class until none are left", {
+  set.seed(1)
+  d <- data.frame(x = runif(400), z = runif(400))
+  d$y <- ifelse(runif(400) < d$x * d$z, "bad", "good")
+  grown <- cart_classifier(y ~ ., d, max_depth = 5, min_samples_leaf = 15)
+  for (fit in list(grown, set_decision(grown, costs = c(bad = 6)))) {
+    merged <- prune_tree(fit, merge = TRUE)
+    expect_lt(count_leaves(merged), count_leaves(fit))
+    expect_identical(predict(merged, d), predict(fit, d))
+    leaves <- subset(tree_nodes(merged), is_leaf)
+    expect_identical(anyDuplicated(leaves[c("parent", "prediction")]), 0L)
+    expect_equal(
+      predict(merged, type = "prob")[, "bad"],
+      ave(d$y == "bad", predict(merged, type = "leaf"))
+    )
+    expect_identical(prune_tree(merged, merge = TRUE), merged)
+    expect_equal(
+      tree_nodes(prune_tree(through_json(fit), merge = TRUE)),
+      tree_nodes(merged)
+    )
+    expect_identical(
+      prune_tree(fit, leaves = 6, merge = TRUE),
+      prune_tree(prune_tree(fit, leaves = 6), merge = TRUE)
+    )
+  }
+  expect_refusal(prune_tree(grown, merge = NA), "`merge`")
+})
+
+test_that("a regression tree has no classes to merge", {
+  expect_error(prune_tree(fit, merge = TRUE), class = "cartreg_task_error")
+})

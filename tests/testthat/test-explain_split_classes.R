@@ -54,3 +54,19 @@ test_that("a row's steps follow the probability of its class", {
   expect_identical(steps$class, iris$Species[c(1, 1, 150, 150, 150)])
   expect_text_snapshot(printed_lines(steps))
 })
+
+test_that("what is observed of the event is free of class weights", {
+  plain <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  weighted <- update(plain, class_weights = c(yes = 1.2))
+  corrected <- set_decision(plain, priors = c(no = 0.9, yes = 0.1))
+  late <- cumsum(loans$late == "yes")[1:9]
+  for (fit in list(plain, weighted, corrected)) {
+    candidates <- explain_split(fit, loans)
+    expect_equal(candidates$left_rate, late / 1:9)
+    expect_equal(candidates$right_rate, (4 - late) / 9:1)
+    expect_output(print(candidates), "Observed: yes in 4 of 10")
+    lines <- printed_lines(explain_prediction(fit, 1))
+    expect_match(lines[2], "P(yes)", fixed = TRUE)
+    expect_match(lines[5], "Observed in this leaf: yes in 1 of 6")
+  }
+})

@@ -70,7 +70,7 @@ test_that("a step is 0 for a gap or an unseen level", {
   new <- data.frame(g = c("a", "b", NA, "z"), x = 10)
   expect_equal(predict_unseen(fit, new), c(30, 10, 10, 10))
   steps <- suppressWarnings(explain_prediction(fit, new))
-  expect_equal(steps$change[steps$condition == "20 * (g = a)"], c(20, 0, 0, 0))
+  expect_equal(steps$change[steps$variable %in% "g"], c(40, -20, -20, -20) / 3)
 })
 
 test_that("with numbers alone, additive leaves are linear ones", {
