@@ -14,6 +14,7 @@ reference:
   - title: Edit and check a tree
     contents:
       - set_split
+      - set_decision
       - refit_tree
       - leaf_report
       - tree_stability
@@ -31,7 +32,10 @@ reference:
   - title: Score a model
     contents:
       - metrics
+      - regression_metrics
       - class_metrics
+      - gains_table
+      - deviance.cart_regressor
       - fit_line
       - plot.cartreg_line
   - title: Deploy
@@ -48,6 +52,8 @@ reference:
     contents:
       - cartreg-data
       - cartreg-databases
+      - cartreg-losses
+      - cartreg-options
       - cartreg-splits
       - singer.csv
 
@@ -57,6 +63,7 @@ articles:
     contents:
       - cartreg
       - matches("accuracy")
+      - decisions
       - editing
       - deploying
   - title: Learn

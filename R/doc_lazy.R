@@ -42,16 +42,17 @@
 #'   1e80.
 #'
 #' @section Scoring:
-#' The [metrics], [class_metrics()], [confusion_matrix()],
-#' [deviance()][deviance.cart_regressor] and [pruning_path()] take a lazy table
-#' as `newdata` and compute in its database, for any tree that [as_sql()] can
-#' write. `weights` and `truth` are then names of columns.
+#' The [metrics], [regression_metrics()], [class_metrics()], [gains_table()],
+#' [confusion_matrix()], [deviance()][deviance.cart_regressor] and
+#' [pruning_path()] take a lazy table as `newdata` and compute in its database,
+#' for any tree that [as_sql()] can write. `weights`, `truth` and `by` are then
+#' names of columns.
 #' [augment()][tidy.cart_regressor] returns a lazy table: use it in place of
 #' [predict()].
 #'
-#' [leaf_report()] takes one unless the leaves hold quantiles, and
-#' [refit_tree()] unless they hold quantiles or equations. [set_split()] and
-#' [tree_stability()] need the rows in memory.
+#' [leaf_report()] takes one unless it is to check quantiles, and
+#' [refit_tree()] unless the leaves hold quantiles or equations. [set_split()]
+#' and [tree_stability()] need the rows in memory.
 #'
 #' @section Passes and values fetched:
 #' No query returns more than `getOption("cartreg.fetch_limit", 1e7)` values,

@@ -160,7 +160,7 @@ is_cross_table <- function(weights, frame, given) {
     frame$columns[names(frame$columns) != weights$column]
   }
   # A file may add row numbers, and code a label of two values as numbers.
-  margins <- Filter(function(x) !identical(x, seq_len(rows)), margins)
+  margins <- margins[!is_unnamed_column(names(margins))]
   is_labels <- function(x) {
     is_vector(x) &&
       length(x) == rows &&

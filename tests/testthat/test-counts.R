@@ -168,7 +168,7 @@ test_that("a guided search refuses counts that it cannot expand", {
   expect_error(
     cart_regressor(
       1:40,
-      1:40,
+      40:1,
       counts = rep(5e6, 40),
       leaf = "linear",
       search = "guided",
