@@ -45,7 +45,8 @@ generics::augment
 #'   probability has a column, whose name starts with `prob_` or `.prob_`. There
 #'   are no residuals or intervals. In SQLite, classes that are numbers stay
 #'   numbers, and logicals are 0 and 1. `glance()` has `accuracy`, `brier`,
-#'   `cv.accuracy` and `cv.brier` as its scores.
+#'   `cv.accuracy` and `cv.brier` as its scores, and with `costs` also
+#'   `mean_cost` and `cv.mean_cost`.
 #' @examples
 #' fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 2)
 #' tidy(fit)
@@ -98,7 +99,8 @@ headline_columns.cart_regressor <- function(fit) {
 
 #' @export
 headline_columns.cart_classifier <- function(fit) {
-  c(accuracy = "accuracy", brier = "brier")
+  cost <- if (!is.null(fit$settings$costs)) "cost"
+  c(accuracy = "accuracy", brier = "brier", mean_cost = cost)
 }
 
 # Some scores on the training rows, and then cross-validated.

@@ -63,3 +63,11 @@ test_that("the residuals of durations are in the response's unit", {
   expect_equal(augment(fit)$.resid, c(-1, 1, -1, 1))
   expect_equal(augment(fit, d)$.resid, c(-1, 1, -1, 1))
 })
+
+test_that("glance() has the mean cost of a fit with costs", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  expect_null(glance(fit)[["mean_cost"]])
+  # Both leaves predict "yes", which is wrong for the 6 other rows.
+  scores <- glance(set_decision(fit, costs = c(yes = 10, no = 1)))
+  expect_equal(c(scores$mean_cost, scores$cv.mean_cost), c(0.6, NA))
+})
