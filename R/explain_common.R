@@ -89,6 +89,9 @@ seen_event_text <- function(fit, stats) {
   label <- label_text(fit$response$classes[event_of(fit)])
   text <- sprintf("%s in %s", label, event_count_text(fit, stats))
   some <- which(!is.na(stats$rate))
+  if (length(some) == 0L) {
+    return(text)
+  }
   replace(
     text,
     some,

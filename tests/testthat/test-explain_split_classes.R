@@ -70,3 +70,10 @@ test_that("what is observed of the event is free of class weights", {
     expect_match(lines[5], "Observed in this leaf: yes in 1 of 6")
   }
 })
+
+test_that("no rows, and a leaf that a refit left empty, have no rate", {
+  fit <- cart_classifier(late ~ debt, loans, max_depth = 1)
+  expect_identical(nrow(explain_prediction(fit, loans[0, ])), 0L)
+  empty <- quiet_edit(refit_tree(fit, loans[1:6, ]))
+  expect_output(print(explain_prediction(empty, 9)), "yes in 0 of 0$")
+})
