@@ -9,9 +9,10 @@ deepest_party <- 50L
 #'
 #' Where leaves are the means or class shares of training rows, it is a
 #' `constparty`, whose plot shows each leaf's responses.
-#' With shrinkage, medians, constraints, leaves without events, costs, priors or
-#' a threshold, or from [read_tree()], it is a `simpleparty` of the leaves'
-#' values. With linear leaves, it is a plain `party` that shows their equations.
+#' It is a `simpleparty` of the leaves' values with shrinkage, medians,
+#' constraints, leaves without events, costs, priors or a threshold, and for a
+#' fit from [read_tree()]. With linear leaves, it is a plain `party` that shows
+#' their equations.
 #'
 #' partykit's labels round the cuts, give dates, times and durations as numbers,
 #' and do not say where a missing number goes. A category with missing values

@@ -133,9 +133,9 @@
 #' * `class_priors`, with priors: a table of `label` and `prior`.
 #' * `class_validation`, after cross-validation: the count of `folds`, and the
 #'   `accuracy` and `brier` score, which are `null` once [set_decision()] has
-#'   made them untrue. Optional are the mean `cost` and, unless the folds tested
-#'   each row once, `guessed`: the share of the tested rows in the largest
-#'   training class.
+#'   made them untrue. Optional are the mean `cost`, likewise, and, unless the
+#'   folds tested each row once, `guessed`: the share of the tested rows in the
+#'   largest training class.
 #'
 #' The probabilities are the leaf's `shares`. With priors, multiply each by its
 #' class's `prior`, divide it by the class's weight, and scale them to a sum of

@@ -131,7 +131,7 @@ without_stale_scores <- function(fit, changed) {
   # leaves it true.
   if (any(c("costs", "threshold", "priors") %in% changed)) {
     fit$validation$accuracy <- NA_real_
-    fit$validation$cost <- NULL
+    fit$validation$cost <- if (!is.null(fit$settings$costs)) NA_real_
   }
   if ("priors" %in% changed) {
     fit$validation$brier <- NA_real_

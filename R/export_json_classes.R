@@ -78,7 +78,7 @@ with_stored_decision <- function(fit, s) {
     width <- if (all(lengths(rows) == 1L)) 1L else length(labels)
     costs <- stored_matrix(rows, c(length(labels), width), "class_costs.cost")
     dimnames(costs) <- list(labels, if (width > 1L) labels)
-    costs[,]
+    drop(costs)
   }
   if (length(costs) == 1L) {
     names(costs) <- labels

@@ -74,7 +74,7 @@ json_sections <- list(
     accuracy = "+number?",
     brier = "+number?",
     guessed = "+number",
-    cost = "+number"
+    cost = "+number?"
   ),
   equations = c(
     intercept = "number",

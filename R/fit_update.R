@@ -84,7 +84,7 @@ call_of <- function(fit) {
 
 # A threshold is no argument of a fit, so it is set again. New costs replace it.
 with_threshold <- function(call, threshold, changed) {
-  if (is.null(threshold) || "costs" %in% changed) {
+  if (is.null(threshold) || "costs" %in% intersect(changed, names(call))) {
     return(call)
   }
   if ("event" %in% changed) {

@@ -38,7 +38,8 @@ threshold_text <- function(fit) {
   threshold <- if (!is.null(event_of(fit))) event_threshold(fit)
   if (!is.null(threshold)) {
     percent <- format_number(100 * threshold, 4L)
-    paste0("predicted above a probability of ", percent, "%")
+    weighted <- if (model_word(fit) == "weighted") "weighted "
+    paste0("predicted above a ", weighted, "probability of ", percent, "%")
   }
 }
 
@@ -118,11 +119,13 @@ event_text <- function(fit, nodes, digits) {
   empty <- is.na(stats$rate)
   rate <- replace(stats$rate, empty, 0)
   lift <- format_number(stats$lift, 2L)
+  # Two numbers in a row would be hard to read.
+  label <- sub("^(-?[0-9])", "are \\1", event_label(fit))
   list(
     rate = ifelse(
       empty,
       "no rows",
-      paste(rate_text(rate, digits), event_label(fit))
+      paste(rate_text(rate, digits), label)
     ),
     count = ifelse(empty, NA, event_count_text(fit, stats)),
     lift = ifelse(is.na(stats$lift), NA, paste("lift", lift)),

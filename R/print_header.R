@@ -49,7 +49,7 @@ score_lines <- function(fit) {
   c(
     sprintf(
       if (one_part) "Held-out %s" else "Cross-validated %s",
-      Filter(nzchar, score_text(fit_scores(fit, TRUE)))
+      score_text(fit_scores(fit, TRUE))
     ),
     sprintf("Training %s", score_text(fit_scores(fit))),
     if (anyNA(fit$validation$accuracy)) {

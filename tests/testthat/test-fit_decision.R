@@ -125,6 +125,7 @@ test_that("set_decision() keeps what is left out, and NULL removes it", {
   cut <- set_decision(costed, threshold = 0.3)
   expect_identical(called(cut), c("good", "good", "bad"))
   expect_equal(cut$scores$cost, (12 * 20 + 60) / 300)
+  expect_identical(called(update(cut, costs = NULL)), called(cut))
   expect_identical(called(set_decision(cut, threshold = NULL)), called(costed))
   expect_identical(
     called(set_decision(cut, costs = c(bad = 99))),
@@ -134,7 +135,7 @@ test_that("set_decision() keeps what is left out, and NULL removes it", {
   expect_refusal(update(cut, event = "good"), "both `event` and `threshold`")
 })
 
-test_that("a decision lasts through pruning, edits, refits, updates and files", {
+test_that("a decision lasts through pruning, edits, refits and files", {
   both <- matrix(c(0, 1, 12, 0), 2, dimnames = rep(list(c("bad", "good")), 2))
   fits <- list(
     do.call(cart_classifier, list(y ~ x, quote(loans), cp = 0, costs = both)),
@@ -162,6 +163,24 @@ test_that("a decision lasts through pruning, edits, refits, updates and files", 
       chance <- predict(party, groups, type = "prob")[, "bad"]
       expect_equal(unname(chance), bad_chance(fit))
     }
+  }
+})
+
+test_that("a file with a damaged decision is refused", {
+  priors <- c(bad = 0.25, good = 0.75)
+  path <- tempfile()
+  on.exit(unlink(path))
+  write_tree(set_decision(loan_tree(), "bad", c(bad = 77), 0.3, priors), path)
+  lines <- readLines(path)
+  edits <- c(
+    "[77]" = "[-77]",
+    "[0.25, 0.75]" = "[0.25, 0.5]",
+    "\"event\": \"bad\"" = "\"event\": \"late\"",
+    "\"threshold\": 0.3" = "\"threshold\": 3"
+  )
+  for (old in names(edits)) {
+    writeLines(sub(old, edits[[old]], lines, fixed = TRUE), path)
+    expect_error(read_tree(path), class = "cartreg_file_error")
   }
 })
 
