@@ -25,7 +25,7 @@
 #' * `"auto"` compares each size with the best, row by row. It keeps the root if
 #'   that is worse by no more than one standard error of their difference.
 #'   Otherwise it keeps the smallest tree of which that holds, and whose error
-#'   is within 1% of the least. Its folds are fixed by the data, whatever the
+#'   is within 3% of the least. Its folds are fixed by the data, whatever the
 #'   seed or the order of the rows.
 #' * `"min"` keeps the tree with the least error, and `"1se"` the smallest
 #'   within one standard error of that. Their folds are drawn at random, so call
@@ -84,7 +84,7 @@
 #' rules that predicts about as well as a random forest, and needs no tuning. A
 #' blend of bagged and boosted trees, the teacher, labels extra rows that are
 #' made by mixing each row with a neighbour. The tree is fitted to the real and
-#' made rows together, its cuts and equations are improved in turn, and the
+#' synthetic rows together, its cuts and equations are improved in turn, and the
 #' teacher is thrown away. See `vignette("accuracy")`.
 #'
 #' The tree has at most 100 slopes and steps in all, or 100 for each 16 leaves

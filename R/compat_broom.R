@@ -246,7 +246,7 @@ augmented_sql.cart_classifier <- function(fit, table, level) {
   db <- table$db
   class <- sql_prediction(fit, db, "class")
   # SQLite finds no text equal to a number. A column that is cast to a number
-  # compares rightly with both.
+  # compares correctly with both.
   if (db$loose && fit$response$kind == "logical") {
     class <- sprintf("((%s) = 'TRUE')", class)
   } else if (db$loose && !anyNA(sql_label_numbers(labels, db))) {

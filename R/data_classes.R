@@ -74,7 +74,7 @@ learn_classes <- function(design, weights, settings) {
     check_similar(response$name, response$classes)
   }
   y <- (match(levels(y), response$classes) - 1)[y]
-  weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
+  weights <- check_weights(weights, design$frame$rows, unused = is.na(y))
   if (response$kind == "number" && is.null(weights)) {
     check_not_amount(response, y)
   }

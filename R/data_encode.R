@@ -253,8 +253,8 @@ column_part <- function(x, predictors, j, argument) {
 }
 
 # The predictors that a fit needs in order to predict.
-used_predictors <- function(fit) {
-  used <- c(fit$tree$variable, leaf_terms(fit)$variable)
+used_predictors <- function(fit, leaves = which(is_leaf(fit$tree))) {
+  used <- c(fit$tree$variable, leaf_terms(fit, leaves)$variable)
   which(tabulate(used, length(fit$predictors$name)) > 0L)
 }
 

@@ -4,7 +4,7 @@
 forget_labels <- function(fit) {
   labelled <- fit$predictors$kind %in% c("category", "ordered")
   if (any(labelled)) {
-    labelled[used_predictors(fit)] <- FALSE
+    labelled[model_predictors(fit)] <- FALSE
     fit$predictors$levels[labelled] <- list(character())
   }
   if (any(lengths(fit$terms$inputs$levels) > 0L)) {
@@ -13,8 +13,13 @@ forget_labels <- function(fit) {
   fit
 }
 
+# Pruning can make a leaf of any node, so its equation is part of the model.
+model_predictors <- function(fit) {
+  used_predictors(fit, seq_along(fit$tree$n))
+}
+
 unused_inputs <- function(fit) {
-  terms <- fit$predictors$term[used_predictors(fit)]
+  terms <- fit$predictors$term[model_predictors(fit)]
   needs <- c(fit$terms$needs[terms], role_columns(fit), fit$response$needs)
   which(!fit$terms$inputs$name %in% unlist(needs))
 }

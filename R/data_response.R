@@ -131,8 +131,8 @@ largest_size <- function(x) {
   max(-extent$least, extent$most, 0)
 }
 
-# The weight of an `idle` row may be missing.
-check_weights <- function(weights, rows, idle = FALSE) {
+# The weight of an `unused` row may be missing.
+check_weights <- function(weights, rows, unused = FALSE) {
   if (is.null(weights)) {
     return(NULL)
   }
@@ -147,7 +147,7 @@ check_weights <- function(weights, rows, idle = FALSE) {
   if (all_positive(weights)) {
     return(weights)
   }
-  weights[is.na(weights) & idle] <- 0
+  weights[is.na(weights) & unused] <- 0
   bad <- which(is.na(weights) | weights < 0)
   if (length(bad) > 0L) {
     abort(

@@ -9,7 +9,7 @@
 #' monotone clipping and the raising of a rate of 0, so it can be less than the
 #' `loss` in [tree_nodes()]. With
 #' equations in the leaves it is the squared error about the child's equation,
-#' plus a charge for each term.
+#' plus a penalty for each term.
 #'
 #' A classifier's loss is a child's weight times its impurity, and is printed as
 #' that product. With up to four classes in the node, the weight is written as

@@ -112,9 +112,9 @@ fit_design <- function(
 read_training <- function(design, weights, counts, settings) {
   rows <- list()
   if (!is.null(counts)) {
-    idle <- is.na(design$y)
-    rows$weights <- check_weights(weights, design$frame$rows, idle)
-    rows$counts <- read_counts(counts, design$frame$rows, idle)
+    unused <- is.na(design$y)
+    rows$weights <- check_weights(weights, design$frame$rows, unused)
+    rows$counts <- read_counts(counts, design$frame$rows, unused)
     weights <- case_weights(rows)
   }
   outcome <- learn_response(design, weights, settings)

@@ -1,8 +1,8 @@
 # Counts: how many cases each row stands for. The core's Sample gives a counted
 # row a few copies, and fit_folds.R shares its cases among the folds.
 
-# Rows that are `idle` have no response, and need no count.
-read_counts <- function(counts, rows, idle = FALSE) {
+# Rows that are `unused` have no response, and need no count.
+read_counts <- function(counts, rows, unused = FALSE) {
   if (NROW(counts) != rows) {
     abort(
       "length",
@@ -11,7 +11,7 @@ read_counts <- function(counts, rows, idle = FALSE) {
     )
   }
   counts <- as_numbers(counts, "counts")
-  counts[is.na(counts) & idle] <- 0
+  counts[is.na(counts) & unused] <- 0
   # A count that was computed, such as 0.07 * 100, may be off by rounding.
   whole <- round(counts)
   bad <- which(is.na(counts) | counts < 0 | abs(counts - whole) > 1e-12 * whole)

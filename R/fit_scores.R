@@ -11,9 +11,9 @@ fit_scores <- function(fit, validated = FALSE) {
   } else if (!is.null(fit$validation)) {
     error <- fit$path$cv_error[match(sum(leaf), fit$path$leaves)] %||% NA
     weight <- tree$weight[1L]
-    flat <- fit$validation$flat_loss
-    flat <- if (is.null(flat)) root else flat * weight
-    c(fit$validation, loss_scores(error * root, flat, weight))
+    constant <- fit$validation$flat_loss
+    constant <- if (is.null(constant)) root else constant * weight
+    c(fit$validation, loss_scores(error * root, constant, weight))
   }
 }
 

@@ -34,7 +34,7 @@ learn_response.cart_regressor <- function(design, weights, settings) {
   response <- design$response
   response$unit <- unit_of(design$y)
   y <- as_numbers(design$y, response$name, classes = TRUE)
-  weights <- check_weights(weights, design$frame$rows, idle = is.na(y))
+  weights <- check_weights(weights, design$frame$rows, unused = is.na(y))
   list(response = response, y = y, weights = weights)
 }
 

@@ -1,5 +1,5 @@
 # Draws a picture in base graphics. It takes one figure, and leaves the user's
-# margins and its own coordinates in place, so that what is added lands rightly.
+# margins and its own coordinates in place, so that additions land correctly.
 
 draw_picture <- function(picture) {
   force(picture)

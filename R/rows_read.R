@@ -230,9 +230,9 @@ weigh_rows <- function(rows, response) {
   if (!is.null(exposure)) {
     w <- product(w, exposure)
     if (!all_positive(exposure)) {
-      idle <- is.na(exposure) | exposure == 0
-      w[idle] <- 0
-      exposure[idle] <- 1
+      unused <- is.na(exposure) | exposure == 0
+      w[unused] <- 0
+      exposure[unused] <- 1
     }
     y <- y / exposure
     if (largest_size(w) == Inf) {

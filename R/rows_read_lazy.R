@@ -52,7 +52,7 @@ check_lazy_rows <- function(fit, table, amounts, use) {
     odd <- "MAX(CASE WHEN k < 0 OR ABS(k - ROUND(k)) > 1e-12 * k THEN k END)"
     from <- sql_subquery(sql_select(amounts["k"], table$from))
     odd <- as.double(lazy_aggregates(table, odd, from))
-    without_rows(read_counts(c(odd, 1), 2L, idle = TRUE))
+    without_rows(read_counts(c(odd, 1), 2L, unused = TRUE))
   }
   factors <- amounts[names(amounts) %in% c("w", "k")]
   amounts <- amounts[!names(amounts) %in% names(factors)]

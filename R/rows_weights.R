@@ -91,7 +91,7 @@ source_values <- function(sources, frame, response) {
     values <- source$value %||%
       term_values(source, list(env = baseenv()), frame)
     check <- if (part == "counts") read_counts else check_weights
-    check(values, length(response), idle = is.na(response))
+    check(values, length(response), unused = is.na(response))
   }
   Map(read, sources, names(sources))
 }

@@ -65,7 +65,7 @@ scored_pairs <- function(
 # The `weights` and positions `row` of the rows that are not `skipped`, and have
 # a weight above zero.
 kept_rows <- function(skipped, weights) {
-  weights <- check_weights(weights, length(skipped), idle = skipped)
+  weights <- check_weights(weights, length(skipped), unused = skipped)
   row <- if (any(skipped) || !all_positive(weights)) {
     which(!skipped & (weights %||% 1) > 0)
   } else {

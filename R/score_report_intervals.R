@@ -3,14 +3,14 @@
 # the chance `tail` at each end. `stats` are from node_stats().
 
 mean_intervals <- function(fit, stats, actual, tail) {
-  flat <- !has_equations(fit$settings)
+  constant <- !has_equations(fit$settings)
   shift <- stats$wr / stats$w
   squares <- pmax(stats$wwrr - shift * (2 * stats$wwr - shift * stats$ww), 0)
-  squares[flat & stats$lowest == stats$highest] <- 0
+  squares[constant & stats$lowest == stats$highest] <- 0
   # The variance of a weighted mean, as its rows show it.
   variance <- squares / stats$w^2
   rows <- stats$w^2 / stats$ww
-  if (flat && is_binary(fit, stats, actual, shift)) {
+  if (constant && is_binary(fit, stats, actual, shift)) {
     return(share_intervals(actual, variance, rows, tail))
   }
   freedom <- ifelse(stats$n > 1 & rows > 1, rows - 1, NA)

@@ -27,7 +27,7 @@
 #'
 #' `nodes` prunes by hand instead: each of those nodes becomes a leaf. The path
 #' is then that of the new tree, without cross-validated errors, which a message
-#' says. With equations, its penalties no longer include the charge for terms.
+#' says. With equations, its `cp` no longer includes the penalty for terms.
 #' Any pruning numbers the nodes afresh.
 #'
 #' `merge = TRUE` joins a classifier's sibling leaves that predict the same

@@ -22,3 +22,20 @@ test_that("a fit keeps no labels that it does not use", {
   expect_false(holds_text(cart_regressor(y ~ team, d), "ghost"))
   expect_false(holds_text(cart_regressor(y ~ toupper(team), d), "ghost"))
 })
+
+test_that("labels that only a branch's equation uses are kept for pruning", {
+  set.seed(1)
+  d <- data.frame(x = runif(400))
+  d$g <- ifelse(d$x > 0.5, "p", "q")
+  d$y <- 10 * (d$x > 0.5) + 9 * abs(d$x - 0.5) + rnorm(400, sd = 0.1)
+  fit <- cart_regressor(y ~ ., d, leaf = "additive", max_depth = 1)
+  expect_false(any(grepl("g", names(coef(fit)))))
+  root <- prune_tree(fit, leaves = 1, data = d)
+  expect_true(any(grepl("g", names(coef(root)))))
+  path <- withr::local_tempfile(fileext = ".json")
+  write_tree(fit, path)
+  expect_equal(
+    predict(prune_tree(read_tree(path), leaves = 1), d),
+    predict(root, d)
+  )
+})

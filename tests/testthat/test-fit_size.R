@@ -26,7 +26,7 @@ test_that("the default size follows the paired rule, as worked by a loop", {
     gap <- loss - loss[, best]
     excess <- colSums(w * gap)
     se <- sqrt(colSums((w * sweep(gap, 2, excess / sum(w)))^2))
-    close <- path$leaves == 1 | excess <= 0.01 * sum(w * loss[, best])
+    close <- path$leaves == 1 | excess <= 0.03 * sum(w * loss[, best])
     all.equal(count_leaves(fit), path$leaves[excess <= se & close][1])
   })
 })

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMostKeptWhole = 20;
 
 // The share of the least error that the paired rule gives for a smaller tree.
-constexpr double kMostExcess = 0.01;
+constexpr double kMostExcess = 0.03;
 
 // The losses e of some independent units with weights w. Their total has the
 // variance sum w^2 (e - m)^2, where m is the mean loss. Tallies are merged by
