@@ -107,8 +107,9 @@ headline_columns.cart_classifier <- function(fit) {
 score_columns <- function(fit, scores) {
   columns <- list()
   validated <- fit_scores(fit, validated = TRUE)
+  held_out <- lapply(scores, function(name) validated[[name]] %||% NA_real_)
   columns[names(scores)] <- fit_scores(fit)[scores]
-  columns[sprintf("cv.%s", names(scores))] <- validated[scores] %||% NA_real_
+  columns[sprintf("cv.%s", names(scores))] <- held_out
   columns
 }
 

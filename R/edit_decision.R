@@ -20,7 +20,8 @@
 #' A leaf predicts the class with the least expected cost under its
 #' probabilities, and the first of any that tie. For two classes,
 #' `costs = c(bad = 10, good = 1)` predicts `bad` above a probability of
-#' 1 / (10 + 1).
+#' 1 / (10 + 1), and also at that probability if `bad` is the first class. A
+#' `threshold` must always be exceeded.
 #'
 #' `class_weights` change the splits and the probabilities, and costs apply to
 #' those. To grow with class weights and still have true probabilities, give
@@ -28,14 +29,18 @@
 #'
 #' @section Priors:
 #' Each probability is multiplied by its class's prior, divided by that class's
-#' share of the training weight, and scaled so that they sum to 1 again. Counts,
-#' observed rates, lifts and scores stay those of the sample, and [deviance()]
-#' and the [pruning_path()] those of the tree as it was grown.
+#' share of the training weight, and scaled so that they sum to 1 again. The
+#' mean cost becomes that of the population: each class's own mean cost,
+#' weighted by its prior. Counts, observed rates, lifts and the other scores
+#' stay those of the sample, and [deviance()] and the [pruning_path()] those of
+#' the tree as it was grown.
 #'
 #' @param fit A fit from [cart_classifier()].
 #' @param event A string, logical or number: of two classes, the one that rules,
 #'   plots, reports and metrics speak of. By default it is the rarer (under any
-#'   `priors`), or the second on a tie.
+#'   `priors` given when fitting), or the second on a tie. Later priors, refits
+#'   and [update()] keep it, by naming it if it is no longer the rarer. The
+#'   signs of `monotone` are then reworded to keep their meaning.
 #' @param costs A named numeric vector with the cost of missing each class, such
 #'   as `c(bad = 10, good = 1)`, where other classes cost 1. Or a numeric matrix
 #'   with a named row for each true class and a named column for each
@@ -70,6 +75,9 @@ set_decision <- function(fit, event, costs, threshold, priors) {
     given["threshold"] <- list(NULL)
   }
   fit <- with_decision(fit, given)
+  if (missing(event)) {
+    fit <- keep_event(fit, event_of(old))
+  }
   if (!is.null(fit$settings$threshold)) {
     # A threshold must go on speaking of the same class.
     event <- event_of(fit)
@@ -121,6 +129,10 @@ with_decision <- function(fit, given) {
 
 with_event <- function(fit, event) {
   with_decision(fit, list(event = fit$response$classes[event]))
+}
+
+keep_event <- function(fit, event) {
+  if (identical(event_of(fit), event)) fit else with_event(fit, event)
 }
 
 without_stale_scores <- function(fit, changed) {

@@ -89,10 +89,7 @@ refit_rows <- function(fit, rows) {
     fit <- rows$fit
   }
   event <- event_of(fit)
-  fit <- recount(fit, rows, rebalance = TRUE)
-  if (!identical(event_of(fit), event)) {
-    fit <- with_event(fit, event)
-  }
+  fit <- keep_event(recount(fit, rows, rebalance = TRUE), event)
   warn_empty_leaves(fit)
   fit
 }

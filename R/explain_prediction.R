@@ -5,7 +5,7 @@
 #' moves it to the value of the next node. The changes add up to what
 #' [predict()] gives.
 #'
-#' Summed by predictor, they are the contributions of
+#' Summed by column of the data, they are the contributions of
 #' `predict(type = "contributions")`, which are printed too where they differ
 #' from the steps. They are not Shapley values: see [predict.cart_regressor()].
 #'
@@ -95,6 +95,7 @@ explain_prediction <- function(fit, newdata) {
     conditions = conditions,
     values = steps$value,
     contributions = parts,
+    credited = credited_names(fit),
     exposure = exposure,
     observed = if (length(event) > 0L) {
       seen_event_text(fit, event_stats(fit, routed$leaf))

@@ -48,6 +48,7 @@ one_path_lines <- function(steps, values, work) {
     match(steps$variable, work$predictors$name),
     MoreArgs = list(predictors = work$predictors)
   )
+  credited <- work$credited[match(steps$variable, work$predictors$name)]
   outcome <- totals[last]
   heading <- "prediction"
   if (!is.null(steps$class)) {
@@ -71,7 +72,7 @@ one_path_lines <- function(steps, values, work) {
       2L,
       left = 2:3
     ),
-    if (any(product, duplicated(steps$variable))) {
+    if (any(product, duplicated(credited))) {
       contribution_lines(steps$row[1L], work)
     },
     sprintf("  Observed in this leaf: %s", work$observed[steps$row[1L]])

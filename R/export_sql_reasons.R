@@ -27,13 +27,14 @@ sql_equation_reasons <- function(equation, path, fit, values, db, n) {
     sql_linear(0, terms$slope, filled, db),
     paste(changes, collapse = " + ")
   )
-  own <- vapply(split(changes, terms$variable), paste, "", collapse = " + ")
+  credited <- credited_columns(fit)[terms$variable]
+  own <- vapply(split(changes, credited), paste, "", collapse = " + ")
   at <- as.integer(names(own))
   least <- least_reason(fit)
-  ranked <- sort(union(at, which(path[seq_along(values)] > least)))
+  ranked <- sort(union(at, which(path[-length(path)] > least)))
   parts <- number(path)
   parts[at] <- sprintf("%s + (%s) * %s", parts[at], own, scale)
-  labels <- db$string(fit$predictors$name[ranked])
+  labels <- db$string(names(path)[ranked])
   # Entries without a name rank above all that do not raise the prediction.
   reason <- function(k) {
     if (k > length(ranked)) {

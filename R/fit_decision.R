@@ -73,6 +73,18 @@ with_priors <- function(shares, fit) {
   shares / rowSums(shares)
 }
 
+# Each class's share of the population, or NULL without priors.
+class_priors <- function(fit) {
+  priors <- fit$settings$priors
+  if (!is.null(priors)) {
+    proportions(priors[match(fit$response$classes, names(priors))])
+  }
+}
+
+is_reweighted <- function(fit) {
+  !is.null(c(fit$settings$class_weights, fit$settings$priors))
+}
+
 # The place of the class that `monotone` speaks of.
 monotone_class <- function(settings, classes) {
   if (identical(settings$event, classes[1L]) && length(classes) > 1L) 1L else 2L

@@ -18,6 +18,7 @@
 #'   if the data, or another argument that it is not asked to change, is no
 #'   longer what the fit was made with. The new call is read as any other: once
 #'   it names a limit on size, it chooses the size only with `prune = "auto"`.
+#'   A classifier of the same response keeps its event: see [set_decision()].
 #' @examples
 #' fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 3)
 #' nobs(fit)

@@ -59,7 +59,17 @@ update.cart_tree <- function(
   } else {
     check_unchanged(object, fit, kept, changed, caller)
   }
-  fit
+  if ("event" %in% changed) fit else with_former_event(fit, object)
+}
+
+# New rows or priors may make the other class the rarer.
+with_former_event <- function(fit, old) {
+  event <- old$response$classes[event_of(old)]
+  flipped <- length(event) == 1L &&
+    identical(fit$response$name, old$response$name) &&
+    setequal(fit$response$classes, old$response$classes) &&
+    fit$response$classes[event_of(fit)] != event
+  if (flipped) set_decision(fit, event = event) else fit
 }
 
 call_of <- function(fit) {

@@ -53,8 +53,7 @@ score_held_out.cart_classifier <- function(fit, rows, folds, held_out) {
   predicted <- decide_classes(fit, shares)
   weights <- case_weights(rows)
   tally <- row_tally(rows$response, weights, classes, shares, predicted)
-  tally$costs <- class_costs(fit)
-  headline_class_scores(tally)
+  headline_class_scores(with_event_and_costs(tally, fit))
 }
 
 # Balanced classes tie exactly at the root, but a fold's training rows are never

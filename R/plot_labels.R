@@ -2,7 +2,7 @@
 #   head   the condition on the branch that leads to it
 #   tag    its id, above the left corner of the box
 #   box    its prediction or equation, any class shares, and its size
-#   foot   the predictor that splits it, or the size of its folded branch
+#   foot   the predictor that splits it, or the size of its collapsed branch
 
 # How each kind of line is set. Sizes are relative to the picture's font size.
 # A `bar` is an empty line that keeps room for the class shares.
@@ -16,7 +16,7 @@ line_styles <- local({
     detail = list("box", 0.9, 1L),
     name = list("foot", 1.05, 2L),
     hand = list("foot", 0.85, 3L),
-    fold = list("foot", 0.9, 1L)
+    leaves = list("foot", 0.9, 1L)
   )
   column <- function(k) unlist(lapply(styles, `[[`, k), use.names = FALSE)
   list(
@@ -27,7 +27,7 @@ line_styles <- local({
   )
 })
 
-# Every line that some nodes may need, whether they are drawn open or folded.
+# Every line that some nodes may need, whether they are drawn open or collapsed.
 # Returns a function of the columns to wrap at, which returns a list of `node`,
 # `text` and the columns of `line_styles`, with an element for each line.
 tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
@@ -37,18 +37,18 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
   boxes <- vector("list", length(nodes))
   boxes[!inner] <- lapply(nodes[!inner], leaf_box, fit, look$terms %||% Inf)
   equations <- lapply(boxes, `[[`, "equation")
-  worded <- !(inner & isTRUE(look$brief))
+  most <- ifelse(inner, look$brief %||% Inf, Inf)
   valued <- lengths(equations) == 0L
   sizes <- size_lines(fit, nodes, look$show, isTRUE(look$rows_only))
   tagged <- nodes["id" %in% look$show]
   shares <- strsplit(as.character(look$detail(nodes)), "\n", fixed = TRUE)
   details <- lapply(seq_along(nodes), function(i) {
-    c(unlist(shares[i][worded[i]]), boxes[[i]]$detail, sizes[[i]])
+    c(utils::head(unlist(shares[i]), most[i]), boxes[[i]]$detail, sizes[[i]])
   })
   barred <- nodes[length(shares) > 0L]
   by_hand <- intersect(nodes, hand_splits(tree))
   names <- one_line(fit$predictors$name[tree$variable[nodes[inner]]])
-  folds <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]
+  hidden <- count_of(leaves[inner], "leaf", "leaves")[seq_len(sum(inner))]
   conditions <- node_conditions(fit, nodes[-1L], merged = FALSE)
   function(columns) {
     branches <- branch_text(conditions, fit$predictors, columns, at_most)
@@ -63,7 +63,7 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
       detail = details,
       name = lapply(names, wrap_label, columns),
       hand = rep("set by hand", length(by_hand)),
-      fold = folds
+      leaves = hidden
     )
     owners <- list(
       conditions$node,

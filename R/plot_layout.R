@@ -9,7 +9,7 @@ wrap_columns <- c(24L, 14L, 9L)
 
 # Lay out as much of a branch as is legible. `part` has its top `node`, the
 # `depth` allowed below that, and a `path` to open first. `sizes` are font
-# sizes: the smallest, the smallest once branches are folded, and the largest.
+# sizes: the smallest, the smallest once branches collapse, and the largest.
 # The result has the font's `size`, the `nodes` (see `place_nodes()`), matrices
 # of the `top`, `width` and `height` of their `parts`, and the `lines` of text
 # with their centres.
@@ -105,8 +105,8 @@ measure_lines <- function(lines, size, measure) {
 }
 
 # Pack some nodes as closely as their labels allow. Returns a plan, whose
-# `nodes` are a list of `id`, `parent` (an index), `open`, `folded`, `head_row`,
-# `row` and `x`, and whose `extent` is its width and height.
+# `nodes` are a list of `id`, `parent` (an index), `open`, `collapsed`,
+# `head_row`, `row` and `x`, and whose `extent` is its width and height.
 place_nodes <- function(tree, top, splits, lines, level) {
   id <- shown_nodes(tree, top, splits)
   open <- id %in% splits
@@ -115,12 +115,12 @@ place_nodes <- function(tree, top, splits, lines, level) {
     id = id,
     parent = match(tree$parent[id], id),
     open = open,
-    folded = !open & !is.na(tree$right[id]),
+    collapsed = !open & !is.na(tree$right[id]),
     head_row = head_row,
     row = ifelse(open | !level, head_row, max(head_row))
   )
   lines$owner <- match(lines$node, id)
-  used <- lines$part != "foot" | open[lines$owner] != (lines$role == "fold")
+  used <- lines$part != "foot" | open[lines$owner] != (lines$role == "leaves")
   lines <- lapply(lines, `[`, which(used & !is.na(lines$owner)))
   parts <- part_sizes(lines, nodes)
   width <- parts$width
@@ -172,7 +172,7 @@ part_sizes <- function(lines, nodes) {
     width = width,
     height = height,
     cell = cell,
-    stack = nodes$folded * spacing[["stack"]]
+    stack = nodes$collapsed * spacing[["stack"]]
   )
 }
 

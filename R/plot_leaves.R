@@ -136,20 +136,25 @@ leaves_axis <- function(rows, options) {
 }
 
 leaves_notes <- function(report, drawn) {
-  missed <- report$predicted < report$lwr | report$predicted > report$upr
+  # Class weights and priors move a prediction off the observed rate on purpose.
+  reweighted <- isTRUE(attr(report, "reweighted"))
+  expected <- if (reweighted) report[["training_rate"]] else report$predicted
+  subject <- if (reweighted) "training rate" else "prediction"
+  missed <- expected < report$lwr | expected > report$upr
   missed <- missed[!is.na(missed)]
   verdict <- if (all(is.na(report$actual))) {
     "They have no outcomes."
   } else if (any(missed)) {
     sprintf(
-      "The prediction is outside %s of %s.",
+      "The %s is outside %s of %s.",
+      subject,
       format_count(sum(missed)),
       count_of(length(missed), "interval")
     )
   } else {
-    "No prediction is outside its interval."
+    paste("No", subject, "is outside its interval.")
   }
-  empty <- sum(report$n == 0)
+  empty <- sum(report$share == 0)
   whole <- abs(sum(report$training_share) - 1) < 1e-9
   rest <- c(
     if (whole && sum(report$psi) > 1e-9) {

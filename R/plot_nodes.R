@@ -6,8 +6,8 @@
 #   note            NULL, or a sentence on what the fills mean
 #   show            the argument of plot()
 #   savings         ways to make its boxes smaller, each more so than the last:
-#                   lists of `brief` (TRUE if inner nodes leave their shares to
-#                   their bar), `terms` (how many an equation may show) or
+#                   lists of `brief` (how many lines of `detail` inner nodes
+#                   keep), `terms` (how many an equation may show) or
 #                   `rows_only` (TRUE to leave out weights and exposures)
 #   trace           the colour or ink of a traced path
 #   key, scale      as in a picture; one of them is NULL
@@ -20,8 +20,8 @@
 
 node_look <- function(fit, options, show) {
   look <- outcome_look(fit, options$palette, options$digits)
-  if (!is.null(node_sizes(fit, 1L))) {
-    last <- unlist(utils::tail(look$savings, 1L), recursive = FALSE)
+  last <- unlist(utils::tail(look$savings, 1L), recursive = FALSE)
+  if (!is.null(node_sizes(fit, 1L)) && is.null(last$rows_only)) {
     look$savings <- c(look$savings, list(c(last, list(rows_only = TRUE))))
   }
   c(
@@ -78,10 +78,17 @@ outcome_look.cart_classifier <- function(fit, palette, digits) {
     event_look(fit, colours[event], shares, digits)
   }
   label <- function(nodes) sprintf("%s (%s)", text(nodes), look$share(nodes))
+  # Weights are left out before what was observed, and the event's rate last.
+  savings <- if (is.null(node_sizes(fit, 1L))) {
+    list(list(brief = 0L))
+  } else {
+    lines <- c(Inf, if (!is.null(event)) 1L, 0L)
+    lapply(lines, function(n) list(brief = n, rows_only = TRUE))
+  }
   c(
     look,
     list(
-      savings = list(list(brief = TRUE)),
+      savings = savings,
       trace = "text",
       key = new_key(classes, colours, shape = 15L),
       text = text,

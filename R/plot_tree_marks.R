@@ -26,31 +26,31 @@ tree_marks <- function(page, tree) {
 
 # The layout that shows the most of a tree. Returns a list from `layout_tree()`.
 fitted_layout <- function(tree, page, footer) {
-  # A tree that is folded anyway gets easier text, unless a depth was asked for.
+  # A tree that must collapse gets easier text, unless a depth was asked for.
   free <- is.infinite(tree$part$depth)
   smallest <- page$smallest * if (free) 1 else 0.6
-  folded <- max(1.15 * smallest, free * 0.6 * page$size)
+  collapsed <- max(1.15 * smallest, free * 0.6 * page$size)
   lay_out <- function(saving, spare) {
     layout <- layout_tree(
       tree$fit,
       tree$part,
       pmax(page$room - c(0, spare), 1),
-      c(smallest, folded, max(1.1 * folded, 1.3 * page$size)),
+      c(smallest, collapsed, max(1.1 * collapsed, 1.3 * page$size)),
       text_width,
       c(tree$look, saving),
       if (can_draw("\u2264")) "\u2264" else "<="
     )
     c(layout, saving)
   }
-  # Smaller boxes are better than folded branches. Equations are dense, so they
-  # need the easier text for as long as there are terms to leave out.
+  # Smaller boxes are better than collapsed branches. Equations are dense, so
+  # they need the easier text for as long as there are terms to leave out.
   ways <- c(list(NULL), tree$look$savings)
   terms <- vapply(ways, function(way) way$terms %||% Inf, 0)
   dense <- terms > min(terms)
-  needed <- 0.9 * ifelse(dense, folded, smallest)
+  needed <- 0.9 * ifelse(dense, collapsed, smallest)
   for (i in seq_along(ways)) {
     layout <- lay_out(ways[[i]], footer * !is.null(ways[[i]]$terms))
-    if (!any(layout$nodes$folded) && layout$size >= needed[i]) {
+    if (!any(layout$nodes$collapsed) && layout$size >= needed[i]) {
       return(layout)
     }
   }
@@ -109,7 +109,7 @@ box_marks <- function(layout, fills, state, page) {
   angle <- rep(0:3, each = 5L) * pi / 2 + seq(0, pi / 2, length.out = 5L)
   across <- rep(c(1, -1, -1, 1), each = 5L)
   down <- rep(c(1, 1, -1, -1), each = 5L)
-  copies <- 1L + 2L * nodes$folded
+  copies <- 1L + 2L * nodes$collapsed
   behind <- rep(copies, copies) - sequence(copies)
   box <- function(i, shift) {
     mark(
@@ -156,7 +156,7 @@ stacked <- function(shares) shares %*% upper.tri(diag(ncol(shares)), TRUE)
 
 word_mark <- function(layout, fills, state) {
   lines <- layout$lines
-  quiet <- lines$role %in% c("id", "fold") | state$faded[lines$owner]
+  quiet <- lines$role %in% c("id", "leaves") | state$faded[lines$owner]
   colour <- ifelse(lines$part == "box", ink_on(fills)[lines$owner], "text")
   colour[lines$role == "hand"] <- state$trace
   mark(
@@ -171,7 +171,7 @@ word_mark <- function(layout, fills, state) {
 }
 
 footer_mark <- function(layout, tree, size, page) {
-  text <- fold_note(layout, tree) %||% terms_note(layout, tree)
+  text <- collapse_note(layout, tree) %||% terms_note(layout, tree)
   if (is.null(text)) {
     return(NULL)
   }
@@ -188,8 +188,8 @@ footer_mark <- function(layout, tree, size, page) {
 }
 
 # A footer in a long and a short form, or `NULL`.
-fold_note <- function(layout, tree) {
-  stacks <- layout$nodes$id[layout$nodes$folded]
+collapse_note <- function(layout, tree) {
+  stacks <- layout$nodes$id[layout$nodes$collapsed]
   if (length(stacks) == 0L) {
     return(NULL)
   }
@@ -199,8 +199,8 @@ fold_note <- function(layout, tree) {
   drawn <- max(nodes$depth[layout$nodes$id]) - nodes$depth[top]
   sprintf(
     c(
-      "Stacks are folded branches. Open one with node = %d, or more with %s.",
-      "Stacks are folded: try node = %d or %s."
+      "Stacks are collapsed. Open a branch with node = %d, or more with %s.",
+      "Stacks are collapsed: try node = %d or %s."
     ),
     stacks[order(!stacks %in% tree$part$path, -nodes$n[stacks])][1L],
     paste("depth =", min(levels, drawn + 1L))

@@ -23,7 +23,7 @@
 #' room is short, a classifier's inner nodes leave their shares to the bar, an
 #' equation keeps the terms that gain most or gives way to its leaf's mean, and
 #' weights and exposures are left out. If the whole tree would still not be
-#' legible, its top is drawn, and each folded branch is a stack of boxes with
+#' legible, its top is drawn, and each collapsed branch is a stack of boxes with
 #' its number of leaves. To see more, enlarge the device, lower `cex`, give the
 #' branch's id as `node`, or give `depth`. Long names and sets of levels are
 #' wrapped or shortened: [tree_rules()] has them in full.
@@ -78,8 +78,8 @@
 #' @param ... For `autoplot()`, the other arguments of `plot()`, by name.
 #'   For `plot()`, must be empty.
 #' @param depth A whole number: how many levels of splits to draw below `node`.
-#'   Text then shrinks further before a branch is folded. If `NULL`, as much as
-#'   is legible.
+#'   Text then shrinks further before a branch is collapsed. If `NULL`, as much
+#'   as is legible.
 #' @param node A whole number: the id of the node to start from, as in
 #'   [tree_nodes()]. If `NULL`, the root.
 #' @param highlight A data frame of one row, whose path is traced.

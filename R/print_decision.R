@@ -9,9 +9,11 @@ decision_lines <- function(fit) {
     cost_line(fit),
     if (!is.null(priors)) {
       paste0(
-        "Probabilities are corrected to the priors ",
+        "Probabilities ", if (!is.null(settings$costs)) "and costs ",
+        "are corrected to the priors ",
         toString(paste0(label_text(names(priors)), " ", percents, "%")),
-        ". Rates and scores are the sample's."
+        ". Rates and ", if (!is.null(settings$costs)) "other ",
+        "scores are the sample's."
       )
     },
     silent_line(fit)
@@ -39,7 +41,12 @@ threshold_text <- function(fit) {
   if (!is.null(threshold)) {
     percent <- format_number(100 * threshold, 4L)
     weighted <- if (model_word(fit) == "weighted") "weighted "
-    paste0("predicted above a ", weighted, "probability of ", percent, "%")
+    # The first class wins a tie in cost, but a threshold is strict.
+    wins_tie <- is.null(fit$settings$threshold) && event_of(fit) == 1L
+    paste0(
+      "predicted ", if (wins_tie) "at or ", "above a ", weighted,
+      "probability of ", percent, "%"
+    )
   }
 }
 
@@ -148,7 +155,7 @@ model_word <- function(fit) {
 # priors keep its probability from saying that. Otherwise NA.
 observed_text <- function(fit, nodes, digits) {
   text <- rep(NA_character_, length(nodes))
-  if (!is.null(c(fit$settings$class_weights, fit$settings$priors))) {
+  if (is_reweighted(fit)) {
     counts <- observed_counts(fit, nodes)
     decided <- decide_classes(fit, node_shares(fit, nodes))
     share <- counts[cbind(seq_along(nodes), decided)] / rowSums(counts)

@@ -44,7 +44,10 @@ data_lines <- function(fit) {
 }
 
 score_lines <- function(fit) {
-  score_text <- criterion_of(fit$settings)$score_text
+  score_text <- function(scores) {
+    scores$priors <- if (!is.null(scores)) fit$settings$priors
+    criterion_of(fit$settings)$score_text(scores)
+  }
   one_part <- isTRUE(fit$validation$folds == 1L)
   c(
     sprintf(
@@ -69,21 +72,20 @@ guess_line.cart_classifier <- function(fit) {
   largest <- largest_class(fit)
   tested <- fit$validation$guessed
   costs <- class_costs(fit)
-  by_cost <- if (!is.null(costs)) {
-    expected <- c(shares %*% costs)
-    paste0(
-      "Always guessing ", label_text(colnames(costs)[which.min(expected)]),
-      ": mean cost ", format_number(min(expected))
-    )
-  }
-  by_accuracy <- paste0(
-    "Always guessing ", label_text(fit$response$classes[largest]),
-    ": accuracy ", percent_text(shares[largest], 1L),
+  accuracy <- paste0(
+    "accuracy ", percent_text(shares[largest], 1L),
     if (!is.null(tested)) {
       paste0(", and ", percent_text(tested, 1L), " on the tested rows")
     }
   )
-  c(by_cost, by_accuracy)
+  priors <- class_priors(fit)
+  expected <- if (!is.null(costs)) c((priors %||% shares) %*% costs)
+  guesses <- unique(c(which.min(expected), largest))
+  scores <- c(if (!is.null(costs)) cost_text(min(expected), priors), accuracy)
+  paste0(
+    "Always guessing ", label_text(fit$response$classes[guesses]), ": ",
+    if (length(guesses) == 1L) toString(scores) else scores
+  )
 }
 
 method_line <- function(fit) {

@@ -22,6 +22,8 @@
 #   fit        they have weights if the fit had, and only classes that it knows
 # own_rows() asks for "own", which is "report" for the training rows.
 # "monitor" is "report" for a table that has the response, and else "count".
+# Asked for outright, "count" is `idle`: it skips rows that lack their weight,
+# as those without a response may.
 
 # `data` is NULL for the training rows, a table in memory, or a lazy table.
 # `weights` is a quosure, or NULL if the user gave none. `truth` is passed by
@@ -37,6 +39,7 @@ read_rows <- function(
   request <- list(
     weights = weights,
     use = use,
+    idle = use == "count",
     argument = argument,
     offers_truth = !missing(truth),
     truth = if (!missing(truth)) truth
@@ -94,7 +97,8 @@ frame_outcomes <- function(fit, frame, rows, request) {
   use <- request$use
   rows <- frame_response(fit, frame, rows, request)
   sources <- row_sources(fit, frame, request$weights)
-  rows[names(sources)] <- source_values(sources, frame, rows$response)
+  known <- if (isTRUE(request$idle)) rows$response * NA else rows$response
+  rows[names(sources)] <- source_values(sources, frame, known)
   rows$sources <- sources
   # What was given to the fit as a vector is in no column of its own rows.
   lend <- function(part) {

@@ -24,7 +24,8 @@ read_lazy_rows <- function(fit, data, request) {
   read <- function(source) {
     if (!is.null(source)) {
       term <- if (is.null(source$expr)) abort_not_column("weights") else source
-      lazy_term(table, term, list(env = baseenv()))
+      sql <- lazy_term(table, term, list(env = baseenv()))
+      if (isTRUE(request$idle)) paste0("COALESCE(", sql, ", 0)") else sql
     }
   }
   amounts <- c(

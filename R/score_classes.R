@@ -5,7 +5,7 @@
 #' `class_metrics(fit, newdata)` others. A tree's rows with a missing response
 #' are skipped. A tree is scored by its own decision and event: see
 #' [set_decision()]. Its `class_weights` and `priors` shape its predictions, but
-#' do not weigh the rows that are scored.
+#' do not weigh the rows that are scored, except that priors weigh `mean_cost`.
 #'
 #' * `accuracy` is the share of rows whose class is predicted.
 #' * `balanced_accuracy` is the mean of sensitivity and specificity, each
@@ -24,7 +24,9 @@
 #'   distributions of the probability among events and among other rows. It is
 #'   `NA` for more than two classes.
 #' * `mean_cost` is the mean over rows of the cost of their prediction. It is
-#'   `NA` without `costs`.
+#'   `NA` without `costs`. For a tree with `priors` it is the cost in that
+#'   population: each row is weighted by its class's prior over that class's
+#'   share of the scored rows. It is then `NA` unless every class occurs.
 #'
 #' With more than two classes, sensitivity, specificity, precision and F1 are
 #' means over the classes that they are defined for, each against the rest.
@@ -102,7 +104,7 @@ class_metrics.default <- function(
   given <- list(event = event, costs = costs, threshold = threshold)
   tally <- vector_tally(truth, estimate, weights, decision_settings(given))
   scores <- tally_metrics(tally)
-  if (tally$gaps && !na.rm) {
+  if (tally$incomplete && !na.rm) {
     scores[] <- NA_real_
   }
   list2DF(scores)
@@ -178,7 +180,7 @@ tree_tally <- function(fit, newdata, weights, truth) {
   node_tally(fit, widen(stats$w * stats$unit[["w"]], labels))
 }
 
-# The tally of observed and predicted values, with whether they have `gaps`.
+# The tally of observed and predicted values, and whether they are `incomplete`.
 vector_tally <- function(truth, estimate, weights, settings = list()) {
   if (missing(truth) || missing(estimate)) {
     abort("argument", "Give both `truth` and `estimate`, or a fit.")
@@ -199,16 +201,16 @@ vector_tally <- function(truth, estimate, weights, settings = list()) {
   if (length(classes) != length(predicted)) {
     abort_lengths(length(classes), length(predicted))
   }
-  gaps <- is.na(classes) | is.na(predicted)
-  kept <- kept_rows(gaps, weights)
+  missing_rows <- is.na(classes) | is.na(predicted)
+  kept <- kept_rows(missing_rows, weights)
   row <- kept$row
   y <- match(levels(classes), labels)[classes[row]] - 1
   if (!is.null(shares)) {
     shares <- shares[row, , drop = FALSE]
   }
   tally <- row_tally(y, kept$weights, labels, shares, predicted[row])
-  gaps <- any(gaps & (unclass(weights) %||% 1) > 0, na.rm = TRUE)
-  c(decided_tally(tally, settings), gaps = gaps)
+  incomplete <- any(missing_rows & (unclass(weights) %||% 1) > 0, na.rm = TRUE)
+  c(decided_tally(tally, settings), incomplete = incomplete)
 }
 
 # Decides the rows of a tally as a fit with those `settings` would.

@@ -15,7 +15,7 @@
 #'
 #' `actual` is what happened, so class weights and priors play no part in it.
 #' They do move `predicted`, which is the probability that [predict()] gives.
-#' For such a tree, compare `actual` with `training_rate`.
+#' For such a tree, compare `actual` with `training_rate`, as `plot()` does.
 #'
 #' The intervals take rows to be independent, and measure the noise in each leaf
 #' from its own rows, so they allow for overdispersion. Unequal weights widen
@@ -40,10 +40,11 @@
 #' small sample gives large values by chance. A leaf without rows is taken to
 #' have half of one, or its other share if that is less.
 #'
-#' Rows with a missing response are skipped, as they were in training. But if
-#' `newdata` lacks the response, or a group of `by` has none yet, all its rows
-#' are counted and `actual` is `NA`. An exposure is then not needed, and the
-#' `weight` of a tree that has one is `NA`.
+#' `share` and `psi` count the rows of `newdata` whether or not their response
+#' is known. The other columns skip rows with a missing response, as training
+#' did. But if `newdata` lacks the response, or a group of `by` has none yet,
+#' they count all its rows and `actual` is `NA`. An exposure is then not needed,
+#' and the `weight` of a tree that has one is `NA`.
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param newdata A data frame, or `NULL` for the training rows. Or a dbplyr
@@ -108,14 +109,17 @@ report_leaves <- function(fit, newdata, weights, level, by = rlang::quo(NULL)) {
   groups <- row_groups(rows, by)
   stats <- group_stats(rows, fit, groups)
   waiting <- lengths(stats) == 0L
-  if (observed && any(waiting) && !is.null(newdata)) {
-    stats[waiting] <- group_stats(count_rows(), fit, groups)[waiting]
+  counted <- stats
+  if (observed && !is.null(newdata)) {
+    counted <- group_stats(count_rows(), fit, groups)
+    stats[waiting] <- counted[waiting]
   }
   kept <- which(lengths(stats) > 0L)
   leaves <- which(is_leaf(fit$tree))
   named <- list(leaf = leaves, rule = rule_text(fit, leaves))
   reports <- lapply(kept, function(i) {
-    c(named, leaf_columns(fit, stats[[i]], if (observed && !waiting[i]) tail))
+    ends <- if (observed && !waiting[i]) tail
+    c(named, leaf_columns(fit, stats[[i]], counted[[i]]$n[leaves], ends))
   })
   columns <- do.call(Map, c(list(c), reports))
   if (sum(columns$n) < 2^31) {
@@ -137,12 +141,14 @@ new_report <- function(fit, columns, level, groups, column) {
     level = level,
     response = value_name(fit),
     by = by,
+    reweighted = if (is_reweighted(fit)) TRUE,
     class = c("cartreg_leaf_report", "data.frame")
   )
 }
 
-# The columns of one group's report. `tail` is NULL if it has no outcomes.
-leaf_columns <- function(fit, stats, tail) {
+# The columns of one group's report. `reached` counts each leaf's rows, with an
+# outcome or without. `tail` is NULL if the group has no outcomes.
+leaf_columns <- function(fit, stats, reached, tail) {
   found <- compare_leaves(fit, stats, tail)
   leaves <- is_leaf(fit$tree)
   n <- stats$n[leaves]
@@ -158,11 +164,11 @@ leaf_columns <- function(fit, stats, tail) {
   sizes <- list(
     n = n,
     weight = found$weight,
-    share = n / sum(n),
+    share = reached / sum(reached),
     training_share = trained / sum(trained)
   )
   shown <- setdiff(union(c("predicted", seen), names(found)), "weight")
-  c(sizes, found[shown], list(psi = stability_index(n, trained)))
+  c(sizes, found[shown], list(psi = stability_index(reached, trained)))
 }
 
 stability_index <- function(now, before) {

@@ -8,6 +8,7 @@
 #   shares      a matrix like `counts` of the predicted probabilities, or NULL
 #   event       the name of the event, if there are two classes
 #   costs       a named matrix of truth by prediction, or NULL
+#   priors      the named shares of the classes in the mean cost, or NULL
 
 # `counts` is a matrix of nodes by named classes.
 node_tally <- function(fit, counts, shares = node_shares(fit)) {
@@ -23,6 +24,7 @@ with_event_and_costs <- function(tally, fit) {
   event <- event_of(fit)
   tally$event <- if (!is.null(event)) fit$response$classes[event]
   tally$costs <- fit_costs(fit)
+  tally$priors <- class_priors(fit)
   tally
 }
 
@@ -108,13 +110,19 @@ class_rates <- function(confusion) {
 }
 
 # NULL without costs, and NA if some rows have a class that they do not name.
+# Priors weigh each class's own mean cost, so every class must have rows.
 mean_cost <- function(tally) {
   if (is.null(tally$costs)) {
     return(NULL)
   }
   confusion <- tally_confusion(tally)
   at <- match(colnames(confusion), rownames(tally$costs))
-  sum((confusion * unname(tally$costs[at, at]))[confusion > 0]) / sum(confusion)
+  paid <- ifelse(confusion > 0, confusion * unname(tally$costs[at, at]), 0)
+  if (is.null(tally$priors) || anyNA(paid)) {
+    return(sum(paid) / sum(confusion))
+  }
+  by_class <- rowSums(paid) / rowSums(confusion)
+  sum(tally$priors * by_class[match(names(tally$priors), colnames(confusion))])
 }
 
 # The chance that a row has more of its own class's probability than a row of
@@ -169,12 +177,12 @@ headline_class_scores <- function(tally) {
   scores
 }
 
-# NULL if no score is known.
+# NULL if no score is known. `scores` also hold any `priors`.
 class_score_text <- function(scores) {
   has <- function(name) isTRUE(!is.na(scores[[name]]))
   parts <- c(
     if (has("cost")) {
-      paste("mean cost", with_commas(format_number(scores$cost)))
+      cost_text(scores$cost, scores[["priors"]])
     },
     if (has("accuracy")) paste("accuracy", percent_text(scores$accuracy, 1L)),
     if (has("brier")) {
@@ -182,6 +190,13 @@ class_score_text <- function(scores) {
     }
   )
   if (length(parts) > 0L) toString(parts)
+}
+
+cost_text <- function(cost, priors) {
+  paste(
+    if (is.null(priors)) "mean cost" else "prior-weighted cost",
+    with_commas(format_number(cost))
+  )
 }
 
 largest_class <- function(fit) {

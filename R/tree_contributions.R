@@ -38,12 +38,14 @@ contributions <- function(fit, leaf, columns, finish = identity) {
   leaves <- which(tabulate(leaf, length(fit$tree$n)) > 0L)
   place <- replace(integer(length(fit$tree$n)), leaves, seq_along(leaves))
   paths <- path_contributions(fit, leaves)
+  column <- credited_columns(fit)
   result <- finish(paths)[place[leaf], , drop = FALSE]
   for (group in leaf_changes(fit, leaf, columns)) {
     path <- paths[place[group$leaf], ]
     values <- paths[rep(place[group$leaf], length(group$rows)), , drop = FALSE]
-    for (j in unique(group$terms$variable)) {
-      change <- Reduce(`+`, group$changes[group$terms$variable == j])
+    credited <- column[group$terms$variable]
+    for (j in unique(credited)) {
+      change <- Reduce(`+`, group$changes[credited == j])
       values[, j] <- path[[j]] + change * group$scale
     }
     result[group$rows, ] <- finish(values)
@@ -51,12 +53,37 @@ contributions <- function(fit, leaf, columns, finish = identity) {
   result
 }
 
-# The steps on the way to some leaves, summed by predictor.
+# The name that each predictor's steps are credited to. Terms of one column of
+# the data share its name, and the parts of a basis share their term's. The
+# columns of a matrix, and what is picked from one, stay apart.
+credited_names <- function(fit) {
+  p <- fit$predictors
+  terms <- fit$terms
+  if (all(vapply(terms$expr, is.character, NA))) {
+    return(p$name)
+  }
+  source <- terms$label
+  single <- lengths(terms$needs) == 1L & !grepl("[[$]", source)
+  single <- single | vapply(terms$expr, is.character, NA)
+  source[single] <- unlist(terms$needs[single])
+  basis <- grepl("\\b(polym?|[nb]s|cbind)\\(", terms$label)
+  source <- ifelse(is.na(p$column) | basis[p$term], source[p$term], p$name)
+  ifelse(source %in% source[duplicated(source)], source, p$name)
+}
+
+# Each predictor's column among the contributions.
+credited_columns <- function(fit) {
+  names <- credited_names(fit)
+  match(names, unique(names))
+}
+
+# The steps on the way to some leaves, summed by `credited_names()`.
 path_contributions <- function(fit, leaves) {
-  names <- c(fit$predictors$name, "(baseline)")
+  names <- c(unique(credited_names(fit)), "(baseline)")
   values <- matrix(0, length(leaves), length(names), FALSE, list(NULL, names))
   steps <- path_steps(fit, leaves)
-  column <- replace(steps$variable, steps$node == 1L, length(names))
+  column <- credited_columns(fit)[steps$variable]
+  column <- replace(column, steps$node == 1L, length(names))
   cell <- steps$row + (column - 1) * length(leaves)
   for (at in split(seq_along(cell), fit$tree$depth[steps$node])) {
     values[cell[at]] <- values[cell[at]] + steps$change[at]

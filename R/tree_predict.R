@@ -39,6 +39,8 @@
 #' and an interaction is credited to the later split. They describe the tree,
 #' and not what would happen if a predictor were changed.
 #'
+#' * **Terms of one column**, such as `x + I(x^2)` or the parts of `poly(x, 2)`,
+#'   are summed as one predictor, `x`. The columns of a matrix stay apart.
 #' * **Classes.** The value is the probability of the event, in every row: see
 #'   [set_decision()]. With more than two classes it is that of the row's
 #'   predicted class, so the baseline differs between rows.

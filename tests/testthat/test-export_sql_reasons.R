@@ -58,3 +58,12 @@ test_that("SQL has no contributions", {
   expect_refusal(sql(type = "contributions"), "reasons")
   expect_refusal(sql(type = "reasons", n = 1.5), "`n`")
 })
+
+test_on_databases("SQL sums the terms of one column", function(con) {
+  stored <- store_rows(con, grid)
+  formula <- I(y + a^2) ~ a + I(a^2) + b
+  for (leaf in c("constant", "linear")) {
+    fit <- cart_regressor(formula, grid, leaf = leaf, max_depth = 2)
+    expect_sql_reasons(con, fit, stored, 3)
+  }
+})

@@ -100,7 +100,8 @@ test_that("held-out scores are those of each fold's own decisions", {
   }
   bad <- loans$y == "bad"
   expect_equal(fit$validation$accuracy, mean(class == loans$y))
-  expect_equal(fit$validation$cost, mean((class != loans$y) * (1 + 3 * bad)))
+  missed <- tapply(class != loans$y, loans$y, mean)
+  expect_equal(fit$validation$cost, sum(c(0.3 * 4, 0.7) * missed))
   expect_equal(fit$validation$brier, mean((chance - bad)^2))
   expect_equal(through_json(fit)$validation, fit$validation)
 })
@@ -292,4 +293,70 @@ test_that("rules, tables and pictures say what was observed of the event", {
   expect_identical(tree_rules(empty)$event_rate, c(NA, 0.1, 0.4))
   expect_output(print(empty), "(no rows, predicted 10.0%)", fixed = TRUE)
   expect_among("no rows", drawn_text(plot(empty)))
+})
+
+test_that("glance() has no held-out cost for costs that were set later", {
+  fit <- set_decision(cart_classifier(y ~ x, loans), costs = c(bad = 5))
+  expect_identical(glance(fit)$cv.mean_cost, NA_real_)
+  expect_true(all(lengths(glance(fit)) == 1L))
+})
+
+test_that("with priors, the mean cost is that of the population", {
+  priors <- c(good = 0.95, bad = 0.05)
+  fit <- loan_tree(costs = c(bad = 8), priors = priors)
+  expect_identical(called(fit), c("good", "good", "bad"))
+  cost <- 0.05 * 8 * 12 / 52 + 0.95 * 60 / 248
+  expect_equal(glance(fit)$mean_cost, cost)
+  expect_equal(class_metrics(fit)$mean_cost, cost)
+  more_bad <- rbind(loans, loans[loans$y == "bad", ])
+  expect_equal(class_metrics(fit, more_bad)$mean_cost, cost)
+  expect_identical(class_metrics(fit, loans[1:2, ])$mean_cost, NA_real_)
+  expect_output(print(fit), "Training prior-weighted cost 0.322, accuracy 76")
+  expect_identical(
+    grep("^Always", printed_lines(fit), value = TRUE),
+    "Always guessing good: prior-weighted cost 0.4, accuracy 82.7%"
+  )
+})
+
+test_that("new priors and new rows keep the event, and what `monotone` says", {
+  fit <- loan_tree(monotone = c(x = -1))
+  priors <- c(bad = 0.6, good = 0.4)
+  mostly_bad <- loans[c(1:22, 101:115, 201:241), ]
+  fits <- list(
+    set_decision(fit, priors = priors),
+    update(fit, priors = priors),
+    expect_silent(update(fit, data = mostly_bad))
+  )
+  for (kept in c(fits, list(update(fits[[3L]])))) {
+    expect_equal(tree_rules(kept)$events, c(2, 10, 40))
+    expect_identical(
+      predict(kept, groups, type = "reasons")[, 1],
+      c(NA, NA, "x")
+    )
+  }
+  expect_identical(event_of(set_decision(fit, NULL, priors = priors)), 2L)
+  expect_identical(event_of(update(fits[[3L]], event = "good")), 2L)
+})
+
+test_that("the header says which way a tie goes", {
+  says <- function(fit, words, class) {
+    expect_output(print(fit), paste("predicted", words))
+    expect_identical(called(fit)[2L], class)
+  }
+  costed <- loan_tree(costs = c(bad = 9))
+  says(costed, "at or above a probability of 10%", "bad")
+  says(set_decision(costed, "good"), "above a probability of 90%", "bad")
+  says(set_decision(costed, threshold = 0.1), "above a prob.* 10%", "good")
+})
+
+test_that("pictures of a class-weighted tree go by the observed rates", {
+  fit <- loan_tree(class_weights = "balanced")
+  for (height in c(2.5, 3, 3.5, 4, 6)) {
+    text <- drawn_text(plot(fit), 5, height)
+    expect_true("17.3% bad (52)" %in% text || !any(grepl("weight ", text)))
+  }
+  for (fit in list(fit, loan_tree(priors = c(bad = 0.01, good = 0.99)))) {
+    report <- leaf_report(fit, loans)
+    expect_match(leaves_notes(report[1:3, ], 3L), "No training rate is outside")
+  }
 })

@@ -53,10 +53,10 @@ test_that("layers hold the data, on axes that others can share", {
 
 test_that("a tree follows a later theme and titles, and fits its file", {
   plot <- autoplot(cart_regressor(1:16 - 0.25, 1:16, prune = "none"))
-  folded <- function(...) any(endsWith(gg_text(...), " leaves"))
-  expect_true(folded(plot, 3, 3))
-  expect_false(folded(plot, 12, 6))
-  expect_true(folded(plot + ggplot2::theme_minimal(base_size = 40), 12, 6))
+  collapsed <- function(...) any(endsWith(gg_text(...), " leaves"))
+  expect_true(collapsed(plot, 3, 3))
+  expect_false(collapsed(plot, 12, 6))
+  expect_true(collapsed(plot + ggplot2::theme_minimal(base_size = 40), 12, 6))
   expect_among("Steps", gg_text(plot + ggplot2::labs(title = "Steps")))
 
   red <- ggplot2::theme(text = ggplot2::element_text(colour = "red"))

@@ -12,7 +12,7 @@ rectangles <- function(layout) {
   nodes <- layout$nodes
   parts <- layout$parts
   bottom <- parts$top + parts$height
-  stack <- cbind(0, 0, nodes$folded * spacing[["stack"]] * layout$size, 0)
+  stack <- cbind(0, 0, nodes$collapsed * spacing[["stack"]] * layout$size, 0)
   from <- nodes$x[nodes$parent]
   x <- nodes$x
   all <- rbind(
@@ -89,14 +89,14 @@ test_that("random trees are tidy in rooms of any shape", {
   }
 })
 
-test_that("each leaf is drawn or counted in one folded branch", {
+test_that("each leaf is drawn or counted in one collapsed branch", {
   fit <- cart_regressor(mag ~ ., quakes, max_leaves = 400)
   layout <- lay_out(fit, c(460, 410))
   counts <- grep(" leaves$", layout$lines$text, value = TRUE)
   nodes <- layout$nodes
-  expect_length(counts, sum(nodes$folded))
+  expect_length(counts, sum(nodes$collapsed))
   expect_identical(
-    sum(as.integer(sub(" .*", "", counts)), !nodes$open & !nodes$folded),
+    sum(as.integer(sub(" .*", "", counts)), !nodes$open & !nodes$collapsed),
     400L
   )
   expect_gt(length(lay_out(fit, c(1170, 700))$nodes$id), length(nodes$id))
@@ -116,7 +116,7 @@ test_that("node, depth and a path choose the part", {
   fit <- cart_regressor(1:16 - 0.25, 1:16, prune = "none")
   room <- c(460, 410)
   expect_identical(lay_out(fit, room, 2L, 1)$nodes$id, c(2L, 3L, 10L))
-  expect_identical(lay_out(fit, room, 1L, 0)$nodes$folded, TRUE)
+  expect_identical(lay_out(fit, room, 1L, 0)$nodes$collapsed, TRUE)
   expect_identical(lay_out(fit, room, 31L)$nodes$id, 31L)
   narrow <- c(300, 410)
   expect_false(31L %in% lay_out(fit, narrow)$nodes$id)

@@ -65,7 +65,7 @@ test_that("a long rule is broken before an `and`, if its row is tall enough", {
 
 test_that("the note says plainly when no prediction is off", {
   picture <- picture_of(ozone_tree(max_depth = 1), "leaves", data = airquality)
-  expect_match(picture$notes, "No prediction is outside its interval.")
+  expect_match(picture$notes[1L], "No prediction is outside its interval.")
 })
 
 test_that("two classes are drawn as rates of the event", {

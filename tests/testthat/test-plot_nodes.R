@@ -20,7 +20,7 @@ test_that("a bar is divided as its node's rows are", {
   expect_identical(bar$fill, class_colours(c("a", "b"), NULL))
 })
 
-test_that("inner nodes drop their shares before a branch is folded", {
+test_that("inner nodes drop their shares before a branch is collapsed", {
   text <- drawn_text(plot(iris_tree(max_leaves = 4)), 4, 3)
   expect_false(any(endsWith(text, " leaves")))
   expect_false("33%  33%  33%" %in% text)

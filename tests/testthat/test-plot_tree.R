@@ -27,10 +27,10 @@ test_that("a recorded tree is laid out again for a device of another size", {
     plot(fit)
     recordPlot()
   })
-  is_folded <- function(text) any(endsWith(text, " leaves"))
-  expect_true(is_folded(drawn_text(replayPlot(recorded), 3, 3)))
+  is_collapsed <- function(text) any(endsWith(text, " leaves"))
+  expect_true(is_collapsed(drawn_text(replayPlot(recorded), 3, 3)))
   wide <- drawn_text(replayPlot(recorded), 14, 7)
-  expect_false(is_folded(wide))
+  expect_false(is_collapsed(wide))
   expect_identical(wide, drawn_text(plot(fit), 14, 7))
 })
 
@@ -46,7 +46,7 @@ test_that("trees look as they did", {
   fit <- ozone_tree(max_leaves = 6)
   expect_picture("tree", plot(fit))
   expect_picture("traced", plot(fit, highlight = airquality[1L, ]))
-  expect_picture("folded", plot(ozone_tree(), node = 2, depth = 2))
+  expect_picture("collapsed", plot(ozone_tree(), node = 2, depth = 2))
   expect_picture("linear", plot(ozone_tree(max_depth = 1, leaf = "linear")))
   expect_picture(
     "long labels",
@@ -74,16 +74,16 @@ test_that("the boxes hold what `show` and `digits` ask for", {
   )
 })
 
-test_that("a tree that is legible whole is not folded", {
-  folds <- function(leaves, width, height, ...) {
+test_that("a tree that is legible whole is not collapsed", {
+  stacks <- function(leaves, width, height, ...) {
     fit <- cart_regressor(mag ~ ., quakes, max_leaves = leaves)
     text <- drawn_text(plot(fit, ...), width, height)
     sum(endsWith(text, " leaves"))
   }
-  expect_identical(folds(18, 1600 / 150, 900 / 150), 0L)
-  expect_identical(folds(18, 1600 / 72, 900 / 72), 0L)
-  expect_identical(folds(6, 4, 3), 0L)
-  expect_gt(folds(18, 1600 / 150, 900 / 150, cex = 2.5), 0L)
+  expect_identical(stacks(18, 1600 / 150, 900 / 150), 0L)
+  expect_identical(stacks(18, 1600 / 72, 900 / 72), 0L)
+  expect_identical(stacks(6, 4, 3), 0L)
+  expect_gt(stacks(18, 1600 / 150, 900 / 150, cex = 2.5), 0L)
 })
 
 test_that("the footer names both ways to see more", {
@@ -95,7 +95,7 @@ test_that("the footer names both ways to see more", {
   expect_match(text, "node = 2, or more with depth = 2.$", all = FALSE)
 })
 
-test_that("branches beside a long traced path stay folded", {
+test_that("branches beside a long traced path stay collapsed", {
   fit <- cart_regressor(mag ~ ., quakes, max_leaves = 400)
   depth <- tree_nodes(fit)$depth[predict(fit, type = "leaf")]
   row <- quakes[match(11L, depth), ]
@@ -115,7 +115,7 @@ test_that("splits set by hand are marked, and nodes without rows are drawn", {
   expect_identical(sum(text == "n = 0"), 3L)
 })
 
-test_that("equations lose their least terms before a branch is folded", {
+test_that("equations lose their least terms before a branch is collapsed", {
   set.seed(1)
   x <- as.data.frame(matrix(runif(4000), 400L))
   y <- c(as.matrix(x) %*% 1:10) * ifelse(x$V1 > 0.5, 1, -1)
@@ -140,7 +140,7 @@ test_that("equations lose their least terms before a branch is folded", {
   )
 })
 
-test_that("exposures are left out before a branch is folded", {
+test_that("exposures are left out before a branch is collapsed", {
   skip_if_not_installed("MASS")
   fit <- cart_regressor(
     Claims ~ District + Group + Age,

@@ -106,3 +106,13 @@ test_lazily("groups keep to the fetch limit", on = "SQLite", function(con) {
     leaf_report(medians, rows["x"])
   )
 })
+
+test_lazily("shares count the rows without an outcome", function(con) {
+  d <- data.frame(x = rep(1:2, each = 4), y = c(1:4, 11:14), w = 1)
+  fit <- cart_regressor(y ~ x, d, max_depth = 1)
+  d$y[c(1, 5:8)] <- NA
+  d$w[8] <- NA
+  report <- leaf_report(fit, lazy_rows(con, d), weights = w)
+  expect_equal(report$share, c(4, 3) / 7)
+  expect_equal(report$actual, c(3, NA))
+})

@@ -15,7 +15,7 @@ test_that("each leaf's new rows are set beside its prediction", {
   )
   expect_identical(report$rule, tree_rules(fit)$rule)
   expect_identical(report$n, c(4L, 0L, 1L))
-  expect_equal(report$share, c(0.8, 0, 0.2))
+  expect_equal(report$share, c(4, 0, 2) / 6)
   expect_equal(report$training_share, rep(1 / 3, 3))
   expect_equal(report$predicted, c(1, 5, 20))
   expect_equal(report$actual, c(3, NA, 30))
@@ -57,7 +57,7 @@ test_that("a report equals a recount for every loss and kind of leaf", {
 test_that("without new rows it reports on the training rows", {
   fit <- cart_regressor(Ozone ~ ., airquality, weights = Day, max_leaves = 3)
   report <- leaf_report(fit)
-  expect_equal(report, leaf_report(fit, airquality))
+  expect_equal(report, leaf_report(fit, subset(airquality, !is.na(Ozone))))
   expect_equal(report$actual, report$predicted)
   expect_identical(report$share, report$training_share)
   expect_error(leaf_report(through_json(fit)), "no training rows")
@@ -258,4 +258,20 @@ test_that("bad arguments are refused", {
   expect_refusal(leaf_report(fit, old, by = c("x", "y")), "`by`")
   expect_refusal(leaf_report(fit, old, weights = 1:2), "`weights`")
   expect_refusal(leaf_report(old), "`fit`")
+})
+
+test_that("shares count the rows whose outcome is not yet known", {
+  d <- data.frame(x = rep(1:2, each = 4), y = c(1:4, 11:14))
+  fit <- cart_regressor(y ~ x, d, max_depth = 1)
+  d$y[c(1, 5:8)] <- NA
+  report <- leaf_report(fit, d)
+  expect_equal(report$share, c(0.5, 0.5))
+  expect_equal(report$psi, c(0, 0))
+  expect_equal(report$actual, c(3, NA))
+  expect_identical(report$n, c(3L, 0L))
+  halves <- leaf_report(fit, d, by = c(1, 1, 1, 2, 1, 2, 2, 2))
+  expect_equal(halves$share, c(3, 1, 1, 3) / 4)
+  expect_equal(sum(halves$psi), log(3) / 2)
+  d$w <- c(rep(1, 7), NA)
+  expect_equal(leaf_report(fit, d, weights = w)$share, c(4, 3) / 7)
 })

@@ -114,3 +114,21 @@ test_that("dropped rows have no reasons, and bad calls are refused", {
     reasons_of(rates, airquality)
   )
 })
+
+test_that("the terms of one column are one predictor", {
+  d <- expand.grid(x = -2:2, z = c(-1, 1))
+  d$y <- d$x + d$x^2 + 3 * d$z
+  d$m <- cbind(a = d$x, b = d$z)
+  line <- function(f) cart_regressor(f, d, leaf = "linear", max_depth = 0)
+  parts <- cbind(x = d$x + d$x^2 - 2, z = 3 * d$z, `(baseline)` = 2)
+  for (formula in c(y ~ poly(x, 2) + z, y ~ x + z + I(x^2))) {
+    fit <- line(formula)
+    expect_equal(parts_of(fit, d), parts, tolerance = 1e-6)
+    reasons <- predict(fit, d[10, ], type = "reasons")
+    expect_identical(c(reasons), c("x", "z", NA))
+    expect_output(print(explain_prediction(fit, d[10, ])), "x \\+4.*z \\+3")
+  }
+  names_of <- function(f) utils::head(colnames(parts_of(line(f), d)), -1L)
+  expect_identical(names_of(y ~ m + exp(z)), c("m[a]", "m[b]", "exp(z)"))
+  expect_identical(names_of(y ~ m[, 1] + m[, 2]), c("m[, 1]", "m[, 2]"))
+})
