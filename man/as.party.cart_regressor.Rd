@@ -28,17 +28,18 @@ missing values and unseen levels. With an exposure it predicts rates.
 \details{
 Where leaves are the means or class shares of training rows, it is a
 \code{constparty}, whose plot shows each leaf's responses.
-With shrinkage, medians or constraints, or from
-\code{\link[=read_tree]{read_tree()}}, it is a \code{simpleparty} of the leaves' values. With linear
-leaves, it is a plain \code{party} that shows their equations.
+It is a \code{simpleparty} of the leaves' values with shrinkage, medians,
+constraints, leaves without events, costs, priors or a threshold, and for a
+fit from \code{\link[=read_tree]{read_tree()}}. With linear leaves, it is a plain \code{party} that shows
+their equations.
 
 partykit's labels round the cuts, give dates, times and durations as numbers,
-and do not say where a missing number goes. A category that had gaps gains
-the levels \code{(other)} and \code{(missing)}. Trees deeper than 50 are refused.
+and do not say where a missing number goes. A category with missing values
+gains the levels \code{(other)} and \code{(missing)}. Trees deeper than 50 are refused.
 }
 \examples{
 \dontshow{if (requireNamespace("partykit", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)
+fit <- cart_regressor(Ozone ~ ., airquality)
 party <- partykit::as.party(fit)
 party
 plot(party)

@@ -19,14 +19,18 @@ cart_classifier(
   max_leaves = Inf,
   digits = 2,
   cp = 0,
-  prune = "none",
+  prune = "auto",
   folds = 10,
   criterion = "gini",
   monotone = NULL,
   shrink = 0,
   threads = getOption("cartreg.threads", 2),
   subset = NULL,
-  use_gpu = FALSE
+  use_gpu = FALSE,
+  counts = NULL,
+  event = NULL,
+  costs = NULL,
+  priors = NULL
 )
 }
 \arguments{
@@ -40,8 +44,9 @@ called \code{x}, and unnamed columns \code{x1}, \code{x2} and so on.}
 
 \item{formula}{A formula such as \code{class ~ .} or \code{I(price > 100) ~ . - id}.}
 
-\item{data}{A data frame holding the formula's variables, or a dbplyr lazy
-table, which is fitted in its database: see \link{cartreg-databases}.}
+\item{data}{A data frame holding the formula's variables, a \code{table} of
+counts, or a dbplyr lazy table, which is fitted in its database: see
+\link{cartreg-databases}.}
 
 \item{weights}{A numeric vector of case weights or, with a formula, the name
 of a column of \code{data}, which \code{.} then leaves out.}
@@ -50,13 +55,14 @@ of a column of \code{data}, which \code{.} then leaves out.}
 weight, or a named numeric vector such as \code{c(yes = 5)}, where other classes
 have weight 1. They multiply \code{weights} in the splits, the shares and the
 choice of size, so the probabilities are those of the reweighted classes.
-\code{\link[=deviance]{deviance()}}, \code{\link[=pruning_path]{pruning_path()}} and \code{\link[=leaf_report]{leaf_report()}} count them too. The
-scores of \code{\link[=print]{print()}} and \code{\link[=class_metrics]{class_metrics()}} do not.}
+\code{\link[=deviance]{deviance()}} and \code{\link[=pruning_path]{pruning_path()}} count them too, but no score or observed
+rate does. To act on unequal errors and keep true probabilities, use
+\code{costs}.}
 
 \item{min_samples_split}{A whole number. A node with fewer rows is a leaf.}
 
 \item{min_samples_leaf}{A whole number: the fewest rows in a child. Both
-sizes count rows, not weight.}
+sizes count rows, or cases with \code{counts}, and not weight.}
 
 \item{min_weight_leaf}{A number: the least total weight in a child, with any
 \code{class_weights}.}
@@ -73,8 +79,9 @@ separates the rows, and else at tens, and so on.}
 \item{cp}{A number. Branches that save no more than \code{cp} times the root's
 loss per added leaf are pruned; 0 prunes nothing.}
 
-\item{prune}{A string: \code{"none"}, or \code{"min"} or \code{"1se"} to choose the size by
-cross-validation.}
+\item{prune}{A string: \code{"auto"}, \code{"min"} or \code{"1se"} to choose the size on
+held-out rows, or \code{"none"}. The default applies only if the call names no
+other limit on size: see below.}
 
 \item{folds}{A whole number of folds, or a vector with one label for each
 row, or the name of such a column. Rows that share a label are held out
@@ -84,8 +91,9 @@ together. Or a list of \code{list(train = , test = )} row numbers, or an rsample
 \item{criterion}{A string: the impurity, \code{"gini"} or \code{"entropy"}.}
 
 \item{monotone}{For two classes, a named numeric vector such as
-\code{c(debt = 1, age = -1)}. The probability of the second class then never
-falls as \code{debt} rises, and never rises with \code{age}. It rules out \code{shrink}.}
+\code{c(debt = 1, age = -1)}. The probability of the \code{event}, if one is named,
+and otherwise of the second class, then never falls as \code{debt} rises, and
+never rises with \code{age}. It rules out \code{shrink}.}
 
 \item{shrink}{A number: each step from a parent's shares to its child's is
 divided by \verb{1 + shrink / (the parent's total weight)}. Or \code{"cv"} to choose
@@ -100,6 +108,23 @@ as in \code{\link[=fitted]{fitted()}} and \code{\link[=explain_split]{explain_sp
 
 \item{use_gpu}{A flag. \code{TRUE} grows the same tree on a graphics card, or is
 an error if it cannot. Its speed is unmeasured: see \code{\link[=gpu_devices]{gpu_devices()}}.}
+
+\item{counts}{A vector of whole numbers or, with a formula, the name of such
+a column: how many cases each row stands for.}
+
+\item{event}{A string, logical or number: of two classes, the one that rules,
+plots, reports and metrics speak of. By default it is the rarer (under any
+\code{priors} given when fitting), or the second on a tie. Later priors, refits
+and \code{\link[=update]{update()}} keep it, by naming it if it is no longer the rarer. The
+signs of \code{monotone} are then reworded to keep their meaning.}
+
+\item{costs}{A named numeric vector with the cost of missing each class, such
+as \code{c(bad = 10, good = 1)}, where other classes cost 1. Or a numeric matrix
+with a named row for each true class and a named column for each
+prediction. None may be negative.}
+
+\item{priors}{A named numeric vector that sums to 1: each class's share of
+the population, when the sample has others.}
 }
 \value{
 An object of classes \code{cart_classifier} and \code{cart_tree}. It is a plain
@@ -109,15 +134,16 @@ predictors. Read it through \link[=predict.cart_classifier]{predict()},
 of the interface.
 }
 \description{
-\code{cart_classifier(y ~ ., data, prune = "1se")} fits a tree of if-then rules
-that predict a class, and chooses its size by cross-validation. Then use
-\code{\link[=print]{print()}}, \code{\link[=plot]{plot()}}, \code{\link[=predict]{predict()}} and \code{\link[=class_metrics]{class_metrics()}}. Without \code{prune} or a
-limit such as \code{max_depth}, the tree is grown in full and memorises its rows.
+\code{cart_classifier(y ~ ., data)} fits a tree of if-then rules that predict a
+class, and chooses its size on held-out rows. Then use \code{\link[=print]{print()}}, \code{\link[=plot]{plot()}},
+\code{\link[=predict]{predict()}} and \code{\link[=class_metrics]{class_metrics()}}.
 }
 \details{
-Each leaf holds the share of each class, and predicts the largest.
-Predictors, missing values and weights are treated as by \code{\link[=cart_regressor]{cart_regressor()}}.
-The defaults use no random numbers.
+Each leaf holds the share of each class, and predicts the largest or, with
+\code{costs}, the cheapest. \code{event}, \code{costs} and \code{priors} change no split:
+\code{\link[=set_decision]{set_decision()}} describes them, and changes them afterwards.
+Predictors, missing values, weights and counts are treated as by
+\code{\link[=cart_regressor]{cart_regressor()}}. The defaults use no random numbers.
 }
 \section{Classes}{
 
@@ -151,26 +177,25 @@ ranking is taken, which need not be the best set.
 
 \section{Choosing the size}{
 
+A call chooses its size unless it names one of \code{prune}, \code{cp}, \code{max_depth},
+\code{max_leaves}, \code{min_samples_split}, \code{min_samples_leaf}, \code{min_weight_leaf} and
+\code{shrink}. \code{prune = "none"} grows the full tree. \code{\link[=cart_regressor]{cart_regressor()}} describes
+the rules of \code{prune}, and folds of your own. Each fold gets its share of
+every class, and the held-out rows are scored by the Brier score: the squared
+error of their probabilities.
+
 \code{cp} and the \code{\link[=pruning_path]{pruning_path()}} measure the same impurity as the splits do, not
 the count of errors as in rpart. So two leaves may predict one class, with
 different probabilities.
-
-With \code{prune} or \code{shrink = "cv"}, each fold gets its share of every class, and
-the held-out rows are scored by the Brier score: the squared error of their
-probabilities. \code{"min"} takes the size with the least, and \code{"1se"} the
-smallest within one standard error of that. Folds are drawn at random, so
-call \code{\link[=set.seed]{set.seed()}} to repeat a fit. \code{\link[=cart_regressor]{cart_regressor()}} describes folds of your
-own. A row is held out whole, whatever its weight, so first expand a table of
-counts, such as \code{Titanic}, to a row for each case.
 }
 
 \examples{
-set.seed(1)
-fit <- cart_classifier(Species ~ ., iris, prune = "1se")
+fit <- cart_classifier(Species ~ ., iris)
 fit
 predict(fit, iris[c(1, 51, 101), ], type = "prob")
 confusion_matrix(fit)
 
+cart_classifier(Survived ~ ., Titanic, costs = c(Yes = 4, No = 1))
 cart_classifier(am ~ wt + hp, mtcars, class_weights = "balanced")
 }
 \references{

@@ -17,7 +17,7 @@ cart_regressor(
   max_leaves = Inf,
   digits = 2,
   cp = 0,
-  prune = "none",
+  prune = "auto",
   folds = 10,
   criterion = "squared_error",
   monotone = NULL,
@@ -31,7 +31,8 @@ cart_regressor(
   min_weight_leaf = 0,
   power = 1.5,
   quantile = 0.5,
-  use_gpu = FALSE
+  use_gpu = FALSE,
+  counts = NULL
 )
 }
 \arguments{
@@ -44,8 +45,9 @@ called \code{x}, and unnamed columns \code{x1}, \code{x2} and so on.}
 
 \item{formula}{A formula such as \code{y ~ .}, \code{y ~ . - id} or \code{log(y) ~ sqrt(x)}.}
 
-\item{data}{A data frame holding the formula's variables, or a dbplyr lazy
-table, which is fitted in its database: see \link{cartreg-databases}.}
+\item{data}{A data frame holding the formula's variables, a \code{table} of
+counts, or a dbplyr lazy table, which is fitted in its database: see
+\link{cartreg-databases}.}
 
 \item{weights}{A numeric vector of case weights or, with a formula, the name
 of a column of \code{data}, which \code{.} then leaves out.}
@@ -53,7 +55,7 @@ of a column of \code{data}, which \code{.} then leaves out.}
 \item{min_samples_split}{A whole number. A node with fewer rows is a leaf.}
 
 \item{min_samples_leaf}{A whole number: the fewest rows in a child. Both
-sizes count rows, not weight.}
+sizes count rows, or cases with \code{counts}, and not weight.}
 
 \item{max_depth}{A whole number or \code{Inf}. The root has depth 0.}
 
@@ -67,8 +69,9 @@ separates the rows, and else at tens, and so on.}
 \item{cp}{A number. Branches that save no more than \code{cp} times the root's
 loss per added leaf are pruned; 0 prunes nothing.}
 
-\item{prune}{A string: \code{"none"}, or \code{"min"} or \code{"1se"} to choose the size by
-cross-validation.}
+\item{prune}{A string: \code{"auto"}, \code{"min"} or \code{"1se"} to choose the size on
+held-out rows, or \code{"none"}. The default applies only if the call names no
+other limit on size: see below.}
 
 \item{folds}{A whole number of folds, or a vector with one label for each
 row, or the name of such a column. Rows that share a label are held out
@@ -103,8 +106,8 @@ as in \code{\link[=fitted]{fitted()}} and \code{\link[=explain_split]{explain_sp
 \item{exposure}{For \code{"poisson"} and \code{"tweedie"}: the time or volume over
 which each response accumulated. A numeric vector or, with a formula, a
 column of \code{data} or an expression of columns. \code{offset(log(e))} in the
-formula means the same. Rules then show rates, and \code{\link[=predict]{predict()}} the rate
-times the exposure.}
+formula of a Poisson tree means the same. Rules then show rates, and
+\code{\link[=predict]{predict()}} the rate times the exposure.}
 
 \item{min_weight_leaf}{A number: the least total weight in a child or, with
 an exposure, the least exposure times weight.}
@@ -116,6 +119,9 @@ predicts.}
 
 \item{use_gpu}{A flag. \code{TRUE} grows the same tree on a graphics card, or is
 an error if it cannot. Its speed is unmeasured: see \code{\link[=gpu_devices]{gpu_devices()}}.}
+
+\item{counts}{A vector of whole numbers or, with a formula, the name of such
+a column: how many cases each row stands for.}
 }
 \value{
 An object of classes \code{cart_regressor} and \code{cart_tree}. It is a plain
@@ -124,26 +130,49 @@ predictors. Read it through \code{\link[=predict]{predict()}}, \code{\link[=tree
 the like: its elements are not part of the interface.
 }
 \description{
-\code{cart_regressor(y ~ ., data, prune = "1se")} fits a tree of if-then rules
-that predict a number, and chooses its size by cross-validation. Then use
-\code{\link[=print]{print()}}, \code{\link[=plot]{plot()}}, \code{\link[=predict]{predict()}} and \code{\link[=rmse]{rmse()}}. Without \code{prune} or a limit
-such as \code{max_depth}, the tree is grown in full and memorises its rows.
+\code{cart_regressor(y ~ ., data)} fits a tree of if-then rules that predict a
+number, and chooses its size on held-out rows. Then use \code{\link[=print]{print()}}, \code{\link[=plot]{plot()}},
+\code{\link[=predict]{predict()}} and \code{\link[=rmse]{rmse()}}.
 }
 \details{
 The method is CART: every split is the best over all cut points. The defaults
 use no random numbers. The call may also be \code{data |> cart_regressor(y ~ .)}
 or \code{cart_regressor(x, y)}. \link{cartreg-data} says how each type of column,
 missing values and weights are treated, and states the limits on size.
-\link{cartreg-splits} says how splits are chosen and ties broken.
+\link{cartreg-splits} says how splits are chosen and ties broken, and
+\link{cartreg-options} which arguments do not mix.
 }
 \section{Choosing the size}{
 
-With \code{prune}, a tree is grown without each fold in turn, and every size on
-the \code{\link[=pruning_path]{pruning_path()}} is scored on the rows held out. \code{"min"} takes the size
-with the least error, and \code{"1se"} the smallest within one standard error of
-that. Folds are drawn at random, so call \code{\link[=set.seed]{set.seed()}} to repeat a fit. With
-no more rows than folds, each row is held out alone. A cross-validated fit
-also gives prediction intervals: see \code{\link[=predict.cart_regressor]{predict.cart_regressor()}}.
+A call chooses its size unless it names one of \code{prune}, \code{cp}, \code{max_depth},
+\code{max_leaves}, \code{min_samples_split}, \code{min_samples_leaf}, \code{min_weight_leaf},
+\code{shrink} and \code{search}. A call that names one keeps the tree that it asks for,
+so \code{prune = "none"} or \code{min_samples_split = 2} grows the full tree. Written
+out, \code{prune = "auto"} chooses the size within the limits that are named.
+
+To choose, a tree is grown without each fold in turn, and every size on the
+\code{\link[=pruning_path]{pruning_path()}} is scored on the rows held out. Such a fit also gives
+prediction intervals: see \code{\link[=predict.cart_regressor]{predict.cart_regressor()}}.
+\itemize{
+\item \code{"auto"} compares each size with the best, row by row. It keeps the root if
+that is worse by no more than one standard error of their difference.
+Otherwise it keeps the smallest tree of which that holds, and whose error
+is within 3\% of the least. Its folds are fixed by the data, whatever the
+seed or the order of the rows.
+\item \code{"min"} keeps the tree with the least error, and \code{"1se"} the smallest
+within one standard error of that. Their folds are drawn at random, so call
+\code{\link[=set.seed]{set.seed()}} to repeat a fit.
+}
+
+\code{"auto"} leaves at least 3 rows in a leaf, unless \code{min_samples_leaf} is
+named. Above 100,000 rows it holds out only one part, unless \code{folds} is
+named. A table of under 20 rows is grown in full, and a lazy table that is
+too large to fetch gets its best 32 leaves. With no more rows than folds,
+each row is held out alone.
+
+Copies of a row, as from oversampling, are held out together. Rows that
+repeat by nature are not: those whose predictors have few combinations, as in
+a cross-table, or often occur with another response.
 
 To validate forward in time, list the folds: each grows a tree on its \code{train}
 rows and scores it on its \code{test} rows. Training sets may overlap or repeat
@@ -152,6 +181,29 @@ on it. Rows are numbered before any \code{subset}. The final tree is grown on al
 rows. Errors are scaled to their total weight, and testing a row again does
 not narrow the standard error. R-squared and the share "explained" are of the
 tested rows' own spread.
+}
+
+\section{Counts}{
+
+\code{counts} says how many cases each row stands for. The fit is then that of the
+expanded table, without expanding it: size limits, folds, intervals and
+resamples all count cases. In contrast \code{weights} say how much a row matters,
+and it is still one row. The two may be combined. Counts may add up to
+2,147,483,647. Only a guided search takes a copy of a row for each case.
+
+Three things mean \code{counts} without naming it: a \code{table} of whole numbers as
+\code{data}, hardhat's frequency weights, and whole \code{weights} on a cross-table
+such as \code{as.data.frame(Titanic)}. A cross-table's other columns are all
+labels, and its rows are distinct and fill over half of their combinations.
+}
+
+\section{Arguments that name columns}{
+
+With a formula, \code{weights}, \code{counts}, \code{folds}, \code{subset} and \code{exposure} are
+looked for among the columns of \code{data} first. If a name is also a variable
+that could be meant, such as an argument of your own function, and the two
+differ, that is an error. Write \code{.data$w} for the column and \code{.env$w} for the
+variable. A function passes on a column's bare name with \code{{{ w }}}.
 }
 
 \section{Shrinkage and linear leaves}{
@@ -173,7 +225,7 @@ chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]
 rules that predicts about as well as a random forest, and needs no tuning. A
 blend of bagged and boosted trees, the teacher, labels extra rows that are
 made by mixing each row with a neighbour. The tree is fitted to the real and
-made rows together, its cuts and equations are improved in turn, and the
+synthetic rows together, its cuts and equations are improved in turn, and the
 teacher is thrown away. See \code{vignette("accuracy")}.
 
 The tree has at most 100 slopes and steps in all, or 100 for each 16 leaves
@@ -208,8 +260,7 @@ tree is not called proven.
 }
 
 \examples{
-set.seed(1)
-fit <- cart_regressor(Ozone ~ ., airquality, prune = "min")
+fit <- cart_regressor(Ozone ~ ., airquality)
 fit
 predict(fit, airquality[1:3, ], interval = "prediction", level = 0.8)
 

@@ -5,10 +5,11 @@
 \title{Trees on tables in a database}
 \description{
 Give \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}} a dbplyr lazy table, and it
-grows the tree that it would grow in memory. The database works on the rows,
-and R sees only sums and the few rows near a cut. The table may be filtered
-or joined, in DuckDB (which also reads Parquet files larger than memory),
-PostgreSQL, SQLite, or Spark 4 through sparklyr. Nothing is written, so a
+grows the tree that it would grow in memory. A small table is fetched once.
+On a large one the database works on the rows, and R sees only sums and the
+few rows near a cut. The table may be filtered or joined, in DuckDB (which
+also reads Parquet files larger than memory), PostgreSQL, SQLite, or Spark 4
+through sparklyr, and its connection may be a pool. Nothing is written, so a
 read-only connection is enough.
 }
 \details{
@@ -25,18 +26,25 @@ in memory, and so does \code{weights} if it names a column. The criterion may be
 squared error, or Poisson, gamma or Tweedie deviance. A classifier takes both
 of its criteria, and \code{class_weights}.
 
-Give \code{max_depth} or \code{max_leaves}. These are refused, whatever the table's
-size:
+The default call chooses the size of the tree as in memory if the table is
+small enough to fetch. A larger table gets its best 32 leaves, and \code{print()}
+says so. A call that sets the size itself must give \code{max_depth} or
+\code{max_leaves}. These are refused, whatever the table's size:
 \itemize{
-\item \code{prune}, \code{folds} and \code{shrink = "cv"}. Choose the size on a held-out table
-with \code{\link[=pruning_path]{pruning_path()}} instead.
-\item Other criteria, leaves and searches, and \code{use_gpu}. They need the rows.
+\item \code{prune = "min"} or \code{"1se"}, \code{folds} and \code{shrink = "cv"}. Choose the size on
+a held-out table with \code{\link[=pruning_path]{pruning_path()}} instead.
+\item Other criteria, leaves and searches, \code{counts} and \code{use_gpu}. Fetch the rows
+with \code{dplyr::collect()}.
 \item \code{subset}. Use \code{dplyr::filter()}.
-\item A column with more than 100,000 levels, or more than can be fetched: a
-tenth of the limit below (divided by the number of any classes), or a third
-if the table is fetched whole.
 \item On SQLite, a column that holds both numbers and text. Looking for one takes
 a pass, also when scoring.
+}
+
+These are refused on a table that is too large to fetch:
+\itemize{
+\item A column with more than 100,000 levels, or more than a tenth of the fetch
+limit (divided by the number of any classes). As in memory, \code{.} leaves
+identifiers out.
 \item More than 2^31 - 1 rows, and a largest response or weight outside 1e-80 to
 1e80.
 }
@@ -44,23 +52,24 @@ a pass, also when scoring.
 
 \section{Scoring}{
 
-The \link{metrics}, \code{\link[=class_metrics]{class_metrics()}}, \code{\link[=confusion_matrix]{confusion_matrix()}},
-\link[=deviance.cart_regressor]{deviance()} and \code{\link[=pruning_path]{pruning_path()}} take a lazy table
-as \code{newdata} and compute in its database, for any tree that \code{\link[=as_sql]{as_sql()}} can
-write. \code{weights} and \code{truth} are then names of columns.
+The \link{metrics}, \code{\link[=regression_metrics]{regression_metrics()}}, \code{\link[=class_metrics]{class_metrics()}}, \code{\link[=gains_table]{gains_table()}},
+\code{\link[=confusion_matrix]{confusion_matrix()}}, \link[=deviance.cart_regressor]{deviance()} and
+\code{\link[=pruning_path]{pruning_path()}} take a lazy table as \code{newdata} and compute in its database,
+for any tree that \code{\link[=as_sql]{as_sql()}} can write. \code{weights}, \code{truth} and \code{by} are then
+names of columns.
 \link[=tidy.cart_regressor]{augment()} returns a lazy table: use it in place of
 \code{\link[=predict]{predict()}}.
 
-\code{\link[=leaf_report]{leaf_report()}} takes one unless the leaves hold quantiles, and
-\code{\link[=refit_tree]{refit_tree()}} unless they hold quantiles or equations. \code{\link[=set_split]{set_split()}} and
-\code{\link[=tree_stability]{tree_stability()}} need the rows in memory.
+\code{\link[=leaf_report]{leaf_report()}} takes one unless it is to check quantiles, and
+\code{\link[=refit_tree]{refit_tree()}} unless the leaves hold quantiles or equations. \code{\link[=set_split]{set_split()}}
+and \code{\link[=tree_stability]{tree_stability()}} need the rows in memory.
 }
 
 \section{Passes and values fetched}{
 
 No query returns more than \code{getOption("cartreg.fetch_limit", 1e7)} values,
-and a table of no more values is simply fetched. Otherwise each level of the
-tree takes these passes over the table:
+and a table is fetched if the columns in use hold fewer. Otherwise each level
+of the tree takes these passes over the table:
 \enumerate{
 \item Sums for up to 1,024 buckets of each column in each node. Without weights,
 squared error sums only the smaller of two siblings.
@@ -70,9 +79,9 @@ have too many rows to fetch.
 quarter of the limit.
 }
 
-Three passes come first, and one more for each column of labels or classes,
-to check the table and sample it. One or two come last, for a checksum and
-the leaves, and up to three more for a deviance. With \code{max_leaves} each split
+Three passes come first, and one more for each column of labels or classes or
+that may be an identifier. One or two come last, for a checksum and the
+leaves, and up to three more for a deviance. With \code{max_leaves} each split
 takes the passes of a level, so prefer \code{max_depth} followed by
 \code{\link[=prune_tree]{prune_tree()}}.
 
@@ -92,13 +101,12 @@ table on Spark.
 
 \section{Changes and failures}{
 
-Every pass of a fit checks its counts against earlier ones, and a checksum of
-the columns in use is compared before and after. A table that changes, or a
-query that gives other rows each time, is an error of class
-\code{cartreg_changed_error}. A lost connection is one of class
-\code{cartreg_database_error}. To fit a table that is being written to, do so in a
-transaction that sees one state of it. \code{\link[=refit_tree]{refit_tree()}} compares a checksum
-too, except on MariaDB. Scores do not.
+On a table that is not fetched, every pass checks its counts against earlier
+ones, and a checksum of the columns in use is compared before and after. A
+table that changes, or a query that gives other rows each time, is an error
+of class \code{cartreg_changed_error}, also when scoring. A lost connection is one
+of class \code{cartreg_database_error}. To read a table that is being written to,
+do so in a transaction that sees one state of it.
 
 In an interactive session a long fit shows its level. An interrupt takes
 effect when the driver returns from the current query, or sooner.
@@ -115,9 +123,8 @@ air <- dplyr::tbl(con, "air")
 train <- dplyr::filter(air, Day \%\% 3 != 0)
 test <- dplyr::filter(air, Day \%\% 3 == 0)
 
-fit <- cart_regressor(Ozone ~ Wind + Temp, train, max_depth = 3)
-path <- pruning_path(fit, test)
-fit <- prune_tree(fit, leaves = path$leaves[which.min(path$test_error)])
+fit <- cart_regressor(Ozone ~ Wind + Temp, train)
+pruning_path(fit, test)
 rmse(fit, test)
 head(augment(fit, test))
 DBI::dbDisconnect(con)

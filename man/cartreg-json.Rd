@@ -10,9 +10,9 @@ This page has all that is needed to predict from it in another language.
 \section{Conventions}{
 
 The file is one JSON object in UTF-8. \code{format} is \code{"cartreg-tree"} and
-\code{version} is \code{1} or \code{2}. Every field below is present, and no other, but
-those of version 2 are left out where they have no use. A file has the
-oldest version that holds its fit, and older versions stay readable.
+\code{version} is \code{3}. Every field below is present, and no other, but optional
+ones are left out where they have no use. Files of versions 1 and 2 are read
+too: they have the same layout, with fewer of the optional fields.
 
 A \emph{table} is an object of arrays with one element for each row. Positions
 count from 1. Numbers are doubles with as many digits as they need to be read
@@ -42,14 +42,21 @@ Calls nest at most 40 deep, and only these functions can be called:
 \item \code{floor}, \code{ceiling}, \code{trunc}, \code{round}, \code{signif}, \code{pmin}, \code{pmax}
 \item \code{sin}, \code{cos}, \code{tan}, \code{asin}, \code{acos}, \code{atan}, \code{atan2}, \code{sinh}, \code{cosh},
 \code{tanh}, \code{asinh}, \code{acosh}, \code{atanh}
-\item \code{as.numeric}, \code{as.double}, \code{as.integer}, \code{as.character} and, in version 2,
-\code{difftime}
+\item \code{as.numeric}, \code{as.double}, \code{as.integer}, \code{as.character}, \code{difftime}
 \item \code{factor}, \code{as.factor}, \code{ordered}, \code{cut}, \code{scale}, \code{poly}, \code{c}, \code{:}, \code{list}
 }
 
+What a term learned from the training rows, such as the mean in
+\code{I(x - mean(x))}, is stored as a constant, and its label then shows that.
+
+For a fit from \code{x} and \code{y}, \code{response} also has an optional \code{origin}:
+\code{"column"} if the call showed which column \code{y} was, and otherwise \code{"vector"}.
+The optional objects \code{weights} and \code{counts} have the \code{name} and \code{expression}
+of the columns that gave those, so that new rows are weighted alike.
+
 \code{inputs} is a table of the columns that expressions compute with, so that new
 data can be checked. It has \code{name}, \code{kind} and \code{unit} as below, and \code{levels}
-if the column was a factor.
+if the column was a factor whose codes or order matter.
 
 \code{predictors} is a table:
 \itemize{
@@ -58,14 +65,17 @@ if the column was a factor.
 a matrix, or else 0.
 \item \code{kind}: \code{number}, \code{category}, \code{logical}, \code{ordered}, \code{date}, \code{time} or
 \code{duration}.
-\item \code{levels}: the labels of a category, logical or ordered factor; otherwise
-empty.
+\item \code{levels}: the labels of a category, logical or ordered factor. It is empty
+for other kinds, and for a category or ordered factor that the tree does
+not use.
 \item \code{unit}: the zone that a time prints in, or a duration's \code{secs}, \code{mins},
-\code{hours}, \code{days} or \code{weeks}. In version 2 a number, or the response, may
-have a unit of measurement, as the units package writes it.
+\code{hours}, \code{days} or \code{weeks}. A number, or the response, may have a unit of
+measurement, as the units package writes it.
 \item \code{boxed}: whether R held it in a class such as \code{integer64}. Only rule code
 depends on this.
-\item \code{has_missing}: whether it had gaps in training.
+\item \code{column} (optional): the name of its column in a matrix, or \code{null}.
+\item \code{has_missing}, \code{missing_rows} (optional): whether it had missing values in
+training, and how many.
 }
 
 A predictor's \emph{value} is a number: days since 1970 for a date, seconds since
@@ -82,11 +92,12 @@ and otherwise 0. \code{NaN} is missing.
 and its depth from 0.
 \item \code{variable}: the position of the predictor that it splits; \code{null} in a leaf.
 \item \code{threshold}, \code{missing_left}, \code{levels}, \code{levels_left}: the split: see below.
-\item \code{n}, \code{weight}, \code{loss}: its training rows, their weight and their loss.
+\item \code{n}, \code{weight}, \code{loss}: its training rows (with counts, its cases), their
+weight and their loss.
 \item \code{value}: its prediction, after any shrinkage.
-\item \code{by_hand} (version 2): whether its split came from \code{\link[=set_split]{set_split()}}.
-\item \code{held_from} (version 2): the value that \code{monotone} keeps it from, or
-\code{null}.
+\item \code{by_hand} (optional): whether its split came from \code{\link[=set_split]{set_split()}}.
+\item \code{held_from} (optional): its rows' own value, where \code{monotone} or a lack of
+events keeps it from that, and otherwise \code{null}.
 \item \code{gain}, \code{penalty}: the loss that its split removes, and the \code{cp} at which
 it is pruned, as shares of the root's loss.
 }
@@ -106,13 +117,13 @@ is a table with a row for each node. Start from \code{intercept}, and add each o
 if it is missing. Hold the sum between \code{lower} and \code{upper}. If it is \code{NaN},
 use the leaf's \code{value}. \code{gains} is each term's share of the root's loss.
 
-If any term is a step, \code{equations} also has \code{set_sizes} and \code{levels} (version
-2). Each term in turn takes as many of \code{levels} as its element of
+If any term is a step, \code{equations} also has the optional \code{set_sizes} and
+\code{levels}. Each term in turn takes as many of \code{levels} as its element of
 \code{set_sizes}. One that takes any is a step: its slope is added if the
 predictor's value is among them, and nothing otherwise, even if it is
 missing.
 
-A fit with an exposure has the object \code{exposure} (version 2). Its \code{name},
+A fit with an exposure has the optional object \code{exposure}. Its \code{name},
 \code{expression} and \code{unit} are as for the response. A node's \code{value} is then a
 rate, which is multiplied by the row's exposure, and its \code{weight} is its
 exposure. The array \code{totals} has each leaf's summed response, and 0 for the
@@ -121,25 +132,43 @@ other nodes.
 
 \section{Classes}{
 
-A classifier (version 2) has the \code{criterion} \code{gini} or \code{entropy}, the \code{leaf}
+A classifier has the \code{criterion} \code{gini} or \code{entropy}, the \code{leaf}
 \code{shares}, and these:
 \itemize{
 \item \code{classes}: the response's \code{levels}; the \code{labels} of those that occurred, in
 the same order; its \code{kind}, as for a predictor; and whether the class
 weights are \code{balanced}.
 \item \code{class_nodes}: a table with a row for each node. \code{shares} has its
-probability for each of \code{labels}. \code{totals} has a leaf's case weight in
-each, without class weights, and zeros for the other nodes.
+probability for each of \code{labels}, before any priors. \code{totals} has a leaf's
+case weight in each, without class weights, and zeros for the other nodes.
 \item \code{class_weights}, if some were named: a table of \code{label} and \code{weight}.
+\item \code{class_costs}, with costs: a table of each true class's \code{label} and the
+array \code{cost}. That has the cost of predicting each \code{label} in turn, or else
+one number: the cost of any wrong prediction, which is 1 for a class that
+is not listed.
+\item \code{class_priors}, with priors: a table of \code{label} and \code{prior}.
 \item \code{class_validation}, after cross-validation: the count of \code{folds}, and the
-\code{accuracy} and \code{brier} score. Unless the folds tested each row once, also
-\code{guessed}: the share of the tested rows in the largest training class.
+\code{accuracy} and \code{brier} score, which are \code{null} once \code{\link[=set_decision]{set_decision()}} has
+made them untrue. Optional are the mean \code{cost}, likewise, and, unless the
+folds tested each row once, \code{guessed}: the share of the tested rows in the
+largest training class.
 }
 
-The predicted class is the first whose share is within 1e-12 of the leaf's
-largest. A node's \code{value} is the mean position among \code{labels}, from 0: for
-two classes, the share of the second. \code{rmse}, \code{rsq} and \code{validation} are
-\code{null}.
+The probabilities are the leaf's \code{shares}. With priors, multiply each by its
+class's \code{prior}, divide it by the class's weight, and scale them to a sum of
+\enumerate{
+\item A class's weight is the sum of its \code{totals} times any class weight; if
+those are \code{balanced}, it is 1. Then the first of these that applies gives the
+class:
+\item If \code{settings} has a \code{threshold}, it is the \code{event} if that has a
+probability above \code{threshold} times 1 + 1e-12, and otherwise the other.
+\item With costs, it is the first of \code{labels} whose expected cost is at most the
+least times 1 + 1e-12.
+\item It is the first whose probability is within 1e-12 of the largest.
+}
+
+A node's \code{value} is the mean position among \code{labels}, from 0: for two
+classes, the share of the second. \code{rmse}, \code{rsq} and \code{validation} are \code{null}.
 }
 
 \section{How it was fitted}{
@@ -147,39 +176,43 @@ two classes, the share of the second. \code{rmse}, \code{rsq} and \code{validati
 The other fields serve printing, pruning and intervals.
 \itemize{
 \item \code{settings}: the arguments \code{min_samples_split}, \code{min_samples_leaf},
-\code{max_depth}, \code{max_leaves}, \code{digits}, \code{cp}, \code{prune}, \code{criterion}, \code{leaf},
-\code{shrink} (\code{null} for \code{"cv"}), \code{search} and \code{time_limit}. Version 2 adds
-\code{min_weight_leaf} if it is above 0, and the criteria \code{gamma}, \code{tweedie}
-with its \code{power}, and \code{quantile} with its \code{quantile}.
+\code{max_depth}, \code{max_leaves}, \code{digits}, \code{cp}, \code{prune} (\code{"auto"} for a tree
+that chose its own size), \code{criterion}, \code{leaf}, \code{shrink} (\code{null} for
+\code{"cv"}), \code{search} and \code{time_limit}. Optional are \code{min_weight_leaf}, the
+\code{power} or \code{quantile} of a criterion that has one, and a classifier's
+\code{event} and \code{threshold}.
 \item \code{monotone}: \code{null}, or a table of each constrained predictor's \code{name} and
-\code{direction}.
+\code{direction}, which speaks of any \code{event}, or else of the second class.
 \item \code{training}: \code{rmse} and \code{rsq}; the counts of rows \code{dropped_missing} and
 \code{dropped_zero}; the \code{limits} that kept the tree small; the \code{shrink} used;
 whether it is \code{proven} optimal, and whether that search \code{timed_out}.
-Version 2 adds \code{refitted} after \code{\link[=refit_tree]{refit_tree()}}, when a node's \code{n} may be 0.
+Optional are \code{refitted}, after \code{\link[=refit_tree]{refit_tree()}}, when a node's \code{n} may be 0;
+\code{counted}, which says where counts came from (\code{"counts"}, a \code{"table"},
+\code{"frequency"} weights or the weights of a \code{"cross-table"}); and \code{left_out},
+the names of the identifiers that \code{.} left out.
 \item \code{path}: a table of \code{cp}, \code{leaves} and \code{rel_error}, as from
 \code{\link[=pruning_path]{pruning_path()}}.
 \item \code{path_errors}: \code{null}, or a table of \code{cv_error} and \code{cv_se} for the same
 rows.
-\item \code{validation}: \code{null}, or the count of \code{folds}, the cross-validated \code{rmse}
-and \code{rsq}, and the arrays \code{spread}, \code{coverage} and \code{multiple}. For losses
+\item \code{validation}: \code{null}, or the count of \code{folds} (1 for one held-out part),
+the cross-validated \code{rmse} and \code{rsq}, and what intervals need. For losses
 other than squared error, unless the folds tested each row once, also
 \code{flat_loss}: the tested rows' mean loss about their own best value.
 }
 
-For a prediction interval, find the first \code{coverage} that reaches the level.
-The upper end is the prediction plus the leaf's \code{spread} times that
-\code{multiple}, and the lower end is as far below. Version 2 adds to
-\code{validation}:
+For a prediction interval, find the first element of the array \code{coverage}
+that reaches the level, and take those of \code{multiple} and \code{below} there. With
+the leaf's element of \code{spread}, times the square root of any exposure:
 \itemize{
-\item \code{below}: an array that takes the place of \code{multiple} for the lower end.
-\item \code{relative}: if true, \code{below} multiplies the prediction, not the \code{spread}.
-\item \code{least}: the lowest that either end may be.
-\item \code{effective}: the effective number of rows, n. A level above n / (n + 1)
-cannot be relied on.
+\item The upper end is the prediction plus \code{multiple} times the spread.
+\item The lower end is the prediction less \code{below} times the spread or, if
+\code{relative} is true, less \code{below} times the prediction.
+\item The ends are infinite if no \code{coverage} reaches the level, or if the level
+is above n / (n + 1), where n is \code{effective}, the effective number of rows.
+\item Neither end is below \code{least}.
 }
 
-With the Poisson, gamma and Tweedie criteria, the ends always stop at 0. With
-an exposure, \code{spread} is multiplied by its square root.
+Version 1 has no \code{below}, \code{relative}, \code{least} or \code{effective}. Its intervals
+are symmetric, and stop at 0 under the Poisson criterion.
 }
 

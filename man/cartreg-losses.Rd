@@ -36,8 +36,8 @@ claims. With p for \code{power}, the Tweedie deviance is
 \section{Leaves with no events}{
 
 A Poisson or Tweedie leaf of zeros alone would predict 0, and one later event
-there would have an infinite deviance. So no split is made that leaves a
-child without a positive response, and every prediction is above 0.
+there would have an infinite deviance. So it predicts a hundredth of its
+parent's rate, and every prediction is above 0.
 
 If one fold holds all the positive responses, the other folds have none to
 grow a tree on. That fold is then scored at the mean of all the rows, alike
@@ -46,16 +46,15 @@ for every size of tree, and there is a warning.
 
 \section{Exposure}{
 
-\code{exposure = years}, or \code{offset(log(years))} in the formula, says that a
-Poisson or Tweedie response accumulates over that much time or volume. The
-tree is grown on the rate \code{y / years} with the weight \code{years}, times any
-\code{weights}. So a leaf's rate is its summed response over its exposure, and
-\code{min_weight_leaf} and \code{shrink} are in units of exposure.
+\code{exposure = years} says that a Poisson or Tweedie response accumulates over
+that much time or volume. The tree is grown on the rate \code{y / years} with the
+weight \code{years}, times any \code{weights}. So a leaf's rate is its summed response
+over its exposure, and \code{min_weight_leaf} and \code{shrink} are in units of
+exposure.
 
-For Poisson this equals \code{\link[=glm]{glm()}} with that offset. For Tweedie it equals
-\code{glm()} of the rate with the exposure as weights. A Tweedie \code{glm()} with an
-offset weights its rows in another way, and its predictions do not add up to
-the observed total.
+This equals \code{\link[=glm]{glm()}} of the rate with the exposure as weights. For Poisson it
+also equals \code{glm()} with \code{offset(log(years))}, so the formula may say that
+instead. For Tweedie an offset is another model, and is an error.
 
 Rules, nodes, \code{coef()} and \code{as.party()} show rates. \code{\link[=predict]{predict()}}, \code{fitted()},
 \code{residuals()}, the metrics and \code{\link[=as_sql]{as_sql()}} use the rate times the exposure,

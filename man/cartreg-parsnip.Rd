@@ -10,17 +10,19 @@ Loading cartreg and parsnip, in either order, adds the engine \code{"cartreg"} t
 case weights, and with \code{tune::tune_grid()}.
 }
 \details{
-\tabular{lll}{
-   \code{decision_tree()} \tab cartreg \tab Default \cr
-   \code{tree_depth} \tab \code{max_depth} \tab \code{Inf} \cr
-   \code{min_n} \tab \code{min_samples_split} \tab \code{2} \cr
-   \code{cost_complexity} \tab \code{cp} \tab \code{0} \cr
+\tabular{ll}{
+   \code{decision_tree()} \tab cartreg \cr
+   \code{tree_depth} \tab \code{max_depth} \cr
+   \code{min_n} \tab \code{min_samples_split} \cr
+   \code{cost_complexity} \tab \code{cp} \cr
 }
 
 
-The defaults grow the full tree. Give any other argument, such as
-\code{prune = "1se"} or \code{search = "guided"}, to \code{set_engine()}. Factors and
-missing values need no preprocessing.
+With none of these, and no limit on size in \code{set_engine()}, the tree chooses
+its size as \code{\link[=cart_regressor]{cart_regressor()}} does. Give any other argument, such as
+\code{costs = c(bad = 10)} or \code{exposure = years}, to \code{set_engine()}. Factors and
+missing values need no preprocessing. Frequency weights are \code{counts}.
+yardstick takes the first level as the event, whatever the tree's \code{event}.
 
 \code{predict()} takes \code{type = "numeric"}, \code{"raw"}
 and, for a cross-validated fit, \code{"pred_int"}; for classes it takes \code{"class"},
@@ -39,8 +41,8 @@ To tune another, such as \code{criterion}, give \code{grid} as a data frame.
 
 A workflow prepares the columns itself. Its tree calls the response \code{..y}, so
 give \code{\link[=rmse]{rmse()}} or \code{\link[=class_metrics]{class_metrics()}} \code{truth}, and expects a term such as
-\code{log(x)} as a column of that name. Rename any predictor called \code{weights}
-before using case weights.
+\code{log(x)} as a column of that name. A column that an engine argument names,
+such as an exposure, must be among the workflow's predictors.
 }
 \section{Metrics with the same names}{
 

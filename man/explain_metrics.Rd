@@ -16,7 +16,7 @@ explain_metrics(truth, estimate, weights = NULL, na.rm = FALSE, newdata = NULL)
 model, it stands for \code{newdata}.}
 
 \item{weights}{Case weights, as for the \link{metrics}. Rows with zero weight are
-left out.}
+left out. A model's \code{counts} multiply them.}
 
 \item{na.rm}{A flag. If \code{FALSE}, a missing value makes the sums \code{NA}.}
 
@@ -51,7 +51,7 @@ sums
 sqrt(mean(sums$squared_error))
 
 # The three cars that a tree fits worst
-fit <- cart_regressor(mpg ~ wt, mtcars, max_depth = 2)
+fit <- cart_regressor(mpg ~ wt, mtcars)
 sums <- explain_metrics(fit, mtcars)
 head(sums[order(-sums$squared_error), ], 3)
 }

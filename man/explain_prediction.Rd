@@ -37,20 +37,26 @@ moves it to the value of the next node. The changes add up to what
 \code{\link[=predict]{predict()}} gives.
 }
 \details{
-With \code{shrink}, the nodes' values are the shrunken ones. With linear leaves
-they are the nodes' means, and the leaf's equation follows: a step to its
-intercept, a step for each term, and one more if the sum lies beyond the
-leaf's limits (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). An equation with an infinite
-term takes a single step.
+Summed by column of the data, they are the contributions of
+\code{predict(type = "contributions")}, which are printed too where they differ
+from the steps. They are not Shapley values: see \code{\link[=predict.cart_regressor]{predict.cart_regressor()}}.
+
+With \code{shrink}, the nodes' values are the shrunken ones. With equations they
+are the nodes' means, and a step for each of the leaf's terms follows. The
+terms are centred, so there is no intercept, and are scaled down alike if
+their sum lies beyond the leaf's limits (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}).
 
 With an exposure the nodes' values are rates, and a last step multiplies by
 the row's exposure. If \code{newdata} has none, the steps end at the rate.
 
-A classifier's steps follow the probability of the class that the row is
-finally given, which the added column \code{class} names.
+A classifier adds the column \code{class}, which is the class that the row is
+given. With two classes, the steps follow the probability of the event in
+every row, and the column \code{event} names it. The leaf's observed rate is
+printed as well, free of class weights and priors. With more classes, the
+steps follow the probability of the row's \code{class}.
 }
 \examples{
-fit <- cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 3)
+fit <- cart_regressor(mpg ~ wt + hp, mtcars)
 steps <- explain_prediction(fit, mtcars["Valiant", ])
 steps
 sum(steps$change)

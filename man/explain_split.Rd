@@ -43,7 +43,9 @@ only the best of each predictor is shown.}
 \value{
 A data frame with a row for each candidate, by predictor and then by
 cut: \code{variable}, \code{threshold} (as in \code{\link[=tree_nodes]{tree_nodes()}}), \code{condition} (for going
-left), \code{left_loss}, \code{right_loss}, their sum \code{loss}, and \code{chosen}.
+left), \code{left_loss}, \code{right_loss}, their sum \code{loss}, and \code{chosen}. If any
+candidate pays a \code{penalty}, that column precedes \code{loss} and is added to it.
+Two classes add \code{left_rate} and \code{right_rate}, the event's observed rates.
 
 It prints as a worked exercise. A subset or an edited copy prints as a
 plain data frame. \code{print()} and \code{plot()} return \code{x}, invisibly.
@@ -55,14 +57,17 @@ one that the tree took, and \code{plot()} draws them all.
 }
 \details{
 A loss is the weighted sum of the rows' losses under \code{criterion}, about the
-child's mean, rate or quantile. It is measured before any shrinkage or
-monotone clipping, so it can be less than the \code{loss} in \code{\link[=tree_nodes]{tree_nodes()}}. With
+child's mean, rate or quantile. It is measured before any shrinkage, any
+monotone clipping and the raising of a rate of 0, so it can be less than the
+\code{loss} in \code{\link[=tree_nodes]{tree_nodes()}}. With
 equations in the leaves it is the squared error about the child's equation,
-plus a charge for each term.
+plus a penalty for each term.
 
 A classifier's loss is a child's weight times its impurity, and is printed as
 that product. With up to four classes in the node, the weight is written as
 the sum of theirs. The chosen split's impurities are worked out in full.
+With two classes, the event's observed rate is given for the node and for
+both sides of every candidate. It is free of class weights and priors.
 
 Only legal splits are listed: not those that \code{min_samples_leaf},
 \code{min_weight_leaf} or \code{monotone} forbids. For categories, they are the sets
@@ -72,7 +77,11 @@ that the search has to try, which is seldom all of them (see
 for a guided tree are of the real rows alone. At a leaf, the table lists the
 splits that the tree could have made, and none is chosen. A split from
 \code{\link[=set_split]{set_split()}} is listed even if it is not legal, with what it costs against
-the best one; so is any split after \code{\link[=refit_tree]{refit_tree()}}.
+the best one; so is any split after \code{\link[=refit_tree]{refit_tree()}}, and any that was kept
+below a moved cut.
+
+In a tree that chose its own size, each split of a column with more than 12
+labels pays a \code{penalty}, which is part of its \code{loss}: see \link{cartreg-splits}.
 
 Where a candidate's smaller side has more than 500 levels, its \code{condition}
 names 20 and counts the rest. The chosen one is always whole.
@@ -81,8 +90,8 @@ names 20 and counts the rest. The chosen one is always whole.
 
 A fit keeps no copy of its predictors, so \code{data} must hold the rows that it
 was fitted on, with every predictor. Other rows would have another winner,
-and are an error. Their order is free, unless the fit has weights or an
-exposure, or \code{data} lacks the response: these are then taken from the fit.
+and are an error. Their order is free, unless \code{data} lacks the response,
+weights or exposure: these are then taken from the fit.
 }
 
 \section{The plot}{
@@ -101,13 +110,13 @@ fit <- cart_regressor(y ~ x, points)
 explain_split(fit, points)
 explain_split(fit, points, node = 2)
 
-fit <- cart_regressor(mpg ~ wt + hp + disp + qsec, mtcars, max_depth = 2)
+fit <- cart_regressor(mpg ~ wt + hp + disp + qsec, mtcars)
 candidates <- explain_split(fit, mtcars)
 candidates
 plot(candidates)
 head(candidates[order(candidates$loss), ])
 
-explain_split(cart_classifier(Species ~ ., iris, max_depth = 2), iris, 3)
+explain_split(cart_classifier(Species ~ ., iris), iris, 3)
 }
 \seealso{
 \code{\link[=explain_prediction]{explain_prediction()}}, \code{\link[=explain_metrics]{explain_metrics()}}

@@ -34,12 +34,16 @@ reset with \code{NULL}. Otherwise must be empty.}
 fitted values are a factor), \code{nobs()} an integer, and \code{update()} a fit.
 \code{update()} needs the training data where the first call found it. It warns
 if the data, or another argument that it is not asked to change, is no
-longer what the fit was made with.
+longer what the fit was made with. The new call is read as any other: once
+it names a limit on size, it chooses the size only with \code{prune = "auto"}.
+A classifier of the same response keeps its event: see \code{\link[=set_decision]{set_decision()}}.
 }
 \description{
 These work as for \code{\link[=lm]{lm()}}. \code{fitted()} and \code{residuals()} keep the length of the
-training data, with \code{NA} where the response was missing. \code{nobs()} counts the
-rows that have a response and a weight above zero.
+training data, with \code{NA} where the response was missing. A fit does not keep
+the response of a row of weight 0, so its residual is \code{NA} too. \code{nobs()}
+counts the rows that have a response and a weight above zero or, with
+\code{counts}, their cases.
 }
 \examples{
 fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 3)

@@ -43,8 +43,8 @@ training rows. Those that take \code{weights} also take a lazy table.}
 For \code{plot()}, must be empty.}
 
 \item{depth}{A whole number: how many levels of splits to draw below \code{node}.
-Text then shrinks further before a branch is folded. If \code{NULL}, as much as
-is legible.}
+Text then shrinks further before a branch is collapsed. If \code{NULL}, as much
+as is legible.}
 
 \item{node}{A whole number: the id of the node to start from, as in
 \code{\link[=tree_nodes]{tree_nodes()}}. If \code{NULL}, the root.}
@@ -72,9 +72,10 @@ the first two by default, and \code{character()} gives none.}
 
 \item{xlim, ylim}{Two numbers, dates or times: the range of an axis.}
 
-\item{weights}{For \code{"confusion"}, \code{"roc"}, \code{"pruning"} and \code{"leaves"}, the
-case weights of \code{data}: a numeric vector or the name of a column, as for
-the \link{metrics}.}
+\item{weights}{For \code{"confusion"}, \code{"roc"}, \code{"lift"}, \code{"calibration"},
+\code{"pruning"} and \code{"leaves"}, the case weights of \code{data}: a numeric vector or
+the name of a column, as for the \link{metrics}. By default, the column that the
+tree was fitted with.}
 }
 \value{
 \code{plot()} returns \code{x}, invisibly, and \code{autoplot()} a ggplot.
@@ -95,16 +96,16 @@ Up to eight classes have colours that colour-blind readers can tell apart.
 
 Under a box is the predictor that splits it, marked \verb{set by hand} after
 \code{\link[=set_split]{set_split()}}. Each branch carries its condition on that predictor, with
-\verb{or missing} where gaps went in training. Cut points are the
+\verb{or missing} where missing values went in training. Cut points are the
 model's own numbers, and predictions are rounded. Thicker branches carry more
 rows. The small number above a box is the node's id, as in \code{\link[=tree_nodes]{tree_nodes()}},
 \code{\link[=explain_split]{explain_split()}} and \code{\link[=explain_prediction]{explain_prediction()}}.
 
 Text is fitted to the device, and again when the device is resized. Where
-room is short, a classifier's inner nodes keep the bar and drop its words, an
+room is short, a classifier's inner nodes leave their shares to the bar, an
 equation keeps the terms that gain most or gives way to its leaf's mean, and
 weights and exposures are left out. If the whole tree would still not be
-legible, its top is drawn, and each folded branch is a stack of boxes with
+legible, its top is drawn, and each collapsed branch is a stack of boxes with
 its number of leaves. To see more, enlarge the device, lower \code{cex}, give the
 branch's id as \code{node}, or give \code{depth}. Long names and sets of levels are
 wrapped or shortened: \code{\link[=tree_rules]{tree_rules()}} has them in full.
@@ -122,9 +123,13 @@ stand in the order of their predictions.
 histogram.
 \item \code{"confusion"}, for classes: the \code{\link[=confusion_matrix]{confusion_matrix()}}, shaded by each cell's
 share of its actual class.
-\item \code{"roc"}, for classes: the ROC curve of the second of two classes, with the
-tree's own predictions marked. More classes have a curve each, against the
-rest.
+\item \code{"roc"}, for classes: the ROC curve of the event, with the tree's own
+decision marked. More than two classes have a curve each, against the rest.
+\item \code{"lift"}: the outcome in the rows with the highest predictions, as a
+multiple of that in all rows, for each share of them. See \code{\link[=gains_table]{gains_table()}}.
+\item \code{"calibration"}: the actual outcome against the predicted, in each leaf. It
+is by tenths of the rows if there are equations or more than 20 leaves,
+unless the tree predicts quantiles.
 \item \code{"pruning"}: the errors of \code{\link[=pruning_path]{pruning_path()}} by size, with this tree marked,
 and the test error on \code{data} if that is given, up to this tree's size.
 A cross-validated path that runs far past its best size is cut short:
@@ -157,7 +162,7 @@ with a message.
 }
 
 \examples{
-fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_leaves = 6)
+fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
 plot(fit)
 plot(fit, highlight = airquality[1, ])
 plot(fit, node = 2, depth = 1)
@@ -167,11 +172,9 @@ plot(fit, type = "fit", data = airquality)
 plot(fit, type = "observed")
 plot(fit, type = "residuals")
 plot(fit, type = "importance")
+plot(fit, type = "pruning")
 
-set.seed(1)
-plot(cart_regressor(Ozone ~ ., airquality, prune = "1se"), type = "pruning")
-
-flowers <- cart_classifier(Species ~ ., iris[3:5], max_leaves = 4)
+flowers <- cart_classifier(Species ~ ., iris[3:5])
 plot(flowers)
 plot(flowers, type = "fit", data = iris)
 plot(flowers, type = "confusion")

@@ -46,13 +46,16 @@ There is a row for each leaf or predictor, as many as the figure can hold.
 interval, from the highest prediction down, beside its share of the rows
 now and in training. Leaves are named by their rules if there is room, and
 otherwise by their ids. \code{plot(fit, type = "leaves")} is the same picture.
+\item For a report with \code{by}: each leaf's share of the rows and its actual value,
+as expected from training and in each group, shaded by its \code{psi}. The rows
+of one group are drawn as a report of their own.
 \item For \code{\link[=tree_stability]{tree_stability()}}: how often each predictor is used and is the root,
 the spread of its importance and, if there is room, that of its first cut.
 }
 }
 \examples{
 odd <- seq(1, 1000, by = 2)
-fit <- cart_regressor(mag ~ ., quakes[odd, ], max_leaves = 8)
+fit <- cart_regressor(mag ~ ., quakes[odd, ])
 plot(leaf_report(fit, quakes[-odd, ]))
 
 set.seed(1)

@@ -10,6 +10,7 @@
   newdata = NULL,
   type = "class",
   ...,
+  n = 3,
   threads = getOption("cartreg.threads", 2)
 )
 
@@ -21,17 +22,22 @@
 \item{newdata}{A data frame, matrix or vector. If \code{NULL}, the training rows.}
 
 \item{type}{A string: \code{"class"}, \code{"prob"}, \code{"leaf"} for the leaves' node ids,
-or \code{"rule"} for their rules in words.}
+\code{"rule"} for their rules in words, \code{"contributions"} or \code{"reasons"}.}
 
 \item{...}{Must be empty.}
+
+\item{n}{A whole number of reasons for each row.}
 
 \item{threads}{A whole number of threads.}
 }
 \value{
 For \code{"class"}, a factor with the training levels, which is ordered if
 the response was. For \code{"prob"}, a matrix with a column for each of those
-levels. Otherwise a plain vector. \code{fitted()} gives the classes predicted
-for the training rows, with \code{NA} where the response was missing.
+levels. For \code{"contributions"}, a numeric matrix with a column for each
+predictor and one for \code{(baseline)}. For \code{"reasons"}, a character matrix
+with \code{n} columns, and \code{NA} where fewer predictors raised the probability.
+Otherwise a plain vector. \code{fitted()} gives the classes predicted for the
+training rows, with \code{NA} where the response was missing.
 }
 \description{
 \code{predict(fit, newdata)} gives a class for each row, and \code{type = "prob"} the
@@ -40,13 +46,45 @@ probability of every class.
 \details{
 Columns are matched by name, and only those that the tree uses are needed.
 Every row gets a prediction: see \link{cartreg-data} for where missing values and
-unseen levels go. A row's probabilities are the class shares of its leaf, and
-its class is the likeliest, or the first of those that tie.
+unseen levels go. A row's probabilities are the class shares of its leaf,
+corrected to any \code{priors}. Its class is the likeliest, or the first of those
+that tie, unless \code{costs} or a \code{threshold} decide it: see \code{\link[=set_decision]{set_decision()}}.
 }
+\section{Contributions and reasons}{
+
+A row starts at the root's value, the \code{(baseline)}. Each split on its path
+moves it to the value of the next node, and that step is credited to the
+split's predictor. A predictor's contribution is the sum of its steps, so a
+row's contributions add up to its prediction. Its reasons are the predictors
+with the largest positive contributions, the earlier one first on a tie.
+\code{\link[=explain_prediction]{explain_prediction()}} shows the steps.
+
+\strong{These are not Shapley values.} They follow the one order in which the tree
+asks its questions. A predictor that is not on the row's path gets nothing,
+and an interaction is credited to the later split. They describe the tree,
+and not what would happen if a predictor were changed.
+\itemize{
+\item \strong{Terms of one column}, such as \code{x + I(x^2)} or the parts of \code{poly(x, 2)},
+are summed as one predictor, \code{x}. The columns of a matrix stay apart.
+\item \strong{Classes.} The value is the probability of the event, in every row: see
+\code{\link[=set_decision]{set_decision()}}. With more than two classes it is that of the row's
+predicted class, so the baseline differs between rows.
+\item \strong{Exposure.} The steps are in rates, and contributions are those times the
+row's exposure. Reasons need no exposure.
+\item \strong{Equations.} The path ends at the leaf's mean, and each term adds
+\code{slope * (x - centre)}. The centres are a point at which the equation gives
+that mean, so no intercept is left. A centre is its predictor's training
+mean, but those of steps and of the predictors on the path are moved to
+reach that point; without any such, all are. Where the sum passes the
+leaf's limits, the terms are scaled down alike. This needs \code{newdata}.
+}
+}
+
 \examples{
-fit <- cart_classifier(Species ~ ., iris, max_depth = 2)
+fit <- cart_classifier(Species ~ ., iris)
 flowers <- data.frame(Petal.Length = c(1.5, 5), Petal.Width = c(0.2, 2))
 predict(fit, flowers)
 predict(fit, flowers, type = "prob")
 predict(fit, flowers, type = "rule")
+predict(fit, flowers, type = "reasons", n = 2)
 }

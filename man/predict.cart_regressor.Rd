@@ -11,6 +11,7 @@
   interval = "none",
   level = 0.95,
   ...,
+  n = 3,
   threads = getOption("cartreg.threads", 2)
 )
 }
@@ -20,9 +21,10 @@
 \item{newdata}{A data frame, matrix or vector. If \code{NULL}, the training rows.}
 
 \item{type}{A string: \code{"response"} for predicted values, \code{"leaf"} for the
-leaves' node ids, or \code{"rule"} for their rules in words. With an exposure,
-\code{"response"} is the rate times each row's exposure, and \code{NA} where that is
-missing; \code{"rate"} is the rate, which needs no exposure in \code{newdata}.}
+leaves' node ids, \code{"rule"} for their rules in words, \code{"contributions"} or
+\code{"reasons"}. With an exposure, \code{"response"} is the rate times each row's
+exposure, and \code{NA} where that is missing; \code{"rate"} is the rate, which needs
+no exposure in \code{newdata}.}
 
 \item{interval}{A string: \code{"none"} or \code{"prediction"}.}
 
@@ -30,15 +32,22 @@ missing; \code{"rate"} is the rate, which needs no exposure in \code{newdata}.}
 
 \item{...}{Must be empty.}
 
+\item{n}{A whole number of reasons for each row.}
+
 \item{threads}{A whole number of threads.}
 }
 \value{
 A plain vector with one value for each row or, with intervals, a
 matrix with columns \code{fit}, \code{lwr} and \code{upr}.
+
+\code{"contributions"} gives a numeric matrix with a column for each predictor
+and one for \code{(baseline)}. \code{"reasons"} gives a character matrix of
+predictors' names, with columns \code{reason_1} to \code{reason_n}, and \code{NA} where
+fewer than \code{n} predictors raised the prediction.
 }
 \description{
 \code{predict(fit, newdata)} gives a value for each row. It can also give the
-row's leaf or rule, or a prediction interval.
+row's leaf or rule, the reasons for its value, or a prediction interval.
 }
 \details{
 Columns are matched by name, and only those that the tree uses are needed.
@@ -47,8 +56,8 @@ unseen levels go.
 }
 \section{Prediction intervals}{
 
-Intervals need a cross-validated fit (\code{prune = "min"}, \code{prune = "1se"} or
-\code{shrink = "cv"}), and come from its out-of-fold residuals. Each leaf's spread
+Intervals need a fit that chose its size, as the default call does, or
+\code{shrink = "cv"}, and come from its out-of-fold residuals. Each leaf's spread
 is the mean absolute residual of its rows, pulled towards its parent's; with
 fewer than 30 effective rows it is the parent's. Each end lies a multiple of
 that spread from the prediction, chosen to leave out the same share of the
@@ -62,15 +71,46 @@ share of the prediction instead, if that suits the residuals better.
 Unequal weights make rows count as fewer: \code{sum(w)^2 / sum(w^2)}. So do labels
 in \code{folds}, as far as rows with one label err together, and the intervals are
 then for new groups. A level above n / (n + 1) cannot be calibrated on n
-effective rows, and gives a warning. If the rows themselves are too few, the
-limits are infinite too.
+effective rows, so its limits are infinite. With few groups, n is taken at
+the low end of what they allow.
+}
+
+\section{Contributions and reasons}{
+
+A row starts at the root's value, the \code{(baseline)}. Each split on its path
+moves it to the value of the next node, and that step is credited to the
+split's predictor. A predictor's contribution is the sum of its steps, so a
+row's contributions add up to its prediction. Its reasons are the predictors
+with the largest positive contributions, the earlier one first on a tie.
+\code{\link[=explain_prediction]{explain_prediction()}} shows the steps.
+
+\strong{These are not Shapley values.} They follow the one order in which the tree
+asks its questions. A predictor that is not on the row's path gets nothing,
+and an interaction is credited to the later split. They describe the tree,
+and not what would happen if a predictor were changed.
+\itemize{
+\item \strong{Terms of one column}, such as \code{x + I(x^2)} or the parts of \code{poly(x, 2)},
+are summed as one predictor, \code{x}. The columns of a matrix stay apart.
+\item \strong{Classes.} The value is the probability of the event, in every row: see
+\code{\link[=set_decision]{set_decision()}}. With more than two classes it is that of the row's
+predicted class, so the baseline differs between rows.
+\item \strong{Exposure.} The steps are in rates, and contributions are those times the
+row's exposure. Reasons need no exposure.
+\item \strong{Equations.} The path ends at the leaf's mean, and each term adds
+\code{slope * (x - centre)}. The centres are a point at which the equation gives
+that mean, so no intercept is left. A centre is its predictor's training
+mean, but those of steps and of the predictors on the path are moved to
+reach that point; without any such, all are. Where the sum passes the
+leaf's limits, the terms are scaled down alike. This needs \code{newdata}.
+}
 }
 
 \examples{
-set.seed(1)
-fit <- cart_regressor(mpg ~ wt + hp, mtcars, prune = "1se")
+fit <- cart_regressor(mpg ~ wt + hp, mtcars)
 cars <- data.frame(wt = c(2, 3.5), hp = c(90, NA))
 predict(fit, cars)
 predict(fit, cars, type = "rule")
+predict(fit, cars, type = "contributions")
+predict(fit, cars, type = "reasons", n = 2)
 predict(fit, cars, interval = "prediction", level = 0.9)
 }

@@ -7,49 +7,71 @@
 \alias{summary.cart_tree}
 \title{Print or summarise a tree}
 \usage{
-\method{print}{cart_tree}(x, n = 25, ...)
+\method{print}{cart_tree}(x, n = 25, ..., digits = NULL, style = "rules", node = 1)
 
 \method{summary}{cart_tree}(object, ...)
 }
 \arguments{
 \item{x, object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
-\item{n}{A whole number of rules to show, or \code{Inf} for all.}
+\item{n}{A whole number of rules, or leaves, to show, or \code{Inf} for all.}
 
 \item{...}{Ignored by \code{print()}; must be empty for \code{summary()}.}
+
+\item{digits}{A whole number: the significant digits of predictions and
+probabilities. If \code{NULL}, enough to tell the leaves apart, and to show the
+rate of a rare class. Cuts are never rounded.}
+
+\item{style}{A string: \code{"rules"}, or \code{"tree"} for a line for each node, with
+its id and the condition that leads to it, indented by its depth.}
+
+\item{node}{A whole number: the id of the node whose branch is shown, as in
+\code{\link[=tree_nodes]{tree_nodes()}}.}
 }
 \value{
 \code{print()} returns \code{x}, invisibly. \code{summary()} returns an object that
 prints.
 }
 \description{
-\code{print()} shows a short header and one if-then rule for each leaf. Cut points
-are the model's own numbers, and predictions are rounded. \code{summary()} fits on
-one screen: the header, the leaves' sizes, the residuals and the most
-important predictors.
+\code{print()} shows a short header and one if-then rule for each leaf, or the
+indented tree. Cut points are the model's own numbers, and predictions are
+rounded. \code{summary()} fits on one screen: the header, the leaves' sizes, the
+residuals and the most important predictors.
 }
 \details{
 A rule names its levels in full, and wraps at \code{getOption("width")}.
 \link{cartreg-data} says where missing values and new levels go.
 
-The header scores the tree by its own criterion: RMSE and R-squared for
-squared error, and otherwise the loss and the share "explained", which is 1
-less the tree's loss over that of its root. The rules of a weighted fit show
-each leaf's weight. With an exposure they show its rate, its exposure and its
-events (for Tweedie, its total), both times any weights.
+The header says how the size was chosen, and gives any held-out score first.
+It scores the tree by its own criterion: RMSE and R-squared for squared
+error, and otherwise the loss and the share "explained", which is 1 less the
+tree's loss over that of its root. With \code{counts}, \code{n} counts cases. The rules
+of a weighted fit show each leaf's weight. With an exposure they show its
+rate, its exposure and its events (for Tweedie, its total), both times any
+weights.
 
 A classifier's header has its accuracy and Brier score (see
 \code{\link[=class_metrics]{class_metrics()}}), and the accuracy of always guessing the largest class.
-Each rule has the probability of the class that it predicts, and \code{summary()}
-has the confusion matrix in place of the residuals.
+With \code{costs} it has the mean cost too, and that of the cheapest guess.
+\code{summary()} has the confusion matrix in place of the residuals.
+
+With two classes, each rule says what was observed of the
+\link[=set_decision]{event}, whichever class it predicts: its rate, its count, and
+its lift, which is that rate over the whole table's. Where the model's
+probability of the event differs, it follows as "predicted", or as "weighted"
+if it is of reweighted classes. With more classes, a rule has the probability
+of the class that it predicts and, under class weights or priors, that
+class's observed share.
 
 A leaf that \code{monotone} keeps from its own mean, rate, quantile or share is
-marked "held from" that value. Splits from \code{\link[=set_split]{set_split()}} are listed under the
-rules.
+marked "held from" that value, and a Poisson or Tweedie leaf of zeros alone
+"no events". Splits from \code{\link[=set_split]{set_split()}} are listed under the rules.
 }
 \examples{
-fit <- cart_regressor(Ozone ~ ., airquality, max_depth = 2)
+fit <- cart_regressor(Ozone ~ ., airquality)
 fit
+print(fit, style = "tree")
+print(fit, style = "tree", node = 2)
 summary(fit)
 }
 \seealso{

@@ -7,7 +7,14 @@
 \usage{
 pruning_path(fit, newdata = NULL, weights = NULL)
 
-prune_tree(fit, cp = NULL, leaves = NULL, data = NULL, nodes = NULL)
+prune_tree(
+  fit,
+  cp = NULL,
+  leaves = NULL,
+  data = NULL,
+  nodes = NULL,
+  merge = FALSE
+)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
@@ -17,7 +24,8 @@ prune_tree(fit, cp = NULL, leaves = NULL, data = NULL, nodes = NULL)
 \item{weights}{Their case weights: a numeric vector, the name of a column, or
 \code{NULL}, as for the \link{metrics}.}
 
-\item{cp}{A number: collapse the branches whose penalty is at most this.}
+\item{cp}{A number from 0 to 1: collapse the branches whose penalty is at
+most this.}
 
 \item{leaves}{A whole number: take the largest tree on the path with at most
 this many leaves.}
@@ -26,6 +34,8 @@ this many leaves.}
 to recompute the fitted values.}
 
 \item{nodes}{A numeric vector of ids from \code{\link[=tree_nodes]{tree_nodes()}}, to be made leaves.}
+
+\item{merge}{A flag: whether to join sibling leaves of one class.}
 }
 \value{
 \code{pruning_path()} returns a data frame with a row for each tree, from
@@ -44,8 +54,8 @@ so each tree has the least \code{loss + alpha * leaves} at its own \code{alpha}.
 }
 \description{
 \code{prune_tree(fit, leaves = 5)} cuts a tree back without refitting, and
-\code{pruning_path(fit)} lists the sizes that it can have, with their errors. To
-let cross-validation choose the size, fit with \code{prune = "1se"} instead.
+\code{pruning_path(fit)} lists the sizes that it can have, with their errors. By
+default a fit has already chosen one of them: see \code{\link[=cart_regressor]{cart_regressor()}}.
 }
 \details{
 The path is the sequence of nested trees from weakest-link pruning, which
@@ -59,7 +69,9 @@ positive \code{cp}, which the path shows as the smallest positive number.
 
 Cross-validation follows rpart: a size is scored at the geometric mean of the
 penalties that bound it, scaled by the fold's share of the weight, and the
-standard error is taken over rows.
+standard error is taken over rows. Copies of a row count as one. So do the
+rows of each of your own \code{folds}, if the folds' errors differ by more than
+chance, as those of groups do.
 
 The path of a cross-validated fit also lists the larger trees that were
 turned down. The fit does not keep them, so \code{prune_tree()} can only make it
@@ -69,21 +81,30 @@ pruned further has none.
 
 \code{nodes} prunes by hand instead: each of those nodes becomes a leaf. The path
 is then that of the new tree, without cross-validated errors, which a message
-says. With equations, its penalties no longer include the charge for terms.
+says. With equations, its \code{cp} no longer includes the penalty for terms.
 Any pruning numbers the nodes afresh.
+
+\code{merge = TRUE} joins a classifier's sibling leaves that predict the same
+class, again and again until none are left. No row's class changes, but the
+probabilities are pooled. Set any costs or threshold first, since it goes by
+the classes that they decide. Leaves stay apart if shrinkage would give their
+parent another class. It counts as pruning by hand, and comes after any \code{cp},
+\code{leaves} or \code{nodes}.
 
 A classifier's loss is its impurity, and its \code{cv_error} and \code{test_error} are
 Brier scores under either criterion.
 }
 \examples{
-fit <- cart_regressor(mpg ~ ., mtcars)
+fit <- cart_regressor(mag ~ ., quakes)
 head(pruning_path(fit))
 prune_tree(fit, leaves = 3)
 prune_tree(fit, cp = 0.05)
 prune_tree(prune_tree(fit, leaves = 5), nodes = 2)
+prune_tree(cart_classifier(Species ~ ., iris, max_depth = 3), merge = TRUE)
 
 odd <- seq(1, 32, by = 2)
-pruning_path(cart_regressor(mpg ~ ., mtcars[odd, ]), mtcars[-odd, ])
+full <- cart_regressor(mpg ~ ., mtcars[odd, ], prune = "none")
+pruning_path(full, mtcars[-odd, ])
 }
 \seealso{
 \code{\link[=set_split]{set_split()}} and \code{\link[=refit_tree]{refit_tree()}} for other edits.

@@ -2,21 +2,21 @@
 % Please edit documentation in R/edit_refit.R
 \name{refit_tree}
 \alias{refit_tree}
-\title{Re-rate a tree on other rows}
+\title{Refit the leaves of a tree on other rows}
 \usage{
 refit_tree(fit, data, weights = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=cart_regressor]{cart_regressor()}} or \code{\link[=cart_classifier]{cart_classifier()}}.}
 
-\item{data}{A data frame with the predictors, the response (as \code{y}, for a fit
-from \code{x} and \code{y}) and any exposure. Or a dbplyr lazy table, unless the
-leaves hold quantiles or equations.}
+\item{data}{A data frame with the predictors, the response and any exposure,
+weights or counts, under the names that they had in training. Or a dbplyr
+lazy table, unless the leaves hold quantiles or equations.}
 
 \item{weights}{A numeric vector of case weights, the name of a column of
-\code{data}, or \code{NULL}. If it is not given, the training rows in their order
-keep their weights, and other rows have none, with a warning if the fit had
-some.}
+\code{data}, or \code{NULL} for none. By default, the fit's own column of weights is
+read, and it is an error if a weighted fit finds none. Without the fit's
+column of \code{counts}, each row is one case.}
 }
 \value{
 A fit.
@@ -31,9 +31,10 @@ learns from \code{data} alone. The limit on terms counts only the leaves that ha
 rows.
 }
 \details{
-A leaf without rows takes its parent's value, with a warning. So does a
-Poisson or Tweedie leaf whose responses are all 0, which would otherwise
-predict 0. Missing values and unseen levels go where they went before.
+A leaf without rows takes its parent's value, with a warning. A Poisson or
+Tweedie leaf without events gets a hundredth of its parent's rate, as in a
+fit. Missing values and unseen levels go where they went before. A classifier
+keeps its event and its \link[=set_decision]{decision}.
 
 Cross-validated scores and prediction intervals are dropped, with a message.
 To see whether the old values held up, use \code{\link[=leaf_report]{leaf_report()}} first.

@@ -16,11 +16,13 @@ every predictor.}
 
 \item{split}{A condition on one predictor, or its name. See below.}
 
-\item{grow}{A flag. If \code{FALSE}, the two children are leaves.}
+\item{grow}{\code{TRUE} to grow the branches below again, \code{FALSE} to make the two
+children leaves, or \code{"keep"} to keep the branches.}
 
-\item{weights}{A numeric vector of the rows' case weights, or the name of a
-column of \code{data}. Needed only if \code{data} is in another order, or the fit
-came from a file or a database.}
+\item{weights}{A numeric vector of the rows' case weights, or a column of
+\code{data}. It is needed only if the fit was given its weights as a vector, and
+either \code{data} is in another order or the fit came from a file. Counts are
+read from the column that the fit was given.}
 }
 \value{
 A fit.
@@ -36,9 +38,8 @@ what each cost against the best one.
 
 \itemize{
 \item \code{age <= 30}, or any other inequality. A date or time may be given as text,
-and an ordered factor takes a level. A tree's cuts are all \code{<=}, so
-\code{age < 30} becomes \code{age <= 29} if every age is whole, \code{age <= 29.9} if they
-have one decimal, and so on.
+and an ordered factor takes a level. The boundary is yours: under
+\code{age < 30}, an age of 29.5 goes left even if all training ages are whole.
 \item \code{region \%in\% c("N", "S")}, \code{==} or \code{!=}, for levels. As at any split, a
 level that the fit never saw takes the larger side.
 \item \code{is.na(age)} parts missing values from the rest.
@@ -52,8 +53,8 @@ In a program, give a string, a one-sided formula or a variable that holds
 either.
 
 The split may override the limits on size. It is an error if it leaves a
-child without rows, or a Poisson or Tweedie child without a positive
-response, or puts the children out of the order that \code{monotone} asks for.
+child without rows, or puts the children out of the order that \code{monotone}
+asks for.
 }
 
 \section{The branch below}{
@@ -65,6 +66,10 @@ node keeps its predictor and every row goes the way it went, the branch
 stays. No other split changes. Nodes are numbered afresh, so edit from the
 root down and look up each id in \code{\link[=tree_nodes]{tree_nodes()}}.
 
+\code{grow = "keep"} moves a node's cut, or changes its set of levels, and keeps
+the splits below it. Their nodes are counted and valued afresh. A split that
+now has all its rows on one side is dropped, with a message.
+
 In a guided tree, each side is grown by a guided search of its own. All the
 equations are then refitted under one teacher. They share a limit on terms,
 so those of other leaves can change too.
@@ -75,13 +80,14 @@ Cross-validated scores and prediction intervals are dropped, with a message.
 }
 
 \examples{
-fit <- cart_regressor(mpg ~ wt + hp + factor(am), mtcars, max_depth = 2)
+fit <- cart_regressor(mpg ~ wt + hp + factor(am), mtcars)
 rounded <- set_split(fit, mtcars, 1, wt <= 2.5)
 rounded
 explain_split(rounded, mtcars)
 
 set_split(fit, mtcars, 1, factor(am) == 1)
 set_split(fit, mtcars, 1, hp, grow = FALSE)
+set_split(rounded, mtcars, 1, wt <= 3, grow = "keep")
 }
 \seealso{
 \code{\link[=prune_tree]{prune_tree()}} to drop a branch, \code{\link[=refit_tree]{refit_tree()}} and \code{\link[=leaf_report]{leaf_report()}}.

@@ -50,8 +50,10 @@ if the table has the response, and \code{.leaf}. Row names become \code{.rowname
 
 For a classifier, \code{estimate} and \code{.fitted} are classes, and each class's
 probability has a column, whose name starts with \code{prob_} or \code{.prob_}. There
-are no residuals or intervals. \code{glance()} has \code{accuracy}, \code{brier},
-\code{cv.accuracy} and \code{cv.brier} as its scores.
+are no residuals or intervals. In SQLite, classes that are numbers stay
+numbers, and logicals are 0 and 1. \code{glance()} has \code{accuracy}, \code{brier},
+\code{cv.accuracy} and \code{cv.brier} as its scores, and with \code{costs} also
+\code{mean_cost} and \code{cv.mean_cost}.
 }
 \description{
 The broom verbs. \code{tidy()} gives a row for each leaf, \code{glance()} one row for

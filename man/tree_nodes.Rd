@@ -35,7 +35,10 @@ and starts with its \code{condition}.
 With an exposure, \code{prediction} is a rate. For a linear leaf it is the mean
 response: see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}} for its equation. For a classifier
 it is the class, and all three add each class's probability, under its name
-with \code{prob_} in front.
+with \code{prob_} in front. With two classes they also add what was observed of
+the \link[=set_decision]{event}, free of class weights and priors: the count of
+\code{events} (times any case weights), the \code{event_rate}, and the \code{lift}, which
+is that rate over the root's.
 }
 \description{
 \code{tree_nodes()} lists every node, \code{tree_rules()} gives each leaf's rule, and
@@ -44,13 +47,14 @@ numbered from 1 in preorder: a node, then its left branch, then its right.
 }
 \details{
 A rule merges the conditions on each predictor into one range or set. It says
-\verb{or missing} only for predictors that had gaps in training; other missing
+\verb{or missing} only for predictors with missing training values; other missing
 values go to the larger child. Its \code{code} covers every case: evaluated in a
 data frame, it is \code{TRUE} for exactly the rows that \code{\link[=predict]{predict()}} sends to that
 leaf, and \code{FALSE} for all others, missing values and unseen levels included.
+The code holds any function of your own that the formula calls.
 }
 \examples{
-fit <- cart_regressor(Ozone ~ Wind + Temp, airquality, max_depth = 2)
+fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
 tree_nodes(fit)
 
 rules <- tree_rules(fit)

@@ -31,5 +31,5 @@ one chosen first takes the credit. A split that only prepares for later ones,
 as in an optimal tree, gets little.
 }
 \examples{
-variable_importance(cart_regressor(mpg ~ ., mtcars, max_depth = 3))
+variable_importance(cart_regressor(mpg ~ ., mtcars))
 }
