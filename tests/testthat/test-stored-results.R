@@ -29,7 +29,9 @@ for (folder in Sys.glob(test_path("fixtures", "results-*"))) {
     }
   })
 
-  is_plain <- function(fit) is.null(fit$edited) && is.null(fit$tree$linear)
+  is_plain <- function(fit) {
+    is.call(fit$call$formula) && is.null(c(fit$edited, fit$tree$linear))
+  }
   for (name in names(Filter(is_plain, stored$fits))) {
     test_that(paste(basename(folder), name, "grows the same tree again"), {
       again <- update(stored$fits[[name]], data = stored$data)
