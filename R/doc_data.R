@@ -1,4 +1,4 @@
-#' How data is treated
+#' Categorical predictors, missing values and other kinds of data
 #'
 #' What [cart_regressor()], [cart_classifier()] and [predict()] do with each
 #' type of column, with missing values and with weights. Errors inherit from the
@@ -6,9 +6,10 @@
 #'
 #' @section Columns:
 #' * **Numbers**, including `Inf`, are ordered values.
-#' * **Text, factors and logicals** are categories, matched by label.
-#' * **Ordered factors** route every declared level by its rank, and an
-#'   undeclared label as missing.
+#' * **Text, factors and logicals** are categorical, and are matched by label.
+#'   They need no dummy variables or one-hot encoding.
+#' * **Ordered factors** are cut like numbers, in the order of their levels. A
+#'   label that is not one of those levels is treated as missing.
 #' * **Dates, times and durations** are ordered values. Dates cut at whole days,
 #'   and times at whole seconds where that separates. Other time zones and units
 #'   in new data are converted. A lubridate `Duration` is a duration.
@@ -75,7 +76,7 @@
 #' If training had missing values there, 30 such rows give a warning, and are an
 #' error once they are more than training had.
 #'
-#' A rule names the training levels that would reach its node, as in
+#' A rule names all the training levels that would reach its node, as in
 #' `shelf = Good` or `shelf in {Bad, Medium}`, even those that no training row
 #' took there. It says `not in {...}` only on the larger side, and only if more
 #' than six levels pass and at most a third as many fail.

@@ -1,4 +1,4 @@
-#' Losses and exposure
+#' Loss functions for means, quantiles, counts and rates
 #'
 #' What each `criterion` of [cart_regressor()] minimises, and how counts and
 #' amounts are modelled as rates. [cart_classifier()] describes its own two.

@@ -1,4 +1,4 @@
-#' How splits are chosen
+#' How a decision tree chooses its splits
 #'
 #' Each split minimises the summed loss of the two children, over every
 #' predictor and every cut. Rows with `x <= cut` go left. A node is split
@@ -21,7 +21,7 @@
 #' order of the rows, the locale or the threads, nor on scaling the response or
 #' (except for a deviance) shifting it by an amount that keeps its precision.
 #'
-#' @section Categories:
+#' @section Categorical predictors:
 #' Levels are divided into two sets, and the set with the first label goes left.
 #' For squared error, a deviance or two classes the best set is found, however
 #' many levels there are. If `min_samples_leaf` or `min_weight_leaf` forbids it
