@@ -41,6 +41,7 @@ reference:
   - title: Deploy
     contents:
       - as_sql
+      - as_code
       - write_tree
       - cartreg-json
   - title: Use with other packages

@@ -96,3 +96,19 @@ sql_case <- function(lines, tests, outcomes, unless = NULL) {
   guards <- sprintf("  WHEN %s THEN NULL", unless)
   paste(c("CASE", guards, text[!unfolded]), collapse = "\n")
 }
+
+# The lines as `if` statements, in which each of the `outcomes` returns.
+code_blocks <- function(lines, tests, outcomes, lang) {
+  opening <- sprintf(lang$open, tests)
+  whole <- paste0(opening, "\n", indented(outcomes, lang$indent), lang$close)
+  text <- ifelse(lines$opens, opening, ifelse(lines$tested, whole, outcomes))
+  ends <- !lines$tested & lines$level > 1L
+  text[ends] <- paste0(indented(text[ends], lang$indent), lang$close)
+  for (at in split(seq_along(text), lines$level - ends)) {
+    depth <- lines$level[at[1L]] - ends[at[1L]] - 1L
+    text[at] <- indented(text[at], strrep(lang$indent, depth))
+  }
+  text
+}
+
+indented <- function(text, by) gsub("(?m)^(?=.)", by, text, perl = TRUE)

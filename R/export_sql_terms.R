@@ -3,16 +3,33 @@
 
 sql_predictor <- function(j, fit, db) {
   predictor <- lapply(fit$predictors, `[[`, j)
-  term <- fit$terms$expr[[predictor$term]]
-  db$refuse <- function(...) {
+  db$refuse <- term_refusal(predictor, fit, "sql", "SQL")
+  db$kinds <- stats::setNames(fit$terms$inputs$kind, fit$terms$inputs$name)
+  term <- portable_term(predictor, fit, db)
+  if (is.character(term)) {
+    sql_column(term, db, predictor$kind, predictor$unit)
+  } else if (predictor$kind == "logical") {
+    sql_test(term, db)
+  } else {
+    sql_value(term, db)
+  }
+}
+
+# A function that stops, given why `as_sql()` or `as_code()` cannot go on.
+term_refusal <- function(predictor, fit, export, language) {
+  function(...) {
     abort(
-      "sql",
+      export,
       "The term ", enumerate(fit$terms$label[predictor$term]),
-      " cannot be written in SQL: ", ..., ". Make it a column of its own, and ",
-      "fit again. `?as_sql` lists what is translated."
+      " cannot be written in ", language, ": ", ..., ". Make it a column of ",
+      "its own, and fit again. `?as_", export, "` lists what is translated."
     )
   }
-  db$kinds <- stats::setNames(fit$terms$inputs$kind, fit$terms$inputs$name)
+}
+
+# A predictor for a language other than R: the name of a column, or arithmetic.
+portable_term <- function(predictor, fit, db) {
+  term <- fit$terms$expr[[predictor$term]]
   if (is.call(term)) {
     needs <- fit$terms$needs[[predictor$term]]
     check_plain_term(term, needs, fit$terms$env, db$refuse)
@@ -22,21 +39,20 @@ sql_predictor <- function(j, fit, db) {
     db$refuse("it has several columns")
   }
   if (is.character(term)) {
-    return(sql_column(term, db, predictor$kind, predictor$unit))
+    return(term)
   }
   if (call_name(term) %in% labelling_functions) {
-    return(sql_labels(term, predictor$levels, db))
+    return(labelled_column(term, predictor$levels, db))
   }
   if (!predictor$kind %in% c("number", "logical")) {
     db$refuse("it computes neither numbers nor logicals")
   }
-  term <- switch(
+  switch(
     call_name(term),
     scale = scale_arithmetic(term, db),
     poly = poly_arithmetic(term, predictor$part, db),
     term
   )
-  if (predictor$kind == "logical") sql_test(term, db) else sql_value(term, db)
 }
 
 # For each column that some predictors read, a test of whether a row has a value
@@ -68,31 +84,33 @@ term_draft <- function(term, terms, value) {
   list(terms = terms, predictors = predictors)
 }
 
-# A row's exposure, which is NULL where it is negative.
-sql_exposure <- function(fit, db) {
+exposure_draft <- function(fit) {
   timed <- fit$exposure$unit %in% duration_units
   value <- if (timed) as.difftime(0, units = "secs") else 0
-  draft <- term_draft(fit$exposure, fit$terms, value)
+  term_draft(fit$exposure, fit$terms, value)
+}
+
+# A row's exposure, which is NULL where it is negative.
+sql_exposure <- function(fit, db) {
+  draft <- exposure_draft(fit)
   sql <- sql_double(sql_predictor(1L, draft, db), db)
   guards <- sprintf("WHEN %s THEN NULL", sql_unreadable(1L, draft, db))
   paste(c("CASE", guards, "WHEN", sql, ">= 0 THEN", sql, "END"), collapse = " ")
 }
 
 # A column of numbers or text that was made a factor.
-sql_labels <- function(term, levels, db) {
+labelled_column <- function(term, levels, db) {
   if (!only_labels(term)) {
     db$refuse("`", call_name(term), "()` must be given one column and no more")
   }
   check_sql_labels(levels, db)
-  sql_column(as.character(term[[2L]]), db)
+  as.character(term[[2L]])
 }
 
 check_sql_labels <- function(labels, db) {
   converted <- "^(TRUE|FALSE)$|^[0-9]{4}-[0-9]{2}-[0-9]{2}|^-?[0-9.]{16}"
   if (any(grepl(converted, labels))) {
-    db$refuse(
-      "a database does not spell logicals, dates or long numbers as R does"
-    )
+    db$refuse("only R spells logicals, dates and long numbers in this way")
   }
 }
 
@@ -212,17 +230,26 @@ is_kind <- function(expr, kinds, db) {
 
 sql_comparison <- function(expr, db) {
   head <- call_name(expr)
+  compared <- label_comparison(expr, db)
+  if (!is.null(compared)) {
+    column <- sql_column(compared$column, db)
+    sql <- sql_among(column, list(compared$label), head == "!=", db)
+    return(paste0("(", sql, ")"))
+  }
+  sql <- vapply(as.list(expr)[-1L], sql_value, "", db = db)
+  sprintf("(%s %s %s)", sql[1L], sql_comparisons[[head]], sql[2L])
+}
+
+# The `column` and the `label` of a call such as `g == "a"`, and otherwise NULL.
+label_comparison <- function(expr, db) {
   sides <- lapply(as.list(expr)[-1L], simpler_call)
   text <- vapply(sides, is_kind, NA, c("category", "ordered"), db)
   string <- vapply(sides, is.character, NA) & lengths(sides) == 1L
-  if (head %in% c("==", "!=") && any(text) && any(string)) {
+  if (call_name(expr) %in% c("==", "!=") && any(text) && any(string)) {
     label <- as_utf8(sides[string][[1L]])
     check_sql_labels(label, db)
-    column <- sql_column(as.character(sides[text][[1L]]), db)
-    return(paste0("(", sql_among(column, list(label), head == "!=", db), ")"))
+    list(column = as.character(sides[text][[1L]]), label = label)
   }
-  sql <- vapply(sides, sql_value, "", db = db)
-  sprintf("(%s %s %s)", sql[1L], sql_comparisons[[head]], sql[2L])
 }
 
 sql_choice <- function(test, yes, no, db) {
