@@ -69,6 +69,10 @@ core_node_ranks <- function(rows, nodes, shares, threads) {
     .Call(`_cartreg_core_node_ranks`, rows, nodes, shares, threads)
 }
 
+core_probabilities <- function(tree, level_counts, columns, leaf) {
+    .Call(`_cartreg_core_probabilities`, tree, level_counts, columns, leaf)
+}
+
 core_pair_scores <- function(truth, estimate, weights) {
     .Call(`_cartreg_core_pair_scores`, truth, estimate, weights)
 }

@@ -245,6 +245,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_probabilities
+Rcpp::NumericVector core_probabilities(SEXP tree, const std::vector<int>& level_counts, SEXP columns, const std::vector<int>& leaf);
+RcppExport SEXP _cartreg_core_probabilities(SEXP treeSEXP, SEXP level_countsSEXP, SEXP columnsSEXP, SEXP leafSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type tree(treeSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type level_counts(level_countsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type leaf(leafSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_probabilities(tree, level_counts, columns, leaf));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_pair_scores
 Rcpp::NumericVector core_pair_scores(SEXP truth, SEXP estimate, SEXP weights);
 RcppExport SEXP _cartreg_core_pair_scores(SEXP truthSEXP, SEXP estimateSEXP, SEXP weightsSEXP) {
@@ -296,6 +309,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_node_losses", (DL_FUNC) &_cartreg_core_node_losses, 6},
     {"_cartreg_core_class_sums", (DL_FUNC) &_cartreg_core_class_sums, 3},
     {"_cartreg_core_node_ranks", (DL_FUNC) &_cartreg_core_node_ranks, 4},
+    {"_cartreg_core_probabilities", (DL_FUNC) &_cartreg_core_probabilities, 4},
     {"_cartreg_core_pair_scores", (DL_FUNC) &_cartreg_core_pair_scores, 3},
     {"_cartreg_own_copy", (DL_FUNC) &_cartreg_own_copy, 1},
     {"_cartreg_core_extent", (DL_FUNC) &_cartreg_core_extent, 1},

@@ -1,10 +1,12 @@
 // The entry points that score rows. `rows` is a list of their `leaf`, counted
 // from 1, their response `y`, and any weights `w` and `counts`. `predictions`
 // are by row or by node.
+#include <array>
 #include <cmath>
 #include <vector>
 
 #include "convert.h"
+#include "convert_tree.h"
 #include "core/edit/leaf_sums.h"
 #include "core/fit/metrics.h"
 
@@ -93,6 +95,37 @@ std::vector<double> core_node_ranks(SEXP rows, int nodes,
   cartreg::Monitor monitor(cartreg::poll_r(R_NilValue));
   return cartreg::leaf_ranks(read_leaf_rows(rows, nodes), shares,
                              {monitor, cartreg::read_threads(threads)});
+}
+
+// A matrix of the probabilities of the rows that reach each `leaf`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector core_probabilities(SEXP tree,
+                                       const std::vector<int>& level_counts,
+                                       SEXP columns,
+                                       const std::vector<int>& leaf) {
+  using cartreg::require;
+  const cartreg::Tree model = cartreg::read_tree(tree, level_counts);
+  const cartreg::Table table =
+      cartreg::read_table(columns, static_cast<double>(leaf.size()));
+  require(level_counts.size() == table.width(), "predictors");
+  require(model.classes > 0, "shares");
+  for (const cartreg::Equation& equation : model.equations) {
+    for (const auto& term : equation.terms) {
+      require(leaf.empty() || table.columns[term.column].values != nullptr,
+              "variable");
+    }
+  }
+  Rcpp::NumericVector result(Rcpp::Dimension(table.rows, model.classes));
+  std::array<double, cartreg::kMostClasses> each;
+  for (cartreg::Index row = 0; row < table.rows; ++row) {
+    if (row % 65536 == 0) Rcpp::checkUserInterrupt();
+    const auto node = static_cast<cartreg::Index>(leaf[row]) - 1;
+    require(node < model.size(), "leaf");
+    model.probabilities(node, table, row, each.data());
+    for (R_xlen_t k = 0; k < model.classes; ++k)
+      result[row + k * table.rows] = each[k];
+  }
+  return result;
 }
 
 // [[Rcpp::export(rng = false)]]

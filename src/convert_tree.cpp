@@ -1,7 +1,9 @@
 #include "convert_tree.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <string_view>
 
 #include "convert.h"
 
@@ -74,6 +76,61 @@ std::vector<Equation> read_equations(SEXP linear, R_xlen_t n,
                equations[i]);
   }
   return equations;
+}
+
+constexpr std::array<std::string_view, 5> kLinks{"", "identity", "log", "logit",
+                                                 "softmax"};
+
+// What the equations of a guided tree have besides.
+void read_page(SEXP linear, Tree& tree) {
+  const R_xlen_t n = tree.size();
+  const char* name = CHAR(STRING_ELT(field(linear, "link", STRSXP, 1), 0));
+  const auto* found = std::find(kLinks.begin() + 1, kLinks.end(), name);
+  require(found != kLinks.end(), "link");
+  const auto link = static_cast<Link>(found - kLinks.begin());
+  const bool softmax = link == Link::kSoftmax;
+  require(softmax ? tree.classes >= 2
+                  : tree.classes == (link == Link::kLogit ? 2 : 0),
+          "link");
+  const auto count = static_cast<int>(softmax ? tree.classes : 1);
+  for (R_xlen_t i = 0; i < n; ++i) {
+    const auto own = [&](const char* part) {
+      return VECTOR_ELT(field(linear, part, VECSXP, n), i);
+    };
+    Equation& equation = tree.equations[i];
+    equation.link = link;
+    if (softmax) {
+      const double* b = read_doubles(own("intercepts"), count, "intercepts");
+      equation.intercepts.assign(b, b + count);
+    }
+    for (int k = 0; k < count; ++k)
+      require(std::isfinite(equation.intercept_of(k)), "intercept");
+    const std::size_t size = equation.terms.size();
+    const std::vector<int> kinds = read_codes(own("kinds"), "kinds");
+    const std::vector<int> scores = read_codes(own("scores"), "scores");
+    require(kinds.size() == size && scores.size() == size, "kinds");
+    const auto length = static_cast<R_xlen_t>(size);
+    const double* from = read_doubles(own("from"), length, "from");
+    const double* to = read_doubles(own("to"), length, "to");
+    for (std::size_t k = 0; k < size; ++k) {
+      Equation::Term& term = equation.terms[k];
+      require(kinds[k] >= 0 && kinds[k] <= (term.levels.empty() ? 2 : 0),
+              "kinds");
+      require(scores[k] >= 1 && scores[k] <= count, "scores");
+      term.kind = static_cast<Feature::Kind>(kinds[k]);
+      term.score = scores[k] - 1;
+      term.from = from[k];
+      term.to = to[k];
+      const double reach = term.is_step() ? 1 : to[k] - from[k];
+      require(from[k] < to[k] && std::isfinite(term.slope * reach), "slopes");
+    }
+  }
+  // The exponential of a score is then finite and above 0.
+  const Equation& root = tree.equations[0];
+  const double most = link == Link::kIdentity ? kInfinity
+                      : link == Link::kLog    ? 709.7
+                                              : 100;
+  require(root.lower >= -most && root.upper <= most, "linear");
 }
 
 // From a matrix of nodes by classes.
@@ -168,6 +225,38 @@ void write_steps(const std::vector<Equation>& equations, NamedList& linear) {
   }
 }
 
+void write_page(const std::vector<Equation>& equations, NamedList& linear) {
+  const std::size_t n = equations.size();
+  const Link link = equations[0].link;
+  linear.add(
+      "link",
+      Rcpp::wrap(std::string(kLinks.at(static_cast<std::size_t>(link)))));
+  SEXP kinds = linear.list("kinds", n);
+  SEXP froms = linear.list("from", n);
+  SEXP tos = linear.list("to", n);
+  SEXP scores = linear.list("scores", n);
+  for (std::size_t i = 0; i < n; ++i) {
+    const std::size_t terms = equations[i].terms.size();
+    int* kind = INTEGER(allocate_in(kinds, i, INTSXP, terms));
+    double* from = REAL(allocate_in(froms, i, REALSXP, terms));
+    double* to = REAL(allocate_in(tos, i, REALSXP, terms));
+    int* score = INTEGER(allocate_in(scores, i, INTSXP, terms));
+    for (const Equation::Term& term : equations[i].terms) {
+      *kind++ = static_cast<int>(term.kind);
+      *from++ = term.from;
+      *to++ = term.to;
+      *score++ = static_cast<int>(term.score + 1);
+    }
+  }
+  if (link != Link::kSoftmax) return;
+  SEXP intercepts = linear.list("intercepts", n);
+  for (std::size_t i = 0; i < n; ++i) {
+    const std::vector<double>& own = equations[i].intercepts;
+    std::copy(own.begin(), own.end(),
+              REAL(allocate_in(intercepts, i, REALSXP, own.size())));
+  }
+}
+
 SEXP write_equations(const std::vector<Equation>& equations) {
   const std::size_t n = equations.size();
   if (n == 0) return R_NilValue;
@@ -195,10 +284,12 @@ SEXP write_equations(const std::vector<Equation>& equations) {
       *slope++ = term.slope;
       *fill++ = term.fill;
       *gain++ = term.gain;
-      steps = steps || term.is_step();
+      steps = steps || !term.levels.empty();
     }
   }
-  if (steps) write_steps(equations, linear);
+  const bool linked = equations[0].link != Link::kNone;
+  if (steps || linked) write_steps(equations, linear);
+  if (linked) write_page(equations, linear);
   return linear.finish();
 }
 
@@ -318,6 +409,8 @@ Tree read_tree(SEXP tree, const std::vector<int>& level_counts) {
     result.equations = read_equations(linear, n, level_counts);
   SEXP shares = element(tree, "shares");
   if (shares != R_NilValue) read_shares(shares, result);
+  if (linear != R_NilValue && element(linear, "link") != R_NilValue)
+    read_page(linear, result);
   return result;
 }
 

@@ -1,5 +1,6 @@
 #include "core/loss/loss_function.h"
 
+#include <array>
 #include <stdexcept>
 
 #include "core/loss/impurity.h"
@@ -60,29 +61,41 @@ class Classes final : public LossFunction {
   }
   double loss_at(const Tree& tree, Index node, const Sample& sample,
                  Index row) const override {
-    const double y = sample.y(row);
-    if (measure_ == Measure::kGini) return brier(tree, node, y);
+    if (measure_ == Measure::kGini) return score_at(tree, node, sample, row);
+    Shares own;
+    const double* shares = shares_at(tree, node, sample, row, own);
     // Shrinkage may round a very light class's share to 0.
     return -std::log2(
-        std::max(tree.shares_of(node)[static_cast<int>(y)], 0x1p-1000));
+        std::max(shares[static_cast<int>(sample.y(row))], 0x1p-1000));
   }
   double score_at(const Tree& tree, Index node, const Sample& sample,
                   Index row) const override {
-    return brier(tree, node, sample.y(row));
+    Shares own;
+    return brier(shares_at(tree, node, sample, row, own), tree.classes,
+                 sample.y(row));
   }
   double score_unit(const Tree& tree, double unit) const override {
     double sum = 0;
     for (Index k = 0; k < tree.classes; ++k)
-      sum += tree.shares[k] * brier(tree, 0, k);
+      sum += tree.shares[k] * brier(tree.shares_of(0), tree.classes, k);
     return sum > 0 ? sum * tree.nodes[0].weight : unit;
   }
   double degree() const override { return 0; }
 
  private:
-  static double brier(const Tree& tree, Index node, double y) {
-    const double* shares = tree.shares_of(node);
+  using Shares = std::array<double, kMostClasses>;
+
+  // The node's shares or, written to `own`, the row's.
+  static const double* shares_at(const Tree& tree, Index node,
+                                 const Sample& sample, Index row, Shares& own) {
+    if (!tree.has_link()) return tree.shares_of(node);
+    tree.probabilities(node, sample.table(), row, own.data());
+    return own.data();
+  }
+
+  static double brier(const double* shares, Index classes, double y) {
     double sum = 0;
-    for (Index k = 0; k < tree.classes; ++k) {
+    for (Index k = 0; k < classes; ++k) {
       const double miss = (k == y ? 1 : 0) - shares[k];
       sum += miss * miss;
     }

@@ -137,12 +137,29 @@ struct Tree {
     visit(0);
   }
 
-  // What `node` would predict for `row` if it were a leaf.
+  // Whether its equations add up along the path, and pass through a link.
+  bool has_link() const {
+    return !equations.empty() && equations[0].link != Link::kNone;
+  }
+  Index score_count() const {
+    return equations[0].link == Link::kSoftmax ? classes : 1;
+  }
+
+  // With a link, writes the sums from the root down to `node`, within the
+  // limits.
+  void scores(Index node, const Table& table, Index row, double* sums) const;
+
+  // What `node` would predict for `row` if it were a leaf. With classes, that
+  // is the mean code, and `probabilities()` writes that of each class.
   double predict(Index node, const Table& table, Index row) const {
     const double value = nodes[node].value;
-    return equations.empty() ? value
-                             : equations[node].evaluate(table, row, value);
+    if (equations.empty()) return value;
+    return has_link() ? through_link(node, table, row)
+                      : equations[node].evaluate(table, row, value);
   }
+  void probabilities(Index node, const Table& table, Index row,
+                     double* result) const;
+  double through_link(Index node, const Table& table, Index row) const;
 };
 
 }  // namespace cartreg
