@@ -1,0 +1,170 @@
+# The tree in a parsnip fit or a workflow.
+#
+# A tree whose columns a workflow computes has a `preprocessor`: a list of its
+# `kind`, "recipe" or "formula", and the hardhat `blueprint` that new rows pass
+# through. The tree that stays inside the workflow has no blueprint, since the
+# workflow hands it finished columns. Neither can be exported.
+
+# The tree that `x` holds, or else `x` itself.
+tree_of <- function(x) {
+  if (!holds_tree(x)) {
+    return(x)
+  }
+  if (inherits(x, "model_fit")) {
+    return(name_response(x$fit, x$preproc$y_var))
+  }
+  if (length(x$post$actions) > 0L) {
+    abort(
+      "workflow",
+      "This workflow adjusts the tree's predictions afterwards, which cartreg ",
+      "cannot follow. Use `predict()` or `orbital::orbital()` on the ",
+      "workflow, or fit it without its postprocessor."
+    )
+  }
+  fit <- tree_of(workflows::extract_fit_parsnip(x))
+  blueprint <- workflows::extract_mold(x)$blueprint
+  kind <- preprocessor_kind(fit, blueprint)
+  fit$preprocessor <- if (!is.null(kind)) {
+    list(kind = kind, blueprint = blueprint)
+  }
+  fit
+}
+
+holds_tree <- function(x) {
+  if (inherits(x, "workflow")) {
+    x <- if (workflows::is_trained_workflow(x)) {
+      workflows::extract_fit_parsnip(x)
+    }
+  }
+  inherits(x, "model_fit") && inherits(x$fit, c("cart_tree", "cart_regressor"))
+}
+
+# parsnip calls a response `..y` unless it was given a formula. `name` is NULL
+# if the response was a bare vector.
+name_response <- function(fit, name) {
+  if (!identical(fit$response$name, "..y")) {
+    return(fit)
+  }
+  if (length(name) == 1L) {
+    fit$response[c("name", "expr", "needs")] <- name
+  } else if (!"y" %in% unlist(fit$terms$needs)) {
+    fit$response[c("name", "expr", "needs", "origin")] <-
+      list("y", "y", "y", "vector")
+  }
+  fit
+}
+
+# NULL if the tree reads the workflow's columns as they come.
+preprocessor_kind <- function(fit, blueprint) {
+  if (inherits(blueprint, "recipe_blueprint")) {
+    selects <- c("rm", "zv", "nzv", "corr", "lincomb", "filter_missing")
+    is_idle <- function(step) {
+      isTRUE(step$skip) || inherits(step, paste0("step_", selects))
+    }
+    steps <- scoring_recipe(fit, blueprint$recipe)$steps
+    return(if (!all(vapply(steps, is_idle, NA))) "recipe")
+  }
+  given <- unlist(lapply(blueprint$ptypes, names))
+  if (!all(c(unlist(fit$terms$needs), fit$response$needs) %in% given)) "formula"
+}
+
+# A step that transforms a numeric response is often skipped on new rows, which
+# may lack it. To score them, their response must be on the tree's scale.
+scoring_recipe <- function(fit, recipe) {
+  for (i in seq_along(recipe$steps)) {
+    step <- recipe$steps[[i]]
+    transforms <- isTRUE(step$skip) &&
+      inherits(fit, "cart_regressor") &&
+      !inherits(step, "step_naomit") &&
+      any(fit$response$needs %in% recipes::tidy(step)[["terms"]])
+    if (transforms) {
+      recipe$steps[[i]]$skip <- FALSE
+    }
+  }
+  recipe
+}
+
+# Tells a new fit about the workflow that is fitting it, if one is, so that the
+# workflow prints the response's name and the extracted tree is not exported
+# without its recipe. parsnip tells an engine neither, so the workflow's `mold`
+# is looked for among the callers.
+within_workflow <- function(fit) {
+  frames <- if (isNamespaceLoaded("workflows")) sys.frames()
+  is_theirs <- function(frame) {
+    identical(parent.env(frame), asNamespace("workflows"))
+  }
+  for (frame in rev(Filter(is_theirs, as.list(frames)))) {
+    mold <- get0("mold", frame, inherits = FALSE)
+    if (!is.null(mold)) {
+      fit <- name_response(fit, names(mold$outcomes))
+      if (identical(preprocessor_kind(fit, mold$blueprint), "recipe")) {
+        fit$preprocessor <- list(kind = "recipe")
+      }
+      break
+    }
+  }
+  fit
+}
+
+# New rows with the columns that a fit's workflow makes of them.
+preprocess <- function(fit, data, argument) {
+  blueprint <- fit$preprocessor$blueprint
+  if (is.null(blueprint)) {
+    return(data)
+  }
+  frame <- as_frame(data, argument)
+  check_columns(frame, names(blueprint$ptypes$predictors))
+  observed <- all(names(blueprint$ptypes$outcomes) %in% names(frame$columns))
+  if (observed && fit$preprocessor$kind == "recipe") {
+    blueprint$recipe <- scoring_recipe(fit, blueprint$recipe)
+  }
+  data <- if (is.data.frame(data)) {
+    as.data.frame(data)
+  } else {
+    list2DF(frame$columns)
+  }
+  forged <- hardhat::forge(data, blueprint, outcomes = observed)
+  if (nrow(forged$predictors) != frame$rows) {
+    abort(
+      "workflow",
+      "The recipe turns the ", count_of(frame$rows, "row"), " of `", argument,
+      "` into ", format_count(nrow(forged$predictors)), ". Give `skip = TRUE` ",
+      "to the step that drops rows, or drop them first."
+    )
+  }
+  columns <- c(forged$predictors, forged$outcomes)
+  data[names(columns)] <- columns
+  data
+}
+
+# As as_current(), for whatever applies a tree outside R.
+as_standalone <- function(fit) {
+  fit <- as_current(fit)
+  kind <- fit$preprocessor$kind
+  if (!is.null(kind)) {
+    abort(
+      "workflow",
+      "This tree reads columns that its workflow's ", kind, " computes, and ",
+      "outside R it would be applied to the raw ones. ",
+      if (kind == "recipe") {
+        "For SQL with the recipe in it, use `orbital::orbital(workflow)`. "
+      } else {
+        "Give the formula to `parsnip::fit()`, so that the tree computes them. "
+      },
+      "To store the whole model, use `saveRDS()`."
+    )
+  }
+  fit
+}
+
+preprocessor_line <- function(fit) {
+  if (identical(fit$preprocessor$kind, "recipe")) {
+    "The rules are in the columns and units that the workflow's recipe makes"
+  }
+}
+
+#' @rawNamespace S3method(plot, model_fit, plot.workflow)
+#' @export
+plot.workflow <- function(x, ...) {
+  if (holds_tree(x)) plot(tree_of(x), ...) else NextMethod()
+}
