@@ -57,7 +57,7 @@
 #' predict_tree(list(Wind = 8, Temp = NA))
 #' @export
 as_code <- function(fit, language = "python", type = "response") {
-  fit <- as_current(fit)
+  fit <- as_standalone(fit)
   languages <- list(python = python_language, r = r_language)
   lang <- languages[[check_choice(language, "language", names(languages))]]
   types <- setdiff(prediction_types(fit), reason_types)
