@@ -1,8 +1,9 @@
 #include "core/data/buckets.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
-#include <numeric>
+#include <optional>
 
 #include "core/util/sort_by_key.h"
 
@@ -10,7 +11,7 @@ namespace cartreg {
 namespace {
 
 constexpr std::size_t kProbes = 4096;
-constexpr int kCells = 2048;
+constexpr int kCells = 16384;
 constexpr std::size_t kRowsAtOnce = 2048;
 
 // The sorted finite values of some rows spread over the sample.
@@ -63,55 +64,60 @@ std::vector<double> quantile_edges(const Buffer<Keyed>& values, Index most) {
   return edges;
 }
 
-// Finds a value's bucket. A table over equal cells of the range gives the first
-// edge that could be its own, and nearly always it is that or the next.
+// Finds values' buckets. Their range is cut into equal cells, of which nearly
+// all lie within one bucket.
 class BucketFinder {
  public:
-  BucketFinder(const Column& column, BucketedColumn& target)
-      : values_(column.values), target_(&target), before_(kCells + 1) {
+  explicit BucketFinder(const BucketedColumn& column)
+      : first_(kCells), whole_(kCells) {
+    const Index edges = std::max<Index>(column.count, 1) - 1;
     edges_.fill(kInfinity);
-    if (target.count < 2) return;
-    for (Index b = 0; b < target.count; ++b)
-      edges_[b] = target.spans[b].highest;
-    const std::vector<double> edges(edges_.begin(),
-                                    edges_.begin() + target.count - 1);
-    const double stretch = (kCells - 1) / (edges.back() - edges.front());
-    if (std::isnormal(stretch)) cells_ = {edges.front(), stretch};
-    for (const double edge : edges) ++before_[cells_.of(edge) + 1];
-    std::partial_sum(before_.begin(), before_.end(), before_.begin());
+    for (Index b = 0; b < edges; ++b) edges_[b] = column.spans[b].highest;
+    if (edges > 0) {
+      const double stretch = (kCells - 1) / (edges_[edges - 1] - edges_[0]);
+      if (std::isnormal(stretch)) grid_ = {edges_[0], stretch, kCells - 1};
+    }
+    for (Index b = 0, from = 0; b <= edges; ++b) {
+      const Index to = b < edges ? grid_.cell(edges_[b]) + 1 : kCells;
+      std::fill(first_.begin() + from, first_.begin() + to, b);
+      from = to;
+    }
+    whole_ = first_;
+    whole_[grid_.cell(kNaN)] = kDivided;
+    for (Index b = 0; b < edges; ++b) whole_[grid_.cell(edges_[b])] = kDivided;
+    divided_.add(kDivided);
   }
 
-  void assign(const Index* rows, std::size_t n, Pack* packs, Index slot) const {
-    const double* values = values_;
-    const double* edges = edges_.data();
-    const std::uint8_t* before = before_.data();
-    const Cells cells = cells_;
-    for (std::size_t i = 0; i < n; ++i) {
-      const double x = values[rows[i]];
-      std::size_t bucket = before[cells.of(x)];
-      bucket += static_cast<std::size_t>(x > edges[bucket]);
-      if (!(x <= edges[bucket])) bucket = search(x);
+  // Returns whether any of the values, at most `kRowsAtOnce`, is missing.
+  bool assign(const double* x, std::size_t n, Pack* packs, Index slot,
+              const Kernels& kernels) const {
+    std::array<int, kRowsAtOnce> cells;
+    kernels.find_cells(x, n, grid_, cells.data());
+    const std::uint8_t* whole = whole_.data();
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < n; ++i) packs[i][slot] = whole[cells[i]];
+
+    std::array<Word, kRowsAtOnce / 64> divided;
+    kernels.find_rows(packs, n, slot, divided_, divided.data());
+    const std::uint8_t* first = first_.data();
+    bool missing = false;
+    each_bit(divided.data(), n, [&](Index i) {
+      std::size_t bucket = first[cells[i]];
+      bucket += static_cast<std::size_t>(x[i] > edges_[bucket]);
+      if (!(x[i] <= edges_[bucket])) {
+        bucket = search(x[i]);
+        missing |= bucket == kMissingBucket;
+      }
       packs[i][slot] = static_cast<std::uint8_t>(bucket);
-    }
+    });
+    return missing;
   }
 
  private:
-  struct Cells {
-    double origin = 0;
-    double stretch = 1;
-
-    int of(double x) const {
-      const double cell = (x - origin) * stretch;
-      const double above = cell > 0 ? cell : 0;  // which takes NaN to 0
-      return static_cast<int>(above < kCells - 1 ? above : kCells - 1);
-    }
-  };
+  static constexpr std::uint8_t kDivided = kMissingBucket;
 
   std::size_t search(double x) const {
-    if (std::isnan(x)) {
-      target_->has_missing = true;
-      return kMissingBucket;
-    }
+    if (std::isnan(x)) return kMissingBucket;
     std::size_t bucket = 0;
     for (std::size_t step = kBuckets / 2; step > 0; step /= 2) {
       bucket += step * static_cast<std::size_t>(x > edges_[bucket + step - 1]);
@@ -119,11 +125,11 @@ class BucketFinder {
     return bucket;
   }
 
-  const double* values_;
-  BucketedColumn* target_;
   std::array<double, kBuckets> edges_;  // the top of each bucket
-  std::vector<std::uint8_t> before_;    // how many edges lie in earlier cells
-  Cells cells_;
+  Grid grid_;
+  Buffer<std::uint8_t> first_;  // the first bucket in each cell
+  Buffer<std::uint8_t> whole_;  // the same, or `kDivided` if it has an edge
+  BucketSet divided_;
 };
 
 }  // namespace
@@ -154,25 +160,41 @@ Buckets::Buckets(const Sample& sample, Index most, Packs& packs,
   packs.resize((width + 7) / 8);
   per_pack_ = (width - 1) / static_cast<Index>(packs.size()) + 1;
 
-  workers.for_each(packs.size(), [&](std::size_t k) {
-    const auto pack = static_cast<Index>(k);
+  const Kernels kernels;
+  const bool are_adjacent =
+      rows.back() - rows.front() + 1 == rows.size() &&
+      std::adjacent_find(rows.begin(), rows.end()) == rows.end();
+
+  const auto fill = [&](Index pack, const Workers& team) {
     const Column* source = &sample.table().columns[first_column(pack)];
     BucketedColumn* target = &columns_[first_column(pack)];
-    std::vector<BucketFinder> finders;
-    for (Index slot = 0; slot < columns_in(pack); ++slot) {
+    std::vector<std::optional<BucketFinder>> finders(columns_in(pack));
+    team.for_each(finders.size(), [&](std::size_t slot) {
       target[slot] = bucket_column(source[slot], rows, most);
-      finders.emplace_back(source[slot], target[slot]);
-    }
-    packs[k].resize(rows.size());
-    for (std::size_t start = 0; start < rows.size(); start += kRowsAtOnce) {
-      workers.monitor().check();
+      finders[slot].emplace(target[slot]);
+    });
+    packs[pack].resize(rows.size());
+    std::atomic<unsigned> missing{0};
+    team.for_blocks(rows.size(), kRowsAtOnce, [&](Index first, Index n) {
+      Pack* own = packs[pack].data() + first;
+      std::fill_n(own, n, Pack{});
+      std::array<double, kRowsAtOnce> gathered;
       for (Index slot = 0; slot < finders.size(); ++slot) {
-        finders[slot].assign(rows.data() + start,
-                             std::min(kRowsAtOnce, rows.size() - start),
-                             packs[k].data() + start, slot);
+        const double* values = source[slot].values;
+        for (Index i = 0; !are_adjacent && i < n; ++i)
+          gathered[i] = values[rows[first + i]];
+        const double* x = are_adjacent ? values + rows[first] : gathered.data();
+        if (finders[slot]->assign(x, n, own, slot, kernels))
+          missing |= 1U << slot;
       }
-    }
-  });
+    });
+    for (Index slot = 0; slot < finders.size(); ++slot)
+      target[slot].has_missing = (missing >> slot & 1U) != 0;
+  };
+  workers.for_columns(packs.size(), fill);
+  for (Index j = 0; j < width; ++j) {
+    if (columns_[j].count == 0) unbucketed_.push_back(j);
+  }
 }
 
 Packs subset_packs(const Packs& all, const Rows& all_rows, const Rows& subset) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <vector>
 
 #include "core/data/histogram.h"
+#include "core/data/kernels.h"
 #include "core/data/sample.h"
 #include "core/util/workers.h"
 
@@ -14,9 +14,9 @@ namespace cartreg {
 inline constexpr Index kBuckets = 256;
 inline constexpr Index kMissingBucket = kBuckets - 1;
 
-// A row's buckets in up to eight neighbouring columns. It moves as one word,
-// and the histograms of one pack fit in the processor's first cache.
-using Pack = std::array<std::uint8_t, 8>;
+// In a node of so many rows, a source may cut wide open buckets into slices.
+inline constexpr Index kSlices = 16;
+inline constexpr Index kFewestToSlice = 8 * kSlices * kBuckets;
 
 // The packs of a tree's rows, by pack and then by position.
 using Packs = std::vector<Buffer<Pack>>;
@@ -40,6 +40,8 @@ class Buckets {
           const Workers& workers);
 
   const BucketedColumn& column(Index j) const { return columns_[j]; }
+  // The categories with more levels than there are buckets.
+  const std::vector<Index>& unbucketed() const { return unbucketed_; }
   Index pack_of(Index j) const { return j / per_pack_; }
   Index slot_of(Index j) const { return j % per_pack_; }
   Index first_column(Index pack) const { return pack * per_pack_; }
@@ -50,6 +52,7 @@ class Buckets {
 
  private:
   std::vector<BucketedColumn> columns_;
+  std::vector<Index> unbucketed_;
   Index per_pack_;
 };
 

@@ -49,9 +49,9 @@ struct Histogram {
   const double* y = nullptr;
   const double* w = nullptr;  // null when every weight is 1
 
-  // For a source that has answered with finer bins: their spans, and their rows
-  // with the bin of each.
-  std::vector<Span> finer_spans;
+  // For a source that has answered with finer bins: their spans, and any rows
+  // that it keeps, with the bucket of each.
+  Buffer<Span> finer_spans;
   Buffer<Keyed> finer_rows;
   Buffer<Index> finer_bins;
 

@@ -106,6 +106,11 @@ struct NodeRows {
     return table->columns[column].values[row[i]];
   }
 
+  NodeRows part(Index first, Index count) const {
+    return {table, row + first, y + first, w != nullptr ? w + first : w,
+            count, row_cases};
+  }
+
   // The cases that one position stands for, and that all of them do.
   double cases(Index i) const {
     return row_cases != nullptr ? row_cases[row[i]] : 1.0;
@@ -118,15 +123,17 @@ struct NodeRows {
 struct Cases {
   Cases(const Sample& sample, Rows rows);
 
-  NodeRows range(Index begin, Index end) const {
+  NodeRows all() const {
     return {table,
-            row.data() + begin,
-            y.data() + begin,
-            w.empty() ? nullptr : w.data() + begin,
-            end - begin,
+            row.data(),
+            y.data(),
+            w.empty() ? nullptr : w.data(),
+            static_cast<Index>(row.size()),
             row_cases};
   }
-  NodeRows all() const { return range(0, static_cast<Index>(row.size())); }
+  NodeRows range(Index begin, Index end) const {
+    return all().part(begin, end - begin);
+  }
 
   const Table* table;
   const double* row_cases;

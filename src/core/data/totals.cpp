@@ -18,8 +18,9 @@ void each_pair(const NodeRows& rows, Index begin, Index end, Visit&& visit) {
   if (i < end) visit(Pair{y[i], y[i]}, Pair{rows.weight(end - 1), 0});
 }
 
+// Leaves the sums about 0, and so without any precision to spare.
 template <bool Weighted>
-double mean_of(const NodeRows& rows) {
+Totals rough_totals(const NodeRows& rows) {
   Pair weights{};
   Pair sums{};
   Pair lows{rows.y[0], rows.y[0]};
@@ -30,8 +31,12 @@ double mean_of(const NodeRows& rows) {
     lows = lesser(lows, y);
     highs = greater(highs, y);
   });
-  return std::clamp(both(sums) / both(weights), std::min(lows[0], lows[1]),
-                    std::max(highs[0], highs[1]));
+  return {rows.n,
+          both(weights),
+          std::min(lows[0], lows[1]),
+          std::max(highs[0], highs[1]),
+          0,
+          both(sums)};
 }
 
 // Summed in blocks, since a right child is found by subtraction from this
@@ -69,13 +74,48 @@ Totals sum_about(const NodeRows& rows, double centre) {
           both(absolutes)};
 }
 
+// Joins the totals that `sum` gives for blocks of the rows, in order.
+template <class Sum>
+Totals by_blocks(const NodeRows& rows, const Workers* workers, const Sum& sum) {
+  constexpr Index kRows = 65536;
+  if (rows.n <= kRows) return sum(rows);
+  std::vector<Totals> blocks((rows.n - 1) / kRows + 1);
+  const auto sum_block = [&](std::size_t k) {
+    const Index first = k * kRows;
+    blocks[k] = sum(rows.part(first, std::min(kRows, rows.n - first)));
+  };
+  if (workers != nullptr && blocks.size() > 2) {
+    workers->for_each(blocks.size(), sum_block);
+  } else {
+    for (std::size_t k = 0; k < blocks.size(); ++k) sum_block(k);
+  }
+  Totals all = blocks[0];
+  for (auto block = blocks.begin() + 1; block != blocks.end(); ++block) {
+    all.n += block->n;
+    all.weight += block->weight;
+    all.lowest = std::min(all.lowest, block->lowest);
+    all.highest = std::max(all.highest, block->highest);
+    all.sum += block->sum;
+    all.squares += block->squares;
+    all.absolute += block->absolute;
+    for (std::size_t k = 0; k < all.classes.size(); ++k)
+      all.classes[k] += block->classes[k];
+  }
+  return all;
+}
+
 template <bool Weighted>
-Totals sum_rows(const NodeRows& rows, double guess) {
+Totals sum_rows(const NodeRows& rows, double guess, const Workers* workers) {
+  const auto about = [&](double centre) {
+    return by_blocks(rows, workers, [=](const NodeRows& block) {
+      return sum_about<Weighted>(block, centre);
+    });
+  };
   if (!std::isnan(guess)) {
-    Totals totals = sum_about<Weighted>(rows, guess);
+    Totals totals = about(guess);
     if (std::abs(totals.sum) <= 0x1p-40 * totals.absolute) return totals;
   }
-  return sum_about<Weighted>(rows, mean_of<Weighted>(rows));
+  return about(by_blocks(rows, workers, rough_totals<Weighted>).mean());
 }
 
 // Four rows in turn have sums of their own, so that none waits for the last.
@@ -114,11 +154,18 @@ Totals class_totals(Index n, std::vector<double> classes) {
   return totals;
 }
 
-Totals totals_of(const NodeRows& rows, double guess) {
-  if (rows.table->classes > 0) return class_totals(rows.n, weigh_classes(rows));
+Totals totals_of(const NodeRows& rows, double guess, const Workers* workers) {
+  if (rows.table->classes > 0) {
+    const auto weigh = [](const NodeRows& block) {
+      Totals totals;
+      totals.classes = weigh_classes(block);
+      return totals;
+    };
+    return class_totals(rows.n, by_blocks(rows, workers, weigh).classes);
+  }
   if (rows.n == 1) return {1, rows.weight(0), rows.y[0], rows.y[0], rows.y[0]};
-  return rows.w != nullptr ? sum_rows<true>(rows, guess)
-                           : sum_rows<false>(rows, guess);
+  return rows.w != nullptr ? sum_rows<true>(rows, guess, workers)
+                           : sum_rows<false>(rows, guess, workers);
 }
 
 }  // namespace cartreg

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/data/sample.h"
+#include "core/util/workers.h"
 
 namespace cartreg {
 
@@ -39,7 +40,8 @@ struct Totals {
 };
 
 // A `guess` at their mean saves a pass over the rows, if it is right.
-Totals totals_of(const NodeRows& rows, double guess = kNaN);
+Totals totals_of(const NodeRows& rows, double guess = kNaN,
+                 const Workers* workers = nullptr);
 
 // Those of `n` rows with this weight in each class.
 Totals class_totals(Index n, std::vector<double> classes);

@@ -21,6 +21,7 @@
 namespace cartreg {
 
 class CompactColumns;
+struct KnownSums;
 class LocalRows;
 class LossFunction;
 class SortedColumns;
@@ -36,6 +37,7 @@ struct OpenNode {
   LocalRows* memory = nullptr;            // null while its rows are elsewhere
   std::shared_ptr<SortedColumns> sorted;  // null while on the bucket path
   std::shared_ptr<const CompactColumns> compact = nullptr;  // an ancestor's
+  std::shared_ptr<KnownSums> known = nullptr;  // kept by its source
 
   Index size() const { return end - begin; }
 };

@@ -3,6 +3,7 @@
 // Threads live only for one loop, so none is left to be lost in a fork().
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -10,6 +11,8 @@
 #include <functional>
 #include <thread>
 #include <utility>
+
+#include "core/util/types.h"
 
 namespace cartreg {
 
@@ -86,6 +89,31 @@ class Workers {
   void for_nodes(std::size_t count, Task&& task) const {
     for_each(count,
              [&](std::size_t i) { task(i, count == 1 ? *this : alone()); });
+  }
+
+  // Runs task(j, workers) for each of some columns. If they are too few to keep
+  // the threads busy, each gets them all in turn.
+  template <class Task>
+  void for_columns(std::size_t count, Task&& task) const {
+    const bool many = count >= 4 * std::size_t{threads_};
+    (many ? *this : alone()).for_each(count, [&](std::size_t j) {
+      task(static_cast<Index>(j), many ? alone() : *this);
+    });
+  }
+
+  // Runs task(first, n) for each block of at most `size` rows. The blocks are
+  // the same for any number of threads.
+  template <class Task>
+  void for_blocks(std::size_t rows, std::size_t size, Task&& task) const {
+    const std::size_t each = std::max(size, kWorthSharing / size * size);
+    for_each((rows + each - 1) / each, [&](std::size_t k) {
+      if (k > 0) monitor_->check();
+      const std::size_t end = std::min(rows, (k + 1) * each);
+      for (std::size_t first = k * each; first < end; first += size) {
+        task(static_cast<Index>(first),
+             static_cast<Index>(std::min(size, end - first)));
+      }
+    });
   }
 
  private:

@@ -43,8 +43,10 @@ class BucketSearch {
     team.for_each(columns_.size(), [&](std::size_t j) {
       if (!is_settled(j)) open += mark_open(static_cast<Index>(j));
     });
-    bounded_ = true;
-    return sorting_pays(split_search_.open_node, node_.settings,
+    // The slices of a large node's buckets may yet close most of them.
+    const bool is_sliced = std::exchange(bounded_, true);
+    return (is_sliced || node_.n < kFewestToSlice) &&
+           sorting_pays(split_search_.open_node, node_.settings,
                         static_cast<double>(open) / node_.n /
                             static_cast<double>(columns_.size()));
   }

@@ -3,8 +3,9 @@
 #include <utility>
 
 #include "core/search/splitter.h"
-#include "core/source/memory/bucket_sums.h"
+#include "core/source/memory/move_rows.h"
 #include "core/source/memory/open_rows.h"
+#include "core/source/memory/sum_rows.h"
 
 namespace cartreg {
 namespace {
@@ -26,48 +27,29 @@ bool buckets_pay(const Settings& settings, const Table& table, Index rows,
                      });
 }
 
-// Applies a split to a node, reading values only where a bucket is divided.
-// `packs` are the node's, for the split's column.
-Sides bucket_sides(const Buckets& buckets, const Split& split,
-                   const NodeRows& rows, const Pack* packs) {
-  constexpr std::uint8_t kDivided = 2;
-  const BucketedColumn& column = buckets.column(split.column);
-  std::array<std::uint8_t, kBuckets> side_of;
-  side_of.fill(kDivided);
-  for (Index b = 0; b < column.count; ++b) {
-    const bool left = split.goes_left(column.spans[b].lowest);
-    if (left == split.goes_left(column.spans[b].highest))
-      side_of[b] = left ? 1 : 0;
-  }
-  side_of[kMissingBucket] = split.missing_left ? 1 : 0;
-
-  const Index slot = buckets.slot_of(split.column);
-  const Index n = rows.n;
-  Sides sides{Buffer<std::uint8_t>(n)};
-  std::uint8_t* left = sides.left.data();
-  Index count = 0;
-  for (Index i = 0; i < n; ++i) {
-    std::uint8_t side = side_of[packs[i][slot]];
-    if (side == kDivided)
-      side = split.goes_left(rows.x(split.column, i)) ? 1 : 0;
-    left[i] = side;
-    count += side;
-  }
-  sides.left_count = count;
-  return sides;
-}
+// A smaller node is summed sooner than it reaches a device.
+constexpr Index kFewestAccelerated = 4096;
 
 }  // namespace
 
+// A node's sums, as far as they have been found, by it or by its parent.
+struct KnownSums {
+  std::optional<Totals> totals;
+  std::optional<BucketSums> sums;
+  std::vector<std::uint8_t> sliced;  // the columns whose slices it asked for
+};
+
 MemoryRows::MemoryRows(const Sample& sample, const Settings& settings,
                        Rows rows, Index begin, const Buckets* buckets,
-                       Packs packs, std::shared_ptr<SortedColumns> sorted)
+                       Packs packs, std::shared_ptr<SortedColumns> sorted,
+                       Accelerator* accelerator)
     : settings_(settings),
       cases_(sample, std::move(rows)),
       begin_(begin),
       buckets_(buckets),
       packs_(std::move(packs)),
-      sorted_(std::move(sorted)) {
+      sorted_(std::move(sorted)),
+      accelerator_(accelerator) {
   if (buckets != nullptr && settings.splitter->orders_rows())
     order_by_response();
 }
@@ -95,7 +77,13 @@ OpenNode MemoryRows::root() {
 
 bool MemoryRows::suits_buckets(const OpenNode& open_node) const {
   return buckets_ != nullptr && !open_node.sorted &&
-         buckets_pay(settings_, table(), open_node.size(), open_node.depth);
+         (is_accelerated(open_node) ||
+          buckets_pay(settings_, table(), open_node.size(), open_node.depth));
+}
+
+bool MemoryRows::is_accelerated(const OpenNode& open_node) const {
+  return accelerator_ != nullptr && settings_.buckets != 0 &&
+         (open_node.size() >= kFewestAccelerated || settings_.buckets > 0);
 }
 
 bool MemoryRows::differ(const OpenNode& open_node) const {
@@ -110,34 +98,78 @@ bool MemoryRows::differ(const OpenNode& open_node) const {
   return false;
 }
 
-void MemoryRows::total(Batch nodes, const Workers& /*workers*/) {
-  for (SplitSearch* node : nodes)
-    node->totals = totals_of(rows(node->open_node), node->open_node.value);
+void MemoryRows::total(Batch nodes, const Workers& workers) {
+  for (SplitSearch* node : nodes) {
+    const OpenNode& open_node = node->open_node;
+    node->totals = open_node.known && open_node.known->totals
+                       ? *open_node.known->totals
+                       : totals_of(rows(open_node), open_node.value, &workers);
+  }
+}
+
+BucketSums MemoryRows::sum(const OpenNode& open_node, const FixedPoint& scale,
+                           const Workers& workers) const {
+  BucketSums sums(scale, table().width());
+  const BucketedRows node = bucketed(open_node);
+  if (is_accelerated(open_node)) {
+    accelerator_->add(node.rows, sums, workers);
+  } else {
+    sum_packs(node, sums, workers);
+  }
+  workers.for_each(buckets_->unbucketed().size(), [&](std::size_t k) {
+    sum_keyed(node, buckets_->unbucketed()[k], sums);
+  });
+  return sums;
 }
 
 void MemoryRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
   for (SplitSearch* node : nodes) {
+    OpenNode& open_node = node->open_node;
+    if (!grains_) grains_ = grains_of(cases_.all(), extra);
+    if (!open_node.known) open_node.known = std::make_shared<KnownSums>();
+    KnownSums& known = *open_node.known;
+    if (!known.sums)
+      known.sums = sum(open_node, {node->totals, extra, *grains_}, workers);
+    known.sliced.assign(table().width(), 0);
     node->columns.resize(table().width());
-    workers.for_each(packs_.size(), [&](std::size_t k) {
-      workers.monitor().check();
-      const auto pack = static_cast<Index>(k);
-      sum_pack(rows(node->open_node), node->totals, extra, *buckets_, pack,
-               packs(node->open_node, pack), node->columns);
-    });
+    workers.for_values(node->columns.size() * kBuckets)
+        .for_each(node->columns.size(), [&](std::size_t j) {
+          read_column(*known.sums, *buckets_, j, node->totals,
+                      node->columns[j]);
+        });
   }
 }
 
 void MemoryRows::open_buckets(Batch nodes, const Workers& workers) {
   for (SplitSearch* node : nodes) {
-    const NodeRows all = rows(node->open_node);
-    workers.for_each(node->columns.size(), [&](std::size_t k) {
-      const auto j = static_cast<Index>(k);
-      Histogram& column = node->columns[j];
-      if (column.open.empty() || !column.rows.empty()) return;
-      open_column(all, node->totals, j,
-                  packs(node->open_node, buckets_->pack_of(j)),
-                  buckets_->slot_of(j), column);
+    const BucketedRows all = bucketed(node->open_node);
+    KnownSums& known = *node->open_node.known;
+    BucketSums& sums = *known.sums;
+    const std::size_t fewest =
+        settings_.buckets > 0
+            ? 64
+            : std::size_t{kFewestToSlice} * sums.scale.places();
+    std::vector<Index> sliced;
+    std::vector<Index> opened;
+    for (Index j = 0; j < table().width(); ++j) {
+      const Histogram& column = node->columns[j];
+      if (column.open.empty() || !column.rows.empty()) continue;
+      // Slices cost a pass over the column, unless the parent left them.
+      const bool slices =
+          all.rows.n >= fewest && column.finer_spans.empty() &&
+          column.open_rows > all.rows.n / (sums.keyed[j].empty() ? 5 : 50);
+      (slices ? sliced : opened).push_back(j);
+    }
+    workers.for_each(sliced.size(), [&](std::size_t k) {
+      const Index j = sliced[k];
+      workers.monitor().check();
+      if (sums.keyed[j].empty()) sum_keyed(all, j, sums);
+      known.sliced[j] = 1;
+      read_slices(sums, j, node->totals, node->columns[j]);
     });
+    // Slices raise the floor, and so may close the other columns' buckets.
+    if (sliced.empty())
+      open_columns(all, node->totals, opened, node->columns, workers);
   }
 }
 
@@ -153,51 +185,91 @@ void MemoryRows::sum_losses(Batch nodes, const LossFunction& loss,
 }
 
 void MemoryRows::divide(Batch nodes, const Workers& workers) {
-  for (const SplitSearch* node : nodes) {
+  for (SplitSearch* node : nodes) {
     const OpenNode& open_node = node->open_node;
-    const Split& split = node->choice->split;
-    const Sides sides =
-        open_node.sorted
-            ? open_node.sorted->sides(*node->choice, open_node.begin,
-                                      open_node.size())
-            : bucket_sides(*buckets_, split, rows(open_node),
-                           packs(open_node, buckets_->pack_of(split.column)));
-
+    const Index left = node->choice->left_rows;
     // The columns need not follow the rows into two leaves.
     const bool goes_on = settings_.may_split(
-        std::max(sides.left_count, open_node.size() - sides.left_count),
-        open_node.depth + 1);
+        std::max(left, open_node.size() - left), open_node.depth + 1);
     const Workers team =
         workers.for_values(std::size_t{open_node.size()} * table().width());
-    if (goes_on && open_node.sorted)
-      open_node.sorted->partition(open_node.begin, sides, team);
-    const std::size_t count = goes_on && !open_node.sorted ? packs_.size() : 0;
-    const Index first = open_node.begin - begin_;
-    team.for_each(count + 3, [&](std::size_t k) {
-      if (k < count) {
-        sides.partition(packs_[k].data() + first);
-      } else if (k == count) {
-        sides.partition(cases_.y.data() + first);
-      } else if (k == count + 1) {
-        sides.partition(cases_.row.data() + first);
-      } else if (!cases_.w.empty()) {
-        sides.partition(cases_.w.data() + first);
-      }
-    });
+    if (open_node.sorted) {
+      divide_sorted(*node, goes_on, team);
+    } else {
+      move_rows(bucketed(open_node), node->choice->split, cases_,
+                goes_on ? &packs_ : nullptr, team);
+      if (is_accelerated(open_node))
+        workers.monitor().count_split(0, open_node.size());
+      if (goes_on && open_node.known) pass_on_sums(*node, team);
+    }
+    if (open_node.known) open_node.known->sums.reset();
   }
 }
 
+void MemoryRows::divide_sorted(const SplitSearch& node, bool goes_on,
+                               const Workers& workers) {
+  const OpenNode& open_node = node.open_node;
+  const Sides sides =
+      open_node.sorted->sides(*node.choice, open_node.begin, open_node.size());
+  if (goes_on) open_node.sorted->partition(open_node.begin, sides, workers);
+  const Index first = open_node.begin - begin_;
+  sides.partition(cases_.y.data() + first);
+  sides.partition(cases_.row.data() + first);
+  if (!cases_.w.empty()) sides.partition(cases_.w.data() + first);
+}
+
+// Sums the smaller child, and leaves the rest of the node's sums to the larger.
+void MemoryRows::pass_on_sums(SplitSearch& node, const Workers& workers) const {
+  KnownSums& known = *node.open_node.known;
+  const bool left_is_larger = node.children[0].size() > node.children[1].size();
+  OpenNode& larger = node.children[left_is_larger ? 0 : 1];
+  OpenNode& smaller = node.children[left_is_larger ? 1 : 0];
+  if (!known.sums || !suits_buckets(larger)) return;
+  BucketSums& sums = *known.sums;
+  const auto is_suited = [&](OpenNode& child) {
+    child.known = std::make_shared<KnownSums>();
+    const Totals& totals = child.known->totals.emplace(
+        totals_of(rows(child), child.value, &workers));
+    return totals.lowest < totals.highest && sums.scale.suits(totals);
+  };
+  if (!is_suited(larger)) return;
+
+  const Workers team =
+      workers.for_values(std::size_t{smaller.size()} * table().width());
+  BucketSums taken = sum(smaller, sums.scale, team);
+  std::vector<Index> sliced;
+  for (Index j = 0; j < table().width(); ++j) {
+    if (known.sliced[j] == 1) {
+      sliced.push_back(j);
+    } else if (taken.keyed[j].empty()) {
+      sums.keyed[j] = Buffer<Lanes>();
+    }
+  }
+  team.for_each(sliced.size(), [&](std::size_t k) {
+    sum_keyed(bucketed(smaller), sliced[k], taken);
+  });
+  sums.subtract(taken);
+  if (suits_buckets(smaller) && is_suited(smaller))
+    smaller.known->sums = std::move(taken);
+  larger.known->sums = std::move(sums);
+}
+
 MemoryStore::MemoryStore(const Sample& sample, const Settings& settings,
-                         const Workers& workers)
-    : sample_(sample), settings_(settings) {
+                         const Workers& workers,
+                         std::unique_ptr<Accelerator> accelerator)
+    : sample_(sample),
+      settings_(settings),
+      accelerator_(std::move(accelerator)) {
   const auto n = static_cast<Index>(sample.rows().size());
   const Workers team =
       workers.for_values(std::size_t{n} * sample.table().width());
-  if (buckets_pay(settings, sample.table(), n, 0)) {
+  if (accelerator_ ? sample.table().width() > 0
+                   : buckets_pay(settings, sample.table(), n, 0)) {
     const Index most = settings.buckets > 0
                            ? std::min<Index>(settings.buckets, kMissingBucket)
                            : kMissingBucket;
     buckets_.emplace(sample, most, packs_, team);
+    if (accelerator_) accelerator_->load(sample, *buckets_, packs_, team);
   } else {
     sorted_ = std::make_shared<SortedColumns>(
         NodeRows{&sample.table(), sample.rows().data(), nullptr, nullptr, n}, 0,
@@ -218,7 +290,8 @@ std::unique_ptr<RowSource> MemoryStore::source(const Rows& rows, bool last,
   if (buckets_) {
     return std::make_unique<MemoryRows>(
         sample_, settings_, rows, 0, &*buckets_,
-        reuse ? std::move(packs_) : subset_packs(packs_, sample_.rows(), rows));
+        reuse ? std::move(packs_) : subset_packs(packs_, sample_.rows(), rows),
+        nullptr, accelerator_.get());
   }
   return std::make_unique<MemoryRows>(
       sample_, settings_, rows, 0, nullptr, Packs(),

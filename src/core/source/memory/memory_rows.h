@@ -7,6 +7,8 @@
 #include "core/search/greedy/sorted_search.h"
 #include "core/search/row_source.h"
 #include "core/search/settings.h"
+#include "core/source/memory/accelerator.h"
+#include "core/source/memory/bucketed_rows.h"
 
 namespace cartreg {
 
@@ -18,7 +20,8 @@ class MemoryRows final : public LocalRows {
   // searched by sorting, starting from `sorted` if that is given.
   MemoryRows(const Sample& sample, const Settings& settings, Rows rows,
              Index begin = 0, const Buckets* buckets = nullptr,
-             Packs packs = {}, std::shared_ptr<SortedColumns> sorted = {});
+             Packs packs = {}, std::shared_ptr<SortedColumns> sorted = {},
+             Accelerator* accelerator = nullptr);
 
   const Table& table() const override { return *cases_.table; }
   OpenNode root() override;
@@ -42,6 +45,16 @@ class MemoryRows final : public LocalRows {
 
  private:
   void order_by_response();
+  BucketedRows bucketed(const OpenNode& open_node) const {
+    return {rows(open_node), *buckets_, packs_, open_node.begin - begin_,
+            kernels_};
+  }
+  bool is_accelerated(const OpenNode& open_node) const;
+  BucketSums sum(const OpenNode& open_node, const FixedPoint& scale,
+                 const Workers& workers) const;
+  void divide_sorted(const SplitSearch& node, bool goes_on,
+                     const Workers& workers);
+  void pass_on_sums(SplitSearch& node, const Workers& workers) const;
 
   const Settings& settings_;
   Cases cases_;
@@ -49,13 +62,17 @@ class MemoryRows final : public LocalRows {
   const Buckets* buckets_;
   Packs packs_;
   std::shared_ptr<SortedColumns> sorted_;
+  Accelerator* accelerator_;
+  Kernels kernels_;
+  std::optional<Grains> grains_;  // found when the root is summed
 };
 
 // A sample's columns: bucketed if it is large, and sorted otherwise.
 class MemoryStore final : public RowStore {
  public:
   MemoryStore(const Sample& sample, const Settings& settings,
-              const Workers& workers);
+              const Workers& workers,
+              std::unique_ptr<Accelerator> accelerator = nullptr);
 
   bool has_missing(Index column) const override;
   std::unique_ptr<RowSource> source(const Rows& rows, bool last,
@@ -64,6 +81,7 @@ class MemoryStore final : public RowStore {
  private:
   const Sample& sample_;
   const Settings& settings_;
+  std::unique_ptr<Accelerator> accelerator_;
   std::optional<Buckets> buckets_;
   Packs packs_;
   std::shared_ptr<SortedColumns> sorted_;
