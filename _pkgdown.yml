@@ -46,7 +46,11 @@ reference:
       - cartreg-json
   - title: Use with other packages
     contents:
+      - as_cart
       - cartreg-parsnip
+      - cartreg_caret
+      - cartreg-mlr3
+      - cartreg-dalex
       - tidy.cart_regressor
       - as.party.cart_regressor
   - title: Background and data

@@ -154,6 +154,9 @@ local_database <- function(name, frame = parent.frame()) {
 test_on_databases <- function(description, check, on = names(test_engines)) {
   for (name in on) {
     testthat::test_that(paste(description, "on", name), {
+      if (name != "SQLite") {
+        testthat::skip_on_cran()
+      }
       con <- local_database(name)
       check(con)
     })

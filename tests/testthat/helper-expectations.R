@@ -31,8 +31,10 @@ expect_one_warning <- function(code, pattern) {
   invisible(value)
 }
 
-# `holds(seed)` is TRUE, or says what differs as all.equal() does.
+# `holds(seed)` is TRUE, or says what differs as all.equal() does. These
+# sweeps are too long for CRAN.
 expect_for_seeds <- function(seeds, holds) {
+  testthat::skip_on_cran()
   results <- lapply(seeds, holds)
   failed <- which(!vapply(results, isTRUE, NA))
   testthat::expect(
