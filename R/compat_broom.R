@@ -190,8 +190,8 @@ augmented_columns.cart_classifier <- function(fit, routed, observed, level) {
     abort_no_interval()
   }
   c(
-    list(.fitted = node_classes(fit, routed$leaf)),
-    share_columns(level_shares(fit, routed$leaf), ".prob_")
+    list(.fitted = row_classes(fit, routed)),
+    share_columns(row_level_shares(fit, routed), ".prob_")
   )
 }
 

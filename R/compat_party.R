@@ -48,6 +48,14 @@ as.party.cart_tree <- function(obj, ..., data = NULL) {
       ". Make it smaller with `prune_tree()` or `max_depth`."
     )
   }
+  if (is_guided(obj$settings) && !is.null(obj$response$classes)) {
+    abort(
+      "combination",
+      "A party has one set of probabilities in each leaf, and a guided ",
+      "classifier has one for each row. Draw it with `plot()`, or fit it ",
+      "without `search = \"guided\"`."
+    )
+  }
   used <- used_predictors(obj)
   rows <- party_rows(obj, data)
   data <- party_data(obj, rows$columns, rows$count)
@@ -234,7 +242,11 @@ party_equations <- function(party, fit, columns, ids) {
   for (k in seq_along(by_leaf)) {
     node <- attr(info[[k]], "node")
     fit$tree$value <- tree$value[node]
-    fit$tree$linear <- lapply(tree$linear, `[`, node)
+    fit$tree$linear <- if (is_guided(fit$settings)) {
+      path_equation(tree, node)
+    } else {
+      lapply(tree$linear, `[`, node)
+    }
     rows <- by_leaf[[k]]
     own <- lapply(columns, `[`, rows)
     values[rows] <- route_columns(fit, own, length(rows), threads = 1L)$value

@@ -55,6 +55,13 @@ one_class_branches.cart_regressor <- function(fit) {
 
 #' @export
 one_class_branches.cart_classifier <- function(fit) {
+  if (is_guided(fit$settings)) {
+    abort(
+      "combination",
+      "`merge` joins leaves of one class, and in a guided tree the rows of a ",
+      "leaf differ in class. Prune it with `cp`, `leaves` or `nodes`."
+    )
+  }
   run <- cumsum(c(0L, diff(as.integer(node_classes(fit))) != 0L))
   which(run == run[branch_ends(fit$tree)] & !is_leaf(fit$tree))
 }
@@ -81,7 +88,7 @@ merge_rows <- function(fit, old, into, data) {
     if (is.null(data)) {
       abort(
         "argument",
-        "Pruning a tree with linear leaves needs its training rows as `data`."
+        "Pruning a tree with equations needs its training rows as `data`."
       )
     }
     own <- own_rows(old, data, ordered = TRUE)

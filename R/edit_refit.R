@@ -104,6 +104,10 @@ recount <- function(fit, rows, rebalance = FALSE) {
   }
   equations <- has_equations(fit$settings)
   cells <- NULL
+  if (equations && !is.null(rows$labels)) {
+    fit <- leaf_cells(fit, rows, rebalance)$fit
+    rows <- weigh_rows(rows, fit$response)
+  }
   if (!equations && criterion_of(fit$settings)$sums) {
     found <- leaf_cells(fit, rows, rebalance)
     fit <- found$fit

@@ -55,24 +55,36 @@ explain_prediction <- function(fit, newdata) {
   frame <- new_frame(fit, newdata)
   columns <- encode_frame(fit, frame)
   routed <- route_columns(fit, columns, frame$rows)
-  steps <- path_steps(fit, routed$leaf)
-  steps$value <- rep(NA_real_, length(steps$row))
-  for (at in split(seq_along(steps$row), steps$variable)) {
-    steps$value[at] <- columns[[steps$variable[at[1L]]]][steps$row[at]]
+  guided <- is_guided(fit$settings)
+  if (guided) {
+    found <- page_changes(fit, routed, columns)
+    steps <- page_steps(fit, routed, columns, found)
+    parts <- page_contributions(fit, found)
+    in_leaves <- NULL
+  } else {
+    steps <- path_steps(fit, routed$leaf)
+    steps$value <- rep(NA_real_, length(steps$row))
+    for (at in split(seq_along(steps$row), steps$variable)) {
+      steps$value[at] <- columns[[steps$variable[at[1L]]]][steps$row[at]]
+    }
+    steps$condition <- rep(NA_character_, length(steps$row))
+    parts <- contributions(fit, routed$leaf, columns)
+    groups <- leaf_changes(fit, routed$leaf, columns)
+    in_leaves <- do.call(c, lapply(groups, equation_steps, fit, columns))
   }
   conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
-  steps$condition <- step_text(steps, conditions, fit$predictors)
-  groups <- leaf_changes(fit, routed$leaf, columns)
-  in_leaves <- do.call(c, lapply(groups, equation_steps, fit, columns))
+  path <- is.na(steps$condition)
+  steps$condition[path] <-
+    step_text(lapply(steps, `[`, path), conditions, fit$predictors)
   exposure <- if (!is.null(fit$exposure) && has_term(frame, fit$exposure)) {
     new_exposure(fit, frame)
   }
   in_leaves <- c(in_leaves, exposure_steps(fit, routed, exposure))
-  if (length(in_leaves) > 0L) {
-    steps <- do.call(Map, c(list(c, steps), unname(in_leaves)))
+  if (guided || length(in_leaves) > 0L) {
+    in_leaves <- lapply(unname(in_leaves), `[`, names(steps))
+    steps <- do.call(Map, c(list(c, steps), in_leaves))
     steps <- lapply(steps, `[`, order(steps$row))
   }
-  parts <- contributions(fit, routed$leaf, columns)
   columns <- list(
     row = steps$row,
     node = steps$node,
@@ -81,8 +93,10 @@ explain_prediction <- function(fit, newdata) {
     change = steps$change,
     prediction = steps$prediction
   )
-  outcome <- node_prediction(fit, routed$leaf[steps$row])
-  columns$class <- if (is.factor(outcome)) outcome
+  outcome <- if (!is.null(fit$response$classes)) {
+    row_classes(fit, routed)[steps$row]
+  }
+  columns$class <- outcome
   event <- fit$response$classes[event_of(fit)]
   if (length(event) > 0L) {
     columns$event <- factor(rep(event, length(outcome)), levels(outcome))
@@ -97,6 +111,7 @@ explain_prediction <- function(fit, newdata) {
     contributions = parts,
     credited = credited_names(fit),
     exposure = exposure,
+    link = if (guided) page_link(fit),
     observed = if (length(event) > 0L) {
       seen_event_text(fit, event_stats(fit, routed$leaf))
     },

@@ -31,6 +31,8 @@ one_path_lines <- function(steps, values, work) {
   last <- nrow(steps)
   # Rates may be far smaller than their product with an exposure.
   product <- !is.null(work$exposure) & seq_len(last) == last
+  linked <- isTRUE(work$link != "identity")
+  product <- product + (linked & seq_len(last) >= last - sum(product))
   numbers <- do.call(rbind, lapply(split(steps, product), step_numbers))
   totals <- numbers[, "total"]
   # The steps of a leaf's equation repeat its node.
@@ -41,6 +43,9 @@ one_path_lines <- function(steps, values, work) {
     work$predictors,
     wrappable_conditions
   )
+  if (!is.null(work$link)) {
+    steps$condition[!path] <- gsub(", ", ",\t", steps$condition[!path])
+  }
   own <- mapply(
     own_value_text,
     values,
@@ -55,6 +60,10 @@ one_path_lines <- function(steps, values, work) {
     outcome <- label_text(as.character(steps$class[last]))
     traced <- label_text(as.character((steps$event %||% steps$class)[last]))
     heading <- paste0("P(", traced, ")")
+  }
+  if (linked) {
+    scale <- c(log = "log", logit = "log-odds", softmax = "score")[[work$link]]
+    heading <- paste0(scale, sub("^P|^prediction$", "", heading))
   }
   c(
     paste0(
@@ -72,7 +81,7 @@ one_path_lines <- function(steps, values, work) {
       2L,
       left = 2:3
     ),
-    if (any(product, duplicated(credited))) {
+    if (any(product > 0L, duplicated(credited))) {
       contribution_lines(steps$row[1L], work)
     },
     sprintf("  Observed in this leaf: %s", work$observed[steps$row[1L]])
@@ -81,7 +90,8 @@ one_path_lines <- function(steps, values, work) {
 
 # A row's baseline, and then its contributions from the largest down.
 contribution_lines <- function(row, work) {
-  parts <- product(work$contributions[row, ], work$exposure[row])
+  parts <- work$contributions[row, ]
+  parts <- product(parts, if (is.null(work$link)) work$exposure[row])
   if (anyNA(parts)) {
     return(NULL)
   }
@@ -102,7 +112,7 @@ step_numbers <- function(steps) {
   )
   totals <- seq_len(nrow(steps))
   change <- paste0(ifelse(steps$change < 0, "-", "+"), numbers[-totals])
-  change[is.na(steps$change)] <- "NA"
+  change[is.na(steps$change)] <- ifelse(anyNA(steps$prediction), "NA", "")
   cbind(total = numbers[totals], change = change)
 }
 

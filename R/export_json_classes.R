@@ -64,6 +64,10 @@ with_stored_classes <- function(fit, s) {
   )
   fit <- with_stored_decision(with_stored_class_weights(fit, s), s)
   fit$scores <- headline_class_scores(training_tally(fit))
+  if (is_guided(fit$settings)) {
+    fit$scores <- s$training[names(s$training) %in% class_scores]
+    require_keys(fit$scores[1:2], class_scores[1:2], "training.")
+  }
   fit$validation <- s$class_validation
   scores <- unlist(fit$validation[c("accuracy", "brier", "guessed")])
   wrong <- c(scores < 0, scores > 1 + 1e-9, fit$validation$cost < 0)

@@ -85,7 +85,12 @@ json_sections <- list(
     fills = "number[]",
     gains = "number[]",
     set_sizes = "+integer[]",
-    levels = "+integer[]"
+    levels = "+integer[]",
+    kinds = "+integer[]",
+    from = "+number[]",
+    to = "+number[]",
+    scores = "+integer[]",
+    intercepts = "+number[]"
   ),
   settings = c(
     min_samples_split = "number",
@@ -104,7 +109,8 @@ json_sections <- list(
     quantile = "+number",
     min_weight_leaf = "+number",
     event = "+string",
-    threshold = "+number"
+    threshold = "+number",
+    max_terms = "+number"
   ),
   monotone = c(name = "string", direction = "integer"),
   training = c(
@@ -118,7 +124,10 @@ json_sections <- list(
     timed_out = "boolean",
     refitted = "+boolean",
     counted = "+string",
-    left_out = "+string[]"
+    left_out = "+string[]",
+    accuracy = "+number?",
+    brier = "+number?",
+    cost = "+number?"
   ),
   path = c(cp = "number", leaves = "integer", rel_error = "number?"),
   path_errors = c(cv_error = "number?", cv_se = "number?"),

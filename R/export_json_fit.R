@@ -35,7 +35,8 @@ fit_sections <- function(fit) {
       dropped_zero = fit$dropped[["zero"]],
       fit[c("limits", "shrink", "proven", "timed_out")],
       list(refitted = fit$refitted, counted = fit$counted),
-      list(left_out = fit$terms$left_out)
+      list(left_out = fit$terms$left_out),
+      if (is_guided(settings)) fit$scores[names(fit$scores) %in% class_scores]
     ),
     path = fit$path,
     path_errors = if (!is.null(fit$path$cv_error)) fit$path,
@@ -44,8 +45,11 @@ fit_sections <- function(fit) {
   c(sections, task_sections(fit))
 }
 
+# A guided classifier's nodes do not tell these.
+class_scores <- c("accuracy", "brier", "cost")
+
 sections_fit <- function(s) {
-  settings <- s$settings
+  settings <- without_old_guide(s$settings)
   if (is.na(settings$shrink)) {
     settings$shrink <- "cv"
   }
@@ -104,6 +108,11 @@ sections_fit <- function(s) {
   }
   core_check_tree(tree, lengths(predictors$levels))
   fit <- with_stored_classes(fit, s)
+  if (is_guided(fit$settings)) {
+    require_field(!is.null(s$equations), "equations")
+    fit$tree$linear <- append(s$equations, list(link = page_link(fit)), 9L)
+    core_check_tree(fit$tree, lengths(predictors$levels))
+  }
   fit$tree$by_hand <- if (any(s$nodes$by_hand)) s$nodes$by_hand
   check_conflicts(fit$settings)
   monotone_directions(fit$settings$monotone, predictors)

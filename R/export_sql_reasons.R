@@ -35,14 +35,19 @@ sql_equation_reasons <- function(equation, path, fit, values, db, n) {
   parts <- number(path)
   parts[at] <- sprintf("%s + (%s) * %s", parts[at], own, scale)
   labels <- db$string(names(path)[ranked])
+  sql <- sql_top_reasons(parts[ranked], labels, least, db, n)
+  ifelse(sql == "NULL", sql, sprintf(db$bind, sum, "cartreg_sum", sql))
+}
+
+# The `labels` of the `n` largest `parts` above `least`, as in `top_reasons()`.
+sql_top_reasons <- function(parts, labels, least, db, n) {
   # Entries without a name rank above all that do not raise the prediction.
   reason <- function(k) {
-    if (k > length(ranked)) {
+    if (k > length(parts)) {
       return("NULL")
     }
-    keys <- sprintf("-(%s)", c(rep(number(least), k), parts[ranked]))
-    kth <- db$kth(sql_double(keys, db), c(rep("NULL", k), labels), k)
-    sprintf(db$bind, sum, "cartreg_sum", kth)
+    keys <- sprintf("-(%s)", c(rep(sql_number(least, db), k), parts))
+    db$kth(sql_double(keys, db), c(rep("NULL", k), labels), k)
   }
   vapply(seq_len(n), reason, "")
 }

@@ -141,6 +141,35 @@ sql_prediction <- function(fit, db, type = "response", level = 0.95, n = 3) {
     sql_exposure(fit, db)
   }
   root <- sprintf("SQRT(%s)", exposure)
+  if (is_guided(fit$settings) && !type %in% c("leaf", "rule")) {
+    page <- sql_page(fit, leaves, values, db, by_leaf)
+    sql <- switch(
+      type,
+      class = {
+        labels <- db$string(fit$response$classes)
+        sql_page_decision(page, fit, labels, db)
+      },
+      prob = sql_page_shares(page, fit, db),
+      reasons = sql_page_reasons(page, fit, db, check_reasons(n)),
+      rate = ,
+      response = sql_times(sql_page_value(page, db), exposure),
+      {
+        value <- sql_page_value(page, db)
+        end <- sql_interval_end(
+          fit,
+          leaves,
+          value,
+          db,
+          type,
+          level,
+          root,
+          by_leaf
+        )
+        sql_times(end, root)
+      }
+    )
+    return(sql_unless(sql, unless))
+  }
   switch(
     type,
     leaf = by_leaf(sprintf("%d", leaves), "%s"),
@@ -160,11 +189,20 @@ sql_prediction <- function(fit, db, type = "response", level = 0.95, n = 3) {
     ),
     rate = ,
     response = sql_times(by_leaf(leaf_sql(fit, leaves, values, db)), exposure),
-    sql_times(
-      by_leaf(sql_interval_end(fit, leaves, values, db, type, level, root)),
-      root
-    )
+    {
+      value <- leaf_sql(fit, leaves, values, db)
+      ends <- sql_interval_end(fit, leaves, value, db, type, level, root)
+      sql_times(by_leaf(ends), root)
+    }
   )
+}
+
+sql_unless <- function(sql, unless) {
+  if (length(unless) > 0L) {
+    tests <- paste0("(", unless, ")", collapse = " OR ")
+    sql[] <- sprintf("CASE WHEN %s THEN NULL ELSE %s END", tests, sql)
+  }
+  sql
 }
 
 exposed_types <- c("response", "lwr", "upr")
@@ -192,8 +230,18 @@ sql_type.cart_classifier <- function(fit, type) {
 sql_types <- function(fit) setdiff(prediction_types(fit), "contributions")
 
 # One end of the prediction intervals. As in `routed_intervals()`, it is on the
-# scale of the response over the `root` of any exposure.
-sql_interval_end <- function(fit, leaves, values, db, end, level, root) {
+# scale of the response over the `root` of any exposure. `value` is what each
+# leaf predicts, or one expression for all that `by_leaf()` matches.
+sql_interval_end <- function(
+  fit,
+  leaves,
+  value,
+  db,
+  end,
+  level,
+  root,
+  by_leaf = identity
+) {
   reach <- interval_reach(fit, level)
   ends <- interval_end(reach, end, leaves, fit$tree$value[leaves])
   if (!db$has_infinity && any(is.infinite(ends))) {
@@ -206,11 +254,11 @@ sql_interval_end <- function(fit, leaves, values, db, end, level, root) {
   if (!has_equations(fit$settings) && length(root) == 0L) {
     return(sql_number(ends, db))
   }
-  sums <- sql_times(leaf_sql(fit, leaves, values, db), root)
+  sums <- sql_times(value, root)
   if (reach$scale[[end]] != 1) {
     sums <- paste0(sql_number(reach$scale[[end]], db), " * (", sums, ")")
   }
-  sums <- paste(sums, "+", sql_number(reach[[end]][leaves], db))
+  sums <- paste(sums, "+", by_leaf(sql_number(reach[[end]][leaves], db)))
   sql_within(sums, reach$least, reach$most, db)
 }
 

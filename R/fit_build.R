@@ -91,6 +91,7 @@ fit_design <- function(
   if (!is.null(device)) {
     fit$device <- list(name = device$name, share = grown$device_share)
   }
+  grown$value <- row_values(fit, learned$columns, grown$leaf, grown$value)
   if (!is.null(used)) {
     grown$leaf[is.na(rows$response)] <- NA
   }

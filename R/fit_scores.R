@@ -5,7 +5,7 @@
 fit_scores <- function(fit, validated = FALSE) {
   tree <- fit$tree
   leaf <- is_leaf(tree)
-  root <- tree$loss[1L]
+  root <- if (is_guided(fit$settings)) null_loss(fit) else tree$loss[1L]
   if (!validated) {
     c(fit$scores, loss_scores(sum(tree$loss[leaf]), root, tree$weight[1L]))
   } else if (!is.null(fit$validation)) {
@@ -22,7 +22,11 @@ loss_scores <- function(loss, root, weight) {
   list(
     loss = loss,
     mean_loss = loss / weight,
-    explained = if (root > 0 && root < Inf) 1 - loss / root else NA_real_
+    explained = if (isTRUE(root > 0 && root < Inf)) {
+      1 - loss / root
+    } else {
+      NA_real_
+    }
   )
 }
 

@@ -21,6 +21,7 @@ migrations <- list(
       old$effective <- old$effective %||% as.double(fit$tree$n[1L])
       fit$validation$intervals <- old
     }
+    fit$settings <- without_old_guide(fit$settings)
     # Only the call said which column the weights came from.
     weights <- fit$call[["weights"]]
     if (is.name(weights) || is.character(weights)) {
@@ -32,6 +33,15 @@ migrations <- list(
     fit
   }
 )
+
+# A guided tree without `max_terms` has a whole equation in each leaf, just as a
+# greedy one has.
+without_old_guide <- function(settings) {
+  if (identical(settings$search, "guided") && is.null(settings$max_terms)) {
+    settings$search <- "greedy"
+  }
+  settings
+}
 
 fit_format <- length(migrations) + 1L
 

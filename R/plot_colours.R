@@ -97,11 +97,12 @@ shade_scale <- function(values, palette = NULL) {
 prediction_scale <- function(fit, palette) {
   tree <- fit$tree
   leaves <- which(is_leaf(tree))
-  values <- sort(c(
-    tree$value[leaves],
-    tree$linear$lower[leaves],
-    tree$linear$upper[leaves]
-  ))
+  limits <- c(tree$linear$lower[leaves], tree$linear$upper[leaves])
+  if (identical(tree$linear$link, "log")) {
+    # These lie about a factor of e beyond the training predictions.
+    limits <- exp(range(limits) + c(1, -1))
+  }
+  values <- sort(c(tree$value[leaves], limits))
   # A few extreme leaves of a large tree must not use up the scale.
   spare <- length(values) %/% 50L
   shade_scale(values[c(1L + spare, length(values) - spare)], palette)

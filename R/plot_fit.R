@@ -120,7 +120,12 @@ levels_by_prediction <- function(fit, variable, columns) {
   grid <- lapply(columns, function(x) rep(x[rows], length(codes)))
   grid[[variable]] <- rep(as.double(codes), each = 100L)
   value <- route_columns(fit, grid, 100L * length(codes), leaves = FALSE)$value
-  order(colMeans(matrix(value, 100L)))
+  order(colMeans(matrix(mean_code(value), 100L)))
+}
+
+# One number for each row, where a prediction may be a row of probabilities.
+mean_code <- function(value) {
+  if (is.matrix(value)) c(value %*% seq_len(ncol(value))) else value
 }
 
 # The stretches of an axis that each node covers. A node has a row for each run

@@ -35,7 +35,10 @@ tree_labels <- function(fit, nodes, leaves, look, at_most = "<=") {
   inner <- leaves > 1L
   values <- look$text(nodes)
   boxes <- vector("list", length(nodes))
-  boxes[!inner] <- lapply(nodes[!inner], leaf_box, fit, look$terms %||% Inf)
+  guided <- is_guided(fit$settings)
+  boxed <- !inner | guided
+  box <- if (guided) page_box else leaf_box
+  boxes[boxed] <- lapply(nodes[boxed], box, fit, look$terms %||% Inf)
   equations <- lapply(boxes, `[[`, "equation")
   most <- ifelse(inner, look$brief %||% Inf, Inf)
   valued <- lengths(equations) == 0L
@@ -104,6 +107,22 @@ leaf_box <- function(leaf, fit, most) {
     box$equation <- c(box$equation[c(1L, kept + 1L)], rest)
   }
   box
+}
+
+# What a node of a guided tree adds, as its `detail`.
+page_box <- function(node, fit, most) {
+  count <- length(fit$tree$linear$slopes[[node]])
+  if (node == 1L) {
+    return(list(detail = count_of(count, "shared term")))
+  }
+  model <- shown_model(fit)
+  own <- node_terms(fit, node, model)
+  terms <- paste(rep(own$name, lengths(own$terms)), unlist(own$terms))
+  if (count > most) {
+    terms <- count_of(count, "term")
+  }
+  lines <- c(intercept_text(fit, node, model), terms)
+  list(detail = unlist(lapply(lines, term_lines)))
 }
 
 # A term of an equation, which only if very long is broken, and then indented.

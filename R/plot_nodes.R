@@ -20,6 +20,21 @@
 
 node_look <- function(fit, options, show) {
   look <- outcome_look(fit, options$palette, options$digits)
+  if (is_guided(fit$settings)) {
+    briefer <- Filter(function(saving) is.null(saving$terms), look$savings)
+    look$savings <- c(
+      list(list(terms = 2L), list(terms = 0L)),
+      lapply(briefer, c, terms = 0L)
+    )
+    look$holds <- c(
+      sub("^class$", "class by its rows", look$holds),
+      "own terms"
+    )
+    look$note <- c(
+      look$note,
+      "A row takes the terms of its whole path: see print() for the shared ones."
+    )
+  }
   last <- unlist(utils::tail(look$savings, 1L), recursive = FALSE)
   if (!is.null(node_sizes(fit, 1L)) && is.null(last$rows_only)) {
     look$savings <- c(look$savings, list(c(last, list(rows_only = TRUE))))
@@ -93,7 +108,18 @@ outcome_look.cart_classifier <- function(fit, palette, digits) {
       key = new_key(classes, colours, shape = 15L),
       text = text,
       label = label,
-      row_text = function(row) label(row$leaf)
+      row_text = function(row) {
+        if (!is_guided(fit$settings)) {
+          return(label(row$leaf))
+        }
+        own <- row_shares(fit, row)
+        class <- decide_classes(fit, own)
+        sprintf(
+          "%s (%s)",
+          label_text(classes)[class],
+          share_text(own[class], digits)
+        )
+      }
     )
   )
 }

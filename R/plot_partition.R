@@ -18,17 +18,17 @@ partition_picture <- function(fit, axes, y, note, options) {
     colour = if (count <= 1000L) "#404040" else NA,
     width = if (count <= 50L) 1.2 else 0.4,
     value = if (constant && shaded) fit$tree$value[cells$leaf],
-    fill = if (shaded) NA else fade(look$fill(cells$leaf), paler)
+    fill = if (shaded || !constant) NA else fade(look$fill(cells$leaf), paler)
   )
   dots <- if (shaded) shaded_dots else class_dots
   marks <- list(
-    if (!constant) prediction_image(fit, axes),
+    if (!constant) prediction_image(fit, axes, look$key),
     regions,
     dots(across$values, up$values, y),
     region_labels(labelled_cells(fit, cells, look), cut_lines(fit, axes))
   )
   title <- paste("Predicted and observed", response_title(fit))
-  note <- c(note, look$note)
+  note <- c(note, if (constant) look$note)
   new_picture(title, note, marks, across, up, dots_key(look$key), look$scale)
 }
 
@@ -59,13 +59,31 @@ dots_key <- function(key) {
   }
 }
 
-prediction_image <- function(fit, axes) {
-  share <- (seq_len(250L) - 0.5) / 250
+# With a `key`, a place has the colour of its class, and more of it the surer.
+prediction_image <- function(fit, axes, key) {
+  count <- if (is.null(key)) 250L else 80L
+  share <- (seq_len(count) - 0.5) / count
   grid <- expand.grid(lapply(axes, function(axis) {
     axis$limits[1L] + share * diff(axis$limits)
   }))
   value <- predict_at(fit, axes, grid)
-  mark("image", x = grid[[1L]], y = grid[[2L]], value = value)
+  if (is.null(key)) {
+    return(mark("image", x = grid[[1L]], y = grid[[2L]], value = value))
+  }
+  shares <- row_shares(fit, list(value = value))
+  class <- decide_classes(fit, shares)
+  sure <- shares[cbind(seq_along(class), class)]
+  fill <- fade(key$colour[class], 1 - 0.35 * sure^2)
+  half <- vapply(axes, function(axis) diff(axis$limits) / count / 2, 0)
+  mark(
+    "boxes",
+    x = grid[[1L]] - half[1L],
+    y = grid[[2L]] - half[2L],
+    x2 = grid[[1L]] + half[1L],
+    y2 = grid[[2L]] + half[2L],
+    fill = fill,
+    colour = fill
+  )
 }
 
 labelled_cells <- function(fit, cells, look) {

@@ -47,7 +47,13 @@ steps_picture.cart_classifier <- function(fit, axes, y, note, options) {
   spans <- leaf_spans(fit, axis)
   spans <- spans[order(spans$from), ]
   look <- node_look(fit, options, NULL)
-  shares <- node_shares(fit, spans$leaf)
+  if (is_guided(fit$settings)) {
+    count <- if (isTRUE(axis$named)) diff(axis$limits) else 300L
+    edges <- seq(axis$limits[1L], axis$limits[2L], length.out = count + 1L)
+    spans <- data.frame(from = edges[-count - 1L], to = edges[-1L])
+    spans$value <- predict_at(fit, axes, list(rowMeans(spans)))
+  }
+  shares <- row_shares(fit, spans)
   top <- stacked(shares)
   span <- findInterval(axis$values, spans$from, left.open = TRUE)
   own <- cbind(pmax(span, 1L), y + 1)

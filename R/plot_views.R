@@ -188,6 +188,7 @@ fit_views <- function(fit) {
       calibration = list(calibration_view, c(rows, "weights")),
       pruning = list(pruning_view, c(rows, "weights")),
       importance = list(importance_view, c("xlab", "ylab", "xlim")),
+      effects = list(effects_view, c("ylab", "ylim")),
       leaves = list(leaves_view, c("data", "weights", "xlim"))
     )
   )

@@ -85,6 +85,7 @@ silent_line <- function(fit) {
   leaves <- which(is_leaf(fit$tree))
   undecided <- is.null(c(fit$settings$costs, fit$settings$threshold))
   speaks <- undecided && length(event) == 1L && length(leaves) > 1L
+  speaks <- speaks && !is_guided(fit$settings)
   if (speaks && !event %in% node_classes(fit, leaves)) {
     paste0(
       "No leaf predicts ", event_label(fit), ". Give set_decision() costs or ",

@@ -94,7 +94,6 @@ method_line <- function(fit) {
   parts <- c(
     if (!criterion$usual) criterion$label,
     leaf_words(fit)$label,
-    if (s$search == "guided") "guided search",
     class_weight_text(s$class_weights),
     if (fit$shrink > 0 || is.character(s$shrink)) {
       paste0(

@@ -72,14 +72,19 @@ print.cart_tree <- function(
   leaves <- branch[is_leaf(tree)[branch]]
   shown <- utils::head(leaves, check_number(n, "n", whole = TRUE))
   hidden <- length(leaves) - length(shown)
+  header <- header_lines(x)
+  unlisted <- if (length(shown) > 0L) unlisted_line(x)
+  nodes <- branch[branch <= max(shown, 0L)]
   writeLines(c(
-    header_lines(x),
+    header,
     "",
     if (node > 1L) {
       paragraph(paste0("From node ", node, ": ", rule_text(x, node)))
     },
-    if (style == "tree") {
-      tree_lines(x, branch[branch <= max(shown, 0L)], digits)
+    if (is_guided(x$settings)) {
+      page_lines(x, nodes, length(c(header, "", unlisted)))
+    } else if (style == "tree") {
+      tree_lines(x, nodes, digits)
     } else {
       rule_lines(x, shown, digits)
     },
@@ -99,7 +104,7 @@ print.cart_tree <- function(
         "or get a smaller tree with prune_tree() or max_leaves."
       )
     },
-    if (length(shown) > 0L) unlisted_line(x)
+    unlisted
   ))
   invisible(x)
 }
@@ -182,7 +187,8 @@ wrap_rules <- function(rules, room) {
 
 # Put as many pieces on each line as fit. An `inner` piece that starts a line is
 # indented.
-fill_lines <- function(pieces, room, inner) {
+fill_lines <- function(pieces, room, inner, indent = 4L) {
+  inner <- rep_len(inner, length(pieces))
   widths <- text_columns(pieces)
   starts <- logical(length(pieces))
   used <- Inf
@@ -190,10 +196,10 @@ fill_lines <- function(pieces, room, inner) {
     used <- used + 1L + widths[i]
     if (used > room) {
       starts[i] <- TRUE
-      used <- widths[i] + 4L * inner[i]
+      used <- widths[i] + indent * inner[i]
     }
   }
-  pieces[starts & inner] <- paste0("    ", pieces[starts & inner])
+  pieces[starts & inner] <- paste0(strrep(" ", indent), pieces[starts & inner])
   unname(vapply(split(pieces, cumsum(starts)), paste, "", collapse = " "))
 }
 

@@ -24,7 +24,8 @@ leaf_summary <- function(fit) UseMethod("leaf_summary")
 
 #' @export
 leaf_summary.cart_classifier <- function(fit) {
-  list(confusion = tally_confusion(training_tally(fit)))
+  tally <- training_tally(fit)
+  list(confusion = if (!is.null(tally)) tally_confusion(tally))
 }
 
 #' @export
@@ -69,6 +70,9 @@ print.summary.cart_regressor <- function(x, ...) {
 #' @export
 print.summary.cart_classifier <- function(x, ...) {
   table <- x$confusion
+  if (is.null(table)) {
+    return(print_summary(x, NULL))
+  }
   labels <- label_text(rownames(table))
   columns <- lapply(seq_along(labels), function(k) {
     c(labels[k], with_commas(weight_text(table[, k])))

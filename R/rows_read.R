@@ -2,7 +2,7 @@
 #
 # Rows in memory are a list of vectors, of which all but the first may be NULL:
 #   leaf       the leaf that each row reaches
-#   value      what its equation predicts
+#   value      what its equation predicts: see row_values()
 #   columns    its encoded predictors, a list with NULL for those not read
 #   response, weights, counts, exposure   as observed. A class is a code from 0
 #   y, w       the response and weight as the loss sees them: see weigh_rows()
@@ -69,7 +69,7 @@ reread_rows <- function(...) {
 
 stored_rows <- function(fit, frame, request) {
   rows <- training_rows(fit)
-  rows$value <- if (has_equations(fit$settings)) rows$fitted
+  rows$value <- training_values(fit, rows)
   rows$labels <- fit$response$classes
   if (!is.null(request$truth)) {
     rows <- with_response(fit, rows, request$truth, "truth")

@@ -170,14 +170,11 @@ class_subject <- function(..., name) {
   subject
 }
 
-# The tally of a tree's nodes on some rows. Only leaves have any counts.
+# The tally of a tree's predictions for some rows.
 tree_tally <- function(fit, newdata, weights, truth) {
-  if (is_training(newdata, weights) && (missing(truth) || is.null(truth))) {
-    return(training_tally(fit))
-  }
-  stats <- node_stats(read_rows(fit, newdata, weights, truth = truth), fit)
-  labels <- union(fit$response$levels, colnames(stats$w))
-  node_tally(fit, widen(stats$w * stats$unit[["w"]], labels))
+  own <- is_training(newdata, weights) && (missing(truth) || is.null(truth))
+  (if (own) training_tally(fit)) %||%
+    rows_tally(fit, read_rows(fit, newdata, weights, truth = truth))
 }
 
 # The tally of observed and predicted values, and whether they are `incomplete`.

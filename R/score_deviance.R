@@ -65,10 +65,10 @@ leaf_losses.cart_classifier <- function(fit, rows) {
 
 # A classifier's tally as its loss sees it, with any class weights, and without
 # priors.
-loss_tally <- function(fit, rows) {
-  stats <- node_stats(rows, fit)
-  totals <- with_class_weights(stats$w * stats$unit[["w"]], fit)
-  node_tally(fit, totals, grown_shares(fit))
+loss_tally <- function(fit, rows, about = NULL) {
+  groups <- class_groups(rows, fit, about)
+  tally <- node_tally(fit, with_class_weights(groups$w, fit), groups$shares)
+  c(tally, groups["leaf"])
 }
 
 # The loss of predicting the value of the root for every row.

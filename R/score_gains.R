@@ -138,11 +138,11 @@ ranked_cells <- function(fit, rows, events, bins) UseMethod("ranked_cells")
 
 #' @export
 ranked_cells.cart_classifier <- function(fit, rows, events, bins) {
-  stats <- node_stats(rows, fit)
-  w <- stats$w * stats$unit[["w"]]
-  shares <- node_shares(fit)
+  groups <- class_groups(rows, fit)
+  w <- groups$w
+  shares <- with_priors(groups$shares, fit)
   lapply(match(events, colnames(shares)), function(k) {
-    list(n = stats$n, w = rowSums(w), wy = w[, k], p = shares[, k])
+    list(n = groups$n, w = rowSums(w), wy = w[, k], p = shares[, k])
   })
 }
 

@@ -94,7 +94,7 @@ group_stats.cartreg_rows <- function(rows, fit, groups) {
   parts <- c("leaf", "value", "weights", "counts", "y", "w")
   lapply(unname(split(which(counts), index)), function(at) {
     if (length(at) > 0L) {
-      with_rows(replace(rows, parts, lapply(rows[parts], `[`, at)))
+      with_rows(replace(rows, parts, lapply(rows[parts], take_rows, at)))
     }
   })
 }

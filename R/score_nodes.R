@@ -11,7 +11,8 @@
 #   loss              w times the criterion's loss, or NA if that is not known
 #   lowest, highest   not sums, but the range of y
 # For classes there are `n` and the matrices `w` and `ww`, with a column for
-# each of the rows' labels. Those are as observed, without class weights.
+# each of the rows' labels. Those are as observed, without class weights. A
+# guided tree adds `wp`: w times the probability of each class of training.
 #
 # Where powers would overflow or vanish, all but `loss` are of y and w in the
 # `unit`s of those names. Otherwise both units are 1.
@@ -28,7 +29,7 @@ node_stats.cartreg_rows <- function(rows, fit, wanted = NULL, about = NULL) {
   nodes <- length(fit$tree$n)
   threads <- default_threads()
   if (!is.null(rows$labels)) {
-    return(class_sums(rows, nodes))
+    return(class_sums(rows, fit))
   }
   if (is.list(about)) {
     columns <- encode_frame(about, rows$frame, quiet = TRUE)
@@ -63,13 +64,21 @@ moment_sums <- function(rows, nodes, predicted, by_row, threads) {
   c(stats, list(unit = unit))
 }
 
-class_sums <- function(rows, nodes) {
+class_sums <- function(rows, fit) {
+  nodes <- length(fit$tree$n)
   w <- case_weights(rows)
   unit <- safe_units(y = 1, w = largest_size(w))
   rows["w"] <- list(if (unit[["w"]] == 1) w else w / unit[["w"]])
   sums <- core(core_class_sums(rows, nodes, length(rows$labels)))
   by_class <- function(x) matrix(x, nodes, dimnames = list(NULL, rows$labels))
-  list(n = sums$n, w = by_class(sums$w), ww = by_class(sums$ww), unit = unit)
+  stats <-
+    list(n = sums$n, w = by_class(sums$w), ww = by_class(sums$ww), unit = unit)
+  if (is.matrix(rows$value)) {
+    wp <- row_shares(fit, rows) * (rows[["w"]] %||% 1)
+    wp[is.na(rows$y), ] <- NA
+    stats$wp <- sum_by_node(wp, rows$leaf, fit$tree)
+  }
+  stats
 }
 
 safe_units <- function(...) {

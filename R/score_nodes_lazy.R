@@ -51,7 +51,10 @@ node_stats.cartreg_lazy <- function(rows, fit, wanted = NULL, about = NULL) {
 }
 
 lazy_class_sums <- function(rows, fit, terms) {
-  found <- by_leaf_query(rows, fit, terms, cells = length(rows$labels))
+  shares <- if (is_guided(fit$settings)) sql_class_shares(fit, rows$table$db)
+  weighed <- sprintf("w%s", names(shares))
+  terms[weighed] <- sprintf("SUM(%s * %s)", rows$w, names(shares))
+  found <- by_leaf_query(rows, fit, terms, shares, length(rows$labels))
   # A class that was not there when the labels were fetched has code -1.
   expect_unchanged(all(found$y >= 0), rows$table)
   by_class <- function(x) {
@@ -59,12 +62,14 @@ lazy_class_sums <- function(rows, fit, terms) {
     sums[cbind(found$leaf, found$y + 1)] <- x
     structure(sums, dimnames = list(NULL, rows$labels))
   }
-  list(
+  stats <- list(
     n = rowSums(by_class(found$n)),
     w = by_class(found$w),
     ww = by_class(found$ww),
     unit = c(y = 1, w = 1)
   )
+  stats$wp <- do.call(cbind, lapply(found[weighed], \(x) rowSums(by_class(x))))
+  stats
 }
 
 # The predictions of node_stats() in SQL, before any exposure.
@@ -72,7 +77,7 @@ sql_rate_of <- function(fit, about, db) {
   if (is.list(about)) {
     fit <- about
   } else if (!is.null(about)) {
-    fit$settings$leaf <- "constant"
+    fit$settings[c("leaf", "search")] <- list("constant", "greedy")
     fit$tree$value <- about
     fit$tree$linear <- NULL
   }

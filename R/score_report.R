@@ -222,6 +222,10 @@ compare_leaves.cart_classifier <- function(fit, stats, tail) {
     predicted = node_shares(fit)[cell],
     class = class
   )
+  if (!is.null(stats$wp)) {
+    means <- stats$wp[cell] / weight
+    found$predicted <- ifelse(stats$n > 0, means, found$predicted)
+  }
   found$event <- if (!is.null(event)) class_labels(event - 1L, fit$response)
   found$training_rate <- trained[cell] / rowSums(trained)
   if (is.null(tail)) {

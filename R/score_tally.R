@@ -10,7 +10,7 @@
 #   costs       a named matrix of truth by prediction, or NULL
 #   priors      the named shares of the classes in the mean cost, or NULL
 
-# `counts` is a matrix of nodes by named classes.
+# `counts` is a matrix of nodes, or other groups, by named classes.
 node_tally <- function(fit, counts, shares = node_shares(fit)) {
   shares <- widen(shares, colnames(counts))
   predicted <- decide_classes(fit, shares)
@@ -28,10 +28,19 @@ with_event_and_costs <- function(tally, fit) {
   tally
 }
 
+# NULL for a guided tree that holds no rows.
 training_tally <- function(fit) {
-  counts <- fit$totals
-  colnames(counts) <- fit$response$classes
-  node_tally(fit, widen(counts, fit$response$levels))
+  if (!is_guided(fit$settings)) {
+    counts <- `colnames<-`(fit$totals, fit$response$classes)
+    return(node_tally(fit, widen(counts, fit$response$levels)))
+  }
+  if (!is.null(fit$training)) rows_tally(fit, read_rows(fit))
+}
+
+rows_tally <- function(fit, rows) {
+  groups <- class_groups(rows, fit)
+  counts <- widen(groups$w, union(fit$response$levels, colnames(groups$w)))
+  node_tally(fit, counts, with_priors(groups$shares, fit))
 }
 
 # The tally of single rows, whose classes `y` are codes from 0 among `labels`.
@@ -167,6 +176,9 @@ roc_curve <- function(class, tally) {
 
 # The scores that a classifier stores.
 headline_class_scores <- function(tally) {
+  if (is.null(tally)) {
+    return(list(accuracy = NA_real_, brier = NA_real_, cost = NA_real_))
+  }
   counts <- tally$counts
   right <- counts[cbind(seq_len(nrow(counts)), tally$predicted)]
   scores <- list(

@@ -6,12 +6,13 @@ reason_types <- c("contributions", "reasons")
 # What predict() gives for one of the `reason_types`.
 predict_reasons <- function(fit, newdata, type, n, threads) {
   fit <- as_current(fit)
+  guided <- is_guided(fit$settings)
   columns <- NULL
   if (!is.null(newdata)) {
     frame <- new_frame(fit, newdata)
     columns <- encode_frame(fit, frame)
     threads <- check_threads(threads)
-    rows <- route_columns(fit, columns, frame$rows, TRUE, FALSE, threads)
+    rows <- route_columns(fit, columns, frame$rows, TRUE, guided, threads)
     rows$exposure <- if (type == "contributions") new_exposure(fit, frame)
   } else if (!has_equations(fit$settings)) {
     rows <- training_rows(fit)
@@ -21,6 +22,14 @@ predict_reasons <- function(fit, newdata, type, n, threads) {
       "The ", type, " of a tree with equations need `newdata`, since a fit ",
       "keeps no copy of its predictors."
     )
+  }
+  if (guided) {
+    values <- page_contributions(fit, page_changes(fit, rows, columns))
+    if (type == "reasons") {
+      return(top_reasons(values, check_reasons(n), least_reason(fit)))
+    }
+    values[, ncol(values)] <- values[, ncol(values)] + log(rows$exposure %||% 1)
+    return(values)
   }
   if (type == "contributions") {
     return(product(contributions(fit, rows$leaf, columns), rows$exposure))
@@ -140,4 +149,8 @@ top_reasons <- function(values, n, least) {
 
 # A contribution that is no larger than this is what rounding has left of steps
 # that cancel.
-least_reason <- function(fit) 1e-14 * max(abs(fit$tree$value))
+least_reason <- function(fit) {
+  guided <- is_guided(fit$settings)
+  sizes <- if (guided) page_model(fit)[c("lower", "upper")] else fit$tree$value
+  1e-14 * max(abs(unlist(sizes)))
+}

@@ -3,16 +3,19 @@
 #
 # A constant leaf predicts its node's `value`. A classifier's leaf is a constant
 # leaf that also holds class shares (tree_leaf_shares.R). Linear and additive
-# leaves hold equations (tree_leaf_equation.R).
+# leaves hold equations (tree_leaf_equation.R), and the terms of a guided tree
+# may sit at any node (tree_leaf_page.R).
 
 leaf_models <- function() {
   list(
     constant = "constant_leaf",
-    linear = c("linear_leaf", "equation_leaf"),
+    linear = "equation_leaf",
     additive = "equation_leaf",
     shares = c("shares_leaf", "constant_leaf")
   )
 }
+
+page_classes <- c("page_leaf", "equation_leaf")
 
 leaf_model <- function(settings) {
   name <- settings$leaf
@@ -20,7 +23,7 @@ leaf_model <- function(settings) {
   if (is.null(class)) {
     abort_damaged("`leaf` is not valid.")
   }
-  `class<-`(list(), class)
+  `class<-`(list(), if (is_guided(settings)) page_classes else class)
 }
 
 has_equations <- function(settings) {
@@ -39,11 +42,8 @@ leaf_regressors.constant_leaf <- function(settings, kinds) {
 
 #' @export
 leaf_regressors.equation_leaf <- function(settings, kinds) {
-  rep(TRUE, length(kinds))
+  settings$leaf != "linear" | kinds == "number"
 }
-
-#' @export
-leaf_regressors.linear_leaf <- function(settings, kinds) kinds == "number"
 
 # The model's `label` in a fit's header, what a summary calls the leaves'
 # `values`, and what a picture's `box` holds.
@@ -63,6 +63,13 @@ leaf_words.shares_leaf <- function(fit) {
 leaf_words.equation_leaf <- function(fit) {
   label <- paste(fit$settings$leaf, "leaves")
   list(label = label, values = "means", box = "mean (or equation)")
+}
+
+#' @export
+leaf_words.page_leaf <- function(fit) {
+  terms <- count_of(length(leaf_terms(fit)$gain), "term")
+  label <- paste0("guided search (", terms, ")")
+  list(label = label, values = "means", box = "mean")
 }
 
 # What each node predicts, in words. `digits` is a number of significant digits.
@@ -86,8 +93,17 @@ leaf_text.equation_leaf <- function(fit, nodes, digits = NULL) {
   vapply(phrases, paste, "", collapse = " ")
 }
 
-# The `variable` and `gain` of every term in the leaves.
+#' @export
+leaf_text.page_leaf <- function(fit, nodes, digits = NULL) {
+  vapply(page_path_text(fit, nodes), paste, "", collapse = "; ")
+}
+
+# The `variable` and `gain` of every term that applies in the leaves.
 leaf_terms <- function(fit, leaves = which(is_leaf(fit$tree))) {
+  if (is_guided(fit$settings)) {
+    paths <- on_paths(fit$tree, seq_along(fit$tree$n), leaves)
+    leaves <- which(rowSums(paths) > 0L)
+  }
   linear <- as.list(fit$tree$linear)
   list(
     variable = unlist(linear$variables[leaves]),
@@ -107,6 +123,9 @@ leaf_coef.constant_leaf <- function(fit, leaves) {
 
 #' @export
 leaf_coef.equation_leaf <- function(fit, leaves) equation_coef(fit, leaves)
+
+#' @export
+leaf_coef.page_leaf <- function(fit, leaves) page_coef(fit, leaves)
 
 # By node, the value that a row has reached before any terms of its leaf.
 leaf_origins <- function(fit) {
@@ -216,6 +235,11 @@ leaf_party_info.equation_leaf <- function(fit, nodes) {
   Map(structure, lines, node = nodes)
 }
 
+#' @export
+leaf_party_info.page_leaf <- function(fit, nodes) {
+  Map(structure, page_path_text(fit, nodes), node = nodes)
+}
+
 # Whether a fit that was read from a file suits its leaf model.
 leaf_is_valid <- function(fit) {
   UseMethod("leaf_is_valid", leaf_model(fit$settings))
@@ -230,7 +254,7 @@ leaf_is_valid.shares_leaf <- function(fit) {
   count <- length(response$classes)
   nodes <- length(fit$tree$n)
   all(
-    is.null(fit$tree$linear),
+    is.null(fit$tree$linear) || is_guided(fit$settings),
     count > 0L,
     response$classes %in% response$levels,
     isTRUE(response$kind %in% c("number", labelled_kinds)),
@@ -245,7 +269,14 @@ leaf_is_valid.equation_leaf <- function(fit) {
   kinds <- fit$predictors$kind[terms$variable]
   all(
     !is.null(fit$tree$linear),
+    is.null(fit$tree$linear$kinds),
     leaf_regressors(fit$settings, kinds),
     lengths(terms$levels[kinds %in% c("category", "logical")]) > 0L
   )
+}
+
+#' @export
+leaf_is_valid.page_leaf <- function(fit) {
+  classes <- is.null(fit$response$classes) || leaf_is_valid.shares_leaf(fit)
+  classes && page_is_valid(fit)
 }

@@ -39,6 +39,43 @@ node_classes <- function(fit, nodes = seq_along(fit$tree$n)) {
   class_labels(decide_classes(fit, node_shares(fit))[nodes] - 1L, fit$response)
 }
 
+# The probabilities of rows that have a `leaf` and, in a guided tree, a `value`.
+row_shares <- function(fit, rows) {
+  if (is_guided(fit$settings)) {
+    return(with_priors(rows$value, fit))
+  }
+  node_shares(fit)[rows$leaf, , drop = FALSE]
+}
+
+row_level_shares <- function(fit, rows) {
+  if (is_guided(fit$settings)) {
+    return(widen(row_shares(fit, rows), own_copy(fit$response$levels)))
+  }
+  level_shares(fit, rows$leaf)
+}
+
+row_classes <- function(fit, rows) {
+  if (!is_guided(fit$settings)) {
+    return(node_classes(fit, rows$leaf))
+  }
+  class_labels(decide_classes(fit, row_shares(fit, rows)) - 1L, fit$response)
+}
+
+# What rows in each `leaf` are predicted: the core's `value`, or in a guided
+# classifier a matrix of probabilities, as the tree's loss sees them.
+row_values <- function(fit, columns, leaf, value) {
+  classes <- fit$response$classes
+  if (is.null(classes) || !is_guided(fit$settings)) {
+    return(value)
+  }
+  levels <- lengths(fit$predictors$levels)
+  shares <- core(core_probabilities(fit$tree, levels, columns, leaf))
+  if (length(classes) == 1L) {
+    shares <- matrix(1, length(leaf))
+  }
+  `colnames<-`(shares, classes)
+}
+
 # The training cases of each class, with their own weights but no others.
 observed_counts <- function(fit, nodes = seq_along(fit$tree$n)) {
   counts <- fit$totals

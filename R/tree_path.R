@@ -1,11 +1,16 @@
 # The columns that pruning_path() works out from a fit's stored path.
 
+# The loss of one value for all the training rows. The root's own is less if it
+# has terms.
+null_loss <- function(fit) {
+  share <- if (has_equations(fit$settings)) fit$path$rel_error[1L] else 1
+  fit$tree$loss[1L] / share
+}
+
 # The path's errors and penalties in the units of the loss.
 path_amounts <- function(fit) {
   path <- fit$path
-  # With equations, errors are shares of another loss than the root's own.
-  share <- if (has_equations(fit$settings)) path$rel_error[1L] else 1
-  unit <- fit$tree$loss[1L] / share
+  unit <- null_loss(fit)
   scaled <- function(share) ifelse(share == 0, 0, share * unit)
   list(loss = scaled(path$rel_error), alpha = scaled(path$cp))
 }
@@ -49,10 +54,24 @@ losses_as_leaves.cart_regressor <- function(fit, rows) {
 
 #' @export
 losses_as_leaves.cart_classifier <- function(fit, rows) {
+  tree <- fit$tree
   tally <- loss_tally(fit, rows)
-  tally$counts <- sum_upwards(tally$counts, fit$tree)
-  nodes <- brier_losses(tally)
-  list(nodes = nodes, root = nodes[1L])
+  counts <- sum_upwards(
+    sum_by_node(tally$counts, as.integer(tally$leaf), tree),
+    tree
+  )
+  colnames(counts) <- colnames(tally$counts)
+  constant <- brier_losses(node_tally(fit, counts, grown_shares(fit)))
+  if (!is_guided(fit$settings)) {
+    return(list(nodes = constant, root = constant[1L]))
+  }
+  nodes <- constant
+  for (depth in 0:max(tree$depth)) {
+    tally <- loss_tally(fit, rows, cut_at_depth(fit, depth))
+    here <- which(tree$depth == depth)
+    nodes[here] <- on_paths(tree, here, tally$leaf) %*% brier_losses(tally)
+  }
+  list(nodes = nodes, root = constant[1L])
 }
 
 # A fit whose tree ends at some depth, good only for predicting.

@@ -161,9 +161,19 @@ route_frame <- function(fit, frame, ..., rates = FALSE) {
 route_training <- function(fit, rates = FALSE) {
   rows <- training_rows(fit)
   if (rates) {
-    return(list(leaf = rows$leaf, value = fit$tree$value[rows$leaf]))
+    value <- training_values(fit, rows) %||% fit$tree$value[rows$leaf]
+    return(list(leaf = rows$leaf, value = value))
   }
   list(leaf = rows$leaf, value = rows$fitted, exposure = rows$exposure)
+}
+
+# What equations predict for the training `rows` before any exposure, which is
+# not known where that is 0.
+training_values <- function(fit, rows) {
+  if (has_equations(fit$settings)) {
+    exposure <- rows$exposure %||% 1
+    rows$fitted / replace(exposure, exposure == 0, NA)
+  }
 }
 
 route_columns <- function(
@@ -175,16 +185,21 @@ route_columns <- function(
   threads = check_threads(getOption("cartreg.threads", 2))
 ) {
   force(columns)
-  with_progress("Predicting", function(progress) {
+  by_class <- values && is_guided(fit$settings) && !is.null(fit$tree$shares)
+  routed <- with_progress("Predicting", function(progress) {
     core_predict(
       fit$tree,
       lengths(fit$predictors$levels),
       columns,
       rows,
-      leaves,
-      values,
+      leaves || by_class,
+      values && !by_class,
       threads,
       progress
     )
   })
+  if (by_class) {
+    routed$value <- row_values(fit, columns, routed$leaf)
+  }
+  routed
 }

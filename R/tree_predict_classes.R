@@ -44,19 +44,19 @@ predict.cart_classifier <- function(
   if (type %in% reason_types) {
     return(predict_reasons(fit, newdata, type, n, threads))
   }
-  leaf <- if (is.null(newdata)) {
-    training_rows(fit)$leaf
+  routed <- if (is.null(newdata)) {
+    route_training(fit)
   } else {
     frame <- new_frame(fit, newdata)
-    threads <- check_threads(threads)
-    route_frame(fit, frame, values = FALSE, threads = threads)$leaf
+    values <- is_guided(fit$settings) && type %in% c("class", "prob")
+    route_frame(fit, frame, values = values, threads = check_threads(threads))
   }
   switch(
     type,
-    class = node_classes(fit, leaf),
-    prob = level_shares(fit, leaf),
-    leaf = leaf,
-    rule = leaf_rules(fit, leaf)
+    class = row_classes(fit, routed),
+    prob = row_level_shares(fit, routed),
+    leaf = routed$leaf,
+    rule = leaf_rules(fit, routed$leaf)
   )
 }
 
@@ -74,6 +74,9 @@ residuals.cart_classifier <- function(object, ...) {
 
 #' @export
 coef.cart_classifier <- function(object, ...) {
+  if (is_guided(as_current(object)$settings)) {
+    return(coef.cart_regressor(object, ...))
+  }
   abort_regression_only("`coef()`", "`tree_rules(fit)` has each leaf's shares")
 }
 

@@ -120,9 +120,9 @@ Rcpp::List core_predict(SEXP tree, const std::vector<int>& level_counts,
     require(rows == 0 || table.columns[j].values != nullptr, "variable");
   };
   for (Index i = 0; i < model.size(); ++i) {
-    if (!model.nodes[i].is_leaf()) {
-      present(model.nodes[i].split.column);
-    } else if (values && !model.equations.empty()) {
+    const bool is_leaf = model.nodes[i].is_leaf();
+    if (!is_leaf) present(model.nodes[i].split.column);
+    if (values && !model.equations.empty() && (is_leaf || model.has_link())) {
       for (const auto& term : model.equations[i].terms) present(term.column);
     }
   }

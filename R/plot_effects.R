@@ -1,0 +1,97 @@
+# The shared curve of each predictor in a guided tree.
+
+effects_view <- function(fit, options) {
+  if (!is_guided(fit$settings)) {
+    abort(
+      "argument",
+      "`type = \"effects\"` draws the shared terms of a guided tree. Fit one ",
+      "with `search = \"guided\"`, or use `type = \"importance\"`."
+    )
+  }
+  title <- paste("Shared effects on", value_name(fit))
+  curves <- page_curves(fit)
+  if (length(curves) == 0L) {
+    return(new_picture(title, "This model has no shared terms.", list()))
+  }
+  link <- page_link(fit)
+  most <- max(4L, prod(options$room()) %/% 100)
+  hidden <- utils::tail(curves, -most)
+  curves <- utils::head(curves, most)
+  key <- if (link == "softmax") {
+    classes <- fit$response$classes
+    colours <- class_colours(classes, options$palette)
+    new_key(classes, colours, rep_len(c(1L, 5L, 4L), length(classes)))
+  }
+  ink <- view_inks(options$palette)[["data"]]
+  panels <- lapply(curves, effect_panel, fit, link, key, ink)
+  heights <- lapply(panels, function(panel) lapply(panel$marks, `[[`, "y"))
+  own <- sum(page_terms(fit)$node > 1L)
+  notes <- c(
+    "The predictors that matter most come first.",
+    if (length(fit$tree$n) > 1L) {
+      paste0(
+        "The tree's splits", if (own > 0L) paste(" and", count_of(own, "term")),
+        " act as well: see print()."
+      )
+    },
+    if (length(hidden) > 0L) {
+      names <- vapply(hidden, `[[`, "", "name")
+      paste0("Not shown: ", enumerate(names, "", 4L), ".")
+    }
+  )
+  up <- switch(
+    link,
+    identity = paste("Change in", response_title(fit)),
+    log = "Multiplier",
+    logit = sub("The", "Change in", score_name(fit)),
+    softmax = "Change in the class's score"
+  )
+  new_picture(
+    title,
+    paste(notes, collapse = " "),
+    y = number_axis(up, unlist(heights)),
+    key = key,
+    panels = panels
+  )
+}
+
+# A missing value has a place of its own, at the right.
+effect_panel <- function(curve, fit, link, key, ink) {
+  height <- if (link == "log") exp else identity
+  x <- curve$x
+  effect <- curve$effect
+  missing <- any(curve$missing != 0)
+  if (is.null(curve$labels)) {
+    axis <- predictor_axis(lapply(fit$predictors, `[[`, curve$variable), x)
+    aside <- max(x) + diff(range(x)) / 4
+    if (missing) {
+      kept <- axis$at <= max(x) - diff(range(x)) / 10
+      axis$limits <- padded_range(c(x, aside))
+      axis$at <- c(axis$at[kept], aside)
+      axis$labels <- c(axis$labels[kept], "NA")
+    }
+  } else {
+    x <- seq_along(x)
+    aside <- length(x) + 1
+    axis <- level_axis("", c(curve$labels, if (missing) "NA"))
+  }
+  marks <- lapply(seq_len(ncol(effect)), function(k) {
+    style <- if (is.null(key)) list(colour = ink) else list(series = k)
+    draw <- function(...) do.call(mark, c(list(...), style))
+    y <- height(effect[, k])
+    list(
+      if (is.null(curve$labels)) {
+        draw("lines", x = x, y = y, width = 2, dash = key$dash[k] %||% 1L)
+      } else {
+        draw("dots", x = x, y = y)
+      },
+      if (missing) draw("dots", x = aside, y = height(curve$missing[k]))
+    )
+  })
+  level <- mark("rule", y = height(0), colour = "line", dash = 2L)
+  list(
+    x = replace(axis, "title", ""),
+    marks = c(list(level), do.call(c, marks)),
+    label = curve$name
+  )
+}
