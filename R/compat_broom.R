@@ -147,7 +147,7 @@ augment.cart_tree <- function(
     routed <- route_frame(x, frame)
     term <- response_term(x, frame)
     observed <- if (!is.null(term)) term_values(term, x$terms, frame)
-    columns <- columns_and_names(frame)
+    columns <- columns_and_names(frame$raw %||% frame)
   }
   added <- augmented_columns(x, routed, observed, level)
   columns[names(added)] <- added

@@ -122,7 +122,7 @@ learner_parameters <- function(classes) {
     leaf = choice(regression_leaves),
     max_depth = count(0L, special_vals = list(Inf)),
     max_leaves = count(1L, special_vals = list(Inf)),
-    max_terms = count(1L, special_vals = list(NULL)),
+    max_terms = count(0L, 1000L),
     min_samples_leaf = count(1L),
     min_samples_split = count(1L),
     min_weight_leaf = number(0),
@@ -134,9 +134,6 @@ learner_parameters <- function(classes) {
     time_limit = number(0),
     use_gpu = list(paradox::p_lgl)
   )
-  if (classes) {
-    domains$leaf <- choice("constant", "additive")
-  }
   domains[c("class_weights", "costs", "monotone", "priors")] <-
     list(list(paradox::p_uty))
   names <- sort(intersect(names(domains), names(defaults)))

@@ -32,10 +32,37 @@
 #'
 #' To tune another, such as `criterion`, give `grid` as a data frame.
 #'
-#' A workflow prepares the columns itself. Its tree calls the response `..y`, so
-#' give [rmse()] or [class_metrics()] `truth`, and expects a term such as
-#' `log(x)` as a column of that name. A column that an engine argument names,
-#' such as an exposure, must be among the workflow's predictors.
+#' A column that an engine argument names, such as an exposure, must be among a
+#' workflow's predictors.
+#'
+#' @section Give cartreg the workflow:
+#' [plot()] and cartreg's own functions, such as [tree_rules()], [leaf_report()]
+#' and [class_metrics()], take a parsnip fit or a fitted workflow in place of a
+#' tree. Give them raw rows, which pass through the workflow's recipe or formula
+#' first. The rules are in the columns and units that the recipe makes, and so
+#' are the scores if it transforms the response.
+#'
+#' `as_cart(workflow)` gives the tree together with its recipe, for [summary()],
+#' [coef()] and cartreg's own types of [predict()][predict.cart_regressor].
+#' Edits such as [prune_tree()] return the same kind of fit, and leave the
+#' workflow as it was. The tree from `extract_fit_engine()` differs: it expects
+#' rows that have been through the recipe already.
+#'
+#' A workflow with a postprocessor is an error, since its predictions are not
+#' the tree's.
+#'
+#' @section Exporting a workflow:
+#' An export of the tree alone would apply its rules to raw columns. So if a
+#' recipe changes any column, [as_sql()], [write_tree()] and the other exports
+#' are errors, also on the extracted tree. So is scoring a lazy table, and
+#' [tree_rules()] has no `code`. The same holds for a workflow whose formula
+#' computes a term such as `log(x)`. Steps that only drop columns, or that are
+#' skipped on new rows and leave the response alone, are no obstacle.
+#'
+#' `orbital::orbital(workflow)` joins the recipe and the tree, and
+#' `orbital::orbital_sql()` writes both as SQL. It takes trees with constant
+#' leaves that split on numbers and labels. Text is then compared by the
+#' database's own rules, which may ignore case.
 #'
 #' @section Metrics with the same names:
 #' cartreg and yardstick both have `rmse()`, `mae()` and `rsq()`, and the
@@ -49,7 +76,8 @@
 #'   parsnip::set_engine("cartreg", min_samples_leaf = 5) |>
 #'   parsnip::fit(mpg ~ wt + hp, mtcars)
 #' predict(model, mtcars[1:3, ])
-#' parsnip::extract_fit_engine(model)
+#' tree_rules(model)
+#' cartreg::rmse(model, mtcars)
 #' @name cartreg-parsnip
 NULL
 

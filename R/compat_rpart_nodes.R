@@ -2,28 +2,6 @@
 # name is k for the parent of 2k and 2k + 1. Each inner node has a row of
 # `splits`, followed by those of its competitors and surrogates.
 
-# The term of each predictor, as rpart names it.
-rpart_terms <- function(model, fit) {
-  labels <- sub("^`(.*)`$", "\\1", attr(model$terms, "term.labels"))
-  labels[fit$predictors$term]
-}
-
-# rpart also knows the levels that only rows of weight 0 have.
-with_rpart_levels <- function(fit, model) {
-  known <- attr(model, "xlevels")[rpart_terms(model, fit)]
-  for (j in which(fit$predictors$kind == "category")) {
-    sets <- model$splits[rownames(model$splits) == names(known)[j], "index"]
-    sided <- vapply(
-      seq_along(known[[j]]),
-      function(k) any(model$csplit[sets, k] != 2L),
-      NA
-    )
-    levels <- union(fit$predictors$levels[[j]], as_utf8(known[[j]][sided]))
-    fit$predictors$levels[[j]] <- sort(levels, method = "radix")
-  }
-  fit
-}
-
 # A `tree` that has only its splits right, and for each of its nodes the row of
 # rpart's `frame` that is its `source`.
 rpart_nodes <- function(model, fit) {
@@ -67,8 +45,8 @@ rpart_nodes <- function(model, fit) {
 rpart_split <- function(model, fit, row, sizes) {
   p <- fit$predictors
   name <- rownames(model$splits)[row]
-  names <- paste0(rpart_terms(model, fit), ifelse(is.na(p$column), "", p$column))
-  j <- match(name, names)
+  terms <- sub("^`(.*)`$", "\\1", attr(model$terms, "term.labels"))
+  j <- match(name, paste0(terms[p$term], ifelse(is.na(p$column), "", p$column)))
   if (is.na(j)) {
     abort(
       "import",
@@ -80,13 +58,10 @@ rpart_split <- function(model, fit, row, sizes) {
   swapped <- model$splits[row, "ncat"] == 1
   larger_first <- sizes[1L] >= sizes[2L]
   if (!p$kind[j] %in% labelled_kinds) {
+    between_days <- p$kind[j] == "date" && index %% 0.5 == 0
     return(list(
       variable = j,
-      threshold = if (p$kind[j] == "date") {
-        ceiling(index) - 1
-      } else {
-        just_below(index)
-      },
+      threshold = if (between_days) ceiling(index) - 1 else just_below(index),
       missing_left = larger_first != swapped,
       swapped = swapped
     ))

@@ -106,35 +106,29 @@ within_workflow <- function(fit) {
   fit
 }
 
-# New rows with the columns that a fit's workflow makes of them.
-preprocess <- function(fit, data, argument) {
+# A frame with the columns that a fit's workflow makes. It keeps the `raw` one.
+preprocess <- function(fit, frame) {
   blueprint <- fit$preprocessor$blueprint
-  if (is.null(blueprint)) {
-    return(data)
-  }
-  frame <- as_frame(data, argument)
   check_columns(frame, names(blueprint$ptypes$predictors))
   observed <- all(names(blueprint$ptypes$outcomes) %in% names(frame$columns))
   if (observed && fit$preprocessor$kind == "recipe") {
     blueprint$recipe <- scoring_recipe(fit, blueprint$recipe)
   }
-  data <- if (is.data.frame(data)) {
-    as.data.frame(data)
-  } else {
-    list2DF(frame$columns)
-  }
+  data <- tidy_table(frame$columns, frame$rows)
   forged <- hardhat::forge(data, blueprint, outcomes = observed)
   if (nrow(forged$predictors) != frame$rows) {
     abort(
       "workflow",
-      "The recipe turns the ", count_of(frame$rows, "row"), " of `", argument,
+      "The recipe turns the ", count_of(frame$rows, "row"), " of `",
+      frame$argument,
       "` into ", format_count(nrow(forged$predictors)), ". Give `skip = TRUE` ",
       "to the step that drops rows, or drop them first."
     )
   }
   columns <- c(forged$predictors, forged$outcomes)
-  data[names(columns)] <- columns
-  data
+  frame$raw <- frame
+  frame$columns[names(columns)] <- columns
+  frame
 }
 
 # As as_current(), for whatever applies a tree outside R.

@@ -167,6 +167,7 @@
 #'   `dropped_zero`; the `limits` that kept the tree small; the `shrink` used;
 #'   whether it is `proven` optimal, and whether that search `timed_out`.
 #'   Optional are `refitted`, after [refit_tree()], when a node's `n` may be 0;
+#'   `imported`, after [as_cart()], when the same holds;
 #'   `counted`, which says where counts came from (`"counts"`, a `"table"`,
 #'   `"frequency"` weights or the weights of a `"cross-table"`); and `left_out`,
 #'   the names of the identifiers that `.` left out.

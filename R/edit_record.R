@@ -1,6 +1,7 @@
 # What a fit remembers of its edits, and how it tells of them.
 #   tree$by_hand   whether each node's split was set by hand; NULL if none was
 #   refitted       TRUE if its counts and values come from refit_tree()
+#   imported       TRUE if its splits come from as_cart()
 #   edited         TRUE if its call no longer makes it
 
 # A fit that is about to be edited, without what will no longer be true of it.
@@ -56,6 +57,7 @@ lost_validation <- function(fit) {
 edit_lines <- function(fit) {
   count <- length(hand_splits(fit$tree))
   c(
+    if (isTRUE(fit$imported)) "Converted from rpart, without surrogate splits",
     if (count > 0L) paste("Edited:", count_of(count, "split"), "set by hand"),
     if (isTRUE(fit$refitted)) {
       "Refitted: counts and values are of the rows given to refit_tree()"
@@ -83,17 +85,20 @@ hand_lines <- function(fit, leaves) {
   unlist(lapply(text, paragraph))
 }
 
-# What chose a node's split: "hand", "refit" or the name of the search. A greedy
+# What chose a node's split: "hand", "refit", "rpart" or the search. A greedy
 # split that is `beaten` was "kept" below a moved cut, or is of "other" rows.
 split_origin <- function(fit, node, beaten) {
   hand <- hand_splits(fit$tree)
+  below_hand <- any(hand < node & branch_ends(fit$tree)[hand] >= node)
   if (node %in% hand) {
     "hand"
   } else if (isTRUE(fit$refitted)) {
     "refit"
+  } else if (isTRUE(fit$imported) && !below_hand) {
+    "rpart"
   } else if (!beaten || fit$settings$search != "greedy") {
     fit$settings$search
-  } else if (any(hand < node & branch_ends(fit$tree)[hand] >= node)) {
+  } else if (below_hand) {
     "kept"
   } else {
     "other"

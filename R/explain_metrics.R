@@ -51,6 +51,7 @@ explain_metrics <- function(
     }
     return(metric_sums(scored_pairs(truth, estimate, weights, na.rm)))
   }
+  truth <- tree_of(truth)
   if (inherits(truth, "cart_classifier")) {
     abort_regression_only("`explain_metrics()`", "Use `class_metrics()`")
   }

@@ -164,6 +164,7 @@ verdict_sentences <- function(x, work) {
 unsearched_origins <- c(
   hand = "set by hand",
   refit = "kept by a refit",
+  rpart = "made by rpart",
   kept = "kept when a cut above it was moved"
 )
 

@@ -123,6 +123,7 @@ json_sections <- list(
     proven = "boolean",
     timed_out = "boolean",
     refitted = "+boolean",
+    imported = "+boolean",
     counted = "+string",
     left_out = "+string[]",
     accuracy = "+number?",

@@ -37,7 +37,7 @@ json_version <- 3L
 #' unlink(path)
 #' @export
 write_tree <- function(fit, path) {
-  fit <- as_current(fit)
+  fit <- as_standalone(fit)
   check_path(path)
   check_storable_terms(fit)
   values <- fit_sections(forget_labels(fit))

@@ -35,7 +35,7 @@ fit_sections <- function(fit) {
       dropped_zero = fit$dropped[["zero"]],
       fit[c("limits", "shrink", "proven", "timed_out")],
       list(refitted = fit$refitted, counted = fit$counted),
-      list(left_out = fit$terms$left_out),
+      list(imported = fit$imported, left_out = fit$terms$left_out),
       if (is_guided(settings)) fit$scores[names(fit$scores) %in% class_scores]
     ),
     path = fit$path,
@@ -88,6 +88,7 @@ sections_fit <- function(s) {
     scores = training[c("rmse", "rsq")]
   )
   fit$refitted <- if (isTRUE(training$refitted)) TRUE
+  fit$imported <- if (isTRUE(training$imported)) TRUE
   fit$response$origin <- s$response$origin
   fit$terms$left_out <- training$left_out
   fit$counted <- training$counted

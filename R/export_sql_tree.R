@@ -109,7 +109,7 @@ as_sql <- function(
   dialect = NULL,
   n = 3
 ) {
-  fit <- as_current(fit)
+  fit <- as_standalone(fit)
   if (!requireNamespace("DBI", quietly = TRUE)) {
     abort("package", "`as_sql()` needs the DBI package. Install it.")
   }

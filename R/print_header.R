@@ -9,6 +9,7 @@ header_lines <- function(fit) {
       max(tree$depth)
     ),
     data_lines(fit),
+    preprocessor_line(fit),
     method_line(fit),
     decision_lines(fit),
     score_lines(fit),

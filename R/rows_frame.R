@@ -3,7 +3,9 @@
 # A vector stands for the only column that the fit was given, or is one row if
 # it names the columns. A `table` has a row for each cell, and its `counts`.
 new_frame <- function(fit, data, argument = "newdata") {
-  data <- preprocess(fit, data, argument)
+  if (!is.null(fit$preprocessor$blueprint)) {
+    return(preprocess(fit, as_frame(data, argument)))
+  }
   if (is.data.frame(data)) {
     return(as_frame(data, argument))
   }

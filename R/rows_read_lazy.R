@@ -164,6 +164,7 @@ check_fingerprint <- function(rows, found) {
 
 # A lazy table whose predictors pass the checks that they would in memory.
 new_lazy_table <- function(fit, data, argument = "newdata") {
+  as_standalone(fit)
   table <- lazy_table(data, argument)
   used <- used_predictors(fit)
   terms <- fit$predictors$term[used]

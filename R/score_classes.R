@@ -147,7 +147,7 @@ confusion_matrix.cart_classifier <- tally_method(\(x) tally_confusion(x))
 class_subject <- function(..., name) {
   names <- ...names() %||% character(...length())
   at <- c(match(c("object", "", NA, "truth"), names, 0L), seq_along(names))
-  subject <- if (...length() > 0L) ...elt(at[at > 0L][1L])
+  subject <- if (...length() > 0L) tree_of(...elt(at[at > 0L][1L]))
   if (inherits(subject, "cart_regressor")) {
     abort(
       "task",

@@ -5,7 +5,7 @@ metric_subject <- function(..., metric) {
   if (...length() == 0L) {
     abort("argument", "`", metric, "()` needs two vectors or a model.")
   }
-  subject <- ...elt(match("object", ...names(), 1L))
+  subject <- tree_of(...elt(match("object", ...names(), 1L)))
   if (inherits(subject, "cart_classifier")) {
     abort_regression_only(paste0("`", metric, "()`"), "Use `class_metrics()`")
   }
@@ -130,6 +130,7 @@ pick_score <- function(metric, scores, n, p) {
 
 # A metric of any model. `weights` is a quosure, or NULL if none were given.
 score_model <- function(metric, object, newdata, truth, weights, drop) {
+  object <- tree_of(object)
   if (is_lazy(newdata) && inherits(object, "cart_regressor")) {
     fit <- as_current(object)
     rows <- read_rows(fit, newdata, weights, truth = truth)

@@ -58,6 +58,7 @@ regression_metrics.cart_regressor <- function(
 ) {
   check_dots(...)
   weights <- if (!missing(weights)) rlang::enquo(weights)
+  object <- tree_of(object)
   scores <- score_model(row_metrics, object, newdata, truth, weights, na.rm)
   row <- metrics_row(scores)
   if (inherits(object, "cart_regressor") && !is.na(row$rmse)) {

@@ -77,6 +77,9 @@ tree_rules <- function(fit) {
     prediction = node_prediction(fit, leaves),
     n = tree$n[leaves]
   )
+  if (!is.null(fit$preprocessor)) {
+    columns$code <- NULL # It would be run on the raw columns.
+  }
   list2DF(c(columns, node_sizes(fit, leaves), node_columns(fit, leaves)))
 }
 
