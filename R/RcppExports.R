@@ -45,6 +45,18 @@ core_resample <- function(data, settings, times, draw, take, buckets, threads) {
     invisible(.Call(`_cartreg_core_resample`, data, settings, times, draw, take, buckets, threads))
 }
 
+core_sorted_runs <- function(keys, rows) {
+    .Call(`_cartreg_core_sorted_runs`, keys, rows)
+}
+
+core_deal <- function(y, shuffle, count, block) {
+    .Call(`_cartreg_core_deal`, y, shuffle, count, block)
+}
+
+fixed_uniforms <- function(n) {
+    .Call(`_cartreg_fixed_uniforms`, n)
+}
+
 core_devices <- function() {
     .Call(`_cartreg_core_devices`)
 }

@@ -12,26 +12,25 @@
 assign_folds <- function(folds, data, rows, frame, settings, named) {
   rows <- unclass(rows)
   rows$used <- rows$used %||% rep(TRUE, frame$rows)
-  rows$counts <- rows$counts %||% rep(1, frame$rows)
+  counts <- rows$counts
+  rows$counts <- counts %||% rep(1, frame$rows)
   if (is_fold_list(folds)) {
     return(listed_folds(read_fold_list(folds, frame), rows))
   }
   if (length(folds) != 1L) {
     return(labelled_folds(folds, rows))
   }
-  if (sum(rows$counts[rows$used]) == 1) {
+  runs <- identical_rows(data, rows, counts)
+  if (sum(runs$cases) == 1) {
     return(NULL)
   }
-  runs <- identical_rows(data, rows)
   auto <- settings$prune == "auto"
   one_part <- auto && !"folds" %in% named && runs$units > most_to_cross_validate
   count <- if (one_part) 5L else min(folds, runs$units)
   dealt <- deal_cases(runs, count, auto, !is.null(data$layout$classes))
-  tests <- share_among_rows(dealt, runs, rows$counts)
-  kept <- order(tests$fold, tests$row, method = "radix")
-  if (one_part) {
-    kept <- kept[tests$fold[kept] == 1L]
-  }
+  tests <- share_among_rows(dealt, runs, counts)
+  kept <- if (one_part) which(tests$fold == 1L) else seq_along(tests$fold)
+  kept <- kept[order(tests$fold[kept], tests$row[kept], method = "radix")]
   tests <- lapply(tests, `[`, kept)
   tests$fold <- cumsum(c(TRUE, diff(tests$fold) > 0L))
   tests
@@ -88,28 +87,28 @@ labelled_folds <- function(labels, rows) {
 # Only the response may guide the deal. Were each run shared out evenly, a fold
 # would mirror the other rows, noise included, and favour the largest tree.
 deal_cases <- function(runs, count, fixed, classes) {
-  large <- !runs$copies & runs$cases > max(20, 2 * count)
-  cards <- if (runs$copies) 1 else runs$cases
-  run <- rep(seq_along(large), cards * !large)
+  large <- which(runs$cases > if (runs$copies) Inf else max(20, 2 * count))
+  run <- seq_along(runs$cases)
+  if (runs$units > length(run)) {
+    run <- rep(run, replace(runs$cases, large, 0))
+  }
   n <- length(run)
-  y <- runs$response[run]
   shuffle <- if (fixed) {
     fixed_uniforms(n)
   } else {
-    replace(integer(n), order(runs$first[run]), sample.int(n))
+    replace(double(n), order(runs$first[run]), sample.int(n))
   }
-  strata <- if (classes) y else fixed * ((match(y, y) - 1L) %/% count)
-  fold <- integer(n)
-  fold[order(strata, shuffle, method = "radix")] <- rep_len(seq_len(count), n)
+  y <- if (classes || fixed) runs$response[run] else double(n)
+  fold <- core(core_deal(y, shuffle, count, if (classes) 1L else count))
   dealt <- list(
     run = run,
     fold = fold,
     cases = if (runs$copies) runs$cases else rep(1, n)
   )
-  if (!any(large)) {
+  if (length(large) == 0L) {
     return(dealt)
   }
-  dealt <- Map(c, dealt, split_runs(which(large), runs$cases, count, fixed))
+  dealt <- Map(c, dealt, split_runs(large, runs$cases, count, fixed))
   lapply(dealt, `[`, order(dealt$run))
 }
 
@@ -130,23 +129,29 @@ split_runs <- function(run, cases, count, fixed) {
   )
 }
 
-# The same numbers between 0 and 1 on every machine, without R's generator. The
-# modulus is a prime below 2^26, so doubles hold every product exactly.
-fixed_uniforms <- function(n) {
-  prime <- 67108859
-  x <- (seq_len(n) * 1299709) %% prime
-  x <- (x * x + 15485863) %% prime
-  ((x * x) %% prime + 0.5) / prime
-}
-
 # The dealt parts and the sorted rows cover the same cases in the same order, so
 # a test ends wherever either does.
 share_among_rows <- function(dealt, runs, counts) {
-  part_ends <- cumsum(dealt$cases)
-  ends <- row_ends <- cumsum(counts[runs$sorted])
-  if (!identical(part_ends, row_ends)) {
-    ends <- sort(union(part_ends, row_ends))
+  if (
+    is.null(counts) &&
+      length(dealt$run) == length(runs$sorted) &&
+      all(dealt$cases == 1)
+  ) {
+    ones <- dealt$cases
+    return(list(
+      row = runs$sorted,
+      fold = dealt$fold,
+      cases = ones,
+      together = ones
+    ))
   }
+  part_ends <- cumsum(dealt$cases)
+  row_ends <- if (is.null(counts)) {
+    seq_along(runs$sorted)
+  } else {
+    cumsum(counts[runs$sorted])
+  }
+  ends <- sort(union(part_ends, row_ends))
   part <- findInterval(ends - 1, part_ends) + 1L
   tests <- list(
     row = runs$sorted[findInterval(ends - 1, row_ends) + 1L],

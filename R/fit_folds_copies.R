@@ -8,36 +8,28 @@
 # columns nor a column's units matter. For each run of identical rows, the result
 # has its `first` row, `response` and `cases`. It also says whether repeats are
 # `copies`, and how many `units` can be held out separately.
-identical_rows <- function(data, rows) {
+identical_rows <- function(data, rows, counts) {
   columns <- data$columns[order(as.character(data$names), method = "radix")]
   keys <- c(list(data$response), columns, rows[c("weights", "exposure")])
   keys <- keys[lengths(keys) > 0L]
-  runs <- sorted_runs(keys, rows$used)
-  ends <- c(runs$starts[-1L] - 1L, length(runs$sorted))
-  runs$cases <- diff(c(0, cumsum(rows$counts[runs$sorted])[ends]))
+  runs <- sorted_runs(keys, which(rows$used))
+  ends <- c(runs$starts[-1L] - 1, length(runs$sorted))
+  runs$cases <- if (is.null(counts)) {
+    ends - runs$starts + 1
+  } else {
+    diff(c(0, cumsum(counts[runs$sorted])[ends]))
+  }
   runs$first <- runs$sorted[runs$starts]
   runs$response <- data$response[runs$first]
-  runs$copies <- any(runs$cases > 1) && !repeat_by_nature(runs, data$columns)
+  runs$copies <- max(runs$cases) > 1 && !repeat_by_nature(runs, data$columns)
   runs$units <- if (runs$copies) length(ends) else sum(runs$cases)
   runs
 }
 
-# The rows that are `used`, `sorted` by a list of vectors, and the position in
-# that order at which each run of ties `starts`.
-sorted_runs <- function(keys, used) {
-  sorted <- do.call(order, c(unname(keys), method = "radix"))
-  sorted <- sorted[used[sorted]]
-  tied <- seq_along(sorted)[-1L]
-  for (key in keys) {
-    this <- key[sorted[tied]]
-    last <- key[sorted[tied - 1L]]
-    tied <- tied[which(this == last | (is.na(this) & is.na(last)))]
-    if (length(tied) == 0L) {
-      break
-    }
-  }
-  starts <- replace(rep(TRUE, length(sorted)), tied, FALSE)
-  list(sorted = sorted, starts = which(starts))
+# Some `rows`, `sorted` by a list of vectors, and the position in that order at
+# which each run of ties `starts`.
+sorted_runs <- function(keys, rows) {
+  core(core_sorted_runs(lapply(keys, as.double), rows))
 }
 
 # Copying never gives the same predictors another response, so repeats are
@@ -49,7 +41,7 @@ repeat_by_nature <- function(runs, columns) {
     return(TRUE)
   }
   columns <- lapply(columns, `[`, runs$first)
-  alike <- sorted_runs(columns, rep(TRUE, length(runs$first)))
+  alike <- sorted_runs(columns, seq_along(runs$first))
   mixed <- diff(c(alike$starts, length(runs$first) + 1L)) > 1L
   repeated <- mixed | runs$cases[alike$sorted[alike$starts]] > 1
   cases <- sum(runs$cases)

@@ -168,6 +168,40 @@ BEGIN_RCPP
     return R_NilValue;
 END_RCPP
 }
+// core_sorted_runs
+Rcpp::List core_sorted_runs(const Rcpp::List& keys, const Rcpp::IntegerVector& rows);
+RcppExport SEXP _cartreg_core_sorted_runs(SEXP keysSEXP, SEXP rowsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type keys(keysSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_sorted_runs(keys, rows));
+    return rcpp_result_gen;
+END_RCPP
+}
+// core_deal
+Rcpp::IntegerVector core_deal(SEXP y, SEXP shuffle, int count, int block);
+RcppExport SEXP _cartreg_core_deal(SEXP ySEXP, SEXP shuffleSEXP, SEXP countSEXP, SEXP blockSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type shuffle(shuffleSEXP);
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type block(blockSEXP);
+    rcpp_result_gen = Rcpp::wrap(core_deal(y, shuffle, count, block));
+    return rcpp_result_gen;
+END_RCPP
+}
+// fixed_uniforms
+Rcpp::NumericVector fixed_uniforms(int n);
+RcppExport SEXP _cartreg_fixed_uniforms(SEXP nSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type n(nSEXP);
+    rcpp_result_gen = Rcpp::wrap(fixed_uniforms(n));
+    return rcpp_result_gen;
+END_RCPP
+}
 // core_devices
 Rcpp::List core_devices();
 RcppExport SEXP _cartreg_core_devices() {
@@ -303,6 +337,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_candidates", (DL_FUNC) &_cartreg_core_candidates, 5},
     {"_cartreg_core_stops", (DL_FUNC) &_cartreg_core_stops, 3},
     {"_cartreg_core_resample", (DL_FUNC) &_cartreg_core_resample, 7},
+    {"_cartreg_core_sorted_runs", (DL_FUNC) &_cartreg_core_sorted_runs, 2},
+    {"_cartreg_core_deal", (DL_FUNC) &_cartreg_core_deal, 4},
+    {"_cartreg_fixed_uniforms", (DL_FUNC) &_cartreg_fixed_uniforms, 1},
     {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
     {"_cartreg_core_fit_lazy", (DL_FUNC) &_cartreg_core_fit_lazy, 5},
     {"_cartreg_core_node_sums", (DL_FUNC) &_cartreg_core_node_sums, 5},

@@ -1,11 +1,13 @@
 #include "core/fit/cross_validate.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <stdexcept>
 #include <utility>
 
+#include "core/data/partition.h"
 #include "core/tree/prune.h"
 
 namespace cartreg {
@@ -41,6 +43,39 @@ struct Tally {
     return scatter + squares * (mean - m) * (mean - m);
   }
 };
+
+// The sizes at which a node is a leaf, and the losses of its tests.
+struct LeafRun {
+  Index first;
+  Index end;
+  Tally tally;
+};
+
+// A run's tally is added to the few segments of a segment tree that cover it,
+// and these are then pushed down. Most runs go on to the largest size, and need
+// only a running sum.
+std::vector<Tally> by_size(const std::vector<std::vector<LeafRun>>& runs,
+                           std::size_t sizes) {
+  std::vector<Tally> segments(2 * sizes);
+  std::vector<Tally> sums(sizes);
+  for (const std::vector<LeafRun>& some : runs) {
+    for (const LeafRun& run : some) {
+      if (run.end == sizes) {
+        sums[run.first].add(run.tally);
+        continue;
+      }
+      for (std::size_t first = sizes + run.first, end = sizes + run.end;
+           first < end; first /= 2, end /= 2) {
+        if (first % 2 == 1) segments[first++].add(run.tally);
+        if (end % 2 == 1) segments[--end].add(run.tally);
+      }
+    }
+  }
+  for (std::size_t k = 2; k < 2 * sizes; ++k) segments[k].add(segments[k / 2]);
+  for (std::size_t k = 1; k < sizes; ++k) sums[k].add(sums[k - 1]);
+  for (std::size_t k = 0; k < sizes; ++k) sums[k].add(segments[sizes + k]);
+  return sums;
+}
 
 double case_weight(const Sample& sample, Index row) {
   return sample.weight(row) / sample.cases(row);
@@ -149,6 +184,7 @@ class FoldTree {
       tree_.nodes[0].value = total / weight;
     }
     leaves_ = plan.settings.leaf_model->fitter(tree_, *part_, part_->rows());
+    route();
   }
 
   void shrink(double strength, Monitor& monitor) {
@@ -160,13 +196,15 @@ class FoldTree {
   void trim() {
     leaves_.reset();
     part_.reset();
-    std::vector<bool> reached(tree_.size());
-    for (const Test& test : fold_.tests)
-      tree_.descend(table(), test.row, [&](Index i) { reached[i] = true; });
     for (Index i = 0; i < tree_.size(); ++i) {
-      if (!reached[i]) tree_.nodes[i].penalty = 0;
+      if (ranges_[i].size == 0) tree_.nodes[i].penalty = 0;
     }
-    prune(tree_, 0);
+    const std::vector<Index> into = prune(tree_, 0);
+    for (Index i = 1; i < into.size(); ++i) {
+      if (into[i] != into[i - 1]) ranges_[into[i]] = ranges_[i];
+    }
+    ranges_.resize(tree_.size());
+    ranges_.shrink_to_fit();
     tree_.nodes.shrink_to_fit();
     tree_.equations.shrink_to_fit();
     tree_.shares.shrink_to_fit();
@@ -175,75 +213,147 @@ class FoldTree {
   // The losses of the tests when the tree is pruned at each of the `probes`,
   // less any that they have at the penalty `baseline`.
   std::vector<Tally> tally(const std::vector<double>& probes,
+                           const Workers& workers,
                            std::optional<double> baseline = {}) const {
-    const auto loss = [&](Index node, Index row) {
-      return plan_.settings.loss->score_at(tree_, node, plan_.sample, row) /
-             plan_.score_unit;
+    Buffer<double> bases(routed_.size(), 0);
+    if (baseline)
+      each_leaf(*baseline,
+                [&](Index leaf, Index k) { bases[k] = loss(leaf, k); });
+    const auto first_split = [&](const Node& node) {
+      const auto is_leaf = [&](double cp) {
+        return collapses(node.penalty, cp);
+      };
+      return static_cast<Index>(
+          (node.is_leaf()
+               ? probes.end()
+               : std::partition_point(probes.begin(), probes.end(), is_leaf)) -
+          probes.begin());
     };
-    std::vector<Tally> by_node(tree_.size());
-    for (const Test& test : fold_.tests) {
-      const Index row = test.row;
-      const double w = case_weight(plan_.sample, row);
-      const double base = baseline ? loss(leaf_at(*baseline, row), row) : 0;
-      tree_.descend(table(), row, [&](Index node) {
-        const double e = loss(node, row) - base;
-        by_node[node].add(
-            {test.cases * w * e, test.cases * test.together * w * w, e});
-      });
-    }
-    return by_size(by_node, probes);
+    constexpr std::size_t kNodesPerTask = 4096;
+    std::vector<std::vector<LeafRun>> runs((tree_.size() - 1) / kNodesPerTask +
+                                           1);
+    workers.for_each(runs.size(), [&](std::size_t task) {
+      const auto first = static_cast<Index>(task * kNodesPerTask);
+      const auto end = std::min<Index>(first + kNodesPerTask, tree_.size());
+      Buffer<double> losses;
+      Buffer<Index> split_from(end - first);
+      for (Index i = first; i < end; ++i) {
+        const Node& node = tree_.nodes[i];
+        const Index from = i == 0 ? 0
+                           : node.parent >= first
+                               ? split_from[node.parent - first]
+                               : first_split(tree_.nodes[node.parent]);
+        const Index to = from == probes.size() ? from : first_split(node);
+        split_from[i - first] = to;
+        if (from < to && ranges_[i].size > 0)
+          runs[task].push_back({from, to, tally_node(i, bases, losses)});
+      }
+    });
+    return by_size(runs, probes.size());
   }
 
   // Writes the tests' predictions to a column, or to one for each class.
   void predict(double cp, double* to, std::size_t height) const {
-    for (const Test& test : fold_.tests) {
-      const Index leaf = leaf_at(cp, test.row);
-      *to = tree_.predict(leaf, table(), test.row);
-      for (std::size_t k = 0; k < tree_.classes; ++k)
-        to[k * height] = tree_.shares_of(leaf)[k];
-      ++to;
-    }
+    each_leaf(cp, [&](Index leaf, Index k) {
+      const auto [row, test] = routed_[k];
+      to[test] = tree_.predict(leaf, plan_.sample.table(), row);
+      if (tree_.classes == 0) return;
+      std::array<double, kMostClasses> shares;
+      tree_.probabilities(leaf, plan_.sample.table(), row, shares.data());
+      for (std::size_t c = 0; c < tree_.classes; ++c)
+        to[c * height + test] = shares[c];
+    });
   }
 
  private:
-  const Table& table() const { return plan_.sample.table(); }
+  struct Routed {
+    Index row;
+    Index test;
+  };
+  struct Range {
+    Index first = 0;
+    Index size = 0;
+  };
+  // A test's response, and its factors in a tally's `total` and `squares`.
+  struct Scored {
+    double y;
+    double weight;
+    double square;
+  };
 
-  Index leaf_at(double cp, Index row) const {
-    Index leaf = 0;
-    tree_.descend(table(), row, [&](Index node) {
-      if (!collapses(tree_.nodes[tree_.nodes[node].parent].penalty, cp))
-        leaf = node;
-    });
-    return leaf;
+  // Puts the tests in order of their leaves, so that each node's are a range.
+  void route() {
+    for (const Test& test : fold_.tests)
+      routed_.push_back({test.row, static_cast<Index>(routed_.size())});
+    ranges_.resize(tree_.size());
+    ranges_[0].size = static_cast<Index>(routed_.size());
+    for (Index i = 0; i < tree_.size(); ++i) {
+      const Node& node = tree_.nodes[i];
+      const auto [first, size] = ranges_[i];
+      if (node.is_leaf() || size == 0) continue;
+      const double* x = plan_.sample.table().columns[node.split.column].values;
+      Routed* tests = routed_.data() + first;
+      Sides sides{Buffer<std::uint8_t>(size)};
+      for (Index k = 0; k < size; ++k) {
+        sides.left[k] = node.split.goes_left(x[tests[k].row]) ? 1 : 0;
+        sides.left_count += sides.left[k];
+      }
+      sides.partition(tests);
+      ranges_[i + 1] = {first, sides.left_count};
+      ranges_[node.right] = {first + sides.left_count, size - sides.left_count};
+    }
+    scored_.reserve(routed_.size());
+    for (const auto [row, k] : routed_) {
+      const Test& test = fold_.tests[k];
+      const double w = case_weight(plan_.sample, row);
+      scored_.push_back({plan_.sample.y(row), test.cases * w,
+                         test.cases * test.together * w * w});
+    }
   }
 
-  // A node is a leaf in a run of sizes. Its tally is added to the few segments
-  // of a segment tree that cover the run, and these are then pushed down.
-  std::vector<Tally> by_size(const std::vector<Tally>& by_node,
-                             const std::vector<double>& probes) const {
-    const std::size_t sizes = probes.size();
-    std::vector<Tally> segments(2 * sizes);
-    std::vector<std::size_t> split_from(tree_.size());
-    for (Index i = 0; i < tree_.size(); ++i) {
-      if (by_node[i].squares == 0) continue;
+  // Calls visit(leaf, k) with each of `routed_` and its leaf at this penalty.
+  template <class Visit>
+  void each_leaf(double cp, Visit&& visit) const {
+    for (Index i = 0; i < tree_.size();) {
       const Node& node = tree_.nodes[i];
-      const auto is_leaf = [&](double cp) {
-        return node.is_leaf() || collapses(node.penalty, cp);
-      };
-      split_from[i] =
-          std::partition_point(probes.begin(), probes.end(), is_leaf) -
-          probes.begin();
-      std::size_t first = sizes + (i == 0 ? 0 : split_from[node.parent]);
-      for (std::size_t end = sizes + split_from[i]; first < end;
-           first /= 2, end /= 2) {
-        if (first % 2 == 1) segments[first++].add(by_node[i]);
-        if (end % 2 == 1) segments[--end].add(by_node[i]);
+      if (!node.is_leaf() && !collapses(node.penalty, cp)) {
+        ++i;
+        continue;
       }
+      for (Index k = 0; k < ranges_[i].size; ++k)
+        visit(i, ranges_[i].first + k);
+      i = tree_.branch_end(i);
     }
-    for (std::size_t k = 2; k < segments.size(); ++k)
-      segments[k].add(segments[k / 2]);
-    return {segments.begin() + static_cast<std::ptrdiff_t>(sizes),
-            segments.end()};
+  }
+
+  // A leaf of one number needs no trip to the test's row in the table.
+  double loss(Index node, Index k) const {
+    const LossFunction& loss = *plan_.settings.loss;
+    return (tree_.classes == 0 && tree_.equations.empty()
+                ? loss.row_loss(scored_[k].y, tree_.nodes[node].value)
+                : loss.score_at(tree_, node, plan_.sample, routed_[k].row)) /
+           plan_.score_unit;
+  }
+
+  // The mean is measured from one of the losses, so equal ones have no scatter.
+  Tally tally_node(Index node, const Buffer<double>& bases,
+                   Buffer<double>& losses) const {
+    const auto [first, size] = ranges_[node];
+    const Scored* tests = &scored_[first];
+    losses.resize(size);
+    for (Index k = 0; k < size; ++k)
+      losses[k] = loss(node, first + k) - bases[first + k];
+    Tally sum;
+    for (Index k = 0; k < size; ++k) {
+      sum.total += tests[k].weight * losses[k];
+      sum.squares += tests[k].square;
+      sum.mean += tests[k].square * (losses[k] - losses[0]);
+    }
+    sum.mean = losses[0] + sum.mean / sum.squares;
+    for (Index k = 0; k < size; ++k)
+      sum.scatter +=
+          tests[k].square * (losses[k] - sum.mean) * (losses[k] - sum.mean);
+    return sum;
   }
 
   const CrossValidation& plan_;
@@ -252,6 +362,9 @@ class FoldTree {
   Tree tree_;
   std::unique_ptr<LeafFitter> leaves_;
   double strength_ = kNaN;  // that the leaves were last fitted with
+  std::vector<Routed> routed_;
+  std::vector<Scored> scored_;  // in the same order
+  std::vector<Range> ranges_;   // of `routed_`, by node
 };
 
 // Errors this close are equal, so that the simpler model wins.
@@ -290,6 +403,7 @@ class Validator {
         return no_worse(best.error[k], limit);
       });
     } else if (plan_.rule == SizeRule::kPaired && best.size > 0) {
+      probes_.resize(best.size + 1);
       best.size = paired_size(best.size, best.error[best.size]);
     }
     best.held_out = predictions(probes_[best.size]);
@@ -306,9 +420,10 @@ class Validator {
                                 Score&& score) const {
     std::vector<Curve> curves(count, Curve(probes_.size()));
     std::vector<Tallies> batch;
+    // A thread waits for the others only at the end of a batch.
+    const std::size_t turns = probes_.size() * count < 1 << 14 ? 8 : 1;
     for (std::size_t first = 0; first < trees_.size(); first += batch.size()) {
-      batch.resize(
-          std::min<std::size_t>(workers.threads(), trees_.size() - first));
+      batch.resize(std::min(turns * workers.threads(), trees_.size() - first));
       workers.for_nodes(batch.size(), [&](std::size_t k, const Workers& team) {
         team.monitor().check();
         batch[k] = score(first + k, team);
@@ -335,9 +450,9 @@ class Validator {
           Tallies tallies;
           for (const double strength : strengths) {
             tree->shrink(strength, team.monitor());
-            tallies.push_back(tree->tally(probes_));
+            tallies.push_back(tree->tally(probes_, team));
           }
-          if (last) tree->trim();
+          if (last && trees_.size() > 1) tree->trim();
           if (!last && k >= kMostKeptWhole) tree.reset();
           return tallies;
         });
@@ -379,8 +494,8 @@ class Validator {
   std::size_t paired_size(std::size_t best, double least) const {
     const Validated excess =
         gather(1, workers_.for_values(plan_.sample.rows().size()),
-               [&](std::size_t k, const Workers& /*team*/) {
-                 return Tallies{trees_[k]->tally(probes_, probes_[best])};
+               [&](std::size_t k, const Workers& team) {
+                 return Tallies{trees_[k]->tally(probes_, team, probes_[best])};
                })[0];
     return smallest_size(best, [&](std::size_t k) {
       return no_worse(excess.error[k], excess.standard_error[k]) &&

@@ -45,7 +45,8 @@ Fit fit(const Sample& sample, RowStore& store, const Request& request,
   for (Index j = 0; j < has_missing.size(); ++j)
     has_missing[j] = store.has_missing(j);
 
-  const auto search = request.search({sample, store, settings, folds}, workers);
+  const auto search =
+      request.search({sample, store, settings, folds, request.cp}, workers);
   Grown grown = search->grow(workers);
   const auto leaves =
       settings.leaf_model->fitter(grown.tree, sample, sample.rows());

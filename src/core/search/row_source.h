@@ -24,6 +24,7 @@ class CompactColumns;
 struct KnownSums;
 class LocalRows;
 class LossFunction;
+class RowMajorColumns;
 class SortedColumns;
 
 // A node yet to be searched. If the rows were laid out leaf by leaf it would
@@ -38,6 +39,7 @@ struct OpenNode {
   std::shared_ptr<SortedColumns> sorted;  // null while on the bucket path
   std::shared_ptr<const CompactColumns> compact = nullptr;  // an ancestor's
   std::shared_ptr<KnownSums> known = nullptr;  // kept by its source
+  const RowMajorColumns* by_row = nullptr;  // the table, if it was copied so
 
   Index size() const { return end - begin; }
 };

@@ -21,7 +21,8 @@ struct SearchInput {
   const Sample& sample;
   RowStore& store;  // holds the sample's rows
   const Settings& settings;
-  Index folds;  // how many more trees will be asked for
+  Index folds;    // how many more trees will be asked for
+  double cp = 0;  // branches that collapse at this penalty need not be grown
 };
 
 class Search {

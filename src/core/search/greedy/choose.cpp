@@ -10,8 +10,8 @@ namespace cartreg {
 namespace {
 
 // The cut of column j that wins the tie among those that score `floor`.
-Choice break_ties(const SplitRules& node, Index j, double floor,
-                  ScanColumn scan) {
+std::optional<Choice> break_ties(const SplitRules& node, Index j, double floor,
+                                 ScanColumn scan) {
   Choice choice{};
   Index after = kUnlimited;
   double left = 0;
@@ -33,8 +33,7 @@ Choice break_ties(const SplitRules& node, Index j, double floor,
   const CutScan::Visit visit(consider);
   CutScan out(node, floor, &visit);
   scan(j, out);
-  if (after == kUnlimited)
-    throw std::logic_error("The best split was not found again.");
+  if (after == kUnlimited) return std::nullopt;
   return choice;
 }
 
@@ -59,26 +58,31 @@ Split Candidate::split(const SplitRules& node, Index most) const {
 }
 
 std::optional<Choice> choose_split(const SplitRules& node, double reached,
-                                   const Workers& workers, ScanColumn scan) {
+                                   const Workers& workers, ScanColumn scan,
+                                   const double* known) {
   const Index width = node.table.width();
   Scratch<double> room(width);
   double* const scores = room.data();
-  std::fill_n(scores, width, -kInfinity);
-  std::atomic<double> rival{reached};
+  double best = reached;
+  for (Index j = 0; j < width; ++j) {
+    scores[j] = known != nullptr ? known[j] : kNaN;
+    best = std::max(best, scores[j]);
+  }
+  std::atomic<double> rival{best};
   // Every legal split of two rows is the same one, so the first wins.
   const bool is_pair = node.n == 2 && !node.settings.self_sized;
   bool parted = false;
   (is_pair ? workers.alone() : workers).for_each(width, [&](std::size_t j) {
+    if (parted || !std::isnan(scores[j])) return;
     if (node.n > 1000) workers.monitor().check();
-    if (parted) return;
-    scores[j] = raise(rival, [&](double known) {
-      CutScan out(node, known);
+    scores[j] = raise(rival, [&](double to_beat) {
+      CutScan out(node, to_beat);
       scan(static_cast<Index>(j), out);
       return out.best();
     });
     if (is_pair) parted = std::isfinite(scores[j]);
   });
-  double best = -kInfinity;
+  best = -kInfinity;
   for (Index j = 0; j < width; ++j) best = std::max(best, scores[j]);
   // Only a penalty can make a split worse than none.
   if (!std::isfinite(best) || best < -node.summary.gain_slack)
@@ -86,8 +90,11 @@ std::optional<Choice> choose_split(const SplitRules& node, double reached,
 
   const double floor = node.tie_with(best);
   Index winner = 0;
-  while (scores[winner] < floor) ++winner;
-  return break_ties(node, winner, floor, scan);
+  while (!(scores[winner] >= floor)) ++winner;
+  if (auto choice = break_ties(node, winner, floor, scan)) return choice;
+  // A known score was rounded in another way, and may just miss the tie here.
+  if (known != nullptr) return choose_split(node, reached, workers, scan);
+  throw std::logic_error("The best split was not found again.");
 }
 
 }  // namespace cartreg

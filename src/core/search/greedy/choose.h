@@ -24,8 +24,10 @@ using ScanColumn = FunctionRef<void(Index, CutScan&)>;
 
 // Ties go to the earliest column, then to the lowest cut, and then to the one
 // that sends missing values to the larger child. The result is empty if no
-// split is legal. No gain below `reached` is of interest.
+// split is legal. No gain below `reached` is of interest. If there
+// are `known` scores, only the winner and the columns with NaN are scanned.
 std::optional<Choice> choose_split(const SplitRules& node, double reached,
-                                   const Workers& workers, ScanColumn scan);
+                                   const Workers& workers, ScanColumn scan,
+                                   const double* known = nullptr);
 
 }  // namespace cartreg

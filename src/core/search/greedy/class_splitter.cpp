@@ -2,6 +2,12 @@
 #include "core/search/greedy/examine.h"
 
 namespace cartreg {
+
+inline double squared_error_scale(const Impurity<2>& /*loss*/,
+                                  Measure measure) {
+  return measure == Measure::kGini ? 2 : 0;
+}
+
 namespace {
 
 template <Index Width>

@@ -59,6 +59,30 @@ const SortedColumns& sorted_columns(OpenNode& open_node, const NodeRows& rows,
   return *open_node.sorted;
 }
 
+std::optional<Choice> search_sorted(
+    const SplitRules& node, NodeRows rows, OpenNode& open_node, double scale,
+    const Workers& workers,
+    FunctionRef<void(const NodeRows&, Index, Run, CutScan&)> scan) {
+  // More rows than this would leave the cache before their next column is read.
+  constexpr Index kMostByRow = 4096;
+  const bool by_row = open_node.by_row != nullptr && rows.n <= kMostByRow &&
+                      rows.table == &open_node.memory->table();
+  Scratch<Index> places(by_row ? rows.n : 0);
+  if (by_row) rows = open_node.by_row->read(rows, places.data());
+  const SortedColumns& sorted = sorted_columns(open_node, rows, workers);
+  Scratch<double> gains(node.table.width());
+  const bool quick = scale > 0 && rows.n > 2;
+  if (quick)
+    sorted.best_gains(node, rows.y, open_node.begin, scale, gains.data(),
+                      workers);
+  return choose_split(
+      node, -kInfinity, workers,
+      [&](Index j, CutScan& out) {
+        scan(rows, j, sorted.column(j, open_node.begin, rows.n), out);
+      },
+      quick ? gains.data() : nullptr);
+}
+
 std::vector<CandidateSplit> list_candidates(
     const SplitRules& node, const NodeRows& rows, const Split* own,
     const Workers& workers, FunctionRef<void(Index, Run, CutScan&)> scan) {

@@ -22,6 +22,13 @@ NodeRows rows_in_memory(const OpenNode& open_node);
 const SortedColumns& sorted_columns(OpenNode& open_node, const NodeRows& rows,
                                     const Workers& workers);
 
+// Chooses among a node's sorted columns. `scale` is its
+// `squared_error_scale()`.
+std::optional<Choice> search_sorted(
+    const SplitRules& node, NodeRows rows, OpenNode& open_node, double scale,
+    const Workers& workers,
+    FunctionRef<void(const NodeRows&, Index, Run, CutScan&)> scan);
+
 // A child's loss for teaching, where mere rounding shows as 0.
 inline double shown_loss(const Summary& node, double loss) {
   return loss > node.gain_slack ? loss : 0;
@@ -31,6 +38,13 @@ inline double shown_loss(const Summary& node, double loss) {
 std::vector<CandidateSplit> list_candidates(
     const SplitRules& node, const NodeRows& rows, const Split* own,
     const Workers& workers, FunctionRef<void(Index, Run, CutScan&)> scan);
+
+// If a loss is a multiple of the responses' squared error, that multiple, and
+// otherwise 0. Overloads for such losses are beside their splitters.
+template <class Loss, class... Parameter>
+double squared_error_scale(const Loss& /*loss*/, Parameter... /*parameter*/) {
+  return 0;
+}
 
 // A loss that needs its rows at hand.
 template <class Loss, class... Parameter>
@@ -88,12 +102,13 @@ class RowSplitter : public Splitter {
   // Sets the choice of a node in memory, by sorting.
   virtual void search(const NodeContext<Loss>& node, const NodeRows& rows,
                       SplitSearch& split_search, const Workers& workers) const {
-    const Index begin = split_search.open_node.begin;
-    const SortedColumns& sorted =
-        sorted_columns(split_search.open_node, rows, workers);
-    split_search.choice =
-        choose_split(node, -kInfinity, workers, [&](Index j, CutScan& out) {
-          with_sorted_cuts(node, rows, j, sorted.column(j, begin, rows.n), out);
+    split_search.choice = search_sorted(
+        node, rows, split_search.open_node,
+        rows.w == nullptr
+            ? squared_error_scale(node.loss, std::get<Parameter>(parameter_)...)
+            : 0,
+        workers, [&](const NodeRows& near, Index j, Run run, CutScan& out) {
+          with_sorted_cuts(node, near, j, run, out);
         });
   }
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "core/search/greedy/sorted_search.h"
 #include "core/search/splitter.h"
 
 namespace cartreg {
@@ -87,9 +88,16 @@ void make_children(SplitSearch& split_search, const Table& table,
         values[k] != choice.values[k]
             ? Bounds{values[k], values[k]}
             : choice.split.narrow(parent.bounds, direction, middle, k == 0);
-    split_search.children[k] = {
-        ends[k],          ends[k + 1],   parent.depth + 1, bounds,
-        choice.values[k], parent.memory, parent.sorted,    parent.compact};
+    OpenNode& child = split_search.children[k];
+    child.begin = ends[k];
+    child.end = ends[k + 1];
+    child.depth = parent.depth + 1;
+    child.bounds = bounds;
+    child.value = choice.values[k];
+    child.memory = parent.memory;
+    child.sorted = parent.sorted;
+    child.compact = parent.compact;
+    child.by_row = parent.by_row;
   }
 }
 
@@ -117,14 +125,28 @@ std::uint64_t add_up(Tree& tree, const LossFunction& loss) {
   return rows;
 }
 
+// What a search knows that saves a tree some work.
+struct Shortcuts {
+  const RowMajorColumns* by_row = nullptr;
+  // The tree will be pruned at no less than `cp`, which is a share of the
+  // root's weight times `mean_loss`, or of the root's own loss if that is NaN.
+  double cp = 0;
+  double mean_loss = kNaN;
+};
+
 class Grower {
  public:
-  Grower(RowSource& source, const Settings& settings, const Workers& workers)
-      : source_(source), settings_(settings), workers_(workers) {}
+  Grower(RowSource& source, const Settings& settings, const Workers& workers,
+         Shortcuts shortcuts = {})
+      : source_(source),
+        settings_(settings),
+        workers_(workers),
+        shortcuts_(shortcuts) {}
 
   Tree grow() {
     OpenNode root = source_.root();
     root.bounds = settings_.bounds;
+    root.by_row = shortcuts_.by_row;
     if (settings_.max_leaves != kUnlimited) {
       grow_best_first(std::move(root));
     } else {
@@ -148,7 +170,31 @@ class Grower {
                                      std::size_t{1} << levels);
   }
 
-  void examine(Batch nodes, const Workers& workers) const {
+  bool differ(const OpenNode& open_node) const {
+    if (open_node.by_row != nullptr && open_node.memory != nullptr) {
+      const NodeRows rows = open_node.memory->rows(open_node);
+      if (open_node.by_row->differ(rows.row[0], rows.row[rows.n - 1]))
+        return true;
+    }
+    return source_of(open_node).differ(open_node);
+  }
+
+  // No branch gains more than the loss of its top node, so one with less than
+  // the penalty for a leaf is sure to collapse. The margin is for rounding.
+  void prune_early(SplitSearch& split_search) {
+    Node& node = split_search.node;
+    if (node.depth == 0) {
+      const double mean = shortcuts_.mean_loss;
+      leaf_penalty_ = 0.999 * shortcuts_.cp *
+                      (std::isnan(mean) ? node.loss : mean * node.weight);
+    }
+    if (split_search.choice && node.loss + node.slack < leaf_penalty_) {
+      split_search.choice.reset();
+      node.stop = Stop::kPruned;
+    }
+  }
+
+  void examine(Batch nodes, const Workers& workers) {
     const OpenNode& first = nodes[0].open_node;
     const std::size_t values =
         std::size_t{first.size()} * source_.table().width();
@@ -158,6 +204,7 @@ class Grower {
         nodes.size() == 1 ? workers.for_values(values) : workers);
     std::vector<SplitSearch*> unmeasured;
     for (SplitSearch* split_search : nodes) {
+      prune_early(*split_search);
       if (std::isnan(split_search->node.loss) &&
           (!split_search->choice || settings_.max_leaves != kUnlimited))
         unmeasured.push_back(split_search);
@@ -165,8 +212,7 @@ class Grower {
       if (split_search->choice ||
           (stop != Stop::kNone && stop != Stop::kRefused))
         continue;
-      stop = source_of(first).differ(split_search->open_node) ? Stop::kRefused
-                                                              : Stop::kAlike;
+      stop = differ(split_search->open_node) ? Stop::kRefused : Stop::kAlike;
     }
     if (!unmeasured.empty())
       source_of(first).sum_losses(unmeasured, *settings_.loss, workers);
@@ -207,7 +253,7 @@ class Grower {
   }
 
   // Examines some open nodes: together, as far as their rows are elsewhere.
-  std::vector<SplitSearch> examine_all(std::vector<OpenNode> open_nodes) const {
+  std::vector<SplitSearch> examine_all(std::vector<OpenNode> open_nodes) {
     std::vector<SplitSearch> split_searches(open_nodes.size());
     std::vector<SplitSearch*> elsewhere;
     for (std::size_t i = 0; i < open_nodes.size(); ++i) {
@@ -346,6 +392,8 @@ class Grower {
   RowSource& source_;
   const Settings& settings_;
   const Workers& workers_;
+  Shortcuts shortcuts_;
+  double leaf_penalty_ = 0;
   Assembly assembly_;
   std::uint64_t elsewhere_ = 0;  // rows of the nodes split outside memory
 };
@@ -357,18 +405,28 @@ class GreedySearch final : public Search {
   Grown grow(const Workers& workers) override {
     const auto source =
         input_.store.source(input_.sample.rows(), input_.folds == 0, workers);
-    Grown grown{cartreg::grow(*source, input_.settings, workers)};
+    Shortcuts shortcuts;
+    if (input_.cp == 0 && RowMajorColumns::pays(input_.sample, input_.settings))
+      shortcuts.by_row = &by_row_.emplace(input_.sample.table(), workers);
+    // Best first, a branch that is pruned later still uses up leaves.
+    if (input_.settings.max_leaves == kUnlimited) shortcuts.cp = input_.cp;
+    Grown grown{Grower(*source, input_.settings, workers, shortcuts).grow()};
+    const Node& root = grown.tree.nodes[0];
+    for_folds_ = {shortcuts.by_row, shortcuts.cp, root.loss / root.weight};
+    if (input_.folds == 0) by_row_.reset();
     grown.by_leaf = source->take_rows();
     return grown;
   }
 
   Tree grow_fold(const Rows& rows, const Workers& workers) override {
-    return cartreg::grow(*input_.store.source(rows, false, workers),
-                         input_.settings, workers);
+    const auto source = input_.store.source(rows, false, workers);
+    return Grower(*source, input_.settings, workers, for_folds_).grow();
   }
 
  private:
   SearchInput input_;
+  std::optional<RowMajorColumns> by_row_;
+  Shortcuts for_folds_;
 };
 
 }  // namespace

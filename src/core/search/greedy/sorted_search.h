@@ -13,6 +13,26 @@
 
 namespace cartreg {
 
+// A copy of the table with each row's values side by side. A small node's rows
+// lie far apart, and each then costs one trip to memory, not one a column.
+class RowMajorColumns {
+ public:
+  RowMajorColumns(const Table& table, const Workers& workers);
+  RowMajorColumns(const RowMajorColumns&) = delete;
+
+  // Whether a tree is likely to repay the copy, and to need more room itself.
+  static bool pays(const Sample& sample, const Settings& settings);
+
+  // The same rows in the copy. The result borrows `places`, one for each.
+  NodeRows read(const NodeRows& rows, Index* places) const;
+  // Whether two rows differ in a value that both have.
+  bool differ(Index a, Index b) const;
+
+ private:
+  Buffer<double> values_;
+  Table table_;  // column j starts at the first row's value j
+};
+
 // Every column's order for the rows of one subtree. A node owns the same range
 // of every column, and its entries give positions from the node's start.
 class SortedColumns {
@@ -31,6 +51,11 @@ class SortedColumns {
     const Entry* first = entries_.data() + offset(j, begin);
     return {first, first + n};
   }
+
+  // Sets each column's best gain, for rows without weights whose loss is
+  // `scale` times their squared error. It is NaN where the scan must tell.
+  void best_gains(const SplitRules& node, const double* y, Index begin,
+                  double scale, double* gains, const Workers& workers) const;
 
   // Applies a split to the node that starts at `begin`.
   Sides sides(const Choice& choice, Index begin, Index n) const;
