@@ -39,7 +39,7 @@ struct OpenNode {
   std::shared_ptr<SortedColumns> sorted;  // null while on the bucket path
   std::shared_ptr<const CompactColumns> compact = nullptr;  // an ancestor's
   std::shared_ptr<KnownSums> known = nullptr;  // kept by its source
-  const RowMajorColumns* by_row = nullptr;  // the table, if it was copied so
+  const RowMajorColumns* by_row = nullptr;     // the table, if it was copied so
 
   Index size() const { return end - begin; }
 };
