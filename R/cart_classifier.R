@@ -115,7 +115,9 @@ cart_classifier <- function(
   counts = NULL,
   event = NULL,
   costs = NULL,
-  priors = NULL
+  priors = NULL,
+  search = "greedy",
+  max_terms = 60
 ) {
   check_dots(...)
   fit_call("cart_classifier", match.call(), environment())

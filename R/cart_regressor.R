@@ -229,7 +229,8 @@ cart_regressor <- function(
   power = 1.5,
   quantile = 0.5,
   use_gpu = FALSE,
-  counts = NULL
+  counts = NULL,
+  max_terms = 60
 ) {
   check_dots(...)
   fit_call("cart_regressor", match.call(), environment())

@@ -20,8 +20,9 @@ options_in_use <- function(s) {
     not_quantile = s$criterion != "quantile",
     ranks = any(s$criterion == c("absolute_error", "quantile")),
     constant = s$leaf == "constant",
-    equations = any(s$leaf == c("linear", "additive")),
+    equations = any(s$leaf == c("linear", "additive")) && s$search != "guided",
     guided = s$search == "guided",
+    not_guided = s$search != "guided",
     optimal = s$search == "optimal",
     not_greedy = s$search != "greedy",
     random_prune = any(s$prune == c("min", "1se")),
@@ -38,6 +39,7 @@ options_in_use <- function(s) {
     exposure = any(s$has_exposure),
     power = any(s$named == "power"),
     quantile = any(s$named == "quantile"),
+    max_terms = any(s$named == "max_terms"),
     folds = any(s$named == "folds"),
     counts = any(s$named == "counts"),
     subset = any(s$named == "subset"),
@@ -55,8 +57,9 @@ option_labels <- c(
   not_quantile = "`criterion` other than `\"quantile\"`",
   ranks = "`criterion = \"absolute_error\"` or `\"quantile\"`",
   constant = "`leaf = \"constant\"`",
-  equations = "`leaf = \"linear\"` or `\"additive\"`",
+  equations = "`leaf = \"linear\"` or `\"additive\"`, unless guided",
   guided = "`search = \"guided\"`",
+  not_guided = "`search` other than `\"guided\"`",
   optimal = "`search = \"optimal\"`",
   not_greedy = "`search` other than `\"greedy\"`",
   random_prune = "`prune = \"min\"` or `\"1se\"`",
@@ -99,12 +102,22 @@ option_conflicts <- local({
       )
     ),
     c("shrink", "monotone", "shrunken values need not keep their order"),
-    c("equations", "not_squares", "equations are fitted by least squares"),
-    c("equations", "monotone", "the leaves' slopes are not constrained"),
+    c(
+      "equations",
+      "not_squares",
+      "only `search = \"guided\"` fits equations under other losses"
+    ),
+    c(
+      "equations",
+      "monotone",
+      "only `search = \"guided\"` constrains the slopes"
+    ),
+    c("max_terms", "not_guided", "set `search = \"guided\"`, or leave it out"),
+    c("guided", "ranks", "a guided tree predicts a mean"),
     c(
       "guided",
       "constant",
-      "a teacher helps only equations. Set `leaf = \"additive\"`"
+      "a teacher helps only equations, so leave `leaf` out"
     ),
     c("guided", "shrink", "the teacher steadies the equations already"),
     c(

@@ -13,6 +13,14 @@ call_settings <- function(env, named, class) {
   if (!"prune" %in% named && any(size_arguments %in% named)) {
     settings$prune <- "none"
   }
+  if (settings$search == "guided") {
+    if (settings$leaf == "constant" && !"leaf" %in% named) {
+      settings$leaf <- "additive"
+    }
+    if (!"max_leaves" %in% named) {
+      settings$max_leaves <- 16
+    }
+  }
   settings
 }
 
@@ -40,6 +48,9 @@ check_settings <- function(s, task = task_object(s)) {
   )
   weight <- check_number(s$min_weight_leaf %||% 0, "min_weight_leaf", 0, finite)
   settings$min_weight_leaf <- if (weight > 0) weight
+  if (own$search == "guided" && !is.null(s$max_terms)) {
+    settings$max_terms <- count("max_terms", 0, 1000)
+  }
   settings$class_weights <- check_class_weights(s$class_weights)
   c(settings, criterion_of(s)$parameters, decision_settings(s))
 }
@@ -62,7 +73,11 @@ task_settings.cart_classifier <- function(task, s) {
   list(
     criterion = check_choice(s$criterion, "criterion", class_criteria),
     leaf = "shares",
-    search = "greedy",
+    search = check_choice(
+      s$search %||% "greedy",
+      "search",
+      c("greedy", "guided")
+    ),
     time_limit = 60
   )
 }

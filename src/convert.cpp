@@ -9,6 +9,7 @@
 
 #include "convert_tree.h"
 #include "core/leaf/fitter.h"
+#include "core/leaf/page.h"
 #include "core/search/guided/guide.h"
 #include "core/search/optimal/optimiser.h"
 #include "core/search/splitter.h"
@@ -155,7 +156,12 @@ Settings read_settings(SEXP settings, const Table& table, const Units& units,
                       number("power", number("quantile", kNaN)), table.classes);
   result.loss = make_loss(loss);
   const std::string leaf = read_word(settings, "leaf");
-  if (leaf == "linear" || leaf == "additive") {
+  if (element(settings, "max_terms") != R_NilValue) {
+    require(loss.family != LossSpec::Family::kPinball, "criterion");
+    result.max_terms = read_limit(settings, "max_terms", 0);
+    result.leaf_model = page_leaves(result.loss);
+    result.splitter = make_splitter(loss, weighted);
+  } else if (leaf == "linear" || leaf == "additive") {
     require(loss.family == LossSpec::Family::kSquared, "criterion");
     result.leaf_model = std::make_shared<EquationModel>();
     result.splitter = linear_splitter();
@@ -191,12 +197,8 @@ Request read_request(const Rcpp::List& settings, const Table& table,
   const std::string search = read_word(settings, "search");
   if (search == "optimal")
     request.search = optimal_search(Rcpp::as<double>(settings["time_limit"]));
-  if (search == "guided") {
-    const std::string leaf = read_word(settings, "leaf");
-    require(leaf == "linear" || leaf == "additive", "leaf");
+  if (element(settings, "max_terms") != R_NilValue)
     request.search = guided_search();
-    request.settings.leaf_model = guided_leaves(request.settings);
-  }
   return request;
 }
 

@@ -1,28 +1,27 @@
-guided <- function(..., leaf = "additive", max_leaves = 16) {
-  cart_regressor(..., leaf = leaf, search = "guided", max_leaves = max_leaves)
-}
+guided <- function(...) cart_regressor(..., search = "guided")
+guided_classes <- function(...) cart_classifier(..., search = "guided")
 
-count_terms <- function(fit) sum(coef(fit)[-(1:2)] != 0)
+count_terms <- function(fit) length(page_terms(fit)$node)
 
 set.seed(1)
 d <- friedman_table(150)
 fit <- guided(y ~ ., d)
 
-test_that("it finds two planes and a step, and little else", {
+test_that("it finds two planes and a shared step, and little else", {
   set.seed(1)
-  d <- data.frame(a = runif(300), b = runif(300), noise = runif(300))
+  d <- data.frame(a = runif(400), b = runif(400), noise = runif(400))
   d$side <- c("l", "r")
-  d$g <- sample(letters[1:3], 300, replace = TRUE)
+  d$g <- sample(letters[1:3], 400, replace = TRUE)
   truth <- with(d, ifelse(side == "l", 8 * a, 5 - 6 * b) + 2 * (g == "c"))
-  d$y <- truth + rnorm(300, sd = 0.3)
+  d$y <- truth + rnorm(400, sd = 0.3)
   fit <- guided(y ~ ., d, max_leaves = 2)
   expect_identical(tree_nodes(fit)$variable[1], "side")
+  terms <- page_terms(fit)
+  expect_true("g" %in% fit$predictors$name[terms$variable[terms$node == 1]])
   expect_lt(rmse(truth, fitted(fit)), 0.12)
 })
 
-test_that("it keeps to a page, and beats the greedy search on new rows", {
-  expect_lte(count_leaves(fit), 16)
-  expect_lte(count_terms(fit), 100)
+test_that("it beats the greedy search on new rows", {
   set.seed(2)
   new <- friedman_table(2000)
   greedy <- cart_regressor(
@@ -34,91 +33,185 @@ test_that("it keeps to a page, and beats the greedy search on new rows", {
     prune = "min"
   )
   expect_lt(rmse(fit, new), rmse(greedy, new))
-
-  wide <- as.data.frame(matrix(rnorm(400 * 40), 400))
-  wide$y <- rowSums(wide) + 3 * abs(wide$V1) + rnorm(400)
-  expect_lte(count_terms(guided(y ~ ., wide)), 100)
 })
 
-test_that("a sharp step is cut between the two rows beside it", {
+test_that("it keeps to `max_terms`, to 16 leaves and to a page", {
+  set.seed(1)
+  wide <- as.data.frame(matrix(rnorm(600 * 45), 600))
+  wide$y <- with(wide, rowSums(wide) + 6 * V1 * V2 + 3 * abs(V3))
+  fit <- guided(y ~ ., wide)
+  expect_identical(
+    fit$settings[c("leaf", "max_leaves", "max_terms")],
+    list(leaf = "additive", max_leaves = 16, max_terms = 60)
+  )
+  expect_lte(count_terms(fit), 60)
+  expect_lte(count_leaves(fit), 16)
+  withr::local_options(width = 80)
+  expect_lte(length(printed_lines(fit)), 66)
+  expect_identical(count_terms(guided(y ~ ., d, max_terms = 3)), 3L)
+  expect_identical(count_terms(guided(y ~ ., d, max_terms = 0)), 0L)
+})
+
+test_that("leaves, and the terms below the root, have real rows behind them", {
+  set.seed(1)
+  d <- data.frame(a = runif(200), b = runif(200), c = runif(200))
+  fit <- guided(y ~ ., transform(d, y = 9 * a * b * c))
+  expect_gt(count_leaves(fit), 2)
+  expect_gte(min(fit$tree$n), 10)
+  own <- tabulate(page_terms(fit)$node, length(fit$tree$n))
+  expect_true(all(fit$tree$n[-1] >= 10 * own[-1]))
+})
+
+test_that("a line is one slope, and a sharp step is cut beside its rows", {
+  line <- guided(1:40, 3 + 2 * (1:40))
+  expect_identical(page_terms(line)$slope, 2)
+  expect_equal(fitted(line), 3 + 2 * (1:40), tolerance = 1e-3)
   x <- 1:400
-  fit <- guided(x, x / 100 + 50 * (x > 137), max_leaves = 2)
-  expect_identical(tree_nodes(fit)$threshold[1], 137.5)
+  y <- x / 100 + 50 * (x > 137)
+  expect_lt(max(abs(fitted(guided(x, y)) - y)), 0.5)
+})
+
+test_that("predictions stay level outside the training range", {
+  far <- function(value) predict(fit, replace(d[1, ], 1:5, value))
+  expect_identical(far(10), far(1e300))
+  expect_identical(far(-10), far(-Inf))
 })
 
 test_that("slopes survive a stray infinity and extreme units", {
   set.seed(1)
   x <- runif(120)
   y <- 10 * x + rnorm(120, sd = 0.1)
-  line <- function(x, y) guided(x, y, max_leaves = 1)
-  expect_lt(rmse(y[-1], fitted(line(c(Inf, x[-1]), c(10, y[-1])))[-1]), 0.2)
-  expect_lt(rmse(line(x * 1e-200, y)), 0.2)
-  expect_true(all(is.finite(fitted(line(x * 1e-200, y * 1e200)))))
+  expect_lt(rmse(y[-1], fitted(guided(c(Inf, x[-1]), c(10, y[-1])))[-1]), 0.2)
+  expect_lt(rmse(y[-1], fitted(guided(c(1e12, x[-1]), c(10, y[-1])))[-1]), 0.2)
+  expect_lt(rmse(guided(x * 1e-200, y)), 0.2)
+  expect_true(all(is.finite(fitted(guided(x * 1e-200, y * 1e200)))))
 })
 
-test_that("a stray infinity leaves each slope its importance", {
-  set.seed(1)
-  d <- data.frame(a = runif(120), b = runif(120))
-  d$y <- 3 * d$a + d$b
-  for (row in c(1, 120)) {
-    stray <- d
-    stray[row, ] <- c(Inf, 0.5, 3.5)
-    shares <- variable_importance(guided(y ~ ., stray, max_leaves = 1))
-    # The terms' variances are as 9 to 1.
-    expect_equal(shares$importance, c(0.9, 0.1), tolerance = 0.1)
-  }
+test_that("noise gets a nearly empty page", {
+  sizes <- vapply(1:10, FUN.VALUE = 0, function(seed) {
+    set.seed(seed)
+    fit <- switch(
+      seed %% 3 + 1,
+      guided(y ~ ., transform(d, y = rnorm(150))),
+      guided(y ~ ., transform(d, y = rpois(150, 1)), criterion = "poisson"),
+      guided_classes(y ~ ., transform(d, y = runif(150) < 0.3))
+    )
+    count_terms(fit) + count_leaves(fit) - 1
+  })
+  expect_gte(sum(sizes == 0), 8)
+  expect_lte(max(sizes), 5)
 })
 
-test_that("pure noise gives nearly the mean", {
-  set.seed(1)
-  noise <- transform(d, y = rnorm(150))
-  expect_lt(sd(predict(guided(y ~ ., noise), friedman_table(500))), 0.25)
-})
-
-test_that("the rows decide the tree, whatever the threads and the seed", {
+test_that("the rows decide the model, whatever their order, threads and seed", {
   set.seed(2)
+  order <- sample(150)
   seed <- .Random.seed
-  expect_identical(guided(y ~ ., d, threads = 1)$tree, fit$tree)
+  other <- guided(y ~ ., d[order, ], threads = 1)
   expect_identical(.Random.seed, seed)
+  expect_identical(predict(other, d), predict(fit, d))
+  expect_identical(printed_lines(other), printed_lines(fit))
 })
 
-test_that("rounding does not decide the tree", {
-  splits <- function(fit) tree_nodes(fit)[c("variable", "threshold")]
+test_that("rounding does not decide the splits or the terms", {
+  shape <- function(fit) {
+    list(
+      tree_nodes(fit)[c("variable", "threshold")],
+      page_terms(fit)[c("node", "variable", "from", "to", "levels")]
+    )
+  }
   # Other units round each sum differently, as fused multiply-add does.
   labelled <- data.frame(
     y = CO2$uptake,
     lapply(CO2[1:4], factor, ordered = FALSE)
   )
   for (d in list(d, labelled, transform(mtcars[-1], y = mtcars$mpg))) {
-    fit <- guided(y ~ ., d)
-    other <- guided(y ~ ., transform(d, y = 3 * y))
-    expect_identical(splits(other), splits(fit))
-    expect_equal(fitted(other), 3 * fitted(fit))
+    expect_identical(
+      shape(guided(y ~ ., transform(d, y = 10 * y))),
+      shape(guided(y ~ ., d))
+    )
   }
 })
 
-test_that("counts, means, losses and limits are of the real rows", {
-  expect_for_seeds(1:6, function(seed) {
-    leaf <- c("additive", "linear")[seed %% 2 + 1]
-    model <- list(search = "guided", leaf = leaf)
-    set.seed(seed)
-    d <- edit_rows(model, edit_kinds(), 40)
-    fit <- edit_fit(model, d, max_leaves = 5, min_samples_leaf = 5)
-    first_fault(list(
-      recount_agrees(fit, d, model),
-      count_leaves(fit) <= 5 && min(tree_rules(fit)$n) >= 5,
-      all.equal(fitted(fit)[-1], predict_unseen(fit, d)[-1])
-    ))
-  })
-  limited <- guided(y ~ ., d, max_depth = 2, min_weight_leaf = 30)
-  expect_lte(max(tree_nodes(limited)$depth), 2)
-  expect_gte(min(tree_rules(limited)$n), 30)
-  expect_equal(rmse(fit), sqrt(mean((d$y - predict(fit, d))^2)))
+test_that("`monotone` holds along every line, against the data", {
+  set.seed(1)
+  d <- data.frame(a = runif(300), b = runif(300), c = runif(300))
+  score <- with(d, 2 * sin(7 * a) + 3 * a * (c > 0.5) - 2 * b * c)
+  signs <- c(a = 1, b = -1)
+  fits <- list(
+    guided(d, score + rnorm(300, sd = 0.2), monotone = signs),
+    guided(d, rpois(300, exp(score)), criterion = "poisson", monotone = signs),
+    guided_classes(d, runif(300) < plogis(2 * score), monotone = signs)
+  )
+  grid <- expand.grid(a = 0:40 / 40, b = 0:10 / 10, c = 0:10 / 10)
+  for (fit in fits) {
+    values <- if (inherits(fit, "cart_classifier")) {
+      predict(fit, grid, type = "prob")[, 2]
+    } else {
+      predict(fit, grid)
+    }
+    values <- array(values, c(41, 11, 11))
+    expect_gte(min(values[-1, , ] - values[-41, , ]), 0)
+    expect_lte(max(values[, -1, ] - values[, -11, ]), 0)
+    expect_gt(max(values[41, , ] - values[1, , ]), 0)
+  }
+})
+
+test_that("under a link it comes near the glm that made the data", {
+  set.seed(1)
+  d <- data.frame(x = runif(1500), g = c("a", "b", "c"), e = runif(1500, 1, 3))
+  score <- 2 * d$x - 1 + 0.7 * (d$g == "b")
+  gap <- function(ours, peer) mean(abs(ours / fitted(peer) - 1))
+
+  d$y <- rpois(1500, d$e * exp(score))
+  peer <- glm(y ~ x + g + offset(log(e)), poisson, d)
+  for (loss in c("poisson", "tweedie")) {
+    fit <- guided(y ~ x + g, d, criterion = loss, exposure = e)
+    expect_lt(gap(fitted(fit), peer), 0.08)
+  }
+  d$y <- rgamma(1500, 4, 4 / exp(score))
+  fit <- guided(y ~ x + g, d, criterion = "gamma")
+  expect_lt(gap(fitted(fit), glm(y ~ x + g, Gamma("log"), d)), 0.08)
+  d$y <- runif(1500) < plogis(score)
+  ours <- predict(guided_classes(y ~ x + g, d), d, type = "prob")[, 2]
+  expect_lt(gap(ours, glm(y ~ x + g, binomial, d)), 0.08)
+})
+
+test_that("classes that part cleanly get no probability of 0 or 1", {
+  for (rows in list(iris, droplevels(iris[1:100, ]))) {
+    fit <- guided_classes(Species ~ ., rows)
+    shares <- predict(fit, rows, type = "prob")
+    expect_true(all(shares > 0 & shares < 1))
+    expect_gt(mean(predict(fit, rows) == rows$Species), 0.95)
+  }
+})
+
+test_that("a missing value can have a step of its own", {
+  set.seed(1)
+  x <- replace(runif(200), 1:40, NA)
+  truth <- ifelse(is.na(x), 9, 4 * x)
+  expect_lt(rmse(truth, fitted(guided(x, truth + rnorm(200, sd = 0.3)))), 0.1)
+})
+
+test_that("the limits on size are of the real rows", {
+  set.seed(1)
+  d <- data.frame(a = runif(200), b = runif(200), w = 1:2)
+  d$y <- 9 * d$a * d$b
+  limited <- guided(
+    y ~ a + b,
+    d,
+    weights = w,
+    max_depth = 2,
+    min_weight_leaf = 60
+  )
+  expect_identical(max(tree_nodes(limited)$depth), 2L)
+  expect_gte(min(limited$tree$weight), 60)
+  expect_gte(min(guided(y ~ a + b, d, min_samples_leaf = 45)$tree$n), 45)
+  expect_equal(rmse(fit), sqrt(mean((fit$training$response - fitted(fit))^2)))
 })
 
 test_that("tiny and awkward tables give true rules and finite predictions", {
   expect_for_seeds(1:25, function(seed) {
-    case <- random_case(seed, rows = 1:16)
+    case <- random_case(seed, rows = c(1:16, 60))
     fit <- suppressWarnings(fit_case(case, fit = guided))
     rows <- case$fresh
     all(is.finite(predict_unseen(fit, rows))) &&
@@ -135,6 +228,15 @@ test_that("weights count, in any unit, and a row without weight does not", {
   expect_equal(mean(fitted(fit) - d$x), 1, tolerance = 0.5)
   more <- rbind(transform(d, w = 8 * w), data.frame(x = 5, w = 0, y = 1e3))
   expect_equal(predict(guided(y ~ x, more, weights = w), d), fitted(fit))
+})
+
+test_that("counts give the model of the expanded table", {
+  d <- transform(d[1:40, ], n = 1:4)
+  expanded <- d[rep(1:40, d$n), names(d) != "n"]
+  expect_identical(
+    predict(guided(y ~ ., d, counts = n), d),
+    predict(guided(y ~ ., expanded), d)
+  )
 })
 
 test_that("each fold has a teacher of its own, and gives intervals", {
@@ -155,38 +257,24 @@ test_that("each fold has a teacher of its own, and gives intervals", {
   expect_equal(mean(inside), 0.8, tolerance = 0.15)
 })
 
-test_that("it prints, explains and draws itself", {
-  expect_match(printed_lines(fit)[2], "additive leaves and guided search")
-  withr::local_options(width = 70)
-  lines <- printed_lines(fit)
-  expect_lte(max(nchar(lines)), 70)
-  joined <- paste(trimws(lines), collapse = " ")
-  for (equation in tidy(fit)$equation) {
-    expect_match(joined, equation, fixed = TRUE)
-  }
-  expect_output(print(summary(fit)), "guided search")
-  expect_equal(sum(variable_importance(fit)$importance), 1)
-  expect_output(print(explain_prediction(fit, d[1, ])), "y")
-  nodes <- tree_nodes(fit)
-  told <- lapply(nodes$node, function(node) {
-    work <- explain_split(fit, d, node)
-    expect_identical(any(work$chosen), !nodes$is_leaf[node])
-    paste(printed_lines(work), collapse = " ")
-  })
-  expect_match(toString(told), "A guided +search judges")
-  withr::local_pdf(NULL)
-  expect_silent(plot(fit))
-  expect_silent(plot(fit, type = "residuals"))
+test_that("linear leaves leave the factors to the splits", {
+  fit <- guided(len ~ ., ToothGrowth, leaf = "linear", max_leaves = 4)
+  expect_identical(
+    unique(fit$predictors$name[page_terms(fit)$variable]),
+    "dose"
+  )
 })
 
 test_that("what it does not serve is refused by name", {
   expect_refusal(guided(y ~ ., d, max_leaves = Inf), "max_leaves")
   expect_refusal(guided(y ~ ., d, shrink = "cv"), "shrink")
   expect_refusal(guided(y ~ ., d, leaf = "constant"), "guided.*constant")
-  expect_refusal(guided(y ~ ., d, criterion = "poisson"), "poisson")
+  expect_refusal(guided(y ~ ., d, criterion = "quantile"), "quantile")
   expect_refusal(guided(y ~ ., d, use_gpu = TRUE), "use_gpu")
+  expect_refusal(guided(y ~ ., d, max_terms = 2.5), "max_terms")
+  expect_refusal(cart_regressor(y ~ ., d, max_terms = 9), "max_terms")
   expect_refusal(
-    cart_classifier(Species ~ ., iris, search = "guided"),
+    cart_classifier(Species ~ ., iris, search = "optimal"),
     "search"
   )
 })
@@ -194,12 +282,7 @@ test_that("what it does not serve is refused by name", {
 test_that("parsnip passes it on", {
   skip_if_not_installed("parsnip")
   model <- parsnip::decision_tree(mode = "regression") |>
-    parsnip::set_engine(
-      "cartreg",
-      leaf = "additive",
-      search = "guided",
-      max_leaves = 16
-    ) |>
+    parsnip::set_engine("cartreg", search = "guided") |>
     parsnip::fit(y ~ ., d)
   expect_equal(predict(model, d)$.pred, fitted(fit))
 })

@@ -22,6 +22,7 @@ struct Settings {
   double min_weight = 0;  // of a child, in working units
   Index max_depth = kUnlimited;
   Index max_leaves = kUnlimited;
+  Index max_terms = 60;  // of a guided tree
   int digits = 2;
   Bounds bounds;  // of the root, if the tree is a branch of another
 

@@ -23,26 +23,10 @@ namespace {
 
 void store(double* place, Pair pair) { std::memcpy(place, &pair, sizeof pair); }
 
-// The cross-products of a matrix's columns, each found when it is asked for.
-struct LazyProducts {
-  unsigned columns() const {
-    return static_cast<unsigned>(matrix.size() / rows);
-  }
-  double at(unsigned a, unsigned b) const {
-    if (a % 256 == 0) monitor.check();
-    return dot(&matrix[a * rows], &matrix[b * rows], rows);
-  }
-
-  const std::vector<double>& matrix;
-  std::size_t rows;
-  Monitor& monitor;
-};
-
 // The Cholesky factor of some cross-products, one pivot after another.
-template <class Products>
 class Cholesky {
  public:
-  Cholesky(const Products& products, unsigned most_pivots)
+  Cholesky(const CrossProducts& products, unsigned most_pivots)
       : response(products.columns() - 1),
         products_(products),
         work_(response + 2 - response % 2, most_pivots + 2, arma::fill::none) {
@@ -87,7 +71,7 @@ class Cholesky {
   const unsigned response;  // its column
 
  private:
-  const Products& products_;
+  const CrossProducts& products_;
   arma::mat work_;
   unsigned steps_ = 0;
 };
@@ -140,21 +124,32 @@ std::vector<double> dominant_eigenvector(std::vector<double> matrix,
   return {power.begin_col(longest), power.end_col(longest)};
 }
 
-void CrossProducts::set(const double* row, double weight) {
-  double* sum = sums_.data();
-  for (unsigned a = 0; a < columns_; ++a) {
-    const double scaled = weight * row[a];
-    for (unsigned b = 0; b <= a; b += 2, sum += 2)
-      store(sum, scaled * load_pair(row + b));
-  }
-}
-
-void CrossProducts::add(const double* row, double weight) {
-  double* sum = sums_.data();
-  for (unsigned a = 0; a < columns_; ++a) {
-    const double scaled = weight * row[a];
-    for (unsigned b = 0; b <= a; b += 2, sum += 2)
-      store(sum, load_pair(sum) + scaled * load_pair(row + b));
+// Two columns by four at a time, so that each value loaded is used often.
+void CrossProducts::add(const std::vector<unsigned>& columns,
+                        const double* values, std::size_t rows) {
+  const std::size_t size = columns.size();
+  const auto column = [&](std::size_t a) {
+    return values + std::min(a, size - 1) * rows;
+  };
+  for (std::size_t a = 0; a < size; a += 2) {
+    for (std::size_t b = 0; b <= a; b += 4) {
+      const std::array across{column(a), column(a + 1)};
+      const std::array down{column(b), column(b + 1), column(b + 2),
+                            column(b + 3)};
+      Pair sums[8] = {};
+      for (std::size_t i = 0; i + 1 < rows; i += 2) {
+#pragma GCC unroll 8
+        for (std::size_t k = 0; k < 8; ++k)
+          sums[k] += load_pair(across[k / 4] + i) * load_pair(down[k % 4] + i);
+      }
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < 8; ++k) {
+        if (a + k / 4 >= size || b + k % 4 > a + k / 4) continue;
+        if (rows % 2 == 1)
+          sums[k][0] += across[k / 4][rows - 1] * down[k % 4][rows - 1];
+        sums_[start(columns[a + k / 4]) + columns[b + k % 4]] += both(sums[k]);
+      }
+    }
   }
 }
 
@@ -167,18 +162,6 @@ void CrossProducts::add(const CrossProducts& other) {
     store(sum + k, load_pair(sum + k) + load_pair(more + k));
 }
 
-void CrossProducts::set_difference(const CrossProducts& whole,
-                                   const CrossProducts& part) {
-  for (std::size_t k = 0; k < sums_.size(); ++k)
-    sums_[k] = whole.sums_[k] - part.sums_[k];
-}
-
-void CrossProducts::add_prior(const CrossProducts& other, double weight) {
-  const double scale = weight / other.weight();
-  for (unsigned k = 0; k < start(columns_ - 1); ++k)
-    sums_[k] += scale * other.sums_[k];
-}
-
 void CrossProducts::transform(unsigned column, double scale, double shift) {
   const double mixed = scale * at(column, column) + shift * at(column, 0);
   for (unsigned b = 0; b < columns_; ++b)
@@ -186,11 +169,11 @@ void CrossProducts::transform(unsigned column, double scale, double shift) {
   at(column, column) = scale * mixed + shift * at(column, 0);
 }
 
-template <class Products>
-void ForwardSelection::select(const Products& products, const Limits& limits) {
+ForwardSelection::ForwardSelection(const CrossProducts& products,
+                                   const Limits& limits) {
   const double weight = products.at(0, 0);
   if (!(weight > 0)) return;
-  Cholesky<Products> cholesky(products, limits.max_terms + 1);
+  Cholesky cholesky(products, limits.max_terms + 1);
   arma::vec least(cholesky.response, arma::fill::none);
   for (unsigned a = 1; a < cholesky.response; ++a) {
     least[a] = limits.min_share * cholesky.squares(a) +
@@ -216,31 +199,11 @@ void ForwardSelection::select(const Products& products, const Limits& limits) {
   }
 }
 
-ForwardSelection::ForwardSelection(const CrossProducts& products,
-                                   const Limits& limits) {
-  select(products, limits);
-}
-
-ForwardSelection::ForwardSelection(const std::vector<double>& matrix,
-                                   std::size_t rows, const Limits& limits,
-                                   Monitor& monitor) {
-  select(LazyProducts{matrix, rows, monitor}, limits);
-}
-
-unsigned ForwardSelection::best_size(double penalty) const {
-  unsigned best = 0;
-  for (unsigned terms = 1; terms <= size_; ++terms) {
-    if (clearly_above(loss(best) - loss(terms), penalty * (terms - best)))
-      best = terms;
-  }
-  return best;
-}
-
 std::vector<double> ForwardSelection::solve(const CrossProducts& products,
                                             unsigned terms) const {
   std::vector<double> solution(terms + 1);
   if (!(products.weight() > 0)) return solution;
-  Cholesky<CrossProducts> cholesky(products, terms + 1);
+  Cholesky cholesky(products, terms + 1);
   for (unsigned t = 0; t <= terms; ++t) cholesky.sweep(columns_[t]);
   for (unsigned t = terms + 1; t-- > 0;) {
     double sum = cholesky.factor(cholesky.response, t);
@@ -249,6 +212,48 @@ std::vector<double> ForwardSelection::solve(const CrossProducts& products,
     solution[t] = sum / cholesky.factor(columns_[t], t);
   }
   return solution;
+}
+
+Stepwise::Stepwise(const CrossProducts& products, unsigned predictors)
+    : stride_(products.columns() + products.columns() % 2),
+      swept_(predictors * stride_) {
+  for (unsigned a = 0; a < predictors; ++a) {
+    squares_.push_back(products.at(a, a));
+    for (unsigned b = 0; b < products.columns(); ++b)
+      swept_[a * stride_ + b] = products.at(a, b);
+  }
+}
+
+// The predictors in the fit hold minus the inverse of their products.
+void Stepwise::toggle(unsigned a) {
+  double* pivot_row = &swept_[a * stride_];
+  const double pivot = pivot_row[a];
+  for (std::size_t b = 0; b < squares_.size(); ++b) {
+    if (b == a) continue;
+    double* row = &swept_[b * stride_];
+    const double share = row[a] / pivot;
+    for (std::size_t k = 0; k < stride_; k += 2)
+      store(row + k, load_pair(row + k) - share * load_pair(pivot_row + k));
+    row[a] = pivot > 0 ? share : -share;
+  }
+  for (std::size_t k = 0; k < stride_; ++k) pivot_row[k] /= std::abs(pivot);
+  pivot_row[a] = -1 / pivot;
+}
+
+double Stepwise::gain(const std::vector<unsigned>& some) const {
+  const auto size = static_cast<unsigned>(some.size());
+  const double first = coefficient(some[0], 0);
+  if (size == 1) return first * first / std::abs(at(some[0], some[0]));
+  CrossProducts part(size + 1);
+  for (unsigned a = 0; a < size; ++a) {
+    part.at(a, size) = coefficient(some[a], 0);
+    for (unsigned b = 0; b <= a; ++b)
+      part.at(a, b) =
+          has(some[0]) ? -at(some[a], some[b]) : at(some[a], some[b]);
+  }
+  Cholesky cholesky(part, size);
+  for (unsigned a = 0; a < size; ++a) cholesky.sweep(a);
+  return -cholesky.squares(size);
 }
 
 }  // namespace cartreg

@@ -14,8 +14,6 @@
 #include <numeric>
 #include <vector>
 
-#include "core/util/workers.h"
-
 namespace cartreg {
 
 // Whether `a` is above `b` by more than rounding could explain. A choice that
@@ -60,14 +58,12 @@ class CrossProducts {
     return at(a, a) - at(a, 0) / weight() * at(a, 0);
   }
 
-  // These two may read one value past the end of the row.
-  void set(const double* row, double weight);
-  void add(const double* row, double weight);
+  // Adds `rows` rows that are 0 but in the ascending `columns`. `values` holds
+  // each of those in turn, times the square roots of the rows' weights.
+  void add(const std::vector<unsigned>& columns, const double* values,
+           std::size_t rows);
 
   void add(const CrossProducts& other);
-  void set_difference(const CrossProducts& whole, const CrossProducts& part);
-  // Adds prior observations that are spread as `other`, with a response of 0.
-  void add_prior(const CrossProducts& other, double weight);
   // Replaces each value z of a column by scale * z + shift.
   void transform(unsigned column, double scale, double shift);
 
@@ -100,10 +96,6 @@ class ForwardSelection {
 
   ForwardSelection() = default;
   ForwardSelection(const CrossProducts& products, const Limits& limits);
-  // For too many predictors to multiply every two. `matrix` holds columns of
-  // `rows` values, each times the square root of its row's weight.
-  ForwardSelection(const std::vector<double>& matrix, std::size_t rows,
-                   const Limits& limits, Monitor& monitor);
 
   unsigned size() const { return size_; }
   unsigned column(unsigned term) const { return columns_[term + 1]; }
@@ -111,25 +103,45 @@ class ForwardSelection {
   double loss(unsigned terms) const { return losses_[terms]; }
   double gain(unsigned term) const { return loss(term) - loss(term + 1); }
 
-  // The number of terms for which the loss plus a penalty for each is least,
-  // and that sum.
-  unsigned best_size(double penalty) const;
-  double cost(double penalty) const {
-    const unsigned terms = best_size(penalty);
-    return loss(terms) + penalty * terms;
-  }
-
   // The intercept, and then the slopes of the first `terms` terms.
   std::vector<double> solve(const CrossProducts& products,
                             unsigned terms) const;
 
  private:
-  template <class Products>
-  void select(const Products& products, const Limits& limits);
-
   unsigned size_ = 0;
   std::array<unsigned, kMostTerms + 1> columns_{};  // the intercept's is first
   std::array<double, kMostTerms + 1> losses_{};
+};
+
+// A fit whose predictors come and go one at a time, by the sweep operator. The
+// columns after the predictors are responses, and gains are for the first.
+class Stepwise {
+ public:
+  // Starts with no predictor, not even the intercept.
+  Stepwise(const CrossProducts& products, unsigned predictors);
+
+  bool has(unsigned a) const { return at(a, a) < 0; }
+  void toggle(unsigned a);
+
+  // Whether those in the fit leave enough of another predictor to add it.
+  bool is_independent(unsigned a) const {
+    return at(a, a) > 1e-6 * squares_[a];
+  }
+  // Of a predictor in the fit. For another, it has the sign that it would get.
+  double coefficient(unsigned a, unsigned response) const {
+    return at(a, squares_.size() + response);
+  }
+  // What some predictors, all in the fit or all out, remove from the loss.
+  double gain(const std::vector<unsigned>& some) const;
+
+ private:
+  double at(std::size_t a, std::size_t b) const {
+    return swept_[a * stride_ + b];
+  }
+
+  std::size_t stride_;
+  std::vector<double> squares_;  // of each predictor
+  std::vector<double> swept_;    // a row for each predictor
 };
 
 }  // namespace cartreg

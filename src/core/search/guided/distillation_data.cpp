@@ -5,8 +5,6 @@
 #include <utility>
 
 #include "core/leaf/equations.h"
-#include "core/leaf/features.h"
-#include "core/loss/squared.h"
 #include "core/search/guided/random.h"
 #include "core/tree/cut_point.h"
 
@@ -15,28 +13,84 @@ namespace {
 
 constexpr Index kMostCompared = 16;  // columns in a distance
 constexpr double kReach = 0.6;       // of the way to a neighbour
-constexpr double kStrayRanges = 1e5;
+constexpr Index kMostTries = 32;     // rows among which a neighbour is found
+// A slope ends this far beyond the middle 98% of its column, in their ranges.
+constexpr double kStrayRanges = 10;
 
 using Sorted = std::vector<std::pair<double, Index>>;  // values and positions
 
-// How many of the rows lie below the cut that parts their responses best.
-std::size_t best_cut(const DistillationData& data, const Sorted& sorted) {
+// Sorted by all that they hold, and then shuffled.
+std::vector<Index> canonical_rows(const Sample& sample) {
+  std::vector<Index> rows(sample.rows().begin(), sample.rows().end());
+  std::sort(rows.begin(), rows.end(), [&](Index a, Index b) {
+    for (const Column& column : sample.table().columns) {
+      const double first = column.values[a];
+      const double second = column.values[b];
+      if (std::isnan(first) != std::isnan(second)) return std::isnan(second);
+      if (first < second || second < first) return first < second;
+    }
+    return std::pair(sample.y(a), sample.weight(a)) <
+           std::pair(sample.y(b), sample.weight(b));
+  });
+  Random(0).draw(rows, rows.size());
+  return rows;
+}
+
+// Responses get a mean of 0 and a variance of 1, or under the log link a mean
+// of 1.
+void set_targets(DistillationData& data, const Sample& sample,
+                 const std::vector<Index>& rows) {
   double weight = 0;
-  double sum = 0;
-  for (const auto& row : sorted) {
-    weight += data.w[row.second];
-    sum += data.w[row.second] * data.y[row.second];
+  for (const Index row : rows) weight += sample.weight(row);
+  data.mean_weight = weight / data.real;
+  const Link link = data.likelihood.link;
+  const double first = link == Link::kIdentity ? sample.y(rows[0]) : 0;
+  std::vector<double> means(data.scores());
+  for (const Index row : rows) {
+    data.w.push_back(sample.weight(row) / data.mean_weight);
+    for (Index k = 0; k < data.scores(); ++k) {
+      const double y = sample.y(row) - first;
+      data.targets.push_back(link != Link::kSoftmax ? y : y == k ? 1 : 0);
+      means[k] += data.w.back() / data.real * data.targets.back();
+    }
   }
+  data.start.resize(data.scores());
+  const double unit = sample.units().response;
+  if (link == Link::kIdentity) {
+    double squares = 0;
+    for (Index i = 0; i < data.real; ++i)
+      squares += data.w[i] * std::pow(data.targets[i] - means[0], 2);
+    const double spread = squares > 0 ? std::sqrt(squares / data.real) : unit;
+    for (double& y : data.targets) y = (y - means[0]) / spread;
+    data.centre = (first + means[0]) / unit;
+    data.spread = spread / unit;
+  } else if (link == Link::kLog) {
+    const double mean = means[0] > 0 ? means[0] : unit;
+    for (double& y : data.targets) y /= mean;
+    data.centre = std::log(mean / unit);
+  } else {
+    for (Index k = 0; k < data.scores(); ++k) {
+      const double share = std::clamp(means[k], 1e-9, 1 - 1e-9);
+      data.start[k] = std::log(share / (link == Link::kLogit ? 1 - share : 1));
+    }
+  }
+}
+
+// The place of the last row below the cut that parts the targets best.
+std::size_t best_cut(const DistillationData& data, const Sorted& sorted) {
+  const auto sums_of = [&](std::size_t i) {
+    const Index position = sorted[i].second;
+    return data.w[position] * Pair{data.targets[data.at(position)], 1};
+  };
+  Pair all{};
+  for (std::size_t i = 0; i < sorted.size(); ++i) all += sums_of(i);
+  Pair left{};
   std::size_t best = 0;
-  double most = 0;
-  double left = 0;
-  double excess = 0;
-  for (std::size_t i = 1; i < sorted.size(); ++i) {
-    const Index position = sorted[i - 1].second;
-    left += data.w[position];
-    excess += data.w[position] * (data.y[position] - sum / weight);
-    const double gain = excess * excess / (left * (weight - left));
-    if (sorted[i - 1].first == sorted[i].first || !clearly_above(gain, most))
+  double most = 1e-9;
+  for (std::size_t i = 0; i + 1 < sorted.size(); ++i) {
+    left += sums_of(i);
+    const double gain = step_gain(left, 1e-9) + step_gain(all - left, 1e-9);
+    if (sorted[i].first == sorted[i + 1].first || !clearly_above(gain, most))
       continue;
     most = gain;
     best = i;
@@ -44,86 +98,91 @@ std::size_t best_cut(const DistillationData& data, const Sorted& sorted) {
   return best;
 }
 
-Sorted sort_known(const std::vector<double>& values) {
+// The number of fewest digits with lower <= result < upper.
+double roundest(double lower, double upper, Scale scale) {
+  return cut_point(lower, upper, scale, -22);
+}
+
+// Each tail gets a small bin. The teacher blurs a step inside a bin, so the
+// best cut is always an edge.
+std::vector<double> edges_of(const DistillationData& data, const Sorted& sorted,
+                             BinnedColumn& column) {
+  const std::size_t n = sorted.size();
+  std::vector<double> values;
+  for (const auto& row : sorted) {
+    if (values.empty() || row.first > values.back())
+      values.push_back(row.first);
+  }
+  std::vector<double> edges;
+  const auto cut = [&](double lower, double upper) {
+    const auto next = std::upper_bound(values.begin(), values.end(), lower);
+    if (next != values.end())
+      edges.push_back(roundest(lower, std::max(upper, *next), column.scale));
+  };
+  const std::size_t bins = std::clamp<std::size_t>(n / 16, 28, kRareBin - 3);
+  if (values.size() <= bins) {
+    for (const double value : values) cut(value, value);
+    column.few = values;
+    return edges;
+  }
+  const auto cut_near = [&](std::size_t place, std::size_t reach) {
+    cut(sorted[place - reach].first, sorted[place + reach].first);
+  };
+  for (std::size_t k = 1; k < bins; ++k) cut_near(k * n / bins, n / bins / 3);
+  cut_near(n / bins / 3, n / bins / 9);
+  cut_near(n - 1 - n / bins / 3, n / bins / 9);
+  cut_near(best_cut(data, sorted), 0);
+  std::sort(edges.begin(), edges.end());
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  return edges;
+}
+
+void bin_numbers(const DistillationData& data, BinnedColumn& column) {
   Sorted sorted;
-  for (Index i = 0; i < values.size(); ++i) {
-    if (!std::isnan(values[i])) sorted.emplace_back(values[i], i);
+  for (Index i = 0; i < data.real; ++i) {
+    if (std::isfinite(column.x[i])) sorted.emplace_back(column.x[i], i);
   }
   std::sort(sorted.begin(), sorted.end());
-  return sorted;
+  const std::size_t n = sorted.size();
+  column.size = 1;
+  column.knots = {0, 0};
+  if (n == 0) return;
+  const double range = sorted[n - 1].first - sorted[0].first;
+  if (range < 1 && is_rounding(range, sorted[0].first)) return;
+
+  std::vector<double>& knots = column.knots = edges_of(data, sorted, column);
+  column.size += static_cast<Index>(knots.size());
+  const double low = sorted[n / 100].first;
+  const double high = sorted[n - 1 - n / 100].first;
+  const double middle = high > low ? high - low : range;
+  const auto round_up = [&](double value) {
+    const bool exact = column.scale == Scale::kWhole || !(middle > 0);
+    return exact ? value : roundest(value, value + middle / 50, column.scale);
+  };
+  const double reach = kStrayRanges * middle;
+  const double lowest = 0 - round_up(-std::max(sorted[0].first, low - reach));
+  const double highest = round_up(std::min(sorted[n - 1].first, high + reach));
+  knots.insert(knots.begin(), lowest);
+  knots.push_back(highest);
+  column.typical = round_up(sorted[(n - 1) / 2].first);
+  const double width = highest - lowest;
+  if (std::isnormal(1 / width) && !is_rounding(width, lowest))
+    column.unit = 1 / width;
 }
 
-// The teacher blurs a step inside a bin, so the best cut is always an edge.
-void bin_numbers(const DistillationData& data, const Sorted& sorted,
-                 BinnedColumn& column, int digits) {
-  const double range =
-      sorted.empty() ? kNaN : sorted.back().first - sorted[0].first;
-  if (range < 1 && is_rounding(range, sorted[0].first)) {
-    column.distinct = {sorted[0].first};
-    return;
-  }
-  for (const auto& row : sorted) {
-    if (column.distinct.empty() || row.first > column.distinct.back())
-      column.distinct.push_back(row.first);
-  }
-  const bool few = column.distinct.size() <= kMissingBin;
-  const std::size_t best = best_cut(data, sorted);
-  for (std::size_t i = 1, start = 0; i < sorted.size(); ++i) {
-    const double below = sorted[i - 1].first;
-    const std::size_t bins =
-        kMissingBin - column.edges.size() - (i < best ? 1 : 0);
-    const bool full = (i - start) * bins >= sorted.size() - start;
-    if (below == sorted[i].first || !(few || full || i == best)) continue;
-    column.edges.push_back(
-        cut_point(below, sorted[i].first, column.scale, digits));
-    start = i;
-  }
-}
-
-// One over the range of the values, or 0 if the column gets no slope. The range
-// omits strays, beside which the others would have no variance: infinite
-// values, and any far beyond the middle 98%. A slope takes those to its
-// equation's limit, so a column of which more than 1% is infinite gets none.
-double slope_unit(const Sorted& sorted, std::size_t rows) {
-  if (sorted.empty()) return 0;
-  const double low = sorted[sorted.size() / 100].first;
-  const double high = sorted[sorted.size() - 1 - sorted.size() / 100].first;
-  const double reach = high > low ? kStrayRanges * (high - low) : kInfinity;
-  Bounds range{kInfinity, -kInfinity};
-  std::size_t infinite = 0;
-  for (const auto& [x, position] : sorted) {
-    if (std::isinf(x)) {
-      ++infinite;
-    } else if (x >= low - reach && x <= high + reach) {
-      range = {std::min(range.lower, x), std::max(range.upper, x)};
-    }
-  }
-  const double width = range.upper - range.lower;
-  if (100 * infinite > rows || is_rounding(width, range.lower)) return 0;
-  return 1 / width;
-}
-
-// Returns how many levels are common enough for a step. They come first.
-Index bin_levels(BinnedColumn& column, Index levels) {
-  std::vector<Index> counts(levels + 1);
-  for (double& code : column.values) {
-    if (std::isnan(code)) continue;
-    if (code < 1 || code > levels) {
-      code = 0;
-    } else {
-      ++counts[static_cast<Index>(code)];
-    }
+void bin_levels(BinnedColumn& column) {
+  std::vector<Index> counts(column.levels + 1);
+  for (double& code : column.x) {
+    if (code < 1 || code > column.levels) code = 0;
+    if (code > 0) ++counts[static_cast<Index>(code)];
   }
   std::vector<Index> codes = sequence(counts.size());
   std::stable_sort(codes.begin(), codes.end(),
                    [&](Index a, Index b) { return counts[a] > counts[b]; });
   column.code_bins.assign(counts.size(), kRareBin);
-  Index common = 0;
-  for (Index bin = 0; bin < kRareBin && counts[codes[bin]] > 0; ++bin) {
-    column.code_bins[codes[bin]] = bin;
-    if (counts[codes[bin]] >= kFewestInStep) ++common;
-  }
-  return common;
+  for (; column.size <= kRareBin && counts[codes[column.size]] > 0;
+       ++column.size)
+    column.code_bins[codes[column.size]] = column.size;
 }
 
 // Finds near rows by a distance between bins, so that outliers do not matter.
@@ -132,9 +191,9 @@ class Neighbours {
   Neighbours(const DistillationData& data, const std::vector<double>& relevance)
       : data_(data), columns_(largest(relevance, kMostCompared)) {
     for (const Index j : columns_) {
-      const auto bins = static_cast<double>(data.columns[j].edges.size() + 1);
+      const BinnedColumn& column = data.columns[j];
       weights_.push_back(std::sqrt(relevance[j]));
-      steps_.push_back(data.columns[j].category ? kFar : 1 / bins);
+      steps_.push_back(column.is_category() ? kFar : 1.0 / column.size);
     }
   }
 
@@ -158,9 +217,9 @@ class Neighbours {
   double distance(Index a, Index b) const {
     double sum = 0;
     for (std::size_t k = 0; k < columns_.size(); ++k) {
-      const int apart =
-          data_.bins_of(a)[columns_[k]] - data_.bins_of(b)[columns_[k]];
-      const double gap = std::min(std::abs(apart) * steps_[k], kFar);
+      const auto& bins = data_.columns[columns_[k]].bins;
+      const double gap =
+          std::min(std::abs(bins[a] - bins[b]) * steps_[k], kFar);
       sum += weights_[k] * gap * gap;
     }
     return sum;
@@ -177,20 +236,22 @@ class Neighbours {
 double between(const BinnedColumn& column, double from, double to,
                double share) {
   const double x = from + share * (to - from);
-  if (column.category || !std::isfinite(x)) return share < 0.5 ? from : to;
-  const std::vector<double>& known = column.distinct;
-  if (known.size() > kMissingBin)
-    return std::clamp(x, known.front(), known.back());
-  return known[column.bin_of(x)];
+  if (column.is_category() || !std::isfinite(x)) return share < 0.5 ? from : to;
+  if (column.few.empty()) return x;
+  const auto above =
+      std::lower_bound(column.few.begin(), column.few.end() - 1, x);
+  const bool below = above != column.few.begin() && x - above[-1] < *above - x;
+  return below ? above[-1] : *above;
 }
 
 }  // namespace
 
-Index BinnedColumn::bin_of(double x) const {
-  if (std::isnan(x)) return kMissingBin;
-  if (category) return code_bins[static_cast<Index>(x)];
-  return static_cast<Index>(std::lower_bound(edges.begin(), edges.end(), x) -
-                            edges.begin());
+Index BinnedColumn::bin_of(double value) const {
+  if (std::isnan(value)) return kMissingBin;
+  if (is_category()) return code_bins[static_cast<Index>(value)];
+  const auto edges = knots.begin() + 1;
+  return static_cast<Index>(std::lower_bound(edges, knots.end() - 1, value) -
+                            edges);
 }
 
 std::vector<int> BinnedColumn::codes_in(BinSet set) const {
@@ -201,118 +262,69 @@ std::vector<int> BinnedColumn::codes_in(BinSet set) const {
   return codes;
 }
 
-DistillationData::DistillationData(const Sample& sample, const Rows& rows,
-                                   int digits, Monitor& monitor)
-    : real(static_cast<Index>(rows.size())),
-      columns(sample.table().width()),
-      bins(rows.size() * columns.size()),
-      unit(sample.units().response) {
-  const Cases cases(sample, rows);
-  const NodeRows all = cases.all();
-  const auto [lowest, highest] = std::minmax_element(all.y, all.y + real);
-  possible = possible_range({*lowest, *highest}, unit);
-
-  const Summary summary = squared_summary(totals_of(all));
-  centre = summary.value;
-  if (summary.loss > 0) spread = std::sqrt(summary.loss / summary.weight);
-  mean_weight = summary.weight / real;
-  for (Index i = 0; i < real; ++i) {
-    y.push_back((all.y[i] - centre) / spread);
-    w.push_back(all.weight(i) / mean_weight);
-  }
-
-  for (Index j = 0; j < width(); ++j) {
-    monitor.check();
-    const Column& source = sample.table().columns[j];
+DistillationData::DistillationData(const Sample& sample, const Likelihood& loss,
+                                   const Workers& workers)
+    : likelihood(loss),
+      real(static_cast<Index>(sample.rows().size())),
+      columns(sample.table().width()) {
+  const std::vector<Index> rows = canonical_rows(sample);
+  set_targets(*this, sample, rows);
+  workers.for_values(rows.size() * width()).for_each(width(), [&](Index j) {
+    workers.monitor().check();
     BinnedColumn& column = columns[j];
-    column.scale = source.scale;
-    column.category = source.scale == Scale::kCategory;
-    column.regressor = source.regressor;
-    for (const Index row : rows) column.values.push_back(source.values[row]);
-    if (column.category) {
-      const Index common = bin_levels(column, source.levels);
-      // Of two levels, the rarer tells all.
-      for (Index bin = source.levels == 2 ? 1 : 0; bin < common; ++bin)
-        inputs.push_back({j, only(bin)});
+    static_cast<Column&>(column) = sample.table().columns[j];
+    for (const Index row : rows) column.x.push_back(column.values[row]);
+    if (column.is_category()) {
+      bin_levels(column);
     } else {
-      const Sorted sorted = sort_known(column.values);
-      bin_numbers(*this, sorted, column, digits);
-      const double scale = slope_unit(sorted, real);
-      if (std::isnormal(scale))
-        inputs.push_back({j, 0, fill_value(all, j), scale});
+      bin_numbers(*this, column);
     }
-    for (Index i = 0; i < real; ++i)
-      bins[std::size_t{i} * width() + j] = column.bin_of(column.values[i]);
-  }
+    for (const double x : column.x) {
+      column.bins.push_back(column.bin_of(x));
+      column.has_missing |= std::isnan(x);
+    }
+  });
 }
 
 void DistillationData::add_synthetic_rows(Index count,
                                           const std::vector<double>& relevance,
                                           const Workers& workers) {
   const Neighbours neighbours(*this, relevance);
-  const Index tries = std::clamp<Index>(real / 20, 2, 32);
-  y.resize(real + count);
+  const Index tries = std::clamp<Index>(real / 20, 2, kMostTries);
   w.resize(real + count);
-  bins.resize(y.size() * columns.size());
-  for (BinnedColumn& column : columns) column.values.resize(size());
-  std::vector<Index> bases = sequence(real);
-  Random(0).draw(bases, std::min(real, count));
-  workers.for_each(count, [&](std::size_t k) {
+  targets.resize(at(size()));
+  for (BinnedColumn& column : columns) {
+    column.x.resize(size());
+    column.bins.resize(size());
+  }
+  for (Index k = 0; k < count; ++k) {
     if (k % 256 == 0) workers.monitor().check();
     Random random(k + 1);
-    const std::size_t position = real + k;
-    const Index base = bases[k % real];
+    const Index base = k % real;
     const Index other = neighbours.near(base, tries, random);
     // Half the rows lie on the line to the neighbour, and half in the box.
     const double shared = kReach * random.uniform();
     const bool apart = random.uniform() < 0.5;
-    w[position] = w[base];
-    for (Index j = 0; j < width(); ++j) {
-      BinnedColumn& column = columns[j];
-      const double share = apart || column.category ? random.uniform() : shared;
-      const double x =
-          between(column, column.values[base], column.values[other], share);
-      column.values[position] = x;
-      bins[position * width() + j] = column.bin_of(x);
+    w[real + k] = w[base];
+    for (BinnedColumn& column : columns) {
+      const bool own = apart || column.is_category();
+      const double x = between(column, column.x[base], column.x[other],
+                               own ? random.uniform() : shared);
+      column.x[real + k] = x;
+      column.bins[real + k] = column.bin_of(x);
     }
-  });
+  }
 }
 
-InputRows::InputRows(const DistillationData& data,
-                     const std::vector<Input>& inputs,
-                     const Positions& positions)
-    : length_(static_cast<Index>(inputs.size()) + 2),
-      values_(positions.size() * length_ + 1) {
-  double* next = values_.data();
-  for (const Index position : positions) {
-    *next++ = 1;
-    for (const Input& input : inputs) *next++ = data.value(input, position);
-    *next++ = data.y[position];
-  }
-  *next = 0;  // the last row's padding
-}
-
-std::vector<Input> screen(const DistillationData& data,
-                          const std::vector<Input>& inputs,
-                          const Positions& positions, Index count,
-                          Monitor& monitor) {
-  if (inputs.size() <= count) return inputs;
-  const std::size_t n = positions.size();
-  std::vector<double> matrix((inputs.size() + 2) * n);
-  for (std::size_t i = 0; i < n; ++i) {
-    matrix[i] = std::sqrt(data.w[positions[i]]);
-    matrix[matrix.size() - n + i] = matrix[i] * data.y[positions[i]];
-  }
-  for (std::size_t k = 0; k < inputs.size(); ++k) {
-    if (k % 256 == 0) monitor.check();
-    for (std::size_t i = 0; i < n; ++i)
-      matrix[(k + 1) * n + i] = matrix[i] * data.value(inputs[k], positions[i]);
-  }
-  const ForwardSelection selection(matrix, n, {count}, monitor);
-  std::vector<Input> chosen;
-  for (Index t = 0; t < selection.size(); ++t)
-    chosen.push_back(inputs[selection.column(t) - 1]);
-  return chosen;
+std::vector<Index> rank_bins(const std::vector<Index>& bins,
+                             const std::vector<double>& keys) {
+  std::vector<double> raised;
+  raised.reserve(bins.size());
+  // Keys that should be 0 would else be ranked by their errors.
+  for (const Index bin : bins) raised.push_back(keys[bin] + 100);
+  std::vector<Index> order = largest(raised, bins.size());
+  for (Index& place : order) place = bins[place];
+  return order;
 }
 
 }  // namespace cartreg

@@ -1,4 +1,5 @@
 // The rows that a guided tree learns from: the real ones, then synthetic ones.
+// The real rows are in an order that depends only on what they hold.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +8,9 @@
 #include <vector>
 
 #include "core/data/sample.h"
-#include "core/tree/tree.h"
+#include "core/search/guided/likelihood.h"
 #include "core/util/linear_algebra.h"
+#include "core/util/workers.h"
 
 namespace cartreg {
 
@@ -22,93 +24,62 @@ inline constexpr Index kRareBin = 62;  // of the levels beyond the commonest
 inline bool holds(BinSet set, Index bin) { return ((set >> bin) & 1) != 0; }
 inline BinSet only(Index bin) { return BinSet{1} << bin; }
 
-// One column, in bins that hold about as many real rows each.
-struct BinnedColumn {
-  Index bin_of(double x) const;
+// One column. Numbers are in bins of about equal size with round edges, and
+// levels have a bin each, from the commonest.
+struct BinnedColumn : Column {
+  bool is_category() const { return scale == Scale::kCategory; }
+  Index bin_of(double value) const;
   std::vector<int> codes_in(BinSet set) const;
 
-  Scale scale = Scale::kNumber;
-  bool category = false;
-  bool regressor = false;        // the student may use its inputs
-  std::vector<double> values;    // by position
-  std::vector<double> distinct;  // among the real rows, ascending
-  std::vector<double> edges;     // the upper limit of each bin but the last
+  // A number's distance from the typical one, as a share of the range.
+  double scaled(double value) const {
+    if (std::isnan(value) || unit == 0) return 0;
+    return (std::clamp(value, knots.front(), knots.back()) - typical) * unit;
+  }
+
+  std::vector<double> x;           // by position
+  std::vector<std::uint8_t> bins;  // by position
+  Index size = 0;                  // bins, without that of missing values
+  bool has_missing = false;
+  std::vector<double> knots;  // the range's ends, and the edges between them
+  std::vector<double> few;    // the distinct numbers, if each has its own bin
+  double typical = 0;
+  double unit = 0;               // 0 if the column can have no slope
   std::vector<Index> code_bins;  // by code
 };
 
-// What a term multiplies: a column's value within [-1, 1], or 1 in some bins.
-struct Input {
-  Index column;
-  BinSet step = 0;
-  double centre = 0;  // also stands in for a missing value
-  double unit = 1;
-};
-
 struct DistillationData {
-  // `digits` is that of the cuts.
-  DistillationData(const Sample& sample, const Rows& rows, int digits,
-                   Monitor& monitor);
+  DistillationData(const Sample& sample, const Likelihood& loss,
+                   const Workers& workers);
 
-  // Adds rows that each mix a real one with a neighbour, and have no label yet.
-  // Columns count towards the distance by their `relevance`.
+  // Adds rows that each mix a real one with a neighbour, and have no target
+  // yet. Columns count towards the distance by their `relevance`.
   void add_synthetic_rows(Index count, const std::vector<double>& relevance,
                           const Workers& workers);
 
-  Index size() const { return static_cast<Index>(y.size()); }
+  Index size() const { return static_cast<Index>(w.size()); }
   Index width() const { return static_cast<Index>(columns.size()); }
-  const std::uint8_t* bins_of(Index position) const {
-    return bins.data() + std::size_t{position} * columns.size();
+  Index scores() const { return likelihood.scores; }
+  // Where a row starts, in anything that has a value for each row and score.
+  std::size_t at(Index position) const {
+    return std::size_t{position} * scores();
   }
 
-  double value(const Input& input, Index position) const {
-    if (input.step != 0)
-      return holds(input.step, bins_of(position)[input.column]) ? 1 : 0;
-    const double x = columns[input.column].values[position];
-    return std::isnan(x)
-               ? 0
-               : std::clamp((x - input.centre) * input.unit, -1.0, 1.0);
-  }
-
+  Likelihood likelihood;
   Index real;
   std::vector<BinnedColumn> columns;
-  std::vector<std::uint8_t> bins;  // row by row
-  // The slopes, and a step for each common level.
-  std::vector<Input> inputs;
-  // A response in working units is `centre + spread * y`, and a real row's
-  // weight is `mean_weight * w`.
-  std::vector<double> y;
-  std::vector<double> w;
+  std::vector<double> targets;
+  std::vector<double> w;      // they sum to `real`
+  std::vector<double> start;  // the scores of the best constant
+  double real_share = 1;      // of that sum, in the real rows
+  double mean_weight = 1;     // of the real rows, in working units
+  // A score is `centre + spread * score` in the user's units.
   double centre = 0;
   double spread = 1;
-  double mean_weight = 1;
-  double unit;      // the user's unit of the response
-  Bounds possible;  // for a prediction
 };
 
-// Some inputs' values in some rows. A row is 1, the inputs, and the response.
-class InputRows {
- public:
-  InputRows() = default;
-  InputRows(const DistillationData& data, const std::vector<Input>& inputs,
-            const Positions& positions);
-
-  Index length() const { return length_; }
-  const double* operator[](Index i) const {
-    return values_.data() + std::size_t{i} * length_;
-  }
-  double* operator[](Index i) {
-    return values_.data() + std::size_t{i} * length_;
-  }
-
- private:
-  Index length_ = 0;
-  Buffer<double> values_;
-};
-
-// The `count` inputs that forward selection takes first in these rows.
-std::vector<Input> screen(const DistillationData& data,
-                          const std::vector<Input>& inputs,
-                          const Positions& positions, Index count,
-                          Monitor& monitor);
+// The given bins, by falling key. Rounding does not decide ties.
+std::vector<Index> rank_bins(const std::vector<Index>& bins,
+                             const std::vector<double>& keys);
 
 }  // namespace cartreg

@@ -4,118 +4,116 @@
 #include <memory>
 #include <utility>
 
-#include "core/data/totals.h"
-#include "core/leaf/equations.h"
-#include "core/loss/node_losses.h"
-#include "core/loss/squared.h"
-#include "core/search/guided/local_search.h"
+#include "core/leaf/page.h"
+#include "core/search/guided/distil.h"
+#include "core/search/guided/selection.h"
 
 namespace cartreg {
 namespace {
 
-// The data with the teacher's labels, and what is asked of the student.
-struct Distillation {
-  Distillation(const Sample& sample, const Rows& rows, const Settings& settings,
-               const Workers& workers)
-      : data(sample, rows, settings.digits, workers.monitor()),
-        setup(data, label_by_teacher(data, workers), settings,
-              workers.monitor()) {}
-
-  DistillationData data;
-  StudentSettings setup;
-};
-
-Summary summary_of(const Cases& cases) {
-  return squared_summary(totals_of(cases.all()));
+Likelihood likelihood_of(const Settings& settings, const Table& table) {
+  if (table.classes > 2) return {Link::kSoftmax, 1, table.classes};
+  if (table.classes > 0) return {Link::kLogit};
+  const double power = 2 - settings.loss->degree();
+  return {power == 0 ? Link::kIdentity : Link::kLog, power};
 }
 
-// The spread that a term adds to the predictions. An infinite value would have
-// none to compare, and counts as missing.
-double spread_of(const Equation::Term& term, double unit,
-                 const NodeRows& rows) {
-  double spread = 0;
-  double weight = 0;
-  double mean = 0;
-  for (Index i = 0; i < rows.n; ++i) {
-    const double x = term.of(rows.x(term.column, i));
-    const double gap =
-        term.slope * (std::isfinite(x) ? x : term.fill) * unit - mean;
-    const double share = rows.weight(i) / (weight + rows.weight(i));
-    spread += weight * share * gap * gap;
-    weight += rows.weight(i);
-    mean += share * gap;
+// A split names the levels of its smaller child, and sends to the larger one
+// whatever its real rows do not have.
+Split final_split(const Student& student, const Branch& branch) {
+  Split split = branch.split;
+  const std::vector<double>& x = student.data.columns[split.column].x;
+  const bool left_larger = student.branches[branch.left].real >=
+                           student.branches[branch.left + 1].real;
+  std::vector<int> smaller;
+  bool has_missing = false;
+  for (Index i = 0; i < branch.real; ++i) {
+    const double value = x[branch.rows[i]];
+    if (std::isnan(value)) {
+      has_missing = true;
+    } else if (!split.levels.empty() && split.goes_left(value) != left_larger) {
+      smaller.push_back(static_cast<int>(value));
+    }
   }
-  return spread;
+  if (!has_missing && split.threshold != kInfinity)
+    split.missing_left = left_larger;
+  if (smaller.empty()) return split;
+  std::sort(smaller.begin(), smaller.end());
+  smaller.erase(std::unique(smaller.begin(), smaller.end()), smaller.end());
+  split.levels = std::move(smaller);
+  split.levels_left = !left_larger;
+  return split;
 }
 
-// Gives every node its equation, and the count, mean and loss of its real rows.
-void fit_equations(Tree& tree, const StudentSettings& setup,
-                   const Sample& sample, const Rows& rows, Monitor& monitor) {
-  tree.equations = StudentTree(setup, tree).equations();
-  losses_on_rows(tree, *setup.settings.loss, sample.of(rows), {monitor, 1});
-  std::vector<Rows> parts(tree.size());
-  for (const Index row : rows) {
-    tree.descend(sample.table(), row,
-                 [&](Index node) { parts[node].push_back(row); });
+// A node's own terms, in the user's units, by score, column and range.
+Equation equation_of(const Student& student, Index node) {
+  const DistillationData& data = student.data;
+  Equation equation;
+  equation.link = data.likelihood.link;
+  if (equation.link == Link::kSoftmax)
+    equation.intercepts.resize(data.scores());
+  for (const NodeTerm& term : student.terms) {
+    for (Index k = 0; term.node == node && k < data.scores(); ++k) {
+      double slope = data.spread * term.coefficients[k];
+      if (term.constant) {
+        equation.intercept_of(k) = slope + (node == 0 ? data.centre : 0);
+        continue;
+      }
+      if (!term.is_step()) slope /= term.to - term.from;
+      if (std::isnormal(slope))
+        equation.terms.push_back(
+            {term, slope, data.columns[term.column].typical, 0, k});
+    }
   }
+  const auto key = [](const Equation::Term& term) {
+    return std::tie(term.score, term.column, term.from, term.to, term.levels,
+                    term.kind);
+  };
+  std::sort(equation.terms.begin(), equation.terms.end(),
+            [&](const auto& a, const auto& b) { return key(a) < key(b); });
+  return equation;
+}
+
+Tree tree_of(const Student& student) {
+  const Settings& settings = student.settings;
+  const std::vector<Index> nodes = student.nodes();
+  const bool full = (nodes.size() + 1) / 2 == settings.max_leaves;
+  Tree tree;
+  for (const Index at : nodes) {
+    const Branch& branch = student.branches[at];
+    Node& node = tree.nodes.emplace_back();
+    node.depth = branch.depth;
+    tree.equations.push_back(equation_of(student, at));
+    if (!branch.is_leaf()) {
+      node.split = final_split(student, branch);
+      continue;
+    }
+    node.stop = settings.stop_at(branch.real, branch.depth, Stop::kNone);
+    if (node.stop == Stop::kNone)
+      node.stop = full ? Stop::kMaxLeaves : Stop::kRefused;
+  }
+  tree.link();
+  return tree;
+}
+
+// Gives the student the tree's splits, and returns each node's branch.
+std::vector<Index> copy_splits(const Tree& tree, Student& student) {
+  student.fixed_splits = true;
+  std::vector<Index> branches(tree.size());
   for (Index i = 0; i < tree.size(); ++i) {
-    monitor.check();
-    const Cases cases(sample, std::move(parts[i]));
-    const NodeRows own = cases.all();
-    const Summary constant = summary_of(cases);
-    Node& node = tree.nodes[i];
-    node.n = own.n;
-    node.weight = constant.weight;
-    node.value = node.free_value = constant.value;
-    node.slack = constant.gain_slack;
-    node.stop = constant.stop;
-    Equation& equation = tree.equations[i];
-    for (Equation::Term& term : equation.terms)
-      term.gain = spread_of(term, equation.unit, own);
-    credit_terms(equation, constant.loss - node.loss);
+    if (tree.nodes[i].is_leaf()) continue;
+    student.split(branches[i], tree.nodes[i].split);
+    branches[i + 1] = student.branches[branches[i]].left;
+    branches[tree.nodes[i].right] = branches[i + 1] + 1;
   }
+  return branches;
 }
 
-// Keeps the equations of a tree that has them, and otherwise needs a teacher.
-class GuidedFitter final : public LeafFitter {
- public:
-  GuidedFitter(const Sample& sample, Rows rows, Settings settings)
-      : sample_(sample),
-        rows_(std::move(rows)),
-        settings_(std::move(settings)),
-        baseline_(summary_of({sample, rows_}).loss) {}
-
-  double baseline() const override { return baseline_; }
-  bool changes(double /*strength*/) const override { return true; }
-
-  void fit(Tree& tree, double /*strength*/, Monitor& monitor) const override {
-    if (!tree.equations.empty()) return;
-    const Distillation distillation(sample_, rows_, settings_, {monitor, 1});
-    fit_equations(tree, distillation.setup, sample_, rows_, monitor);
-  }
-
-  void credit(Tree& tree) const override { credit_means(tree); }
-
- private:
-  const Sample& sample_;
-  Rows rows_;
-  Settings settings_;
-  double baseline_;
-};
-
-class GuidedModel final : public LeafModel {
- public:
-  explicit GuidedModel(Settings settings) : settings_(std::move(settings)) {}
-
-  std::unique_ptr<LeafFitter> fitter(const Tree& /*tree*/, const Sample& sample,
-                                     const Rows& rows) const override {
-    return std::make_unique<GuidedFitter>(sample, rows, settings_);
-  }
-  bool prunes_as_fitted() const override { return true; }
-
- private:
-  Settings settings_;
-};
+void copy_equations(const Student& student, Tree& tree) {
+  tree.equations.clear();
+  for (const Index at : student.nodes())
+    tree.equations.push_back(equation_of(student, at));
+}
 
 class GuidedSearch final : public Search {
  public:
@@ -127,19 +125,14 @@ class GuidedSearch final : public Search {
 
   Tree grow_fold(const Rows& rows, const Workers& workers) override {
     const Settings& settings = input_.settings;
-    const Distillation distillation(input_.sample, rows, settings, workers);
-    Tree tree = local_search(distillation.setup, workers);
-    fit_equations(tree, distillation.setup, input_.sample, rows,
-                  workers.monitor());
-    const bool full = (tree.size() + 1) / 2 == settings.max_leaves;
-    for (Node& node : tree.nodes) {
-      node.stop = settings.stop_at(node.n, node.depth, node.stop);
-      if (!node.is_leaf()) {
-        node.stop = Stop::kNone;
-      } else if (node.stop == Stop::kNone) {
-        node.stop = full ? Stop::kMaxLeaves : Stop::kRefused;
-      }
-    }
+    const Sample sample = input_.sample.of(rows);
+    DistillationData data(sample, likelihood_of(settings, sample.table()),
+                          workers);
+    const TeacherSummary teacher = label_by_teacher(data, workers);
+    Tree tree =
+        tree_of(distil({data, settings, workers.monitor()}, teacher, workers));
+    tree.classes = sample.table().classes;
+    finish_page(tree, sample, *settings.loss, workers.monitor());
     workers.monitor().advance(rows.size());
     return tree;
   }
@@ -156,8 +149,38 @@ SearchFactory guided_search() {
   };
 }
 
-std::shared_ptr<const LeafModel> guided_leaves(Settings settings) {
-  return std::make_shared<GuidedModel>(std::move(settings));
+void refit_terms(Tree& tree, const Sample& sample, const Settings& settings,
+                 const Workers& workers) {
+  DistillationData data(sample, likelihood_of(settings, sample.table()),
+                        workers);
+  Student student(data, settings, workers.monitor());
+  const std::vector<Index> branch_of = copy_splits(tree, student);
+  for (Index i = 0; i < tree.size(); ++i) {
+    const Index at = branch_of[i];
+    for (const Equation::Term& term : tree.equations[i].terms) {
+      if (!term.is_step()) data.columns[term.column].typical = term.fill;
+      const auto same = [&](const NodeTerm& other) {
+        return !other.constant && other.node == at && other == term;
+      };
+      if (std::none_of(student.terms.begin(), student.terms.end(), same))
+        student.terms.push_back(
+            {term, at, false, std::vector<double>(data.scores())});
+    }
+  }
+  // The ridge keeps a term finite if it parts the classes or has no events.
+  fit_coefficients(student,
+                   data.likelihood.link == Link::kIdentity ? 1e-5 : 0.02, 50);
+  copy_equations(student, tree);
+}
+
+void choose_terms(Tree& tree, const Sample& sample, const Settings& settings,
+                  const Workers& workers) {
+  DistillationData data(sample, likelihood_of(settings, sample.table()),
+                        workers);
+  const TeacherSummary teacher = label_by_teacher(data, workers);
+  Student start(data, settings, workers.monitor());
+  copy_splits(tree, start);
+  copy_equations(distil(start, teacher, workers), tree);
 }
 
 }  // namespace cartreg

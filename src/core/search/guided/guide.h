@@ -1,19 +1,24 @@
-// The guided search. A teacher labels synthetic rows, a small student tree is
-// fitted to the real and synthetic rows together, and the teacher is discarded.
+// The guided search: a short model that imitates a boosted teacher.
 //
-// Its random choices come from fixed streams, so the rows decide the tree.
+// teacher.h labels the real rows and synthetic ones, distil.h fits a student to
+// those labels, and leaf/page.h rounds it.
 #pragma once
 
-#include "core/leaf/leaf_model.h"
+#include "core/loss/loss_function.h"
 #include "core/search/search.h"
 
 namespace cartreg {
 
-// Counts, means and losses stay those of the real rows.
 SearchFactory guided_search();
 
-// Keeps the equations that the search found, and asks a teacher for those of a
-// tree that has none.
-std::shared_ptr<const LeafModel> guided_leaves(Settings settings);
+// Keeps a guided tree's splits and terms, and refits its slopes and intercepts
+// to the sample's rows. A term whose sign `monotone` then forbids is dropped.
+// `finish_page()` must follow.
+void refit_terms(Tree& tree, const Sample& sample, const Settings& settings,
+                 const Workers& workers);
+
+// The same, but the terms are chosen afresh, under a new teacher.
+void choose_terms(Tree& tree, const Sample& sample, const Settings& settings,
+                  const Workers& workers);
 
 }  // namespace cartreg

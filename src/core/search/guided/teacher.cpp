@@ -1,231 +1,442 @@
-// Each tree is grown without one fold of the rows, and predicts that fold. The
-// ensembles are then blended by how well they did on rows they had not seen.
+// Two kinds of booster are each trained without one fold of the rows, for as
+// long as that helps the folds left out, and are blended by how well they did
+// there. One opens with a linear model, and the other has deeper trees.
+//
+// The trees are oblivious: all the nodes of a level share one cut. Each cut is
+// the best of a few random ones, so that their sum is smooth.
 #include "core/search/guided/teacher.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "core/search/guided/random.h"
-#include "core/search/guided/random_tree.h"
 
 namespace cartreg {
 namespace {
 
-constexpr Index kBlock = 512;  // rows that pass through all trees together
+constexpr Index kFolds = 5;
 constexpr Index kMostSynthetic = 6000;
 constexpr Index kSyntheticPerRow = 40;
-// A real row's label keeps this share of its gap from the teacher's.
+// A real row's target keeps this share of its gap from the teacher's.
 constexpr double kOwnShare = 0.5;
+constexpr double kLeastRealWeight = 0.2;  // as a share of all the weight
+// The teacher must gain this many times the noise to be believed.
+constexpr double kLeastEvidence = 4;
 
-struct Fold {
-  Positions train;
-  Positions test;
-};
+constexpr Index kShallow = 4;
+constexpr Index kDeep = 6;
+constexpr double kTreeRate = 0.1;
+constexpr double kLinearRate = 0.15;
+constexpr double kPrior = 2;       // rows with no gradient in each leaf
+constexpr double kRowShare = 0.5;  // of the rows that a tree sees
+constexpr Index kMostSeen = 10000;
+constexpr Index kMostColumns = 16;  // that a level tries
+constexpr Index kGroups = 4;        // into which random cuts part a column
+constexpr Index kBatch = 20;        // trees between looks at the folds left out
+constexpr Index kMostBatches = 30;
 
-std::vector<Fold> make_folds(Index rows, Index count, std::uint64_t stream) {
-  std::vector<Index> order = sequence(rows);
-  Random(stream).draw(order, rows);
-  std::vector<Fold> folds(std::min(count, rows));
-  for (Index i = 0; i < rows; ++i) {
-    for (Index k = 0; k < folds.size(); ++k)
-      (order[i] % folds.size() == k ? folds[k].test : folds[k].train)
-          .push_back(i);
-  }
-  return folds;
-}
+using Leaves = std::vector<std::uint8_t>;
 
-struct Ensemble {
-  // Adds `weight` times its predictions for some rows.
-  void predict(const DistillationData& data, const Positions& positions,
-               double weight, double* sums) const {
-    for (const RandomTree& tree : trees)
-      tree.predict(data, positions, weight * share, sums);
-  }
-
-  std::vector<RandomTree> trees;
-  double share = 1;              // of each tree in a prediction
-  std::vector<double> held_out;  // by real row
-};
-
-Ensemble bag(const DistillationData& data, const TreeParameters& parameters,
-             Index rounds, std::uint64_t stream, const Workers& workers) {
-  Ensemble bagged;
-  bagged.held_out.resize(data.real);
-  for (Index round = 0; round < rounds; ++round) {
-    const std::vector<Fold> folds = make_folds(data.real, 4, stream + round);
-    const std::size_t start = bagged.trees.size();
-    bagged.trees.resize(start + folds.size());
-    workers.for_each(folds.size(), [&](std::size_t k) {
-      Random random(stream + rounds + start + k);
-      std::vector<double> residuals = data.y;
-      RandomTree& tree = bagged.trees[start + k];
-      tree = RandomTree(data, folds[k].train, parameters, residuals, random,
-                        workers.monitor());
-      tree.predict(data, folds[k].test, 1.0 / rounds, bagged.held_out.data());
-    });
-  }
-  bagged.share = 1.0 / static_cast<double>(bagged.trees.size());
-  return bagged;
-}
-
-double error_of(const DistillationData& data,
-                const std::vector<double>& predictions) {
-  double sum = 0;
-  for (Index i = 0; i < data.real; ++i)
-    sum += data.w[i] * std::pow(data.y[i] - predictions[i], 2);
-  return sum / data.real;
-}
-
-// Each fold adds trees for what its earlier ones left, while that helps the
-// rows held out. Its first are `opening`.
-Ensemble boost(const DistillationData& data, const TreeParameters& opening,
-               const TreeParameters& parameters, std::uint64_t stream,
-               const Workers& workers) {
-  constexpr Index kBatch = 20;
-  constexpr Index kMostBatches = 20;
-  constexpr Index kOpeners = 5;
-  const std::vector<Fold> folds = make_folds(data.real, 5, stream);
-  std::vector<std::vector<double>> residuals(folds.size(), data.y);
-  std::vector<double> held_out(data.real);
-  Ensemble boosted{{}, 1.0 / static_cast<double>(folds.size()), held_out};
-  double least = kInfinity;
-  std::size_t kept = 0;
-  for (Index batch = 0, idle = 0; batch < kMostBatches && idle < 2; ++batch) {
-    const std::size_t start = boosted.trees.size();
-    boosted.trees.resize(start + kBatch * folds.size());
-    workers.for_each(folds.size(), [&](std::size_t k) {
-      Random random(stream + 1 + start + k);
-      for (Index t = 0; t < kBatch; ++t) {
-        RandomTree& tree = boosted.trees[start + k * kBatch + t];
-        tree = RandomTree(data, folds[k].train,
-                          batch == 0 && t < kOpeners ? opening : parameters,
-                          residuals[k], random, workers.monitor());
-        tree.predict(data, folds[k].test, 1, held_out.data());
-      }
-    });
-    const double error = error_of(data, held_out);
-    ++idle;
-    if (error >= least * 0.999) continue;
-    idle = 0;
-    least = error;
-    kept = boosted.trees.size();
-    boosted.held_out = held_out;
-  }
-  boosted.trees.resize(kept);
-  return boosted;
-}
-
-// Weights that sum to 1, and stay near each other unless the rows insist. They
-// then fall together if the blend overstates what it knows.
-std::vector<double> blend(const DistillationData& data,
-                          const std::vector<Ensemble>& ensembles,
-                          std::vector<double>& blended) {
-  const std::size_t count = ensembles.size();
-  std::vector<double> weights(count, 1.0 / static_cast<double>(count));
-  blended.assign(data.real, 0);
-  for (const Ensemble& one : ensembles) {
-    for (Index i = 0; i < data.real; ++i)
-      blended[i] += weights[0] * one.held_out[i];
-  }
-  for (Index pass = 0; pass < 20; ++pass) {
-    const double prior = 10 * error_of(data, blended);
-    for (std::size_t a = 0; a < count; ++a) {
-      for (std::size_t b = 0; b < a; ++b) {
-        const auto gap = [&](Index i) {
-          return ensembles[a].held_out[i] - ensembles[b].held_out[i];
-        };
-        double pull = prior * (weights[b] - weights[a]);
-        double curve = 2 * prior;
-        for (Index i = 0; i < data.real; ++i) {
-          pull += data.w[i] * gap(i) * (data.y[i] - blended[i]);
-          curve += data.w[i] * gap(i) * gap(i);
-        }
-        if (!(curve > 0)) continue;
-        const double moved = std::clamp(pull / curve, -weights[a], weights[b]);
-        weights[a] += moved;
-        weights[b] -= moved;
-        for (Index i = 0; i < data.real; ++i) blended[i] += moved * gap(i);
-      }
+struct ObliviousTree {
+  // Adds its values to the scores of the rows from `first`.
+  void predict(const DistillationData& data, Index first,
+               std::vector<double>& scores) const {
+    const Index count =
+        static_cast<Index>(scores.size() / data.scores()) - first;
+    Leaves leaves(count);
+    for (const auto& [column, right] : cuts) {
+      const std::uint8_t* bins = data.columns[column].bins.data() + first;
+      std::uint8_t* leaf = leaves.data();
+      const BinSet set = right;
+      for (Index i = 0; i < count; ++i)
+        leaf[i] = 2 * leaf[i] + ((set >> bins[i]) & 1);
+    }
+    const Index width = data.scores();
+    for (Index k = 0; k < width; ++k) {
+      double* score = scores.data() + data.at(first) + k;
+      for (Index i = 0; i < count; ++i, score += width)
+        *score += values[leaves[i] * width + k];
     }
   }
-  double agreement = 0;
-  double squares = 0;
-  for (Index i = 0; i < data.real; ++i) {
-    agreement += data.w[i] * blended[i] * data.y[i];
-    squares += data.w[i] * blended[i] * blended[i];
+
+  std::vector<std::pair<Index, BinSet>> cuts;
+  std::vector<double> values;  // by leaf and score
+};
+
+// A column's part of the linear model, for one score.
+struct Effect {
+  double of(const BinnedColumn& column, Index i) const {
+    return steps[column.bins[i]] + slope * column.scaled(column.x[i]);
   }
-  const double trust =
-      squares > 0 ? std::clamp(agreement / squares, 0.0, 1.0) : 0;
-  for (double& weight : weights) weight *= trust;
-  for (double& value : blended) value *= trust;
-  return weights;
+
+  double slope = 0;
+  std::array<double, kBins> steps{};
+};
+
+class Booster {
+ public:
+  // What it has learned. Its scores are of the real rows until `finish()`.
+  struct State {
+    std::vector<double> scores;
+    std::vector<double> relevance;
+    std::vector<Effect> effects;  // by column and score
+    std::size_t trees = 0;
+  };
+
+  Booster(const DistillationData& data, Index fold, Index folds, Index depth,
+          double noise)
+      : data_(data),
+        random_((std::uint64_t{depth} << 32) + fold),
+        depth_(depth),
+        prior_(kPrior * noise),
+        columns_(sequence(data.width())) {
+    for (Index i = 0; i < data.real; ++i) {
+      (i % folds == fold ? held_out_ : train_).push_back(i);
+      state.scores.insert(state.scores.end(), data.start.begin(),
+                          data.start.end());
+    }
+    state.relevance.resize(data.width());
+  }
+
+  double held_out_loss() const {
+    double sum = 0;
+    for (const Index i : held_out_) {
+      sum += data_.w[i] * data_.likelihood.loss(&state.scores[data_.at(i)],
+                                                &data_.targets[data_.at(i)]);
+    }
+    return sum;
+  }
+
+  // Moves each column's slope, or its levels' steps, a little way.
+  void add_linear_pass() {
+    draw_rows(1);
+    state.effects.resize(data_.at(data_.width()));
+    random_.draw(columns_, columns_.size());
+    for (const Index j : columns_) {
+      for (Index k = 0; k < data_.scores(); ++k) move_effect(j, k);
+    }
+  }
+
+  void add_tree() {
+    draw_rows(kRowShare);
+    const Index width = data_.scores();
+    Leaves leaves(seen_.size());
+    ObliviousTree tree;
+    for (Index level = 0; level < depth_; ++level) {
+      const auto [column, right] = best_cut(leaves, Index{1} << level);
+      if (right == 0) break;
+      tree.cuts.emplace_back(column, right);
+      const std::uint8_t* bins = data_.columns[column].bins.data();
+      for (std::size_t i = 0; i < seen_.size(); ++i)
+        leaves[i] = 2 * leaves[i] + ((right >> bins[seen_[i]]) & 1);
+    }
+    std::vector<Pair> sums(width << tree.cuts.size());
+    for (Index k = 0; k < width; ++k) {
+      for (std::size_t i = 0; i < seen_.size(); ++i)
+        sums[leaves[i] * width + k] += derivatives(k)[i];
+    }
+    for (const Pair sum : sums)
+      tree.values.push_back(kTreeRate * sum[0] / (sum[1] + prior_));
+    tree.predict(data_, 0, state.scores);
+    trees_.resize(state.trees++);
+    trees_.push_back(std::move(tree));
+  }
+
+  // Scores the synthetic rows too.
+  void finish(Monitor& monitor) {
+    for (Index i = data_.real; i < data_.size(); ++i) {
+      state.scores.insert(state.scores.end(), data_.start.begin(),
+                          data_.start.end());
+    }
+    for (Index e = 0; e < state.effects.size(); ++e)
+      add_effect(state.effects[e], e / data_.scores(), e % data_.scores(),
+                 data_.real);
+    for (std::size_t t = 0; t < state.trees; ++t) {
+      monitor.check();
+      trees_[t].predict(data_, data_.real, state.scores);
+    }
+  }
+
+  State state;
+
+ private:
+  Pair* derivatives(Index k) { return &derivatives_[k * seen_.size()]; }
+
+  // Takes each training row with this chance, or with less if there are many.
+  void draw_rows(double share) {
+    const auto count = static_cast<double>(train_.size());
+    const double chance = std::min(share, kMostSeen / count);
+    seen_.resize(train_.size() + 1);
+    std::size_t taken = 0;
+    for (const Index i : train_) {
+      seen_[taken] = i;
+      taken += random_.uniform() < chance ? 1 : 0;
+    }
+    seen_.resize(std::max<std::size_t>(taken, 1));
+    derivatives_.resize(seen_.size() * data_.scores());
+    std::array<Pair, kMostClasses> own;
+    for (std::size_t i = 0; i < seen_.size(); ++i) {
+      const std::size_t at = data_.at(seen_[i]);
+      data_.likelihood.derivatives(&state.scores[at], &data_.targets[at],
+                                   data_.w[seen_[i]], own.data());
+      for (Index k = 0; k < data_.scores(); ++k) derivatives(k)[i] = own[k];
+    }
+  }
+
+  std::array<Pair, kBins> sums_by_bin(const BinnedColumn& column, Index k) {
+    std::array<Pair, kBins> sums{};
+    const Pair* own = derivatives(k);
+    for (std::size_t i = 0; i < seen_.size(); ++i)
+      sums[column.bins[seen_[i]]] += own[i];
+    return sums;
+  }
+
+  void add_effect(const Effect& effect, Index j, Index k, Index first) {
+    for (Index i = first; i < data_.size(); ++i)
+      state.scores[data_.at(i) + k] += effect.of(data_.columns[j], i);
+  }
+
+  void move_effect(Index j, Index k) {
+    const BinnedColumn& column = data_.columns[j];
+    Pair* own = derivatives(k);
+    Effect move;
+    if (column.is_category()) {
+      const auto sums = sums_by_bin(column, k);
+      for (Index bin = 0; bin < kBins; ++bin)
+        move.steps[bin] =
+            kLinearRate * sums[bin][0] / (sums[bin][1] + 5 * prior_);
+    } else {
+      Pair all{};
+      Pair products{};
+      double squares = 0;
+      for (std::size_t i = 0; i < seen_.size(); ++i) {
+        const double z = column.scaled(column.x[seen_[i]]);
+        all += own[i];
+        products += z * own[i];
+        squares += z * z * own[i][1];
+      }
+      const double mean = products[1] / all[1];
+      move.slope = kLinearRate * (products[0] - mean * all[0]) /
+                   (squares - mean * products[1] + prior_ / 50);
+      move.steps.fill(kLinearRate * all[0] / (all[1] + prior_) -
+                      mean * move.slope);
+    }
+    for (std::size_t i = 0; i < seen_.size(); ++i) {
+      const double step = move.of(column, seen_[i]);
+      state.relevance[j] += step * step * own[i][1] / kLinearRate;
+      own[i][0] -= step * own[i][1];
+    }
+    add_effect(move, j, k, 0);
+    Effect& effect = state.effects[data_.at(j) + k];
+    effect.slope += move.slope;
+    for (Index bin = 0; bin < kBins; ++bin)
+      effect.steps[bin] += move.steps[bin];
+  }
+
+  // Parts a column's bins at random. Numbers keep their order, and levels are
+  // half the time in that of their gradients.
+  std::array<std::uint8_t, kBins> draw_groups(const BinnedColumn& column) {
+    std::array<std::uint8_t, kBins> groups{};
+    const Index size = std::max<Index>(column.size, 2);
+    for (Index g = 1; g < kGroups; ++g) groups[1 + random_.below(size - 1)] = 1;
+    for (Index bin = 1; bin < size; ++bin) groups[bin] += groups[bin - 1];
+    groups[kMissingBin] = random_.below(kGroups);
+    if (!column.is_category() || size == 2) return groups;
+    std::vector<Index> order = sequence(size);
+    random_.draw(order, size);
+    if (size > kGroups && random_.below(2) == 0) {
+      std::vector<double> keys;
+      for (const Pair sum : sums_by_bin(column, random_.below(data_.scores())))
+        keys.push_back(sum[0] / (sum[1] + 5 * prior_));
+      order = rank_bins(order, keys);
+    }
+    const auto by_rank = groups;
+    for (Index rank = 0; rank < size; ++rank)
+      groups[order[rank]] = by_rank[rank];
+    return groups;
+  }
+
+  // A column, and its bins that go right: none, if no cut gains.
+  std::pair<Index, BinSet> best_cut(const Leaves& leaves, Index nodes) {
+    const Index width = data_.width();
+    const Index tried =
+        std::min(std::max(width / 2, std::min<Index>(width, 4)), kMostColumns);
+    random_.draw(columns_, tried);
+    std::pair<Index, BinSet> best{0, 0};
+    double most = 1e-12;
+    for (Index c = 0; c < tried; ++c) {
+      const BinnedColumn& column = data_.columns[columns_[c]];
+      const auto groups = draw_groups(column);
+      std::array<double, kBins> gains{};
+      for (Index k = 0; k < data_.scores(); ++k) {
+        cells_.assign(std::size_t{nodes} * kGroups, Pair{});
+        const Pair* own = derivatives(k);
+        const std::uint8_t* bins = column.bins.data();
+        Pair* cell = cells_.data();
+        for (std::size_t i = 0, n = seen_.size(); i < n; ++i)
+          cell[leaves[i] * kGroups + groups[bins[seen_[i]]]] += own[i];
+        for (Index node = 0; node < nodes; ++node, cell += kGroups) {
+          for (Index g = 1; g < kGroups; ++g) cell[g] += cell[g - 1];
+          const Pair all = cell[kGroups - 1];
+          const double whole = step_gain(all, prior_);
+          for (Index g = 0; g + 1 < kGroups; ++g) {
+            gains[g] += step_gain(cell[g], prior_) +
+                        step_gain(all - cell[g], prior_) - whole;
+          }
+        }
+      }
+      for (Index g = 0; g + 1 < kGroups; ++g) {
+        if (!clearly_above(gains[g], most)) continue;
+        most = gains[g];
+        best = {columns_[c], 0};
+        for (Index bin = 0; bin < kBins; ++bin)
+          best.second |= groups[bin] > g ? only(bin) : 0;
+      }
+    }
+    if (best.second != 0) state.relevance[best.first] += kTreeRate * most;
+    return best;
+  }
+
+  const DistillationData& data_;
+  Random random_;
+  Index depth_;
+  double prior_;
+  std::vector<Index> columns_;
+  Positions train_;
+  Positions held_out_;
+  Positions seen_;                 // by the present tree
+  std::vector<Pair> derivatives_;  // by score and row seen
+  std::vector<Pair> cells_;
+  std::vector<ObliviousTree> trees_;
+};
+
+// Takes batches of steps until two in a row fail to help the rows held out,
+// and returns to the best.
+void boost(std::vector<Booster>& boosters, void (Booster::*step)(), Index steps,
+           const Workers& workers) {
+  std::vector<Booster::State> best;
+  std::vector<double> losses(boosters.size());
+  double first = 0;
+  double least = kInfinity;
+  for (Index batch = 0, idle = 0; batch <= kMostBatches && idle < 2; ++batch) {
+    workers.for_each(boosters.size(), [&](std::size_t k) {
+      for (Index t = 0; batch > 0 && t < steps; ++t) {
+        workers.monitor().check();
+        (boosters[k].*step)();
+      }
+      losses[k] = boosters[k].held_out_loss();
+    });
+    const double loss = std::accumulate(losses.begin(), losses.end(), 0.0);
+    if (batch == 0) first = loss;
+    const double enough = 1e-3 * std::min(first - loss, std::abs(loss));
+    idle = least - loss > enough ? 0 : idle + 1;
+    if (!clearly_above(least, loss)) continue;
+    least = loss;
+    best.clear();
+    for (const Booster& booster : boosters) best.push_back(booster.state);
+  }
+  for (std::size_t k = 0; k < best.size(); ++k)
+    boosters[k].state = std::move(best[k]);
 }
 
-// A forest, which comes first; bagged trees of equations; boosted trees; and
-// bagged equations.
-std::vector<Ensemble> fit_ensembles(const DistillationData& data,
-                                    const Workers& workers) {
-  const Index smallest = data.real / 2000;
-  TreeParameters deep;
-  deep.columns = 0.6;
-  deep.min_split = std::max<Index>(4, smallest);
-  TreeParameters linear;
-  linear.equations = true;
-  linear.max_depth = 0;
-  TreeParameters sloped = linear;
-  sloped.max_depth = 12;
-  sloped.columns = 0.6;
-  sloped.min_split = std::max<Index>(16, 8 * smallest);
-  sloped.prior = 15;
-  TreeParameters opening = linear;
-  opening.rate = 0.2;
-  TreeParameters small;
-  small.max_depth = 5;
-  small.columns = 0.5;
-  small.min_split = 8;
-  small.rate = 0.08;
-  small.prior = 3;
+// The loss of the real rows, and their noise.
+struct HeldOut {
+  template <class Score>
+  HeldOut(const DistillationData& data, Score&& score) {
+    std::vector<double> scores(data.scores());
+    std::vector<Pair> derivatives(data.scores());
+    Pair sums{};
+    for (Index i = 0; i < data.real; ++i) {
+      for (Index k = 0; k < data.scores(); ++k) scores[k] = score(i, k);
+      const double* target = &data.targets[data.at(i)];
+      loss += data.w[i] * data.likelihood.loss(scores.data(), target);
+      data.likelihood.derivatives(scores.data(), target, data.w[i],
+                                  derivatives.data());
+      for (const Pair own : derivatives) sums += Pair{own[0] * own[0], own[1]};
+    }
+    noise = std::max(sums[0] / sums[1], 1e-9);
+  }
 
-  constexpr std::uint64_t kStream = std::uint64_t{1} << 32;
-  std::vector<Ensemble> ensembles;
-  ensembles.push_back(bag(data, deep, 20, kStream, workers));
-  ensembles.push_back(bag(data, sloped, 15, 2 * kStream, workers));
-  ensembles.push_back(boost(data, opening, small, 3 * kStream, workers));
-  ensembles.push_back(bag(data, linear, 5, 4 * kStream, workers));
-  return ensembles;
+  double loss = 0;
+  double noise;
+};
+
+// Gives each row the mean of the folds' scores, and real rows enough weight.
+void relabel(DistillationData& data, const TeacherSummary& teacher) {
+  const auto folds = static_cast<double>(teacher.fold_scores.size());
+  Pair totals{};
+  for (Index i = 0; i < data.size(); ++i) {
+    std::array<double, kMostClasses> scores{};
+    for (const std::vector<double>& fold : teacher.fold_scores) {
+      for (Index k = 0; k < data.scores(); ++k)
+        scores[k] += fold[data.at(i) + k] / folds;
+    }
+    data.likelihood.means(scores.data(), &data.targets[data.at(i)]);
+    totals[i < data.real ? 0 : 1] += data.w[i];
+  }
+  for (std::size_t at = 0; at < teacher.responses.size(); ++at)
+    data.targets[at] += kOwnShare * (teacher.responses[at] - data.targets[at]);
+  const double share = std::max(totals[0] / both(totals), kLeastRealWeight);
+  data.real_share = share;
+  for (Index i = 0; i < data.size(); ++i)
+    data.w[i] *= i < data.real ? share : (1 - share) * totals[0] / totals[1];
 }
 
 }  // namespace
 
 TeacherSummary label_by_teacher(DistillationData& data, const Workers& all) {
-  if (data.real < 2) return {1, std::vector<double>(data.width())};
+  const HeldOut constant(data, [&](Index, Index k) { return data.start[k]; });
+  TeacherSummary teacher{constant.noise, std::vector<double>(data.width())};
+  if (data.real < 3) return teacher;
   const Workers workers = all.for_values(std::size_t{data.real} * 256);
-  const std::vector<Ensemble> ensembles = fit_ensembles(data, workers);
-  std::vector<double> blended;
-  const std::vector<double> weights = blend(data, ensembles, blended);
-  TeacherSummary teacher{error_of(data, blended),
-                         std::vector<double>(data.width())};
-  for (const RandomTree& tree : ensembles[0].trees)
-    tree.credit(teacher.relevance);
+  const Index folds = std::min(kFolds, data.real);
+  std::array<std::vector<Booster>, 2> kinds;
+  for (Index fold = 0; fold < folds; ++fold) {
+    kinds[0].emplace_back(data, fold, folds, kShallow, constant.noise);
+    kinds[1].emplace_back(data, fold, folds, kDeep, constant.noise);
+  }
+  boost(kinds[0], &Booster::add_linear_pass, 3, workers);
+  for (auto& kind : kinds) boost(kind, &Booster::add_tree, kBatch, workers);
 
+  // The shares stay near a half unless the rows insist.
+  const auto mixed = [&](Index fold, std::size_t at, double share) {
+    return (1 - share) * kinds[0][fold].state.scores[at] +
+           share * kinds[1][fold].state.scores[at];
+  };
+  double share = 0.5;
+  double least = kInfinity;
+  for (const double tried : {0.5, 0.25, 0.75, 0.0, 1.0}) {
+    const HeldOut blend(data, [&](Index i, Index k) {
+      return mixed(i % folds, data.at(i) + k, tried);
+    });
+    const double cost =
+        blend.loss + 10 * blend.noise * std::pow(tried - 0.5, 2);
+    if (!clearly_above(least, cost)) continue;
+    least = cost;
+    share = tried;
+    teacher.noise = blend.noise;
+  }
+  if (constant.loss - least < kLeastEvidence * teacher.noise) return teacher;
+
+  for (const auto& kind : kinds) {
+    for (const Booster& booster : kind) {
+      for (Index j = 0; j < data.width(); ++j)
+        teacher.relevance[j] += booster.state.relevance[j];
+    }
+  }
+  teacher.responses = data.targets;
   data.add_synthetic_rows(
       std::min(data.real, kMostSynthetic / kSyntheticPerRow) * kSyntheticPerRow,
       teacher.relevance, workers);
-  std::vector<double> labels(data.size());
-  workers.for_each((data.size() + kBlock - 1) / kBlock, [&](std::size_t b) {
-    workers.monitor().check();
-    Positions positions =
-        sequence(std::min<std::size_t>(kBlock, data.size() - b * kBlock));
-    for (Index& position : positions) position += b * kBlock;
-    for (std::size_t k = 0; k < ensembles.size(); ++k) {
-      if (weights[k] > 0)
-        ensembles[k].predict(data, positions, weights[k], labels.data());
-    }
+  teacher.fold_scores.resize(folds);
+  workers.for_each(folds, [&](Index fold) {
+    for (auto& kind : kinds) kind[fold].finish(workers.monitor());
+    for (std::size_t at = 0; at < data.targets.size(); ++at)
+      teacher.fold_scores[fold].push_back(mixed(fold, at, share));
   });
-  for (Index i = 0; i < data.real; ++i)
-    labels[i] += kOwnShare * (data.y[i] - labels[i]);
-  data.y = std::move(labels);
+  relabel(data, teacher);
   return teacher;
 }
 

@@ -1,4 +1,4 @@
-// The model that a guided tree imitates: a blend of randomised ensembles.
+// The teacher: boosted trees with the student's own loss.
 #pragma once
 
 #include <vector>
@@ -8,12 +8,16 @@
 namespace cartreg {
 
 struct TeacherSummary {
-  // The teacher's mean squared error on real rows that it had not seen.
-  double error;
+  // What a useless term gains by chance, as the held-out rows show it.
+  double noise = 0;
   std::vector<double> relevance;  // by column
+  // Each row's scores by a teacher that never saw one fold. Real row i is in
+  // fold i % size. There are none if the teacher found nothing.
+  std::vector<std::vector<double>> fold_scores = {};
+  std::vector<double> responses = {};  // the real rows' own targets
 };
 
-// Fits a teacher to the real rows, and adds synthetic rows with its labels.
-TeacherSummary label_by_teacher(DistillationData& data, const Workers& workers);
+// Adds synthetic rows, and gives all the rows the teacher's targets.
+TeacherSummary label_by_teacher(DistillationData& data, const Workers& all);
 
 }  // namespace cartreg

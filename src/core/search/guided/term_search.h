@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "core/search/guided/student.h"
+
+namespace cartreg {
+
+// The terms in these columns that look most worth adding, or putting in the
+// place of one that the student has. `penalty` is what a term must gain.
+std::vector<NodeTerm> propose_terms(const Student& student,
+                                    const std::vector<Index>& columns,
+                                    double penalty);
+
+}  // namespace cartreg
