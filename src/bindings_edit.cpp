@@ -127,7 +127,8 @@ Rcpp::List core_refit(SEXP tree, const std::vector<int>& level_counts,
       Rf_asLogical(element(plan, "exact")) == 1,
       as<double>(element(plan, "shrink")),
       read_doubles(element(plan, "counts"), rules.size(), "counts", true),
-      read_doubles(element(plan, "losses"), rules.size(), "losses", true)};
+      read_doubles(element(plan, "losses"), rules.size(), "losses", true),
+      element(settings, "max_terms") != R_NilValue};
   require(refitting.directions.size() == level_counts.size(), "predictors");
   require((refitting.counts == nullptr) == (refitting.losses == nullptr),
           "losses");

@@ -7,7 +7,9 @@
 #include "core/edit/isotonic.h"
 #include "core/edit/leaf_order.h"
 #include "core/fit/size.h"
+#include "core/leaf/page.h"
 #include "core/loss/node_losses.h"
+#include "core/search/guided/guide.h"
 #include "core/tree/prune.h"
 
 namespace cartreg {
@@ -77,7 +79,7 @@ class OccupiedFitter final : public LeafFitter {
   }
 
   const RowsByNode& rows_;
-  mutable Tree occupied_;     // keeps equations that are costly to find again
+  mutable Tree occupied_;
   std::vector<Index> place_;  // by node of the whole: the one with its rows
   std::unique_ptr<LeafFitter> leaves_;
 };
@@ -140,10 +142,6 @@ class Refitter {
       for (Index i = 0; i < fitted.size(); ++i)
         fitted.nodes[i].loss += spreads_[i];
     };
-    if (settings_.leaf_model->prunes_as_fitted()) {
-      leaves.fit(tree_, 0, workers_.monitor());
-      measure_losses(tree_);
-    }
     Fit fit = fill_in(
         {std::move(tree_)},
         {leaves, measure_losses, 0, plan_.shrink * sample_.units().weight},
@@ -261,10 +259,27 @@ class Refitter {
   Tree tree_;
 };
 
+// A guided tree keeps its terms, or chooses them afresh if it has none.
+Fit refit_page(const Tree& rules, const Sample& sample,
+               const Settings& settings, const Workers& workers) {
+  const LossFunction& loss = *settings.loss;
+  Tree tree = rules;
+  tree.classes = sample.table().classes;
+  (tree.has_link() ? refit_terms : choose_terms)(tree, sample, settings,
+                                                 workers);
+  finish_page(tree, sample, loss, workers.monitor());
+  const auto leaves = settings.leaf_model->fitter(tree, sample, sample.rows());
+  Fit fit = fill_in({std::move(tree)}, {*leaves, [](Tree& /*measured*/) {}},
+                    sample.units(), loss, workers.monitor());
+  count_cases(fit.tree, sample);
+  return fit;
+}
+
 }  // namespace
 
 Fit refit(const Tree& rules, const Sample& sample, const Settings& settings,
           const Refitting& plan, const Workers& workers) {
+  if (plan.guided) return refit_page(rules, sample, settings, workers);
   return Refitter(rules, sample, settings, plan, workers).refit();
 }
 

@@ -20,6 +20,7 @@ struct Refitting {
   // rows there were, and their loss about those means, in the user's units.
   const double* counts = nullptr;
   const double* losses = nullptr;
+  bool guided = false;  // if so, nothing else here is read
 };
 
 // Prunes nothing. A node without rows takes its parent's value, and one without

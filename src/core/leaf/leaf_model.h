@@ -35,10 +35,6 @@ class LeafModel {
   virtual std::unique_ptr<LeafFitter> fitter(const Tree& tree,
                                              const Sample& sample,
                                              const Rows& rows) const = 0;
-
-  // Whether a tree is pruned by the losses of its fitted leaves, and not by
-  // those that the splitter measured.
-  virtual bool prunes_as_fitted() const { return false; }
 };
 
 // One value in each node. Shrinkage divides each step from parent to child by
