@@ -39,7 +39,7 @@ fit_call <- function(class, call, env) {
     )
   }
   fit$call <- call
-  fit
+  within_workflow(fit)
 }
 
 has_offset <- function(formula) {

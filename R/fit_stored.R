@@ -62,6 +62,7 @@ NULL
 # A fit, checked and in the current format. Every entry point starts here. The
 # nodes need no check (`tree = FALSE`) where the core is about to read them.
 as_current <- function(fit, tree = TRUE) {
+  fit <- tree_of(fit)
   if (!inherits(fit, c("cart_tree", "cart_regressor")) || !is.list(fit)) {
     abort(
       "argument",
@@ -125,7 +126,8 @@ training_rows <- function(fit) {
   own_copy(as_current(fit)$training) %||%
     abort(
       "no_training",
-      "This fit holds no training rows, as it came from a file or a database. ",
-      "Give it data, as in `predict(fit, newdata)` or `rmse(fit, newdata)`."
+      "This fit holds no training rows, as it came from a file or a database, ",
+      "or was butchered. Give it data, as in `predict(fit, newdata)` or ",
+      "`rmse(fit, newdata)`."
     )
 }

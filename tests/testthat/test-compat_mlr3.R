@@ -1,18 +1,21 @@
 skip_on_cran()
 skip_if_not_installed("mlr3", "1.0.0")
 
-for (name in c("regr.cartreg", "classif.cartreg")) {
-  test_that(paste(name, "passes mlr3's own checks"), {
-    skip_if_not_installed("mirai")
-    checks <- new.env(parent = asNamespace("mlr3"))
-    folder <- system.file("testthat", package = "mlr3")
-    for (file in list.files(
-      folder,
-      "^helper_(auto|expect)",
-      full.names = TRUE
-    )) {
-      sys.source(file, checks)
-    }
+test_that("both learners pass mlr3's own checks", {
+  skip_if_not_installed("mirai")
+  # The checks also train in another process. One serves them all.
+  mirai::daemons(1, dispatcher = FALSE, .compute = "mlr3_encapsulation")
+  on.exit(mirai::daemons(0, .compute = "mlr3_encapsulation"))
+  checks <- new.env(parent = asNamespace("mlr3"))
+  folder <- system.file("testthat", package = "mlr3")
+  for (file in list.files(
+    folder,
+    "^helper_(auto|expect|misc)",
+    full.names = TRUE
+  )) {
+    sys.source(file, checks)
+  }
+  for (name in c("regr.cartreg", "classif.cartreg")) {
     learner <- mlr3::lrn(name)
     has_help <- length(utils::help("cartreg-mlr3", "cartreg")) > 0L
     checks$expect_learner(learner, check_man = has_help)
@@ -20,11 +23,11 @@ for (name in c("regr.cartreg", "classif.cartreg")) {
     by_row <- c("subset", "counts", "exposure")
     fitting <- if (name == "regr.cartreg") cart_regressor else cart_classifier
     expect_true(checks$run_paramtest(learner, fitting, c(by_task, by_row)))
-    withr::local_seed(1)
-    result <- checks$run_autotest(learner)
+    set.seed(1)
+    utils::capture.output(result <- checks$run_autotest(learner))
     expect_true(isTRUE(result), info = if (!isTRUE(result)) result$error)
-  })
-}
+  }
+})
 
 test_that("the learners fit what the functions do", {
   air <- transform(
@@ -73,7 +76,7 @@ test_that("both learners are tuned", {
       paste0(task$task_type, ".cartreg"),
       max_depth = paradox::to_tune(c(0, 2))
     )
-    withr::local_seed(1)
+    set.seed(1)
     tuned <- mlr3tuning::auto_tuner(
       mlr3tuning::tnr("grid_search"),
       learner,
