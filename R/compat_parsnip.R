@@ -59,10 +59,11 @@
 #' computes a term such as `log(x)`. Steps that only drop columns, or that are
 #' skipped on new rows and leave the response alone, are no obstacle.
 #'
-#' `orbital::orbital(workflow)` joins the recipe and the tree, and
-#' `orbital::orbital_sql()` writes both as SQL. It takes trees with constant
-#' leaves that split on numbers and labels. Text is then compared by the
-#' database's own rules, which may ignore case.
+#' The orbital package carries both into SQL:
+#' `predict(orbital::orbital(workflow), lazy_table)` scores rows in their
+#' database, and `dplyr::show_query()` on the result prints the query. It takes
+#' trees with constant leaves that split on numbers and labels. Text is then
+#' compared by the database's own rules, which may ignore case.
 #'
 #' @section Metrics with the same names:
 #' cartreg and yardstick both have `rmse()`, `mae()` and `rsq()`, and the

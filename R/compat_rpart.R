@@ -198,8 +198,8 @@ rpart_rows <- function(model, data) {
   list(data = as.data.frame(data), weights = weights, at = at)
 }
 
-# The `count` rows that a `subset` picked, in rpart's order, or NULL. It may have
-# been random, so their names come first, but pruning drops those.
+# The `count` rows that a `subset` picked, in rpart's order, or NULL. It may
+# have been random, so their names come first, but pruning drops those.
 rpart_subset <- function(model, data, frame, count) {
   subset <- model$call[["subset"]]
   if (is.null(subset)) {

@@ -66,7 +66,7 @@ rpart_split <- function(model, fit, row, sizes) {
       swapped = swapped
     ))
   }
-  # Whether each level, and then NA, goes to rpart's first child, if it is known.
+  # Whether each level, and then NA, goes to rpart's first child, if known.
   to_first <- if (p$kind[j] == "logical") {
     c(!swapped, swapped, NA)
   } else {
@@ -149,7 +149,7 @@ rpart_values.cart_classifier <- function(fit, model, frame, rows) {
   )
   shares <- frame$yval2[, 1L + at, drop = FALSE]
   if (!is.null(fit$settings$priors)) {
-    # Our priors correct for our totals, which count the rows that rpart dropped.
+    # Our priors correct for our totals, which include rows that rpart dropped.
     scale <- ifelse(counts > 0, colSums(fit$totals) / counts, 1)
     shares <- shares * rep(scale, each = nrow(shares))
   }
@@ -168,8 +168,8 @@ rpart_values.cart_classifier <- function(fit, model, frame, rows) {
   if (any(differs(fit) & is_leaf(fit$tree))) {
     abort(
       "import",
-      "A leaf of this tree predicts a class that cartreg would not choose from ",
-      "its rows, such as one that no row has. Check the loss matrix."
+      "A leaf of this tree predicts a class that cartreg would not choose ",
+      "from its rows, such as one that no row has. Check the loss matrix."
     )
   }
   tally <- loss_tally(fit, rows)

@@ -91,7 +91,7 @@ scoring_recipe <- function(fit, recipe) {
 within_workflow <- function(fit) {
   frames <- if (isNamespaceLoaded("workflows")) sys.frames()
   is_theirs <- function(frame) {
-    identical(parent.env(frame), asNamespace("workflows"))
+    identical(topenv(frame), asNamespace("workflows"))
   }
   for (frame in rev(Filter(is_theirs, as.list(frames)))) {
     mold <- get0("mold", frame, inherits = FALSE)

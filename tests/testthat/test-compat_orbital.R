@@ -18,14 +18,13 @@ orbital_rows <- function(n) {
   d
 }
 
-test_that("a recipe and a tree go into SQL together", {
+check_together <- function(con) {
   set.seed(1)
   train <- orbital_rows(400)
   test <- orbital_rows(300)
-  con <- local_database("SQLite")
   lazy <- dplyr::copy_to(con, test)
   flow <- function(formula, mode, depth = 6) {
-    steps <- recipes::step_normalize(recipes::recipe(formula, train), x)
+    steps <- recipes::step_normalize(recipes::recipe(formula, train), "x")
     model <- parsnip::decision_tree(
       mode,
       "cartreg",
@@ -36,8 +35,11 @@ test_that("a recipe and a tree go into SQL together", {
   }
   expect_same <- function(object, expected) {
     expected <- lapply(expected, as.vector)
-    expect_equal(as.list(predict(object, test)), expected)
-    expect_equal(as.list(dplyr::collect(predict(object, lazy))), expected)
+    testthat::expect_equal(as.list(predict(object, test)), expected)
+    testthat::expect_equal(
+      as.list(dplyr::collect(predict(object, lazy))),
+      expected
+    )
   }
   for (depth in c(0, 6)) {
     numbers <- flow(y ~ x + g + o + l, "regression", depth)
@@ -48,7 +50,13 @@ test_that("a recipe and a tree go into SQL together", {
     orbital::orbital(classes, type = c("class", "prob")),
     c(predict(classes, test), predict(classes, test, type = "prob"))
   )
-})
+}
+
+test_on_databases(
+  "a recipe and a tree go into SQL together",
+  check_together,
+  on = c("SQLite", "DuckDB")
+)
 
 test_that("an exposure multiplies the rate", {
   d <- data.frame(x = 1:4, y = c(1, 2, 10, 20), years = c(1, 2, 2, 4))
