@@ -8,7 +8,8 @@
 #' Each split is one `if`, with the smaller branch inside it and the larger one
 #' after it. So a deep tree nests no more than a shallow one. Numbers are
 #' written in full. A classifier's class follows its costs, threshold and
-#' priors: see [set_decision()].
+#' priors: see [set_decision()]. An equation or a guided model adds up its terms
+#' in a variable `total`, one to a line.
 #'
 #' @section Rows:
 #' A row holds one value for each column that the tree uses, under its name. A
@@ -83,7 +84,8 @@ print.cartreg_code <- function(x, ...) {
 #   read        function of a predictor and its fit: its value in `row`
 #   number, string, cut   functions that write literals
 #   among       function of a value, literals and `negated`: is it one of them?
-#   shares      function of labels and numbers: the result for "prob"
+#   named       function of labels and values: a dict or a named vector
+#   element     function of a name and places from 1: those of its elements
 #   and the templates and words that the languages list themselves.
 code_program <- function(fit, lang, type) {
   used <- used_predictors(fit)
@@ -96,7 +98,8 @@ code_program <- function(fit, lang, type) {
   columns <- unlist(fit$terms$needs[fit$predictors$term[used]])
   exposed <- type == "response" && !is.null(fit$exposure)
   if (exposed) {
-    values <- c(values, sprintf(lang$exposure, read(1L, exposure_draft(fit))))
+    exposure <- read(1L, exposure_draft(fit))
+    values <- c(values, helper_call(lang, "exposure", exposure))
     names <- c(names, fit$exposure$name)
     columns <- c(columns, fit$exposure$needs)
   }
@@ -107,17 +110,25 @@ code_program <- function(fit, lang, type) {
 
   lines <- tree_branches(fit$tree)
   leaves <- lines$node[!lines$opens]
-  tests <- outcomes <- character(length(lines$node))
-  tests[lines$tested] <-
-    code_tests(fit, lines$node[lines$tested], predictors, lang)
-  results <- code_results(fit, leaves, predictors, lang, type)
+  tested <- lines$node[lines$tested]
+  model <- code_model(fit, leaves, predictors, lang, type)
   if (exposed) {
-    results$value <- paste(results$value, "*", names[length(names)])
+    model$value <- paste(model$value, "*", names[length(names)])
   }
+  steps <- model$steps %||% character(length(fit$tree$n))
+  tests <- outcomes <- character(length(lines$node))
+  tests[lines$tested] <- sprintf(
+    lang$open,
+    code_conditions(step_conditions(fit, tested), predictors, lang)
+  )
+  # A branch's own steps come before the test that divides it.
+  tests[lines$tested] <-
+    paste0(steps[fit$tree$parent[tested]], tests[lines$tested])
   outcomes[!lines$opens] <-
-    paste0(results$steps, sprintf(lang$result, results$value, leaves))
+    paste0(steps[leaves], sprintf(lang$result, model$value, leaves))
 
   body <- c(
+    model$setup,
     sprintf(lang$assign, names, values),
     if (length(names) > 0L) "",
     code_blocks(lines, tests, outcomes, lang)
@@ -135,8 +146,12 @@ variable_names <- function(names, reserved) {
   names <- gsub("[^A-Za-z0-9]+", "_", names, perl = TRUE)
   names <- gsub("^_|_$", "", substr(names, 1L, 60L))
   names <- sub("^(?![A-Za-z])", "x", names, perl = TRUE)
-  reserved <- c("row", "total", reserved)
+  reserved <- c("result", "row", "shares", "total", reserved)
   make.unique(c(reserved, names), "_")[-seq_along(reserved)]
+}
+
+helper_call <- function(lang, name, ...) {
+  sprintf(lang$helper, name, paste(..., sep = ", ", recycle0 = TRUE))
 }
 
 called_helpers <- function(code, helpers) {
@@ -151,28 +166,21 @@ called_helpers <- function(code, helpers) {
   }
 }
 
-# For each node, a test that is true for those rows of its parent that go to it,
-# and false for the others.
-code_tests <- function(fit, nodes, predictors, lang) {
-  levels <- lengths(predictors$levels)
-  by_predictor(
-    core(core_conditions(fit$tree, levels, nodes, FALSE)),
-    predictors,
-    function(conditions, predictor) {
-      if (!predictor$kind %in% labelled_kinds) {
-        return(code_range(conditions, predictor, lang))
-      }
-      sets <- passing_labels(conditions, predictor)
-      listed <- conditions$missing != sets$negated
-      unlist(Map(
-        code_among,
-        sets$labels,
-        sets$negated,
-        listed,
-        MoreArgs = list(predictor = predictor, lang = lang)
-      ))
+# Rows of the table of conditions, as tests that are never missing.
+code_conditions <- function(conditions, predictors, lang) {
+  by_predictor(conditions, predictors, function(conditions, predictor) {
+    if (!predictor$kind %in% labelled_kinds) {
+      return(code_range(conditions, predictor, lang))
     }
-  )
+    sets <- passing_labels(conditions, predictor)
+    unlist(Map(
+      code_among,
+      sets$labels,
+      sets$negated,
+      conditions$missing != sets$negated,
+      MoreArgs = list(predictor = predictor, lang = lang)
+    ))
+  })
 }
 
 code_range <- function(conditions, predictor, lang) {
@@ -205,51 +213,4 @@ code_among <- function(labels, negated, missing, predictor, lang) {
   }
   literals <- c(literals, if (missing) lang$no_label)
   lang$among(predictor$variable, literals, negated)
-}
-
-# Each leaf's `value`, and any `steps` that come before it.
-code_results <- function(fit, leaves, predictors, lang, type) {
-  if (type %in% c("response", "rate") && has_equations(fit$settings)) {
-    return(code_equations(fit, leaves, predictors, lang))
-  }
-  value <- switch(
-    type,
-    leaf = sprintf(lang$integer, leaves),
-    rule = lang$string(rule_text(fit, leaves)),
-    class = lang$string(as.character(node_classes(fit, leaves))),
-    prob = apply(level_shares(fit, leaves), 1L, function(shares) {
-      lang$shares(lang$string(fit$response$levels), lang$number(shares))
-    }),
-    lang$number(fit$tree$value[leaves])
-  )
-  list(value = value)
-}
-
-code_equations <- function(fit, leaves, predictors, lang) {
-  linear <- lapply(fit$tree$linear, `[`, leaves)
-  terms <- equation_terms(fit$tree, leaves)
-  values <- by_term(terms, predictors, function(predictor, labels) {
-    if (length(labels) > 0L) {
-      paste0("(", code_among(labels, FALSE, FALSE, predictor, lang), ")")
-    } else if (predictor$kind == "ordered") {
-      levels <- toString(lang$string(predictor$levels))
-      sprintf(lang$rank, predictor$variable, levels)
-    } else {
-      predictor$variable
-    }
-  })
-  filled <- sprintf(lang$fill, values, lang$number(terms$fill))
-  values <- ifelse(lengths(terms$levels) > 0L, values, filled)
-  sums <- sprintf(lang$add, lang$number(terms$slope), values)
-  sums <- split(sums, factor(terms$owner, seq_along(leaves)))
-  start <- sprintf(lang$assign, "total", lang$number(linear$intercept))
-  list(
-    steps = mapply(\(a, b) paste0(c(a, b), "\n", collapse = ""), start, sums),
-    value = sprintf(
-      lang$within,
-      lang$number(linear$lower),
-      lang$number(linear$upper),
-      lang$number(fit$tree$value[leaves])
-    )
-  )
 }

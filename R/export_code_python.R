@@ -160,9 +160,10 @@ python_language <- list(
     }
     paste(x, signs[1L + negated], literals)
   },
-  shares = function(labels, numbers) {
-    paste0("{", toString(paste0(labels, ": ", numbers)), "}")
+  named = function(labels, values, ...) {
+    paste0("{", toString(paste0(labels, ": ", values)), "}")
   },
+  element = function(name, at) sprintf("%s[%d]", name, at - 1L),
   # A comparison with NaN is false already.
   without_missing = function(x, test) test,
   logicals = c(`FALSE` = "False", `TRUE` = "True"),
@@ -176,10 +177,10 @@ python_language <- list(
   open = "if %s:",
   close = "",
   assign = "%s = %s",
-  add = "total += %s * %s",
+  add = "%s += %s",
+  define = "def result(total):\n%s\n",
+  give = "return %s",
   result = "return %s  # leaf %d",
-  exposure = "_exposure(%s)",
-  rank = "_rank(%s, [%s])",
-  fill = "_fill(%s, %s)",
-  within = "_within(total, %s, %s, %s)"
+  vector = "[%s]",
+  helper = "_%s(%s)"
 )

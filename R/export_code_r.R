@@ -72,8 +72,25 @@ r_helpers <- c(
   x
 })",
   .fill = ".fill <- function(x, otherwise) if (is.na(x)) otherwise else x",
-  .within = r"(.within <- function(x, lower, upper, otherwise) {
+  .rank = ".rank <- function(x, levels) match(x, levels)",
+  .within = r"(.within <- function(x, lower, upper, otherwise = NA) {
   if (is.na(x)) otherwise else min(max(x, lower), upper)
+})",
+  .slope = r"(.slope <- function(x, lower, upper, centre) {
+  .within(x, lower, upper, centre) - centre
+})",
+  .exp = ".exp <- function(x) exp(x)",
+  .logistic = ".logistic <- function(x) 1 / (1 + exp(c(x, -x)))",
+  .softmax = r"(.softmax <- function(scores, lower, upper) {
+  scores <- pmin(pmax(scores, lower), upper)
+  .reweighted(exp(scores - max(scores)), 1)
+})",
+  .reweighted = r"(.reweighted <- function(shares, weights) {
+  shares * weights / sum(shares * weights)
+})",
+  .cheapest = r"(.cheapest <- function(shares, costs) {
+  expected <- vapply(costs, function(cost) sum(shares * cost), 0)
+  names(costs)[which.max(expected <= min(expected) * (1 + 1e-12))]
 })"
 )
 
@@ -104,9 +121,11 @@ r_language <- list(
   among = function(x, literals, negated) {
     paste0(if (negated) "!", x, " %in% ", r_vector(literals))
   },
-  shares = function(labels, numbers) {
-    sprintf("structure(%s, names = %s)", r_vector(numbers), r_vector(labels))
+  named = function(labels, values, of = "c") {
+    values <- toString(values)
+    sprintf("structure(%s(%s), names = %s)", of, values, r_vector(labels))
   },
+  element = function(name, at) sprintf("%s[%d]", name, at),
   without_missing = function(x, test) sprintf("!is.na(%s) && %s", x, test),
   logicals = c(`FALSE` = "FALSE", `TRUE` = "TRUE"),
   no_label = "NA",
@@ -119,10 +138,10 @@ r_language <- list(
   open = "if (%s) {",
   close = "\n}",
   assign = "%s <- %s",
-  add = "total <- total + %s * %s",
+  add = "%1$s <- %1$s + %2$s",
+  define = "result <- function(total) {\n%s\n}",
+  give = "%s",
   result = "return(%s) # leaf %d",
-  exposure = ".exposure(%s)",
-  rank = "match(%s, c(%s))",
-  fill = ".fill(%s, %s)",
-  within = ".within(total, %s, %s, %s)"
+  vector = "c(%s)",
+  helper = ".%s(%s)"
 )

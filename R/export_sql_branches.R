@@ -65,6 +65,11 @@ tree_branches <- function(tree) {
   )
 }
 
+# For each node, what holds for those rows of its parent that go to it.
+step_conditions <- function(fit, nodes) {
+  core(core_conditions(fit$tree, lengths(fit$predictors$levels), nodes, FALSE))
+}
+
 # The lines as one `CASE`. `tests` and `outcomes` have an element for each line.
 # The result is NULL for a row where any of `unless` holds.
 sql_case <- function(lines, tests, outcomes, unless = NULL) {
@@ -97,9 +102,9 @@ sql_case <- function(lines, tests, outcomes, unless = NULL) {
   paste(c("CASE", guards, text[!unfolded]), collapse = "\n")
 }
 
-# The lines as `if` statements, in which each of the `outcomes` returns.
-code_blocks <- function(lines, tests, outcomes, lang) {
-  opening <- sprintf(lang$open, tests)
+# The lines as statements. Each `opening` ends in an `if`, and each of the
+# `outcomes` in a `return`.
+code_blocks <- function(lines, opening, outcomes, lang) {
   whole <- paste0(opening, "\n", indented(outcomes, lang$indent), lang$close)
   text <- ifelse(lines$opens, opening, ifelse(lines$tested, whole, outcomes))
   ends <- !lines$tested & lines$level > 1L

@@ -2,6 +2,7 @@
 # Numbers are floats, NaN if missing, and act as in R where Python would raise.
 import datetime
 import math
+import operator
 
 
 def _missing(x):
@@ -68,8 +69,33 @@ def _fill(x, otherwise):
     return otherwise if math.isnan(x) else x
 
 
-def _within(x, lower, upper, otherwise):
+def _within(x, lower, upper, otherwise=math.nan):
     return otherwise if math.isnan(x) else min(max(x, lower), upper)
+
+
+def _slope(x, lower, upper, centre):
+    return _within(x, lower, upper, centre) - centre
+
+
+def _logistic(x):
+    return [1 / (1 + _exp(x)), 1 / (1 + _exp(-x))]
+
+
+def _softmax(scores, lower, upper):
+    scores = [_within(x, lower, upper) for x in scores]
+    odds = [math.exp(x - max(scores)) for x in scores]
+    return [x / sum(odds) for x in odds]
+
+
+def _reweighted(shares, weights):
+    shares = [share * weight for share, weight in zip(shares, weights)]
+    return [x / sum(shares) for x in shares]
+
+
+def _cheapest(shares, costs):
+    expected = {k: sum(map(operator.mul, shares, costs[k])) for k in costs}
+    least = min(expected.values())
+    return next(k for k in costs if expected[k] <= least * (1 + 1e-12))
 
 
 def _known(function, x, y):
