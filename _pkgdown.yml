@@ -57,6 +57,7 @@ reference:
     contents:
       - cartreg-data
       - cartreg-databases
+      - cartreg-guided
       - cartreg-losses
       - cartreg-options
       - cartreg-splits

@@ -92,12 +92,12 @@ code_page <- function(fit, leaves, predictors, lang, type) {
 }
 
 code_page_terms <- function(terms, predictors, lang) {
-  bound <- function(x) ifelse(terms$kind == "range" & is.finite(x), x, NA_real_)
+  bound <- function(x, none) replace(x, terms$kind != "range" | x == none, NA)
   conditions <- list(
     node = terms$node,
     variable = terms$variable,
-    lower = bound(terms$from),
-    upper = bound(terms$to),
+    lower = bound(terms$from, -Inf),
+    upper = bound(terms$to, Inf),
     levels = terms$levels,
     negated = logical(length(terms$node)),
     observed = terms$kind != "missing",

@@ -34,12 +34,16 @@ python_value <- function(expr, lang) {
   if (is.name(expr)) {
     lang$refuse(enumerate(as.character(expr)), " is not numeric or logical")
   }
-  if (!is.call(expr)) {
-    if (is.character(expr) || length(expr) != 1L) {
-      lang$refuse("it computes with ", describe(expr))
-    }
-    return(python_number(expr))
+  if (is.call(expr)) {
+    return(python_call(expr, lang))
   }
+  if (is.character(expr) || length(expr) != 1L) {
+    lang$refuse("it computes with ", describe(expr))
+  }
+  python_number(expr)
+}
+
+python_call <- function(expr, lang) {
   template <- python_templates[paste(call_name(expr), length(expr) - 1L)]
   if (is.na(template) || !is_positional(expr, 1:3)) {
     lang$refuse(

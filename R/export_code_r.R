@@ -107,7 +107,15 @@ r_language <- list(
     }
     body <- c(helpers, check, if (length(check) > 0L) "", body)
     body <- paste(indented(body, "  "), collapse = "\n")
-    paste0("predict_tree <- function(row) {\n", body, "\n}")
+    if (nchar(body) < 1e4) {
+      return(paste0("predict_tree <- function(row) {\n", body, "\n}"))
+    }
+    paste0(
+      "predict_tree <- local({\n",
+      "  # Quoted, or R would take far longer to compile it than to run it.\n",
+      "  .tree <- quote({\n", indented(body, "  "), "\n  })\n",
+      "  function(row) eval(.tree)\n})"
+    )
   },
   helpers = function() r_helpers,
   reserved = c(

@@ -40,3 +40,10 @@ test_that("R code converts measurements to their training units", {
   expect_equal(tree(list(x = units::set_units(100, "cm"))), 1)
   expect_equal(tree(list(x = 100)), 2)
 })
+
+test_that("a large tree is kept from R's compiler, which would take minutes", {
+  table <- data.frame(x = 1:2000, y = sin(1:2000))
+  fit <- cart_regressor(y ~ x, table, prune = "none")
+  expect_length(all.names(body(r_function(as_code(fit, "r")))), 2)
+  expect_code_predicts(list(fit), table[c(1, 777, 2000), ], languages = "r")
+})
