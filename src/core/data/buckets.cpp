@@ -11,7 +11,7 @@ namespace cartreg {
 namespace {
 
 constexpr std::size_t kProbes = 4096;
-constexpr int kCells = 16384;
+constexpr int kCells = 65536;
 constexpr std::size_t kRowsAtOnce = 2048;
 
 // The sorted finite values of some rows spread over the sample.
@@ -64,45 +64,52 @@ std::vector<double> quantile_edges(const Buffer<Keyed>& values, Index most) {
   return edges;
 }
 
-// Finds values' buckets. Their range is cut into equal cells, of which nearly
-// all lie within one bucket.
+// Spans the edges, and a little more for the two outer buckets.
+Grid grid_for(const BucketedColumn& column) {
+  if (column.count < 2) return {};
+  const double first = column.spans[0].highest;
+  const double range = column.spans[column.count - 2].highest - first;
+  const Grid grid{first - range / 128, kCells / (range + range / 64),
+                  kCells - 1};
+  return std::isnormal(grid.stretch) && std::isfinite(grid.origin) ? grid
+                                                                   : Grid();
+}
+
+// Finds values' buckets by a table of runs of four cells, of which nearly all
+// lie within one bucket.
 class BucketFinder {
  public:
   explicit BucketFinder(const BucketedColumn& column)
-      : first_(kCells), whole_(kCells) {
+      : grid_(column.grid), first_(kCells / 4) {
     const Index edges = std::max<Index>(column.count, 1) - 1;
     edges_.fill(kInfinity);
     for (Index b = 0; b < edges; ++b) edges_[b] = column.spans[b].highest;
-    if (edges > 0) {
-      const double stretch = (kCells - 1) / (edges_[edges - 1] - edges_[0]);
-      if (std::isnormal(stretch)) grid_ = {edges_[0], stretch, kCells - 1};
-    }
     for (Index b = 0, from = 0; b <= edges; ++b) {
-      const Index to = b < edges ? grid_.cell(edges_[b]) + 1 : kCells;
-      std::fill(first_.begin() + from, first_.begin() + to, b);
+      const Index to = b < edges ? run_of(edges_[b]) + 1 : kCells / 4;
+      std::fill(first_.begin() + from, first_.begin() + to,
+                static_cast<std::uint8_t>(b));
       from = to;
     }
     whole_ = first_;
-    whole_[grid_.cell(kNaN)] = kDivided;
-    for (Index b = 0; b < edges; ++b) whole_[grid_.cell(edges_[b])] = kDivided;
+    whole_[run_of(kNaN)] = kDivided;
+    for (Index b = 0; b < edges; ++b) whole_[run_of(edges_[b])] = kDivided;
     divided_.add(kDivided);
   }
 
   // Returns whether any of the values, at most `kRowsAtOnce`, is missing.
-  bool assign(const double* x, std::size_t n, Pack* packs, Index slot,
-              const Kernels& kernels) const {
-    std::array<int, kRowsAtOnce> cells;
-    kernels.find_cells(x, n, grid_, cells.data());
+  bool assign(const double* x, std::size_t n, std::uint16_t* cells, Pack* packs,
+              Index slot, const Kernels& kernels) const {
+    kernels.find_cells(x, n, grid_, cells);
     const std::uint8_t* whole = whole_.data();
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < n; ++i) packs[i][slot] = whole[cells[i]];
+    for (std::size_t i = 0; i < n; ++i) packs[i][slot] = whole[cells[i] / 4];
 
     std::array<Word, kRowsAtOnce / 64> divided;
     kernels.find_rows(packs, n, slot, divided_, divided.data());
     const std::uint8_t* first = first_.data();
     bool missing = false;
     each_bit(divided.data(), n, [&](Index i) {
-      std::size_t bucket = first[cells[i]];
+      std::size_t bucket = first[cells[i] / 4];
       bucket += static_cast<std::size_t>(x[i] > edges_[bucket]);
       if (!(x[i] <= edges_[bucket])) {
         bucket = search(x[i]);
@@ -116,6 +123,8 @@ class BucketFinder {
  private:
   static constexpr std::uint8_t kDivided = kMissingBucket;
 
+  Index run_of(double x) const { return grid_.cell(x) / 4; }
+
   std::size_t search(double x) const {
     if (std::isnan(x)) return kMissingBucket;
     std::size_t bucket = 0;
@@ -127,7 +136,7 @@ class BucketFinder {
 
   std::array<double, kBuckets> edges_;  // the top of each bucket
   Grid grid_;
-  Buffer<std::uint8_t> first_;  // the first bucket in each cell
+  Buffer<std::uint8_t> first_;  // the first bucket in each run
   Buffer<std::uint8_t> whole_;  // the same, or `kDivided` if it has an edge
   BucketSet divided_;
 };
@@ -142,6 +151,7 @@ BucketedColumn bucket_column(const Column& column, const Rows& rows,
     target.count = column.levels;
     for (Index b = 0; b < target.count; ++b)
       target.spans[b] = {b + 1.0, b + 1.0};
+    target.grid = grid_for(target);
     return target;
   }
   double lowest = -kInfinity;
@@ -149,12 +159,21 @@ BucketedColumn bucket_column(const Column& column, const Rows& rows,
     target.spans[target.count++] = {lowest, edge};
     lowest = std::nextafter(edge, kInfinity);
   }
+  target.spans[kMissingBucket] = {kNaN, kNaN};
+  for (Index b = 0; b < target.count; b += kGroupSize) {
+    target.spans[kBuckets + b / kGroupSize] = {
+        target.spans[b].lowest,
+        target.spans[std::min(b + kGroupSize, target.count) - 1].highest};
+  }
+  target.grid = grid_for(target);
   return target;
 }
 
 Buckets::Buckets(const Sample& sample, Index most, Packs& packs,
                  const Workers& workers)
-    : columns_(sample.table().width()) {
+    : columns_(sample.table().width()),
+      height_(sample.table().rows),
+      cells_(height_ * columns_.size()) {
   const Index width = sample.table().width();
   const Rows& rows = sample.rows();
   packs.resize((width + 7) / 8);
@@ -175,17 +194,30 @@ Buckets::Buckets(const Sample& sample, Index most, Packs& packs,
     });
     packs[pack].resize(rows.size());
     std::atomic<unsigned> missing{0};
+    const auto assign = [&](Index slot, const double* x, Index n,
+                            std::uint16_t* cells, Pack* own) {
+      if (finders[slot]->assign(x, n, cells, own, slot, kernels))
+        missing |= 1U << slot;
+    };
     team.for_blocks(rows.size(), kRowsAtOnce, [&](Index first, Index n) {
       Pack* own = packs[pack].data() + first;
       std::fill_n(own, n, Pack{});
-      std::array<double, kRowsAtOnce> gathered;
+      const Index* row = rows.data() + first;
+      std::array<double, kRowsAtOnce> x;
+      std::array<std::uint16_t, kRowsAtOnce> found;
       for (Index slot = 0; slot < finders.size(); ++slot) {
         const double* values = source[slot].values;
-        for (Index i = 0; !are_adjacent && i < n; ++i)
-          gathered[i] = values[rows[first + i]];
-        const double* x = are_adjacent ? values + rows[first] : gathered.data();
-        if (finders[slot]->assign(x, n, own, slot, kernels))
-          missing |= 1U << slot;
+        std::uint16_t* cells = &cells_[(first_column(pack) + slot) * height_];
+        if (are_adjacent) {
+          assign(slot, values + *row, n, cells + *row, own);
+          continue;
+        }
+        for (Index i = 0; i < n; ++i) x[i] = values[row[i]];
+        assign(slot, x.data(), n, found.data(), own);
+        // The copies of a row may lie in two blocks, and only one may write.
+        for (Index i = 0; i < n; ++i) {
+          if (first == 0 || row[i] != row[-1]) cells[row[i]] = found[i];
+        }
       }
     });
     for (Index slot = 0; slot < finders.size(); ++slot)

@@ -14,15 +14,17 @@ namespace cartreg {
 inline constexpr Index kBuckets = 256;
 inline constexpr Index kMissingBucket = kBuckets - 1;
 
-// In a node of so many rows, a source may cut wide open buckets into slices.
-inline constexpr Index kSlices = 16;
-inline constexpr Index kFewestToSlice = 8 * kSlices * kBuckets;
+// A search first looks at groups of so many neighbouring buckets.
+inline constexpr Index kGroupSize = 8;
+inline constexpr Index kGroups = kBuckets / kGroupSize;
 
 // The packs of a tree's rows, by pack and then by position.
 using Packs = std::vector<Buffer<Pack>>;
 
 struct BucketedColumn {
-  std::array<Span, kBuckets> spans;
+  // Of the buckets, and then of their groups. The missing bucket's is NaN.
+  std::array<Span, kBuckets + kGroups> spans;
+  Grid grid;        // its cells are much finer than most buckets
   Index count = 0;  // 0 for a category with more levels than there are buckets
   bool has_missing = false;
 };
@@ -42,6 +44,11 @@ class Buckets {
   const BucketedColumn& column(Index j) const { return columns_[j]; }
   // The categories with more levels than there are buckets.
   const std::vector<Index>& unbucketed() const { return unbucketed_; }
+  // The cell of each value in its column's grid, by row of the table. They take
+  // a quarter of the values' room, and so are much quicker to fetch.
+  const std::uint16_t* cells(Index j) const {
+    return cells_.data() + j * height_;
+  }
   Index pack_of(Index j) const { return j / per_pack_; }
   Index slot_of(Index j) const { return j % per_pack_; }
   Index first_column(Index pack) const { return pack * per_pack_; }
@@ -53,6 +60,8 @@ class Buckets {
  private:
   std::vector<BucketedColumn> columns_;
   std::vector<Index> unbucketed_;
+  std::size_t height_;
+  Buffer<std::uint16_t> cells_;
   Index per_pack_;
 };
 

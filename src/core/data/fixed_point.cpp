@@ -33,6 +33,16 @@ double power_above(double x) {
   return std::ldexp(2.0, std::ilogb(std::max(x, kLeastUnit)));
 }
 
+// From the square root of x to 6% more. Halving the bits draws its tangents at
+// the powers of 4.
+double above_root(double x) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &x, sizeof x);
+  bits = bits / 2 + (std::uint64_t{1023} << 51) + 1;
+  std::memcpy(&x, &bits, sizeof x);
+  return x;
+}
+
 // The value of the lowest bit that is set in a positive number.
 double grain_of(double x) {
   std::uint64_t bits = 0;
@@ -271,7 +281,7 @@ Index FixedPoint::read_numbers(const Buckets& buckets, const Totals& totals,
     const double squares = signed_lane((*cell)[0] & mask) * square_unit -
                            offset * (raw + sum) + square_rounding;
     const double absolute =
-        std::min(std::sqrt(weight * std::abs(squares)),
+        std::min(above_root(weight * std::abs(squares)),
                  std::min(weight * below + sum, weight * above - sum));
     bins[used] = {b, n, weight, sum, absolute + rounding};
     if (has_extra) {

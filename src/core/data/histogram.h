@@ -36,6 +36,9 @@ struct Histogram {
   bool has_missing = false;
   const Span* spans = nullptr;  // of a numeric column; the source owns them
 
+  // Whether the source answers for many rows with finer bins, at little cost.
+  bool is_rough = false;
+
   // The search's question: which bins might hold the best cut.
   std::vector<Index> open;  // ascending places in `bins`
   Index open_rows = 0;
@@ -48,12 +51,6 @@ struct Histogram {
   Buffer<Keyed> rows;
   const double* y = nullptr;
   const double* w = nullptr;  // null when every weight is 1
-
-  // For a source that has answered with finer bins: their spans, and any rows
-  // that it keeps, with the bucket of each.
-  Buffer<Span> finer_spans;
-  Buffer<Keyed> finer_rows;
-  Buffer<Index> finer_bins;
 
   Index size() const { return static_cast<Index>(bins.size()); }
   Index observed() const { return size() - (has_missing ? 1 : 0); }

@@ -3,6 +3,8 @@
 
 #include <cstring>
 
+#include "core/util/pair.h"
+
 #if defined(CARTREG_X86) && !defined(SIMDE_VERSION)
 #include <immintrin.h>
 #endif
@@ -36,32 +38,37 @@ CARTREG_AVX2 inline __m256i load_twice(const std::uint8_t* from) {
       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
 }
 
-CARTREG_AVX2 void find_cells_avx2(const double* x, std::size_t n,
-                                  const Grid& grid, int* cells) {
-  const __m256d origin = _mm256_set1_pd(grid.origin);
-  const __m256d stretch = _mm256_set1_pd(grid.stretch);
-  const __m256d last = _mm256_set1_pd(grid.last);
-  for (std::size_t i = 0; i < n; i += 4) {
-    const __m256d place =
-        _mm256_mul_pd(_mm256_sub_pd(_mm256_loadu_pd(x + i), origin), stretch);
-    const __m256d above = _mm256_max_pd(place, _mm256_setzero_pd());
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(cells + i),
-                     _mm256_cvttpd_epi32(_mm256_min_pd(above, last)));
-  }
+CARTREG_AVX2 inline void store_cells(std::uint16_t* to, __m128i a, __m128i b) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm_packus_epi32(a, b));
 }
 
-CARTREG_AVX512 void find_cells_avx512(const double* x, std::size_t n,
-                                      const Grid& grid, int* cells) {
-  const __m512d origin = _mm512_set1_pd(grid.origin);
-  const __m512d stretch = _mm512_set1_pd(grid.stretch);
-  const __m512d last = _mm512_set1_pd(grid.last);
+CARTREG_AVX2 inline __m128i four_cells(const double* x, Grid grid) {
+  const __m256d place = _mm256_mul_pd(
+      _mm256_sub_pd(_mm256_loadu_pd(x), _mm256_set1_pd(grid.origin)),
+      _mm256_set1_pd(grid.stretch));
+  const __m256d above = _mm256_max_pd(place, _mm256_setzero_pd());
+  return _mm256_cvttpd_epi32(_mm256_min_pd(above, _mm256_set1_pd(grid.last)));
+}
+
+CARTREG_AVX2 void find_cells_avx2(const double* x, std::size_t n, Grid grid,
+                                  std::uint16_t* cells) {
+  for (std::size_t i = 0; i < n; i += 8)
+    store_cells(cells + i, four_cells(x + i, grid),
+                four_cells(x + i + 4, grid));
+}
+
+CARTREG_AVX512 void find_cells_avx512(const double* x, std::size_t n, Grid grid,
+                                      std::uint16_t* cells) {
   for (std::size_t i = 0; i < n; i += 8) {
-    const __m512d place =
-        _mm512_mul_pd(_mm512_sub_pd(_mm512_loadu_pd(x + i), origin), stretch);
+    const __m512d place = _mm512_mul_pd(
+        _mm512_sub_pd(_mm512_loadu_pd(x + i), _mm512_set1_pd(grid.origin)),
+        _mm512_set1_pd(grid.stretch));
     const __m512d above =
         _mm512_maskz_max_pd(kEight, place, _mm512_setzero_pd());
-    store_256(cells + i, _mm512_maskz_cvttpd_epi32(
-                             kEight, _mm512_maskz_min_pd(kEight, above, last)));
+    const __m256i cell = _mm512_maskz_cvttpd_epi32(
+        kEight, _mm512_maskz_min_pd(kEight, above, _mm512_set1_pd(grid.last)));
+    store_cells(cells + i, _mm256_castsi256_si128(cell),
+                _mm256_extracti128_si256(cell, 1));
   }
 }
 
@@ -204,13 +211,21 @@ std::size_t wide_rows(VectorSet set, std::size_t n) {
 }  // namespace
 
 void Kernels::find_cells(const double* x, std::size_t n, Grid grid,
-                         int* cells) const {
+                         std::uint16_t* cells) const {
   const std::size_t wide = wide_rows(set_, n);
 #ifdef CARTREG_X86
   if (set_ == VectorSet::kAvx2) find_cells_avx2(x, wide, grid, cells);
   if (set_ == VectorSet::kAvx512) find_cells_avx512(x, wide, grid, cells);
 #endif
-  for (std::size_t i = wide; i < n; ++i) cells[i] = grid.cell(x[i]);
+  std::size_t i = wide;
+  for (; i + 1 < n; i += 2) {
+    const Pair place = (load_pair(x + i) - grid.origin) * grid.stretch;
+    const Pair cell =
+        lesser(greater(place, Pair{}), Pair{grid.last, grid.last});
+    cells[i] = static_cast<int>(cell[0]);
+    cells[i + 1] = static_cast<int>(cell[1]);
+  }
+  if (i < n) cells[i] = grid.cell(x[i]);
 }
 
 void Kernels::find_rows(const Pack* packs, std::size_t n, Index slot,

@@ -59,7 +59,9 @@ class Kernels {
 
   explicit Kernels(VectorSet set = vector_set()) : set_(set) {}
 
-  void find_cells(const double* x, std::size_t n, Grid grid, int* cells) const;
+  // The grid has at most 65,536 cells.
+  void find_cells(const double* x, std::size_t n, Grid grid,
+                  std::uint16_t* cells) const;
 
   // Sets a bit for each row, if its bucket at `slot` is in the set.
   void find_rows(const Pack* packs, std::size_t n, Index slot,

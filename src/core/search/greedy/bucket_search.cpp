@@ -43,10 +43,8 @@ class BucketSearch {
     team.for_each(columns_.size(), [&](std::size_t j) {
       if (!is_settled(j)) open += mark_open(static_cast<Index>(j));
     });
-    // The slices of a large node's buckets may yet close most of them.
-    const bool is_sliced = std::exchange(bounded_, true);
-    return (is_sliced || node_.n < kFewestToSlice) &&
-           sorting_pays(split_search_.open_node, node_.settings,
+    bounded_ = true;
+    return sorting_pays(split_search_.open_node, node_.settings,
                         static_cast<double>(open) / node_.n /
                             static_cast<double>(columns_.size()));
   }
@@ -113,7 +111,7 @@ class BucketSearch {
     return out.best();
   }
 
-  // Returns the number of rows that it asks for.
+  // Returns the number of rows that it would have to sort.
   Index mark_open(Index j) {
     Histogram& histogram = split_search_.columns[j];
     if (columns_[j].levels) return 0;
@@ -133,7 +131,7 @@ class BucketSearch {
     if (split_search_.open_node.memory == nullptr) mark_contested(j);
     histogram.open_rows = 0;
     for (const Index i : open) histogram.open_rows += histogram.bins[i].n;
-    return histogram.open_rows;
+    return histogram.is_rough ? 0 : histogram.open_rows;
   }
 
   void mark_contested(Index j) {

@@ -1,8 +1,6 @@
 // A node's rows in memory, with their buckets.
 #pragma once
 
-#include <cmath>
-
 #include "core/data/buckets.h"
 
 namespace cartreg {
@@ -25,29 +23,6 @@ struct BucketedRows {
             Word* bits) const {
     kernels.find_rows(packs_of(j) + start, n, buckets.slot_of(j), set, bits);
   }
-};
-
-// At most `count` equal parts of a span, or the whole of one that has no end.
-inline Grid slices_of(const Span& span, Index count) {
-  const double stretch = count / (span.highest - span.lowest);
-  return std::isnormal(stretch) ? Grid{span.lowest, stretch, count - 1.0}
-                                : Grid();
-}
-
-// Numbers the slices of a column: `kSlices` for each bucket.
-class SliceFinder {
- public:
-  explicit SliceFinder(const BucketedColumn& column) {
-    for (Index b = 0; b < column.count; ++b)
-      grids_[b] = slices_of(column.spans[b], kSlices);
-  }
-
-  Index operator()(Index bucket, double x) const {
-    return bucket * kSlices + grids_[bucket].cell(x);
-  }
-
- private:
-  std::array<Grid, kBuckets> grids_;
 };
 
 }  // namespace cartreg

@@ -4,7 +4,7 @@
 
 #include "core/search/splitter.h"
 #include "core/source/memory/move_rows.h"
-#include "core/source/memory/open_rows.h"
+#include "core/source/memory/opener.h"
 #include "core/source/memory/sum_rows.h"
 
 namespace cartreg {
@@ -36,7 +36,7 @@ constexpr Index kFewestAccelerated = 4096;
 struct KnownSums {
   std::optional<Totals> totals;
   std::optional<BucketSums> sums;
-  std::vector<std::uint8_t> sliced;  // the columns whose slices it asked for
+  std::optional<Opener> opener;
 };
 
 MemoryRows::MemoryRows(const Sample& sample, const Settings& settings,
@@ -117,7 +117,7 @@ BucketSums MemoryRows::sum(const OpenNode& open_node, const FixedPoint& scale,
     sum_packs(node, sums, workers);
   }
   workers.for_each(buckets_->unbucketed().size(), [&](std::size_t k) {
-    sum_keyed(node, buckets_->unbucketed()[k], sums);
+    sum_finer(node, buckets_->unbucketed()[k], sums);
   });
   return sums;
 }
@@ -130,47 +130,14 @@ void MemoryRows::sum_buckets(Batch nodes, Extra extra, const Workers& workers) {
     KnownSums& known = *open_node.known;
     if (!known.sums)
       known.sums = sum(open_node, {node->totals, extra, *grains_}, workers);
-    known.sliced.assign(table().width(), 0);
-    node->columns.resize(table().width());
-    workers.for_values(node->columns.size() * kBuckets)
-        .for_each(node->columns.size(), [&](std::size_t j) {
-          read_column(*known.sums, *buckets_, j, node->totals,
-                      node->columns[j]);
-        });
+    known.opener.emplace(bucketed(open_node), *known.sums, node->totals,
+                         node->columns, workers);
   }
 }
 
 void MemoryRows::open_buckets(Batch nodes, const Workers& workers) {
-  for (SplitSearch* node : nodes) {
-    const BucketedRows all = bucketed(node->open_node);
-    KnownSums& known = *node->open_node.known;
-    BucketSums& sums = *known.sums;
-    const std::size_t fewest =
-        settings_.buckets > 0
-            ? 64
-            : std::size_t{kFewestToSlice} * sums.scale.places();
-    std::vector<Index> sliced;
-    std::vector<Index> opened;
-    for (Index j = 0; j < table().width(); ++j) {
-      const Histogram& column = node->columns[j];
-      if (column.open.empty() || !column.rows.empty()) continue;
-      // Slices cost a pass over the column, unless the parent left them.
-      const bool slices =
-          all.rows.n >= fewest && column.finer_spans.empty() &&
-          column.open_rows > all.rows.n / (sums.keyed[j].empty() ? 5 : 50);
-      (slices ? sliced : opened).push_back(j);
-    }
-    workers.for_each(sliced.size(), [&](std::size_t k) {
-      const Index j = sliced[k];
-      workers.monitor().check();
-      if (sums.keyed[j].empty()) sum_keyed(all, j, sums);
-      known.sliced[j] = 1;
-      read_slices(sums, j, node->totals, node->columns[j]);
-    });
-    // Slices raise the floor, and so may close the other columns' buckets.
-    if (sliced.empty())
-      open_columns(all, node->totals, opened, node->columns, workers);
-  }
+  for (const SplitSearch* node : nodes)
+    node->open_node.known->opener->open(workers);
 }
 
 void MemoryRows::sum_losses(Batch nodes, const LossFunction& loss,
@@ -202,7 +169,10 @@ void MemoryRows::divide(Batch nodes, const Workers& workers) {
         workers.monitor().count_split(0, open_node.size());
       if (goes_on && open_node.known) pass_on_sums(*node, team);
     }
-    if (open_node.known) open_node.known->sums.reset();
+    if (open_node.known) {
+      open_node.known->opener.reset();
+      open_node.known->sums.reset();
+    }
   }
 }
 
@@ -239,14 +209,10 @@ void MemoryRows::pass_on_sums(SplitSearch& node, const Workers& workers) const {
   BucketSums taken = sum(smaller, sums.scale, team);
   std::vector<Index> sliced;
   for (Index j = 0; j < table().width(); ++j) {
-    if (known.sliced[j] == 1) {
-      sliced.push_back(j);
-    } else if (taken.keyed[j].empty()) {
-      sums.keyed[j] = Buffer<Lanes>();
-    }
+    if (known.opener->used_finer(j)) sliced.push_back(j);
   }
   team.for_each(sliced.size(), [&](std::size_t k) {
-    sum_keyed(bucketed(smaller), sliced[k], taken);
+    sum_finer(bucketed(smaller), sliced[k], taken);
   });
   sums.subtract(taken);
   if (suits_buckets(smaller) && is_suited(smaller))

@@ -5,7 +5,8 @@
 namespace cartreg {
 namespace {
 
-// A bit for each row that goes left. Values are read only in divided buckets.
+// A bit for each row that goes left. Values are read only in the cut's own
+// cell.
 Buffer<Word> left_rows(const BucketedRows& node, const Split& split,
                        const Workers& workers) {
   constexpr Index kRows = 2048;
@@ -26,6 +27,8 @@ Buffer<Word> left_rows(const BucketedRows& node, const Split& split,
   }
   if (split.missing_left) left.add(kMissingBucket);
 
+  const std::uint16_t* cells = node.buckets.cells(j);
+  const int cut_cell = column.grid.cell(split.threshold);
   Buffer<Word> bits(words_for(node.rows.n));
   workers.for_blocks(node.rows.n, kRows, [&](Index first, Index n) {
     Word* own = bits.data() + first / 64;
@@ -34,7 +37,10 @@ Buffer<Word> left_rows(const BucketedRows& node, const Split& split,
     std::array<Word, kRows / 64> unsure;
     node.find(j, divided, first, n, unsure.data());
     each_bit(unsure.data(), n, [&](Index i) {
-      const bool goes_left = split.goes_left(node.rows.x(j, first + i));
+      const Index row = node.rows.row[first + i];
+      const bool goes_left = split.levels.empty() && cells[row] != cut_cell
+                                 ? cells[row] < cut_cell
+                                 : split.goes_left(node.rows.x(j, first + i));
       own[i / 64] |= static_cast<Word>(goes_left) << (i % 64);
     });
   });

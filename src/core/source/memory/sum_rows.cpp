@@ -1,22 +1,12 @@
 #include "core/source/memory/sum_rows.h"
 
-#include <stdexcept>
+#include <cmath>
 #include <utility>
 
 namespace cartreg {
 namespace {
 
-// The terms of a block of rows.
-struct RowTerms {
-  static constexpr Index kRows = 2048;
-
-  RowTerms(const FixedPoint& scale, Index rows)
-      : terms(std::size_t{std::min(rows, kRows)} * scale.planes()),
-        places(scale.places() > 1 ? std::min(rows, kRows) : 0) {}
-
-  Buffer<Lanes> terms;
-  Buffer<Index> places;  // empty if there is only one
-};
+constexpr Index kRowsAdded = 2048;
 
 // What one plane of a block adds to the cells of one pack.
 struct PackAddition {
@@ -53,46 +43,27 @@ void add_rows(const BucketedRows& node, Index begin, Index end,
               Index first_pack, Index end_pack, BucketSums& sums,
               Monitor& monitor) {
   const FixedPoint& scale = sums.scale;
-  RowTerms block(scale, end - begin);
-  for (Index first = begin; first < end; first += RowTerms::kRows) {
-    const Index n = std::min(RowTerms::kRows, end - first);
+  Buffer<Lanes> terms(std::size_t{std::min(end - begin, kRowsAdded)} *
+                      scale.planes());
+  std::array<Index, kRowsAdded> places;
+  for (Index first = begin; first < end; first += kRowsAdded) {
+    const Index n = std::min(kRowsAdded, end - first);
     if (first > begin) monitor.check();
-    scale.terms(node.rows.part(first, n), block.terms.data(),
-                block.places.data());
+    scale.terms(node.rows.part(first, n), terms.data(), places.data());
     for (Index pack = first_pack; pack < end_pack; ++pack) {
       const std::size_t column = node.buckets.first_column(pack);
       for (std::size_t plane = 0; plane < scale.planes(); ++plane) {
         const PackAddition addition{
             node.packs(pack) + first,
-            block.terms.data() + plane * n,
-            block.places.data(),
+            terms.data() + plane * n,
+            places.data(),
             n,
             sums.cells.data() + plane * sums.stride() + column * kBuckets,
             scale.planes() * sums.stride()};
-        (block.places.empty()
+        (scale.places() == 1
              ? add_pack<false>
              : add_pack<true>)(addition, node.buckets.columns_in(pack));
       }
-    }
-  }
-}
-
-template <class Key>
-void add_keyed(const NodeRows& rows, const FixedPoint& scale, std::size_t count,
-               Buffer<Lanes>& cells, const Key& key) {
-  cells.assign(count * scale.cells_per_bucket(), Lanes{});
-  RowTerms block(scale, rows.n);
-  Buffer<std::size_t> keys(std::min(rows.n, RowTerms::kRows));
-  for (Index first = 0; first < rows.n; first += RowTerms::kRows) {
-    const Index n = std::min(RowTerms::kRows, rows.n - first);
-    scale.terms(rows.part(first, n), block.terms.data(), block.places.data());
-    for (Index i = 0; i < n; ++i) keys[i] = key(first + i);
-    for (Index i = 0; !block.places.empty() && i < n; ++i)
-      keys[i] += count * scale.planes() * block.places[i];
-    for (std::size_t plane = 0; plane < scale.planes(); ++plane) {
-      Lanes* own = cells.data() + plane * count;
-      const Lanes* terms = block.terms.data() + plane * n;
-      for (Index i = 0; i < n; ++i) own[keys[i]] += terms[i];
     }
   }
 }
@@ -114,7 +85,7 @@ void sum_packs(const BucketedRows& node, BucketSums& sums,
     return;
   }
   const std::size_t parts = std::min(
-      threads, n / (RowTerms::kRows * std::size_t{sums.scale.places()}) + 1);
+      threads, n / (kRowsAdded * std::size_t{sums.scale.places()}) + 1);
   std::vector<Buffer<Lanes>> others(parts - 1);
   workers.for_each(parts, [&](std::size_t k) {
     const auto add_to = [&](BucketSums& own) {
@@ -122,7 +93,7 @@ void sum_packs(const BucketedRows& node, BucketSums& sums,
                workers.monitor());
     };
     if (k == 0) return add_to(sums);
-    BucketSums own(sums.scale, sums.keyed.size());
+    BucketSums own(sums.scale, sums.finer.size());
     add_to(own);
     others[k - 1] = std::move(own.cells);
   });
@@ -132,77 +103,90 @@ void sum_packs(const BucketedRows& node, BucketSums& sums,
   }
 }
 
-void sum_keyed(const BucketedRows& node, Index j, BucketSums& sums) {
+KeyedSums::KeyedSums(const NodeRows& rows, const FixedPoint& scale,
+                     std::size_t keys, Buffer<Lanes>& cells)
+    : rows_(rows),
+      scale_(scale),
+      keys_(keys),
+      cells_(cells),
+      terms_(std::size_t{std::min(rows.n, kRows)} * scale.planes()) {
+  cells.assign(keys * scale.cells_per_bucket(), Lanes{});
+}
+
+void KeyedSums::add(Index first, const Index* keys, Index n) {
+  add(rows_.part(first, n), keys);
+}
+
+void KeyedSums::add(const Index* positions, const Index* keys, Index n) {
+  std::array<double, kRows> y;
+  std::array<double, kRows> w;
+  for (Index k = 0; k < n; ++k) y[k] = rows_.y[positions[k]];
+  for (Index k = 0; rows_.w != nullptr && k < n; ++k)
+    w[k] = rows_.w[positions[k]];
+  add({rows_.table, nullptr, y.data(), rows_.w != nullptr ? w.data() : nullptr,
+       n},
+      keys);
+}
+
+void KeyedSums::add(const NodeRows& block, const Index* keys) {
+  std::array<Index, kRows> places;
+  scale_.terms(block, terms_.data(), places.data());
+  const std::size_t n = block.n;
+  const std::size_t stride = scale_.planes() * keys_;
+  for (std::size_t plane = 0; plane < scale_.planes(); ++plane) {
+    Lanes* cells = cells_.data() + plane * keys_;
+    const Lanes* terms = terms_.data() + plane * n;
+    if (scale_.places() == 1) {
+      for (std::size_t k = 0; k < n; ++k) cells[keys[k]] += terms[k];
+    } else {
+      for (std::size_t k = 0; k < n; ++k)
+        cells[places[k] * stride + keys[k]] += terms[k];
+    }
+  }
+}
+
+// In fixed point, where `start` may wrap around.
+Slicing::Slicing(const BucketedColumn& column, Index bucket, Index first,
+                 Index count) {
+  const Index lowest = column.grid.cell(column.spans[bucket].lowest);
+  const Index highest = column.grid.cell(column.spans[bucket].highest);
+  stretch = (count << 16) / (highest - lowest + 1);
+  start = (first << 16) - lowest * stretch;
+}
+
+Slicings slice_all(const BucketedColumn& column) {
+  Slicings slicings;
+  for (Index b = 0; b < column.count; ++b)
+    slicings[b] = {column, b, b * kSlices, kSlices};
+  slicings[kMissingBucket].start = kMissingBucket * kSlices << 16;
+  return slicings;
+}
+
+void sum_finer(const BucketedRows& node, Index j, BucketSums& sums) {
   const NodeRows& rows = node.rows;
-  const Column& column = rows.table->columns[j];
-  const auto x = [values = column.values, row = rows.row](Index i) {
-    return values[row[i]];
+  const auto sum_by = [&](std::size_t count, const auto& key) {
+    KeyedSums keyed(rows, sums.scale, count, sums.finer[j]);
+    std::array<Index, KeyedSums::kRows> keys;
+    for (Index first = 0; first < rows.n; first += KeyedSums::kRows) {
+      const Index n = std::min(KeyedSums::kRows, rows.n - first);
+      for (Index k = 0; k < n; ++k) keys[k] = key(first + k);
+      keyed.add(first, keys.data(), n);
+    }
   };
+  const Column& column = rows.table->columns[j];
   if (column.scale == Scale::kCategory) {
-    add_keyed(rows, sums.scale, std::size_t{column.levels} + 1, sums.keyed[j],
-              [&](Index i) {
-                return std::isnan(x(i)) ? column.levels
-                                        : static_cast<Index>(x(i)) - 1;
-              });
+    sum_by(std::size_t{column.levels} + 1, [&](Index i) {
+      const double code = rows.x(j, i);
+      return std::isnan(code) ? column.levels : static_cast<Index>(code) - 1;
+    });
     return;
   }
-  const SliceFinder slice(node.buckets.column(j));
-  const Pack* packs = node.packs_of(j);
-  const Index slot = node.buckets.slot_of(j);
-  add_keyed(rows, sums.scale, std::size_t{kBuckets} * kSlices, sums.keyed[j],
-            [&](Index i) { return slice(packs[i][slot], x(i)); });
-}
-
-void read_column(const BucketSums& sums, const Buckets& buckets, Index j,
-                 const Totals& totals, Histogram& column) {
-  const FixedPoint& scale = sums.scale;
-  const BucketedColumn& bucketed = buckets.column(j);
-  FixedPoint::Buckets all{sums.cells.data() + std::size_t{j} * kBuckets,
-                          sums.stride(), 0, kBuckets};
-  if (bucketed.count == 0) {
-    const Index count = sums.keyed[j].size() / scale.cells_per_bucket();
-    all = {sums.keyed[j].data(), count, 0, count};
-  } else {
-    column.spans = bucketed.spans.data();
-  }
-  const Index missing = all.count - 1;
-  if (bucketed.count > 0 && !bucketed.has_missing) all.count = bucketed.count;
-  scale.read(all, totals, scale.offset_of(all, totals), column);
-  Index rows = 0;
-  for (const Bin& bin : column.bins) rows += bin.n;
-  if (rows != totals.n)
-    throw std::runtime_error("The buckets do not add up to their node.");
-  column.has_missing = column.bins.back().bucket == missing;
-}
-
-void read_slices(const BucketSums& sums, Index j, const Totals& totals,
-                 Histogram& column) {
-  constexpr Index kAll = kBuckets * kSlices;
-  const FixedPoint& scale = sums.scale;
-  const Lanes* cells = sums.keyed[j].data();
-  const double offset = scale.offset_of({cells, kAll, 0, kAll}, totals);
-  const Buffer<Bin> bins = std::exchange(column.bins, {});
-  const Buffer<double> extra = std::exchange(column.extra, {});
-  const std::size_t width = extra.size() / bins.size();
-  column.finer_spans.resize(kAll);
-  auto open = column.open.begin();
-  for (Index i = 0; i < bins.size(); ++i) {
-    const Index first = bins[i].bucket * kSlices;
-    // A slice holds nothing that its bucket could not.
-    if (bins[i].bucket != kMissingBucket) {
-      std::fill_n(&column.finer_spans[first], kSlices,
-                  column.spans[bins[i].bucket]);
-    }
-    if (open != column.open.end() && *open == i) {
-      ++open;
-      scale.read({cells, kAll, first, kSlices}, totals, offset, column);
-      continue;
-    }
-    column.bins.emplace_back(bins[i]).bucket = first;
-    column.extra.insert(column.extra.end(), extra.data() + i * width,
-                        extra.data() + (i + 1) * width);
-  }
-  column.spans = column.finer_spans.data();
+  const Slicings slicings = slice_all(node.buckets.column(j));
+  sum_by(std::size_t{kBuckets} * kSlices,
+         [&slicings, row = rows.row, cells = node.buckets.cells(j),
+          packs = node.packs_of(j), slot = node.buckets.slot_of(j)](Index i) {
+           return slicings[packs[i][slot]].slice(cells[row[i]]);
+         });
 }
 
 }  // namespace cartreg
