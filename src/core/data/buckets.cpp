@@ -169,6 +169,15 @@ BucketedColumn bucket_column(const Column& column, const Rows& rows,
   return target;
 }
 
+// In fixed point, where `start` may wrap around.
+Slicing::Slicing(const BucketedColumn& column, Index bucket, Index first,
+                 Index count) {
+  const Index lowest = column.grid.cell(column.spans[bucket].lowest);
+  const Index highest = column.grid.cell(column.spans[bucket].highest);
+  stretch = (count << 16) / (highest - lowest + 1);
+  start = (first << 16) - lowest * stretch;
+}
+
 Buckets::Buckets(const Sample& sample, Index most, Packs& packs,
                  const Workers& workers)
     : columns_(sample.table().width()),

@@ -29,6 +29,19 @@ struct BucketedColumn {
   bool has_missing = false;
 };
 
+// How a bucket is sliced by the cells of its column's grid.
+struct Slicing {
+  Index start = 0;
+  Index stretch = 0;
+
+  Slicing() = default;
+  Slicing(const BucketedColumn& column, Index bucket, Index first, Index count);
+
+  Index slice(Index cell) const { return (start + cell * stretch) >> 16; }
+};
+
+using Slicings = std::array<Slicing, kBuckets>;
+
 // At most `most` buckets of about equal size for a number, and one for each
 // level of a category. `has_missing` is left to whoever reads the values.
 BucketedColumn bucket_column(const Column& column, const Rows& rows,

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/util/workers.h"
+
 namespace cartreg {
 namespace {
 
@@ -141,14 +143,22 @@ double NodeRows::cases() const {
   return total;
 }
 
-Cases::Cases(const Sample& sample, Rows rows)
+Cases::Cases(const Sample& sample, Rows rows, const Workers* workers)
     : table(&sample.table()),
       row_cases(sample.copies_ ? sample.copies_->cases.data() : nullptr),
       row(std::move(rows)),
       y(row.size()),
       w(sample.weighted() ? row.size() : 0) {
-  for (std::size_t i = 0; i < y.size(); ++i) y[i] = sample.y(row[i]);
-  for (std::size_t i = 0; i < w.size(); ++i) w[i] = sample.weight(row[i]);
+  const auto fill = [&](std::size_t first, std::size_t n) {
+    for (std::size_t i = first; i < first + n; ++i) y[i] = sample.y(row[i]);
+    for (std::size_t i = first; !w.empty() && i < first + n; ++i)
+      w[i] = sample.weight(row[i]);
+  };
+  if (workers == nullptr) {
+    fill(0, y.size());
+  } else {
+    workers->for_blocks(y.size(), 1 << 18, fill);
+  }
 }
 
 }  // namespace cartreg

@@ -11,6 +11,8 @@
 
 namespace cartreg {
 
+class Workers;
+
 // Row numbers in the table, ascending. Resamples and counted rows repeat.
 using Rows = Buffer<Index>;
 
@@ -121,7 +123,7 @@ struct NodeRows {
 // A tree's own copy of its rows. Growing reorders it so that every node is a
 // range of positions.
 struct Cases {
-  Cases(const Sample& sample, Rows rows);
+  Cases(const Sample& sample, Rows rows, const Workers* workers = nullptr);
 
   NodeRows all() const {
     return {table,

@@ -121,6 +121,10 @@ Totals sum_rows(const NodeRows& rows, double guess, const Workers* workers) {
 // Four rows in turn have sums of their own, so that none waits for the last.
 std::vector<double> weigh_classes(const NodeRows& rows) {
   const Index classes = rows.table->classes;
+  if (classes == 2 && rows.w == nullptr) {
+    const double seconds = rough_totals<false>(rows).sum;
+    return {rows.n - seconds, seconds};
+  }
   std::vector<double> sums(std::size_t{4} * classes);
   for (Index i = 0; i < rows.n; ++i)
     sums[i % 4 * classes + static_cast<int>(rows.y[i])] += rows.weight(i);

@@ -1,5 +1,6 @@
 #include "core/loss/quantile.h"
 
+#include "core/util/pair.h"
 #include "core/util/sort_by_key.h"
 
 namespace cartreg {
@@ -11,13 +12,16 @@ Buffer<Keyed> sorted(Buffer<Keyed> items) {
   return items;
 }
 
-// Of n ascending values y(i) with weights w(i).
+// Of n ascending values y(i) with weights w(i), or with weights of 1.
 template <class Y, class W>
-double quantile_of(std::size_t n, const Y& y, const W& w, double share) {
-  double total = 0;
-  for (std::size_t i = 0; i < n; ++i) total += w(i);
-  std::size_t at = 0;
-  double below = w(0);
+double quantile_of(std::size_t n, const Y& y, const W& w, bool weighted,
+                   double share) {
+  double total = weighted ? 0 : static_cast<double>(n);
+  for (std::size_t i = 0; weighted && i < n; ++i) total += w(i);
+  const double surely_below =
+      weighted ? 0 : std::clamp(total * share - 2, 0.0, total - 1);
+  auto at = static_cast<std::size_t>(surely_below);
+  double below = w(0) + static_cast<double>(at);
   while (at + 1 < n && heavier(total * share, below)) below += w(++at);
   if (at + 1 == n || heavier(below, total * share)) return y(at);
   return (y(at) + y(at + 1)) / 2;
@@ -46,22 +50,65 @@ QuantileLoss::QuantileLoss(const NodeRows& rows, Bounds bounds, Pinball pinball)
   const double* y = ranked_.y;
   const double quantile = quantile_of(
       n, [=](std::size_t i) { return y[i]; },
-      [&](std::size_t i) { return ranked_.weight(i); }, pinball.share);
+      [&](std::size_t i) { return ranked_.weight(i); }, rows.w != nullptr,
+      pinball.share);
   middle_ = static_cast<Index>(std::lower_bound(y, y + n, quantile) - y);
   summary.free_value = quantile;
   summary.value = bounds.clip(quantile);
-  double distance = 0;
-  for (Index rank = 0; rank < n; ++rank) {
-    const double w = ranked_.weight(rank);
-    loss_ += w * row_loss(y[rank], quantile, pinball);
-    distance += w * std::abs(y[rank] - quantile);
-    summary.loss += w * row_loss(y[rank], summary.value, pinball);
-    summary.weight += w;
-  }
+  double weight = 0;
+  // The weighted distance from `value` of the responses below it, and above.
+  const auto distances = [&](double value) {
+    Pair sums{};
+    weight = 0;
+    for (Index rank = 0; rank < n; ++rank) {
+      const double w = ranked_.weight(rank);
+      const double r = w * (y[rank] - value);
+      sums += greater(Pair{-r, r}, Pair{});
+      weight += w;
+    }
+    return sums;
+  };
+  const Pair slopes = Pair{1 - pinball.share, pinball.share} * pinball.scale;
+  const Pair own = distances(quantile);
+  const double distance = both(own);
+  loss_ = both(own * slopes);
+  summary.loss = summary.value == quantile
+                     ? loss_
+                     : both(distances(summary.value) * slopes);
+  summary.weight = weight;
   if (y[0] == y[n - 1]) summary.stop = Stop::kConstant;
   summary.value_slack = 4 * kEpsilon * std::max(-y[0], y[n - 1]);
   summary.gain_slack =
       sum_rounding(n) * distance + summary.value_slack * summary.weight;
+}
+
+std::vector<QuantileLoss::Block> QuantileLoss::blocks_of(
+    const std::uint64_t* members) const {
+  std::vector<Block> blocks((rows_.n + 63) / 64);
+  for (Index k = 0; k < blocks.size(); ++k) {
+    RankSums sums;
+    for (std::uint64_t word = members[k]; word != 0; word &= word - 1)
+      sums.add(sums_at(64 * k + __builtin_ctzll(word)));
+    blocks[k] = {members[k], sums};
+  }
+  return blocks;
+}
+
+// The cursor first moves back to the start of its block.
+void QuantileLoss::add(Side& side, const std::vector<Block>& blocks) const {
+  const Index at = side.cursor.rank / 64;
+  side.cursor = {64 * at, {}};
+  RankSums all;
+  for (Index k = 0; k < side.blocks.size(); ++k) {
+    if (k == at) side.cursor.below = all;
+    Block& block = side.blocks[k];
+    if (k < blocks.size()) {
+      block.members |= blocks[k].members;
+      block.sums.add(blocks[k].sums);
+    }
+    all.add(block.sums);
+  }
+  static_cast<RankSums&>(side) = all;
 }
 
 double QuantileLoss::key(const Group& group) const {
@@ -71,7 +118,8 @@ double QuantileLoss::key(const Group& group) const {
   items = sorted(std::move(items));
   return quantile_of(
       items.size(), [&](std::size_t i) { return items[i].key; },
-      [&](std::size_t i) { return rows_.weight(items[i].id); }, pinball_.share);
+      [&](std::size_t i) { return rows_.weight(items[i].id); },
+      rows_.w != nullptr, pinball_.share);
 }
 
 void QuantileLoss::seek(const Side& side, Cursor& cursor, double limit) const {
@@ -134,7 +182,8 @@ double chance_gain(const QuantileLoss& loss, const Chance& chance) {
   const auto quantile = [&](double share) {
     return quantile_of(
         rows.n, [&](std::size_t i) { return rows.y[i]; },
-        [&](std::size_t i) { return rows.weight(i); }, share);
+        [&](std::size_t i) { return rows.weight(i); }, rows.w != nullptr,
+        share);
   };
   const auto [q, scale] = loss.pinball_;
   const double share = chance.share(chance.case_weight());

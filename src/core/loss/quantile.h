@@ -87,6 +87,9 @@ class QuantileLoss {
   void add(Side& side, const Group& group) const {
     for (const Entry& entry : group) add(side, entry.position);
   }
+  // Many rows that are in the order of their responses, as a bit for each.
+  std::vector<Block> blocks_of(const std::uint64_t* members) const;
+  void add(Side& side, const std::vector<Block>& blocks) const;
   Group group(Run run) const { return run; }
   double key(const Group& group) const;
 

@@ -12,7 +12,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/data/buckets.h"
+#include "core/data/bucketed_rows.h"
 #include "core/data/histogram.h"
 #include "core/data/totals.h"
 #include "core/tree/tree.h"
@@ -130,6 +130,7 @@ class LocalRows : public RowSource {
 
   // Whether the node is searched faster by buckets than by sorting.
   virtual bool suits_buckets(const OpenNode& open_node) const = 0;
+  virtual BucketedRows bucketed(const OpenNode& open_node) const = 0;
   virtual const Buckets& buckets() const = 0;
   virtual const Pack* packs(const OpenNode& open_node, Index pack) const = 0;
 };

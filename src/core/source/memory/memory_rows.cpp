@@ -1,5 +1,6 @@
 #include "core/source/memory/memory_rows.h"
 
+#include <cstring>
 #include <utility>
 
 #include "core/search/splitter.h"
@@ -42,27 +43,31 @@ struct KnownSums {
 MemoryRows::MemoryRows(const Sample& sample, const Settings& settings,
                        Rows rows, Index begin, const Buckets* buckets,
                        Packs packs, std::shared_ptr<SortedColumns> sorted,
-                       Accelerator* accelerator)
+                       Accelerator* accelerator, const Workers* workers)
     : settings_(settings),
-      cases_(sample, std::move(rows)),
+      cases_(sample, std::move(rows), workers),
       begin_(begin),
       buckets_(buckets),
       packs_(std::move(packs)),
       sorted_(std::move(sorted)),
       accelerator_(accelerator) {
   if (buckets != nullptr && settings.splitter->orders_rows())
-    order_by_response();
+    order_by_response(*workers);
 }
 
 // Every node then is in that order, since dividing keeps it.
-void MemoryRows::order_by_response() {
+void MemoryRows::order_by_response(const Workers& workers) {
   const Index n = cases_.all().n;
   Buffer<Keyed> order(n);
   for (Index i = 0; i < n; ++i) order[i] = {cases_.y[i], i};
   sort_by_key(order.data(), Buffer<Keyed>(n).data(), n);
   const auto reorder = [&](auto& items) {
-    const auto old = items;
-    for (std::size_t i = 0; i < old.size(); ++i) items[i] = old[order[i].id];
+    std::remove_reference_t<decltype(items)> ordered(items.size());
+    workers.for_blocks(items.size(), 1 << 16, [&](Index first, Index count) {
+      for (Index i = first; i < first + count; ++i)
+        ordered[i] = items[order[i].id];
+    });
+    items.swap(ordered);
   };
   reorder(cases_.row);
   reorder(cases_.y);
@@ -83,7 +88,8 @@ bool MemoryRows::suits_buckets(const OpenNode& open_node) const {
 
 bool MemoryRows::is_accelerated(const OpenNode& open_node) const {
   return accelerator_ != nullptr && settings_.buckets != 0 &&
-         (open_node.size() >= kFewestAccelerated || settings_.buckets > 0);
+         (open_node.depth == 0 || open_node.size() >= kFewestAccelerated ||
+          settings_.buckets > 0);
 }
 
 bool MemoryRows::differ(const OpenNode& open_node) const {
@@ -145,9 +151,21 @@ void MemoryRows::sum_losses(Batch nodes, const LossFunction& loss,
   for (SplitSearch* split_search : nodes) {
     const NodeRows all = rows(split_search->open_node);
     Node& node = split_search->node;
-    node.loss = 0;
-    for (Index i = 0; i < all.n; ++i)
-      node.loss += all.weight(i) * loss.row_loss(all.y[i], node.value);
+    // A row's loss may cost a logarithm, and counts have few values.
+    std::array<std::pair<double, double>, 64> known;
+    known.fill({kNaN, 0});
+    double sum = 0;
+    for (Index i = 0; i < all.n; ++i) {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, all.y + i, sizeof bits);
+      auto& [y, row_loss] = known[(bits >> 49) % known.size()];
+      if (y != all.y[i]) {
+        y = all.y[i];
+        row_loss = loss.row_loss(y, node.value);
+      }
+      sum += all.weight(i) * row_loss;
+    }
+    node.loss = sum;
   }
 }
 
@@ -251,13 +269,13 @@ bool MemoryStore::has_missing(Index column) const {
 }
 
 std::unique_ptr<RowSource> MemoryStore::source(const Rows& rows, bool last,
-                                               const Workers& /*workers*/) {
+                                               const Workers& workers) {
   const bool reuse = last && &rows == &sample_.rows();
   if (buckets_) {
     return std::make_unique<MemoryRows>(
         sample_, settings_, rows, 0, &*buckets_,
         reuse ? std::move(packs_) : subset_packs(packs_, sample_.rows(), rows),
-        nullptr, accelerator_.get());
+        nullptr, accelerator_.get(), &workers);
   }
   return std::make_unique<MemoryRows>(
       sample_, settings_, rows, 0, nullptr, Packs(),

@@ -8,7 +8,6 @@
 #include "core/search/row_source.h"
 #include "core/search/settings.h"
 #include "core/source/memory/accelerator.h"
-#include "core/source/memory/bucketed_rows.h"
 
 namespace cartreg {
 
@@ -21,7 +20,8 @@ class MemoryRows final : public LocalRows {
   MemoryRows(const Sample& sample, const Settings& settings, Rows rows,
              Index begin = 0, const Buckets* buckets = nullptr,
              Packs packs = {}, std::shared_ptr<SortedColumns> sorted = {},
-             Accelerator* accelerator = nullptr);
+             Accelerator* accelerator = nullptr,
+             const Workers* workers = nullptr);
 
   const Table& table() const override { return *cases_.table; }
   OpenNode root() override;
@@ -38,17 +38,17 @@ class MemoryRows final : public LocalRows {
     return cases_.range(open_node.begin - begin_, open_node.end - begin_);
   }
   bool suits_buckets(const OpenNode& open_node) const override;
+  BucketedRows bucketed(const OpenNode& open_node) const override {
+    return {rows(open_node), *buckets_, packs_, open_node.begin - begin_,
+            kernels_};
+  }
   const Buckets& buckets() const override { return *buckets_; }
   const Pack* packs(const OpenNode& open_node, Index pack) const override {
     return packs_[pack].data() + (open_node.begin - begin_);
   }
 
  private:
-  void order_by_response();
-  BucketedRows bucketed(const OpenNode& open_node) const {
-    return {rows(open_node), *buckets_, packs_, open_node.begin - begin_,
-            kernels_};
-  }
+  void order_by_response(const Workers& workers);
   bool is_accelerated(const OpenNode& open_node) const;
   BucketSums sum(const OpenNode& open_node, const FixedPoint& scale,
                  const Workers& workers) const;

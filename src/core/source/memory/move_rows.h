@@ -1,7 +1,7 @@
 // Applies a split to the rows of a large node in memory.
 #pragma once
 
-#include "core/source/memory/bucketed_rows.h"
+#include "core/data/bucketed_rows.h"
 #include "core/tree/tree.h"
 
 namespace cartreg {

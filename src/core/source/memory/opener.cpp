@@ -14,7 +14,6 @@ constexpr Index kFewestParted = 200;
 // The buckets of a smaller node are too small to be worth slicing them all.
 constexpr Index kFewestRough = 2048;
 constexpr Index kFirstSlice = kBuckets + kGroups;
-constexpr Index kRowsAtOnce = KeyedSums::kRows;
 
 // The finer bins for a bin of n rows.
 Index finer_count(Index n) { return std::min<Index>(n / 6 + 1, 32); }
@@ -54,20 +53,6 @@ void replace_open_bins(Histogram& column, std::size_t more, Expand&& expand) {
       if (merges) column.bins.back().bucket = kMissingBucket;
       for (std::size_t c = 0; c < width; ++c) column.extra.push_back(own[c]);
     }
-  }
-}
-
-// Calls visit(positions, count) on the marked rows, some at a time. What is far
-// apart in memory is fetched much faster in a loop of its own.
-template <class Visit>
-void each_marked(const Word* marked, Index rows, Visit&& visit) {
-  std::array<Index, kRowsAtOnce> positions;
-  Index count = 0;
-  for (Index first = 0; first < rows; first += 64) {
-    for (Word word = *marked++; word != 0; word &= word - 1)
-      positions[count++] = first + __builtin_ctzll(word);
-    if (count + 64 > kRowsAtOnce || first + 64 >= rows)
-      visit(positions.data(), std::exchange(count, 0));
   }
 }
 
@@ -202,7 +187,7 @@ void Opener::open(const Workers& workers) {
   workers.for_values(rows).for_each(asked.size(), [&](std::size_t k) {
     const Index j = asked[k];
     const Histogram& column = columns_[j];
-    if (column.open_rows > kRowsAtOnce) workers.monitor().check();
+    if (column.open_rows > kMarkedAtOnce) workers.monitor().check();
     if (slices(j)) {
       slice(j, &marks[k * words]);
     } else {
@@ -282,8 +267,8 @@ void Opener::slice(Index j, const Word* marked) {
   if (!progress.is_whole) {
     KeyedSums sums(node_.rows, sums_.scale, keys, own);
     each_marked(marked, node_.rows.n, [&](const Index* at, Index count) {
-      std::array<Index, kRowsAtOnce> found;
-      find_slices(j, at, count, found.data());
+      std::array<Index, kMarkedAtOnce> found;
+      node_.find_slices(j, slicings, at, count, found.data());
       sums.add(at, found.data(), count);
     });
   } else if (sums_.finer[j].empty()) {
@@ -297,18 +282,6 @@ void Opener::slice(Index j, const Word* marked) {
   column.spans = progress.spans.data();
   column.is_rough = false;
   progress.step = Progress::kSliced;
-}
-
-void Opener::find_slices(Index j, const Index* positions, Index n,
-                         Index* slices) const {
-  const Pack* packs = node_.packs_of(j);
-  const Index slot = node_.buckets.slot_of(j);
-  const Index* row = node_.rows.row;
-  const std::uint16_t* cells = node_.buckets.cells(j);
-  const Slicings& slicings = *progress_[j].slicings;
-  for (Index k = 0; k < n; ++k) slices[k] = cells[row[positions[k]]];
-  for (Index k = 0; k < n; ++k)
-    slices[k] = slicings[packs[positions[k]][slot]].slice(slices[k]);
 }
 
 // Sets the column's `rows`, and `parts` to the place in `open` of each one's
@@ -328,8 +301,9 @@ void Opener::fetch(Index j, const Word* marked) {
   Keyed* found = column.rows.data();
   Index* place = progress.parts.data();
   each_marked(marked, node_.rows.n, [&](const Index* at, Index count) {
-    std::array<Index, kRowsAtOnce> keys;
-    if (is_sliced) find_slices(j, at, count, keys.data());
+    std::array<Index, kMarkedAtOnce> keys;
+    if (is_sliced)
+      node_.find_slices(j, *progress.slicings, at, count, keys.data());
     for (Index k = 0; !is_sliced && k < count; ++k)
       keys[k] = packs[at[k]][slot];
     for (Index k = 0; k < count; ++k) {
@@ -378,10 +352,10 @@ void Opener::part(Index j) {
 
   Buffer<Lanes> cells;
   KeyedSums sums(node_.rows, sums_.scale, firsts.back(), cells);
-  for (Index first = 0; first < column.open_rows; first += kRowsAtOnce) {
-    const Index count = std::min(kRowsAtOnce, column.open_rows - first);
-    std::array<Index, kRowsAtOnce> positions;
-    std::array<Index, kRowsAtOnce> keys;
+  for (Index first = 0; first < column.open_rows; first += kMarkedAtOnce) {
+    const Index count = std::min(kMarkedAtOnce, column.open_rows - first);
+    std::array<Index, kMarkedAtOnce> positions;
+    std::array<Index, kMarkedAtOnce> keys;
     for (Index k = 0; k < count; ++k) {
       const Keyed& row = rows[first + k];
       Index& part = parts[first + k];

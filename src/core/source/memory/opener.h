@@ -42,8 +42,6 @@ class Opener {
   bool slices(Index j) const;
   bool slices_whole(Index j) const;
   void slice(Index j, const Word* marked);
-  void find_slices(Index j, const Index* positions, Index n,
-                   Index* slices) const;
   void fetch(Index j, const Word* marked);
   void part(Index j);
   void take_parts(Index j);

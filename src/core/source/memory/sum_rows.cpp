@@ -145,23 +145,6 @@ void KeyedSums::add(const NodeRows& block, const Index* keys) {
   }
 }
 
-// In fixed point, where `start` may wrap around.
-Slicing::Slicing(const BucketedColumn& column, Index bucket, Index first,
-                 Index count) {
-  const Index lowest = column.grid.cell(column.spans[bucket].lowest);
-  const Index highest = column.grid.cell(column.spans[bucket].highest);
-  stretch = (count << 16) / (highest - lowest + 1);
-  start = (first << 16) - lowest * stretch;
-}
-
-Slicings slice_all(const BucketedColumn& column) {
-  Slicings slicings;
-  for (Index b = 0; b < column.count; ++b)
-    slicings[b] = {column, b, b * kSlices, kSlices};
-  slicings[kMissingBucket].start = kMissingBucket * kSlices << 16;
-  return slicings;
-}
-
 void sum_finer(const BucketedRows& node, Index j, BucketSums& sums) {
   const NodeRows& rows = node.rows;
   const auto sum_by = [&](std::size_t count, const auto& key) {
@@ -181,7 +164,11 @@ void sum_finer(const BucketedRows& node, Index j, BucketSums& sums) {
     });
     return;
   }
-  const Slicings slicings = slice_all(node.buckets.column(j));
+  const BucketedColumn& bucketed = node.buckets.column(j);
+  Slicings slicings;
+  for (Index b = 0; b < bucketed.count; ++b)
+    slicings[b] = {bucketed, b, b * kSlices, kSlices};
+  slicings[kMissingBucket].start = kMissingBucket * kSlices << 16;
   sum_by(std::size_t{kBuckets} * kSlices,
          [&slicings, row = rows.row, cells = node.buckets.cells(j),
           packs = node.packs_of(j), slot = node.buckets.slot_of(j)](Index i) {

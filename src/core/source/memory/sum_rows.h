@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/data/bucket_sums.h"
-#include "core/source/memory/bucketed_rows.h"
+#include "core/data/bucketed_rows.h"
 
 namespace cartreg {
 
@@ -13,7 +13,7 @@ void sum_packs(const BucketedRows& node, BucketSums& sums,
 // Sums by any other key, for a block of rows at a time.
 class KeyedSums {
  public:
-  static constexpr Index kRows = 1024;
+  static constexpr Index kRows = kMarkedAtOnce;
 
   // Clears the `cells`, of which each key has one at every `keys`.
   KeyedSums(const NodeRows& rows, const FixedPoint& scale, std::size_t keys,
@@ -33,22 +33,8 @@ class KeyedSums {
   Buffer<Lanes> terms_;
 };
 
-// How a bucket is sliced by the cells of its column's grid.
-struct Slicing {
-  Index start = 0;
-  Index stretch = 0;
-
-  Slicing() = default;
-  Slicing(const BucketedColumn& column, Index bucket, Index first, Index count);
-
-  Index slice(Index cell) const { return (start + cell * stretch) >> 16; }
-};
-
-using Slicings = std::array<Slicing, kBuckets>;
-
 // The slices of a whole column: so many for each bucket.
 inline constexpr Index kSlices = 16;
-Slicings slice_all(const BucketedColumn& column);
 
 // Sets `sums.finer[j]`. A category's missing values come last.
 void sum_finer(const BucketedRows& node, Index j, BucketSums& sums);
