@@ -54,7 +54,13 @@ row_sums.cart_regressor <- function(fit, rows, label) {
   }
   weight <- sums[, 2L] * stats$unit[["w"]]
   c(
-    node_sums(label, sums[, 1L], weight, losses$nodes, reference %||% losses$root),
+    node_sums(
+      label,
+      sums[, 1L],
+      weight,
+      losses$nodes,
+      reference %||% losses$root
+    ),
     list(observed = signif(means, telling_digits(means, 4L)))
   )
 }

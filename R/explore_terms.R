@@ -66,7 +66,10 @@ explorer_curve <- function(curve, fit, shared) {
   ticks <- if (predictor$kind == "number") {
     value_text(ends)
   } else {
-    cut_text(if (predictor$kind == "duration") signif(ends, 3L) else round(ends), predictor)
+    cut_text(
+      if (predictor$kind == "duration") signif(ends, 3L) else round(ends),
+      predictor
+    )
   }
   list(
     name = jsonlite::unbox(shared$name[k]),

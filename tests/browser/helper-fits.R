@@ -57,10 +57,10 @@ link_cases <- function() {
     decided = plain("logit", costs = costs, priors = priors)
   )
   if (is_guided(page_fit("identity")$settings)) {
-  links <- stats::setNames(nm = names(page_calls))
-  fits <- c(fits, guided = lapply(links, page_fit, rows = data))
-  fits$guided.decided <-
-    set_decision(fits$guided.logit, costs = costs, priors = priors)
+    links <- stats::setNames(nm = names(page_calls))
+    fits <- c(fits, guided = lapply(links, page_fit, rows = data))
+    fits$guided.decided <-
+      set_decision(fits$guided.logit, costs = costs, priors = priors)
   }
   fit_cases(fits, data, rows[-(1:1000), ], odd_page_rows())
 }
@@ -72,7 +72,9 @@ cases <- withr::with_seed(
 
 # Visits each case's page, and calls `check(case, results)`.
 for_cases <- function(what, cases, steps, check) {
-  reports <- drive(lapply(cases, function(case) visit(case$path, steps(case), 760, 440)))
+  reports <- drive(lapply(cases, function(case) {
+    visit(case$path, steps(case), 760, 440)
+  }))
   for (name in names(cases)) {
     testthat::test_that(paste0(what, ": ", name), {
       expect_quiet(reports[[name]])

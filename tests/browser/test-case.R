@@ -27,7 +27,10 @@ form_rows <- function(case) {
 }
 
 enter <- function(rows) {
-  list("cases", do.call(Map, c(list(list), lapply(rows, typed), USE.NAMES = FALSE)))
+  list(
+    "cases",
+    do.call(Map, c(list(list), lapply(rows, typed), USE.NAMES = FALSE))
+  )
 }
 
 expect_predictions <- function(fit, rows, shown) {
@@ -41,7 +44,11 @@ expect_predictions <- function(fit, rows, shown) {
     shares <- shares[, match(fit$response$classes, colnames(shares))]
     testthat::expect_equal(values, unname(shares), tolerance = 1e-12)
   } else {
-    testthat::expect_equal(values[, ncol(values)], predicted(), tolerance = 1e-12)
+    testthat::expect_equal(
+      values[, ncol(values)],
+      predicted(),
+      tolerance = 1e-12
+    )
   }
 
   # The page explains a rate.

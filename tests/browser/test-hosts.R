@@ -8,7 +8,11 @@ markup <- c(
 )
 markup_rows <- data.frame(rep(markup, 1:4), rev(rep(markup, 1:4)))
 names(markup_rows) <- c("<b>x</b>", "</title><i>")
-markup_fit <- cart_classifier(`</title><i>` ~ `<b>x</b>`, markup_rows, prune = "none")
+markup_fit <- cart_classifier(
+  `</title><i>` ~ `<b>x</b>`,
+  markup_rows,
+  prune = "none"
+)
 
 markup_steps <- list(
   c("click", "#tab-rules"),
@@ -22,7 +26,10 @@ markup_steps <- list(
 expect_text_kept <- function(report) {
   testthat::expect_identical(report$errors, list())
   results <- lapply(report$results, unlist)
-  testthat::expect_setequal(results[[1]], c(markup, "(missing)", "(a new level)"))
+  testthat::expect_setequal(
+    results[[1]],
+    c(markup, "(missing)", "(a new level)")
+  )
   testthat::expect_identical(results[2:3], list("<b>x</b>", NULL))
 }
 

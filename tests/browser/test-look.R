@@ -35,9 +35,16 @@ test_that("a node shows its rule and numbers, beside those of all rows", {
   )
   expect_identical(results[[1]], "If x <= 2.5")
   expect_equal(numbers(results[[2]]), c(2, 4, 1, sqrt(52 / 4)))
-  expect_equal(numbers(results[[3]]), c(2, 3, 5, 10, sqrt(26 / 2), sqrt(51 / 3)))
+  expect_equal(
+    numbers(results[[3]]),
+    c(2, 3, 5, 10, sqrt(26 / 2), sqrt(51 / 3))
+  )
   # The split leaves 52 of the root's 221.
-  expect_match(results[[4]], "76.5%set_split(fit, data, 1, x <= 2.5)", fixed = TRUE)
+  expect_match(
+    results[[4]],
+    "76.5%set_split(fit, data, 1, x <= 2.5)",
+    fixed = TRUE
+  )
 })
 
 test_that("branches open and close, by pointer and by keyboard", {

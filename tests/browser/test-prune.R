@@ -10,7 +10,11 @@ scores_in_r <- function(fit, rows, data) {
   if (criterion == "squared_error") {
     return(c(scores$rmse, scores$rsq))
   }
-  formula <- if (is.null(fit$exposure)) y ~ wait else claims ~ x + offset(log(years))
+  formula <- if (is.null(fit$exposure)) {
+    y ~ wait
+  } else {
+    claims ~ x + offset(log(years))
+  }
   root <- cart_regressor(formula, data, criterion = criterion, max_depth = 0)
   c(scores$mean_loss, 1 - deviance(fit, rows) / deviance(root, rows))
 }
@@ -50,7 +54,9 @@ for_cases(
     c(
       list(c("activate", "#tab-prune")),
       look,
-      if (stops > 1) list(c("fill", "#size", min(stops - 2, (2 * stops) %/% 3))),
+      if (stops > 1) {
+        list(c("fill", "#size", min(stops - 2, (2 * stops) %/% 3)))
+      },
       look,
       lapply(c("ArrowDown", "ArrowDown", "Delete", "ArrowUp"), key),
       lapply(c("ArrowRight", "Delete"), key),

@@ -53,9 +53,16 @@ test_that("each rival's call makes that split", {
       call$grow <- FALSE
       nodes <- tree_nodes(eval(call))
       left <- sum(nodes$loss[nodes$parent %in% node])
-      expect_equal(1 - left / nodes$loss[node], rivals$saved[k], tolerance = 1e-3)
+      expect_equal(
+        1 - left / nodes$loss[node],
+        rivals$saved[k],
+        tolerance = 1e-3
+      )
     }
-    expect_identical(which(rivals$chosen), which(!tree_nodes(fit)$is_leaf[node]))
+    expect_identical(
+      which(rivals$chosen),
+      which(!tree_nodes(fit)$is_leaf[node])
+    )
   }
 })
 
