@@ -37,15 +37,22 @@
 #'
 #' @section Choosing the size:
 #' A call chooses its size unless it names one of `prune`, `cp`, `max_depth`,
-#' `max_leaves`, `min_samples_split`, `min_samples_leaf`, `min_weight_leaf` and
-#' `shrink`. `prune = "none"` grows the full tree. [cart_regressor()] describes
-#' the rules of `prune`, and folds of your own. Each fold gets its share of
-#' every class, and the held-out rows are scored by the Brier score: the squared
-#' error of their probabilities.
+#' `max_leaves`, `min_samples_split`, `min_samples_leaf`, `min_weight_leaf`,
+#' `shrink` and `search`. `prune = "none"` grows the full tree.
+#' [cart_regressor()] describes the rules of `prune`, and folds of your own.
+#' Each fold gets its share of every class, and the held-out rows are scored by
+#' the Brier score: the squared error of their probabilities.
 #'
 #' `cp` and the [pruning_path()] measure the same impurity as the splits do, not
 #' the count of errors as in rpart. So two leaves may predict one class, with
 #' different probabilities.
+#'
+#' @section Guided search:
+#' `search = "guided"` gives a scorecard with a small tree, in which each row
+#' has probabilities of its own. They are much more accurate than a plain
+#' tree's, and never exactly 0 or 1. [cartreg-guided] says how to read the
+#' model, and [cart_regressor()] how it is found. It is fitted by likelihood,
+#' and `criterion` only says how [deviance()] and [pruning_path()] score it.
 #'
 #' @inheritParams cart_regressor
 #' @inheritParams set_decision
@@ -69,6 +76,9 @@
 #'   it by cross-validation.
 #' @param min_weight_leaf A number: the least total weight in a child, with any
 #'   `class_weights`.
+#' @param search A string: `"greedy"` or `"guided"`.
+#' @param max_terms A whole number, up to 1,000: the most slopes and steps in a
+#'   guided tree or, with more than two classes, for each class.
 #' @param threads A whole number of threads. It never changes the result.
 #' @return An object of classes `cart_classifier` and `cart_tree`. It is a plain
 #'   list that [saveRDS()] can store, and holds the training classes but no
@@ -88,6 +98,7 @@
 #'
 #' cart_classifier(Survived ~ ., Titanic, costs = c(Yes = 4, No = 1))
 #' cart_classifier(am ~ wt + hp, mtcars, class_weights = "balanced")
+#' cart_classifier(Survived ~ ., Titanic, search = "guided")
 #' @export
 cart_classifier <- function(
   x,

@@ -80,29 +80,27 @@
 #' `leaf = "additive"` lets factors, logicals and dates into the equations too.
 #'
 #' @section Guided search:
-#' `leaf = "additive", search = "guided", max_leaves = 16` gives one page of
-#' rules that predicts about as well as a random forest, and needs no tuning. A
-#' blend of bagged and boosted trees, the teacher, labels extra rows that are
-#' made by mixing each row with a neighbour. The tree is fitted to the real and
-#' synthetic rows together, its cuts and equations are improved in turn, and the
-#' teacher is thrown away. See `vignette("accuracy")`.
+#' `search = "guided"` gives a model on one page that predicts about as well as
+#' a random forest, and needs no tuning. It has terms that all rows share, and a
+#' small tree whose nodes add terms of their own: [cartreg-guided] says how to
+#' read and use it. It takes squared error, and Poisson, gamma and Tweedie
+#' losses with any exposure. See also `vignette("accuracy")`.
 #'
-#' The tree has at most 100 slopes and steps in all, or 100 for each 16 leaves
-#' if more are allowed. It needs additive or linear leaves, no `shrink`, and a
-#' `max_leaves` of up to 256 or a `max_depth` of up to 8. A leaf or a term must
-#' gain more where the teacher is unsure, but a full page does not show that the
-#' data have much signal: `prune` tests the size on held-out rows.
+#' Boosted trees with the same loss, the teacher, label extra rows that are made
+#' by mixing each row with a neighbour. The page is fitted to the real and
+#' synthetic rows together, and the teacher is thrown away. Its size and terms
+#' are chosen on held-out real rows, so noise gets a nearly empty page. A leaf,
+#' and each term below the root, must have enough real rows to support it.
 #'
-#' It splits on the 16 predictors that the teacher uses most. It tells apart the
-#' 62 commonest levels of a factor, and takes the rest as one. The teacher
-#' smooths, so the greedy search is better for sharp steps in a few rows without
-#' noise, as it is for a factor with hundreds of levels that matter.
+#' It has at most `max_terms` terms, and 16 leaves unless `max_leaves` is named,
+#' which may be up to 256. `leaf = "linear"` allows terms only in numbers.
+#' `monotone` is guaranteed: such a predictor is never split on, and all its
+#' terms have the right sign. Cuts are round numbers, whatever the `digits`.
 #'
-#' Counts, means, scores and limits on size are of the real rows alone, and the
-#' search leaves at least three in a leaf. With `prune`, which also gives
-#' intervals, each fold has its own teacher. No random numbers are drawn from R:
-#' the same rows in the same order give the same tree. Another order can give
-#' other rules that predict about as well.
+#' Counts, means, scores and limits on size are of the real rows alone.
+#' `prune = "auto"` repeats the whole search in each fold, which takes that much
+#' longer, and gives held-out scores and prediction intervals. No random numbers
+#' are drawn from R.
 #'
 #' @section Optimal trees:
 #' `search = "optimal"` finds the tree of least squared error within
@@ -155,6 +153,8 @@
 #' @param shrink A number: the strength of the pull towards a node's ancestors.
 #'   Or `"cv"` to choose it by cross-validation.
 #' @param search A string: `"greedy"`, `"optimal"` or `"guided"`.
+#' @param max_terms A whole number, up to 1,000: the most slopes and steps in a
+#'   guided tree.
 #' @param time_limit A number: the seconds that an optimal search may take.
 #' @param threads A whole number of threads. It never changes the result, unless
 #'   an optimal search runs out of time.
@@ -173,7 +173,7 @@
 #' @param quantile A number above 0 and below 1: the one that `"quantile"`
 #'   predicts.
 #' @param use_gpu A flag. `TRUE` grows the same tree on a graphics card, or is
-#'   an error if it cannot. Its speed is unmeasured: see [gpu_devices()].
+#'   an error if it cannot. See [gpu_devices()].
 #'
 #' @return An object of classes `cart_regressor` and `cart_tree`. It is a plain
 #'   list that [saveRDS()] can store, and holds the training responses but no
@@ -193,13 +193,7 @@
 #' cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))
 #' cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 1, leaf = "linear")
 #'
-#' cart_regressor(
-#'   Ozone ~ .,
-#'   airquality,
-#'   leaf = "additive",
-#'   search = "guided",
-#'   max_leaves = 4
-#' )
+#' cart_regressor(Ozone ~ ., airquality, search = "guided")
 #' @export
 cart_regressor <- function(
   x,

@@ -12,7 +12,8 @@ deepest_party <- 50L
 #' It is a `simpleparty` of the leaves' values with shrinkage, medians,
 #' constraints, leaves without events, costs, priors or a threshold, and for a
 #' fit from [read_tree()]. With linear leaves, it is a plain `party` that shows
-#' their equations.
+#' their equations. So it is for a guided tree of numbers, whose leaves show
+#' what their paths add to the shared terms. A guided classifier is refused.
 #'
 #' partykit's labels round the cuts, give dates, times and durations as numbers,
 #' and do not say where a missing number goes. A category with missing values

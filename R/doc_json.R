@@ -109,6 +109,27 @@
 #' predictor's value is among them, and nothing otherwise, even if it is
 #' missing.
 #'
+#' A [guided tree][cartreg-guided] has `max_terms` among its `settings`, and its
+#' `equations` are read in another way. Each row holds the node's own terms, and
+#' a row's score is the sum of `intercept` and the terms over every node on its
+#' path. A term that takes `levels` is a step, as above. Otherwise its elements
+#' of `kinds`, `from` and `to` say what its slope multiplies:
+#'
+#' | `kinds` | For a value | For a missing one |
+#' |---|---|---|
+#' | 0 | The value less its `fills`, both held between `from` and `to` | 0 |
+#' | 1 | 1 if it is above `from` and at most `to`, and else 0 | 0 |
+#' | 2 | 0 | 1 |
+#'
+#' A `from` of `-Inf` is no limit. Hold the score between the root's `lower` and
+#' `upper`. Under squared error it is the prediction, under the other losses of
+#' numbers its logarithm, and for two classes the log-odds of the second. With
+#' more classes each of `labels` has a score, and a probability in proportion to
+#' its exponential: a node's `intercepts` then has a number for each class, and
+#' `scores` gives the position of the class that each term adds to. Those
+#' probabilities take the place of the leaf's `shares` below, and `training`
+#' holds the `accuracy`, `brier` score and any mean `cost`.
+#'
 #' A fit with an exposure has the optional object `exposure`. Its `name`,
 #' `expression` and `unit` are as for the response. A node's `value` is then a
 #' rate, which is multiplied by the row's exposure, and its `weight` is its
@@ -158,9 +179,9 @@
 #' * `settings`: the arguments `min_samples_split`, `min_samples_leaf`,
 #'   `max_depth`, `max_leaves`, `digits`, `cp`, `prune` (`"auto"` for a tree
 #'   that chose its own size), `criterion`, `leaf`, `shrink` (`null` for
-#'   `"cv"`), `search` and `time_limit`. Optional are `min_weight_leaf`, the
-#'   `power` or `quantile` of a criterion that has one, and a classifier's
-#'   `event` and `threshold`.
+#'   `"cv"`), `search` and `time_limit`. Optional are `min_weight_leaf`,
+#'   `max_terms`, the `power` or `quantile` of a criterion that has one, and a
+#'   classifier's `event` and `threshold`.
 #' * `monotone`: `null`, or a table of each constrained predictor's `name` and
 #'   `direction`, which speaks of any `event`, or else of the second class.
 #' * `training`: `rmse` and `rsq`; the counts of rows `dropped_missing` and

@@ -4,9 +4,9 @@
 #' such as this year's rows for last year's rules. The result is an ordinary fit
 #' whose training rows are `data`: its scores, pruning path and importances are
 #' of those rows. Any shrinkage keeps its strength, and equations choose their
-#' terms afresh. Those of a guided tree are fitted under a new teacher, which
-#' learns from `data` alone. The limit on terms counts only the leaves that have
-#' rows.
+#' terms afresh. A [guided tree][cartreg-guided] keeps its terms as well as its
+#' splits, and gets new coefficients; a term that no longer has any effect is
+#' dropped.
 #'
 #' A leaf without rows takes its parent's value, with a warning. A Poisson or
 #' Tweedie leaf without events gets a hundredth of its parent's rate, as in a
@@ -103,15 +103,16 @@ recount <- function(fit, rows, rebalance = FALSE) {
     rows <- weigh_rows(rows, fit$response)
   }
   equations <- has_equations(fit$settings)
+  summed <- !equations && criterion_of(fit$settings)$sums
   cells <- NULL
-  if (equations && !is.null(rows$labels)) {
-    fit <- leaf_cells(fit, rows, rebalance)$fit
-    rows <- weigh_rows(rows, fit$response)
-  }
-  if (!equations && criterion_of(fit$settings)$sums) {
+  if (summed || !is.null(rows$labels)) {
     found <- leaf_cells(fit, rows, rebalance)
     fit <- found$fit
-    cells <- found$cells
+    cells <- if (summed) found$cells
+  }
+  if (equations) {
+    # The class weights may be new.
+    rows <- weigh_rows(rows, fit$response)
   }
   fit <- refit_nodes(fit, cells %||% rows, if (equations) rows$columns)
   if (is.null(rows$response)) {
@@ -129,9 +130,8 @@ recount <- function(fit, rows, rebalance = FALSE) {
   } else {
     fit$tree$value[rows$leaf]
   }
-  from_losses <- !is.null(cells) &&
-    criterion_of(fit$settings)$squares &&
-    fit$tree$loss[1L] > 0
+  squares <- criterion_of(fit$settings)$squares
+  from_losses <- all(!is.null(cells), squares, fit$tree$loss[1L] > 0)
   scores <- if (from_losses) scores_from_losses(fit)
   with_training(
     fit,

@@ -37,9 +37,11 @@
 #' the splits below it. Their nodes are counted and valued afresh. A split that
 #' now has all its rows on one side is dropped, with a message.
 #'
-#' In a guided tree, each side is grown by a guided search of its own. All the
-#' equations are then refitted under one teacher. They share a limit on terms,
-#' so those of other leaves can change too.
+#' In a [guided tree][cartreg-guided], a moved cut keeps the terms, and their
+#' coefficients are refitted. After any other change the terms of the whole
+#' tree are chosen afresh, shared ones included, and with `grow = TRUE` each
+#' side first gets its splits from a guided search of its own. A predictor under
+#' `monotone` cannot be split on.
 #'
 #' Cross-validated scores and prediction intervals are dropped, with a message.
 #' [prune_tree()] treats a split that was set by hand as any other, and
@@ -134,11 +136,23 @@ place_split <- function(fit, rows, node, condition, grow, may_keep) {
   }
   settings <- replace(growing_settings(fit), "shrink", 0)
   if (!grow) {
+    settings <- without_guide(settings)
     settings[c("max_depth", "max_leaves", "cp", "search")] <-
       list(0, Inf, 0, "greedy")
   }
   x <- rows$columns[[condition$variable]]
   name <- enumerate(fit$predictors$name[condition$variable])
+  held <- names(fit$settings$monotone)
+  if (
+    is_guided(fit$settings) && fit$predictors$name[condition$variable] %in% held
+  ) {
+    abort_split(
+      "A guided tree keeps `monotone` by never splitting on ",
+      name,
+      ". Split ",
+      "on another predictor, or fit the tree without that constraint."
+    )
+  }
   kind <- fit$predictors$kind[condition$variable]
   if (kind == "ordered" && !is.null(condition$codes)) {
     ranks <- rows_at(rows, node)$columns[[condition$variable]]

@@ -14,6 +14,10 @@
 #' terms are centred, so there is no intercept, and are scaled down alike if
 #' their sum lies beyond the leaf's limits (see [coef.cart_regressor()]).
 #'
+#' In a [guided tree][cartreg-guided] the steps are those of its printed page,
+#' on the scale of their total. Under a link, a last step turns that total into
+#' a rate or a probability, and has no `change`.
+#'
 #' With an exposure the nodes' values are rates, and a last step multiplies by
 #' the row's exposure. If `newdata` has none, the steps end at the rate.
 #'
@@ -56,22 +60,12 @@ explain_prediction <- function(fit, newdata) {
   columns <- encode_frame(fit, frame)
   routed <- route_columns(fit, columns, frame$rows)
   guided <- is_guided(fit$settings)
-  if (guided) {
-    found <- page_changes(fit, routed, columns)
-    steps <- page_steps(fit, routed, columns, found)
-    parts <- page_contributions(fit, found)
-    in_leaves <- NULL
-  } else {
-    steps <- path_steps(fit, routed$leaf)
-    steps$value <- rep(NA_real_, length(steps$row))
-    for (at in split(seq_along(steps$row), steps$variable)) {
-      steps$value[at] <- columns[[steps$variable[at[1L]]]][steps$row[at]]
-    }
-    steps$condition <- rep(NA_character_, length(steps$row))
-    parts <- contributions(fit, routed$leaf, columns)
-    groups <- leaf_changes(fit, routed$leaf, columns)
-    in_leaves <- do.call(c, lapply(groups, equation_steps, fit, columns))
-  }
+  found <- (if (guided) page_explained else tree_explained)(
+    fit,
+    routed,
+    columns
+  )
+  steps <- found$steps
   conditions <- node_conditions(fit, setdiff(steps$node, 1L), merged = FALSE)
   path <- is.na(steps$condition)
   steps$condition[path] <-
@@ -79,10 +73,10 @@ explain_prediction <- function(fit, newdata) {
   exposure <- if (!is.null(fit$exposure) && has_term(frame, fit$exposure)) {
     new_exposure(fit, frame)
   }
-  in_leaves <- c(in_leaves, exposure_steps(fit, routed, exposure))
-  if (guided || length(in_leaves) > 0L) {
-    in_leaves <- lapply(unname(in_leaves), `[`, names(steps))
-    steps <- do.call(Map, c(list(c, steps), in_leaves))
+  later <- c(found$later, exposure_steps(fit, routed, exposure))
+  if (length(later) > 0L) {
+    later <- lapply(unname(later), `[`, names(steps))
+    steps <- do.call(Map, c(list(c, steps), later))
     steps <- lapply(steps, `[`, order(steps$row))
   }
   columns <- list(
@@ -108,7 +102,7 @@ explain_prediction <- function(fit, newdata) {
     predictors = fit$predictors,
     conditions = conditions,
     values = steps$value,
-    contributions = parts,
+    contributions = found$contributions,
     credited = credited_names(fit),
     exposure = exposure,
     link = if (guided) page_link(fit),
@@ -116,6 +110,23 @@ explain_prediction <- function(fit, newdata) {
       seen_event_text(fit, event_stats(fit, routed$leaf))
     },
     cuts = fit$tree$threshold[fit$tree$parent]
+  )
+}
+
+# The `steps` of some rows, whose `condition` is NA for a split, a list of
+# `later` ones, and their `contributions`.
+tree_explained <- function(fit, routed, columns) {
+  steps <- path_steps(fit, routed$leaf)
+  steps$value <- rep(NA_real_, length(steps$row))
+  for (at in split(seq_along(steps$row), steps$variable)) {
+    steps$value[at] <- columns[[steps$variable[at[1L]]]][steps$row[at]]
+  }
+  steps$condition <- rep(NA_character_, length(steps$row))
+  groups <- leaf_changes(fit, routed$leaf, columns)
+  list(
+    steps = steps,
+    later = do.call(c, lapply(groups, equation_steps, fit, columns)),
+    contributions = contributions(fit, routed$leaf, columns)
   )
 }
 

@@ -22,8 +22,9 @@
 #' that the search has to try, which is seldom all of them (see
 #' [cartreg-splits]). The least loss wins, except under `search = "optimal"` or
 #' `"guided"`, which judge a split by the whole tree below it. The losses listed
-#' for a guided tree are of the real rows alone. At a leaf, the table lists the
-#' splits that the tree could have made, and none is chosen. A split from
+#' for a guided tree are those of children without any terms. At a leaf, the
+#' table lists the splits that the tree could have made, and none is chosen.
+#' A split from
 #' [set_split()] is listed even if it is not legal, with what it costs against
 #' the best one; so is any split after [refit_tree()], and any that was kept
 #' below a moved cut.
@@ -125,7 +126,7 @@ explain_split <- function(fit, data, node = 1) {
     stopped = check_winner(fit, node, found, origin),
     origin = origin,
     observed = observed$text,
-    settings = fit$settings,
+    settings = without_guide(fit$settings),
     shrink = fit$shrink,
     weighted = !is.null(rows$weights %||% fit$response$class_weights),
     classes = children_classes(fit, rows, found$conditions),

@@ -12,27 +12,35 @@ sql_page <- function(fit, leaves, values, db, by_leaf) {
     rep(NA, sum(entry)),
     sql_term_values(model$terms, fit, values, db)
   )
-  paths <- on_paths(fit$tree, addends$node, leaves) & addends$node > 1L
-  sum <- function(weights) {
+  shared <- addends$node == 1L
+  weighed <- function(weights) {
     slopes <- addends$slope * weights
     total <- function(at) {
       terms <- at & !entry & slopes != 0
       parts <- c(
-        sql_number(base::sum(slopes[at & entry]), db),
+        sql_number(sum(slopes[at & entry]), db),
         sprintf("%s * %s", sql_number(slopes[terms], db), factors[terms])
       )
       paste(parts, collapse = " + ")
     }
-    below <- addends$node > 1L & slopes != 0
-    paths <- if (any(below)) by_leaf(apply(paths, 2L, total))
-    paste0("(", paste(c(total(addends$node == 1L), paths), collapse = " + "), ")")
+    parts <- total(shared)
+    if (any(slopes[!shared] != 0)) {
+      paths <- on_paths(fit$tree, addends$node, leaves) & !shared
+      parts <- paste(parts, "+", by_leaf(apply(paths, 2L, total)))
+    }
+    paste0("(", parts, ")")
   }
   score <- function(k) {
-    held <- sql_within(sum(addends$score == k), model$lower, model$upper, db)
+    held <- sql_within(
+      weighed(addends$score == k),
+      model$lower,
+      model$upper,
+      db
+    )
     shift <- prior_shifts(fit)[k]
     if (shift == 0) held else sprintf("(%s + %s)", held, sql_number(shift, db))
   }
-  list(model = model, addends = addends, sum = sum, score = score)
+  list(model = model, addends = addends, sum = weighed, score = score)
 }
 
 # What each term's slope multiplies, which is never NULL.

@@ -23,7 +23,7 @@ effects_view <- function(fit, options) {
     new_key(classes, colours, rep_len(c(1L, 5L, 4L), length(classes)))
   }
   ink <- view_inks(options$palette)[["data"]]
-  panels <- lapply(curves, effect_panel, fit, link, key, ink)
+  panels <- lapply(curves, effect_panel, fit, key, ink)
   heights <- lapply(panels, function(panel) lapply(panel$marks, `[[`, "y"))
   own <- sum(page_terms(fit)$node > 1L)
   notes <- c(
@@ -46,18 +46,24 @@ effects_view <- function(fit, options) {
     logit = sub("The", "Change in", score_name(fit)),
     softmax = "Change in the class's score"
   )
+  ticks <- if (link == "log") multiplier_ticks else number_ticks
   new_picture(
     title,
     paste(notes, collapse = " "),
-    y = number_axis(up, unlist(heights)),
+    y = number_axis(up, unlist(heights), ticks),
     key = key,
     panels = panels
   )
 }
 
+# For an axis of logarithms.
+multiplier_ticks <- function(limits) {
+  at <- grDevices::axisTicks(limits / log(10), log = TRUE)
+  list(at = log(at), labels = number_labels(at))
+}
+
 # A missing value has a place of its own, at the right.
-effect_panel <- function(curve, fit, link, key, ink) {
-  height <- if (link == "log") exp else identity
+effect_panel <- function(curve, fit, key, ink) {
   x <- curve$x
   effect <- curve$effect
   missing <- any(curve$missing != 0)
@@ -75,20 +81,21 @@ effect_panel <- function(curve, fit, link, key, ink) {
     aside <- length(x) + 1
     axis <- level_axis("", c(curve$labels, if (missing) "NA"))
   }
-  marks <- lapply(seq_len(ncol(effect)), function(k) {
+  acting <- which(colSums(rbind(effect, curve$missing) != 0) > 0L)
+  marks <- lapply(acting, function(k) {
     style <- if (is.null(key)) list(colour = ink) else list(series = k)
     draw <- function(...) do.call(mark, c(list(...), style))
-    y <- height(effect[, k])
+    y <- effect[, k]
     list(
       if (is.null(curve$labels)) {
         draw("lines", x = x, y = y, width = 2, dash = key$dash[k] %||% 1L)
       } else {
         draw("dots", x = x, y = y)
       },
-      if (missing) draw("dots", x = aside, y = height(curve$missing[k]))
+      if (missing) draw("dots", x = aside, y = curve$missing[k])
     )
   })
-  level <- mark("rule", y = height(0), colour = "line", dash = 2L)
+  level <- mark("rule", y = 0, colour = "line", dash = 2L)
   list(
     x = replace(axis, "title", ""),
     marks = c(list(level), do.call(c, marks)),

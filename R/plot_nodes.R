@@ -27,12 +27,12 @@ node_look <- function(fit, options, show) {
       lapply(briefer, c, terms = 0L)
     )
     look$holds <- c(
-      sub("^class$", "class by its rows", look$holds),
+      sub("^class$", "usual class", look$holds),
       "own terms"
     )
     look$note <- c(
       look$note,
-      "A row takes the terms of its whole path: see print() for the shared ones."
+      "A row takes the terms of its whole path. print() has the shared ones."
     )
   }
   last <- unlist(utils::tail(look$savings, 1L), recursive = FALSE)

@@ -12,6 +12,9 @@
 #' its class, deeper the larger that class's share, and a bar of all the shares.
 #' Up to eight classes have colours that colour-blind readers can tell apart.
 #'
+#' In a guided tree a box holds what its rows showed, and then what the node
+#' adds to the prediction of every row below it.
+#'
 #' Under a box is the predictor that splits it, marked `set by hand` after
 #' [set_split()]. Each branch carries its condition on that predictor, with
 #' `or missing` where missing values went in training. Cut points are the
@@ -50,6 +53,9 @@
 #'   A cross-validated path that runs far past its best size is cut short:
 #'   `xlim` shows more.
 #' * `"importance"`: the shares of [variable_importance()].
+#' * `"effects"`, for a [guided tree][cartreg-guided]: the curve that each
+#'   predictor's shared terms make, all on one scale, with any step for a
+#'   missing value at `NA`. As many as fit are drawn, the most important first.
 #' * `"leaves"`: the [leaf_report()] on `data`, as [plot.cartreg_leaf_report()]
 #'   draws it.
 #'
@@ -188,7 +194,7 @@ fit_views <- function(fit) {
       calibration = list(calibration_view, c(rows, "weights")),
       pruning = list(pruning_view, c(rows, "weights")),
       importance = list(importance_view, c("xlab", "ylab", "xlim")),
-      effects = list(effects_view, c("ylab", "ylim")),
+      effects = list(effects_view, "ylab"),
       leaves = list(leaves_view, c("data", "weights", "xlim"))
     )
   )

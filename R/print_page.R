@@ -6,20 +6,26 @@ page_length <- 66L
 page_lines <- function(fit, nodes, used) {
   model <- shown_model(fit)
   room <- getOption("width", 80L)
-  legend <- wrap_text(paste(page_legend(fit), collapse = " "), room)
+  legend <- unlist(lapply(page_legend(fit), wrap_text, room))
   above <- if (length(nodes) > 0L) path_between(fit$tree, 1L, nodes[1L])
+  nodes <- setdiff(c(above, nodes), 1L)
   shared <- node_terms(fit, 1L, model)
-  tree <- page_tree_lines(fit, setdiff(c(above, nodes), 1L), model, room)
   table <- shared_table(shared, room)
-  left <- page_length - used - length(c(legend, tree))
-  if (length(table) > left) {
-    # The predictors run on, if that is what keeps the model on one page.
-    packed <- fill_lines(run_on(term_phrases(shared)), room, FALSE)
-    table <- if (length(packed) <= left) packed else table
+  tree <- page_tree_lines(fit, nodes, model, room)
+  left <- page_length - used - length(legend)
+  if (length(c(table, tree)) > left) {
+    # Lines are filled, if that is what keeps the model on one page.
+    packed <- wrapped_pieces(run_on(term_phrases(shared)), room, 2L, TRUE)
+    filled <- page_tree_lines(fit, nodes, model, room, TRUE)
+    if (length(c(packed, filled)) <= left) {
+      tree <- filled
+      table <- if (length(c(table, tree)) > left) packed else table
+    }
   }
-  parts <- Filter(length, list(legend, table, tree))
-  gap <- if (left - length(table) >= 2L) ""
-  c(legend, unlist(lapply(parts[-1L], function(lines) c(gap, lines))))
+  spare <- left - length(c(table, tree))
+  gap <- if (!spare %in% 0:1) ""
+  parts <- Filter(length, list(table, tree))
+  c(legend, unlist(lapply(parts, function(lines) c(gap, lines))))
 }
 
 shared_table <- function(shared, room) {
@@ -36,7 +42,7 @@ shared_table <- function(shared, room) {
   unlist(Map(lines, heads, shared$terms), use.names = FALSE)
 }
 
-page_tree_lines <- function(fit, nodes, model, room) {
+page_tree_lines <- function(fit, nodes, model, room, filled = FALSE) {
   steps <- node_conditions(fit, nodes, merged = FALSE)
   heads <- sprintf("[%d] %s:", nodes, condition_text(steps, fit$predictors))
   depth <- pmin(fit$tree$depth[nodes] - 1L, deepest_indent)
@@ -44,8 +50,9 @@ page_tree_lines <- function(fit, nodes, model, room) {
   lines <- function(node, head, depth, size) {
     own <- term_phrases(node_terms(fit, node, model))
     pieces <- run_on(c(intercept_text(fit, node, model), own))
+    pieces <- c(head, pieces, if (is_leaf(fit$tree)[node]) size)
     guide <- strrep("| ", depth)
-    paste0(guide, wrapped_pieces(c(head, pieces, size), room - nchar(guide)))
+    paste0(guide, wrapped_pieces(pieces, room - nchar(guide), 2L, filled))
   }
   unlist(Map(lines, nodes, heads, depth, sizes), use.names = FALSE)
 }
@@ -57,11 +64,11 @@ run_on <- function(phrases) {
   replace(phrases, last, paste0(phrases[last], ";"))
 }
 
-# Lines that break between pieces, and within one only if it is too wide.
-wrapped_pieces <- function(pieces, room, indent = 4L) {
-  pieces <- as.list(pieces)
-  wide <- text_columns(unlist(pieces)) > room - indent
-  pieces[wide] <- strsplit(unlist(pieces[wide]) %||% "", "(?<=,) ", perl = TRUE)
-  pieces <- unlist(pieces)
+# Lines that break between pieces, and within a piece's list of levels if it is
+# too wide, or if they are to be `filled`.
+wrapped_pieces <- function(pieces, room, indent, filled = FALSE) {
+  wide <- filled | text_columns(pieces) > room - indent
+  broken <- strsplit(pieces[wide], "(?<=,) ", perl = TRUE)
+  pieces <- as.character(unlist(replace(as.list(pieces), wide, broken)))
   fill_lines(pieces, room, seq_along(pieces) > 1L, indent)
 }

@@ -29,6 +29,9 @@
 #' of the class that it predicts and, under class weights or priors, that
 #' class's observed share.
 #'
+#' A guided tree prints its shared terms and then its indented tree, in either
+#' `style` and whatever the `digits`: see [cartreg-guided].
+#'
 #' A leaf that `monotone` keeps from its own mean, rate, quantile or share is
 #' marked "held from" that value, and a Poisson or Tweedie leaf of zeros alone
 #' "no events". Splits from [set_split()] are listed under the rules.

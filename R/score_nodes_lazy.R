@@ -77,7 +77,7 @@ sql_rate_of <- function(fit, about, db) {
   if (is.list(about)) {
     fit <- about
   } else if (!is.null(about)) {
-    fit$settings[c("leaf", "search")] <- list("constant", "greedy")
+    fit$settings <- replace(without_guide(fit$settings), "leaf", "constant")
     fit$tree$value <- about
     fit$tree$linear <- NULL
   }

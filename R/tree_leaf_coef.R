@@ -48,14 +48,17 @@
 #' that clearly part the levels with high residuals from those with low ones.
 #'
 #' @section Guided trees:
-#' With `search = "guided"`, terms and splits are chosen as [cart_regressor()]
-#' describes, and equations are fitted to real and synthetic rows together. So a
-#' leaf can have more terms than rows, up to 24, and its slopes are a way to
-#' predict and not estimates of effects. A step is for one level. The limits
-#' come from the responses as the teacher has smoothed them. A predictor keeps
-#' its slope if at most 1% of its values are infinite.
+#' For a [guided tree][cartreg-guided], of numbers or classes, a leaf's row has
+#' the terms of its whole path, so a shared term is the same in every row. The
+#' columns are named as [print()] writes the terms: `area [800,1500]` is a slope
+#' and `rooms if >3` a step. A slope multiplies its predictor, held within that
+#' range, less its element of the attribute `fill`. All numbers are on the scale
+#' of the attribute `link`: logarithms for rates and amounts, and the event's
+#' log-odds for two classes. With more classes, a leaf has a row for each
+#' `class`.
 #'
-#' @param object A fit from [cart_regressor()].
+#' @param object A fit from [cart_regressor()], or a guided one from
+#'   [cart_classifier()].
 #' @param ... Must be empty.
 #' @return A data frame with a row for each leaf: its id `leaf`, `(Intercept)`,
 #'   and a column of slopes for each term that some leaf uses, 0 where this
@@ -69,6 +72,7 @@
 #'
 #' coef(cart_regressor(mpg ~ wt + hp, mtcars, leaf = "linear"))
 #' coef(cart_regressor(Sepal.Width ~ ., iris, leaf = "additive"))
+#' @aliases coef.cart_classifier
 #' @export
 coef.cart_regressor <- function(object, ...) {
   check_dots(...)

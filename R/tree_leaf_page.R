@@ -7,8 +7,16 @@
 # node each term's `kinds`, `from`, `to` and `scores` and, under softmax, the
 # `intercepts`. A node's `value` and `shares` are what its rows showed.
 
-is_guided <- function(settings) {
-  identical(settings$search, "guided") && !is.null(settings$max_terms)
+is_guided <- function(settings) identical(settings$search, "guided")
+
+# The settings of a tree that is split as a guided one is, with plain leaves.
+without_guide <- function(settings) {
+  if (is_guided(settings)) {
+    leaf <- if (settings$leaf == "shares") "shares" else "constant"
+    settings[c("leaf", "search")] <- list(leaf, "greedy")
+    settings$max_terms <- NULL
+  }
+  settings
 }
 
 # `intercepts` is a matrix of nodes by scores.
@@ -151,11 +159,16 @@ curve_places <- function(terms, predictor) {
   }
   knots <- c(terms$from, terms$to, terms$typical[terms$kind != "missing"])
   knots <- knots[is.finite(knots)]
-  ends <- padded_range(if (length(knots) > 0L) knots else 0)
+  if (length(knots) == 0L) {
+    return(list(x = 0, labels = "not missing"))
+  }
+  ends <- padded_range(knots)
   # A step is taken just past its cut.
   cuts <- c(terms$from, terms$to)[terms$kind == "range"]
   past <- cuts[is.finite(cuts)] + diff(ends) * 1e-6
-  list(x = sort(unique(c(seq(ends[1L], ends[2L], len = 41L), knots, past))))
+  list(
+    x = sort(unique(c(seq(ends[1L], ends[2L], length.out = 41L), knots, past)))
+  )
 }
 
 # The equation of each leaf, with the terms of its whole path.

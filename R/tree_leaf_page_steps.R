@@ -54,11 +54,7 @@ page_changes <- function(fit, routed, columns) {
   })
   held <- pmin(pmax(sums, model$lower), model$upper)
   shifts <- rep(prior_shifts(fit), each = length(leaf))
-  list(
-    addends = addends,
-    scores = held,
-    rest = rowSums(weights * (held - sums + shifts))
-  )
+  list(addends = addends, rest = rowSums(weights * (held - sums + shifts)))
 }
 
 page_contributions <- function(fit, found) {
@@ -76,9 +72,10 @@ page_contributions <- function(fit, found) {
   values
 }
 
-# The steps of explain_prediction(): into each node, through each of its
-# predictors that changes the sum, and at last through the link.
-page_steps <- function(fit, routed, columns, found) {
+# As `tree_explained()`. The steps lead into each node, through each of its
+# predictors that changes the sum, and later through the link.
+page_explained <- function(fit, routed, columns) {
+  found <- page_changes(fit, routed, columns)
   model <- shown_model(fit)
   addends <- found$addends
   entry <- addends$kind == "intercept"
@@ -117,8 +114,9 @@ page_steps <- function(fit, routed, columns, found) {
   steps <- do.call(Map, c(list(c), unname(steps)))
   steps <- lapply(steps, `[`, order(steps$row))
   steps$prediction <- stats::ave(steps$change, steps$row, FUN = cumsum)
+  result <- list(steps = steps, contributions = page_contributions(fit, found))
   if (model$link == "identity") {
-    return(steps)
+    return(result)
   }
   value <- routed$value
   if (is.matrix(value)) {
@@ -128,5 +126,5 @@ page_steps <- function(fit, routed, columns, found) {
   }
   words <- if (model$link == "log") "exp() of the sum" else "as a probability"
   linked <- step(seq_along(leaf), leaf, NA, NA_real_, words)
-  Map(c, steps, c(linked, list(prediction = value)))
+  c(result, list(later = list(c(linked, list(prediction = value)))))
 }

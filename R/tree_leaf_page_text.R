@@ -42,12 +42,13 @@ amount_text <- function(x, link, signed = TRUE) {
 }
 
 # Each term whole. A slope's multiplier is for the greatest power of ten within
-# its range, as in src/core/leaf/page.cpp.
+# its range, as in src/core/leaf/page.cpp, and so is a tiny slope.
 term_text <- function(fit, terms, link) {
   predictors <- fit$predictors
   sloped <- terms$kind == "slope"
   per <- 10^floor(log10(terms$to - terms$from) + 1e-9)
-  per[!sloped | link != "log"] <- 1
+  tiny <- abs(terms$slope) < 0.001 & per > 1
+  per[!sloped | !(link == "log" | tiny)] <- 1
   kind <- predictors$kind[terms$variable]
   unit <- c(ordered = "level", date = "day", time = "sec")[kind]
   lasting <- kind == "duration"
@@ -59,7 +60,11 @@ term_text <- function(fit, terms, link) {
     "%s%s%s %s",
     score_prefixes(fit, link)[terms$score],
     amount_text(terms$slope * per, link),
-    ifelse(sloped, paste0(if (link == "log") " per " else "/", each), ""),
+    ifelse(
+      sloped,
+      paste0(ifelse(link == "log" | tiny, " per ", "/"), each),
+      ""
+    ),
     term_scopes(terms, predictors)
   )
 }
@@ -153,8 +158,8 @@ page_legend <- function(fit) {
   c(
     paste0(
       score_name(fit), " = ", by_score(number(model$intercepts[1L, ])),
-      if (link == "log") " times" else " plus", " all that applies below, ",
-      "held within [", toString(number(c(model$lower, model$upper))), "]."
+      if (link == "log") " times" else " plus", " what applies below, ",
+      "kept within [", toString(number(c(model$lower, model$upper))), "]."
     ),
     if (any(shifts != 0)) {
       paste0("Priors then add ", by_score(format_number(shifts, 6L)), ".")
@@ -162,12 +167,14 @@ page_legend <- function(fit) {
     if (link == "softmax") "Probabilities are in proportion to exp(score).",
     if (any(model$terms$kind == "slope")) {
       paste(
-        if (link == "log") "x1.2 per 10" else "+2/unit",
-        "[a,b] is a slope from the (typical) value, and is flat outside a to b."
+        if (link == "log") "x2 per 10" else "+2/unit",
+        "[a,b] is a slope:",
+        if (link == "log") "x1" else "0",
+        "at the (typical) value, flat beyond a and b."
       )
     },
     if (length(model$terms$node) > 0L) {
-      "A missing value or a new level takes no term, except \"if missing\"."
+      "A missing value takes only a term \"if missing\", and a new level none."
     }
   )
 }

@@ -52,6 +52,8 @@
 #'   mean, but those of steps and of the predictors on the path are moved to
 #'   reach that point; without any such, all are. Where the sum passes the
 #'   leaf's limits, the terms are scaled down alike. This needs `newdata`.
+#' * **Guided trees** are explained by their terms, on the scale of their link:
+#'   see [cartreg-guided].
 #'
 #' @param object A fit from [cart_regressor()].
 #' @param newdata A data frame, matrix or vector. If `NULL`, the training rows.

@@ -8,6 +8,7 @@
 #' unseen levels go. A row's probabilities are the class shares of its leaf,
 #' corrected to any `priors`. Its class is the likeliest, or the first of those
 #' that tie, unless `costs` or a `threshold` decide it: see [set_decision()].
+#' In a [guided tree][cartreg-guided] each row has probabilities of its own.
 #'
 #' @inheritSection predict.cart_regressor Contributions and reasons
 #' @inheritParams predict.cart_regressor

@@ -48,8 +48,8 @@
 #'   most this.
 #' @param leaves A whole number: take the largest tree on the path with at most
 #'   this many leaves.
-#' @param data A data frame: the training data. Needed only for linear leaves,
-#'   to recompute the fitted values.
+#' @param data A data frame: the training data. Needed only for a guided tree
+#'   or leaves with equations, to recompute the fitted values.
 #' @param nodes A numeric vector of ids from [tree_nodes()], to be made leaves.
 #' @param merge A flag: whether to join sibling leaves of one class.
 #' @return `pruning_path()` returns a data frame with a row for each tree, from

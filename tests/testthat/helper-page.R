@@ -12,14 +12,8 @@ page_rows <- function(n = 400) {
     ),
     years = round(stats::runif(n, 0.5, 2), 1)
   )
-  score <- with(
-    rows,
-    0.3 *
-      x +
-      (kind == "b") +
-      0.5 * as.integer(grade) +
-      (x > 5) * (z - 500) / 150
-  )
+  score <- 0.3 * rows$x + (rows$kind == "b") + 0.5 * as.integer(rows$grade)
+  score <- score + (rows$x > 5) * (rows$z - 500) / 150
   rows$z[1:40] <- NA
   score[1:40] <- score[1:40] + 1.5
   rows$amount <- 10 * score + stats::rnorm(n, 0, 2)

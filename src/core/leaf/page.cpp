@@ -18,7 +18,7 @@ namespace {
 // Rounding one number may move a score by this share of the typical error, and
 // on the scale of a logarithm or a logit by at most `kMostRounding`.
 constexpr double kRoundingShare = 0.02;
-constexpr double kMostRounding = 0.005;
+constexpr double kMostRounding = 0.01;
 // Scores within this limit give no probability of exactly 0 or 1.
 constexpr double kMostScore = 15;
 constexpr double kMostLog = 700;
