@@ -23,6 +23,8 @@ reference:
     contents:
       - print.cart_regressor
       - plot.cart_regressor
+      - explore_tree
+      - explore_tree_output
       - tree_nodes
       - coef.cart_regressor
       - variable_importance

@@ -24,3 +24,11 @@ test_that("code gives a guided classifier's probabilities and decisions", {
   expect_code_predicts(fits, odd_page_rows())
   expect_code_predicts(fits, odd_page_rows(), "prob")
 })
+
+test_that("code predicts as a fitted guided model does, under each link", {
+  skip_on_cran()
+  fits <- sapply(names(page_calls), page_fit, simplify = FALSE)
+  expect_gt(length(fits$identity$tree$n), 1)
+  expect_code_predicts(fits, odd_page_rows())
+  expect_code_predicts(fits[c("logit", "softmax")], odd_page_rows(), "prob")
+})
