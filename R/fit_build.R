@@ -66,6 +66,9 @@ fit_design <- function(
   check_guided_counts(settings, rows$counts, cases)
   settings <- auto_settings(settings, named, cases)
   growing <- settings_for_core(settings, cases)
+  if (is_guided(settings)) {
+    growing$label_widths <- label_widths(learned$predictors)
+  }
   if (length(folds) == 1L && !is_fold_list(folds)) {
     check_number(folds, "folds", 2, whole = TRUE)
   }

@@ -82,6 +82,13 @@ task_settings.cart_classifier <- function(task, s) {
   )
 }
 
+# For each predictor, the printed widths of its name and then of its levels. A
+# guided search needs them to keep to a page.
+label_widths <- function(predictors) {
+  widths <- function(name, levels) text_columns(label_text(c(name, levels)))
+  unname(Map(widths, predictors$name, predictors$levels))
+}
+
 regression_leaves <- c("constant", "linear", "additive")
 
 cross_validates <- function(s) s$prune != "none" || is.character(s$shrink)

@@ -159,6 +159,8 @@ Settings read_settings(SEXP settings, const Table& table, const Units& units,
   if (element(settings, "max_terms") != R_NilValue) {
     require(loss.family != LossSpec::Family::kPinball, "criterion");
     result.max_terms = read_limit(settings, "max_terms", 0);
+    if (SEXP widths = element(settings, "label_widths"); widths != R_NilValue)
+      result.label_widths = Rcpp::as<std::vector<std::vector<Index>>>(widths);
     result.leaf_model = page_leaves(result.loss);
     result.splitter = make_splitter(loss, weighted);
   } else if (leaf == "linear" || leaf == "additive") {

@@ -22,7 +22,10 @@ struct Settings {
   double min_weight = 0;  // of a child, in working units
   Index max_depth = kUnlimited;
   Index max_leaves = kUnlimited;
-  Index max_terms = 60;  // of a guided tree
+  // Of a guided tree: its most terms and, for each column, the printed widths
+  // of its name and then its levels.
+  Index max_terms = 60;
+  std::vector<std::vector<Index>> label_widths;
   int digits = 2;
   Bounds bounds;  // of the root, if the tree is a branch of another
 

@@ -17,20 +17,24 @@ namespace cartreg {
 namespace {
 
 // What a term must gain, and what shrinks it, as shares of the noise.
-constexpr double kPenalty = 0.5;
-constexpr double kRidge = 0.05;
+constexpr double kPenalty = 0.25;
+constexpr double kRidge = 0.2;
+// What the best of many useless terms gains by chance, as a share of the noise
+// that the real responses bring to the targets.
+constexpr double kChanceGain = 8;
 constexpr Index kRounds = 14;
 constexpr Index kRoundsToFill = 9;
 constexpr Index kLateStart = 3;  // rounds before the second student may split
 constexpr Index kFewestColumns = 40;
 // A smaller page is taken if its held-out loss is within this many standard
 // errors of its difference from the best.
-constexpr double kTolerance = 0.5;
+constexpr double kTolerance = 0.25;
 
 constexpr Index kPageTerms = 60;
 constexpr Index kPageLeaves = 16;
 
-Budget budget_of(const Student& student, double noise) {
+Budget budget_of(const Student& student, const TeacherSummary& teacher) {
+  const double own = teacher.own_share * student.data.real_share;
   const Settings& settings = student.settings;
   const bool one_page = settings.max_terms <= kPageTerms &&
                         settings.max_leaves <= kPageLeaves &&
@@ -40,30 +44,32 @@ Budget budget_of(const Student& student, double noise) {
   const double leaves = std::exp2(std::min<Index>(settings.max_depth, 20));
   return {std::min(settings.max_terms, real),
           std::min({settings.max_leaves, real, static_cast<Index>(leaves)}),
-          one_page ? kPageLines : kUnlimited, kPenalty * noise};
+          one_page ? kPageLines : kUnlimited,
+          (kPenalty + kChanceGain * own * own) * teacher.noise};
 }
 
 // Returns its loss with the penalty for its size.
 double grow_student(Student& student, const TeacherSummary& teacher,
                     Index first_split) {
-  const Budget budget = budget_of(student, teacher.noise);
+  const Budget budget = budget_of(student, teacher);
   const std::vector<Index> columns = largest(
       teacher.relevance, std::max(kFewestColumns, 2 * budget.terms / 3));
   const Index new_terms =
       std::max(budget.terms, kPageTerms) / kRoundsToFill + 1;
   const Index new_splits = budget.leaves / kRoundsToFill + 1;
   TriedSplits tried;
+  double price = budget.penalty;
   student.update();
   for (Index round = 0; round < kRounds; ++round) {
     if (!student.fixed_splits) move_cuts(student, budget.penalty);
     if (!student.fixed_splits && round >= first_split && round + 1 < kRounds &&
         budget.leaves > 1)
       add_splits(student, columns, new_splits, budget.penalty, tried);
-    TermSelection selection(student,
-                            propose_terms(student, columns, budget.penalty),
-                            kRidge * teacher.noise);
+    TermSelection selection(
+        student, propose_terms(student, columns, budget.penalty, price),
+        kRidge * teacher.noise);
     selection.add_best(new_terms, budget);
-    selection.trim(budget);
+    price = selection.trim(budget);
     selection.commit();
   }
   return student.loss() +

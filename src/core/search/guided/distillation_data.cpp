@@ -12,8 +12,14 @@ namespace cartreg {
 namespace {
 
 constexpr Index kMostCompared = 16;  // columns in a distance
-constexpr double kReach = 0.6;       // of the way to a neighbour
-constexpr Index kMostTries = 32;     // rows among which a neighbour is found
+// How far a synthetic row may lie towards a neighbour, and away from it, as
+// shares of their distance.
+constexpr double kReach = 0.6;
+constexpr double kBackReach = 0.3;
+// A neighbour is the nearest of some random rows. Small tables try fewer, since
+// their new rows fall further from the old.
+constexpr Index kMostTries = 24;
+constexpr Index kRowsPerTry = 60;
 // A slope ends this far beyond the middle 98% of its column, in their ranges.
 constexpr double kStrayRanges = 10;
 
@@ -237,7 +243,10 @@ double between(const BinnedColumn& column, double from, double to,
                double share) {
   const double x = from + share * (to - from);
   if (column.is_category() || !std::isfinite(x)) return share < 0.5 ? from : to;
-  if (column.few.empty()) return x;
+  if (column.few.empty()) {
+    return std::clamp(x, std::min(from, column.knots.front()),
+                      std::max(from, column.knots.back()));
+  }
   const auto above =
       std::lower_bound(column.few.begin(), column.few.end() - 1, x);
   const bool below = above != column.few.begin() && x - above[-1] < *above - x;
@@ -290,7 +299,7 @@ void DistillationData::add_synthetic_rows(Index count,
                                           const std::vector<double>& relevance,
                                           const Workers& workers) {
   const Neighbours neighbours(*this, relevance);
-  const Index tries = std::clamp<Index>(real / 20, 2, kMostTries);
+  const Index tries = std::clamp<Index>(real / kRowsPerTry, 3, kMostTries);
   w.resize(real + count);
   targets.resize(at(size()));
   for (BinnedColumn& column : columns) {
@@ -303,13 +312,17 @@ void DistillationData::add_synthetic_rows(Index count,
     const Index base = k % real;
     const Index other = neighbours.near(base, tries, random);
     // Half the rows lie on the line to the neighbour, and half in the box.
-    const double shared = kReach * random.uniform();
+    const auto share = [&](double reach) {
+      return (reach + kBackReach) * random.uniform() - kBackReach;
+    };
+    const double shared = share(kReach);
     const bool apart = random.uniform() < 0.5;
     w[real + k] = w[base];
     for (BinnedColumn& column : columns) {
-      const bool own = apart || column.is_category();
-      const double x = between(column, column.x[base], column.x[other],
-                               own ? random.uniform() : shared);
+      const double own = column.is_category() ? random.uniform()
+                         : apart              ? share(1)
+                                              : shared;
+      const double x = between(column, column.x[base], column.x[other], own);
       column.x[real + k] = x;
       column.bins[real + k] = column.bin_of(x);
     }

@@ -1,3 +1,5 @@
+// Estimates the room that a student takes when R/print_page.R prints it in 80
+// columns.
 #pragma once
 
 #include <vector>
@@ -6,11 +8,14 @@
 
 namespace cartreg {
 
-// The lines of a printed page that are left for its terms and nodes.
+// The lines of a page of 66 that its header and legend leave.
 inline constexpr Index kPageLines = 55;
 
-// How many of them these terms take, with the splits whose constants they hold.
-Index page_lines(const Student& student,
-                 const std::vector<const NodeTerm*>& terms);
+// The characters of a term with its predictor's name, or for a constant those
+// of the two lines of its split.
+Index printed_width(const Student& student, const NodeTerm& term);
+
+// The lines of these terms, and of the splits whose constants they hold.
+Index page_lines(const Student& student, std::vector<NodeTerm> terms);
 
 }  // namespace cartreg

@@ -9,9 +9,12 @@
 namespace cartreg {
 namespace {
 
-// The room that these take on the page, where a shared term takes 1.
+// The room that these take, where a shared term takes 1.
 constexpr double kOwnTermRoom = 1.2;
 constexpr double kSplitRoom = 2;
+constexpr double kLevelRoom = 0.1;  // for each level but the first
+// The same for a character, once the page is what limits the student.
+constexpr double kCharacterRoom = 0.03;
 
 }  // namespace
 
@@ -32,6 +35,22 @@ TermSelection::TermSelection(Student& student,
   }
   for (Index t = 0; t < first_candidate_; ++t) toggle(t);
   hold_signs();
+  set_rooms();
+}
+
+void TermSelection::set_rooms() {
+  rooms_.assign(1, 0);
+  for (Index t = 1; t < pool_.size(); ++t) {
+    const NodeTerm& term = pool_[t];
+    const auto levels =
+        static_cast<double>(std::max<std::size_t>(term.levels.size(), 1));
+    const double room = term.constant    ? kSplitRoom
+                        : term.node == 0 ? 1
+                                         : kOwnTermRoom;
+    rooms_.push_back(student_.crowded
+                         ? kCharacterRoom * printed_width(student_, term)
+                         : room + kLevelRoom * (levels - 1));
+  }
 }
 
 void TermSelection::toggle(Index term) {
@@ -52,11 +71,11 @@ Index TermSelection::count(bool constants) const {
 }
 
 Index TermSelection::lines() const {
-  std::vector<const NodeTerm*> used;
+  std::vector<NodeTerm> used;
   for (Index t = 0; t < pool_.size(); ++t) {
-    if (has(t)) used.push_back(&pool_[t]);
+    if (has(t)) used.emplace_back(pool_[t]).coefficients = {coefficient(t, 0)};
   }
-  return page_lines(student_, used);
+  return page_lines(student_, std::move(used));
 }
 
 bool TermSelection::may_add(Index term) const {
@@ -99,17 +118,16 @@ TermSelection::Group TermSelection::weakest(bool terms, bool splits) const {
   for (Index t = 1; t < pool_.size(); ++t) {
     if (!has(t) || !(pool_[t].constant ? splits : terms)) continue;
     Group group{{t}};
-    double room = pool_[t].node == 0 ? 1 : kOwnTermRoom;
+    double room = rooms_[t];
     if (pool_[t].constant) {
       const Index left = branches[branches[pool_[t].node].parent].left;
       if (is_split[left] || is_split[left + 1]) continue;
-      room = kSplitRoom;
       for (Index u = 1; u < pool_.size(); ++u) {
         if (u == t || !has(u) ||
             (pool_[u].node != left && pool_[u].node != left + 1))
           continue;
         group.terms.push_back(u);
-        room += kOwnTermRoom;
+        room += rooms_[u];
       }
     }
     group.gain = gain(group.terms);
@@ -134,7 +152,7 @@ void TermSelection::add_best(Index count, const Budget& budget) {
     double most = budget.penalty / 20;
     for (Index t = first_candidate_; t < pool_.size(); ++t) {
       if (tried[t]) continue;
-      const double found = gain({t}) / (pool_[t].node == 0 ? 1 : kOwnTermRoom);
+      const double found = gain({t}) / rooms_[t];
       if (!clearly_above(found, most) || !may_add(t)) continue;
       most = found;
       best = t;
@@ -150,16 +168,23 @@ void TermSelection::add_best(Index count, const Budget& budget) {
   }
 }
 
-void TermSelection::trim(const Budget& budget) {
-  for (;;) {
+double TermSelection::trim(const Budget& budget) {
+  for (double price = budget.penalty;;) {
     student_.monitor.check();
     const bool many_leaves =
         count(true) > budget.leaves && !student_.fixed_splits;
     const Group group = weakest(!many_leaves, true);
-    if (group.terms.empty() ||
-        (!many_leaves && group.worth >= budget.penalty &&
-         count(false) <= budget.terms && lines() <= budget.lines))
-      return;
+    if (group.terms.empty()) return price;
+    if (!many_leaves && group.worth >= budget.penalty &&
+        count(false) <= budget.terms) {
+      if (count(false) == budget.terms) price = group.worth;
+      if (budget.lines == kUnlimited || lines() <= budget.lines) return price;
+      price = group.worth;
+      if (!std::exchange(student_.crowded, true)) {
+        set_rooms();
+        continue;
+      }
+    }
     remove(group);
   }
 }

@@ -33,8 +33,9 @@ class TermSelection {
   // Adds up to `count` candidates, each in the place of a weaker term if the
   // budget is full.
   void add_best(Index count, const Budget& budget);
-  // Removes the weakest groups until the rest are within the budget.
-  void trim(const Budget& budget);
+  // Removes the weakest groups until the rest are within the budget. Returns
+  // what a new term would then have to gain.
+  double trim(const Budget& budget);
 
   Group weakest(bool terms, bool splits) const;
   void remove(const Group& group);
@@ -55,9 +56,11 @@ class TermSelection {
   bool may_add(Index term) const;
   void hold_signs();
   Index lines() const;
+  void set_rooms();
 
   Student& student_;
   std::vector<NodeTerm> pool_;
+  std::vector<double> rooms_;  // on the page, where a short term takes 1
   Index first_candidate_;
   std::vector<Stepwise> fits_;  // by score
 };

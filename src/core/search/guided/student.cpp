@@ -7,6 +7,7 @@
 namespace cartreg {
 namespace {
 
+constexpr Index kFewestBeside = 2;  // a shared term, on each side
 constexpr Index kFewestInLeaf = 10;
 constexpr double kLeafShare = 0.6;  // of the root of the number of real rows
 
@@ -110,7 +111,8 @@ bool Student::is_legal(Index node) const {
 }
 
 Index Student::fewest_beside_term(Index node) const {
-  return node == 0 ? std::clamp<Index>(data.real / 4, 1, 3) : kRowsPerTerm / 2;
+  return node == 0 ? std::clamp<Index>(data.real / 4, 1, kFewestBeside)
+                   : kRowsPerTerm / 2;
 }
 
 bool Student::supports(const NodeTerm& term) const {

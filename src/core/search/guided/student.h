@@ -84,6 +84,7 @@ struct Student {
   const Settings& settings;
   Monitor& monitor;
   bool fixed_splits = false;
+  bool crowded = false;  // it has had to drop terms to fit the page
   std::vector<Branch> branches;
   std::vector<NodeTerm> terms;    // the root's constant is first
   std::vector<double> scores;     // by row and score

@@ -19,21 +19,25 @@ namespace {
 constexpr Index kFolds = 5;
 constexpr Index kMostSynthetic = 6000;
 constexpr Index kSyntheticPerRow = 40;
-// A real row's target keeps this share of its gap from the teacher's.
+// A real row's target keeps up to this share of its gap from the teacher's, and
+// half of that if the teacher gains `kHalfEvidence` times the noise.
 constexpr double kOwnShare = 0.5;
+constexpr double kHalfEvidence = 400;
 constexpr double kLeastRealWeight = 0.2;  // as a share of all the weight
 // The teacher must gain this many times the noise to be believed.
 constexpr double kLeastEvidence = 4;
 
 constexpr Index kShallow = 4;
 constexpr Index kDeep = 6;
+// Small tables can afford half this rate, and gain from fewer random cuts.
 constexpr double kTreeRate = 0.1;
+constexpr Index kSmallTable = 1500;
 constexpr double kLinearRate = 0.15;
-constexpr double kPrior = 2;       // rows with no gradient in each leaf
+constexpr double kPrior = 1;       // rows with no gradient in each leaf
 constexpr double kRowShare = 0.5;  // of the rows that a tree sees
 constexpr Index kMostSeen = 10000;
 constexpr Index kMostColumns = 16;  // that a level tries
-constexpr Index kGroups = 4;        // into which random cuts part a column
+constexpr Index kGroups = 8;        // into which random cuts part a column
 constexpr Index kBatch = 20;        // trees between looks at the folds left out
 constexpr Index kMostBatches = 30;
 
@@ -90,6 +94,8 @@ class Booster {
       : data_(data),
         random_((std::uint64_t{depth} << 32) + fold),
         depth_(depth),
+        groups_(data.real < kSmallTable ? kGroups / 2 : kGroups),
+        rate_(data.real < kSmallTable ? kTreeRate / 2 : kTreeRate),
         prior_(kPrior * noise),
         columns_(sequence(data.width())) {
     for (Index i = 0; i < data.real; ++i) {
@@ -138,7 +144,7 @@ class Booster {
         sums[leaves[i] * width + k] += derivatives(k)[i];
     }
     for (const Pair sum : sums)
-      tree.values.push_back(kTreeRate * sum[0] / (sum[1] + prior_));
+      tree.values.push_back(rate_ * sum[0] / (sum[1] + prior_));
     tree.predict(data_, 0, state.scores);
     trees_.resize(state.trees++);
     trees_.push_back(std::move(tree));
@@ -206,7 +212,7 @@ class Booster {
       const auto sums = sums_by_bin(column, k);
       for (Index bin = 0; bin < kBins; ++bin)
         move.steps[bin] =
-            kLinearRate * sums[bin][0] / (sums[bin][1] + 5 * prior_);
+            kLinearRate * sums[bin][0] / (sums[bin][1] + 10 * prior_);
     } else {
       Pair all{};
       Pair products{};
@@ -219,7 +225,7 @@ class Booster {
       }
       const double mean = products[1] / all[1];
       move.slope = kLinearRate * (products[0] - mean * all[0]) /
-                   (squares - mean * products[1] + prior_ / 50);
+                   (squares - mean * products[1] + prior_ / 25);
       move.steps.fill(kLinearRate * all[0] / (all[1] + prior_) -
                       mean * move.slope);
     }
@@ -240,13 +246,13 @@ class Booster {
   std::array<std::uint8_t, kBins> draw_groups(const BinnedColumn& column) {
     std::array<std::uint8_t, kBins> groups{};
     const Index size = std::max<Index>(column.size, 2);
-    for (Index g = 1; g < kGroups; ++g) groups[1 + random_.below(size - 1)] = 1;
+    for (Index g = 1; g < groups_; ++g) groups[1 + random_.below(size - 1)] = 1;
     for (Index bin = 1; bin < size; ++bin) groups[bin] += groups[bin - 1];
-    groups[kMissingBin] = random_.below(kGroups);
+    groups[kMissingBin] = random_.below(groups_);
     if (!column.is_category() || size == 2) return groups;
     std::vector<Index> order = sequence(size);
     random_.draw(order, size);
-    if (size > kGroups && random_.below(2) == 0) {
+    if (size > 4 && random_.below(2) == 0) {
       std::vector<double> keys;
       for (const Pair sum : sums_by_bin(column, random_.below(data_.scores())))
         keys.push_back(sum[0] / (sum[1] + 5 * prior_));
@@ -271,23 +277,23 @@ class Booster {
       const auto groups = draw_groups(column);
       std::array<double, kBins> gains{};
       for (Index k = 0; k < data_.scores(); ++k) {
-        cells_.assign(std::size_t{nodes} * kGroups, Pair{});
+        cells_.assign(std::size_t{nodes} * groups_, Pair{});
         const Pair* own = derivatives(k);
         const std::uint8_t* bins = column.bins.data();
         Pair* cell = cells_.data();
         for (std::size_t i = 0, n = seen_.size(); i < n; ++i)
-          cell[leaves[i] * kGroups + groups[bins[seen_[i]]]] += own[i];
-        for (Index node = 0; node < nodes; ++node, cell += kGroups) {
-          for (Index g = 1; g < kGroups; ++g) cell[g] += cell[g - 1];
-          const Pair all = cell[kGroups - 1];
+          cell[leaves[i] * groups_ + groups[bins[seen_[i]]]] += own[i];
+        for (Index node = 0; node < nodes; ++node, cell += groups_) {
+          for (Index g = 1; g < groups_; ++g) cell[g] += cell[g - 1];
+          const Pair all = cell[groups_ - 1];
           const double whole = step_gain(all, prior_);
-          for (Index g = 0; g + 1 < kGroups; ++g) {
+          for (Index g = 0; g + 1 < groups_; ++g) {
             gains[g] += step_gain(cell[g], prior_) +
                         step_gain(all - cell[g], prior_) - whole;
           }
         }
       }
-      for (Index g = 0; g + 1 < kGroups; ++g) {
+      for (Index g = 0; g + 1 < groups_; ++g) {
         if (!clearly_above(gains[g], most)) continue;
         most = gains[g];
         best = {columns_[c], 0};
@@ -295,13 +301,15 @@ class Booster {
           best.second |= groups[bin] > g ? only(bin) : 0;
       }
     }
-    if (best.second != 0) state.relevance[best.first] += kTreeRate * most;
+    if (best.second != 0) state.relevance[best.first] += rate_ * most;
     return best;
   }
 
   const DistillationData& data_;
   Random random_;
   Index depth_;
+  Index groups_;
+  double rate_;
   double prior_;
   std::vector<Index> columns_;
   Positions train_;
@@ -377,7 +385,8 @@ void relabel(DistillationData& data, const TeacherSummary& teacher) {
     totals[i < data.real ? 0 : 1] += data.w[i];
   }
   for (std::size_t at = 0; at < teacher.responses.size(); ++at)
-    data.targets[at] += kOwnShare * (teacher.responses[at] - data.targets[at]);
+    data.targets[at] +=
+        teacher.own_share * (teacher.responses[at] - data.targets[at]);
   const double share = std::max(totals[0] / both(totals), kLeastRealWeight);
   data.real_share = share;
   for (Index i = 0; i < data.size(); ++i)
@@ -418,7 +427,9 @@ TeacherSummary label_by_teacher(DistillationData& data, const Workers& all) {
     share = tried;
     teacher.noise = blend.noise;
   }
-  if (constant.loss - least < kLeastEvidence * teacher.noise) return teacher;
+  const double evidence = (constant.loss - least) / teacher.noise;
+  if (evidence < kLeastEvidence) return teacher;
+  teacher.own_share = kOwnShare * evidence / (evidence + kHalfEvidence);
 
   for (const auto& kind : kinds) {
     for (const Booster& booster : kind) {

@@ -15,6 +15,7 @@ struct TeacherSummary {
   // fold i % size. There are none if the teacher found nothing.
   std::vector<std::vector<double>> fold_scores = {};
   std::vector<double> responses = {};  // the real rows' own targets
+  double own_share = 0;                // of those, in their new targets
 };
 
 // Adds synthetic rows, and gives all the rows the teacher's targets.

@@ -13,8 +13,11 @@ namespace {
 
 constexpr Index kNewTerms = 20;
 constexpr Index kReplacements = 14;
-// What each knot inside the range, or level in a set, costs, in penalties.
-constexpr double kDetailCost = 0.3;
+// What each knot inside the range costs, in penalties, and each level of a set
+// but the first, in prices.
+constexpr double kKnotCost = 0.3;
+constexpr double kLevelCost = 0.1;
+constexpr double kCrowdedLevelCost = 0.35;
 
 // Sums of the derivatives times 1, z and (of the curvature) z squared.
 struct BinSums {
@@ -145,7 +148,7 @@ class NumberSearch {
     if (rest == 0 || sum * column_.direction < 0) return 0;
     const int knots =
         a >= kBins ? 1 : (a > first_ ? 1 : 0) + (b < last_ ? 1 : 0);
-    return sum * sum / rest - knots * kDetailCost * penalty;
+    return sum * sum / rest - knots * kKnotCost * penalty;
   }
 
   // Tries every step and every slope that reaches an end of the node's range,
@@ -231,7 +234,7 @@ double gain_of_step(const BinSums& part, const BinSums& all, Index support) {
 // commonest level is the typical one, so a set that has it is turned about.
 Proposal best_levels(const BinnedColumn& column, Index j, ColumnSums sums,
                      Index support, const NodeTerm* dropped, Index score,
-                     double penalty) {
+                     double level_cost) {
   BinSet old = 0;
   if (dropped != nullptr) {
     for (const int code : dropped->levels) old |= only(column.code_bins[code]);
@@ -241,7 +244,7 @@ Proposal best_levels(const BinnedColumn& column, Index j, ColumnSums sums,
   for (Index bin = 0; bin < std::min(column.size, kRareBin); ++bin) {
     Pair& plain = sums[bin].plain;
     if (holds(old, bin)) plain[0] += dropped->coefficients[score] * plain[1];
-    if (sums[bin].real < std::min<Index>(support, 3)) continue;
+    if (sums[bin].real < (support + 1) / 2) continue;
     bins.push_back(bin);
     means[bin] = plain[0] / plain[1];
   }
@@ -254,7 +257,7 @@ Proposal best_levels(const BinnedColumn& column, Index j, ColumnSums sums,
       part += sums[bin];
       ++levels;
     }
-    return gain_of_step(part, all, support) - levels * kDetailCost * penalty;
+    return gain_of_step(part, all, support) - levels * level_cost;
   };
   BinSet present = 0;
   for (const Index bin : bins) present |= only(bin);
@@ -301,7 +304,7 @@ void sum_bins(const Student& student, const std::vector<Index>& nodes, Index j,
 // Adds a node's proposals in one column: to `found[0]` if they are new, and to
 // `found[1]` if they are to replace a term.
 void propose_at(const Student& student, Index node, Index j, Index score,
-                const ColumnSums& sums, double penalty,
+                const ColumnSums& sums, double penalty, double price,
                 std::array<std::vector<Proposal>, 2>& found) {
   const BinnedColumn& column = student.data.columns[j];
   const Index support = student.fewest_beside_term(node);
@@ -322,9 +325,11 @@ void propose_at(const Student& student, Index node, Index j, Index score,
           false);
   }
   if (column.is_category()) {
+    const double level_cost =
+        price * (student.crowded ? kCrowdedLevelCost : kLevelCost);
     own.push_back(nullptr);
     for (const NodeTerm* term : own)
-      offer(best_levels(column, j, sums, support, term, score, penalty),
+      offer(best_levels(column, j, sums, support, term, score, level_cost),
             term != nullptr);
     return;
   }
@@ -338,7 +343,7 @@ void propose_at(const Student& student, Index node, Index j, Index score,
 
 std::vector<NodeTerm> propose_terms(const Student& student,
                                     const std::vector<Index>& columns,
-                                    double penalty) {
+                                    double penalty, double price) {
   const std::vector<Index> nodes = student.nodes();
   std::vector<ColumnSums> sums(student.branches.size());
   std::array<std::vector<Proposal>, 2> found;
@@ -348,7 +353,7 @@ std::vector<NodeTerm> propose_terms(const Student& student,
       student.monitor.check();
       sum_bins(student, nodes, j, score, sums);
       for (const Index node : nodes)
-        propose_at(student, node, j, score, sums[node], penalty, found);
+        propose_at(student, node, j, score, sums[node], penalty, price, found);
     }
   }
   std::vector<NodeTerm> chosen;

@@ -7,9 +7,10 @@
 namespace cartreg {
 
 // The terms in these columns that look most worth adding, or putting in the
-// place of one that the student has. `penalty` is what a term must gain.
+// place of one that the student has. `penalty` is what any term must gain,
+// and `price` what one must gain to displace another.
 std::vector<NodeTerm> propose_terms(const Student& student,
                                     const std::vector<Index>& columns,
-                                    double penalty);
+                                    double penalty, double price);
 
 }  // namespace cartreg
