@@ -57,6 +57,10 @@ fixed_uniforms <- function(n) {
     .Call(`_cartreg_fixed_uniforms`, n)
 }
 
+core_close_device <- function() {
+    invisible(.Call(`_cartreg_core_close_device`))
+}
+
 core_devices <- function() {
     .Call(`_cartreg_core_devices`)
 }

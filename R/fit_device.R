@@ -1,28 +1,38 @@
 #' Fit on a graphics card
 #'
-#' With `use_gpu = TRUE`, [cart_regressor()] and [cart_classifier()] search for
-#' splits on a graphics card. The tree is, split for split, the one that the
-#' processor grows; its values may differ in their last digits. `gpu_devices()`
-#' lists the devices.
+#' With `use_gpu = TRUE`, [cart_regressor()] and [cart_classifier()] have a
+#' graphics card add up the rows of large nodes. The card and the processor add
+#' the same whole numbers, so they grow the same tree, split for split. On a
+#' small table its values may differ in their last digits. `gpu_devices()` lists
+#' the devices.
 #'
-#' **The kernels were verified on PoCL, which runs OpenCL on a processor. Their
-#' speed on a card is unmeasured**, so time a fit both ways before you rely on
-#' it. Each fit opens the device and sends it the data, which a small table
-#' cannot repay.
+#' **The speed on a card is unmeasured.** The code was checked on PoCL and
+#' Oclgrind, which run OpenCL on a processor, so time a fit both ways before you
+#' rely on it. Each fit sends the device its data, which a small table cannot
+#' repay. The first fit of a session also opens the device, and later fits reuse
+#' it.
 #'
 #' @section What you need:
-#' A driver for OpenCL 1.2 or later, which usually comes with the card's own,
-#' and a device with double precision. Apple's own chips have none. On Linux you
-#' also need the loader, `libOpenCL.so.1`.
+#' A driver for OpenCL 1.2 or later, which usually comes with the card's own and
+#' is part of macOS. The device needs no double precision, so the graphics of
+#' Apple's and Intel's laptop chips qualify. On Linux you also need the loader,
+#' `libOpenCL.so.1`.
+#'
+#' * **Under WSL**, NVIDIA's driver offers no OpenCL, so run R on Windows
+#'   itself. Intel's graphics need the Linux package `intel-opencl-icd`.
+#' * **A container** sees a card only if it was started with one. For NVIDIA's,
+#'   give Docker `--gpus all`, and put the line `libnvidia-opencl.so.1` in the
+#'   container's `/etc/OpenCL/vendors/nvidia.icd`. For others, give it
+#'   `--device /dev/dri`, and install the card's OpenCL driver inside.
 #'
 #' The first suitable device of type `"gpu"` is taken.
 #' `options(cartreg.device = i)` takes row `i` of `gpu_devices()` instead,
 #' whatever its type.
 #'
-#' The device holds 9 bytes for each value of a predictor, and about 40 more for
-#' each row, or 60 with weights. Cross-validation grows `threads` trees at once,
-#' and each needs most of those 40 or 60 again. Eight of the 9 bytes are in one
-#' block, which some drivers limit to a quarter of the device's memory.
+#' During a fit the device holds one byte for each value of a predictor. These
+#' are in one block, which some drivers limit to a quarter of the device's
+#' memory. The work is sent in short pieces, so that a card that also drives a
+#' screen is never held for long.
 #'
 #' @section What is covered:
 #' Squared error and the Poisson, gamma and Tweedie deviances, with constant
@@ -31,11 +41,11 @@
 #' and `shrink` work as usual. Other criteria, `leaf` models and searches are
 #' refused.
 #'
-#' The device sums each node's rows by bucket, picks out the rows near the best
-#' cuts, and applies the splits. The processor chooses among those cuts, and
-#' finishes branches of fewer than 4,096 rows. [summary()] names the device and
-#' its share of the splitting before any pruning, with each split counted by its
-#' rows.
+#' The device sums a node's rows by bucket, which is a range of one predictor's
+#' values. The processor chooses the cut from those sums, applies it, and
+#' finishes the small branches. [summary()] names the device and the share of
+#' the splitting that used its sums. That share is taken before any pruning, and
+#' counts each split by its rows.
 #'
 #' `use_gpu` is never ignored. A missing driver or card, too little memory, a
 #' device that fails, and use in a forked process are errors of class
@@ -64,9 +74,8 @@ choose_device <- function() {
   if (nrow(devices) == 0L) {
     abort(
       "device",
-      "`use_gpu = TRUE` needs an OpenCL driver, and none was found. Install ",
-      "the one for your graphics card, or fit without `use_gpu`. See ",
-      "`?gpu_devices`."
+      "`use_gpu = TRUE` needs an OpenCL driver, and none was found. ",
+      driver_advice(), " Or fit without `use_gpu`. See `?gpu_devices`."
     )
   }
   asked <- getOption("cartreg.device")
@@ -79,7 +88,7 @@ choose_device <- function() {
     abort(
       "device",
       "`use_gpu = TRUE` needs a graphics card, but OpenCL has only ",
-      enumerate(devices$name), ". Install your card's driver, pick a row of ",
+      enumerate(devices$name), ". ", driver_advice(), " Or pick a row of ",
       "`gpu_devices()` with `options(cartreg.device = )`, or fit without ",
       "`use_gpu`."
     )
@@ -94,6 +103,32 @@ choose_device <- function() {
     )
   }
   list(row = suitable[1L], name = devices$name[suitable[1L]])
+}
+
+# How to make a card visible, given the kernel's release and the files by which
+# Docker, Podman and Apptainer mark their containers.
+driver_advice <- function(
+  release = Sys.info()[["release"]],
+  marks = c("/.dockerenv", "/run/.containerenv", "/.singularity.d")
+) {
+  if (any(grepl("microsoft", release, ignore.case = TRUE))) {
+    paste(
+      "R is running under WSL, where NVIDIA's driver offers no OpenCL, so run",
+      "R on Windows itself to use such a card. For Intel's graphics, install",
+      "`intel-opencl-icd` in WSL."
+    )
+  } else if (
+    any(file.exists(marks)) || nzchar(Sys.getenv("KUBERNETES_SERVICE_HOST"))
+  ) {
+    paste(
+      "R is running in a container, which sees a card only if it was started",
+      "with one, as by Docker's `--gpus all` or `--device /dev/dri`. The",
+      "container also needs `libOpenCL.so.1`, and a file in",
+      "`/etc/OpenCL/vendors` that names the card's driver."
+    )
+  } else {
+    "Install the OpenCL driver for your graphics card."
+  }
 }
 
 with_device_errors <- function(call) {

@@ -11,6 +11,7 @@ framework_hooks <- list(parsnip = register_engine, mlr3 = register_learners)
 }
 
 .onUnload <- function(libpath) {
+  core_close_device()
   for (package in names(framework_hooks)) {
     event <- packageEvent(package, "onLoad")
     ours <- vapply(getHook(event), identical, NA, framework_hooks[[package]])

@@ -202,6 +202,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// core_close_device
+void core_close_device();
+RcppExport SEXP _cartreg_core_close_device() {
+BEGIN_RCPP
+    core_close_device();
+    return R_NilValue;
+END_RCPP
+}
 // core_devices
 Rcpp::List core_devices();
 RcppExport SEXP _cartreg_core_devices() {
@@ -340,6 +348,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_cartreg_core_sorted_runs", (DL_FUNC) &_cartreg_core_sorted_runs, 2},
     {"_cartreg_core_deal", (DL_FUNC) &_cartreg_core_deal, 4},
     {"_cartreg_fixed_uniforms", (DL_FUNC) &_cartreg_fixed_uniforms, 1},
+    {"_cartreg_core_close_device", (DL_FUNC) &_cartreg_core_close_device, 0},
     {"_cartreg_core_devices", (DL_FUNC) &_cartreg_core_devices, 0},
     {"_cartreg_core_fit_lazy", (DL_FUNC) &_cartreg_core_fit_lazy, 5},
     {"_cartreg_core_node_sums", (DL_FUNC) &_cartreg_core_node_sums, 5},

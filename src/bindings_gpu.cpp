@@ -2,7 +2,8 @@
 
 #include <Rcpp.h>
 
-#include "core/source/gpu/device_store.h"
+#include "core/source/gpu/device_sums.h"
+#include "core/source/memory/memory_rows.h"
 
 using Rcpp::Named;
 
@@ -12,10 +13,12 @@ std::unique_ptr<cartreg::RowStore> cartreg::device_store(
   const std::vector<gpu::DeviceInfo> devices = gpu::list_devices();
   if (static_cast<std::size_t>(row) > devices.size())
     throw gpu::Failure("The device is no longer there.");
-  return std::make_unique<gpu::DeviceStore>(
-      std::make_shared<gpu::Device>(devices[row - 1]), sample, settings,
-      workers);
+  return std::make_unique<MemoryStore>(sample, settings, workers,
+                                       gpu::accelerator(devices[row - 1]));
 }
+
+// [[Rcpp::export(rng = false)]]
+void core_close_device() { cartreg::gpu::close_device(); }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List core_devices() {

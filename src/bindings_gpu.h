@@ -6,7 +6,7 @@
 
 namespace cartreg {
 
-// Opens the device of that row, counted from 1, and sends it the sample.
+// A store whose large nodes are summed on the device of that row, from 1.
 std::unique_ptr<RowStore> device_store(int row, const Sample& sample,
                                        const Settings& settings,
                                        const Workers& workers);

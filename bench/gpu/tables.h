@@ -1,4 +1,4 @@
-// Seeded tables for the device's benchmark.
+// Seeded tables for the benchmark.
 #pragma once
 
 #include <cmath>

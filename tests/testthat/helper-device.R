@@ -19,7 +19,7 @@ local_device <- function(env = parent.frame()) {
   devices[row, ]
 }
 
-# Fits both ways, and returns the share of the splitting that the kernels did.
+# Fits both ways, and returns the share of the splitting that the device did.
 expect_same_on_device <- function(..., fitter = cart_regressor) {
   set.seed(1)
   expected <- fitter(...)
@@ -27,11 +27,9 @@ expect_same_on_device <- function(..., fitter = cart_regressor) {
   fit <- fitter(..., use_gpu = TRUE)
   testthat::expect_gt(length(expected$tree$n), 1)
   testthat::expect_gt(fit$device$share, 0)
-  splits <- c("n", "right", "variable", "threshold", "missing_left", "levels")
-  testthat::expect_identical(fit$tree[splits], expected$tree[splits])
-  testthat::expect_identical(fit$limits, expected$limits)
   parts <- c("tree", "path", "predictors", "scores", "shrink", "validation")
-  testthat::expect_equal(fit[parts], expected[parts], tolerance = 1e-6)
+  parts <- c(parts, "limits")
+  testthat::expect_identical(fit[parts], expected[parts])
   invisible(fit$device$share)
 }
 

@@ -7,7 +7,7 @@ test_that("hard tables give the processor's tree", {
   }
 })
 
-test_that("so they do when the kernels split every node", {
+test_that("so they do when the device sums every node", {
   local_device()
   for (kind in hard_kinds) {
     d <- hard_table(kind, 2000)
@@ -63,21 +63,29 @@ test_that("a large node of like rows stops for the same reason", {
   expect_same_on_device(x, x + rep(0:1, 5000), min_samples_leaf = 5)
 })
 
-test_that("a fit on a device is the same to the bit each time", {
+test_that("classes and counted rows agree", {
   local_device()
-  d <- hard_table("skewed_weights", 20000)
-  grow <- function(threads) {
-    cart_regressor(
-      d$x,
-      d$y,
-      weights = d$weights,
-      max_depth = 4,
-      monotone = c(a = -1),
-      threads = threads,
-      use_gpu = TRUE
-    )$tree
+  d <- hard_table("skewed_weights", 12000)
+  same <- function(...) {
+    expect_same_on_device(d$x, ..., max_depth = 3, fitter = cart_classifier)
   }
-  expect_identical(grow(1), grow(2))
+  same(factor(d$y > 2))
+  same(cut(d$y, 5), weights = d$weights, criterion = "entropy")
+  expect_same_on_device(d$x, d$y, counts = rep(0:3, 3000), max_depth = 3)
+})
+
+test_that("work that takes several transfers or launches agrees", {
+  local_device()
+  set.seed(1)
+  # More than 8 MB of buckets, and of terms.
+  n <- 540000
+  x <- as.data.frame(matrix(runif(16 * n), n))
+  y <- x$V16 + (seq_len(n) > 530000) * 100 * x$V2
+  expect_same_on_device(x, replace(y, 1:9, NA), max_depth = 1, threads = 2)
+  # More than 1,024 work-groups: 9 tiles, 2 or more bands and 64 classes.
+  x <- x[1:36000, ]
+  classes <- factor(ceiling(64 * x$V9))
+  expect_same_on_device(x, classes, max_depth = 1, fitter = cart_classifier)
 })
 
 test_that("Oclgrind finds no race, bad access or misuse of OpenCL", {
@@ -94,25 +102,26 @@ test_that("Oclgrind finds no race, bad access or misuse of OpenCL", {
   )
   d <- hard_table("gaps", 300)
   d$x$g <- factor(paste0("L", c(1:299, NA)))
+  d$x[c("h", "i", "j")] <- runif(900)
   d$weights <- exp(rnorm(300, sd = 3))
   seen <- in_new_process(
     function(d) {
       options(cartreg.device = 1)
-      both <- function(...) {
+      both <- function(..., fitter = cart_regressor) {
         lapply(c(TRUE, FALSE), function(use_gpu) {
-          suppressWarnings(cart_regressor(
-            ...,
-            max_depth = 2,
-            use_gpu = use_gpu
-          ))
+          suppressWarnings(fitter(..., max_depth = 2, use_gpu = use_gpu))
         })
       }
-      # Two tiles, of which one child stays on the device and one leaves.
+      # Three tiles, and then narrow buckets, two bands and several planes.
       x <- seq_len(8300)
       large <- both(x, (x > 1000) + x / 1e4)
       options(cartreg.buckets = 8L)
       y <- exp(d$y)
-      list(large, both(d$x, y, weights = d$weights, criterion = "gamma"))
+      list(
+        large,
+        both(d$x, y, weights = d$weights, criterion = "gamma"),
+        both(d$x, cut(d$y, 3), fitter = cart_classifier)
+      )
     },
     d
   )

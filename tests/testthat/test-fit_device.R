@@ -74,6 +74,16 @@ test_that("the option must name a row of gpu_devices()", {
   }
 })
 
+test_that("the advice on a missing card suits WSL and containers", {
+  withr::local_envvar(KUBERNETES_SERVICE_HOST = NA)
+  mark <- withr::local_tempfile(lines = "")
+  wsl <- "5.15.153.1-microsoft-standard-WSL2"
+  expect_match(driver_advice("6.1.0-18-amd64", tempfile()), "^Install")
+  expect_match(driver_advice("6.1.0-18-amd64", mark), "--gpus all")
+  expect_match(driver_advice(wsl, tempfile()), "Windows itself")
+  expect_match(driver_advice(wsl, mark), "Windows itself")
+})
+
 test_that("a forked child gets an error, and its parent carries on", {
   skip_on_os("windows")
   local_device()
@@ -81,14 +91,17 @@ test_that("a forked child gets an error, and its parent carries on", {
     cart_regressor(y ~ x, step, use_gpu = TRUE, prune = "none")
   }
   before <- on_gpu()
-  job <- parallel::mcparallel(tryCatch(on_gpu(), error = identity))
+  job <- parallel::mcparallel({
+    core_close_device()
+    tryCatch(on_gpu(), error = identity)
+  })
   error <- parallel::mccollect(job)[[1]]
   expect_s3_class(error, "cartreg_device_error")
   expect_match(conditionMessage(error), "forked process")
   expect_identical(on_gpu()$tree, before$tree)
 })
 
-test_that("each failure of a driver is a clear error that frees the device", {
+test_that("a failed device is a clear error and is closed; others stay open", {
   skip_on_cran()
   skip_on_os(c("windows", "mac", "solaris"))
   # Once it is loaded under this name, the system hands it to the package.
@@ -101,33 +114,43 @@ test_that("each failure of a driver is a clear error that frees the device", {
   seen <- in_new_process(
     function(fake) {
       dyn.load(fake)
-      faults <- c("no platform", "no card", "no doubles", "old", "no build")
-      faults <- c(faults, "full", "lost", "wrong", "interrupted")
-      sapply(faults, simplify = FALSE, function(fault) {
-        Sys.setenv(FAKE_OPENCL = fault)
+      faults <- c("no platform", "no card", "old", "no build")
+      faults <- c(faults, "full", "lost", "wrong", "interrupted", "again")
+      seen <- sapply(faults, simplify = FALSE, function(fault) {
+        Sys.setenv(FAKE_OPENCL = sub("again", "interrupted", fault))
         list(
           condition = tryCatch(
             cart_regressor(1:4, c(1, 1, 9, 9), use_gpu = TRUE),
             condition = identity
           ),
           held = .C("count_held", 0L)[[1]],
+          buffers = .C("count_buffers", 0L)[[1]],
+          contexts = .C("count_contexts", 0L)[[1]],
           devices = gpu_devices()
         )
       })
+      unloadNamespace("cartreg")
+      c(seen, unloaded = .C("count_held", 0L))
     },
     fake
   )
-  for (outcome in seen) {
+  failed <- seen[1:7]
+  for (outcome in failed) {
     expect_identical(outcome$held, 0L)
   }
-  expect_s3_class(seen$interrupted$condition, "interrupt")
-  errors <- lapply(seen[names(seen) != "interrupted"], `[[`, "condition")
+  for (outcome in seen[c("interrupted", "again")]) {
+    expect_s3_class(outcome$condition, "interrupt")
+    expect_identical(outcome$buffers, 0L)
+    expect_identical(outcome$contexts, seen$wrong$contexts + 1L)
+  }
+  expect_identical(seen$unloaded, 0L)
+  errors <- lapply(failed, `[[`, "condition")
   for (error in errors) {
     expect_s3_class(error, "cartreg_device_error")
   }
-  expect_text_snapshot(
-    paste0(names(errors), ": ", vapply(errors, conditionMessage, ""))
-  )
+  messages <- vapply(errors, conditionMessage, "")
+  messages <- sub(driver_advice(), "[advice]", messages, fixed = TRUE)
+  expect_text_snapshot(paste0(names(errors), ": ", messages))
   expect_identical(nrow(seen$`no platform`$devices), 0L)
   expect_identical(
     seen$lost$devices,

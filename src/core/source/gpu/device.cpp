@@ -1,8 +1,7 @@
 #include "core/source/gpu/device.h"
 
+#include <algorithm>
 #include <utility>
-
-#include "core/source/gpu/kernels.h"
 
 namespace cartreg::gpu {
 namespace {
@@ -38,17 +37,13 @@ DeviceInfo describe(cl::Handle device) {
     });
   };
   const cl::Bits type = ask_number(device, cl::kDeviceType);
-  const bool doubles =
-      text(cl::kDeviceExtensions).find("cl_khr_fp64") != std::string::npos;
   return {device, text(cl::kDeviceName),
           (type & cl::kTypeCpu) != 0           ? "cpu"
           : (type & cl::kTypeGpu) != 0         ? "gpu"
           : (type & cl::kTypeAccelerator) != 0 ? "accelerator"
                                                : "other",
           ask_number(device, cl::kDeviceGlobalMemory),
-          !doubles ? "double precision (cl_khr_fp64)"
-          : text(cl::kDeviceVersion) < "OpenCL 1.2" ? "OpenCL 1.2"
-                                                    : ""};
+          text(cl::kDeviceVersion) < "OpenCL 1.2" ? "OpenCL 1.2" : ""};
 }
 
 }  // namespace
@@ -68,31 +63,28 @@ std::vector<DeviceInfo> list_devices() {
   return devices;
 }
 
-Device::Device(DeviceInfo info)
-    : cl_(*cl::api()),
-      info_(std::move(info)),
-      local_memory_(ask_number(info_.id, cl::kDeviceLocalMemory)),
-      context_(nullptr, cl_.ReleaseContext),
-      queue_(nullptr, cl_.ReleaseCommandQueue),
-      program_(nullptr, cl_.ReleaseProgram) {
+Device::Device(DeviceInfo info, const char* source, const char* kernel)
+    : info_(std::move(info)),
+      local_memory_(ask_number(info_.id, cl::kDeviceLocalMemory)) {
   cl::Status status = cl::kSuccess;
   context_.reset(
       cl_.CreateContext(nullptr, 1, &info_.id, nullptr, nullptr, &status));
   check(status);
   queue_.reset(cl_.CreateCommandQueue(context_.get(), info_.id, 0, &status));
   check(status);
-  build();
+  build(source);
+  kernel_.reset(cl_.CreateKernel(program_.get(), kernel, &status));
+  check(status);
+  check(cl_.GetKernelWorkGroupInfo(kernel_.get(), info_.id,
+                                   cl::kKernelWorkGroupSize,
+                                   sizeof(group_size_), &group_size_, nullptr));
+  group_size_ = std::min<cl::Size>(group_size_, 256);
 }
 
-// Memory is not free until the commands that use it have ended.
-Device::~Device() { cl_.Finish(queue_.get()); }
-
-void Device::build() {
+void Device::build(const char* source) {
   cl::Status status = cl::kSuccess;
-  const std::string source = kernel_source();
-  const char* text = source.c_str();
-  program_.reset(
-      cl_.CreateProgramWithSource(context_.get(), 1, &text, nullptr, &status));
+  program_.reset(cl_.CreateProgramWithSource(context_.get(), 1, &source,
+                                             nullptr, &status));
   check(status);
   status = cl_.BuildProgram(program_.get(), 1, &info_.id, "", nullptr, nullptr);
   if (status == cl::kSuccess) return;
@@ -101,27 +93,23 @@ void Device::build() {
         return cl_.GetProgramBuildInfo(program_.get(), info_.id,
                                        cl::kProgramBuildLog, size, to, needed);
       });
-  throw Failure("The kernels did not build for " + info_.name +
+  throw Failure("The kernel did not build for " + info_.name +
                 " (OpenCL error " + std::to_string(status) +
                 "). Update its driver, or fit without `use_gpu`. The driver "
                 "said:\n" +
                 log.substr(0, 600));
 }
 
-void Device::check(cl::Status status) const {
+void Device::check(cl::Status status) {
   if (status == cl::kSuccess) return;
+  has_failed_ = true;
   const std::string code = " (OpenCL error " + std::to_string(status) + "). ";
-  if (status == cl::kInvalidBufferSize) {
-    throw Failure("There is not enough memory on " + info_.name +
-                  " in one block" + code +
-                  "The predictors take 8 bytes a value in one, and a driver "
-                  "may limit a block to a quarter of the device. Use fewer "
-                  "rows or columns, or fit without `use_gpu`.");
-  }
-  if (status == cl::kAllocationFailure || status == cl::kOutOfHostMemory) {
+  if (status == cl::kAllocationFailure || status == cl::kOutOfHostMemory ||
+      status == cl::kInvalidBufferSize) {
     throw Failure("There is not enough memory on " + info_.name + code +
-                  "Use fewer rows, columns or threads, or fit without "
-                  "`use_gpu`.");
+                  "The predictors take a byte a value in one block, which a "
+                  "driver may limit to a quarter of the device. Use fewer "
+                  "rows or columns, or fit without `use_gpu`.");
   }
   // Drivers report both a reset and a full card as a want of resources.
   throw Failure(
@@ -130,75 +118,51 @@ void Device::check(cl::Status status) const {
       "Try again, in a new session if need be, or fit without `use_gpu`.");
 }
 
-void Device::distrust() const {
+void Device::distrust() {
+  has_failed_ = true;
   throw Failure("The device " + info_.name +
-                " miscounted the rows. Update its driver, or fit without "
+                " gave wrong sums. Update its driver, or fit without "
                 "`use_gpu`.");
 }
 
-Owned Device::allocate(std::size_t bytes) {
-  const std::lock_guard<std::mutex> lock(mutex_);
+void Device::reserve(Memory& memory, std::size_t bytes) {
+  if (bytes <= memory.bytes) return;
+  memory = {};
   cl::Status status = cl::kSuccess;
-  Owned memory(
-      cl_.CreateBuffer(context_.get(), cl::kReadWrite, bytes, nullptr, &status),
-      cl_.ReleaseMemObject);
+  cl::Handle made =
+      cl_.CreateBuffer(context_.get(), cl::kReadWrite, bytes, nullptr, &status);
   check(status);
-  return memory;
+  memory = {{made, cl_.ReleaseMemObject}, made, bytes};
 }
 
-void Device::write(cl::Handle to, std::size_t at, std::size_t bytes,
+void Device::write(Memory& to, std::size_t at, std::size_t bytes,
                    const void* from) {
-  if (bytes == 0) return;
-  const std::lock_guard<std::mutex> lock(mutex_);
-  check(cl_.EnqueueWriteBuffer(queue_.get(), to, 1, at, bytes, from, 0, nullptr,
-                               nullptr));
+  check(cl_.EnqueueWriteBuffer(queue_.get(), to.handle, 1, at, bytes, from, 0,
+                               nullptr, nullptr));
 }
 
-void Device::read(cl::Handle from, std::size_t at, std::size_t bytes,
-                  void* to) {
-  if (bytes == 0) return;
-  const std::lock_guard<std::mutex> lock(mutex_);
-  check(cl_.EnqueueReadBuffer(queue_.get(), from, 1, at, bytes, to, 0, nullptr,
-                              nullptr));
+void Device::read(const Memory& from, std::size_t bytes, void* to) {
+  check(cl_.EnqueueReadBuffer(queue_.get(), from.handle, 1, 0, bytes, to, 0,
+                              nullptr, nullptr));
 }
 
-void Device::clear(cl::Handle memory, std::size_t bytes) {
-  if (bytes == 0) return;
-  const std::lock_guard<std::mutex> lock(mutex_);
+void Device::clear(Memory& memory, std::size_t bytes) {
   const cl::Uint zero = 0;
-  check(cl_.EnqueueFillBuffer(queue_.get(), memory, &zero, sizeof(zero), 0,
-                              bytes, 0, nullptr, nullptr));
+  check(cl_.EnqueueFillBuffer(queue_.get(), memory.handle, &zero, sizeof(zero),
+                              0, bytes, 0, nullptr, nullptr));
 }
 
-const Device::Kernel& Device::kernel(const char* name) {
-  const auto known = kernels_.find(name);
-  if (known != kernels_.end()) return known->second;
-  cl::Status status = cl::kSuccess;
-  Kernel made{
-      {cl_.CreateKernel(program_.get(), name, &status), cl_.ReleaseKernel},
-      kMostItems};
-  check(status);
-  cl::Size most = 1;
-  check(cl_.GetKernelWorkGroupInfo(made.handle.get(), info_.id,
-                                   cl::kKernelWorkGroupSize, sizeof(most),
-                                   &most, nullptr));
-  while (made.items > most) made.items /= 2;
-  return kernels_.emplace(name, std::move(made)).first->second;
-}
-
-void Device::run(const char* name, std::size_t groups,
+void Device::run(std::size_t groups,
                  std::initializer_list<Argument> arguments) {
-  if (groups == 0) return;
-  const std::lock_guard<std::mutex> lock(mutex_);
-  const Kernel& chosen = kernel(name);
   cl::Uint place = 0;
   for (const Argument& argument : arguments) {
-    check(cl_.SetKernelArg(chosen.handle.get(), place++, argument.size,
+    check(cl_.SetKernelArg(kernel_.get(), place++, argument.size,
                            argument.address));
   }
-  const cl::Size items = groups * chosen.items;
-  check(cl_.EnqueueNDRangeKernel(queue_.get(), chosen.handle.get(), 1, nullptr,
-                                 &items, &chosen.items, 0, nullptr, nullptr));
+  const cl::Size items = groups * group_size_;
+  check(cl_.EnqueueNDRangeKernel(queue_.get(), kernel_.get(), 1, nullptr,
+                                 &items, &group_size_, 0, nullptr, nullptr));
+  check(cl_.Finish(queue_.get()));
 }
 
 }  // namespace cartreg::gpu

@@ -1,16 +1,12 @@
-// An OpenCL device, its memory and its kernels. Every trouble is a `Failure`.
+// An OpenCL device with the kernel built. Every trouble is a `Failure`.
 #pragma once
 
-#include <algorithm>
 #include <initializer_list>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "core/source/gpu/opencl.h"
-#include "core/util/buffer.h"
 
 namespace cartreg::gpu {
 
@@ -19,7 +15,7 @@ struct DeviceInfo {
   std::string name;
   std::string type;      // "gpu", "cpu", "accelerator" or "other"
   std::uint64_t memory;  // in bytes
-  std::string lacks;     // what the kernels need and it has not, if anything
+  std::string lacks;     // what the kernel needs and it has not, if anything
 };
 
 // Those of every driver. Empty if there is no driver.
@@ -28,103 +24,58 @@ std::vector<DeviceInfo> list_devices();
 // Releases what it holds.
 using Owned = std::unique_ptr<void, cl::Release>;
 
-// A kernel's argument: a count, an `Array`, or local memory.
+// Some of a device's memory.
+struct Memory {
+  Owned owned{nullptr, nullptr};
+  cl::Handle handle = nullptr;
+  std::size_t bytes = 0;
+};
+
+// An argument of the kernel: a count, some memory, or local memory.
 struct Argument {
   Argument(const cl::Uint& value) : size(sizeof(value)), address(&value) {}
-  Argument(std::size_t bytes, const void* first)
-      : size(bytes), address(first) {}
-  static Argument local(std::size_t bytes) { return {bytes, nullptr}; }
+  Argument(const Memory& memory)
+      : size(sizeof(memory.handle)), address(&memory.handle) {}
+  Argument(std::size_t local_bytes, std::nullptr_t)
+      : size(local_bytes), address(nullptr) {}
 
   std::size_t size;
   const void* address;
 };
 
-// Threads may share one. Its commands run in the order given, and transfers
-// return when they are done.
+// For one thread at a time. Commands run in the order given, and all but
+// `clear()` return when they are done.
 class Device {
  public:
-  // Builds the kernels.
-  explicit Device(DeviceInfo info);
-  ~Device();
+  Device(DeviceInfo info, const char* source, const char* kernel);
 
   const DeviceInfo& info() const { return info_; }
   std::size_t local_memory() const { return local_memory_; }
-
-  Owned allocate(std::size_t bytes);
-  void write(cl::Handle to, std::size_t at, std::size_t bytes,
-             const void* from);
-  void read(cl::Handle from, std::size_t at, std::size_t bytes, void* to);
-  void clear(cl::Handle memory, std::size_t bytes);
-  void run(const char* name, std::size_t groups,
-           std::initializer_list<Argument> arguments);
-
-  // Throws the `Failure` for sums or counts that cannot be right.
-  [[noreturn]] void distrust() const;
-
- private:
-  struct Kernel {
-    Owned handle;
-    std::size_t items;  // in a work-group: a power of two
-  };
-
-  void check(cl::Status status) const;
-  void build();
-  const Kernel& kernel(const char* name);
-
-  const cl::Api& cl_;
-  DeviceInfo info_;
-  std::size_t local_memory_;
-  std::mutex mutex_;
-  Owned context_;
-  Owned queue_;
-  Owned program_;
-  std::map<std::string, Kernel> kernels_;
-};
-
-// Some of a device's memory. It only grows, so scratch space is seldom made.
-template <class T>
-class Array {
- public:
-  explicit Array(Device& device, std::size_t size = 1) : device_(device) {
-    reserve(std::max<std::size_t>(size, 1));
-  }
+  bool has_failed() const { return has_failed_; }
 
   // Need not keep the contents.
-  void reserve(std::size_t size) {
-    if (size <= capacity_) return;
-    memory_.reset();
-    capacity_ = std::max(size, capacity_ + capacity_ / 2);
-    memory_ = device_.allocate(capacity_ * sizeof(T));
-    handle_ = memory_.get();
-  }
-  void zeros(std::size_t size) {
-    reserve(size);
-    device_.clear(handle_, size * sizeof(T));
-  }
-  template <class Values>
-  void assign(const Values& values) {
-    reserve(values.size());
-    write(0, values.size(), values.data());
-  }
-  void write(std::size_t at, std::size_t size, const T* from) {
-    device_.write(handle_, at * sizeof(T), size * sizeof(T), from);
-  }
-  void read(std::size_t at, std::size_t size, T* to) const {
-    device_.read(handle_, at * sizeof(T), size * sizeof(T), to);
-  }
-  Buffer<T> read(std::size_t at, std::size_t size) const {
-    Buffer<T> values(size);
-    read(at, size, values.data());
-    return values;
-  }
+  void reserve(Memory& memory, std::size_t bytes);
+  void write(Memory& to, std::size_t at, std::size_t bytes, const void* from);
+  void read(const Memory& from, std::size_t bytes, void* to);
+  void clear(Memory& memory, std::size_t bytes);
+  void run(std::size_t groups, std::initializer_list<Argument> arguments);
 
-  operator Argument() const { return {sizeof(handle_), &handle_}; }
+  // Throws the `Failure` for sums that cannot be right.
+  [[noreturn]] void distrust();
 
  private:
-  Device& device_;
-  Owned memory_{nullptr, nullptr};
-  cl::Handle handle_ = nullptr;
-  std::size_t capacity_ = 0;
+  void check(cl::Status status);
+  void build(const char* source);
+
+  const cl::Api& cl_ = *cl::api();
+  DeviceInfo info_;
+  std::size_t local_memory_;
+  cl::Size group_size_ = 1;
+  bool has_failed_ = false;
+  Owned context_{nullptr, cl_.ReleaseContext};
+  Owned queue_{nullptr, cl_.ReleaseCommandQueue};
+  Owned program_{nullptr, cl_.ReleaseProgram};
+  Owned kernel_{nullptr, cl_.ReleaseKernel};
 };
 
 }  // namespace cartreg::gpu

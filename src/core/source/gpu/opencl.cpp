@@ -22,7 +22,6 @@ void* find(void* library, const char* name) {
   return reinterpret_cast<void*>(
       GetProcAddress(static_cast<HMODULE>(library), name));
 }
-bool is_forked() { return false; }
 
 #else
 
@@ -37,7 +36,6 @@ const pid_t first_process = getpid();
 
 void* open_library() { return dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL); }
 void* find(void* library, const char* name) { return dlsym(library, name); }
-bool is_forked() { return getpid() != first_process; }
 
 #endif
 
@@ -80,8 +78,15 @@ Api read_api(void* library) {
 
 }  // namespace
 
+bool is_forked() {
+#ifdef _WIN32
+  return false;
+#else
+  return getpid() != first_process;
+#endif
+}
+
 const Api* api() {
-  // A driver's threads do not survive a fork, and a call would wait for ever.
   if (is_forked()) {
     throw Failure(
         "OpenCL cannot be used in a forked process, such as those of "

@@ -38,7 +38,6 @@ inline constexpr Uint kDeviceGlobalMemory = 0x101F;
 inline constexpr Uint kDeviceLocalMemory = 0x1023;
 inline constexpr Uint kDeviceName = 0x102B;
 inline constexpr Uint kDeviceVersion = 0x102F;
-inline constexpr Uint kDeviceExtensions = 0x1030;
 inline constexpr Uint kProgramBuildLog = 0x1183;
 inline constexpr Uint kKernelWorkGroupSize = 0x11B0;
 
@@ -87,6 +86,10 @@ struct Api {
   Release ReleaseCommandQueue;
   Release ReleaseContext;
 };
+
+// Whether this process is a fork of the one that loaded the library. A driver's
+// threads do not survive a fork, and a call to it would wait for ever.
+bool is_forked();
 
 // Null if the system has no OpenCL library. Throws in a forked process.
 const Api* api();
