@@ -87,6 +87,21 @@ test_that("a large linear tree is one, whatever the search and threads", {
   expect_equal(grow(0, 2), automatic)
 })
 
+test_that("a long column is filled with its mean, without outliers", {
+  set.seed(1)
+  n <- 40960
+  # Every tenth row, which is all that a quick sample sees, may be unusual.
+  for (shift in c(0, 3)) {
+    x <- rexp(n) + shift * (seq_len(n) %% 10 == 1)
+    x[2:3] <- c(1e6, NA)
+    d <- data.frame(x = x, y = pmin(x, 20, na.rm = TRUE))
+    fit <- cart_regressor(y ~ x, d, leaf = "linear", max_depth = 0)
+    deviations <- abs(x - median(x, na.rm = TRUE))
+    near <- which(deviations < 10 * median(deviations, na.rm = TRUE))
+    expect_equal(fit$tree$linear$fills[[1]], mean(x[near]), tolerance = 1e-4)
+  }
+})
+
 test_that("a deep node is split as its rows alone would be", {
   set.seed(1)
   d <- friedman_table(12000)

@@ -27,7 +27,8 @@ void copy_prediction(const Tree& from, Index source, Tree& to, Index node) {
 class OccupiedFitter final : public LeafFitter {
  public:
   OccupiedFitter(const Tree& whole, const RowsByNode& rows,
-                 const LeafModel& model, const Sample& sample)
+                 const LeafModel& model, const Sample& sample,
+                 const Workers& workers)
       : rows_(rows), place_(whole.size()) {
     occupied_.classes = whole.classes;
     std::vector<Index> depth_below(whole.size());
@@ -42,7 +43,7 @@ class OccupiedFitter final : public LeafFitter {
                               whole.shares_of(i + 1));
     }
     occupied_.link();
-    leaves_ = model.fitter(occupied_, sample, sample.rows());
+    leaves_ = model.fitter(occupied_, sample, sample.rows(), workers);
   }
 
   double baseline() const override { return leaves_->baseline(); }
@@ -136,7 +137,8 @@ class Refitter {
       if (rows_.count(i) == 0) fill_empty(i, values[i]);
     }
 
-    const OccupiedFitter leaves(tree_, rows_, *settings_.leaf_model, sample_);
+    const OccupiedFitter leaves(tree_, rows_, *settings_.leaf_model, sample_,
+                                workers_);
     const auto measure_losses = [&](Tree& fitted) {
       losses_on_rows(fitted, loss_, sample_, workers_, plan_.leaves);
       for (Index i = 0; i < fitted.size(); ++i)
@@ -268,7 +270,8 @@ Fit refit_page(const Tree& rules, const Sample& sample,
   (tree.has_link() ? refit_terms : choose_terms)(tree, sample, settings,
                                                  workers);
   finish_page(tree, sample, loss, workers.monitor());
-  const auto leaves = settings.leaf_model->fitter(tree, sample, sample.rows());
+  const auto leaves =
+      settings.leaf_model->fitter(tree, sample, sample.rows(), workers);
   Fit fit = fill_in({std::move(tree)}, {*leaves, [](Tree& /*measured*/) {}},
                     sample.units(), loss, workers.monitor());
   count_cases(fit.tree, sample);

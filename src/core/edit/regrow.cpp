@@ -23,7 +23,8 @@ double penalty_unit(const Sample& sample, const Settings& settings,
       measure(sample, settings, sample.rows(), {}, workers);
   const Tree tree{{root.node}, {}, sample.table().classes, root.shares};
   const double loss =
-      settings.leaf_model->fitter(tree, sample, sample.rows())->baseline();
+      settings.leaf_model->fitter(tree, sample, sample.rows(), workers)
+          ->baseline();
   return loss > 0 ? loss : 1;
 }
 

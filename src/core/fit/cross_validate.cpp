@@ -183,7 +183,8 @@ class FoldTree {
         total += sample.weight(row) * sample.y(row);
       tree_.nodes[0].value = total / weight;
     }
-    leaves_ = plan.settings.leaf_model->fitter(tree_, *part_, part_->rows());
+    leaves_ =
+        plan.settings.leaf_model->fitter(tree_, *part_, part_->rows(), workers);
     route();
   }
 

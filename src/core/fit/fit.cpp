@@ -49,7 +49,7 @@ Fit fit(const Sample& sample, RowStore& store, const Request& request,
       request.search({sample, store, settings, folds, request.cp}, workers);
   Grown grown = search->grow(workers);
   const auto leaves =
-      settings.leaf_model->fitter(grown.tree, sample, sample.rows());
+      settings.leaf_model->fitter(grown.tree, sample, sample.rows(), workers);
   const std::vector<double> tried = strengths(request, sample);
   FillSteps steps{
       *leaves, [&](Tree& tree) { losses_on_rows(tree, loss, sample, workers); },

@@ -18,17 +18,62 @@ struct Weighted {
   double weight;
 };
 
-// The least value that has half the weight at or below it. Each round keeps one
-// bin of a histogram, which is several times faster than partitioning.
-double weighted_median(const std::vector<Weighted>& all) {
+// Those of n items that surely hold their weighted median, by the limits that a
+// small sample suggests, or else all of them. `below` is the weight before
+// them.
+template <class Item>
+Buffer<Weighted> near_median(Index n, const Item& item, double& half,
+                             double& below) {
+  constexpr Index kSample = 4096;
+  constexpr Index kReach = 100;  // three standard errors of the sample's median
+  Bounds limits;
+  std::vector<double> sample;
+  for (Index k = 0; n > 8 * kSample && k < kSample; ++k) {
+    const Weighted one = item(k * (n / kSample));
+    if (one.weight > 0) sample.push_back(one.value);
+  }
+  if (sample.size() > 2 * kReach) {
+    std::sort(sample.begin(), sample.end());
+    limits = {sample[sample.size() / 2 - kReach],
+              sample[sample.size() / 2 + kReach]};
+  }
+  for (;; limits = {}) {
+    Buffer<Weighted> kept(n);
+    Index count = 0;
+    double total = 0;
+    double before = 0;
+    double inside = 0;
+    for (Index i = 0; i < n; ++i) {
+      const Weighted one = item(i);
+      total += one.weight;
+      // No branch could guess the side of a value.
+      const auto low = static_cast<int>(one.value < limits.lower);
+      const auto high = static_cast<int>(one.value > limits.upper);
+      before += one.weight * low;
+      inside += one.weight * (1 - low - high);
+      kept[count] = one;
+      count += (1 - low - high) * static_cast<int>(one.weight > 0);
+    }
+    kept.resize(count);
+    half = total / 2;
+    below = before;
+    if (total == 0 || (heavier(half, below) && !heavier(half, below + inside)))
+      return kept;
+  }
+}
+
+// The least value that has half the weight at or below it, or NaN without any
+// weight. Each round keeps one bin of a histogram, which is several times
+// faster than partitioning.
+template <class Item>
+double weighted_median(Index n, const Item& item) {
   constexpr int kBins = 255;
   double half = 0;
-  for (const Weighted& item : all) half += item.weight / 2;
   double below = 0;
-  std::vector<Weighted> kept;
-  for (const std::vector<Weighted>* items = &all;; items = &kept) {
+  for (Buffer<Weighted> items = near_median(n, item, half, below);
+       !items.empty();) {
     Bounds range{kInfinity, -kInfinity};
-    for (const auto [x, weight] : *items)
+    for (const auto [x, weight] : items)
       range = {std::min(range.lower, x), std::max(range.upper, x)};
     const double width = range.upper / 2 - range.lower / 2;
     if (width == 0) return range.lower;
@@ -36,16 +81,16 @@ double weighted_median(const std::vector<Weighted>& all) {
       return static_cast<int>((x / 2 - range.lower / 2) / width * kBins);
     };
     std::array<double, kBins + 1> weights{};
-    for (const auto [x, weight] : *items) weights[bin_of(x)] += weight;
+    for (const auto [x, weight] : items) weights[bin_of(x)] += weight;
     int bin = 0;
     while (bin < kBins && heavier(half, below + weights[bin]))
       below += weights[bin++];
-    std::vector<Weighted> inside;
-    for (const Weighted& item : *items) {
-      if (bin_of(item.value) == bin) inside.push_back(item);
-    }
-    kept = std::move(inside);
+    items.erase(
+        std::remove_if(items.begin(), items.end(),
+                       [&](Weighted one) { return bin_of(one.value) != bin; }),
+        items.end());
   }
+  return kNaN;
 }
 
 }  // namespace
@@ -53,30 +98,32 @@ double weighted_median(const std::vector<Weighted>& all) {
 // Values that equal the median do not count towards the deviation, so the ones
 // of a mostly zero column are no outliers. Halves are taken against overflow.
 double fill_value(const NodeRows& rows, Index column) {
-  std::vector<Weighted> values;
-  values.reserve(rows.n);
-  for (Index i = 0; i < rows.n; ++i) {
-    const double x = rows.x(column, i);
-    if (std::isfinite(x)) values.push_back({x, rows.weight(i)});
-  }
-  if (values.empty()) return kNaN;
-  const double median = weighted_median(values);
-  std::vector<Weighted> deviations;
-  deviations.reserve(values.size());
-  for (const auto [x, weight] : values) {
-    if (x != median)
-      deviations.push_back({std::abs(x / 2 - median / 2), weight});
-  }
-  if (deviations.empty()) return median;
-  const double farthest = kOutlierDeviations * weighted_median(deviations);
+  const double* values = rows.table->columns[column].values;
+  const auto value = [values, rows](Index i) {
+    const double x = values[rows.row[i]];
+    return std::isfinite(x) ? Weighted{x, rows.weight(i)} : Weighted{0, 0};
+  };
+  const double median = weighted_median(rows.n, value);
+  if (std::isnan(median)) return kNaN;
+  const double farthest =
+      kOutlierDeviations * weighted_median(rows.n, [=](Index i) {
+        const auto [x, weight] = value(i);
+        return Weighted{std::abs(x / 2 - median / 2), x != median ? weight : 0};
+      });
+  if (std::isnan(farthest)) return median;
+  const auto inlier = [=](Index i) {
+    const auto [x, weight] = value(i);
+    const double half_gap = x / 2 - median / 2;
+    return Weighted{half_gap,
+                    heavier(std::abs(half_gap), farthest) ? 0 : weight};
+  };
   double total = 0;
-  for (auto& [x, weight] : values) {
-    if (heavier(std::abs(x / 2 - median / 2), farthest)) weight = 0;
-    total += weight;
-  }
+  for (Index i = 0; i < rows.n; ++i) total += inlier(i).weight;
   double shift = 0;
-  for (const auto [x, weight] : values)
-    shift += weight / total * (x / 2 - median / 2);
+  for (Index i = 0; i < rows.n; ++i) {
+    const auto [half_gap, weight] = inlier(i);
+    shift += weight / total * half_gap;
+  }
   return median + shift + shift;
 }
 

@@ -7,6 +7,7 @@
 #include "core/leaf/features.h"
 #include "core/leaf/least_squares.h"
 #include "core/leaf/terms.h"
+#include "core/loss/node_losses.h"
 #include "core/loss/squared.h"
 
 namespace cartreg {
@@ -60,7 +61,8 @@ Moments prior_observations(const Moments& parent, const Moments& own,
 
 class EquationFitter final : public LeafFitter {
  public:
-  EquationFitter(const Tree& tree, const Sample& sample, const Rows& rows);
+  EquationFitter(const Tree& tree, const Sample& sample, const Rows& rows,
+                 const Workers& workers);
 
   double baseline() const override { return baseline_; }
   bool changes(double /*strength*/) const override { return true; }
@@ -85,7 +87,7 @@ class EquationFitter final : public LeafFitter {
 };
 
 EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
-                               const Rows& rows)
+                               const Rows& rows, const Workers& workers)
     : unit_(sample.units().response),
       fills_(sample.table().width()),
       begins_(tree.size()),
@@ -95,8 +97,9 @@ EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
   const bool steps = has_steps(sample.table());
   cases_.emplace(sample, rows);
   baseline_ = squared_summary(totals_of(cases_->all())).loss;
-  for (const Feature& slope : slopes)
-    fills_[slope.column] = fill_value(cases_->all(), slope.column);
+  workers.for_each(slopes.size(), [&](std::size_t k) {
+    fills_[slopes[k].column] = fill_value(cases_->all(), slopes[k].column);
+  });
 
   for (Index i = 0, total = 0; i < tree.size(); ++i) {
     begins_[i] = total;
@@ -104,12 +107,20 @@ EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
   }
   std::vector<Index> ends = begins_;
   Rows by_leaf(rows.size());
-  for (const Index row : rows) {
-    Index leaf = 0;
-    tree.descend(sample.table(), row, [&](Index node) { leaf = node; });
-    by_leaf[ends[leaf]++] = row;
-  }
+  const Buffer<int> leaves = leaves_of(tree, sample.table(), workers);
+  for (const Index row : rows) by_leaf[ends[leaves[row] - 1]++] = row;
   cases_.emplace(sample, std::move(by_leaf));
+
+  const auto measure = [&](Index i) {
+    workers.monitor().check();
+    const NodeRows own = rows_of(tree, i);
+    const double mean = totals_of(own).centre;
+    const Design design(own, features_of(own, mean), fills_);
+    moments_[i] = Moments(design, design.worth_trying(own, mean), own, mean);
+  };
+  workers.for_each(tree.size(), [&](std::size_t i) {
+    if (steps || tree.nodes[i].is_leaf()) measure(static_cast<Index>(i));
+  });
 
   for (Index i = tree.size(); i-- > 0;) {
     const Node& node = tree.nodes[i];
@@ -121,15 +132,14 @@ EquationFitter::EquationFitter(const Tree& tree, const Sample& sample,
       ranges_[i] = {std::min(ranges_[i + 1].lower, ranges_[node.right].lower),
                     std::max(ranges_[i + 1].upper, ranges_[node.right].upper)};
     }
+    if (steps || node.is_leaf()) continue;
     // Children that try every column spare their parent a pass over its rows.
-    if (!node.is_leaf() && !steps && moments_[i + 1].size() == slopes.size() &&
+    if (moments_[i + 1].size() == slopes.size() &&
         moments_[node.right].size() == slopes.size()) {
       moments_[i] = moments_[i + 1];
       moments_[i] += moments_[node.right];
     } else {
-      const double mean = totals_of(own).centre;
-      const Design design(own, features_of(own, mean), fills_);
-      moments_[i] = Moments(design, design.worth_trying(own, mean), own, mean);
+      measure(i);
     }
   }
   if (!steps && slopes.size() <= kMostTried) cases_.reset();
@@ -154,7 +164,7 @@ Moments EquationFitter::with_terms(const Tree& tree, Index node,
 // Sets the intercept and terms of a node, whose rows are among the `pooled`.
 Selection EquationFitter::solve(const Moments& pooled, const Moments& own,
                                 Equation& equation) const {
-  const Selection selection(pooled);
+  Selection selection(pooled);
   equation.unit = unit_;
   equation.intercept = (pooled.centre + selection.coefficients[0]) / unit_;
   equation.terms.clear();
@@ -212,10 +222,12 @@ void EquationFitter::fit(Tree& tree, double strength, Monitor& monitor) const {
 
 }  // namespace
 
-std::unique_ptr<LeafFitter> EquationModel::fitter(const Tree& tree,
-                                                  const Sample& sample,
-                                                  const Rows& rows) const {
-  return std::make_unique<EquationFitter>(tree, sample, rows);
+std::unique_ptr<LeafFitter> EquationModel::fitter(
+    const Tree& tree, const Sample& sample, const Rows& rows,
+    const Workers& workers) const {
+  return std::make_unique<EquationFitter>(
+      tree, sample, rows,
+      workers.for_values(rows.size() * sample.table().width()));
 }
 
 }  // namespace cartreg

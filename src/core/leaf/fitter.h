@@ -15,7 +15,8 @@ namespace cartreg {
 class EquationModel final : public LeafModel {
  public:
   std::unique_ptr<LeafFitter> fitter(const Tree& tree, const Sample& sample,
-                                     const Rows& rows) const override;
+                                     const Rows& rows,
+                                     const Workers& workers) const override;
 };
 
 }  // namespace cartreg

@@ -34,7 +34,8 @@ class LeafModel {
   // `tree` was grown on `rows`.
   virtual std::unique_ptr<LeafFitter> fitter(const Tree& tree,
                                              const Sample& sample,
-                                             const Rows& rows) const = 0;
+                                             const Rows& rows,
+                                             const Workers& workers) const = 0;
 };
 
 // One value in each node. Shrinkage divides each step from parent to child by
@@ -43,8 +44,9 @@ std::unique_ptr<LeafFitter> constant_leaves(const Tree& tree);
 
 class ConstantModel final : public LeafModel {
  public:
-  std::unique_ptr<LeafFitter> fitter(const Tree& tree, const Sample& /*sample*/,
-                                     const Rows& /*rows*/) const override {
+  std::unique_ptr<LeafFitter> fitter(
+      const Tree& tree, const Sample& /*sample*/, const Rows& /*rows*/,
+      const Workers& /*workers*/) const override {
     return constant_leaves(tree);
   }
 };

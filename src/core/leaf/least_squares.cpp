@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 
 #include "core/leaf/terms.h"
@@ -44,6 +45,29 @@ Extent extent_of(const double* x, const NodeRows& rows) {
 
 }  // namespace
 
+// Loads are the bottleneck, so four columns at a time share those of `a`.
+void add_dots(const double* a, const double* const* columns, Index count,
+              Index n, double* sums) {
+  for (; count >= 4; count -= 4, columns += 4, sums += 4) {
+    std::array<Pair, 8> parts{};
+    std::size_t i = 0;
+    for (; i + 4 <= n; i += 4) {
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < 8; ++k)
+        parts[k] += load_pair(a + i + k / 4 * 2) *
+                    load_pair(columns[k % 4] + i + k / 4 * 2);
+    }
+#pragma GCC unroll 4
+    for (Index k = 0; k < 4; ++k) {
+      double sum = both(parts[k] + parts[k + 4]);
+      for (std::size_t rest = i; rest < n; ++rest)
+        sum += a[rest] * columns[k][rest];
+      sums[k] += sum;
+    }
+  }
+  for (Index k = 0; k < count; ++k) sums[k] += dot(a, columns[k], n);
+}
+
 Design::Design(const NodeRows& rows, const std::vector<Feature>& features,
                const std::vector<double>& fills) {
   regressors.reserve(features.size());
@@ -51,7 +75,9 @@ Design::Design(const NodeRows& rows, const std::vector<Feature>& features,
   const auto is_missing = [](double x) { return std::isnan(x); };
   for (const Feature& feature : features) {
     const Index j = feature.column;
-    Buffer<double> z(rows.n);
+    Buffer<double> z;
+    z.reserve(rows.n + std::size_t{1});
+    z.resize(rows.n);
     const double* source = rows.table->columns[j].values;
     for (Index i = 0; i < rows.n; ++i) z[i] = source[rows.row[i]];
     if (feature.is_step()) {
@@ -69,7 +95,13 @@ Design::Design(const NodeRows& rows, const std::vector<Feature>& features,
     }
     const double unit = std::min(1 / range, kLargestUnit);
     if (!std::isnormal(unit)) continue;
-    for (double& x : z) x = std::isnan(x) ? 0 : (x - centre) * unit;
+    z.push_back(0);
+    for (Index i = 0; i < rows.n; i += 2) {
+      const Pair x = load_pair(&z[i]);
+      const Pair scaled = x <= kInfinity ? (x - centre) * unit : Pair{};
+      std::memcpy(&z[i], &scaled, sizeof scaled);
+    }
+    z.pop_back();
     regressors.push_back({feature, centre, unit});
     values.push_back(std::move(z));
   }
@@ -104,24 +136,22 @@ Moments::Moments(const Design& design, const std::vector<Index>& tried,
   std::array<double, kBlock> ones;
   std::array<double, kBlock> residuals;
   std::array<double, kBlock> weighted;
+  std::vector<const double*> columns(response() + 1, ones.data());
+  columns.back() = residuals.data();
   std::fill_n(ones.begin(), std::min(kBlock, rows.n), 1);
   for (Index first = 0; first < rows.n; first += kBlock) {
     const Index count = std::min(kBlock, rows.n - first);
     for (Index i = 0; i < count; ++i) residuals[i] = rows.y[first + i] - mean;
-    const auto column = [&](Index a) -> const double* {
-      if (a == 0) return ones.data();
-      if (a == response()) return residuals.data();
-      return &design.values[tried[a - 1]][first];
-    };
+    for (Index a = 1; a < response(); ++a)
+      columns[a] = &design.values[tried[a - 1]][first];
     for (Index a = 0; a <= response(); ++a) {
-      const double* z = column(a);
+      const double* z = columns[a];
       if (rows.w != nullptr) {
         for (Index i = 0; i < count; ++i)
           weighted[i] = rows.w[first + i] * z[i];
         z = weighted.data();
       }
-      for (Index b = 0; b <= a; ++b)
-        products.at(a, b) += dot(z, column(b), count);
+      add_dots(z, columns.data(), a + 1, count, &products.at(a, 0));
     }
   }
 }

@@ -8,6 +8,10 @@
 
 namespace cartreg {
 
+// Adds to sums[k] the sum of a[i] columns[k][i], for each of `count` columns.
+void add_dots(const double* a, const double* const* columns, Index count,
+              Index n, double* sums);
+
 // A node's regressors, and their values in its rows.
 struct Design {
   // Takes those of `features` that are finite in these rows, and steps only if

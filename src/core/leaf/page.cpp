@@ -240,8 +240,9 @@ class PageModel final : public LeafModel {
   explicit PageModel(std::shared_ptr<const LossFunction> loss)
       : loss_(std::move(loss)) {}
 
-  std::unique_ptr<LeafFitter> fitter(const Tree& tree, const Sample& sample,
-                                     const Rows& rows) const override {
+  std::unique_ptr<LeafFitter> fitter(
+      const Tree& tree, const Sample& sample, const Rows& rows,
+      const Workers& /*workers*/) const override {
     const Tree constant{{tree.nodes[0]}, {}, tree.classes, tree.shares};
     double baseline = 0;
     for (const Index row : rows)

@@ -3,12 +3,27 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/tree/predict.h"
+
 namespace cartreg {
+
+Buffer<int> leaves_of(const Tree& tree, const Table& table,
+                      const Workers& workers) {
+  Buffer<int> leaves(table.rows);
+  Monitor silent([&](double /*done*/) { workers.monitor().check(); });
+  predict(tree, table, leaves.data(), nullptr, {silent, workers.threads()});
+  return leaves;
+}
 
 // The rows are summed in parts, whose number does not depend on the threads.
 void losses_on_rows(Tree& tree, const LossFunction& loss, const Sample& sample,
                     const Workers& workers, const int* leaves) {
   const Rows& rows = sample.rows();
+  Buffer<int> found;
+  if (leaves == nullptr) {
+    found = leaves_of(tree, sample.table(), workers);
+    leaves = found.data();
+  }
   const std::size_t parts = std::clamp<std::size_t>(
       rows.size() / std::max<std::size_t>(tree.size(), 16384), 1, 16);
   std::vector<std::vector<double>> losses(parts);

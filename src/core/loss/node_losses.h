@@ -6,6 +6,10 @@
 
 namespace cartreg {
 
+// Each row's leaf, counted from 1. This does not count as progress.
+Buffer<int> leaves_of(const Tree& tree, const Table& table,
+                      const Workers& workers);
+
 // The rows are routed, unless `leaves` has each one's leaf, counted from 1.
 void losses_on_rows(Tree& tree, const LossFunction& loss, const Sample& sample,
                     const Workers& workers, const int* leaves = nullptr);

@@ -26,6 +26,12 @@ std::vector<double> interaction_gains(const NodeFit& fit, const NodeRows& rows,
   constexpr Index kBlock = 256;  // rows that stay in the first cache
   std::array<std::array<double, kBlock>, kMostTerms> by_residual;
   std::array<std::array<double, kBlock>, kMostTerms> by_itself;
+  std::array<const double*, kMostTerms> residual_columns;
+  std::array<const double*, kMostTerms> own_columns;
+  for (Index t = 0; t < kMostTerms; ++t) {
+    residual_columns[t] = by_residual[t].data();
+    own_columns[t] = by_itself[t].data();
+  }
   std::array<double, kBlock> squares;
   std::vector<std::array<double, kMostTerms>> products(design.size());
   std::vector<std::array<double, kMostTerms>> spreads(design.size());
@@ -42,10 +48,9 @@ std::vector<double> interaction_gains(const NodeFit& fit, const NodeRows& rows,
     for (const Index k : regressors) {
       const double* z = &design.values[k][first];
       for (Index i = 0; i < count; ++i) squares[i] = z[i] * z[i];
-      for (Index t = 0; t < terms; ++t) {
-        products[k][t] += dot(z, by_residual[t].data(), count);
-        spreads[k][t] += dot(squares.data(), by_itself[t].data(), count);
-      }
+      add_dots(z, residual_columns.data(), terms, count, products[k].data());
+      add_dots(squares.data(), own_columns.data(), terms, count,
+               spreads[k].data());
     }
   }
 
