@@ -46,18 +46,19 @@ pruned_rpart <- function(data, ...) {
 #' @param runs Named list of functions without arguments.
 #' @param repeats Whole number of rounds.
 #' @param calls Whole number of calls to time together, for quick ones.
+#' @param slow Seconds. A function that takes longer sits out the later rounds.
 #' @return A list of `seconds` per call (a matrix with a row for each round) and
 #'   each function's last `result`.
-time_in_turn <- function(runs, repeats, calls = 1) {
+time_in_turn <- function(runs, repeats, calls = 1, slow = Inf) {
   seconds <- matrix(
-    0,
+    NA_real_,
     repeats,
     length(runs),
     dimnames = list(NULL, names(runs))
   )
   result <- list()
   for (round in seq_len(repeats)) {
-    for (name in names(runs)) {
+    for (name in names(runs)[!(seconds[1, ] > slow) %in% TRUE]) {
       gc()
       started <- Sys.time()
       for (k in seq_len(calls)) {

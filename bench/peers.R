@@ -4,7 +4,6 @@
 #' @param data A data frame.
 #' @param depth,threads Whole numbers.
 #' @param folds Whole number of folds: 10, or 0 for no cross-validation.
-#' @param method String: XGBoost's `tree_method`.
 #' @param loss List: the arguments that choose a library's loss.
 fit_cartreg <- function(data, depth, threads, folds = 0, loss = list()) {
   settings <- list(
@@ -14,7 +13,12 @@ fit_cartreg <- function(data, depth, threads, folds = 0, loss = list()) {
     prune = if (folds > 0) "min" else "none",
     threads = threads
   )
-  fit <- do.call(cartreg::cart_regressor, c(y ~ ., quote(data), settings, loss))
+  entry <- if (is.factor(data$y)) {
+    cartreg::cart_classifier
+  } else {
+    cartreg::cart_regressor
+  }
+  fit <- do.call(entry, c(y ~ ., quote(data), settings, loss))
   function(rows) predict(fit, rows, threads = threads)
 }
 
@@ -61,49 +65,40 @@ fit_lightgbm <- function(data, depth, threads, loss = list()) {
     params$min_sum_hessian_in_leaf <- 1e-3
   }
   params[names(loss)] <- loss
-  factors <- names(Filter(is.factor, data))
+  factors <- setdiff(names(Filter(is.factor, data)), "y")
   rows <- lightgbm::lgb.Dataset(
     predictor_matrix(data),
     params,
-    label = data$y,
+    label = if (is.factor(data$y)) as.integer(data$y) - 1 else data$y,
     categorical_feature = if (length(factors) > 0) factors
   )
   fit <- lightgbm::lgb.train(params, rows, nrounds = 1, serializable = FALSE)
   function(rows) {
-    if (is.data.frame(rows)) {
-      rows <- predictor_matrix(rows)
-    }
-    predict(fit, rows, params = list(num_threads = threads))
+    predict(fit, predictor_matrix(rows), params = list(num_threads = threads))
   }
 }
 
-fit_xgboost <- function(data, depth, threads, method = "hist") {
+fit_xgboost <- function(data, depth, threads) {
   params <- list(
     eta = 1,
     lambda = 0,
     max_depth = depth,
     min_child_weight = 7,
-    tree_method = method,
     nthread = threads
   )
-  make <- if (method == "hist") {
-    xgboost::xgb.QuantileDMatrix
-  } else {
-    xgboost::xgb.DMatrix
-  }
-  rows <- make(data[names(data) != "y"], label = data$y, nthread = threads)
+  predictors <- function(rows) rows[names(rows) != "y"]
+  rows <- xgboost::xgb.QuantileDMatrix(
+    predictors(data),
+    label = data$y,
+    nthread = threads
+  )
   fit <- xgboost::xgb.train(params, rows, nrounds = 1, verbose = 0)
-  function(rows) {
-    predict(fit, if (is.data.frame(rows)) rows[names(rows) != "y"] else rows)
-  }
+  function(rows) predict(fit, predictors(rows))
 }
-
-fit_xgboost_exact <- function(...) fit_xgboost(..., method = "exact")
 
 libraries <- list(
   cartreg = fit_cartreg,
   rpart = fit_rpart,
   LightGBM = fit_lightgbm,
-  `XGBoost hist` = fit_xgboost,
-  `XGBoost exact` = fit_xgboost_exact
+  XGBoost = fit_xgboost
 )

@@ -8,59 +8,120 @@ source("bench/peers.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 rounds <- as.integer(c(arguments, 5)[1])
 
-#' One row for each peer: the median over rounds of its time divided by ours
+# nolint start: object_usage_linter. It does not follow source().
+
+#' The median seconds of each of some functions, and its last result
+#'
+#' One that takes over two seconds is timed only once.
+#'
+#' @param runs Named list of functions without arguments.
+#' @param calls Whole number of calls to time together.
+time_runs <- function(runs, calls = 1) {
+  timed <- time_in_turn(runs, rounds, calls, slow = 2)
+  timed$seconds <- apply(timed$seconds, 2, median, na.rm = TRUE)
+  timed
+}
+
+#' One row for each peer: its time divided by ours
 #'
 #' @param work String: what was timed.
-#' @param seconds Matrix from `time_in_turn()`, with our times first.
+#' @param seconds Named numeric vector, with our time first.
 #' @param loss Numeric vector of training losses, in the same order.
 ratios <- function(work, seconds, loss = NULL) {
-  ours <- seconds[, 1]
-  theirs <- seconds[, -1, drop = FALSE]
+  shown <- function(x, digits) {
+    formatC(signif(x, digits), digits, format = "fg", width = 1)
+  }
   data.frame(
-    Work = work,
-    `Our time (s)` = signif(median(ours), 3),
-    Peer = colnames(theirs),
-    `Its time (s)` = signif(apply(theirs, 2, median), 3),
-    Ratio = signif(apply(theirs / ours, 2, median), 3),
-    `Our MSE` = if (is.null(loss)) "" else signif(loss[[1]], 7),
-    `Its MSE` = if (is.null(loss)) "" else signif(loss[-1], 7),
+    Work = c(work, character(length(seconds) - 2)),
+    `Our time (s)` = shown(seconds[[1]], 3),
+    Peer = names(seconds)[-1],
+    `Its time (s)` = shown(seconds[-1], 3),
+    Ratio = shown(seconds[-1] / seconds[[1]], 3),
+    `Our MSE` = if (is.null(loss)) "" else shown(loss[[1]], 7),
+    `Its MSE` = if (is.null(loss)) "" else shown(loss[-1], 7),
     check.names = FALSE
   )
 }
-
-# nolint start: object_usage_linter. It does not follow source().
 
 #' Fit with each library in turn
 #'
 #' @param work String: a name for the case.
 #' @param data A data frame with the response `y`.
 #' @param peers Character vector of names in `libraries`.
-#' @param depth,threads,calls Whole numbers.
+#' @param depth,calls Whole numbers.
 #' @param ... Passed to each library's function.
+#' @param variants Named list of other ways to run our fit, each a function like
+#'   those in `libraries`. Each is compared with the same times of the peers.
 compare_fits <- function(
   work,
   data,
   peers,
   depth = 10,
-  threads = 2,
   calls = 1,
-  ...
+  ...,
+  variants = list()
 ) {
-  runs <- lapply(libraries[c("cartreg", peers)], function(fit) {
-    function() fit(data, depth, threads, ...)
+  ours <- c(stats::setNames(list(fit_cartreg), work), variants)
+  runs <- lapply(c(ours, libraries[peers]), function(fit) {
+    function() fit(data, depth, 2, ...)
   })
-  timed <- time_in_turn(runs, rounds, calls)
-  loss <- vapply(timed$result, function(model) mse(data$y, model(data)), 0)
+  timed <- time_runs(runs, calls)
   # With folds, ours is pruned and rpart's is not.
-  ratios(work, timed$seconds, if (...length() == 0) loss)
+  loss <- if (...length() == 0) {
+    vapply(timed$result, function(model) mse(data$y, model(data)), 0)
+  }
+  do.call(
+    rbind,
+    lapply(names(ours), function(name) {
+      ratios(name, timed$seconds[c(name, peers)], loss[c(name, peers)])
+    })
+  )
 }
 
-#' Seconds and extra peak memory of one fit, in a new process (Linux only)
+#' Our fit without the processor's wide vectors, as on Apple's chips
+#'
+#' @param ... Passed to `fit_cartreg()`.
+fit_portably <- function(...) {
+  Sys.setenv(CARTREG_SIMD = "portable")
+  on.exit(Sys.unsetenv("CARTREG_SIMD"))
+  fit_cartreg(...)
+}
+
+#' Each library's call without any settings
+#'
+#' @param work String: a name for the case.
+#' @param data A data frame with the response `y`.
+#' @param calls Whole number.
+compare_bare <- function(work, data, calls = 1) {
+  runs <- list(
+    cartreg = function() nobs(cart_regressor(y ~ ., data)),
+    rpart = function() rpart::rpart(y ~ ., data)$method
+  )
+  ratios(work, time_runs(runs, calls)$seconds)
+}
+
+#' Another loss on a million rows, beside LightGBM's
+#'
+#' @param work String: a name for the case.
+#' @param ours,theirs Lists of the arguments that choose the loss.
+#' @param response A function that makes the response suit it.
+compare_loss <- function(work, ours, theirs, response = identity) {
+  data <- friedman(1e6)
+  data$y <- response(data$y)
+  runs <- list(
+    cartreg = function() fit_cartreg(data, 10, 2, loss = ours),
+    LightGBM = function() fit_lightgbm(data, 10, 2, theirs)
+  )
+  ratios(paste("1,000,000 rows,", work), time_runs(runs)$seconds)
+}
+
+#' Seconds of a fit, and the first fit's extra peak memory, in a new process
+#'
+#' This needs Linux.
 #'
 #' @param rows Whole number.
-#' @param loss String: a name in `losses`.
-fit_alone <- function(rows, loss) {
-  callr::r(args = list(rows, losses[[loss]]), function(rows, loss) {
+fit_alone <- function(rows) {
+  callr::r(args = list(rows, rounds), function(rows, rounds) {
     source("bench/common.R")
     source("bench/peers.R")
     megabytes <- function(field) {
@@ -69,128 +130,76 @@ fit_alone <- function(rows, loss) {
     }
     fit_cartreg(friedman(100), 10, 2)
     data <- friedman(rows)
-    data$y <- loss$response(data$y)
+    run <- list(fit = function() is.function(fit_cartreg(data, 10, 2)))
     gc()
     # Resets the record of the peak.
     writeLines("5", "/proc/self/clear_refs")
     before <- megabytes("VmRSS")
-    timed <- system.time(fit_cartreg(data, 10, 2, loss = loss$ours), FALSE)
-    seconds <- timed[["elapsed"]]
-    c(seconds, megabytes("VmHWM") - before, object.size(data) / 1e6)
+    run$fit()
+    extra <- megabytes("VmHWM") - before
+    c(median(time_in_turn(run, rounds)$seconds), extra, object.size(data) / 1e6)
   })
 }
-
-#' One loss beside LightGBM's, and beside our squared error on the same rows
-#'
-#' @param name String: a name in `losses`.
-compare_loss <- function(name) {
-  loss <- losses[[name]]
-  data <- friedman(1e6)
-  data$y <- loss$response(data$y)
-  runs <- list(
-    cartreg = function() fit_cartreg(data, 10, 2, loss = loss$ours),
-    LightGBM = function() fit_lightgbm(data, 10, 2, loss$theirs),
-    `Our squared error` = function() fit_cartreg(data, 10, 2)
-  )
-  ratios(paste("1,000,000 rows,", name), time_in_turn(runs, rounds)$seconds)
-}
-
-#' Time and memory at a million rows and at ten million
-#'
-#' @param loss String: a name in `losses`.
-compare_sizes <- function(loss) {
-  runs <- replicate(rounds, cbind(fit_alone(1e6, loss), fit_alone(1e7, loss)))
-  medians <- signif(apply(runs, 1:2, median), 3)
-  data.frame(
-    Loss = loss,
-    Rows = c("1,000,000", "10,000,000"),
-    `Time (s)` = medians[1, ],
-    `Extra peak memory (MB)` = medians[2, ],
-    `Data (MB)` = medians[3, ],
-    check.names = FALSE
-  )
-}
-
-# nolint end
-
-# Each loss as we and LightGBM ask for it, and a `response` that suits it.
-new_loss <- function(ours, theirs, response = identity) {
-  list(ours = ours, theirs = theirs, response = response)
-}
-counts <- function(y) rpois(length(y), pmax(y, 1) / 5)
-sizes <- function(y) rgamma(length(y), 2, 2 / pmax(y, 1))
-totals <- function(y) rgamma(length(y), 2 * rpois(length(y), pmax(y, 1) / 15))
-losses <- list(
-  `squared error` = new_loss(list(), list()),
-  Poisson = new_loss(
-    list(criterion = "poisson"),
-    list(objective = "poisson"),
-    counts
-  ),
-  gamma = new_loss(list(criterion = "gamma"), list(objective = "gamma"), sizes),
-  Tweedie = new_loss(
-    list(criterion = "tweedie"),
-    list(objective = "tweedie"),
-    totals
-  ),
-  `absolute error` = new_loss(
-    list(criterion = "absolute_error"),
-    list(objective = "regression_l1")
-  ),
-  `quantile 0.9` = new_loss(
-    list(criterion = "quantile", quantile = 0.9),
-    list(objective = "quantile", alpha = 0.9)
-  ),
-  `linear leaves` = new_loss(list(leaf = "linear"), list(linear_tree = TRUE))
-)
-
-boosters <- c("LightGBM", "XGBoost hist")
 
 cases <- list(
   million = function() {
     compare_fits(
       "1,000,000 rows",
       friedman(1e6),
-      c("rpart", boosters, "XGBoost exact")
+      c("rpart", "LightGBM", "XGBoost"),
+      variants = list(`The same, portable path` = fit_portably)
     )
-  },
-  one_thread = function() {
-    compare_fits("The same, one thread", friedman(1e6), "rpart", threads = 1)
   },
   noise = function() {
     data <- friedman(1e6)
     data$y <- rnorm(1e6)
-    compare_fits("1,000,000 rows, pure noise", data, "rpart")
+    compare_fits("1,000,000 rows, pure noise", data, "LightGBM")
   },
-  deep = function() {
-    compare_fits("100,000 rows, depth 30", friedman(1e5), "rpart", depth = 30)
+  losses = function() {
+    counts <- function(y) rpois(length(y), pmax(y, 1) / 5)
+    halves <- function(y) factor(y > median(y))
+    rbind(
+      compare_loss(
+        "Poisson",
+        list(criterion = "poisson"),
+        list(objective = "poisson"),
+        counts
+      ),
+      compare_loss("two classes", list(), list(objective = "binary"), halves),
+      compare_loss(
+        "absolute error",
+        list(criterion = "absolute_error"),
+        list(objective = "regression_l1")
+      ),
+      compare_loss(
+        "linear leaves",
+        list(leaf = "linear"),
+        list(linear_tree = TRUE)
+      )
+    )
+  },
+  bare = function() {
+    compare_bare("1,000,000 rows, the bare call", friedman(1e6))
   },
   folds = function() {
     compare_fits("100,000 rows, 10 folds", friedman(1e5), "rpart", folds = 10)
   },
+  deep = function() {
+    compare_fits("100,000 rows, depth 30", friedman(1e5), "rpart", depth = 30)
+  },
   flights = function() {
-    flights <- as.data.frame(nycflights13::flights)
-    data <- flights[
-      !is.na(flights$arr_delay),
-      c(
-        "month",
-        "day",
-        "dep_time",
-        "sched_dep_time",
-        "dep_delay",
-        "sched_arr_time",
-        "distance",
-        "carrier",
-        "origin",
-        "dest",
-        "arr_delay"
-      )
-    ]
-    data <- list2DF(lapply(data, function(x) {
-      if (is.character(x)) factor(x) else x
-    }))
-    names(data)[11] <- "y"
-    compare_fits("Flights", data, c("rpart", "LightGBM"))
+    unused <- c(
+      "year",
+      "arr_time",
+      "flight",
+      "tailnum",
+      "air_time",
+      "hour",
+      "minute",
+      "time_hour"
+    )
+    data <- data_set("flights", "nycflights13", "arr_delay", unused)
+    compare_fits("Flights' arrival delay", data, c("rpart", "LightGBM"))
   },
   wide = function() {
     compare_fits("2,000 rows by 2,000", friedman(2000, 2000), "rpart")
@@ -199,76 +208,87 @@ cases <- list(
     models <- lapply(libraries[1:2], function(fit) fit(boston, 10, 2))
     row <- boston[1, ]
     runs <- lapply(models, function(model) function() model(row))
-    bare <- list(
-      cartreg = function() cart_regressor(y ~ ., boston),
-      rpart = function() rpart::rpart(y ~ ., boston)
-    )
     rbind(
-      ratios("Boston, the bare call", time_in_turn(bare, rounds, 50)$seconds),
       compare_fits("Boston, one fit", boston, "rpart", calls = 200),
-      ratios(
-        "Boston, one row predicted",
-        time_in_turn(runs, rounds, 1000)$seconds
-      )
+      compare_bare("Boston, the bare call", boston, 30),
+      ratios("Boston, one row predicted", time_runs(runs, 1000)$seconds)
     )
   },
   predict = function() {
     data <- friedman(1e6)
-    matrix <- predictor_matrix(data)
-    models <- lapply(libraries[c("cartreg", boosters)], function(fit) {
-      fit(data, 10, 2)
-    })
-    runs <- lapply(models, function(model) function() model(data))
-    from_matrix <- lapply(models[-1], function(model) function() model(matrix))
-    names(from_matrix) <- paste(boosters, "from a matrix")
-    ratios(
-      "Predict 1,000,000 rows",
-      time_in_turn(c(runs, from_matrix), rounds, 3)$seconds
-    )
-  },
-  losses = function() do.call(rbind, lapply(names(losses)[-1], compare_loss)),
-  full = function() {
-    data <- friedman(1e6)
-    runs <- list(
-      cartreg = function() nobs(cart_regressor(y ~ ., data, prune = "none")),
-      `Our depth 10` = function() fit_cartreg(data, 10, 2)
-    )
-    ratios("1,000,000 rows, full tree", time_in_turn(runs, rounds)$seconds)
-  },
-  scale = function() compare_sizes("squared error"),
-  scale_losses = function() {
-    some <- c("Tweedie", "absolute error", "linear leaves")
-    do.call(rbind, lapply(some, compare_sizes))
-  },
-  show = function() {
-    data <- friedman(1e5)
-    fit <- cart_regressor(y ~ ., data, prune = "none")
-    picture <- tempfile(fileext = ".png")
-    runs <- list(
-      fit = function() cart_regressor(y ~ ., data, prune = "none"),
-      print = function() capture.output(print(fit)),
-      summary = function() capture.output(summary(fit)),
-      plot = function() {
-        png(picture, 1200, 800)
-        plot(fit)
-        dev.off()
+    runs <- lapply(
+      libraries[c("cartreg", "LightGBM", "XGBoost")],
+      function(fit) {
+        model <- fit(data, 10, 2)
+        function() model(data)
       }
     )
-    seconds <- signif(apply(time_in_turn(runs, rounds)$seconds, 2, median), 3)
+    ratios("Predict 1,000,000 rows", time_runs(runs, 3)$seconds)
+  },
+  # By Amdahl's law, two threads take s + (1 - s) / 2 of the time of one.
+  threads = function() {
+    data <- friedman(1e6)
+    calls <- list(
+      `Depth 10` = function(threads) fit_cartreg(data, 10, threads),
+      `The bare call` = function(threads) {
+        nobs(cart_regressor(y ~ ., data, threads = threads))
+      }
+    )
+    seconds <- vapply(
+      calls,
+      function(fit) {
+        time_runs(list(one = function() fit(1), two = function() {
+          fit(2)
+        }))$seconds
+      },
+      double(2)
+    )
     data.frame(
-      `100,000 leaves` = names(runs),
-      `Time (s)` = seconds,
+      `1,000,000 rows` = names(calls),
+      `One thread (s)` = signif(seconds[1, ], 3),
+      `Two threads (s)` = signif(seconds[2, ], 3),
+      `Serial share` = sprintf(
+        "%.0f%%",
+        100 * (2 * seconds[2, ] / seconds[1, ] - 1)
+      ),
+      check.names = FALSE
+    )
+  },
+  scale = function() {
+    runs <- cbind(fit_alone(1e6), fit_alone(1e7))
+    data.frame(
+      Rows = c("1,000,000", "10,000,000"),
+      `Time (s)` = signif(runs[1, ], 3),
+      `Growth in time` = c("", signif(runs[1, 2] / runs[1, 1], 3)),
+      `Extra peak memory (MB)` = round(runs[2, ]),
+      `Data (MB)` = round(runs[3, ]),
+      check.names = FALSE
+    )
+  },
+  unlimited = function() {
+    data <- friedman(1e6)
+    runs <- list(
+      `prune = "none"` = function() {
+        nobs(cart_regressor(y ~ ., data, prune = "none"))
+      },
+      `prune = "1se"` = function() {
+        nobs(cart_regressor(y ~ ., data, prune = "1se"))
+      },
+      `cp = 0.001` = function() nobs(cart_regressor(y ~ ., data, cp = 0.001))
+    )
+    data.frame(
+      `1,000,000 rows, no other limit` = paste0("`", names(runs), "`"),
+      `Time (s)` = signif(time_runs(runs)$seconds, 3),
       check.names = FALSE
     )
   }
 )
 
+# nolint end
+
 show_versions(c("cartreg", "rpart", "lightgbm", "xgboost"))
-tables <- lapply(
-  cases[if (length(arguments) > 1) arguments[-1] else TRUE],
-  do.call,
-  list()
-)
+chosen <- cases[if (length(arguments) > 1) arguments[-1] else TRUE]
+tables <- lapply(chosen, do.call, list())
 for (alike in split(tables, -lengths(tables))) {
   show_table(do.call(rbind, alike))
 }
