@@ -173,7 +173,12 @@ encode_frame <- function(
   for (j in wanted) {
     x <- columns[[j]]
     labels <- NULL
-    if (!all(numeric[j], is.double(x), is.null(attributes(x)))) {
+    if (numeric[j] && is.numeric(x) && is.null(attributes(x))) {
+      columns[[j]] <- as.double(x)
+      if (!is.na(x[1L])) {
+        next
+      }
+    } else {
       encoded <- encode_column(x, fit, j, argument)
       x <- columns[[j]] <- encoded$values
       labels <- encoded$labels
@@ -191,9 +196,9 @@ encode_frame <- function(
 # The raw value of each wanted predictor's term.
 predictor_values <- function(fit, frame, wanted) {
   term <- fit$predictors$term[wanted]
-  terms <- unique(term)
-  needs <- unlist(fit$terms$needs[terms])
-  if (!all(needs %in% names(frame$columns))) {
+  terms <- term[match(term, term) == seq_along(term)]
+  needs <- c(fit$terms$needs[terms], recursive = TRUE)
+  if (anyNA(match(needs, names(frame$columns)))) {
     check_tables(frame, fit$terms$expr[terms], needs)
   }
   check_columns(frame, needs)
@@ -254,7 +259,9 @@ column_part <- function(x, predictors, j, argument) {
 
 # The predictors that a fit needs in order to predict.
 used_predictors <- function(fit, leaves = which(is_leaf(fit$tree))) {
-  used <- c(fit$tree$variable, leaf_terms(fit, leaves)$variable)
+  tree <- fit$tree
+  in_terms <- if (!is.null(tree$linear)) leaf_terms(fit, leaves)$variable
+  used <- c(tree$variable, in_terms)
   which(tabulate(used, length(fit$predictors$name)) > 0L)
 }
 

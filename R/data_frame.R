@@ -2,8 +2,12 @@
 # `argument` that held them, any `row_names` and, if it was a vector, a
 # description in `vector`. A vector's column is named `lone`.
 as_frame <- function(x, argument, lone = "x") {
-  if (is.data.frame(x)) {
+  row_names <- vector <- NULL
+  if (inherits(x, "data.frame")) {
     rows <- .row_names_info(x, 2L)
+    if (is.character(.row_names_info(x, 0L))) {
+      row_names <- row.names(x)
+    }
     columns <- .subset(x, seq_along(x))
   } else if (is.matrix(x) && is.atomic(x)) {
     rows <- nrow(x)
@@ -13,6 +17,7 @@ as_frame <- function(x, argument, lone = "x") {
   } else if (is_vector(x)) {
     rows <- length(x)
     columns <- stats::setNames(list(x), lone)
+    vector <- describe(x)
   } else if (is_column_list(x)) {
     rows <- NROW(x[[1L]])
     columns <- x
@@ -42,10 +47,8 @@ as_frame <- function(x, argument, lone = "x") {
     columns = columns,
     rows = rows,
     argument = argument,
-    row_names = if (is.data.frame(x) && is.character(.row_names_info(x, 0L))) {
-      row.names(x)
-    },
-    vector = if (is_vector(x)) describe(x)
+    row_names = row_names,
+    vector = vector
   )
 }
 
@@ -78,8 +81,8 @@ check_columns <- function(frame, wanted) {
       "R reserves names such as `...` and `..1`. Rename ", enumerate(dots), "."
     )
   }
-  absent <- unique(wanted[!wanted %in% present])
-  if (length(absent) > 0L) {
+  if (anyNA(match(wanted, present))) {
+    absent <- setdiff(wanted, present)
     abort(
       "absent",
       "`", frame$argument, "` has no column", plural(length(absent)), " ",
@@ -122,7 +125,11 @@ picks_from <- function(expr, table) {
 
 # Refuses series, in a named list, whose rows stand for different times.
 check_aligned_series <- function(columns) {
-  series <- columns[vapply(columns, inherits, NA, c("ts", "zoo"))]
+  series <- columns[vapply(columns, is.object, NA)]
+  if (length(series) < 2L) {
+    return(invisible())
+  }
+  series <- series[vapply(series, inherits, NA, c("ts", "zoo"))]
   times <- lapply(series, function(x) attr(x, "index") %||% c(stats::time(x)))
   for (j in seq_along(times)[-1L]) {
     pair <- lapply(times[c(1L, j)], as.double)

@@ -39,9 +39,8 @@ stored_call <- function(call, env, by_row, name) {
   if (!is.language(call[[1L]])) {
     call[[1L]] <- as.name(name)
   }
-  for (argument in names(call)[-1L]) {
-    call[argument] <- list(do.call(substitute, list(as.name(argument), env)))
-  }
+  call[-1L] <- lapply(names(call)[-1L], as.name)
+  call[-1L] <- as.list(do.call(substitute, list(call, env)))[-1L]
   call[names(by_row)] <- lapply(by_row, rlang::quo_squash)
   own_copy(without_data(call))
 }

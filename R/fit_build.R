@@ -163,7 +163,8 @@ new_fit <- function(design, predictors, grown, settings, dropped) {
   fit$exposure <- design$exposure
   fit$sources <- stored_sources(design)
   fit$counted <- design$counted
-  forget_labels(structure(fit, class = c(fit_class(settings), "cart_tree")))
+  class(fit) <- c(fit_class(settings), "cart_tree")
+  forget_labels(fit)
 }
 
 # Stores the training rows, and their scores unless those are given. `value` is

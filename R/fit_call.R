@@ -5,14 +5,18 @@
 fit_call <- function(class, call, env) {
   named <- as.character(names(call))
   capture <- function(name, how) do.call(how, list(as.name(name)), envir = env)
-  by_row <- rlang::set_names(intersect(named, names(column_roles)))
+  by_row <- named[named %in% names(column_roles)]
+  names(by_row) <- by_row
   by_row <- lapply(by_row, capture, rlang::enquo)
   written <- if ("y" %in% named) capture("y", rlang::enquo0)
   call <- stored_call(call, env, by_row, class)
   settings <- call_settings(env, named, class)
   threads <- check_threads(env$threads)
-  supplied <- function(name) !do.call(missing, list(name), envir = env)
-  given <- mget(Filter(supplied, c("x", "y", "formula", "data")), env)
+  absent <- eval(
+    quote(c(missing(x), missing(y), missing(formula), missing(data))),
+    env
+  )
+  given <- mget(c("x", "y", "formula", "data")[!absent], env)
   roles <- argument_roles(given, class)
   names(call)[match(names(given), named)] <- roles
   names(given) <- roles
@@ -58,7 +62,9 @@ fit_frame <- function(given, by_row, settings, threads, device, named) {
   }
   frame <- if (!is.null(data)) as_frame(data, "data")
   by_row$weights <- parsnip_weights(by_row$weights)
-  by_row <- Map(row_argument, by_row, names(by_row), list(frame))
+  for (name in names(by_row)) {
+    by_row[name] <- list(row_argument(by_row[[name]], name, frame))
+  }
   if (is_table) {
     by_row <- with_table_counts(by_row, frame, given$formula)
   }

@@ -108,8 +108,11 @@ decision_settings <- function(s) {
     threshold = function(x) check_number(x, "threshold", 0, 1),
     priors = check_priors
   )
-  given <- Filter(function(name) !is.null(s[[name]]), decision_arguments)
-  lapply(stats::setNames(nm = given), function(name) checks[[name]](s[[name]]))
+  given <- list()
+  for (name in decision_arguments) {
+    given[[name]] <- if (!is.null(s[[name]])) checks[[name]](s[[name]])
+  }
+  given
 }
 
 check_event <- function(x) {

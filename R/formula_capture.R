@@ -207,6 +207,8 @@ without_data <- function(expr) {
 
 # A name, one value, or named signs such as `monotone` takes.
 is_small <- function(x) {
-  signs <- is.numeric(x) && !is.null(names(x)) && all(x %in% -1:1)
-  signs || is.name(x) || is.null(x) || (is.atomic(x) && length(x) <= 1L)
+  is.name(x) ||
+    is.null(x) ||
+    (is.atomic(x) && length(x) <= 1L) ||
+    (is.numeric(x) && !is.null(names(x)) && all(x %in% -1:1))
 }

@@ -4,7 +4,10 @@
 evaluate_terms <- function(terms, which, frame) {
   values <- terms$expr[which]
   plain <- vapply(values, is.character, NA)
-  values[plain] <- frame$columns[unlist(values[plain])]
+  values[plain] <- frame$columns[as.character(values[plain])]
+  if (all(plain, lengths(values) == frame$rows)) {
+    return(values)
+  }
   for (k in which(!plain)) {
     columns <- term_columns(terms, which[k], frame)
     values[k] <- list(tryCatch(
@@ -44,6 +47,14 @@ compute_term <- function(expr, columns, terms) {
   if (one_row && call_name(expr) == "poly") {
     twice <- lapply(columns, take_rows, c(1L, 1L))
     return(take_rows(eval(expr, twice, terms$env), 1L))
+  }
+  # A spline fails without any observed value, so it gets one more row.
+  if (function_name(expr) %in% c("ns", "bs") && !is.null(expr$Boundary.knots)) {
+    x <- eval(expr[[2L]], columns, terms$env)
+    if (all(is.na(x))) {
+      expr[[2L]] <- call("c", x, call("[", expr$Boundary.knots, 1L))
+      return(take_rows(eval(expr, columns, terms$env), seq_along(x)))
+    }
   }
   eval(expr, columns, terms$env)
 }

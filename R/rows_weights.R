@@ -8,6 +8,9 @@ no_sources <- list(weights = NULL, counts = NULL)
 # `design$sources` holds the names of columns, or expressions of them. Only what
 # base R can compute from columns is kept, so that a fit holds nothing else.
 stored_sources <- function(design) {
+  if (length(design$sources) == 0L) {
+    return(NULL)
+  }
   columns <- names(design$frame$columns)
   as_source <- function(expr) {
     if (

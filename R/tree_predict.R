@@ -95,9 +95,11 @@ predict.cart_regressor <- function(
 ) {
   check_dots(...)
   object <- as_current(object, tree = FALSE)
-  type <- check_choice(type, "type", prediction_types(object))
-  banded <- check_choice(interval, "interval", c("none", "prediction")) !=
-    "none"
+  if (!missing(type)) {
+    type <- check_choice(type, "type", prediction_types(object))
+  }
+  banded <- !missing(interval) &&
+    check_choice(interval, "interval", c("none", "prediction")) != "none"
   if (banded && type != "response") {
     abort(
       "argument",
@@ -151,7 +153,7 @@ prediction_types.cart_classifier <- function(fit) {
 # any `exposure` that is in the value. With `rates`, that is left out, as it
 # always is by route_columns().
 route_frame <- function(fit, frame, ..., rates = FALSE) {
-  if (!is.integer(fit$tree$variable) || has_equations(fit$settings)) {
+  if (!is.integer(fit$tree$variable) || !is.null(fit$tree$linear)) {
     fit <- as_current(fit)
   }
   routed <- route_columns(fit, encode_frame(fit, frame), frame$rows, ...)
@@ -187,8 +189,9 @@ route_columns <- function(
   threads = check_threads(getOption("cartreg.threads", 2))
 ) {
   force(columns)
-  by_class <- values && is_guided(fit$settings) && !is.null(fit$tree$shares)
-  routed <- with_progress("Predicting", function(progress) {
+  by_class <- values && !is.null(fit$tree$shares) && is_guided(fit$settings)
+  show <- rows > 1000 && rlang::is_interactive()
+  routed <- with_progress("Predicting", show = show, function(progress) {
     core_predict(
       fit$tree,
       lengths(fit$predictors$levels),

@@ -7,7 +7,7 @@ size_limit_names <- c(
   c("min_samples_split", "min_samples_leaf", "min_weight_leaf", "monotone")
 )
 
-as_limits <- function(...) intersect(size_limit_names, c(...))
+as_limits <- function(...) size_limit_names[size_limit_names %in% c(...)]
 
 # The settings that made leaves of nodes that could have been split, given the
 # `stops` that the search met and the `cp` that the tree is pruned at.

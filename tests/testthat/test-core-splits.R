@@ -307,3 +307,14 @@ test_that("an outlier does not blunt the search in the other branch", {
     predict(cart_regressor(y ~ ., d, max_depth = 4), d)
   )
 })
+
+# A tree that is grown best first reads the table itself.
+test_that("a deep tree is the same from the copy of the table by rows", {
+  set.seed(1)
+  d <- friedman_table(40000, 6)
+  d$x2[1:4000] <- NA
+  d$x3 <- round(d$x3, 1)
+  d$group <- sample(letters[1:3], 40000, replace = TRUE)
+  grow <- function(...) cart_regressor(y ~ ., d, min_samples_leaf = 10, ...)
+  expect_equal(tree_nodes(grow()), tree_nodes(grow(max_leaves = 1e6)))
+})

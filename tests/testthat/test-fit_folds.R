@@ -259,3 +259,21 @@ test_that("many folds, whose trees are regrown, choose the same strength", {
   errors <- sapply(grid, function(shrink) glance(grow(shrink))$cv.rmse)
   expect_equal(glance(chosen)$cv.rmse, min(errors))
 })
+
+test_that("cases are dealt in turn, by stratum and then by the shuffle", {
+  prime <- 67108859
+  x <- ((1:400 * 1299709) %% prime)^2
+  expect_identical(
+    fixed_uniforms(400),
+    ((((x + 15485863) %% prime)^2) %% prime + 0.5) / prime
+  )
+  expect_for_seeds(1:20, function(seed) {
+    set.seed(seed)
+    y <- sort(round(rnorm(400) * seed^2))
+    shuffle <- round(runif(400), 2)
+    block <- sample(c(1L, 7L), 1)
+    fold <- integer(400)
+    fold[order((match(y, y) - 1) %/% block, shuffle)] <- rep_len(1:7, 400)
+    all.equal(core_deal(y, shuffle, 7L, block), fold)
+  })
+})

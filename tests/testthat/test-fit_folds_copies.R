@@ -50,3 +50,15 @@ test_that("a table that was stacked on itself holds copies", {
     expect_identical(count_leaves(cart_regressor(y ~ x, rbind(d, d))), 1L)
   }
 })
+
+test_that("rows are sorted as by order(), and runs start at each new row", {
+  expect_for_seeds(1:20, function(seed) {
+    set.seed(seed)
+    values <- c(NA, -Inf, Inf, 0, runif(seed))
+    keys <- replicate(3, sample(values, 300, TRUE), simplify = FALSE)
+    rows <- sort(sample(300, 250))
+    sorted <- intersect(do.call(order, keys), rows)
+    starts <- which(!duplicated(do.call(paste, keys)[sorted]))
+    all.equal(sorted_runs(keys, rows), list(sorted = sorted, starts = starts))
+  })
+})

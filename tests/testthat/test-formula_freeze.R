@@ -90,3 +90,11 @@ test_that("frozen levels and breaks mean the same in any batch", {
   expect_identical(predict(fit, beyond), c(1.5, 1.5, 9))
   expect_identical(predict(through_json(fit), beyond), c(1.5, 1.5, 9))
 })
+
+test_that("a spline takes a lone missing value as it does one among others", {
+  for (term in c(mpg ~ splines::ns(wt, 3), mpg ~ splines::bs(log(wt), 4))) {
+    fit <- cart_regressor(term, mtcars, max_depth = 2)
+    both <- predict(fit, data.frame(wt = c(NA, 3)))
+    expect_identical(predict(fit, data.frame(wt = NA_real_)), both[1])
+  }
+})

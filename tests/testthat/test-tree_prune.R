@@ -168,3 +168,15 @@ test_that("prune_tree() says when it cannot give what seems to be meant", {
     tree_nodes(prune_tree(full, leaves = 20))
   )
 })
+
+test_that("`cp` cuts the validated path short, and changes none of the rest", {
+  set.seed(1)
+  d <- friedman_table(600)
+  path <- function(cp) {
+    fit <- cart_regressor(y ~ ., d, prune = "min", cp = cp, folds = 1:600 %% 4)
+    pruning_path(fit)[c("leaves", "rel_error", "cv_error", "cv_se")]
+  }
+  short <- head(path(0.002), -1)
+  expect_gt(nrow(short), 20)
+  expect_equal(short, head(path(0), nrow(short)))
+})
