@@ -103,39 +103,6 @@ void sort_column(const NodeRows& rows, Index j, Entry* entries) {
   }
 }
 
-void sort_open_buckets(const NodeRows& rows, Index j, const Pack* packs,
-                       Index slot, const std::array<Index, kBuckets>& sizes,
-                       const OpenBuckets& open, Entry* entries) {
-  // A rank is the place at which a run of rows that no cut parts begins.
-  std::array<Index, kBuckets> next;
-  std::array<Index, kBuckets> rank;
-  for (Index b = 0, start = 0, run = 0; b < kBuckets; start += sizes[b++]) {
-    next[b] = start;
-    rank[b] = b == kMissingBucket ? SortedColumns::kMissingRank : run;
-    if (open[b]) run = start + sizes[b];
-  }
-  for (Index i = 0; i < rows.n; ++i) {
-    const Index b = packs[i][slot];
-    entries[next[b]++] = {i, rank[b]};
-  }
-  Buffer<Keyed> items;
-  for (Index b = 0; b < kMissingBucket; ++b) {
-    if (!open[b]) continue;
-    const Index n = sizes[b];
-    const Index start = next[b] - n;
-    items.resize(2 * std::size_t{n});
-    for (Index i = 0; i < n; ++i) {
-      const Index position = entries[start + i].position;
-      items[i] = {rows.x(j, position), position};
-    }
-    sort_by_key(items.data(), items.data() + n, n);
-    for (Index i = 0, run = start; i < n; ++i) {
-      if (i > 0 && items[i - 1].key < items[i].key) run = start + i;
-      entries[start + i] = {items[i].id, run};
-    }
-  }
-}
-
 SortedColumns::SortedColumns(const NodeRows& rows, Index begin,
                              const Workers& workers)
     : begin_(begin),

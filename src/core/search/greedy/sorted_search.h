@@ -1,7 +1,6 @@
 // Search path 1: sort each column once, and partition it stably at each split.
 #pragma once
 
-#include <bitset>
 #include <cstddef>
 #include <vector>
 
@@ -75,14 +74,6 @@ class SortedColumns {
 
 // Writes the order of one column to `entries`.
 void sort_column(const NodeRows& rows, Index j, Entry* entries);
-
-using OpenBuckets = std::bitset<kBuckets>;
-
-// The same, but only open buckets are sorted. The rows of each stretch of other
-// buckets share a rank, so no cut parts them. `sizes` counts each one's rows.
-void sort_open_buckets(const NodeRows& rows, Index j, const Pack* packs,
-                       Index slot, const std::array<Index, kBuckets>& sizes,
-                       const OpenBuckets& open, Entry* entries);
 
 // One column of one node, as a sequence for the scan.
 class SortedRows {
