@@ -18,7 +18,7 @@ bool buckets_pay(const Settings& settings, const Table& table, Index rows,
   if (settings.buckets >= 0) return settings.buckets > 0;
   // A sort is repaid over the levels below it, so with few left it comes later.
   const Index levels_left = std::min<Index>(settings.max_depth - depth, 4);
-  if (rows < std::max<Index>(32, 16 * table.classes) << levels_left)
+  if (rows < std::max<Index>(64, 16 * table.classes) << levels_left)
     return false;
   // At the root the buckets are yet to be made.
   if (depth == 0 && rows < 4096) return false;
