@@ -70,6 +70,7 @@ articles:
     navbar: ~
     contents:
       - cartreg
+      - from-rpart
       - matches("accuracy")
       - decisions
       - editing
