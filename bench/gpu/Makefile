@@ -10,7 +10,7 @@ LEFT_OUT = linear_algebra linear_error linear_search loss_bound row_sums segment
 SOURCES = $(CORE)/leaf/leaf_model.cpp \
   $(filter-out $(addprefix %/,$(LEFT_OUT:=.cpp)),$(wildcard $(FOLDERS:%=$(CORE)/%/*.cpp)))
 OBJECTS = $(SOURCES:$(CORE)/%.cpp=$(BUILD)/%.o)
-COMPILE = mkdir -p $(@D) && $(CXX) -std=c++17 -pthread -I../../src -MMD $(CXXFLAGS) -c $< -o $@
+COMPILE = mkdir -p $(@D) && $(CXX) -std=c++17 -pthread -I../../src -MMD -MP $(CXXFLAGS) -c $< -o $@
 
 $(BUILD)/gpu-bench: $(BUILD)/main.o $(OBJECTS)
 	$(CXX) -pthread $(CXXFLAGS) $^ -ldl -o $@
