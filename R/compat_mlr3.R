@@ -68,10 +68,10 @@ learner_class <- function(type) {
             threads = self$param_set$values$threads %||% 1
           )
         }
-        list(
-          response = if (classes) as.character(ask()) else ask(),
-          prob = if (self$predict_type == "prob") ask(type = "prob")
-        )[c(TRUE, self$predict_type == "prob")]
+        c(
+          list(response = if (classes) as.character(ask()) else ask()),
+          if (self$predict_type == "prob") list(prob = ask(type = "prob"))
+        )
       }
     )
   )

@@ -40,7 +40,8 @@
 #' and [class_metrics()], take a parsnip fit or a fitted workflow in place of a
 #' tree. Give them raw rows, which pass through the workflow's recipe or formula
 #' first. The rules are in the columns and units that the recipe makes, and so
-#' are the scores if it transforms the response.
+#' are the scores if it transforms the response. If the rows have the workflow's
+#' column of case weights, the scores are weighted.
 #'
 #' `as_cart(workflow)` gives the tree together with its recipe, for [summary()],
 #' [coef()] and cartreg's own types of [predict()][predict.cart_regressor].
@@ -49,7 +50,7 @@
 #' rows that have been through the recipe already.
 #'
 #' A workflow with a postprocessor is an error, since its predictions are not
-#' the tree's.
+#' the tree's. So is passing rows through a recipe that drops or sorts them.
 #'
 #' @section Exporting a workflow:
 #' An export of the tree alone would apply its rules to raw columns. So if a

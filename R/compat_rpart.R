@@ -31,7 +31,7 @@
 #' The [pruning_path()] is found anew, and has no cross-validated errors. For
 #' classes it measures impurity, where rpart counts errors, so its `cp` is on
 #' another scale. [update()] grows a new tree with cartreg's own search, under
-#' rpart's limits on size.
+#' rpart's limits on size and with its priors and costs.
 #'
 #' @param model A tree from [rpart::rpart()]. Or a parsnip fit or a workflow
 #'   with the engine `"cartreg"`, whose tree is returned together with any
@@ -63,20 +63,23 @@ as_cart <- function(model, data = NULL) {
     call$data <- substitute(data)
   }
   given <- rpart_rows(model, data)
-  rows <- own_rows(rpart_root(model, call, given), given$data)
+  rows <- own_rows(rpart_root(model, call, data, given), given$data)
   fit <- rows$fit
   nodes <- rpart_nodes(model, fit)
   fit$tree <- nodes$tree
   fit$path <- NULL
   rows$leaf <- row_leaves(fit, rows)
   reached <- nodes$source[rows$leaf]
-  check_rpart_rows(model, rows, reached, given$at)
-  moved <- sum(reached != rpart_leaves(model, given$data))
+  moved <- reached != rpart_leaves(model, given$data)
+  check_rpart_rows(model, rows, reached, moved, given$at)
+  moved <- sum(moved)
   fit <- with_rpart_values(recount(fit, rows), model, nodes$source, rows)
   fit <- name_missing_sides(fit, seq_along(fit$tree$n))
   fit$settings$max_depth <- as.double(call$max_depth)
   fit$limits <- as_limits(if (call$cp > 0) "cp")
   fit$call <- without_data(call)
+  fit$call$priors <- fit$settings$priors
+  fit$call$costs <- fit$settings$costs
   fit$imported <- fit$edited <- TRUE
   if (moved > 0L || any(model$frame$nsurrogate > 0L)) {
     rlang::inform(
@@ -163,8 +166,8 @@ rpart_formula <- function(model) {
   call("~", response, Reduce(function(a, b) call("+", a, b), right))
 }
 
-# The `data` and `weights` that rpart was given, after any `subset`, and the
-# places `at` which it has the rows that rpart did not drop.
+# The `weights` that rpart was given, the rows that any `subset` `kept`, their
+# `data`, and the places `at` which that has the rows that rpart did not drop.
 rpart_rows <- function(model, data) {
   frame <- as_frame(data, "data")
   count <- length(model$where) + length(model$na.action)
@@ -192,10 +195,10 @@ rpart_rows <- function(model, data) {
         " cannot be found"
       )
     }
-    values[kept]
+    values
   }
   at <- setdiff(seq_len(count), model$na.action)
-  list(data = as.data.frame(data), weights = weights, at = at)
+  list(data = as.data.frame(data), weights = weights, kept = kept, at = at)
 }
 
 # The `count` rows that a `subset` picked, in rpart's order, or NULL. It may
@@ -215,21 +218,24 @@ rpart_subset <- function(model, data, frame, count) {
   if (length(kept) == count) kept
 }
 
-# A fit without splits, which has all else that rpart's call says.
-rpart_root <- function(model, call, given) {
+# A fit without splits, which has all else that rpart's call says. As in rpart,
+# a term such as scale(x) learns from all of `data`, whatever the subset.
+rpart_root <- function(model, call, data, given) {
   call$formula <- stats::as.formula(call$formula, environment(model$terms))
-  call$data <- given$data
+  call$data <- data
   call$weights <- given$weights
-  call$subset <- NULL
+  call$subset <- if (!is.null(call$subset)) given$kept
   call$max_depth <- 0
   eval(call)
 }
 
-# `reached` has each row's leaf as a row of rpart's `frame`.
-check_rpart_rows <- function(model, rows, reached, at) {
+# `reached` has each row's leaf as a row of rpart's `frame`, and `moved` says
+# whether rpart's predict() finds another.
+check_rpart_rows <- function(model, rows, reached, moved, at) {
   complete <- Reduce(`&`, lapply(rows$columns, is.finite), rows$used %||% TRUE)
-  # A few may differ, where rpart cut between the rounding errors of a term.
-  if (isTRUE(mean((reached[at] != model$where)[complete[at]]) > 0.1)) {
+  # Where rpart cut between rounding errors, its own predict() moves a few rows.
+  differ <- (reached[at] != model$where)[complete[at]]
+  if (isTRUE(mean(differ) > 0.1) || any(differ & moved[at][complete[at]])) {
     abort_not_rpart_rows("its rows reach other leaves")
   }
   weights <- case_weights(rows)[at] %||% length(at)

@@ -22,6 +22,11 @@ tree_of <- function(x) {
     )
   }
   fit <- tree_of(workflows::extract_fit_parsnip(x))
+  column <- x$pre$actions$case_weights$col
+  if (rlang::is_quosure(column) && rlang::quo_is_symbol(column)) {
+    role <- if (counts_by_weights(fit)) "counts" else "weights"
+    fit$sources[[role]] <- plain_term(rlang::as_name(column))
+  }
   blueprint <- workflows::extract_mold(x)$blueprint
   kind <- preprocessor_kind(fit, blueprint)
   fit$preprocessor <- if (!is.null(kind)) {
@@ -68,14 +73,16 @@ preprocessor_kind <- function(fit, blueprint) {
   if (!all(c(unlist(fit$terms$needs), fit$response$needs) %in% given)) "formula"
 }
 
-# A step that transforms a numeric response is often skipped on new rows, which
-# may lack it. To score them, their response must be on the tree's scale.
+# A step that transforms the response is often skipped on new rows, which may
+# lack it. To score them, their response must be on the tree's scale. Steps that
+# sample or order rows, or make up values, are for training only.
 scoring_recipe <- function(fit, recipe) {
+  by_row <- "^step_(arrange|filter|naomit|sample|shuffle|slice|impute_.*)$"
   for (i in seq_along(recipe$steps)) {
     step <- recipe$steps[[i]]
     transforms <- isTRUE(step$skip) &&
-      inherits(fit, "cart_regressor") &&
-      !inherits(step, "step_naomit") &&
+      !any(grepl(by_row, class(step))) &&
+      !"themis" %in% generics::required_pkgs(step) &&
       any(fit$response$needs %in% recipes::tidy(step)[["terms"]])
     if (transforms) {
       recipe$steps[[i]]$skip <- FALSE
@@ -111,11 +118,22 @@ preprocess <- function(fit, frame) {
   blueprint <- fit$preprocessor$blueprint
   check_columns(frame, names(blueprint$ptypes$predictors))
   observed <- all(names(blueprint$ptypes$outcomes) %in% names(frame$columns))
-  if (observed && fit$preprocessor$kind == "recipe") {
-    blueprint$recipe <- scoring_recipe(fit, blueprint$recipe)
+  recipe <- blueprint[["recipe"]]
+  sorts <- function(step) inherits(step, "step_arrange") && !step$skip
+  if (any(vapply(recipe$steps, sorts, NA))) {
+    abort(
+      "workflow",
+      "The recipe sorts new rows, so their predictions would be out of order. ",
+      "Give `skip = TRUE` to `step_arrange()`, and sort them first if need be."
+    )
   }
   data <- tidy_table(frame$columns, frame$rows)
   forged <- hardhat::forge(data, blueprint, outcomes = observed)
+  # The skipped steps may name predictors too, which must stay as they are.
+  blueprint$recipe <- if (observed) scoring_recipe(fit, recipe) else recipe
+  if (!identical(blueprint[["recipe"]], recipe)) {
+    forged$outcomes <- hardhat::forge(data, blueprint, outcomes = TRUE)$outcomes
+  }
   if (nrow(forged$predictors) != frame$rows) {
     abort(
       "workflow",
@@ -157,7 +175,10 @@ preprocessor_line <- function(fit) {
   }
 }
 
-#' @rawNamespace S3method(plot, model_fit, plot.workflow)
+# parsnip names a fit's class after its engine's. A workflow has no class of
+# ours, so one with another engine is passed on.
+#' @rawNamespace S3method(plot, "_cart_classifier", plot.workflow)
+#' @rawNamespace S3method(plot, "_cart_regressor", plot.workflow)
 #' @export
 plot.workflow <- function(x, ...) {
   if (holds_tree(x)) plot(tree_of(x), ...) else NextMethod()

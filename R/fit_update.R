@@ -73,10 +73,18 @@ with_former_event <- function(fit, old) {
 }
 
 call_of <- function(fit) {
+  if (!is.null(fit$preprocessor)) {
+    abort(
+      "workflow",
+      "`update()` would fit this tree without its workflow's ",
+      fit$preprocessor$kind, ". Change the workflow, and `fit()` that again."
+    )
+  }
   call <- fit$call %||%
     abort(
       "no_training",
-      "This fit was read from a file that does not say how it was made. Call `",
+      "This fit was read from a file or butchered, and does not say how it ",
+      "was made. Call `",
       fit_class(fit$settings), "()` again."
     )
   # A call that named no size once grew the tree in full, and must again.

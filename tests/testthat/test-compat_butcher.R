@@ -22,7 +22,11 @@ test_that("a butchered fit has no rows, and predicts and prints as before", {
       "butchered",
       class = "cartreg_no_training_error"
     )
-    expect_error(update(small), class = "cartreg_no_training_error")
+    expect_error(
+      update(small),
+      "butchered",
+      class = "cartreg_no_training_error"
+    )
   }
 })
 

@@ -209,6 +209,31 @@ test_that("terms, subsets, offsets, odd names and levels are followed", {
   expect_true(same_predictions(convert(old, cells), old, cells))
 })
 
+test_that("a term learns from the rows outside the subset too", {
+  set.seed(1)
+  d <- data.frame(x = rnorm(300), z = runif(300), w = runif(300))
+  d$y <- d$x + d$z + rnorm(300, sd = 0.3)
+  some <- sample(300, 240)
+  models <- list(
+    rpart::rpart(y ~ scale(x) + z, d, subset = some),
+    rpart::rpart(y ~ poly(x, 2) + z, d, subset = some, weights = w^2),
+    rpart::rpart(y ~ splines::ns(x, 3), d, subset = z > 0.1)
+  )
+  for (old in models) {
+    expect_true(same_predictions(convert(old, d), old, d))
+  }
+  expect_error(as_cart(models[[1]], d[some, ]), class = "cartreg_data_error")
+})
+
+test_that("update() keeps the priors and the loss matrix", {
+  d <- rpart::kyphosis
+  parms <- list(prior = c(0.6, 0.4), loss = matrix(c(0, 3, 1, 0), 2))
+  fit <- convert(rpart::rpart(Kyphosis ~ ., d, parms = parms), d)
+  expect_warning(again <- update(fit), class = "cartreg_edited_warning")
+  expect_equal(again$settings$priors, c(absent = 0.6, present = 0.4))
+  expect_equal(unname(again$settings$costs), parms$loss)
+})
+
 test_that("a tie between classes goes to rpart's choice", {
   d <- data.frame(x = 1:4, y = c(10, 9, 10, 9))
   d$y <- factor(d$y, c(10, 9, 8))

@@ -80,6 +80,9 @@ test_that("classes are scored through the recipe", {
     recipes::step_pca(recipes::all_predictors())
   flow <- fit_flow(steps, iris, "classification")
   predicted <- predict(flow, iris)$.pred_class
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  expect_no_error(plot(workflows::extract_fit_parsnip(flow)))
   expect_equal(
     class_metrics(flow, iris)$accuracy,
     mean(predicted == iris$Species)
@@ -95,12 +98,47 @@ test_that("classes are scored through the recipe", {
 test_that("a transformed response is scored on the tree's scale", {
   flows <- list(
     fit_flow(recipes::step_log(plain, Ozone, skip = TRUE)),
+    fit_flow(recipes::step_log(plain, Ozone, Temp, skip = TRUE)),
     fit_flow(log(Ozone) ~ sqrt(Wind) + Temp)
   )
   for (flow in flows) {
     expected <- predict(flow, air)$.pred
     expect_identical(predict(as_cart(flow), air[-1]), expected)
+    expect_identical(predict(as_cart(flow), air), expected)
     expect_equal(rmse(flow, air), root_mean_square(log(air$Ozone) - expected))
+  }
+})
+
+test_that("skipped steps recode classes, and make up no response", {
+  steps <- recipes::recipe(cyl ~ wt + hp, mtcars) |>
+    recipes::step_mutate(cyl = factor(ifelse(cyl == 4, 4, 8)), skip = TRUE) |>
+    recipes::step_arrange(cyl, skip = TRUE)
+  flow <- fit_flow(steps, mtcars, "classification")
+  right <- (predict(flow, mtcars)$.pred_class == "4") == (mtcars$cyl == 4)
+  expect_equal(class_metrics(flow, mtcars)$accuracy, mean(right))
+
+  steps <- recipes::recipe(Ozone ~ Wind, airquality) |>
+    recipes::step_impute_mean(Ozone, skip = TRUE) |>
+    recipes::step_normalize(Wind)
+  flow <- fit_flow(steps, airquality)
+  error <- airquality$Ozone - predict(flow, airquality)$.pred
+  expect_equal(rmse(flow, airquality), root_mean_square(na.omit(error)))
+})
+
+test_that("a workflow's case weights are found in new rows", {
+  w <- rep_len(c(1L, 5L, 2L), nrow(air))
+  model <- parsnip::decision_tree("regression", "cartreg", tree_depth = 2)
+  for (kind in c(hardhat::frequency_weights, hardhat::importance_weights)) {
+    d <- air
+    d$w <- kind(w)
+    steps <- recipes::step_normalize(recipes::recipe(Ozone ~ ., d), Wind)
+    flow <- workflows::add_case_weights(workflows::workflow(steps, model), w)
+    flow <- parsnip::fit(flow, d)
+    expected <- predict(flow, d)$.pred
+    squares <- (d$Ozone - expected)^2
+    expect_equal(rmse(flow, d), sqrt(weighted.mean(squares, w)))
+    expect_equal(rmse(flow, air), sqrt(mean(squares)))
+    expect_equal(predict(refit_tree(flow, d[order(d$Wind), ]), d), expected)
   }
 })
 
@@ -132,6 +170,11 @@ test_that("what cannot be followed is refused", {
     "116 rows",
     class = "cartreg_workflow_error"
   )
+  refused <- function(code, cause) {
+    expect_error(code, cause, class = "cartreg_workflow_error")
+  }
+  refused(rmse(fit_flow(recipes::step_arrange(plain, Wind)), air), "sorts")
+  refused(update(as_cart(scaled), . ~ ., data = air), "without its workflow")
   other <- parsnip::fit(parsnip::linear_reg(), Ozone ~ Wind, air)
   expect_error(tree_rules(other), class = "cartreg_argument_error")
   expect_error(
