@@ -97,8 +97,9 @@ class BucketFinder {
   }
 
   // Returns whether any of the values, at most `kRowsAtOnce`, is missing.
-  bool assign(const double* x, std::size_t n, std::uint16_t* cells, Pack* packs,
-              Index slot, const Kernels& kernels) const {
+  [[gnu::noinline]] bool assign(const double* x, std::size_t n,
+                                std::uint16_t* cells, Pack* packs, Index slot,
+                                const Kernels& kernels) const {
     kernels.find_cells(x, n, grid_, cells);
     const std::uint8_t* whole = whole_.data();
 #pragma GCC unroll 4

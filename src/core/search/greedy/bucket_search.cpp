@@ -71,6 +71,10 @@ class BucketSearch {
           loss_->scan(j, RefinedBins{histogram, column.atoms}, out);
         });
     split_search_.columns.clear();
+    // Many nodes may wait to be divided, and their sums could outweigh them.
+    if (node_.settings.max_leaves != kUnlimited &&
+        node_.n < 2048 * (1 + node_.table.classes / 2))
+      split_search_.open_node.known.reset();
   }
 
  private:
@@ -210,6 +214,7 @@ bool search_buckets(RowSource& source, Batch nodes, Extra extra,
     });
     if (sorts) {
       nodes[0].columns.clear();
+      nodes[0].open_node.known.reset();
       return false;
     }
     if (const auto asking = pending(); !asking.empty())

@@ -41,12 +41,12 @@ struct KnownSums {
 };
 
 MemoryRows::MemoryRows(const Sample& sample, const Settings& settings,
-                       Rows rows, Index begin, const Buckets* buckets,
-                       Packs packs, std::shared_ptr<SortedColumns> sorted,
+                       Rows rows, const Buckets* buckets, Packs packs,
+                       std::shared_ptr<SortedColumns> sorted,
                        Accelerator* accelerator, const Workers* workers)
     : settings_(settings),
       cases_(sample, std::move(rows), workers),
-      begin_(begin),
+
       buckets_(buckets),
       packs_(std::move(packs)),
       sorted_(std::move(sorted)),
@@ -76,8 +76,7 @@ void MemoryRows::order_by_response(const Workers& workers) {
 }
 
 OpenNode MemoryRows::root() {
-  return {begin_, begin_ + cases_.all().n, 0, {}, kNaN,
-          this,   std::move(sorted_)};
+  return {0, cases_.all().n, 0, {}, kNaN, this, std::move(sorted_)};
 }
 
 bool MemoryRows::suits_buckets(const OpenNode& open_node) const {
@@ -200,7 +199,7 @@ void MemoryRows::divide_sorted(const SplitSearch& node, bool goes_on,
   const Sides sides =
       open_node.sorted->sides(*node.choice, open_node.begin, open_node.size());
   if (goes_on) open_node.sorted->partition(open_node.begin, sides, workers);
-  const Index first = open_node.begin - begin_;
+  const Index first = open_node.begin;
   sides.partition(cases_.y.data() + first);
   sides.partition(cases_.row.data() + first);
   if (!cases_.w.empty()) sides.partition(cases_.w.data() + first);
@@ -273,12 +272,12 @@ std::unique_ptr<RowSource> MemoryStore::source(const Rows& rows, bool last,
   const bool reuse = last && &rows == &sample_.rows();
   if (buckets_) {
     return std::make_unique<MemoryRows>(
-        sample_, settings_, rows, 0, &*buckets_,
+        sample_, settings_, rows, &*buckets_,
         reuse ? std::move(packs_) : subset_packs(packs_, sample_.rows(), rows),
         nullptr, accelerator_.get(), &workers);
   }
   return std::make_unique<MemoryRows>(
-      sample_, settings_, rows, 0, nullptr, Packs(),
+      sample_, settings_, rows, nullptr, Packs(),
       reuse ? std::move(sorted_)
             : std::make_shared<SortedColumns>(*sorted_, sample_.rows(), rows));
 }

@@ -15,11 +15,11 @@ namespace cartreg {
 // node is a range. Threads may work on different nodes at once.
 class MemoryRows final : public LocalRows {
  public:
-  // The rows of the node that starts at `begin`. Without `buckets` they are
-  // searched by sorting, starting from `sorted` if that is given.
+  // Without `buckets` the rows are searched by sorting, starting from `sorted`
+  // if that is given. With them it needs `workers`.
   MemoryRows(const Sample& sample, const Settings& settings, Rows rows,
-             Index begin = 0, const Buckets* buckets = nullptr,
-             Packs packs = {}, std::shared_ptr<SortedColumns> sorted = {},
+             const Buckets* buckets = nullptr, Packs packs = {},
+             std::shared_ptr<SortedColumns> sorted = {},
              Accelerator* accelerator = nullptr,
              const Workers* workers = nullptr);
 
@@ -35,16 +35,15 @@ class MemoryRows final : public LocalRows {
   Rows take_rows() override { return std::move(cases_.row); }
 
   NodeRows rows(const OpenNode& open_node) const override {
-    return cases_.range(open_node.begin - begin_, open_node.end - begin_);
+    return cases_.range(open_node.begin, open_node.end);
   }
   bool suits_buckets(const OpenNode& open_node) const override;
   BucketedRows bucketed(const OpenNode& open_node) const override {
-    return {rows(open_node), *buckets_, packs_, open_node.begin - begin_,
-            kernels_};
+    return {rows(open_node), *buckets_, packs_, open_node.begin, kernels_};
   }
   const Buckets& buckets() const override { return *buckets_; }
   const Pack* packs(const OpenNode& open_node, Index pack) const override {
-    return packs_[pack].data() + (open_node.begin - begin_);
+    return packs_[pack].data() + open_node.begin;
   }
 
  private:
@@ -58,7 +57,7 @@ class MemoryRows final : public LocalRows {
 
   const Settings& settings_;
   Cases cases_;
-  Index begin_;
+
   const Buckets* buckets_;
   Packs packs_;
   std::shared_ptr<SortedColumns> sorted_;
