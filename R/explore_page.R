@@ -28,13 +28,20 @@ explorer_page <- function(
   own <- if (!is.null(data)) own_rows(fit, data)
   held <- if (!is.null(newdata)) read_rows(fit, newdata, weights, "report")
   look <- outcome_look(fit, palette, NULL)
+  notices <- c(
+    if (count > most) subtree_notice(count, leaves),
+    sprintf("%s, and so is the form.", preprocessor_line(fit))
+  )
+  averaged <- if (has_equations(fit$settings)) {
+    "A node shows the average of its rows. Each row's prediction takes terms."
+  }
   words <- list(
     title = paste(tree_title(fit), "tree for", one_line(value_name(fit))),
     response = one_line(value_name(fit)),
     unit = if (is.null(fit$counted)) "row" else "case",
     about = paste(header_lines(whole), collapse = "\n"),
-    shading = look$note,
-    notice = if (count > most) subtree_notice(count, leaves),
+    shading = paste(c(look$note, averaged), collapse = " "),
+    notice = if (length(notices) > 0L) paste(notices, collapse = " "),
     exposure = if (!is.null(fit$exposure)) one_line(fit$exposure$name),
     prunable = !is_solved(fit),
     least = least_reason(fit)

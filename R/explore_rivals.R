@@ -19,6 +19,11 @@ node_rivals <- function(node, fit, data, names) {
   loss <- found$left_loss + found$right_loss + found$penalty
   ranked <- order(!found$chosen, loss)
   best <- ranked[!duplicated(found$conditions$variable[ranked])]
+  if (is_guided(fit$settings)) {
+    # A guided tree may not split on a predictor under `monotone`.
+    name <- fit$predictors$name[found$conditions$variable[best]]
+    best <- best[!name %in% names(fit$settings$monotone)]
+  }
   best <- utils::head(best, 5L)
   best <- best[order(loss[best])]
   conditions <- lapply(found$conditions, `[`, best)

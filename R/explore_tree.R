@@ -23,6 +23,7 @@
 #'   threshold. The scores follow, and the page gives the R call for that tree.
 #'   The call names the fit and the data as you did. A tree that was refitted
 #'   under `monotone` can be pruned only in R, which solves its leaves again.
+#'   The training scores of a pruned guided classifier need `data`.
 #'
 #' With the focus on the tree, the arrow keys move between nodes, Enter opens or
 #' closes a branch, Delete snips or restores it, and `+`, `-` and `0` zoom. The

@@ -7,7 +7,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { chromium } from "playwright-core";
 
 /**
- * @import { Page } from "playwright-core"
+ * @import { CDPSession, Page } from "playwright-core"
  * @typedef {[action: string, ...arguments: never[]]} Step
  * @typedef {{ url: string, width: number, height: number, steps: Step[] }} Visit
  */
@@ -15,8 +15,9 @@ import { chromium } from "playwright-core";
 /**
  * What a step may do. Whatever it returns is a result.
  * @param {Page} page
+ * @param {CDPSession} session
  */
-const actions = (page) => ({
+const actions = (page, session) => ({
   /** @type {(selector: string) => Promise<void>} */
   click: (selector) => page.locator(selector).first().click(),
 
@@ -86,6 +87,20 @@ const actions = (page) => ({
       });
     }, rows),
 
+  /** The CPU milliseconds that the page's thread has had, after a frame. */
+  async cpu() {
+    await page.evaluate(
+      () =>
+        new Promise((done) => requestAnimationFrame(() => setTimeout(done))),
+    );
+
+    const { metrics } = await session.send("Performance.getMetrics");
+
+    return (
+      1000 * (metrics.find(({ name }) => name === "ThreadTime")?.value ?? NaN)
+    );
+  },
+
   /** @type {(code: string) => Promise<unknown>} */
   evaluate: (code) => page.evaluate(code),
 
@@ -109,6 +124,8 @@ const visits = JSON.parse(readFileSync(process.argv[2], "utf8"));
 const reports = [];
 try {
   const page = await browser.newPage({ hasTouch: visits[0].width < 500 });
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
   /** @type {{ results: unknown[], errors: string[], requests: string[] }} */
   let report = { results: [], errors: [], requests: [] };
   page.on("pageerror", (error) => report.errors.push(String(error.stack)));
@@ -119,7 +136,7 @@ try {
     await page.setViewportSize({ width, height });
     await page.goto(url);
     /** @type {Record<string, (...given: never[]) => Promise<unknown>>} */
-    const act = actions(page);
+    const act = actions(page, session);
     for (const [action, ...given] of steps) {
       const result = await act[action](...given).catch((error) => {
         throw new Error([url, ...report.errors, error.message].join("\n"));

@@ -1,3 +1,5 @@
+# nolint start: object_usage_linter. It does not see the helpers.
+
 # A fit of every kind, each with its training rows, held-out rows and awkward
 # rows. The tables are those of the package's other tests.
 
@@ -27,7 +29,12 @@ number_cases <- function() {
     median = fit(criterion = "absolute_error", max_depth = 4),
     gamma = fit(criterion = "gamma", max_depth = 4),
     monotone = fit(monotone = c(wait = -1, select = 1), max_depth = 5),
-    edited = set_split(fit(max_depth = 3), data, 1, "wait < 8")
+    edited = set_split(fit(max_depth = 3), data, 1, "wait < 8"),
+    refitted = refit_tree(
+      cart_regressor(y ~ ., data[1:60, ], max_depth = 4),
+      data
+    ),
+    guided = fit(search = "guided")
   )
   fit_cases(fits, data, export_table(40, fresh = TRUE))
 }
@@ -56,12 +63,11 @@ link_cases <- function() {
     event = plain("logit"),
     decided = plain("logit", costs = costs, priors = priors)
   )
-  if (is_guided(page_fit("identity")$settings)) {
-    links <- stats::setNames(nm = names(page_calls))
-    fits <- c(fits, guided = lapply(links, page_fit, rows = data))
-    fits$guided.decided <-
-      set_decision(fits$guided.logit, costs = costs, priors = priors)
-  }
+
+  links <- stats::setNames(nm = names(page_calls))
+  fits <- c(fits, guided = lapply(links, page_fit, rows = data))
+  fits$guided.decided <-
+    set_decision(fits$guided.logit, costs = costs, priors = priors)
   fit_cases(fits, data, rows[-(1:1000), ], odd_page_rows())
 }
 
@@ -90,3 +96,5 @@ expect_quiet <- function(report) {
 }
 
 numbers <- function(x) as.double(unlist(x))
+
+# nolint end

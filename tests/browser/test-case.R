@@ -1,3 +1,5 @@
+# nolint start: object_usage_linter. It does not see the helpers.
+
 # A column as a reader would enter it.
 typed <- function(x) {
   text <- if (inherits(x, "POSIXct")) {
@@ -110,3 +112,5 @@ test_that("the form lights the path, and refuses what it cannot read", {
     list(c("node-1", "node-5", "node-6"), "10", NULL, "true")
   )
 })
+
+# nolint end

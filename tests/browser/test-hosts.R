@@ -54,6 +54,7 @@ test_that("widgets keep text too, and two in a document keep apart", {
 
 test_that("Shiny shows the page, and replaces it", {
   ui <- shiny::fluidPage(
+    shiny::tags$head(shiny::tags$link(rel = "icon", href = "data:,")),
     shiny::numericInput("depth", "Depth", 1),
     explore_tree_output("tree")
   )

@@ -1,3 +1,5 @@
+# nolint start: object_usage_linter. It does not see the helpers.
+
 results_of <- function(path, steps, ...) {
   report <- drive(list(visit(path, steps, ...)))[[1]]
   expect_quiet(report)
@@ -157,3 +159,5 @@ test_that("a phone needs no sideways scrolling, and paper gets every rule", {
     expect_equal(numbers(results[[6]]), tree_rules(case$fit)$leaf)
   }
 })
+
+# nolint end

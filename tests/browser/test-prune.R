@@ -1,3 +1,5 @@
+# nolint start: object_usage_linter. It does not see the helpers.
+
 # The scores of the page's table for one set of rows, by R's own functions.
 scores_in_r <- function(fit, rows, data) {
   if (inherits(fit, "cart_classifier")) {
@@ -99,3 +101,5 @@ test_that("a page with a subtree says so, and its call starts from the fit", {
   expect_scores(case, results)
   expect_match(results[[5]][[1]], "holds its best subtree of (9|10),")
 })
+
+# nolint end

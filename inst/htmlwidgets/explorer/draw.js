@@ -50,8 +50,10 @@ export class Painter {
     this.headHeight = wraps ? 45 : 31;
     this.levelHeight = this.boxHeight + this.headHeight + 33;
     this.pen = document.createElement("canvas").getContext("2d");
-    /** @type {Map<string, number>} */
-    this.letters = new Map();
+    /** @type {Record<string, Map<string, number>>} By font. */
+    this.letters = {};
+    /** @type {{ stage: number, text: string, parts: ReturnType<Painter["compose"]> }[]} */
+    this.described = new Array(state.parent.length);
   }
 
   /**
@@ -61,13 +63,14 @@ export class Painter {
    * @param {keyof FONTS} font
    */
   measure(text, font) {
+    const widths = (this.letters[font] ??= new Map());
     let total = 0;
     for (const letter of text) {
-      let width = this.letters.get(font + letter);
+      let width = widths.get(letter);
       if (width === undefined && this.pen) {
         this.pen.font = FONTS[font];
         width = this.pen.measureText(letter).width;
-        this.letters.set(font + letter, width);
+        widths.set(letter, width);
       }
       total += width ?? 8;
     }
@@ -77,9 +80,20 @@ export class Painter {
   /**
    * The words of a node, and the widths of its parts.
    * @param {number} node
-   * @param {boolean} open
    */
-  describe(node, open) {
+  describe(node) {
+    const { state } = this;
+    const stage = Number(state.splitsOnPath(node)) + Number(state.splits(node));
+    const text = nodeText(state, node);
+    const known = this.described[node];
+    if (known?.stage === stage && known.text === text) return known.parts;
+    const parts = this.compose(node);
+    this.described[node] = { stage, text, parts };
+    return parts;
+  }
+
+  /** @param {number} node */
+  compose(node) {
     const { state } = this;
     const { nodes, predictors, classes, guided, sets } = state.page;
     const splits = state.splits(node);
@@ -95,13 +109,10 @@ export class Painter {
       .filter(Boolean)
       .map((x) => shorten(x, 30));
     let foot = state.splitsOnPath(node) ? "snipped" : "";
-    if (splits) {
-      const name = shorten(predictors[nodes.variable[node]].name, 20);
-      foot = `${name} ${open ? "\u25be" : "\u25b8"}`;
-    }
+    if (splits) foot = shorten(predictors[nodes.variable[node]].name, 20);
     const texts = details.map((text) => this.measure(text, "small"));
     const box = Math.max(this.measure(value, "value"), ...texts, 34) + 16;
-    const pill = foot ? this.measure(foot, "name") + 18 : 0;
+    const pill = foot ? this.measure(foot, "name") + (splits ? 31 : 18) : 0;
     const labels = branch.map((text) => this.measure(text, "branch"));
     const width = Math.max(box, pill, ...labels);
     return { value, details, branch, foot, box, pill, width };
@@ -134,10 +145,7 @@ export class Painter {
   node(node, x, { open, marks, words }) {
     const { state, boxHeight } = this;
     const { nodes, classes } = state.page;
-    const { value, details, branch, foot, box, pill } = this.describe(
-      node,
-      open,
-    );
+    const { value, details, branch, foot, box, pill } = this.describe(node);
     const splits = state.splits(node);
     const fill = nodes.fill[node];
     const group = svg(
@@ -170,6 +178,15 @@ export class Painter {
     const facts = [nodes.condition[node], nodeText(state, node), ...details];
     group.append(
       svg("title", {}, [`Node ${node + 1}`, ...facts].join("\n")),
+      // The line gives way to the label.
+      svg("rect", {
+        class: "gap",
+        x: -4,
+        y: -7 - 14 * branch.length,
+        width: 8,
+        height: branch.length && 14 * branch.length + 3,
+        fill: "#fff",
+      }),
       ...branch.map((text, k) =>
         write("branch", 14 * (k + 1 - branch.length) - 9, text),
       ),
@@ -185,13 +202,14 @@ export class Painter {
       left += width;
     });
     if (foot) {
+      const arrow = open ? "\u25be" : "\u25b8";
       const place = { x: -pill / 2, y: boxHeight + 3, width: pill, height: 22 };
       group.append(
         svg(
           "g",
           { class: open || !splits ? "pill" : "pill closed" },
           svg("rect", { ...place, rx: 11 }),
-          write("name", boxHeight + 18.5, foot),
+          write("name", boxHeight + 18.5, splits ? `${foot} ${arrow}` : foot),
         ),
       );
     }

@@ -55,7 +55,8 @@ export function nodePanel(state) {
       html(
         "p",
         { class: "outcome" },
-        page.equations || page.guided ? "On average, " : "",
+        (page.equations || page.guided) &&
+          (page.classes ? "As a whole, " : "On average, "),
         `${page.response} = `,
         value,
       ),
@@ -136,7 +137,7 @@ function nodeTable(state, set, node) {
  * @returns {Child[]}
  */
 function rivalParts(state, node) {
-  const { rivals: all, names, nodes, sets } = state.page;
+  const { rivals: all, names, nodes, sets, guided } = state.page;
   if (!all || sets[0].n[node] < 2) return [];
   const title = html("h3", {}, "Rival splits");
   const rivals = all[node];
@@ -170,7 +171,10 @@ function rivalParts(state, node) {
   );
   return [
     title,
-    note("The share of this node's loss that each split would remove."),
+    note(
+      "The share of this node's loss that each split would remove" +
+        (guided ? ", leaving all terms aside." : "."),
+    ),
     html("ol", { id: "rivals" }, ...items),
   ];
 }

@@ -51,7 +51,7 @@ export function termsPanel({ classes }, { link, legend, curves }) {
       {},
       html("h3", {}, curve.name, curve.typical && ` (${curve.typical})`),
       note(curve.text.join(", ")),
-      picture(curve),
+      curve.effect.flat().some((y) => y !== 0) && picture(curve),
     ),
   );
   const element = html(

@@ -21,9 +21,11 @@ export function sumOf(x) {
 export function confusion(state, { cells, labels = [] }, leaves) {
   const matrix = labels.map(() => labels.map(() => 0));
   const event = state.page.classes?.decision?.event ?? 0;
-  const wanted = new Set(leaves);
-  cells?.node.forEach((node, cell) => {
-    if (!wanted.has(node)) return;
+  if (!cells) return matrix;
+  const wanted = new Uint8Array(state.parent.length);
+  for (const leaf of leaves) wanted[leaf] = 1;
+  cells.node.forEach((node, cell) => {
+    if (!wanted[node]) return;
     let predicted = cells.decided[cell];
     if (cells.passed && state.threshold !== null)
       predicted = cells.passed[cell] > state.threshold ? event : 1 - event;
@@ -72,6 +74,9 @@ export function scoreLeaves(state, set, leaves) {
 export function scoreFigure(kind, value) {
   if (kind === "accuracy" || kind === "explained")
     return figure(value, percentText(value));
-  const fixed = kind === "rsq" && Number.isFinite(value);
-  return figure(value, fixed ? value.toFixed(3) : numberText(value, 3));
+  if (!(Math.abs(value) < 100)) return figure(value, numberText(value, 3));
+  return figure(
+    value,
+    kind === "rsq" ? value.toFixed(3) : value.toPrecision(3),
+  );
 }

@@ -125,9 +125,9 @@ export class State {
 
   /** The R code that gives the tree and the decision as they now stand. */
   call() {
-    const { names, classes, notice } = this.page;
+    const { names, classes } = this.page;
     const steps = [names.fit];
-    if (this.size < this.fullSize || notice)
+    if (this.size < this.fullSize || names.tree !== names.fit)
       steps.push(`prune_tree(leaves = ${this.size}${names.pruning})`);
     // Pruning numbers the nodes afresh.
     const kept = new Set(this.branch());

@@ -8,8 +8,8 @@
  * @property {string} response What the nodes predict.
  * @property {string} unit "row" or "case".
  * @property {string} about The header of print().
- * @property {?string} shading What the colours of the nodes mean.
- * @property {?string} notice Says that the page holds only a subtree.
+ * @property {string} shading What the colours of the nodes mean.
+ * @property {?string} notice What a reader must know before all else.
  * @property {?string} exposure Its name.
  * @property {boolean} prunable
  * @property {number} least No smaller contribution counts as a reason.

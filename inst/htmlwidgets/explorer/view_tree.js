@@ -43,8 +43,7 @@ export class TreeView {
     this.lit = new Set();
     /** @type {Set<number>} */
     this.found = new Set();
-    /** @type {Map<string, number>} */
-    this.widths = new Map();
+
     this.layout = { x: new Map([[0, 0]]), left: 0, right: 0 };
     this.bottom = 0;
     this.focus = 0;
@@ -61,12 +60,11 @@ export class TreeView {
     const { state, painter } = this;
     this.drawn = state.branch(0, (node) => this.isOpen(node));
     const { right } = state.page.nodes;
-    this.layout = placeNodes(this.drawn, right, (node) => {
-      const key = `${node} ${state.splits(node)} ${state.splitsOnPath(node)}`;
-      const width = this.widths.get(key) ?? painter.describe(node, false).width;
-      this.widths.set(key, width);
-      return width;
-    });
+    this.layout = placeNodes(
+      this.drawn,
+      right,
+      (at) => painter.describe(at).width,
+    );
     const depth = Math.max(...new Set(this.drawn.map((at) => state.depth[at])));
     this.bottom = depth * painter.levelHeight + painter.boxHeight + 26;
   }
@@ -78,11 +76,14 @@ export class TreeView {
     return Math.min(across, (view.height - 2 * MARGIN) / this.bottom, 1.2);
   }
 
-  fit(least = 0.02) {
+  fit(least = 0.05) {
     const { view, layout } = this;
     const fitting = this.fittingScale();
     view.scale = Math.max(fitting, least);
-    const middle = fitting < least ? 0 : (layout.left + layout.right) / 2;
+    const middle =
+      fitting < least
+        ? (layout.x.get(this.state.selected) ?? 0)
+        : (layout.left + layout.right) / 2;
     view.x = view.width / 2 - middle * view.scale;
     view.y = MARGIN;
     view.automatic = true;
@@ -94,7 +95,7 @@ export class TreeView {
     const { rank } = state.page.nodes;
     const splits = state.branch().filter((node) => state.splits(node));
     state.open = new Set([0]);
-    for (const node of splits.sort((a, b) => rank[a] - rank[b]).slice(1, 200)) {
+    for (const node of splits.sort((a, b) => rank[a] - rank[b]).slice(1, 80)) {
       if (!state.open.has(state.parent[node])) continue;
       state.open.add(node);
       this.place();
@@ -132,7 +133,7 @@ export class TreeView {
       if (view.scale < 0.3 && focus !== this.focus) view.scale = LEGIBLE;
       const top = state.depth[focus] * painter.levelHeight;
       const below = this.isOpen(focus) ? painter.levelHeight : 0;
-      const half = painter.describe(focus, false).width / 2 + 8;
+      const half = painter.describe(focus).width / 2 + 8;
       const bottom = top + below + painter.boxHeight + 30;
       view.reveal(
         x - half,
@@ -228,7 +229,8 @@ export class TreeView {
     const action = actions[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
-    if (state.tab === "case") state.tab = "node";
+    // The form lights its own path, so a move must leave it.
+    if (state.tab === "case" && !"+=-0".includes(event.key)) state.tab = "node";
     action();
   }
 }

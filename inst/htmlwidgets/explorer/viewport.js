@@ -89,7 +89,7 @@ export class Viewport {
 
   /** @param {number} factor */
   zoom(factor, about = { x: this.width / 2, y: this.height / 2 }) {
-    const scale = clamp(this.scale * factor, Math.min(this.scale, 0.05), 3);
+    const scale = clamp(this.scale * factor, 0.05, 3);
     const growth = scale / this.scale - 1;
     this.scale = scale;
     this.pan((this.x - about.x) * growth, (this.y - about.y) * growth);
