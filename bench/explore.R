@@ -43,7 +43,7 @@ actions <- list(
   restore = key("Delete"),
   `open all` = click("open-all"),
   `select, all open` = key("ArrowDown"),
-  `fit all` = click("fit")
+  `zoom to fit` = click("fit")
 )
 
 # Times are the CPU time of the page's thread, up to the frame that follows.
