@@ -128,7 +128,9 @@ shared_connections <- new.env()
 
 # A connection that lasts until `frame` ends. Skips the test if the engine is
 # not at hand, except beside .ci/with-databases, where that is a failure.
+# Tests on databases are too long for CRAN.
 local_database <- function(name, frame = parent.frame()) {
+  testthat::skip_on_cran()
   engine <- test_engines[[name]]
   # Loading a driver asks the system for its time zone, which can warn.
   withr::local_envvar(TZ = "UTC")
@@ -154,9 +156,6 @@ local_database <- function(name, frame = parent.frame()) {
 test_on_databases <- function(description, check, on = names(test_engines)) {
   for (name in on) {
     testthat::test_that(paste(description, "on", name), {
-      if (name != "SQLite") {
-        testthat::skip_on_cran()
-      }
       con <- local_database(name)
       check(con)
     })
