@@ -50,7 +50,6 @@ other_ways <- c(
   priors = "It is for `cart_classifier()`.",
   class_weights = "It is for `cart_classifier()`.",
   leaf = "It is for `cart_regressor()`: a classifier's leaves hold shares.",
-  search = "It is for `cart_regressor()`: a classifier's search is greedy.",
   exposure = "It is for `cart_regressor()`. Use `weights`, or a predictor."
 )
 

@@ -51,7 +51,8 @@ number_tables <- function() {
 }
 
 class_table <- function(name, response, drop = NULL, package = "modeldata") {
-  sampled(data_set(name, package, response, drop, factor))
+  unordered <- function(x) factor(x, ordered = FALSE)
+  sampled(data_set(name, package, response, drop, unordered))
 }
 
 class_tables <- function() {
@@ -63,6 +64,16 @@ class_tables <- function() {
     cells = class_table("cells", "class", "case"),
     wa_churn = class_table("wa_churn", "churn"),
     hpc_data = class_table("hpc_data", "class")
+  )
+}
+
+# These were chosen only once the method was settled.
+untuned_tables <- function() {
+  list(
+    taxi = class_table("taxi", "tip"),
+    stackoverflow = class_table("stackoverflow", "Remote"),
+    cat_adoption = class_table("cat_adoption", "event", "time"),
+    `diamonds, cut` = class_table("diamonds", "cut", package = "ggplot2")
   )
 }
 
@@ -335,6 +346,7 @@ longer <- list(`100 terms` = with_guided(max_terms = 100))
 parts <- list(
   numbers = function(n) compare(append(models, longer, 2), number_tables(), n),
   classes = function(n) compare(models, class_tables(), n),
+  untuned = function(n) compare(models, untuned_tables(), n),
   claims = function(n) compare(models[c(3, 2, 4)], claim_tables(), n, TRUE),
   time = function(n) {
     sized <- lapply(c(1e3, 1e4, 1e5), friedman, columns = 20)

@@ -22,7 +22,8 @@ constexpr double kRidge = 0.2;
 // What the best of many useless terms gains by chance, as a share of the noise
 // that the real responses bring to the targets.
 constexpr double kChanceGain = 8;
-constexpr Index kRounds = 14;
+constexpr Index kRounds = 20;
+constexpr Index kMostIdle = 4;  // rounds in a row that gain nothing
 constexpr Index kRoundsToFill = 9;
 constexpr Index kLateStart = 3;  // rounds before the second student may split
 constexpr Index kFewestColumns = 40;
@@ -35,6 +36,9 @@ constexpr Index kPageLeaves = 16;
 
 Budget budget_of(const Student& student, const TeacherSummary& teacher) {
   const double own = teacher.own_share * student.data.real_share;
+  // A teacher that is barely believed may have found only chance.
+  const double penalty = std::max(kPenalty + kChanceGain * own * own,
+                                  kChanceGain / teacher.evidence);
   const Settings& settings = student.settings;
   const bool one_page = settings.max_terms <= kPageTerms &&
                         settings.max_leaves <= kPageLeaves &&
@@ -44,8 +48,8 @@ Budget budget_of(const Student& student, const TeacherSummary& teacher) {
   const double leaves = std::exp2(std::min<Index>(settings.max_depth, 20));
   return {std::min(settings.max_terms, real),
           std::min({settings.max_leaves, real, static_cast<Index>(leaves)}),
-          one_page ? kPageLines : kUnlimited,
-          (kPenalty + kChanceGain * own * own) * teacher.noise};
+          one_page ? lines_left(student.data.likelihood.link) : kUnlimited,
+          penalty * teacher.noise};
 }
 
 // Returns its loss with the penalty for its size.
@@ -60,6 +64,8 @@ double grow_student(Student& student, const TeacherSummary& teacher,
   TriedSplits tried;
   double price = budget.penalty;
   student.update();
+  double loss = student.loss();
+  Index idle = 0;
   for (Index round = 0; round < kRounds; ++round) {
     if (!student.fixed_splits) move_cuts(student, budget.penalty);
     if (!student.fixed_splits && round >= first_split && round + 1 < kRounds &&
@@ -71,9 +77,11 @@ double grow_student(Student& student, const TeacherSummary& teacher,
     selection.add_best(new_terms, budget);
     price = selection.trim(budget);
     selection.commit();
+    const double before = std::exchange(loss, student.loss());
+    idle = before - loss > budget.penalty / 10 ? 0 : idle + 1;
+    if (idle >= kMostIdle && round > first_split + kMostIdle) break;
   }
-  return student.loss() +
-         budget.penalty * static_cast<double>(student.terms.size());
+  return loss + budget.penalty * static_cast<double>(student.terms.size());
 }
 
 // The working responses of the teachers that each left out one fold.

@@ -104,8 +104,13 @@ std::size_t best_cut(const DistillationData& data, const Sorted& sorted) {
   return best;
 }
 
-// The number of fewest digits with lower <= result < upper.
+// The number of fewest digits with lower <= result < upper. A time is a whole
+// day, hour or minute if it can be.
 double roundest(double lower, double upper, Scale scale) {
+  for (const double step : {86400.0, 3600.0, 60.0}) {
+    const double cut = std::ceil(lower / step) * step;
+    if (is_time(lower, scale) && cut < upper) return cut;
+  }
   return cut_point(lower, upper, scale, -22);
 }
 
@@ -162,8 +167,10 @@ void bin_numbers(const DistillationData& data, BinnedColumn& column) {
   const double high = sorted[n - 1 - n / 100].first;
   const double middle = high > low ? high - low : range;
   const auto round_up = [&](double value) {
-    const bool exact = column.scale == Scale::kWhole || !(middle > 0);
-    return exact ? value : roundest(value, value + middle / 50, column.scale);
+    if (column.scale == Scale::kWhole && !is_time(value, column.scale))
+      return std::ceil(value);
+    return !(middle > 0) ? value
+                         : roundest(value, value + middle / 50, column.scale);
   };
   const double reach = kStrayRanges * middle;
   const double lowest = 0 - round_up(-std::max(sorted[0].first, low - reach));

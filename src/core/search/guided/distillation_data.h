@@ -24,6 +24,11 @@ inline constexpr Index kRareBin = 62;  // of the levels beyond the commonest
 inline bool holds(BinSet set, Index bin) { return ((set >> bin) & 1) != 0; }
 inline BinSet only(Index bin) { return BinSet{1} << bin; }
 
+// Of the whole scales, only seconds since 1970 are this large.
+inline bool is_time(double x, Scale scale) {
+  return scale == Scale::kWhole && std::abs(x) > 1e6;
+}
+
 // One column. Numbers are in bins of about equal size with round edges, and
 // levels have a bin each, from the commonest.
 struct BinnedColumn : Column {

@@ -8,21 +8,26 @@ namespace cartreg {
 namespace {
 
 inline constexpr Index kPageColumns = 80;
-inline constexpr Index kHangingIndent = 4;
-inline constexpr Index kTableIndent = 24;
+inline constexpr Index kHangingIndent = 2;
+inline constexpr Index kWidestName = 26;
 // With more predictors than this, the shared terms may run on.
 inline constexpr Index kMostInTable = 20;
 
-// Lines that break between pieces, and within one only if it is too wide.
+// Lines that break between pieces, and within a long one, which lists levels.
 struct Paragraph {
   void add(Index width) {
-    const Index room = kPageColumns - indent;
-    if (used > 0 && used + 1 + width > kPageColumns && width <= room) {
-      ++lines;
-      used = indent - 1;
+    constexpr Index kLongPiece = 50;
+    for (Index parts = width > kLongPiece ? width / 20 : 1; parts > 0;
+         --parts) {
+      const Index part = width / parts;
+      width -= part;
+      if (used + part > kPageColumns) {
+        ++lines;
+        used = indent;
+      }
+      used += part;
     }
-    // A break within a piece wastes about half a label.
-    for (used += width + 1; used > kPageColumns + 1; used -= room - 8) ++lines;
+    ++used;
   }
 
   Index indent;
@@ -52,6 +57,7 @@ Index label_width(const Student& student, Index column, std::size_t label) {
 Index place_width(const Student& student, Index column, double x) {
   if (student.data.columns[column].scale != Scale::kWhole)
     return number_width(x);
+  if (is_time(x, Scale::kWhole)) return 23;
   return label_width(student, column,
                      static_cast<std::size_t>(std::clamp(x, 1.0, 1e6)));
 }
@@ -112,13 +118,15 @@ Index node_lines(const Student& student, Index node,
   text.add(head_width(student, node));
   text.add(amount_width(student, 0.1) + 1);
   Index last = kUnlimited;
+  bool divided = false;
   for (const NodeTerm& term : terms) {
+    divided |= student.branches[term.node].parent == node;
     if (term.node != node || term.constant) continue;
     text.add(term_width(student, term) +
              (term.column != last ? name_width(student, term) : 0));
     last = term.column;
   }
-  text.add(7 + number_width(branch.real));
+  if (!divided) text.add(7 + number_width(branch.real));
   return text.lines;
 }
 
@@ -139,7 +147,13 @@ Index page_lines(const Student& student, std::vector<NodeTerm> terms) {
       terms.begin(), terms.end(),
       [&](const auto& a, const auto& b) { return key(a) < key(b); });
   const bool runs_on = student.data.width() > kMostInTable;
-  Paragraph shared{runs_on ? 0 : kTableIndent, 0, runs_on ? 1U : 0U};
+  Index indent = 0;
+  for (const NodeTerm& term : terms) {
+    if (term.node == 0 && !term.constant)
+      indent = std::max(indent,
+                        std::min(name_width(student, term) + 1, kWidestName));
+  }
+  Paragraph shared{kHangingIndent, 0, runs_on ? 1U : 0U};
   Index last = kUnlimited;
   Index lines = 0;
   for (const NodeTerm& term : terms) {
@@ -151,8 +165,7 @@ Index page_lines(const Student& student, std::vector<NodeTerm> terms) {
     } else if (!term.constant && term.node == 0) {
       const Index name = term.column != last ? name_width(student, term) : 0;
       if (name > 0 && !runs_on)
-        shared = {kTableIndent, std::max(name, kTableIndent - 4),
-                  shared.lines + 1};
+        shared = {indent, std::max(name, indent), shared.lines + 1};
       shared.add(term_width(student, term) + (runs_on ? name : 0));
       last = term.column;
     }

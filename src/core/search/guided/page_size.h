@@ -9,7 +9,7 @@
 namespace cartreg {
 
 // The lines of a page of 66 that its header and legend leave.
-inline constexpr Index kPageLines = 55;
+inline Index lines_left(Link link) { return link == Link::kIdentity ? 57 : 54; }
 
 // The characters of a term with its predictor's name, or for a constant those
 // of the two lines of its split.

@@ -11,9 +11,10 @@ namespace cartreg {
 namespace {
 
 constexpr Index kMostPaired = 14;  // columns
-constexpr double kStepShare =
-    0.5;  // of its own step's gain that a split counts
-constexpr double kThirdShare = 0.5;  // of its third-best column's gain
+// A split counts the gains in its two best columns, and these shares of its own
+// step's gain and of its third-best column's.
+constexpr double kStepShare = 0.5;
+constexpr double kThirdShare = 0.5;
 
 inline constexpr Index kCoarse = 8;
 using Margin = std::array<Pair, kCoarse>;

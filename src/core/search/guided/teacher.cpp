@@ -26,6 +26,9 @@ constexpr double kHalfEvidence = 400;
 constexpr double kLeastRealWeight = 0.2;  // as a share of all the weight
 // The teacher must gain this many times the noise to be believed.
 constexpr double kLeastEvidence = 4;
+// With less noise than this share of their variance, the real responses are
+// better than any teacher, and the student learns from them alone.
+constexpr double kNoNoise = 1e-3;
 
 constexpr Index kShallow = 4;
 constexpr Index kDeep = 6;
@@ -387,7 +390,10 @@ void relabel(DistillationData& data, const TeacherSummary& teacher) {
   for (std::size_t at = 0; at < teacher.responses.size(); ++at)
     data.targets[at] +=
         teacher.own_share * (teacher.responses[at] - data.targets[at]);
-  const double share = std::max(totals[0] / both(totals), kLeastRealWeight);
+  const double share =
+      teacher.own_share == 1
+          ? 1 - 1e-9
+          : std::max(totals[0] / both(totals), kLeastRealWeight);
   data.real_share = share;
   for (Index i = 0; i < data.size(); ++i)
     data.w[i] *= i < data.real ? share : (1 - share) * totals[0] / totals[1];
@@ -429,7 +435,11 @@ TeacherSummary label_by_teacher(DistillationData& data, const Workers& all) {
   }
   const double evidence = (constant.loss - least) / teacher.noise;
   if (evidence < kLeastEvidence) return teacher;
-  teacher.own_share = kOwnShare * evidence / (evidence + kHalfEvidence);
+  teacher.evidence = evidence;
+  const bool exact = data.likelihood.link == Link::kIdentity &&
+                     teacher.noise < kNoNoise * constant.noise;
+  teacher.own_share =
+      exact ? 1 : kOwnShare * evidence / (evidence + kHalfEvidence);
 
   for (const auto& kind : kinds) {
     for (const Booster& booster : kind) {

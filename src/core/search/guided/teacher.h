@@ -10,12 +10,14 @@ namespace cartreg {
 struct TeacherSummary {
   // What a useless term gains by chance, as the held-out rows show it.
   double noise = 0;
+
   std::vector<double> relevance;  // by column
   // Each row's scores by a teacher that never saw one fold. Real row i is in
   // fold i % size. There are none if the teacher found nothing.
   std::vector<std::vector<double>> fold_scores = {};
   std::vector<double> responses = {};  // the real rows' own targets
-  double own_share = 0;                // of those, in their new targets
+  double evidence = 0;   // what it gains on held-out rows, over the noise
+  double own_share = 0;  // of the responses, in the real rows' targets
 };
 
 // Adds synthetic rows, and gives all the rows the teacher's targets.

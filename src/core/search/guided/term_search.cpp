@@ -88,6 +88,7 @@ class NumberSearch {
     const double present =
         dropped != nullptr ? gain(shape_of(*dropped), penalty) : 0;
     const auto [most, shape] = search(penalty);
+    if (most == 0) return {};
     return {most - present, {feature_of(shape)}};
   }
 
