@@ -96,11 +96,13 @@
 #' which may be up to 256. `leaf = "linear"` allows terms only in numbers.
 #' `monotone` is guaranteed: such a predictor is never split on, and all its
 #' terms have the right sign. Cuts are round numbers, whatever the `digits`.
+#' Within those default sizes the model must also print in 66 lines, so long
+#' names of predictors and levels can cost it some terms.
 #'
 #' Counts, means, scores and limits on size are of the real rows alone.
 #' `prune = "auto"` repeats the whole search in each fold, which takes that much
 #' longer, and gives held-out scores and prediction intervals. No random numbers
-#' are drawn from R.
+#' are drawn from R, and the order of the rows does not matter.
 #'
 #' @section Optimal trees:
 #' `search = "optimal"` finds the tree of least squared error within

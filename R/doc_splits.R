@@ -56,8 +56,8 @@
 #' parent's mean, so that a later event there has a finite deviance.
 #'
 #' @section Guided trees:
-#' The above is of the greedy search. `search = "guided"` is not exact, and its
-#' tree depends on the order of the rows: see [cart_regressor()].
+#' The above is of the greedy search. `search = "guided"` is not exact: see
+#' [cart_regressor()].
 #'
 #' @section Constraints:
 #' A split on a `monotone` predictor is legal only if the children's values are

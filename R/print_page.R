@@ -37,7 +37,7 @@ shared_table <- function(shared, room) {
   heads <- paste0(heads, strrep(" ", pmax(width - widths, 0L) + 1L))
   lines <- function(head, terms) {
     pieces <- c(head, with_ending(terms, ","))
-    wrapped_pieces(pieces, room, min(width + 2L, room %/% 3L))
+    sub(" +$", "", wrapped_pieces(pieces, room, min(width + 2L, room %/% 3L)))
   }
   unlist(Map(lines, heads, shared$terms), use.names = FALSE)
 }

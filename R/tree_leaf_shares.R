@@ -71,7 +71,7 @@ row_values <- function(fit, columns, leaf, value) {
   levels <- lengths(fit$predictors$levels)
   shares <- core(core_probabilities(fit$tree, levels, columns, leaf))
   if (length(classes) == 1L) {
-    shares <- matrix(1, length(leaf))
+    shares <- matrix(rep(1, length(leaf)))
   }
   `colnames<-`(shares, classes)
 }

@@ -117,6 +117,10 @@ if (fits[[1]]$format >= 3) {
   fits$vectors <- cart_regressor(data[c("size", "factor")], data$y)
   fits$additive <- cart_regressor(few, data, leaf = "additive", max_depth = 2)
   fits$guided <- update(fits$additive, search = "guided")
+  guided <- function(fit) update(fit, search = "guided", prune = "none")
+  fits$guided_gamma <- update(fits$guided, criterion = "gamma")
+  fits$guided_logit <- guided(fits$counted_classes)
+  fits$guided_softmax <- guided(fits$costed)
 }
 
 folder <- sprintf("tests/testthat/fixtures/results-%d", fits[[1]]$format)

@@ -21,7 +21,8 @@ stored_results <- function(fit, data, fresh) {
     )
     if (classes) {
       results$shares <- predict(fit, fresh, type = "prob")
-      results$metrics <- class_metrics(fit)
+      # A guided tree from a file has no rows of its own to score.
+      results$metrics <- class_metrics(fit, if (!is.null(fit$tree$linear)) data)
     }
     results
   })

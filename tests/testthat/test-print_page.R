@@ -175,3 +175,9 @@ test_that("a branch is printed with all that applies to it", {
   expect_length(grep("^(x \\(4\\)|\\[3\\])", lines), 2L)
   expect_length(grep("^\\[2\\]", lines), 0L)
 })
+
+test_that("a line without noise gets its own round slope", {
+  fit <- cart_regressor(1:200, 3 + 2 * (1:200), search = "guided")
+  expect_output(print(fit), "+2/unit [", fixed = TRUE)
+  expect_identical(page_terms(fit)$slope, 2)
+})

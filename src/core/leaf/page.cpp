@@ -19,6 +19,8 @@ namespace {
 // on the scale of a logarithm or a logit by at most `kMostRounding`.
 constexpr double kRoundingShare = 0.02;
 constexpr double kMostRounding = 0.01;
+// Without noise, it may still move it by this share of the scores' range.
+constexpr double kLeastRounding = 1e-5;
 // Scores within this limit give no probability of exactly 0 or 1.
 constexpr double kMostScore = 15;
 constexpr double kMostLog = 700;
@@ -76,6 +78,8 @@ class PageFinisher {
       tolerance_ =
           std::min(tolerance_, kRoundingShare * std::sqrt(errors / sizes));
     }
+    tolerance_ =
+        std::max(tolerance_, kLeastRounding * (scores_.upper - scores_.lower));
   }
 
   // Nodes must come in preorder.
