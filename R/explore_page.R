@@ -33,7 +33,7 @@ explorer_page <- function(
     sprintf("%s, and so is the form.", preprocessor_line(fit))
   )
   averaged <- if (has_equations(fit$settings)) {
-    "A node shows the average of its rows. Each row's prediction takes terms."
+    "A node shows its rows' average. Terms make their predictions differ."
   }
   words <- list(
     title = paste(tree_title(fit), "tree for", one_line(value_name(fit))),

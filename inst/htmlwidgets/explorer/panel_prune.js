@@ -133,8 +133,8 @@ function pathChart({ page, size }) {
   ticks.push([Math.log(most), countText(most, "leaf", "leaves")]);
   const label = "The error of each tree on the pruning path";
   return [
-    html("h3", {}, "Error, as a share of the root's"),
-    lineChart(label, lines, ticks, { mark: Math.log(size) }),
+    html("h3", {}, "Error, relative to a constant prediction"),
+    lineChart(label, lines, ticks, { span: [1], mark: Math.log(size) }),
     chartKey(lines),
   ];
 }
