@@ -93,7 +93,6 @@ class BucketFinder {
     whole_ = first_;
     whole_[run_of(kNaN)] = kDivided;
     for (Index b = 0; b < edges; ++b) whole_[run_of(edges_[b])] = kDivided;
-    divided_.add(kDivided);
   }
 
   // Returns whether any of the values, at most `kRowsAtOnce`, is missing.
@@ -102,14 +101,19 @@ class BucketFinder {
                                 const Kernels& kernels) const {
     kernels.find_cells(x, n, grid_, cells);
     const std::uint8_t* whole = whole_.data();
+    std::array<std::uint16_t, kRowsAtOnce> divided;
+    std::size_t count = 0;
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < n; ++i) packs[i][slot] = whole[cells[i] / 4];
-
-    std::array<Word, kRowsAtOnce / 64> divided;
-    kernels.find_rows(packs, n, slot, divided_, divided.data());
+    for (std::size_t i = 0; i < n; ++i) {
+      const std::size_t bucket = whole[cells[i] / 4];
+      packs[i][slot] = static_cast<std::uint8_t>(bucket);
+      divided[count] = static_cast<std::uint16_t>(i);
+      count += (bucket + 1) / kBuckets;  // 1 if it is `kDivided`
+    }
     const std::uint8_t* first = first_.data();
     bool missing = false;
-    each_bit(divided.data(), n, [&](Index i) {
+    for (std::size_t k = 0; k < count; ++k) {
+      const std::size_t i = divided[k];
       std::size_t bucket = first[cells[i] / 4];
       bucket += static_cast<std::size_t>(x[i] > edges_[bucket]);
       if (!(x[i] <= edges_[bucket])) {
@@ -117,7 +121,7 @@ class BucketFinder {
         missing |= bucket == kMissingBucket;
       }
       packs[i][slot] = static_cast<std::uint8_t>(bucket);
-    });
+    }
     return missing;
   }
 
@@ -139,7 +143,6 @@ class BucketFinder {
   Grid grid_;
   Buffer<std::uint8_t> first_;  // the first bucket in each run
   Buffer<std::uint8_t> whole_;  // the same, or `kDivided` if it has an edge
-  BucketSet divided_;
 };
 
 }  // namespace

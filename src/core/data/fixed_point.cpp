@@ -154,16 +154,24 @@ bool FixedPoint::suits(const Totals& totals) const {
           64 * square_unit_ * totals.n <= totals.squares);
 }
 
-// Leaves in `values` what the lanes could not hold.
+// Takes two rows at a time, so `values` has one to spare. It is used up.
 void FixedPoint::Digits::write(double* values, Index n, Lanes* terms) const {
   double own = unit;
   for (Index k = lane; k < lane + count; ++k) {
-    Lanes* plane = terms + std::size_t{k / 2} * n;
+    char* first = reinterpret_cast<char*>(terms + std::size_t{k / 2} * n) +
+                  k % 2 * sizeof(std::uint64_t);
+    const auto store = [first](std::size_t i, std::uint64_t digit) {
+      std::memcpy(first + i * sizeof(Lanes), &digit, sizeof digit);
+    };
     const double per_unit = 1 / own;
-    for (Index i = 0; i < n; ++i) {
-      const double rounded = values[i] * per_unit + kRounder;
-      values[i] -= (rounded - kRounder) * own;
-      plane[i][k % 2] = whole_numbers(Pair{rounded, rounded})[0];
+    for (std::size_t i = 0; i < n; i += 2) {
+      const Pair value = load_pair(values + i);
+      const Pair rounded = value * per_unit + kRounder;
+      const Pair rest = value - (rounded - kRounder) * own;
+      std::memcpy(values + i, &rest, sizeof rest);
+      const Lanes digits = whole_numbers(rounded);
+      store(i, digits[0]);
+      if (i + 1 < n) store(i + 1, digits[1]);
     }
     own = std::max(own * step, kLeastUnit);
   }
@@ -213,8 +221,10 @@ void FixedPoint::terms(const NodeRows& rows, Lanes* terms,
           whole_numbers(Pair{rows.w[i] * r * r * per_unit, 0} + kRounder) + one;
     }
   }
-  std::fill(terms + n, terms + std::size_t{planes()} * n, Lanes{});
-  Buffer<double> values(n);
+  if (lanes_ % 2 == 1)
+    std::fill_n(terms + std::size_t{lanes_ / 2} * n, n, Lanes{});
+  Buffer<double> values(n + 1);
+  values[n] = 0;
   const auto write = [&](const Digits& digits, const auto& value) {
     if (digits.count == 0) return;
     for (Index i = 0; i < n; ++i) values[i] = rows.weight(i) * value(i);

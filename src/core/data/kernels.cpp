@@ -236,15 +236,19 @@ void Kernels::find_rows(const Pack* packs, std::size_t n, Index slot,
   if (set_ == VectorSet::kAvx512)
     find_rows_avx512(packs, wide, slot, set, bits);
 #endif
-  const auto has = [&](std::size_t i) { return Word{set.has[packs[i][slot]]}; };
+  const std::uint8_t* has = set.has.data();
   for (std::size_t first = wide; first < n; first += 64) {
+    const Pack* own = packs + first;
+    const auto two = [=](std::size_t i) {
+      return has[own[i][slot]] + Word{2} * has[own[i + 1][slot]];
+    };
+    const std::size_t count = std::min<std::size_t>(n - first, 64);
     Word word = 0;
-    std::size_t i = std::min(first + 64, n);
-    for (; i % 4 != 0; --i) word = 2 * word + has(i - 1);
-    for (; i > first; i -= 4) {
-      word = 16 * word + (4 * (2 * has(i - 1) + has(i - 2)) +
-                          (2 * has(i - 3) + has(i - 4)));
-    }
+    std::size_t i = 0;
+    for (; i + 8 <= count; i += 8)
+      word |= (two(i) + 4 * two(i + 2) + 16 * (two(i + 4) + 4 * two(i + 6)))
+              << i;
+    for (; i < count; ++i) word |= Word{has[own[i][slot]]} << i;
     bits[first / 64] = word;
   }
 }
