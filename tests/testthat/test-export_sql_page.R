@@ -64,5 +64,5 @@ test_lazily("a guided tree is scored in a database", function(con) {
   )
   expect_equal(gains_table(fits$logit, lazy), gains_table(fits$logit, rows))
   withr::local_options(cartreg.fetch_limit = 500)
-  expect_refusal(class_metrics(fits$logit, lazy), "different probabilities")
+  expect_error(class_metrics(fits$logit, lazy), class = "cartreg_limit_error")
 })
