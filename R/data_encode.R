@@ -173,7 +173,7 @@ encode_frame <- function(
   for (j in wanted) {
     x <- columns[[j]]
     labels <- NULL
-    if (numeric[j] && is.numeric(x) && is.null(attributes(x))) {
+    if (all(numeric[j], is.numeric(x), is.null(attributes(x)))) {
       columns[[j]] <- as.double(x)
       if (!is.na(x[1L])) {
         next

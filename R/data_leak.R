@@ -29,13 +29,11 @@ check_copies <- function(design, values, counts) {
   y <- design$y
   row <- if (anyNA(y)) which.min(is.na(y)) else 1L
   first <- comparable(y[row])
-  for (j in seq_along(values)) {
-    x <- values[[j]]
-    if (!is.atomic(x) || !is.null(dim(x))) {
-      next
-    }
-    alike <- (if (is.object(x)) comparable(x[row]) else x[row]) == first
-    if (!is.na(alike) && alike && is_copy(x, y, counts)) {
+  starts_alike <- function(x) {
+    is.atomic(x) && is.null(dim(x)) && comparable(x[row]) == first
+  }
+  for (j in which(vapply(values, starts_alike, NA))) {
+    if (is_copy(values[[j]], y, counts)) {
       report_copy(design$terms$label[j], design$optional[j])
     }
   }

@@ -168,9 +168,8 @@ is_cross_table <- function(weights, frame, given) {
   # A file may add row numbers, and code a label of two values as numbers.
   margins <- margins[!is_unnamed_column(names(margins))]
   is_labels <- function(x) {
-    is_vector(x) &&
-      length(x) == rows &&
-      (is.factor(x) || is.character(x) || length(unique(x)) <= 2L)
+    all(is_vector(x), length(x) == rows) &&
+      (is_text(x) || length(unique(x)) <= 2L)
   }
   if (!all(vapply(margins, is_labels, NA))) {
     return(FALSE)

@@ -4,10 +4,10 @@
 # so copies share a fold. But where few different rows are possible, as in a
 # cross-table, new rows will repeat too, and each case is held out on its own.
 
-# The rows in use, `sorted` by their values, so that neither the order of rows and
-# columns nor a column's units matter. For each run of identical rows, the result
-# has its `first` row, `response` and `cases`. It also says whether repeats are
-# `copies`, and how many `units` can be held out separately.
+# The rows in use, `sorted` by their values, so that neither the order of rows
+# and columns nor a column's units matter. For each run of identical rows, the
+# result has its `first` row, `response` and `cases`. It also says whether
+# repeats are `copies`, and how many `units` can be held out separately.
 identical_rows <- function(data, rows, counts) {
   columns <- data$columns[order(as.character(data$names), method = "radix")]
   keys <- c(list(data$response), columns, rows[c("weights", "exposure")])

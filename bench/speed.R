@@ -287,6 +287,10 @@ cases <- list(
 # nolint end
 
 show_versions(c("cartreg", "rpart", "lightgbm", "xgboost"))
+# A library's first call also loads it.
+for (fit in libraries) {
+  fit(boston, 2, 2)
+}
 chosen <- cases[if (length(arguments) > 1) arguments[-1] else TRUE]
 tables <- lapply(chosen, do.call, list())
 for (alike in split(tables, -lengths(tables))) {
