@@ -48,7 +48,7 @@
 #' @param max_leaves A whole number. Of a larger tree, the page holds the best
 #'   subtree with at most this many leaves, and says so.
 #' @param palette A character vector of colours or the name of a palette, as for
-#'   [plot.cart_tree()], or `NULL`.
+#'   [plot.cart_regressor()], or `NULL`.
 #' @param width,height A number of pixels or a string of CSS, such as `"100%"`.
 #'   `NULL` suits the place where the widget is shown.
 #' @param path A string: the file to write. One that exists is replaced.
