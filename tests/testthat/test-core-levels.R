@@ -45,6 +45,20 @@ test_that("a lone high level is joined by a small one, not by its neighbour", {
   expect_equal(root_gain(fit), 100^2 / 2 + 20^2 / 30 - 120^2 / 32)
 })
 
+test_that("a set is found among levels whose shares are too close to rank", {
+  g <- factor(c(rep(1:6, each = 3), 1, 5))
+  fit <- cart_classifier(
+    data.frame(g),
+    factor(rep(1:2, c(18, 2))),
+    weights = c(rep(1, 18), 3e-16, 1e-16),
+    criterion = "entropy",
+    min_samples_leaf = 5,
+    max_depth = 1
+  )
+  leaf <- predict(fit, type = "leaf")
+  expect_identical(leaf == leaf[1], g %in% c(1, 5))
+})
+
 test_that("of more levels, a legal set gains within 1% of the best", {
   expect_for_seeds(1:120, function(seed) {
     set.seed(seed)

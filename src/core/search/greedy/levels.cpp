@@ -33,6 +33,9 @@ void LevelSearch::sort_levels() {
 void LevelSearch::set_penalty(double chance) { penalty_ = 1.27 * chance; }
 
 bool LevelSearch::offer(double gain, bool is_legal, CutScan& out) {
+  // Keys too close to rank can let a set beat an exact ranking, whose best gain
+  // `scan()` takes as a bound.
+  if (ranks_exactly_ && !left_.empty()) gain = std::min(gain, best_);
   best_ = std::max(best_, gain);
   if (!is_legal) return false;
   best_legal_ = std::max(best_legal_, gain);
@@ -53,6 +56,7 @@ void LevelSearch::scan(CutScan& out) {
   may_need_sets_ =
       observed_ > kFewLevels && !rules_.settings.allows_child(1, 0);
   best_ = best_legal_ = -kInfinity;
+  left_.clear();
   follow_floor(out);
   scan_ranking(out);
   // An exact ranking's best set, legal or not, bounds every other.
