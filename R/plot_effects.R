@@ -14,7 +14,7 @@ effects_view <- function(fit, options) {
     return(new_picture(title, "This model has no shared terms.", list()))
   }
   link <- page_link(fit)
-  most <- max(4L, prod(options$room()) %/% 100)
+  most <- max(4L, prod(options$room()) %/% 200)
   hidden <- utils::tail(curves, -most)
   curves <- utils::head(curves, most)
   key <- if (link == "softmax") {
@@ -36,7 +36,7 @@ effects_view <- function(fit, options) {
     },
     if (length(hidden) > 0L) {
       names <- vapply(hidden, `[[`, "", "name")
-      paste0("Not shown: ", enumerate(names, "", 4L), ".")
+      paste0("Not shown: ", enumerate(names, "", 4L), ". Lower `cex` for more.")
     }
   )
   up <- switch(

@@ -12,7 +12,8 @@ as_limits <- function(...) size_limit_names[size_limit_names %in% c(...)]
 # The settings that made leaves of nodes that could have been split, given the
 # `stops` that the search met and the `cp` that the tree is pruned at.
 size_limited_by <- function(stops, cp, s) {
-  refused <- "refused" %in% stops && !"max_leaves" %in% stops
+  # Held-out rows, and not these limits, stop a guided search.
+  refused <- "refused" %in% stops && !"max_leaves" %in% stops && !is_guided(s)
   applies <- c(
     prune = cp > s$cp,
     cp = cp == s$cp && "pruned" %in% stops,
@@ -81,6 +82,8 @@ leaf_reason <- function(fit, node, found = NULL) {
 unsearched_reason <- function(fit) {
   if (length(fit$predictors$name) == 0L) {
     "there are no predictors"
+  } else if (is_guided(fit$settings)) {
+    "none is clearly better on held-out rows"
   } else if (has_equations(fit$settings) || fit$settings$search != "greedy") {
     "none would lower the error"
   } else if ("min_samples_leaf" %in% fit$limits) {
