@@ -29,7 +29,7 @@ table_with <- function(hardship, n) {
     tied = sample(600, n, TRUE),
     gaps = sample(c(NA, -Inf, Inf, 1:7), n, TRUE) + rnorm(n)
   )
-  d$y <- with(d, exp(2 * a + sin(b) + is.na(gaps) / 2) + tied / 200 + rexp(n))
+  d$y <- exp(2 * d$a + sin(d$b) + is.na(d$gaps) / 2) + d$tied / 200 + rexp(n)
   hardship(d)
 }
 
@@ -42,7 +42,7 @@ child_scores <- list(
   gini = \(w, total) 2 * total^2 / w
 )
 
-# The best score of all the cuts of a column, with missing values on either side.
+# The best score of the cuts of a column, with missing values on either side.
 best_score <- function(x, y, w, score) {
   scores <- lapply(c(TRUE, FALSE), function(last) {
     rank <- order(x, na.last = last)
