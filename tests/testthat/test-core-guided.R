@@ -176,6 +176,18 @@ test_that("under a link it comes near the glm that made the data", {
   expect_lt(gap(ours, glm(y ~ x + g, binomial, d)), 0.08)
 })
 
+test_that("the training rows' predictions add up to their responses", {
+  set.seed(1)
+  d <- data.frame(x = rlnorm(600, sdlog = 0.5), z = runif(600))
+  counts <- rpois(600, 0.1 * d$x^2)
+  for (loss in c("poisson", "tweedie")) {
+    fit <- guided(d, counts, criterion = loss)
+    expect_equal(sum(fitted(fit)), sum(counts), tolerance = 0.02)
+  }
+  shares <- predict(guided_classes(d, counts > 1), d, type = "prob")
+  expect_equal(sum(shares[, 2]), sum(counts > 1), tolerance = 0.02)
+})
+
 test_that("classes that part cleanly get no probability of 0 or 1", {
   for (rows in list(iris, droplevels(iris[1:100, ]))) {
     fit <- guided_classes(Species ~ ., rows)

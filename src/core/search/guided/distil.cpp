@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
+#include <numeric>
 #include <utility>
 
 #include "core/search/guided/page_size.h"
@@ -136,7 +136,8 @@ void score_sizes(const Student& student, const TeacherSummary& teacher,
 // rows. Two nested fits that differ by d in squares differ in held-out loss
 // with a standard error of 2 sqrt(noise d).
 void choose_size(Student& student, const TeacherSummary& teacher) {
-  TermSelection whole(student, {}, kRidge * teacher.noise,
+  // Under the full ridge, two near copies of a slope would beat one.
+  TermSelection whole(student, {}, kRidge / 20 * teacher.noise,
                       fold_responses(student, teacher));
   TermSelection path = whole;
   std::vector<PageSize> sizes(1);
@@ -168,6 +169,37 @@ void choose_size(Student& student, const TeacherSummary& teacher) {
   whole.commit();
 }
 
+// The teacher and the synthetic rows shift the level of the predictions. This
+// moves the root's constant until they sum to the real rows' responses.
+void balance(Student& student, const std::vector<double>& responses) {
+  const DistillationData& data = student.data;
+  const Link link = data.likelihood.link;
+  const Index steps = link == Link::kIdentity || link == Link::kLog ? 1 : 8;
+  const double weight =
+      std::accumulate(data.w.begin(), data.w.begin() + data.real, 0.0);
+  for (Index step = 0; step < steps; ++step) {
+    std::vector<Pair> sums(data.scores());
+    std::array<double, kMostClasses> means;
+    for (Index i = 0; i < data.real; ++i) {
+      data.likelihood.means(&student.scores[data.at(i)], means.data());
+      for (Index k = 0; k < data.scores(); ++k)
+        sums[k] +=
+            data.w[i] / weight * Pair{responses[data.at(i) + k], means[k]};
+    }
+    for (Index k = 0; k < data.scores(); ++k) {
+      const double seen = sums[k][0];
+      const double given = sums[k][1];
+      double shift =
+          link == Link::kIdentity ? seen - given : std::log(seen / given);
+      if (link == Link::kLogit) shift -= std::log((1 - seen) / (1 - given));
+      if (!std::isfinite(shift)) continue;
+      student.terms[0].coefficients[k] += shift;
+      for (Index i = 0; i < data.size(); ++i)
+        student.scores[data.at(i) + k] += shift;
+    }
+  }
+}
+
 }  // namespace
 
 Student distil(const Student& start, const TeacherSummary& teacher,
@@ -184,6 +216,7 @@ Student distil(const Student& start, const TeacherSummary& teacher,
   Student& student = students[clearly_above(costs[0], costs[1]) ? 1 : 0];
   choose_size(student, teacher);
   fit_coefficients(student, kRidge * teacher.noise, 8);
+  balance(student, teacher.responses);
   return student;
 }
 

@@ -50,6 +50,9 @@ void TermSelection::set_rooms() {
     rooms_.push_back(student_.crowded
                          ? kCharacterRoom * printed_width(student_, term)
                          : room + kLevelRoom * (levels - 1));
+    if (term.kind == Feature::Kind::kRange &&
+        student_.data.columns[term.column].few.empty())
+      rooms_.back() *= kStepHandicap;
   }
 }
 

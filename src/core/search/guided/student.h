@@ -12,6 +12,10 @@ namespace cartreg {
 // Real rows that a node below the root needs for each term of its own.
 inline constexpr Index kRowsPerTerm = 10;
 
+// The teacher's curves are staircases, which the student should not copy. So in
+// a column of many values, a step must gain this many times as much as a slope.
+inline constexpr double kStepHandicap = 2.5;
+
 // A feature at a node, scaled to a range of 1. The root has a constant, and so
 // does the smaller child of each split.
 struct NodeTerm : Feature {

@@ -149,7 +149,9 @@ class NumberSearch {
     if (rest == 0 || sum * column_.direction < 0) return 0;
     const int knots =
         a >= kBins ? 1 : (a > first_ ? 1 : 0) + (b < last_ ? 1 : 0);
-    return sum * sum / rest - knots * kKnotCost * penalty;
+    const bool stair = a >= kBins && column_.few.empty();
+    return sum * sum / rest / (stair ? kStepHandicap : 1) -
+           knots * kKnotCost * penalty;
   }
 
   // Tries every step and every slope that reaches an end of the node's range,
