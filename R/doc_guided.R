@@ -44,6 +44,11 @@
 #' Each predictor has a line, unless only running them on keeps the model within
 #' 66 lines.
 #'
+#' @section Limits:
+#' The search tells apart the 62 commonest levels of a factor, and the others
+#' get no terms, so group the levels of a larger one first. With the default
+#' `max_terms`, terms use the 40 predictors that matter most, and splits 14.
+#'
 #' @section Working with the model:
 #' * `plot(fit, type = "effects")` draws each predictor's shared curve, and
 #'   [coef()][coef.cart_regressor] gives the coefficients as a table.

@@ -59,6 +59,10 @@ effects_view <- function(fit, options) {
 # For an axis of logarithms.
 multiplier_ticks <- function(limits) {
   at <- grDevices::axisTicks(limits / log(10), log = TRUE)
+  # Discounts need a scale too.
+  if (limits[1L] < log(0.8) && all(at >= 1)) {
+    at <- c(ceiling(10 * exp(limits[1L])) / 10, at)
+  }
   list(at = log(at), labels = number_labels(at))
 }
 

@@ -34,3 +34,7 @@ test_that("every view of a guided tree is drawn", {
 test_that("other trees have no shared effects", {
   expect_refusal(plot(ozone_tree(), "effects"), "guided")
 })
+
+test_that("multipliers below 1 have a tick", {
+  expect_lt(min(multiplier_ticks(log(c(0.52, 2.3)))$at), 0)
+})

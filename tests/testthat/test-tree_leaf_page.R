@@ -174,3 +174,13 @@ test_that("a party predicts as a guided tree of numbers does", {
   expect_equal(unname(predict(party, rows)), predict(fits$identity, rows))
   expect_refusal(partykit::as.party(fits$logit), "one for each row")
 })
+
+test_that("`monotone` is refused if its column also acts freely", {
+  guided <- function(formula, monotone) {
+    cart_regressor(formula, page_rows(), search = "guided", monotone = monotone)
+  }
+  expect_refusal(guided(amount ~ x + I(x^2), c(x = -1)), "through `I.x.2.`")
+  fit <- guided(amount ~ x + I(x^2) + z, c(x = 1, `I(x^2)` = 1))
+  expect_gte(min(diff(predict(fit, data.frame(x = 0:10, z = 200)))), 0)
+  expect_false("monotone" %in% fit$limits)
+})
