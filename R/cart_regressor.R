@@ -1,4 +1,4 @@
-#' Fit a regression tree
+#' Fit a regression tree: a decision tree for numbers
 #'
 #' `cart_regressor(y ~ ., data)` fits a tree of if-then rules that predict a
 #' number, and chooses its size on held-out rows. Then use [print()], [plot()],
@@ -18,15 +18,16 @@
 #' so `prune = "none"` or `min_samples_split = 2` grows the full tree. Written
 #' out, `prune = "auto"` chooses the size within the limits that are named.
 #'
-#' To choose, a tree is grown without each fold in turn, and every size on the
-#' [pruning_path()] is scored on the rows held out. Such a fit also gives
-#' prediction intervals: see [predict.cart_regressor()].
+#' The size is chosen by cost-complexity pruning and cross-validation. The rows
+#' are divided into folds, a tree is grown without each fold in turn, and every
+#' size on the [pruning_path()] is scored on the rows held out. Such a fit also
+#' gives prediction intervals: see [predict.cart_regressor()].
 #'
-#' * `"auto"` compares each size with the best, row by row. It keeps the root if
-#'   that is worse by no more than one standard error of their difference.
-#'   Otherwise it keeps the smallest tree of which that holds, and whose error
-#'   is within 3% of the least. Its folds are fixed by the data, whatever the
-#'   seed or the order of the rows.
+#' * `"auto"` keeps the smallest tree that is not clearly worse than the best.
+#'   It takes the difference between their errors on each row, and "clearly"
+#'   means by more than one standard error of that difference. A tree with any
+#'   split must also be within 3% of the least error. The folds are fixed by the
+#'   data, whatever the seed or the order of the rows.
 #' * `"min"` keeps the tree with the least error, and `"1se"` the smallest
 #'   within one standard error of that. Their folds are drawn at random, so call
 #'   [set.seed()] to repeat a fit.
@@ -37,9 +38,11 @@
 #' too large to fetch gets its best 32 leaves. With no more rows than folds,
 #' each row is held out alone.
 #'
-#' Copies of a row, as from oversampling, are held out together. Rows that
-#' repeat by nature are not: those whose predictors have few combinations, as in
-#' a cross-table, or often occur with another response.
+#' Copies of a row, as from oversampling, are held out together, so that no tree
+#' is tested on a row that it has seen. Some tables repeat rows by nature, and
+#' their rows are held out separately. This applies when the predictors have few
+#' combinations, as in a cross-table, or when the same predictors often occur
+#' with different responses.
 #'
 #' To validate forward in time, list the folds: each grows a tree on its `train`
 #' rows and scores it on its `test` rows. Training sets may overlap or repeat
@@ -75,8 +78,9 @@
 #' long as the error falls. The strength with the least error is kept, and
 #' `prune` then chooses the size at that strength.
 #'
-#' `leaf = "linear"` fits a short least-squares equation in each leaf, and
-#' chooses the splits and size for its error: see [coef.cart_regressor()].
+#' `leaf = "linear"` gives a model tree. It fits a short least-squares equation
+#' in each leaf, and chooses the splits and size for that equation's error: see
+#' [coef.cart_regressor()].
 #' `leaf = "additive"` lets factors, logicals and dates into the equations too.
 #'
 #' @section Guided search:
@@ -181,6 +185,10 @@
 #'   list that [saveRDS()] can store, and holds the training responses but no
 #'   predictors. Read it through [predict()], [tree_rules()], [tree_nodes()] and
 #'   the like: its elements are not part of the interface.
+#' @concept decision tree
+#' @concept CART
+#' @concept model tree
+#' @concept cost-complexity pruning
 #' @seealso [cart_classifier()] for a response of classes.
 #' @references Breiman, Friedman, Olshen and Stone (1984). *Classification and
 #'   Regression Trees*.
