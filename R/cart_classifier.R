@@ -1,4 +1,4 @@
-#' Fit a classification tree
+#' Fit a classification tree: a decision tree for classes
 #'
 #' `cart_classifier(y ~ ., data)` fits a tree of if-then rules that predict a
 #' class, and chooses its size on held-out rows. Then use [print()], [plot()],
@@ -40,8 +40,8 @@
 #' `max_leaves`, `min_samples_split`, `min_samples_leaf`, `min_weight_leaf`,
 #' `shrink` and `search`. `prune = "none"` grows the full tree.
 #' [cart_regressor()] describes the rules of `prune`, and folds of your own.
-#' Each fold gets its share of every class, and the held-out rows are scored by
-#' the Brier score: the squared error of their probabilities.
+#' The folds are stratified: each gets its share of every class. The held-out
+#' rows are scored by the Brier score, the squared error of their probabilities.
 #'
 #' `cp` and the [pruning_path()] measure the same impurity as the splits do, not
 #' the count of errors as in rpart. So two leaves may predict one class, with
@@ -85,6 +85,10 @@
 #'   predictors. Read it through [predict()][predict.cart_classifier],
 #'   [class_metrics()], [tree_rules()] and the like: its elements are not part
 #'   of the interface.
+#' @concept decision tree
+#' @concept CART
+#' @concept stratified cross-validation
+#' @concept imbalanced classes
 #' @references Breiman, Friedman, Olshen and Stone (1984). *Classification and
 #'   Regression Trees*.
 #'

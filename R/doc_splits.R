@@ -59,6 +59,11 @@
 #' The above is of the greedy search. `search = "guided"` is not exact: see
 #' [cart_regressor()].
 #'
+#' @section Vector instructions:
+#' A fit uses the widest vector instructions that the processor has. Set the
+#' environment variable `CARTREG_SIMD` to `"avx2"` or `"portable"` to limit
+#' them. That changes the speed, and never the tree.
+#'
 #' @section Constraints:
 #' A split on a `monotone` predictor is legal only if the children's values are
 #' in order and within the node's bounds. The middle of the two values then

@@ -1,4 +1,4 @@
-#' Choose how probabilities become classes
+#' Costs, thresholds and priors for imbalanced classes
 #'
 #' `set_decision()` gives the same tree with another decision: the class that is
 #' cheapest under `costs`, or the `event` wherever its probability is above a

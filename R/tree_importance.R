@@ -1,4 +1,4 @@
-#' How much each predictor contributes
+#' Feature importance: how much each predictor contributes
 #'
 #' `variable_importance(fit)` ranks the predictors by how much the tree gains
 #' from them, and `plot(fit, type = "importance")` draws the ranking.

@@ -1,4 +1,4 @@
-#' Prune a tree
+#' Prune a tree, by cost-complexity or by hand
 #'
 #' `prune_tree(fit, leaves = 5)` cuts a tree back without refitting, and
 #' `pruning_path(fit)` lists the sizes that it can have, with their errors. By
