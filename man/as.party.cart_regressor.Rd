@@ -31,7 +31,8 @@ Where leaves are the means or class shares of training rows, it is a
 It is a \code{simpleparty} of the leaves' values with shrinkage, medians,
 constraints, leaves without events, costs, priors or a threshold, and for a
 fit from \code{\link[=read_tree]{read_tree()}}. With linear leaves, it is a plain \code{party} that shows
-their equations.
+their equations. So it is for a guided tree of numbers, whose leaves show
+what their paths add to the shared terms. A guided classifier is refused.
 
 partykit's labels round the cuts, give dates, times and durations as numbers,
 and do not say where a missing number goes. A category with missing values

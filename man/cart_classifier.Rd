@@ -2,7 +2,7 @@
 % Please edit documentation in R/cart_classifier.R
 \name{cart_classifier}
 \alias{cart_classifier}
-\title{Fit a classification tree}
+\title{Fit a classification tree: a decision tree for classes}
 \usage{
 cart_classifier(
   x,
@@ -30,7 +30,9 @@ cart_classifier(
   counts = NULL,
   event = NULL,
   costs = NULL,
-  priors = NULL
+  priors = NULL,
+  search = "greedy",
+  max_terms = 60
 )
 }
 \arguments{
@@ -107,7 +109,7 @@ columns of \code{data}, as in \code{subset = year < 2020}. The fit's training ro
 as in \code{\link[=fitted]{fitted()}} and \code{\link[=explain_split]{explain_split()}}, are then these rows alone.}
 
 \item{use_gpu}{A flag. \code{TRUE} grows the same tree on a graphics card, or is
-an error if it cannot. Its speed is unmeasured: see \code{\link[=gpu_devices]{gpu_devices()}}.}
+an error if it cannot. See \code{\link[=gpu_devices]{gpu_devices()}}.}
 
 \item{counts}{A vector of whole numbers or, with a formula, the name of such
 a column: how many cases each row stands for.}
@@ -125,6 +127,11 @@ prediction. None may be negative.}
 
 \item{priors}{A named numeric vector that sums to 1: each class's share of
 the population, when the sample has others.}
+
+\item{search}{A string: \code{"greedy"} or \code{"guided"}.}
+
+\item{max_terms}{A whole number, up to 1,000: the most slopes and steps in a
+guided tree or, with more than two classes, for each class.}
 }
 \value{
 An object of classes \code{cart_classifier} and \code{cart_tree}. It is a plain
@@ -178,15 +185,24 @@ ranking is taken, which need not be the best set.
 \section{Choosing the size}{
 
 A call chooses its size unless it names one of \code{prune}, \code{cp}, \code{max_depth},
-\code{max_leaves}, \code{min_samples_split}, \code{min_samples_leaf}, \code{min_weight_leaf} and
-\code{shrink}. \code{prune = "none"} grows the full tree. \code{\link[=cart_regressor]{cart_regressor()}} describes
-the rules of \code{prune}, and folds of your own. Each fold gets its share of
-every class, and the held-out rows are scored by the Brier score: the squared
-error of their probabilities.
+\code{max_leaves}, \code{min_samples_split}, \code{min_samples_leaf}, \code{min_weight_leaf},
+\code{shrink} and \code{search}. \code{prune = "none"} grows the full tree.
+\code{\link[=cart_regressor]{cart_regressor()}} describes the rules of \code{prune}, and folds of your own.
+The folds are stratified: each gets its share of every class. The held-out
+rows are scored by the Brier score, the squared error of their probabilities.
 
 \code{cp} and the \code{\link[=pruning_path]{pruning_path()}} measure the same impurity as the splits do, not
 the count of errors as in rpart. So two leaves may predict one class, with
 different probabilities.
+}
+
+\section{Guided search}{
+
+\code{search = "guided"} gives a scorecard with a small tree, in which each row
+has probabilities of its own. They are much more accurate than a plain
+tree's, and never exactly 0 or 1. \link{cartreg-guided} says how to read the
+model, and \code{\link[=cart_regressor]{cart_regressor()}} how it is found. It is fitted by likelihood,
+and \code{criterion} only says how \code{\link[=deviance]{deviance()}} and \code{\link[=pruning_path]{pruning_path()}} score it.
 }
 
 \examples{
@@ -197,6 +213,7 @@ confusion_matrix(fit)
 
 cart_classifier(Survived ~ ., Titanic, costs = c(Yes = 4, No = 1))
 cart_classifier(am ~ wt + hp, mtcars, class_weights = "balanced")
+cart_classifier(Survived ~ ., Titanic, search = "guided")
 }
 \references{
 Breiman, Friedman, Olshen and Stone (1984). \emph{Classification and
@@ -205,3 +222,7 @@ Regression Trees}.
 Coppersmith, Hong and Hosking (1999). Partitioning nominal attributes in
 decision trees. \emph{Data Mining and Knowledge Discovery}.
 }
+\concept{CART}
+\concept{decision tree}
+\concept{imbalanced classes}
+\concept{stratified cross-validation}

@@ -2,7 +2,7 @@
 % Please edit documentation in R/cart_regressor.R
 \name{cart_regressor}
 \alias{cart_regressor}
-\title{Fit a regression tree}
+\title{Fit a regression tree: a decision tree for numbers}
 \usage{
 cart_regressor(
   x,
@@ -32,7 +32,8 @@ cart_regressor(
   power = 1.5,
   quantile = 0.5,
   use_gpu = FALSE,
-  counts = NULL
+  counts = NULL,
+  max_terms = 60
 )
 }
 \arguments{
@@ -118,10 +119,13 @@ an exposure, the least exposure times weight.}
 predicts.}
 
 \item{use_gpu}{A flag. \code{TRUE} grows the same tree on a graphics card, or is
-an error if it cannot. Its speed is unmeasured: see \code{\link[=gpu_devices]{gpu_devices()}}.}
+an error if it cannot. See \code{\link[=gpu_devices]{gpu_devices()}}.}
 
 \item{counts}{A vector of whole numbers or, with a formula, the name of such
 a column: how many cases each row stands for.}
+
+\item{max_terms}{A whole number, up to 1,000: the most slopes and steps in a
+guided tree.}
 }
 \value{
 An object of classes \code{cart_regressor} and \code{cart_tree}. It is a plain
@@ -150,15 +154,16 @@ A call chooses its size unless it names one of \code{prune}, \code{cp}, \code{ma
 so \code{prune = "none"} or \code{min_samples_split = 2} grows the full tree. Written
 out, \code{prune = "auto"} chooses the size within the limits that are named.
 
-To choose, a tree is grown without each fold in turn, and every size on the
-\code{\link[=pruning_path]{pruning_path()}} is scored on the rows held out. Such a fit also gives
-prediction intervals: see \code{\link[=predict.cart_regressor]{predict.cart_regressor()}}.
+The size is chosen by cost-complexity pruning and cross-validation. The rows
+are divided into folds, a tree is grown without each fold in turn, and every
+size on the \code{\link[=pruning_path]{pruning_path()}} is scored on the rows held out. Such a fit also
+gives prediction intervals: see \code{\link[=predict.cart_regressor]{predict.cart_regressor()}}.
 \itemize{
-\item \code{"auto"} compares each size with the best, row by row. It keeps the root if
-that is worse by no more than one standard error of their difference.
-Otherwise it keeps the smallest tree of which that holds, and whose error
-is within 3\% of the least. Its folds are fixed by the data, whatever the
-seed or the order of the rows.
+\item \code{"auto"} keeps the smallest tree that is not clearly worse than the best.
+It takes the difference between their errors on each row, and "clearly"
+means by more than one standard error of that difference. A tree with any
+split must also be within 3\% of the least error. The folds are fixed by the
+data, whatever the seed or the order of the rows.
 \item \code{"min"} keeps the tree with the least error, and \code{"1se"} the smallest
 within one standard error of that. Their folds are drawn at random, so call
 \code{\link[=set.seed]{set.seed()}} to repeat a fit.
@@ -170,9 +175,11 @@ named. A table of under 20 rows is grown in full, and a lazy table that is
 too large to fetch gets its best 32 leaves. With no more rows than folds,
 each row is held out alone.
 
-Copies of a row, as from oversampling, are held out together. Rows that
-repeat by nature are not: those whose predictors have few combinations, as in
-a cross-table, or often occur with another response.
+Copies of a row, as from oversampling, are held out together, so that no tree
+is tested on a row that it has seen. Some tables repeat rows by nature, and
+their rows are held out separately. This applies when the predictors have few
+combinations, as in a cross-table, or when the same predictors often occur
+with different responses.
 
 To validate forward in time, list the folds: each grows a tree on its \code{train}
 rows and scores it on its \code{test} rows. Training sets may overlap or repeat
@@ -214,36 +221,37 @@ variable. A function passes on a column's bare name with \code{{{ w }}}.
 long as the error falls. The strength with the least error is kept, and
 \code{prune} then chooses the size at that strength.
 
-\code{leaf = "linear"} fits a short least-squares equation in each leaf, and
-chooses the splits and size for its error: see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}.
+\code{leaf = "linear"} gives a model tree. It fits a short least-squares equation
+in each leaf, and chooses the splits and size for that equation's error: see
+\code{\link[=coef.cart_regressor]{coef.cart_regressor()}}.
 \code{leaf = "additive"} lets factors, logicals and dates into the equations too.
 }
 
 \section{Guided search}{
 
-\verb{leaf = "additive", search = "guided", max_leaves = 16} gives one page of
-rules that predicts about as well as a random forest, and needs no tuning. A
-blend of bagged and boosted trees, the teacher, labels extra rows that are
-made by mixing each row with a neighbour. The tree is fitted to the real and
-synthetic rows together, its cuts and equations are improved in turn, and the
-teacher is thrown away. See \code{vignette("accuracy")}.
+\code{search = "guided"} gives a model on one page that predicts about as well as
+a random forest, and needs no tuning. It has terms that all rows share, and a
+small tree whose nodes add terms of their own: \link{cartreg-guided} says how to
+read and use it. It takes squared error, and Poisson, gamma and Tweedie
+losses with any exposure. See also \code{vignette("accuracy")}.
 
-The tree has at most 100 slopes and steps in all, or 100 for each 16 leaves
-if more are allowed. It needs additive or linear leaves, no \code{shrink}, and a
-\code{max_leaves} of up to 256 or a \code{max_depth} of up to 8. A leaf or a term must
-gain more where the teacher is unsure, but a full page does not show that the
-data have much signal: \code{prune} tests the size on held-out rows.
+Boosted trees with the same loss, the teacher, label extra rows that are made
+by mixing each row with a neighbour. The page is fitted to the real and
+synthetic rows together, and the teacher is thrown away. Its size and terms
+are chosen on held-out real rows, so noise gets a nearly empty page. A leaf,
+and each term below the root, must have enough real rows to support it.
 
-It splits on the 16 predictors that the teacher uses most. It tells apart the
-62 commonest levels of a factor, and takes the rest as one. The teacher
-smooths, so the greedy search is better for sharp steps in a few rows without
-noise, as it is for a factor with hundreds of levels that matter.
+It has at most \code{max_terms} terms, and 16 leaves unless \code{max_leaves} is named,
+which may be up to 256. \code{leaf = "linear"} allows terms only in numbers.
+\code{monotone} is guaranteed: such a predictor is never split on, and all its
+terms have the right sign. Cuts are round numbers, whatever the \code{digits}.
+Within those default sizes the model must also print in 66 lines, so long
+names of predictors and levels can cost it some terms.
 
-Counts, means, scores and limits on size are of the real rows alone, and the
-search leaves at least three in a leaf. With \code{prune}, which also gives
-intervals, each fold has its own teacher. No random numbers are drawn from R:
-the same rows in the same order give the same tree. Another order can give
-other rules that predict about as well.
+Counts, means, scores and limits on size are of the real rows alone.
+\code{prune = "auto"} repeats the whole search in each fold, which takes that much
+longer, and gives held-out scores and prediction intervals. No random numbers
+are drawn from R, and the order of the rows does not matter.
 }
 
 \section{Optimal trees}{
@@ -267,13 +275,7 @@ predict(fit, airquality[1:3, ], interval = "prediction", level = 0.8)
 cart_regressor(c(1, 2, 2, 3), c(1, 2, 3, 6))
 cart_regressor(mpg ~ wt + hp, mtcars, max_depth = 1, leaf = "linear")
 
-cart_regressor(
-  Ozone ~ .,
-  airquality,
-  leaf = "additive",
-  search = "guided",
-  max_leaves = 4
-)
+cart_regressor(Ozone ~ ., airquality, search = "guided")
 }
 \references{
 Breiman, Friedman, Olshen and Stone (1984). \emph{Classification and
@@ -285,3 +287,7 @@ the accuracy and interpretability of tree-based methods. \emph{ICML}.
 \seealso{
 \code{\link[=cart_classifier]{cart_classifier()}} for a response of classes.
 }
+\concept{CART}
+\concept{cost-complexity pruning}
+\concept{decision tree}
+\concept{model tree}

@@ -2,7 +2,7 @@
 % Please edit documentation in R/doc_data.R
 \name{cartreg-data}
 \alias{cartreg-data}
-\title{How data is treated}
+\title{Categorical predictors, missing values and other kinds of data}
 \description{
 What \code{\link[=cart_regressor]{cart_regressor()}}, \code{\link[=cart_classifier]{cart_classifier()}} and \code{\link[=predict]{predict()}} do with each
 type of column, with missing values and with weights. Errors inherit from the
@@ -12,9 +12,10 @@ class \code{cartreg_error}, and warnings from \code{cartreg_warning}.
 
 \itemize{
 \item \strong{Numbers}, including \code{Inf}, are ordered values.
-\item \strong{Text, factors and logicals} are categories, matched by label.
-\item \strong{Ordered factors} route every declared level by its rank, and an
-undeclared label as missing.
+\item \strong{Text, factors and logicals} are categorical, and are matched by label.
+They need no dummy variables or one-hot encoding.
+\item \strong{Ordered factors} are cut like numbers, in the order of their levels. A
+label that is not one of those levels is treated as missing.
 \item \strong{Dates, times and durations} are ordered values. Dates cut at whole days,
 and times at whole seconds where that separates. Other time zones and units
 in new data are converted. A lubridate \code{Duration} is a duration.
@@ -89,7 +90,7 @@ or no value at all in 10 rows or more.
 If training had missing values there, 30 such rows give a warning, and are an
 error once they are more than training had.
 
-A rule names the training levels that would reach its node, as in
+A rule names all the training levels that would reach its node, as in
 \code{shelf = Good} or \verb{shelf in \{Bad, Medium\}}, even those that no training row
 took there. It says \verb{not in \{...\}} only on the larger side, and only if more
 than six levels pass and at most a third as many fail.

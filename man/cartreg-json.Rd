@@ -123,6 +123,27 @@ If any term is a step, \code{equations} also has the optional \code{set_sizes} a
 predictor's value is among them, and nothing otherwise, even if it is
 missing.
 
+A \link[=cartreg-guided]{guided tree} has \code{max_terms} among its \code{settings}, and its
+\code{equations} are read in another way. Each row holds the node's own terms, and
+a row's score is the sum of \code{intercept} and the terms over every node on its
+path. A term that takes \code{levels} is a step, as above. Otherwise its elements
+of \code{kinds}, \code{from} and \code{to} say what its slope multiplies:\tabular{lll}{
+   \code{kinds} \tab For a value \tab For a missing one \cr
+   0 \tab The value less its \code{fills}, both held between \code{from} and \code{to} \tab 0 \cr
+   1 \tab 1 if it is above \code{from} and at most \code{to}, and else 0 \tab 0 \cr
+   2 \tab 0 \tab 1 \cr
+}
+
+
+A \code{from} of \code{-Inf} is no limit. Hold the score between the root's \code{lower} and
+\code{upper}. Under squared error it is the prediction, under the other losses of
+numbers its logarithm, and for two classes the log-odds of the second. With
+more classes each of \code{labels} has a score, and a probability in proportion to
+its exponential: a node's \code{intercepts} then has a number for each class, and
+\code{scores} gives the position of the class that each term adds to. Those
+probabilities take the place of the leaf's \code{shares} below, and \code{training}
+holds the \code{accuracy}, \code{brier} score and any mean \code{cost}.
+
 A fit with an exposure has the optional object \code{exposure}. Its \code{name},
 \code{expression} and \code{unit} are as for the response. A node's \code{value} is then a
 rate, which is multiplied by the row's exposure, and its \code{weight} is its
@@ -178,15 +199,16 @@ The other fields serve printing, pruning and intervals.
 \item \code{settings}: the arguments \code{min_samples_split}, \code{min_samples_leaf},
 \code{max_depth}, \code{max_leaves}, \code{digits}, \code{cp}, \code{prune} (\code{"auto"} for a tree
 that chose its own size), \code{criterion}, \code{leaf}, \code{shrink} (\code{null} for
-\code{"cv"}), \code{search} and \code{time_limit}. Optional are \code{min_weight_leaf}, the
-\code{power} or \code{quantile} of a criterion that has one, and a classifier's
-\code{event} and \code{threshold}.
+\code{"cv"}), \code{search} and \code{time_limit}. Optional are \code{min_weight_leaf},
+\code{max_terms}, the \code{power} or \code{quantile} of a criterion that has one, and a
+classifier's \code{event} and \code{threshold}.
 \item \code{monotone}: \code{null}, or a table of each constrained predictor's \code{name} and
 \code{direction}, which speaks of any \code{event}, or else of the second class.
 \item \code{training}: \code{rmse} and \code{rsq}; the counts of rows \code{dropped_missing} and
 \code{dropped_zero}; the \code{limits} that kept the tree small; the \code{shrink} used;
 whether it is \code{proven} optimal, and whether that search \code{timed_out}.
 Optional are \code{refitted}, after \code{\link[=refit_tree]{refit_tree()}}, when a node's \code{n} may be 0;
+\code{imported}, after \code{\link[=as_cart]{as_cart()}}, when the same holds;
 \code{counted}, which says where counts came from (\code{"counts"}, a \code{"table"},
 \code{"frequency"} weights or the weights of a \code{"cross-table"}); and \code{left_out},
 the names of the identifiers that \code{.} left out.

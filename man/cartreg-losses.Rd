@@ -2,7 +2,7 @@
 % Please edit documentation in R/doc_losses.R
 \name{cartreg-losses}
 \alias{cartreg-losses}
-\title{Losses and exposure}
+\title{Loss functions for means, quantiles, counts and rates}
 \description{
 What each \code{criterion} of \code{\link[=cart_regressor]{cart_regressor()}} minimises, and how counts and
 amounts are modelled as rates. \code{\link[=cart_classifier]{cart_classifier()}} describes its own two.

@@ -15,14 +15,16 @@ freely, but for these pairs. Each is an error that names both.
    \code{exposure} \tab \code{criterion} other than \code{"poisson"} or \code{"tweedie"} \tab An exposure or \code{offset()} is for "poisson" and "tweedie". Use it as a predictor, subtract it from the response, or divide the response by it and give it as \code{weights} \cr
    An \code{offset()} \tab \code{criterion = "tweedie"} \tab \code{glm()} weights such rows in another way. In place of \code{offset(log(e))}, give \code{exposure = e}, which fits the rate with weights \code{e} \cr
    \code{shrink} \tab \code{monotone} \tab Shrunken values need not keep their order \cr
-   \code{leaf = "linear"} or \code{"additive"} \tab \code{criterion} other than \code{"squared_error"} \tab Equations are fitted by least squares \cr
-   \code{leaf = "linear"} or \code{"additive"} \tab \code{monotone} \tab The leaves' slopes are not constrained \cr
-   \code{search = "guided"} \tab \code{leaf = "constant"} \tab A teacher helps only equations. Set \code{leaf = "additive"} \cr
+   \code{leaf = "linear"} or \code{"additive"}, unless guided \tab \code{criterion} other than \code{"squared_error"} \tab Only \code{search = "guided"} fits equations under other losses \cr
+   \code{leaf = "linear"} or \code{"additive"}, unless guided \tab \code{monotone} \tab Only \code{search = "guided"} constrains the slopes \cr
+   \code{max_terms} \tab \code{search} other than \code{"guided"} \tab Set \code{search = "guided"}, or leave it out \cr
+   \code{search = "guided"} \tab \code{criterion = "absolute_error"} or \code{"quantile"} \tab A guided tree predicts a mean \cr
+   \code{search = "guided"} \tab \code{leaf = "constant"} \tab A teacher helps only equations, so leave \code{leaf} out \cr
    \code{search = "guided"} \tab \code{shrink} \tab The teacher steadies the equations already \cr
    \code{search = "guided"} \tab \code{max_leaves} above 256, with \code{max_depth} above 8 \tab Set \code{max_leaves} to 256 or less, such as 16, or \code{max_depth} to 8 or less \cr
    \code{search = "optimal"} \tab \code{criterion} other than \code{"squared_error"} \tab The search is for constant leaves and plain squared error \cr
    \code{search = "optimal"} \tab \code{monotone} \tab The search is for constant leaves and plain squared error \cr
-   \code{search = "optimal"} \tab \code{leaf = "linear"} or \code{"additive"} \tab The search is for constant leaves and plain squared error \cr
+   \code{search = "optimal"} \tab \code{leaf = "linear"} or \code{"additive"}, unless guided \tab The search is for constant leaves and plain squared error \cr
    \code{search = "optimal"} \tab \code{min_weight_leaf} \tab Limit the leaves with \code{min_samples_leaf} \cr
    \code{search = "optimal"} \tab \code{max_leaves} \tab Limit the size with \code{max_depth}, or prune the result \cr
    \code{search = "optimal"} \tab \code{max_depth} above 3 \tab Set \code{max_depth} to 3 or less \cr
@@ -30,14 +32,14 @@ freely, but for these pairs. Each is an error that names both.
    \code{prune = "min"} or \code{"1se"} \tab A lazy table \tab Choose the size on a held-out table, with \code{pruning_path(fit, newdata)} \cr
    \code{shrink = "cv"} \tab A lazy table \tab Give a number \cr
    \code{criterion = "absolute_error"} or \code{"quantile"} \tab A lazy table \tab Leave it out, or fetch the rows with \code{dplyr::collect()} \cr
-   \code{leaf = "linear"} or \code{"additive"} \tab A lazy table \tab Leave it out, or fetch the rows with \code{dplyr::collect()} \cr
+   \code{leaf = "linear"} or \code{"additive"}, unless guided \tab A lazy table \tab Leave it out, or fetch the rows with \code{dplyr::collect()} \cr
    \code{search} other than \code{"greedy"} \tab A lazy table \tab Leave it out, or fetch the rows with \code{dplyr::collect()} \cr
    \code{use_gpu = TRUE} \tab A lazy table \tab Leave it out, or fetch the rows with \code{dplyr::collect()} \cr
    \code{folds} \tab A lazy table \tab Leave it out, or fetch the rows with \code{dplyr::collect()} \cr
    \code{counts} \tab A lazy table \tab Leave it out, or fetch the rows with \code{dplyr::collect()} \cr
    \code{subset} \tab A lazy table \tab Use \code{dplyr::filter()} \cr
    \code{use_gpu = TRUE} \tab \code{criterion = "absolute_error"} or \code{"quantile"} \tab That runs only on the processor, so fit without \code{use_gpu} \cr
-   \code{use_gpu = TRUE} \tab \code{leaf = "linear"} or \code{"additive"} \tab That runs only on the processor, so fit without \code{use_gpu} \cr
+   \code{use_gpu = TRUE} \tab \code{leaf = "linear"} or \code{"additive"}, unless guided \tab That runs only on the processor, so fit without \code{use_gpu} \cr
    \code{use_gpu = TRUE} \tab \code{search} other than \code{"greedy"} \tab That runs only on the processor, so fit without \code{use_gpu} \cr
 }
 }

@@ -4,16 +4,18 @@
 \name{cartreg-package}
 \alias{cartreg}
 \alias{cartreg-package}
-\title{cartreg: Exact, Fast Regression and Classification Trees}
+\title{cartreg: Exact, Fast Decision Trees for Classification and Regression}
 \description{
-Fits regression and classification trees (CART), with an exact split search in 'C++'. Handles categories, missing values and weights, and chooses the size by cross-validation. For numbers it gives prediction intervals, shrinkage, linear leaves and optimal shallow trees; for classes, probabilities by Gini impurity or entropy. A tree prints as if-then rules, draws itself, explains each split, and exports to 'SQL' and 'JSON'.
+Fits decision trees for classification and regression (CART), with an exact split search in 'C++' and cost-complexity pruning by cross-validation. Handles categorical predictors, missing values, weights and imbalanced classes. Also fits model trees with linear leaves, optimal shallow trees and trees for counts, and gives prediction intervals and feature importance. A tree prints as if-then rules, draws itself, explains each split and prediction, and exports to 'SQL', 'Python' and 'JSON'.
 }
 \details{
-Start with \code{\link[=cart_regressor]{cart_regressor()}} to predict a number, or \code{\link[=cart_classifier]{cart_classifier()}} to
-predict a class. \code{vignette("cartreg")} goes from data to predictions.
+A decision tree is a model made of if-then rules. Start with
+\code{\link[=cart_regressor]{cart_regressor()}} to predict a number, or \code{\link[=cart_classifier]{cart_classifier()}} to predict a
+class. \code{vignette("cartreg")} goes from data to predictions.
 }
 \author{
 \strong{Maintainer}: cartreg authors \email{cartreg@example.org} [copyright holder]
 
 }
+\concept{decision tree}
 \keyword{internal}

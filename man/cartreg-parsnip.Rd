@@ -39,11 +39,44 @@ These engine arguments can be set to \code{tune()}, and have default ranges:\tab
 
 To tune another, such as \code{criterion}, give \code{grid} as a data frame.
 
-A workflow prepares the columns itself. Its tree calls the response \code{..y}, so
-give \code{\link[=rmse]{rmse()}} or \code{\link[=class_metrics]{class_metrics()}} \code{truth}, and expects a term such as
-\code{log(x)} as a column of that name. A column that an engine argument names,
-such as an exposure, must be among the workflow's predictors.
+A column that an engine argument names, such as an exposure, must be among a
+workflow's predictors.
 }
+\section{Give cartreg the workflow}{
+
+\code{\link[=plot]{plot()}} and cartreg's own functions, such as \code{\link[=tree_rules]{tree_rules()}}, \code{\link[=leaf_report]{leaf_report()}}
+and \code{\link[=class_metrics]{class_metrics()}}, take a parsnip fit or a fitted workflow in place of a
+tree. Give them raw rows, which pass through the workflow's recipe or formula
+first. The rules are in the columns and units that the recipe makes, and so
+are the scores if it transforms the response. If the rows have the workflow's
+column of case weights, the scores are weighted.
+
+\code{as_cart(workflow)} gives the tree together with its recipe, for \code{\link[=summary]{summary()}},
+\code{\link[=coef]{coef()}} and cartreg's own types of \link[=predict.cart_regressor]{predict()}.
+Edits such as \code{\link[=prune_tree]{prune_tree()}} return the same kind of fit, and leave the
+workflow as it was. The tree from \code{extract_fit_engine()} differs: it expects
+rows that have been through the recipe already.
+
+A workflow with a postprocessor is an error, since its predictions are not
+the tree's. So is passing rows through a recipe that drops or sorts them.
+}
+
+\section{Exporting a workflow}{
+
+An export of the tree alone would apply its rules to raw columns. So if a
+recipe changes any column, \code{\link[=as_sql]{as_sql()}}, \code{\link[=write_tree]{write_tree()}} and the other exports
+are errors, also on the extracted tree. So is scoring a lazy table, and
+\code{\link[=tree_rules]{tree_rules()}} has no \code{code}. The same holds for a workflow whose formula
+computes a term such as \code{log(x)}. Steps that only drop columns, or that are
+skipped on new rows and leave the response alone, are no obstacle.
+
+The orbital package carries both into SQL:
+\code{predict(orbital::orbital(workflow), lazy_table)} scores rows in their
+database, and \code{dplyr::show_query()} on the result prints the query. It takes
+trees with constant leaves that split on numbers and labels. Text is then
+compared by the database's own rules, which may ignore case.
+}
+
 \section{Metrics with the same names}{
 
 cartreg and yardstick both have \code{rmse()}, \code{mae()} and \code{rsq()}, and the
@@ -59,6 +92,7 @@ model <- parsnip::decision_tree(mode = "regression", tree_depth = 2) |>
   parsnip::set_engine("cartreg", min_samples_leaf = 5) |>
   parsnip::fit(mpg ~ wt + hp, mtcars)
 predict(model, mtcars[1:3, ])
-parsnip::extract_fit_engine(model)
+tree_rules(model)
+cartreg::rmse(model, mtcars)
 \dontshow{\}) # examplesIf}
 }

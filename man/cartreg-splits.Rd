@@ -2,7 +2,7 @@
 % Please edit documentation in R/doc_splits.R
 \name{cartreg-splits}
 \alias{cartreg-splits}
-\title{How splits are chosen}
+\title{How a decision tree chooses its splits}
 \description{
 Each split minimises the summed loss of the two children, over every
 predictor and every cut. Rows with \code{x <= cut} go left. A node is split
@@ -29,7 +29,7 @@ order of the rows, the locale or the threads, nor on scaling the response or
 (except for a deviance) shifting it by an amount that keeps its precision.
 }
 
-\section{Categories}{
+\section{Categorical predictors}{
 
 Levels are divided into two sets, and the set with the first label goes left.
 For squared error, a deviance or two classes the best set is found, however
@@ -72,8 +72,15 @@ parent's mean, so that a later event there has a finite deviance.
 
 \section{Guided trees}{
 
-The above is of the greedy search. \code{search = "guided"} is not exact, and its
-tree depends on the order of the rows: see \code{\link[=cart_regressor]{cart_regressor()}}.
+The above is of the greedy search. \code{search = "guided"} is not exact: see
+\code{\link[=cart_regressor]{cart_regressor()}}.
+}
+
+\section{Vector instructions}{
+
+A fit uses the widest vector instructions that the processor has. Set the
+environment variable \code{CARTREG_SIMD} to \code{"avx2"} or \code{"portable"} to limit
+them. That changes the speed, and never the tree.
 }
 
 \section{Constraints}{

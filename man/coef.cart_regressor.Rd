@@ -2,12 +2,14 @@
 % Please edit documentation in R/tree_leaf_coef.R
 \name{coef.cart_regressor}
 \alias{coef.cart_regressor}
+\alias{coef.cart_classifier}
 \title{The equations of a tree's leaves}
 \usage{
 \method{coef}{cart_regressor}(object, ...)
 }
 \arguments{
-\item{object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}.}
+\item{object}{A fit from \code{\link[=cart_regressor]{cart_regressor()}}, or a guided one from
+\code{\link[=cart_classifier]{cart_classifier()}}.}
 
 \item{...}{Must be empty.}
 }
@@ -73,12 +75,14 @@ that clearly part the levels with high residuals from those with low ones.
 
 \section{Guided trees}{
 
-With \code{search = "guided"}, terms and splits are chosen as \code{\link[=cart_regressor]{cart_regressor()}}
-describes, and equations are fitted to real and synthetic rows together. So a
-leaf can have more terms than rows, up to 24, and its slopes are a way to
-predict and not estimates of effects. A step is for one level. The limits
-come from the responses as the teacher has smoothed them. A predictor keeps
-its slope if at most 1\% of its values are infinite.
+For a \link[=cartreg-guided]{guided tree}, of numbers or classes, a leaf's row has
+the terms of its whole path, so a shared term is the same in every row. The
+columns are named as \code{\link[=print]{print()}} writes the terms: \code{area [800,1500]} is a slope
+and \verb{rooms if >3} a step. A slope multiplies its predictor, held within that
+range, less its element of the attribute \code{fill}. All numbers are on the scale
+of the attribute \code{link}: logarithms for rates and amounts, and the event's
+log-odds for two classes. With more classes, a leaf has a row for each
+\code{class}.
 }
 
 \examples{

@@ -46,6 +46,10 @@ are the nodes' means, and a step for each of the leaf's terms follows. The
 terms are centred, so there is no intercept, and are scaled down alike if
 their sum lies beyond the leaf's limits (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}).
 
+In a \link[=cartreg-guided]{guided tree} the steps are those of its printed page,
+on the scale of their total. Under a link, a last step turns that total into
+a rate or a probability, and has no \code{change}.
+
 With an exposure the nodes' values are rates, and a last step multiplies by
 the row's exposure. If \code{newdata} has none, the steps end at the rate.
 

@@ -74,8 +74,9 @@ Only legal splits are listed: not those that \code{min_samples_leaf},
 that the search has to try, which is seldom all of them (see
 \link{cartreg-splits}). The least loss wins, except under \code{search = "optimal"} or
 \code{"guided"}, which judge a split by the whole tree below it. The losses listed
-for a guided tree are of the real rows alone. At a leaf, the table lists the
-splits that the tree could have made, and none is chosen. A split from
+for a guided tree are those of children without any terms. At a leaf, the
+table lists the splits that the tree could have made, and none is chosen.
+A split from
 \code{\link[=set_split]{set_split()}} is listed even if it is not legal, with what it costs against
 the best one; so is any split after \code{\link[=refit_tree]{refit_tree()}}, and any that was kept
 below a moved cut.

@@ -12,31 +12,42 @@ driver: \code{name}, \code{type} (\code{"gpu"}, \code{"cpu"}, \code{"accelerator
 \code{memory} in bytes, and \code{lacks}, which is \code{NA} or what makes it unsuitable.
 }
 \description{
-With \code{use_gpu = TRUE}, \code{\link[=cart_regressor]{cart_regressor()}} and \code{\link[=cart_classifier]{cart_classifier()}} search for
-splits on a graphics card. The tree is, split for split, the one that the
-processor grows; its values may differ in their last digits. \code{gpu_devices()}
-lists the devices.
+With \code{use_gpu = TRUE}, \code{\link[=cart_regressor]{cart_regressor()}} and \code{\link[=cart_classifier]{cart_classifier()}} have a
+graphics card add up the rows of large nodes. The card and the processor add
+the same whole numbers, so they grow the same tree, split for split. On a
+small table its values may differ in their last digits. \code{gpu_devices()} lists
+the devices.
 }
 \details{
-\strong{The kernels were verified on PoCL, which runs OpenCL on a processor. Their
-speed on a card is unmeasured}, so time a fit both ways before you rely on
-it. Each fit opens the device and sends it the data, which a small table
-cannot repay.
+\strong{The speed on a card is unmeasured.} The code was checked on PoCL and
+Oclgrind, which run OpenCL on a processor, so time a fit both ways before you
+rely on it. Each fit sends the device its data, which a small table cannot
+repay. The first fit of a session also opens the device, and later fits reuse
+it.
 }
 \section{What you need}{
 
-A driver for OpenCL 1.2 or later, which usually comes with the card's own,
-and a device with double precision. Apple's own chips have none. On Linux you
-also need the loader, \code{libOpenCL.so.1}.
+A driver for OpenCL 1.2 or later, which usually comes with the card's own and
+is part of macOS. The device needs no double precision, so the graphics of
+Apple's and Intel's laptop chips qualify. On Linux you also need the loader,
+\code{libOpenCL.so.1}.
+\itemize{
+\item \strong{Under WSL}, NVIDIA's driver offers no OpenCL, so run R on Windows
+itself. Intel's graphics need the Linux package \code{intel-opencl-icd}.
+\item \strong{A container} sees a card only if it was started with one. For NVIDIA's,
+give Docker \verb{--gpus all}, and put the line \code{libnvidia-opencl.so.1} in the
+container's \verb{/etc/OpenCL/vendors/nvidia.icd}. For others, give it
+\code{--device /dev/dri}, and install the card's OpenCL driver inside.
+}
 
 The first suitable device of type \code{"gpu"} is taken.
 \code{options(cartreg.device = i)} takes row \code{i} of \code{gpu_devices()} instead,
 whatever its type.
 
-The device holds 9 bytes for each value of a predictor, and about 40 more for
-each row, or 60 with weights. Cross-validation grows \code{threads} trees at once,
-and each needs most of those 40 or 60 again. Eight of the 9 bytes are in one
-block, which some drivers limit to a quarter of the device's memory.
+During a fit the device holds one byte for each value of a predictor. These
+are in one block, which some drivers limit to a quarter of the device's
+memory. The work is sent in short pieces, so that a card that also drives a
+screen is never held for long.
 }
 
 \section{What is covered}{
@@ -47,11 +58,11 @@ missing values, weights, size limits, pruning, cross-validation, \code{monotone}
 and \code{shrink} work as usual. Other criteria, \code{leaf} models and searches are
 refused.
 
-The device sums each node's rows by bucket, picks out the rows near the best
-cuts, and applies the splits. The processor chooses among those cuts, and
-finishes branches of fewer than 4,096 rows. \code{\link[=summary]{summary()}} names the device and
-its share of the splitting before any pruning, with each split counted by its
-rows.
+The device sums a node's rows by bucket, which is a range of one predictor's
+values. The processor chooses the cut from those sums, applies it, and
+finishes the small branches. \code{\link[=summary]{summary()}} names the device and the share of
+the splitting that used its sums. That share is taken before any pruning, and
+counts each split by its rows.
 
 \code{use_gpu} is never ignored. A missing driver or card, too little memory, a
 device that fails, and use in a forked process are errors of class

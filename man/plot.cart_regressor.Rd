@@ -94,6 +94,9 @@ result (see \code{\link[=coef.cart_regressor]{coef.cart_regressor()}}). A classi
 its class, deeper the larger that class's share, and a bar of all the shares.
 Up to eight classes have colours that colour-blind readers can tell apart.
 
+In a guided tree a box holds what its rows showed, and then what the node
+adds to the prediction of every row below it.
+
 Under a box is the predictor that splits it, marked \verb{set by hand} after
 \code{\link[=set_split]{set_split()}}. Each branch carries its condition on that predictor, with
 \verb{or missing} where missing values went in training. Cut points are the
@@ -135,6 +138,9 @@ and the test error on \code{data} if that is given, up to this tree's size.
 A cross-validated path that runs far past its best size is cut short:
 \code{xlim} shows more.
 \item \code{"importance"}: the shares of \code{\link[=variable_importance]{variable_importance()}}.
+\item \code{"effects"}, for a \link[=cartreg-guided]{guided tree}: the curve that each
+predictor's shared terms make, all on one scale, with any step for a
+missing value at \code{NA}. As many as fit are drawn, the most important first.
 \item \code{"leaves"}: the \code{\link[=leaf_report]{leaf_report()}} on \code{data}, as \code{\link[=plot.cartreg_leaf_report]{plot.cartreg_leaf_report()}}
 draws it.
 }

@@ -49,6 +49,7 @@ Every row gets a prediction: see \link{cartreg-data} for where missing values an
 unseen levels go. A row's probabilities are the class shares of its leaf,
 corrected to any \code{priors}. Its class is the likeliest, or the first of those
 that tie, unless \code{costs} or a \code{threshold} decide it: see \code{\link[=set_decision]{set_decision()}}.
+In a \link[=cartreg-guided]{guided tree} each row has probabilities of its own.
 }
 \section{Contributions and reasons}{
 
@@ -77,6 +78,8 @@ that mean, so no intercept is left. A centre is its predictor's training
 mean, but those of steps and of the predictors on the path are moved to
 reach that point; without any such, all are. Where the sum passes the
 leaf's limits, the terms are scaled down alike. This needs \code{newdata}.
+\item \strong{Guided trees} are explained by their terms, on the scale of their link:
+see \link{cartreg-guided}.
 }
 }
 

@@ -57,22 +57,32 @@ unseen levels go.
 \section{Prediction intervals}{
 
 Intervals need a fit that chose its size, as the default call does, or
-\code{shrink = "cv"}, and come from its out-of-fold residuals. Each leaf's spread
-is the mean absolute residual of its rows, pulled towards its parent's; with
-fewer than 30 effective rows it is the parent's. Each end lies a multiple of
-that spread from the prediction, chosen to leave out the same share of the
-residuals on either side, as in conformal prediction. So the width follows
-the local noise and any skew. Coverage holds on average over rows like the
-training rows, not in every leaf.
+\code{shrink = "cv"}. They come from the fit's residuals on held-out rows, as in
+conformal prediction.
+
+First each leaf gets a spread: the mean absolute residual of its rows, pulled
+towards its parent's. A leaf with fewer than 30 rows takes its parent's
+spread. Each end of the interval then lies a multiple of that spread from the
+prediction. The two multiples are chosen to leave out the same share of the
+residuals on either side, so the width follows the local noise and any skew.
+Coverage holds on average over rows like the training rows, not in every
+leaf.
 
 If no training response was negative, no end is. The lower end is then a
 share of the prediction instead, if that suits the residuals better.
 
-Unequal weights make rows count as fewer: \code{sum(w)^2 / sum(w^2)}. So do labels
-in \code{folds}, as far as rows with one label err together, and the intervals are
-then for new groups. A level above n / (n + 1) cannot be calibrated on n
-effective rows, so its limits are infinite. With few groups, n is taken at
-the low end of what they allow.
+Some tables hold less evidence than their number of rows suggests, so the
+intervals count \emph{effective rows}. With unequal weights \code{w} there are
+\code{sum(w)^2 / sum(w^2)} of them.
+
+Labels in \code{folds} can lower the number too. Suppose that each label is a
+hospital, and that the tree predicts too high for all the patients of one
+hospital and too low for those of another. The patients of a hospital then
+count as little more than one row, and the intervals are for patients of a
+new hospital. With few such groups, the number is estimated cautiously.
+
+With n effective rows, a \code{level} above n / (n + 1) cannot be reached, and its
+limits are infinite.
 }
 
 \section{Contributions and reasons}{
@@ -102,6 +112,8 @@ that mean, so no intercept is left. A centre is its predictor's training
 mean, but those of steps and of the predictors on the path are moved to
 reach that point; without any such, all are. Where the sum passes the
 leaf's limits, the terms are scaled down alike. This needs \code{newdata}.
+\item \strong{Guided trees} are explained by their terms, on the scale of their link:
+see \link{cartreg-guided}.
 }
 }
 

@@ -63,6 +63,9 @@ if it is of reweighted classes. With more classes, a rule has the probability
 of the class that it predicts and, under class weights or priors, that
 class's observed share.
 
+A guided tree prints its shared terms and then its indented tree, in either
+\code{style} and whatever the \code{digits}: see \link{cartreg-guided}.
+
 A leaf that \code{monotone} keeps from its own mean, rate, quantile or share is
 marked "held from" that value, and a Poisson or Tweedie leaf of zeros alone
 "no events". Splits from \code{\link[=set_split]{set_split()}} are listed under the rules.

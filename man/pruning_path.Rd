@@ -3,7 +3,7 @@
 \name{pruning_path}
 \alias{pruning_path}
 \alias{prune_tree}
-\title{Prune a tree}
+\title{Prune a tree, by cost-complexity or by hand}
 \usage{
 pruning_path(fit, newdata = NULL, weights = NULL)
 
@@ -30,8 +30,8 @@ most this.}
 \item{leaves}{A whole number: take the largest tree on the path with at most
 this many leaves.}
 
-\item{data}{A data frame: the training data. Needed only for linear leaves,
-to recompute the fitted values.}
+\item{data}{A data frame: the training data. Needed only for a guided tree
+or leaves with equations, to recompute the fitted values.}
 
 \item{nodes}{A numeric vector of ids from \code{\link[=tree_nodes]{tree_nodes()}}, to be made leaves.}
 

@@ -26,9 +26,10 @@ Keeps every split, and takes each node's count, value and loss from \code{data},
 such as this year's rows for last year's rules. The result is an ordinary fit
 whose training rows are \code{data}: its scores, pruning path and importances are
 of those rows. Any shrinkage keeps its strength, and equations choose their
-terms afresh. Those of a guided tree are fitted under a new teacher, which
-learns from \code{data} alone. The limit on terms counts only the leaves that have
-rows.
+terms afresh. A \link[=cartreg-guided]{guided tree} keeps its terms as well as its
+splits, and gets new coefficients; a term that no longer has any effect is
+dropped. They are fitted to \code{data} without a teacher, so even the training
+rows change them a little.
 }
 \details{
 A leaf without rows takes its parent's value, with a warning. A Poisson or

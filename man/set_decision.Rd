@@ -2,7 +2,7 @@
 % Please edit documentation in R/edit_decision.R
 \name{set_decision}
 \alias{set_decision}
-\title{Choose how probabilities become classes}
+\title{Costs, thresholds and priors for imbalanced classes}
 \usage{
 set_decision(fit, event, costs, threshold, priors)
 }

@@ -70,9 +70,11 @@ root down and look up each id in \code{\link[=tree_nodes]{tree_nodes()}}.
 the splits below it. Their nodes are counted and valued afresh. A split that
 now has all its rows on one side is dropped, with a message.
 
-In a guided tree, each side is grown by a guided search of its own. All the
-equations are then refitted under one teacher. They share a limit on terms,
-so those of other leaves can change too.
+In a \link[=cartreg-guided]{guided tree}, a moved cut keeps the terms, and their
+coefficients are refitted. After any other change the terms of the whole
+tree are chosen afresh, shared ones included, and with \code{grow = TRUE} each
+side first gets its splits from a guided search of its own. A predictor under
+\code{monotone} cannot be split on.
 
 Cross-validated scores and prediction intervals are dropped, with a message.
 \code{\link[=prune_tree]{prune_tree()}} treats a split that was set by hand as any other, and

@@ -2,7 +2,7 @@
 % Please edit documentation in R/tree_importance.R
 \name{variable_importance}
 \alias{variable_importance}
-\title{How much each predictor contributes}
+\title{Feature importance: how much each predictor contributes}
 \usage{
 variable_importance(fit)
 }
