@@ -30,7 +30,10 @@ explorer_page <- function(
   look <- outcome_look(fit, palette, NULL)
   notices <- c(
     if (count > most) subtree_notice(count, leaves),
-    sprintf("%s, and so is the form.", preprocessor_line(fit))
+    sprintf(
+      "The rules and the form are in the columns that the workflow's %s makes.",
+      fit$preprocessor$kind
+    )
   )
   averaged <- if (has_equations(fit$settings)) {
     "A node shows its rows' average. Terms make their predictions differ."

@@ -1,12 +1,17 @@
 # The rival splits that the explorer shows: the best of a few predictors.
 
 # `own` is from own_rows(). Each search reads the whole table, so a large one
-# has fewer of them.
+# has fewer of them. The cuts and levels of a small node would spell out its
+# rows, in predictors that the model does not use.
 explorer_rivals <- function(own, names) {
   fit <- own$fit
   tree <- fit$tree
   values <- as.double(length(own$leaf)) * length(own$columns)
-  count <- min(255, max(7, 1.02e8 %/% values), sum(tree$n > 1L))
+  count <- min(
+    255,
+    max(7, 1.02e8 %/% values),
+    sum(tree$n >= min(10L, tree$n[1L]))
+  )
   nodes <- sort(utils::head(order(-tree$n), count))
   data <- routed_data(fit, own)
   rivals <- lapply(nodes, node_rivals, fit, data, names)

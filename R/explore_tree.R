@@ -13,7 +13,8 @@
 #'   the whole table's. With `newdata` it shows how the node held up there. With
 #'   `data` it shows the best split of up to five predictors, each with the call
 #'   of [set_split()] that makes it. Those are found for the 255 largest nodes,
-#'   or for fewer if `data` has over 400,000 values.
+#'   or for fewer if `data` has over 400,000 values. Below the root, a node
+#'   needs at least 10 rows.
 #' * **Try a case.** **Case** takes a value for each predictor that the model
 #'   uses, and any may be left missing. It lights the path, and gives the
 #'   prediction and each predictor's contribution, as [predict()] does. For a
@@ -35,8 +36,8 @@
 #' by node: counts, weights, losses and the mean response in `newdata`. It holds
 #' no rows, and not the fit's call. With `data` it also holds the cuts and
 #' levels of the rival splits, which may be of any predictor. A node with one
-#' row gives away that row's response, as it does in [print()] and
-#' [leaf_report()].
+#' row, of the training data or of `newdata`, gives away that row's response, as
+#' it does in [print()] and [leaf_report()].
 #'
 #' @param fit A fit from [cart_regressor()] or [cart_classifier()].
 #' @param newdata A data frame or lazy table of held-out rows with their

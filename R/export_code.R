@@ -17,10 +17,10 @@
 #'
 #' * **Python** (3.7 or later). A row is a `dict`, or anything else that is
 #'   indexed by name, such as a row of a pandas data frame. `None` and NaN are
-#'   missing. Dates, times and durations are those of the `datetime` module, and
-#'   a time without a zone is in UTC. Values may also be text, as
-#'   `csv.DictReader` gives them. Dates and times are then in ISO 8601, and `""`
-#'   is missing in any column but one of levels.
+#'   missing. Dates, times and durations are those of the `datetime` module. A
+#'   time needs a zone, unless the training column was in UTC. Values may also
+#'   be text, as `csv.DictReader` gives them. Dates and times are then in ISO
+#'   8601, and `""` is missing in any column but one of levels.
 #' * **R.** A row is a list or a data frame of one row, with the types of the
 #'   training data. `NA` and `NaN` are missing.
 #'

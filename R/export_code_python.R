@@ -19,6 +19,9 @@ python_column <- function(name, kind, unit = NA) {
     unit <- switch(unit, secs = "seconds", mins = "minutes", unit)
     return(sprintf("_duration(%s, \"%s\")", value, unit))
   }
+  if (kind == "time" && unit %in% c("UTC", "GMT", "Etc/UTC")) {
+    return(sprintf("_time(%s, datetime.timezone.utc)", value))
+  }
   sprintf("_%s(%s)", if (kind == "ordered") "category" else kind, value)
 }
 
@@ -122,8 +125,9 @@ python_cut <- function(cuts, predictor) {
     # Where R's code has a date or a time in quotes, that is exact.
     moments <- cut_code(cuts, predictor)
     at <- grep("\"", moments, fixed = TRUE)
-    quoted <- regmatches(moments, regexpr("\"[^\"]+\"", moments))
-    code[at] <- sprintf("_%s(%s)", predictor$kind, quoted)
+    quoted <- regmatches(moments, regexpr("\"[^\"]+", moments))
+    zone <- if (predictor$kind == "time") "Z" else ""
+    code[at] <- sprintf("_%s(%s%s\")", predictor$kind, quoted, zone)
   }
   code
 }
@@ -147,7 +151,7 @@ python_language <- list(
     c("break", "class", "continue", "def", "del", "elif", "else", "except"),
     c("finally", "for", "from", "global", "if", "import", "in", "is", "lambda"),
     c("nonlocal", "not", "or", "pass", "raise", "return", "try", "while"),
-    c("with", "yield", "abs", "max", "min", "math", "operator")
+    c("with", "yield", "abs", "max", "min", "datetime", "math", "operator")
   ),
   read = python_read,
   number = python_number,

@@ -40,13 +40,15 @@ def _date(x):
     return x.toordinal() - 719163.0
 
 
-def _time(x):
-    """Seconds since 1970."""
+def _time(x, zone=None):
+    """Seconds since 1970. `zone` is for a time that has none."""
     if _missing(x) or x == "":
         return math.nan
     if isinstance(x, str):
         x = datetime.datetime.fromisoformat(x.replace("Z", "+00:00"))
-    return x.replace(tzinfo=x.tzinfo or datetime.timezone.utc).timestamp()
+    if not (x.tzinfo or zone):
+        raise ValueError("The tree was not fitted in UTC, so give %s a time zone." % x)
+    return x.replace(tzinfo=x.tzinfo or zone).timestamp()
 
 
 def _duration(x, unit):

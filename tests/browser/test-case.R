@@ -9,7 +9,8 @@ typed <- function(x) {
   } else if (is.numeric(x) || inherits(x, "difftime")) {
     sprintf("%.17g", as.double(x))
   } else {
-    x <- sub("^$", "\"\"", sub("\n", "\\n", as.character(x), fixed = TRUE))
+    x <- sub("\n", "\\n", as.character(x), fixed = TRUE)
+    x <- sub("^(| .*|.* )$", "\"\\1\"", x)
     return(replace(x, is.na(x), "(missing)"))
   }
   replace(text, is.na(x), "")

@@ -89,6 +89,17 @@ test_that("a click snips a branch, and another restores it", {
   )
 })
 
+test_that("the key does not name a threshold that the reader has moved", {
+  fit <- cart_classifier(factor(am) ~ wt, mtcars)
+  fit <- set_decision(fit, threshold = 0.25)
+  key <- c("read", "#shading:visible")
+  move <- list(c("activate", "#tab-prune"), c("fill", "#threshold", "39"))
+  steps <- c(list(key), move, list(key))
+  results <- drive(list(visit(page_file(fit), steps)))[[1]]$results
+  expect_match(results[[1]][[1]], "25%")
+  expect_length(results[[2]], 0)
+})
+
 test_that("a page with a subtree says so, and its call starts from the fit", {
   case <- cases$full
   path <- quietly(page_file(case$fit, newdata = case$held, max_leaves = 10))

@@ -39,6 +39,19 @@ test_that("a page holds no rows, no call and no unused levels", {
   expect_true(any(grepl("set_split(fit, data, 1, ", text, fixed = TRUE)))
 })
 
+test_that("small nodes have no rivals, which would spell out their rows", {
+  fit <- cart_regressor(mpg ~ ., mtcars, prune = "none")
+  rivals <- written_page(fit, data = mtcars)$rivals
+  expect_equal(as.integer(names(rivals)) + 1, which(tree_nodes(fit)$n >= 10))
+})
+
+test_that("a page says when a workflow makes its columns", {
+  skip_if_not_installed("workflows")
+  spec <- parsnip::decision_tree("regression", engine = "cartreg")
+  fit <- parsnip::fit(workflows::workflow(mpg ~ log(wt), spec), mtcars)
+  expect_match(written_page(fit)$notice, "the workflow's formula makes")
+})
+
 test_that("each rival's call makes that split", {
   withr::local_seed(28)
   data <- export_table(150)

@@ -80,6 +80,18 @@ test_that("values may be text, as from a CSV file", {
   expect_match(wrong[[2]], "KeyError")
 })
 
+test_that("a time needs a zone, unless the tree was fitted in UTC", {
+  code <- lapply(c("UTC", "Asia/Tokyo"), function(zone) {
+    datetime <- as.POSIXct(c("2024-01-01 10:00", "2024-01-01 12:00"), zone)
+    as_code(cart_regressor(y ~ datetime, data.frame(datetime, y = 1:2)))
+  })
+  times <- sprintf("{'datetime': '2024-01-01 10:00:00%s'}", c("", "+09:00"))
+  results <- run_python(code, times)
+  expect_equal(unlist(results[[1]]), c(1, 1))
+  expect_match(results[[2]][[1]], "ValueError.*a time zone")
+  expect_equal(results[[2]][[2]], 1)
+})
+
 test_that("a term without a translation is refused by name", {
   terms <- expression(sin(wt), cut(wt, 3), pmin(wt, 3, na.rm = TRUE))
   table <- data.frame(wt = mtcars$wt, y = mtcars$mpg)

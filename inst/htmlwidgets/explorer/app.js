@@ -47,6 +47,7 @@ export function mount(host, page, style) {
   const tabs = tabList(state, Object.keys(panels));
   const panel = html("div", { id: "panel", role: "tabpanel", tabindex: 0 });
   const summary = html("p", { id: "summary" });
+  const key = colourKey(page);
   const paper = html("div", { class: "paper" });
 
   function update() {
@@ -55,6 +56,8 @@ export function mount(host, page, style) {
     refill(summary, ...summaryParts(state));
     tools.update(found);
     tabs.update();
+    // The key's note may name the fit's own threshold.
+    key.classList.toggle("outdated", state.threshold !== null);
     const { element } = panels[state.tab];
     if (element.parentNode !== panel) refill(panel, element).scrollTop = 0;
     panel.setAttribute("aria-labelledby", `tab-${state.tab}`);
@@ -80,7 +83,7 @@ export function mount(host, page, style) {
       html(
         "div",
         { class: "columns" },
-        html("section", {}, tools.element, tree.element, colourKey(page)),
+        html("section", {}, tools.element, tree.element, key),
         html("aside", {}, tabs.element, panel),
       ),
       paper,

@@ -23,7 +23,8 @@ export function predictorField(id, { name, kind, unit, levels }) {
   if (["category", "ordered", "logical"].includes(kind)) {
     const select = html("select", { id }, new Option("(missing)", ""));
     levels.forEach((level, k) => {
-      select.append(new Option(level.trim() || `"${level}"`, String(k + 1)));
+      const text = /^$|^\s|\s$/.test(level) ? `"${level}"` : level;
+      select.append(new Option(text, String(k + 1)));
     });
     if (kind === "category" || (kind === "logical" && levels.length < 2))
       select.append(new Option("(a new level)", "0"));

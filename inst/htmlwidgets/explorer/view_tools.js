@@ -91,5 +91,6 @@ export function colourKey({ numbers, classes, shading, response }) {
     entries.push(html("span", {}, low, swatch("ramp", ramp), high));
   }
   const name = html("b", {}, response);
-  return html("div", { class: "key" }, name, ...entries, shading);
+  const note = shading && html("span", { id: "shading" }, shading);
+  return html("div", { class: "key" }, name, ...entries, note);
 }
