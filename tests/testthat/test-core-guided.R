@@ -71,6 +71,14 @@ test_that("a line is one slope, and a sharp step is cut beside its rows", {
   expect_lt(max(abs(fitted(guided(x, y)) - y)), 0.5)
 })
 
+test_that("a strong slope is not shared between two near copies", {
+  set.seed(2)
+  d <- data.frame(x = runif(120), z = rnorm(120))
+  d$y <- 10 * d$x + d$z + rnorm(120, 0, 0.3)
+  slopes <- page_terms(guided(y ~ ., d))$slope
+  expect_equal(slopes, unname(coef(lm(y ~ ., d))[-1]), tolerance = 0.02)
+})
+
 test_that("predictions stay level outside the training range", {
   far <- function(value) predict(fit, replace(d[1, ], 1:5, value))
   expect_identical(far(10), far(1e300))

@@ -165,6 +165,11 @@ void choose_size(Student& student, const TeacherSummary& teacher) {
     if (sizes[s].held_out - sizes[best].held_out <= kTolerance * error)
       chosen = s;
   }
+  // What gains next to nothing is not kept by the luck of the held-out rows.
+  while (
+      chosen + 1 < sizes.size() &&
+      clearly_above(kPenalty * teacher.noise, sizes[chosen + 1].removed.gain))
+    ++chosen;
   for (std::size_t s = 1; s <= chosen; ++s) whole.remove(sizes[s].removed);
   whole.commit();
 }
