@@ -80,7 +80,7 @@ show_pair <- function(rows, ours, peer, peer_seconds, peer_mse) {
   ))
 }
 
-# Target: rpart, on the rows in memory, takes at least 4 times as long.
+# rpart has the rows in memory.
 bench_duckdb <- function(rows = 5e6 * scale) {
   con <- connect_duckdb()
   on.exit(DBI::dbDisconnect(con))
@@ -102,8 +102,7 @@ bench_duckdb <- function(rows = 5e6 * scale) {
   show_pair(rows, ours, "rpart", time, sum(peer$frame$dev[leaves]) / rows)
 }
 
-# Targets: ten times the rows take at most 11 times as long and 1.5 times R's
-# memory, and under 5% of the values are then fetched.
+# How time, R's memory and the values fetched grow with the rows.
 bench_growth <- function(rows = c(2e6, 2e7) * scale) {
   con <- connect_duckdb()
   on.exit(DBI::dbDisconnect(con))
@@ -131,9 +130,8 @@ bench_growth <- function(rows = c(2e6, 2e7) * scale) {
   ))
 }
 
-# Target: MLlib's default tree takes at least half as long, and its MSE is no
-# lower. Both read the same cached table. Ours goes first, so it bears Java's
-# warming up.
+# MLlib's default tree reads the same cached table. Ours goes first, so it bears
+# Java's warming up.
 bench_spark <- function(rows = 5e6 * scale) {
   con <- connect_duckdb()
   path <- write_friedman(con, rows)
