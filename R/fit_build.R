@@ -66,8 +66,8 @@ fit_design <- function(
   check_guided_counts(settings, rows$counts, cases)
   settings <- auto_settings(settings, named, cases)
   growing <- settings_for_core(settings, cases)
+  check_monotone_alone(settings$monotone, learned$predictors, learned$terms)
   if (is_guided(settings)) {
-    check_monotone_alone(settings$monotone, learned$predictors, learned$terms)
     growing$label_widths <- label_widths(learned$predictors)
   }
   if (length(folds) == 1L && !is_fold_list(folds)) {

@@ -116,6 +116,8 @@ fit_in_place <- function(table, design, weights, threads, named) {
   check_lazy_amounts(table, design, amounts, fitting = TRUE)
 
   encoded <- encode_lazy(table, design, rate_amounts(amounts))
+  terms <- encoded$design$terms
+  check_monotone_alone(settings$monotone, encoded$predictors, terms)
   stats <- summarise_lazy(encoded, design$response$name)
   expect_unchanged(outcome$agrees(stats), table)
   check_lazy_copies(encoded, stats)

@@ -148,3 +148,23 @@ monotone_directions <- function(monotone, predictors) {
   direction[at] <- monotone
   direction
 }
+
+# A column is not monotone if it also acts through a predictor that is free.
+check_monotone_alone <- function(monotone, predictors, terms) {
+  if (is.null(monotone)) {
+    return()
+  }
+  needs <- terms$needs[predictors$term]
+  held <- predictors$name %in% names(monotone)
+  columns <- intersect(names(monotone), unlist(needs[held]))
+  free <- !held & vapply(needs, function(x) any(x %in% columns), NA)
+  if (any(free)) {
+    abort(
+      "combination",
+      "`monotone` cannot be guaranteed, since a column that it names also ",
+      "acts through ", enumerate(predictors$name[free]), ". Leave that out of ",
+      "the formula, or give it a direction too. A tree finds curves and ",
+      "interactions by itself."
+    )
+  }
+}

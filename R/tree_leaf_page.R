@@ -215,20 +215,3 @@ page_is_valid <- function(fit) {
     !held[fit$tree$variable[!is_leaf(fit$tree)]]
   )
 }
-
-# A column is not monotone if it also acts through a predictor that is free.
-check_monotone_alone <- function(monotone, predictors, terms) {
-  needs <- terms$needs[predictors$term]
-  held <- predictors$name %in% names(monotone)
-  columns <- intersect(names(monotone), unlist(needs[held]))
-  free <- !held & vapply(needs, function(x) any(x %in% columns), NA)
-  if (any(free)) {
-    abort(
-      "combination",
-      "`monotone` cannot be guaranteed, since a column that it names also ",
-      "acts through ", enumerate(predictors$name[free]), ". Leave that out of ",
-      "the formula, or give it a direction too. A guided search finds curves ",
-      "and interactions by itself."
-    )
-  }
-}

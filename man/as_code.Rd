@@ -41,10 +41,10 @@ column that is absent is an error.
 \itemize{
 \item \strong{Python} (3.7 or later). A row is a \code{dict}, or anything else that is
 indexed by name, such as a row of a pandas data frame. \code{None} and NaN are
-missing. Dates, times and durations are those of the \code{datetime} module, and
-a time without a zone is in UTC. Values may also be text, as
-\code{csv.DictReader} gives them. Dates and times are then in ISO 8601, and \code{""}
-is missing in any column but one of levels.
+missing. Dates, times and durations are those of the \code{datetime} module. A
+time needs a zone, unless the training column was in UTC. Values may also
+be text, as \code{csv.DictReader} gives them. Dates and times are then in ISO
+8601, and \code{""} is missing in any column but one of levels.
 \item \strong{R.} A row is a list or a data frame of one row, with the types of the
 training data. \code{NA} and \code{NaN} are missing.
 }

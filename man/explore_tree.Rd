@@ -69,7 +69,8 @@ predictor or a level. \strong{Rules} is a sortable table of the leaves, and
 the whole table's. With \code{newdata} it shows how the node held up there. With
 \code{data} it shows the best split of up to five predictors, each with the call
 of \code{\link[=set_split]{set_split()}} that makes it. Those are found for the 255 largest nodes,
-or for fewer if \code{data} has over 400,000 values.
+or for fewer if \code{data} has over 400,000 values. Below the root, a node
+needs at least 10 rows.
 \item \strong{Try a case.} \strong{Case} takes a value for each predictor that the model
 uses, and any may be left missing. It lights the path, and gives the
 prediction and each predictor's contribution, as \code{\link[=predict]{predict()}} does. For a
@@ -94,8 +95,8 @@ It holds the model, with the levels of the predictors that it uses, and sums
 by node: counts, weights, losses and the mean response in \code{newdata}. It holds
 no rows, and not the fit's call. With \code{data} it also holds the cuts and
 levels of the rival splits, which may be of any predictor. A node with one
-row gives away that row's response, as it does in \code{\link[=print]{print()}} and
-\code{\link[=leaf_report]{leaf_report()}}.
+row, of the training data or of \code{newdata}, gives away that row's response, as
+it does in \code{\link[=print]{print()}} and \code{\link[=leaf_report]{leaf_report()}}.
 }
 
 \examples{

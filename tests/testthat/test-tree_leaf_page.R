@@ -180,7 +180,19 @@ test_that("`monotone` is refused if its column also acts freely", {
     cart_regressor(formula, page_rows(), search = "guided", monotone = monotone)
   }
   expect_refusal(guided(amount ~ x + I(x^2), c(x = -1)), "through `I.x.2.`")
+  expect_refusal(
+    cart_regressor(amount ~ x + I(x^2), page_rows(), monotone = c(x = -1)),
+    "through `I.x.2.`"
+  )
   fit <- guided(amount ~ x + I(x^2) + z, c(x = 1, `I(x^2)` = 1))
   expect_gte(min(diff(predict(fit, data.frame(x = 0:10, z = 200)))), 0)
   expect_false("monotone" %in% fit$limits)
+})
+
+test_that("a response about a huge offset is not rounded away", {
+  set.seed(1)
+  rows <- data.frame(x = runif(300))
+  rows$y <- 1e13 + 10 * rows$x + rnorm(300)
+  fit <- cart_regressor(y ~ x, rows, search = "guided")
+  expect_lt(sqrt(mean((predict(fit, rows) - rows$y)^2)), 1.2)
 })

@@ -71,7 +71,9 @@ class PageFinisher {
       sizes += sample.weight(row) * value * value;
       weight += sample.weight(row);
     }
-    errors = std::max(errors, 1e-20 * sizes);
+    // A response that varies about a huge offset keeps its last digits.
+    if (link_ != Link::kIdentity || responses_.lower == responses_.upper)
+      errors = std::max(errors, 1e-20 * sizes);
     if (link_ == Link::kIdentity) {
       tolerance_ = kRoundingShare * std::sqrt(errors / weight) / unit_;
     } else if (is_log()) {
