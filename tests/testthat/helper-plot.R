@@ -88,3 +88,6 @@ gg_place <- function(plot, text) {
   line <- grep(paste0("(", text, ") Tj"), lines, fixed = TRUE, useBytes = TRUE)
   as.double(tail(strsplit(sub(" Tm .*", "", lines[line]), " ")[[1L]], 2L))
 }
+
+# The types of plot() for a tree that is not guided.
+plain_views <- function(fit) setdiff(names(fit_views(fit)), "effects")

@@ -5,7 +5,7 @@ gg_text <- function(plot, ...) drawn_text(print(plot), ...)
 
 test_that("every view is a ggplot that draws quietly, under its title", {
   fit <- ozone_tree(prune = "min", folds = rep_len(1:5, nrow(airquality)))
-  for (type in names(fit_views(fit))) {
+  for (type in plain_views(fit)) {
     data <- if (type %in% c("fit", "pruning")) airquality
     text <- expect_silent(gg_text(autoplot(fit, type, data)))
     expect_among(drawn_text(plot(fit, type, data))[1L], text)
@@ -109,7 +109,7 @@ test_that("making a ggplot opens no device", {
   withr::local_options(device = function(...) stop("A device was opened."))
   for (fit in list(ozone_tree(max_depth = 1), iris_tree(max_depth = 1))) {
     data <- if (inherits(fit, "cart_classifier")) iris else airquality
-    for (type in names(fit_views(fit))) {
+    for (type in plain_views(fit)) {
       expect_no_error(autoplot(fit, type, if (type == "fit") data))
     }
   }

@@ -71,7 +71,7 @@ test_that("every view draws every kind of classifier", {
   on_device(
     for (fit in fits) {
       single <- length(fit$response$classes) == 1L
-      for (type in setdiff(names(fit_views(fit)), if (single) "roc")) {
+      for (type in setdiff(plain_views(fit), if (single) "roc")) {
         rows <- if (!type %in% c("tree", "pruning", "importance")) data
         expect_silent(plot(fit, type, rows))
       }

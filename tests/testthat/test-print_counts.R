@@ -33,7 +33,7 @@ test_that("rules, summaries and explanations count cases", {
 
 test_that("pictures count cases", {
   for (fits in pairs) {
-    for (type in setdiff(names(fit_views(fits$plain)), "fit")) {
+    for (type in setdiff(plain_views(fits$plain), "fit")) {
       expect_identical(
         drawn_text(plot(fits$counted, type)),
         drawn_text(plot(fits$plain, type)),

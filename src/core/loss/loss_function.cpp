@@ -109,7 +109,7 @@ class Classes final : public LossFunction {
 
 LossSpec::LossSpec(const std::string& name, double given, Index class_count)
     : classes(class_count) {
-  struct Row {
+  struct Row {  // NOLINT(clang-analyzer-optin.performance.Padding)
     const char* name;
     Family family;
     double parameter;

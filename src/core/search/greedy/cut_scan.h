@@ -20,6 +20,15 @@ class LevelSearch;
 
 // All that is fixed while one node's splits are compared, apart from the loss.
 struct SplitRules {
+  SplitRules(const Summary& own_summary, const Table& own_table, Index rows,
+             const Settings& limits, Bounds own_bounds, Monitor& own_monitor)
+      : summary(own_summary),
+        table(own_table),
+        n(rows),
+        settings(limits),
+        bounds(own_bounds),
+        monitor(own_monitor) {}
+
   const Summary& summary;
   const Table& table;
   Index n;  // the node's number of rows

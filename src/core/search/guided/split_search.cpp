@@ -63,10 +63,11 @@ struct Grouping {
       }
       order = rank_bins(order, means);
     }
+    const Index rows = std::max<Index>(leaf.real, 1);
     Index before = 0;
     for (const Index bin : order) {
       const Index g = std::min<Index>(
-          kCoarse - 1, kCoarse * (before + counts[bin] / 2) / leaf.real);
+          kCoarse - 1, kCoarse * (before + counts[bin] / 2) / rows);
       group[bin] = g;
       before += counts[bin];
       real[g] += counts[bin];
