@@ -55,7 +55,7 @@ test_that("new columns are matched by name, and only if the tree uses them", {
 
 test_that("what is not a table is refused", {
   expect_refusal(cart_regressor(mpg ~ ., mean), "`data`")
-  expect_refusal(cart_regressor(mpg ~ ., "cars.csv"), "`data`")
+  expect_refusal(cart_regressor(hp ~ ., "cars.csv"), "`data`")
   expect_refusal(cart_regressor(list(a = 1:2, b = 1:3), 1:2), "`x`")
   expect_refusal(cart_regressor(array(1:8, c(2, 2, 2)), 1:2), "`x`")
   expect_refusal(cart_regressor(cars, 1:3), "32 rows.*3")
