@@ -150,7 +150,7 @@ test_that("a cross-table gives the tree of its people", {
   expect_gt(glance(fit)$cv.accuracy, 0.78)
 })
 
-test_that("a cross-table is known after recoding, from a file, and as x and y", {
+test_that("a cross-table is known when recoded, from a file, or as x and y", {
   cells <- as.data.frame(Titanic)
   coded <- transform(cells, Survived = as.integer(Survived == "Yes"))
   fits <- list(

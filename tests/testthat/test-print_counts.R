@@ -4,7 +4,7 @@ cars <- transform(mtcars, cases = carb - 1, gears = factor(gear))
 expanded <- cars[rep(seq_len(32), cars$cases), ]
 pair_of <- function(fitter, formula) {
   list(
-    counted = fitter(formula, cars, counts = cases, max_depth = 2),
+    counted = fitter(formula, cars, counts = "cases", max_depth = 2),
     plain = fitter(formula, expanded, max_depth = 2)
   )
 }
