@@ -21,13 +21,15 @@ predictor_code <- function(predictor, terms) {
 }
 
 # Whether a term may turn fractions into text, which `options(OutDec)` changes.
-# If only its outermost call can, the levels tell.
+# If only its outermost call can, the levels tell. `factor()` matches its given
+# levels as text, and some versions of R spell 100000L and 1e5 differently.
 spells_decimals <- function(term, levels, numbers) {
   writers <- c(labelling_functions, "cut")
   inner <- do.call(c, lapply(as.list(term)[-1L], called_functions))
   unknown <- !all(called_functions(term) %in% plain_functions)
+  large <- grepl("[0-9]{6}|e[+]", deparse1(term$levels), useBytes = TRUE)
   any(grepl("[0-9][.][0-9]", levels, useBytes = TRUE)) ||
-    numbers && (unknown || any(inner %in% writers))
+    numbers && (unknown || large || any(inner %in% writers))
 }
 
 called_functions <- function(expr) setdiff(all.names(expr), all.vars(expr))
