@@ -110,12 +110,12 @@ report_leaves <- function(fit, newdata, weights, level, by = rlang::quo(NULL)) {
   stats <- group_stats(rows, fit, groups)
   waiting <- lengths(stats) == 0L
   counted <- stats
-  if (observed && !is.null(newdata)) {
+  leaves <- which(is_leaf(fit$tree))
+  if (observed && may_omit_rows(newdata, rows, stats, leaves)) {
     counted <- group_stats(count_rows(), fit, groups)
     stats[waiting] <- counted[waiting]
   }
   kept <- which(lengths(stats) > 0L)
-  leaves <- which(is_leaf(fit$tree))
   named <- list(leaf = leaves, rule = rule_text(fit, leaves))
   reports <- lapply(kept, function(i) {
     ends <- if (observed && !waiting[i]) tail
@@ -236,4 +236,12 @@ compare_leaves.cart_classifier <- function(fit, stats, tail) {
   variance <- rowSums(stats$ww * misses^2) / weight^2
   rows <- weight^2 / rowSums(stats$ww)
   c(found, share_intervals(actual, variance, rows, tail))
+}
+
+# Rows without an outcome count towards drift, which takes a second reading.
+may_omit_rows <- function(newdata, rows, stats, leaves) {
+  if (!is.data.frame(newdata) || !is.null(rows[["n"]])) {
+    return(!is.null(newdata))
+  }
+  sum(vapply(stats, function(one) sum(one$n[leaves]), 0)) != nrow(newdata)
 }
