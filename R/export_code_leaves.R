@@ -137,7 +137,7 @@ code_link <- function(fit, page, lang, type) {
     shares <- ifelse(is.na(at), lang$number(0), lang$element("shares", at))
     lang$named(lang$string(fit$response$levels), shares)
   } else {
-    costs <- decision_costs(fit)
+    costs <- ordered_costs(fit)
     columns <- apply(costs, 2L, \(cost) code_vector(lang$number(cost), lang))
     costs <- lang$named(lang$string(colnames(costs)), columns, "list")
     helper_call(lang, "cheapest", "shares", costs)
@@ -147,17 +147,11 @@ code_link <- function(fit, page, lang, type) {
 
 # Costs by true and predicted class, under which the first of the cheapest
 # columns is what `decide_classes()` picks.
-decision_costs <- function(fit) {
-  classes <- fit$response$classes
-  threshold <- fit$settings$threshold
-  costs <- 1 - diag(length(classes))
-  order <- seq_along(classes)
-  if (!is.null(threshold)) {
-    order <- c(3L - event_of(fit), event_of(fit))
-    costs[order, ] <- costs[order, ] * c(threshold, 1 - threshold)
-  } else if (!is.null(fit$settings$costs)) {
-    costs <- class_costs(fit)
+ordered_costs <- function(fit) {
+  costs <- decision_costs(fit)
+  dimnames(costs) <- list(NULL, fit$response$classes)
+  if (is.null(fit$settings$threshold)) {
+    return(costs)
   }
-  dimnames(costs) <- list(NULL, classes)
-  costs[, order, drop = FALSE]
+  costs[, c(3L - event_of(fit), event_of(fit))]
 }

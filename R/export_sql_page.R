@@ -110,15 +110,11 @@ sql_page_shares <- function(page, fit, db) {
 sql_page_decision <- function(page, fit, outcomes, db) {
   count <- length(outcomes)
   odds <- sql_page_odds(page, fit)
-  costs <- class_costs(fit) %||% (1 - diag(count))
-  threshold <- fit$settings$threshold
   late <- seq_len(count)
-  if (!is.null(threshold)) {
-    event <- event_of(fit)
-    costs <- (1 - diag(2L)) * ifelse(1:2 == event, 1 - threshold, threshold)
-    late <- 1:2 == event
+  if (!is.null(fit$settings$threshold)) {
+    late <- late == event_of(fit)
   }
-  costs <- costs * rep(1 + 1e-12 * late, each = count)
+  costs <- decision_costs(fit) * rep(1 + 1e-12 * late, each = count)
   weighed <- function(by) {
     terms <- sprintf("%s * %s", sql_number(by, db), odds)
     paste(c(terms[by != 0], "0e0"), collapse = " + ")

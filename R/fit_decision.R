@@ -197,3 +197,13 @@ check_names_classes <- function(labels, name, response, all = FALSE) {
     )
   }
 }
+
+# Any decision, a threshold too, as costs by true and predicted class.
+decision_costs <- function(fit) {
+  errors <- 1 - diag(length(fit$response$classes))
+  threshold <- fit$settings$threshold
+  if (is.null(threshold)) {
+    return(class_costs(fit) %||% errors)
+  }
+  errors * ifelse(1:2 == event_of(fit), 1 - threshold, threshold)
+}
