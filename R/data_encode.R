@@ -28,9 +28,7 @@ encode_training <- function(design, used, counts, settings) {
   }
   check_copies(design, values, counts)
 
-  cases <- in_use(counts, used)
-  count <- function(rows) if (is.null(cases)) sum(rows) else sum(cases[rows])
-  rows <- if (is.null(cases)) sum(used %||% design$frame$rows) else sum(cases)
+  rows <- sum(in_use(counts, used) %||% used %||% design$frame$rows)
   optional <- design$optional[p$term] & p$part == 0L
   optional[p$name %in% names(settings$monotone)] <- FALSE
   out <- find_identifiers(learned, optional, design$y, used, rows)
@@ -40,9 +38,6 @@ encode_training <- function(design, used, counts, settings) {
     terms <- leave_out(design, flags)$terms
     p <- lapply(p, `[`, !out)
     p$term <- cumsum(!flags)[p$term]
-  }
-  for (j in which(vapply(columns, anyNA, NA))) {
-    p$missing_rows[j] <- count(is.na(in_use(columns[[j]], used)))
   }
   list(terms = terms, predictors = p, columns = columns)
 }

@@ -90,6 +90,10 @@ fit_design <- function(
     ))
   })
 
+  for (j in which(grown$has_missing)) {
+    absent <- is.na(learned$columns[[j]]) & (used %||% TRUE)
+    learned$predictors$missing_rows[j] <- count_cases(rows, absent)
+  }
   dropped <- count_dropped(rows, used)
   fit <- new_fit(design, learned$predictors, grown, settings, dropped)
   if (!is.null(device)) {
