@@ -159,10 +159,10 @@
 #'   largest training class.
 #'
 #' The probabilities are the leaf's `shares`. With priors, multiply each by its
-#' class's `prior`, divide it by the class's weight, and scale them to a sum of
-#' 1. A class's weight is the sum of its `totals` times any class weight; if
-#' those are `balanced`, it is 1. Then the first of these that applies gives the
-#' class:
+#' class's `prior`, divide it by the class's weight, and scale them so that they
+#' sum to 1. A class's weight is the sum of its `totals` times any class weight;
+#' if those are `balanced`, it is 1. Then the first of these that applies gives
+#' the class:
 #'
 #' 1. If `settings` has a `threshold`, it is the `event` if that has a
 #'    probability above `threshold` times 1 + 1e-12, and otherwise the other.

@@ -176,11 +176,11 @@ largest training class.
 }
 
 The probabilities are the leaf's \code{shares}. With priors, multiply each by its
-class's \code{prior}, divide it by the class's weight, and scale them to a sum of
+class's \code{prior}, divide it by the class's weight, and scale them so that they
+sum to 1. A class's weight is the sum of its \code{totals} times any class weight;
+if those are \code{balanced}, it is 1. Then the first of these that applies gives
+the class:
 \enumerate{
-\item A class's weight is the sum of its \code{totals} times any class weight; if
-those are \code{balanced}, it is 1. Then the first of these that applies gives the
-class:
 \item If \code{settings} has a \code{threshold}, it is the \code{event} if that has a
 probability above \code{threshold} times 1 + 1e-12, and otherwise the other.
 \item With costs, it is the first of \code{labels} whose expected cost is at most the
