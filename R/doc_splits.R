@@ -26,8 +26,9 @@
 #' For squared error, a deviance or two classes the best set is found, however
 #' many levels there are. If `min_samples_leaf` or `min_weight_leaf` forbids it
 #' in a node with more than 12 levels, the search finds the best legal set or
-#' one that gains about 99% as much. Elsewhere every set of a few levels is
-#' tried, and many levels are ranked and then cut like a number:
+#' one that gains about 99% as much. In the cases below, the levels are ranked
+#' and the ranking is cut like a number, which may miss the best set. With fewer
+#' levels than the first two cases name, every set is tried.
 #'
 #' * With three or more classes, a node has more than 12 levels. They are ranked
 #'   along the first principal component of their class shares.
@@ -52,12 +53,12 @@
 #'
 #' @section Children without events:
 #' A Poisson or Tweedie split may leave a child whose responses are all 0. The
-#' split is judged by that mean of 0, but the child predicts a hundredth of its
-#' parent's mean, so that a later event there has a finite deviance.
+#' split is judged by that mean of 0, though the child predicts a little more:
+#' see [cartreg-losses].
 #'
 #' @section Guided trees:
-#' The above is of the greedy search. `search = "guided"` is not exact: see
-#' [cart_regressor()].
+#' This page describes the default, greedy search. `search = "guided"` is not
+#' exact: see [cart_regressor()].
 #'
 #' @section Vector instructions:
 #' A fit uses the widest vector instructions that the processor has. Set the

@@ -28,12 +28,12 @@ their values.
 not valid in its encoding.
 }
 
-Text that holds numbers, but for a marker such as \code{"?"} or a format such as
-\code{"12\%"}, \code{"5 kg"} or \code{"$1,200"}, is an error, and so is a header that is
-repeated among the rows.
-Text that differs only in case, spaces, a final period or Unicode
-form is kept apart, with a warning. A factor is always taken as meant. Time
-series must cover the same times.
+A column of numbers that was read as text is an error. That happens when it
+has a marker such as \code{"?"}, or a format such as \code{"12\%"}, \code{"5 kg"} or
+\code{"$1,200"}. A header that is repeated among the rows is an error too. Labels
+that differ only in case, spaces, a final period or Unicode form stay separate
+levels, with a warning. To use text as it is, make it a factor. Time series
+must cover the same times.
 }
 
 \section{Identifiers}{
@@ -76,19 +76,21 @@ column \code{y} if no other column could be the response.
 
 A row with a missing response is dropped, and counted by \code{\link[=print]{print()}}. For a
 predictor, each split tries sending missing values left, sending them right,
-and parting them from all observed values. There are no surrogate splits,
-which would make the rules untrue.
+and parting them from all observed values. There are no surrogate splits:
+they would send a row to a leaf whose printed rule it does not meet.
 
-Where a node saw no missing value, one goes to the larger child. So does a
-level that the node never saw, except that it passes \verb{is not missing}.
+If none of a node's training rows had a missing value, a new row with one
+goes to the larger child. So does a level that the node never saw, unless the
+split only parts missing values from the rest: it then goes with the rest.
 "Larger" means more total weight, and the right child when they are equal.
 
 New data is refused if a level differs from a training level only in case,
-spaces, a final period or Unicode form. It is also refused if a column that
-the tree uses has several unseen levels and no known one in 30 rows or more,
-or no value at all in 10 rows or more.
-If training had missing values there, 30 such rows give a warning, and are an
-error once they are more than training had.
+spaces, a final period or Unicode form. Any other unseen level gives a warning.
+New data is also refused if a column that the tree uses looks misread, because
+it has several unseen levels and no known one in 30 rows or more, or is empty
+in 10 rows or more. If the column had missing values in
+training, an empty column gives a warning from 30 rows, and is an error once
+it has more rows than were missing then.
 
 A rule names all the training levels that would reach its node, as in
 \code{shelf = Good} or \verb{shelf in \{Bad, Medium\}}, even those that no training row
@@ -126,9 +128,6 @@ A term sees integers as doubles, and R's printing options do not reach it. So
 in \code{as.numeric(b - a)}, keeps the units that R chose for the training rows.
 \code{get(name)} stands for the column of that name. Rule code makes the same
 conversions.
-
-\code{weights}, \code{counts}, \code{folds} and \code{subset} are looked for among the columns
-first. It is an error if a variable of that name and length differs.
 }
 
 \section{What a fit stores}{

@@ -60,9 +60,9 @@ names of columns.
 \link[=tidy.cart_regressor]{augment()} returns a lazy table: use it in place of
 \code{\link[=predict]{predict()}}.
 
-\code{\link[=leaf_report]{leaf_report()}} takes one unless it is to check quantiles, and
-\code{\link[=refit_tree]{refit_tree()}} unless the leaves hold quantiles or equations. \code{\link[=set_split]{set_split()}}
-and \code{\link[=tree_stability]{tree_stability()}} need the rows in memory.
+\code{\link[=leaf_report]{leaf_report()}} takes a lazy table too, unless it has to check a quantile
+against the response. So does \code{\link[=refit_tree]{refit_tree()}}, unless the leaves hold quantiles
+or equations. \code{\link[=set_split]{set_split()}} and \code{\link[=tree_stability]{tree_stability()}} need the rows in memory.
 }
 
 \section{Passes and values fetched}{

@@ -47,15 +47,16 @@ page.
 The numbers are rounded to the digits that matter, and the rounded model is
 the model: the page gives the same predictions as \code{\link[=predict]{predict()}} and \code{\link[=as_sql]{as_sql()}}.
 A very small slope is written for a larger step, as in \verb{-0.4 per 10000}.
-Each predictor has a line, unless only running them on keeps the model within
-66 lines.
+Each predictor starts a new line, unless the model then needs more than 66
+lines and would fit in them if predictors shared lines.
 }
 
 \section{Limits}{
 
 The search tells apart the 62 commonest levels of a factor, and the others
 get no terms, so group the levels of a larger one first. With the default
-\code{max_terms}, terms use the 40 predictors that matter most, and splits 14.
+\code{max_terms}, terms are chosen among the 40 predictors that matter most, and
+splits among the first 14 of those.
 }
 
 \section{Working with the model}{

@@ -35,8 +35,9 @@ Levels are divided into two sets, and the set with the first label goes left.
 For squared error, a deviance or two classes the best set is found, however
 many levels there are. If \code{min_samples_leaf} or \code{min_weight_leaf} forbids it
 in a node with more than 12 levels, the search finds the best legal set or
-one that gains about 99\% as much. Elsewhere every set of a few levels is
-tried, and many levels are ranked and then cut like a number:
+one that gains about 99\% as much. In the cases below, the levels are ranked
+and the ranking is cut like a number, which may miss the best set. With fewer
+levels than the first two cases name, every set is tried.
 \itemize{
 \item With three or more classes, a node has more than 12 levels. They are ranked
 along the first principal component of their class shares.
@@ -66,14 +67,14 @@ effective number of cases. \code{\link[=explain_split]{explain_split()}} shows t
 \section{Children without events}{
 
 A Poisson or Tweedie split may leave a child whose responses are all 0. The
-split is judged by that mean of 0, but the child predicts a hundredth of its
-parent's mean, so that a later event there has a finite deviance.
+split is judged by that mean of 0, though the child predicts a little more:
+see \link{cartreg-losses}.
 }
 
 \section{Guided trees}{
 
-The above is of the greedy search. \code{search = "guided"} is not exact: see
-\code{\link[=cart_regressor]{cart_regressor()}}.
+This page describes the default, greedy search. \code{search = "guided"} is not
+exact: see \code{\link[=cart_regressor]{cart_regressor()}}.
 }
 
 \section{Vector instructions}{
