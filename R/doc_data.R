@@ -124,5 +124,7 @@
 #' factor may have as many levels as there are rows, and a tree any depth. Past
 #' a limit, or when the system refuses memory, the call ends in an error and R
 #' goes on.
+#' @concept factors and one-hot encoding
+#' @concept case weights
 #' @name cartreg-data
 NULL

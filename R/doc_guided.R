@@ -76,5 +76,7 @@
 #' explain_prediction(fit, airquality[1, ])
 #'
 #' cart_classifier(Survived ~ ., Titanic, search = "guided")
+#' @concept scorecard
+#' @concept distillation
 #' @name cartreg-guided
 NULL

@@ -111,5 +111,7 @@
 #' rmse(fit, test)
 #' head(augment(fit, test))
 #' DBI::dbDisconnect(con)
+#' @concept dbplyr lazy tables
+#' @concept DuckDB, PostgreSQL, SQLite and Spark
 #' @name cartreg-databases
 NULL

@@ -78,5 +78,9 @@
 #'
 #' cart_regressor(dist ~ speed, cars, max_depth = 2, criterion = "quantile",
 #'   quantile = 0.9)
+#' @concept Poisson regression
+#' @concept quantile regression
+#' @concept gamma and Tweedie deviance
+#' @concept exposure and offset
 #' @name cartreg-losses
 NULL

@@ -70,5 +70,6 @@
 #' in order and within the node's bounds. The middle of the two values then
 #' bounds everything below, and each node's value is clipped to its bounds.
 #' Missing values have no place in the order. These meanings are scikit-learn's.
+#' @concept monotone constraints
 #' @name cartreg-splits
 NULL

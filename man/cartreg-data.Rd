@@ -148,3 +148,5 @@ a limit, or when the system refuses memory, the call ends in an error and R
 goes on.
 }
 
+\concept{case weights}
+\concept{factors and one-hot encoding}

@@ -130,3 +130,5 @@ head(augment(fit, test))
 DBI::dbDisconnect(con)
 \dontshow{\}) # examplesIf}
 }
+\concept{DuckDB, PostgreSQL, SQLite and Spark}
+\concept{dbplyr lazy tables}

@@ -90,3 +90,5 @@ explain_prediction(fit, airquality[1, ])
 
 cart_classifier(Survived ~ ., Titanic, search = "guided")
 }
+\concept{distillation}
+\concept{scorecard}

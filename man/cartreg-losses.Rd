@@ -91,3 +91,7 @@ cart_regressor(dist ~ speed, cars, max_depth = 2, criterion = "quantile",
   quantile = 0.9)
 \dontshow{\}) # examplesIf}
 }
+\concept{Poisson regression}
+\concept{exposure and offset}
+\concept{gamma and Tweedie deviance}
+\concept{quantile regression}

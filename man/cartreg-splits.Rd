@@ -92,3 +92,4 @@ bounds everything below, and each node's value is clipped to its bounds.
 Missing values have no place in the order. These meanings are scikit-learn's.
 }
 
+\concept{monotone constraints}
