@@ -31,6 +31,8 @@ jobs:
           - os: ubuntu-latest
             r: oldrel-1
     steps:
+      # Git on Windows would change the line endings of fixtures and snapshots.
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: r-lib/actions/setup-pandoc@v2
       - uses: r-lib/actions/setup-r@v2
