@@ -36,8 +36,8 @@ For squared error, a deviance or two classes the best set is found, however
 many levels there are. If \code{min_samples_leaf} or \code{min_weight_leaf} forbids it
 in a node with more than 12 levels, the search finds the best legal set or
 one that gains about 99\% as much. In the cases below, the levels are ranked
-and the ranking is cut like a number, which may miss the best set. With fewer
-levels than the first two cases name, every set is tried.
+and the ranking is cut like a number, which may miss the best set. In the
+first two, a node with fewer levels has every set tried.
 \itemize{
 \item With three or more classes, a node has more than 12 levels. They are ranked
 along the first principal component of their class shares.
