@@ -24,9 +24,9 @@
 #' A column of numbers that was read as text is an error. That happens when it
 #' has a marker such as `"?"`, or a format such as `"12%"`, `"5 kg"` or
 #' `"$1,200"`. A header that is repeated among the rows is an error too. Labels
-#' that differ only in case, spaces, a final period or Unicode form stay separate
-#' levels, with a warning. To use text as it is, make it a factor. Time series
-#' must cover the same times.
+#' that differ only in case, spaces, a final period or Unicode form stay
+#' separate levels, with a warning. To use text as it is, make it a factor. Time
+#' series must cover the same times.
 #'
 #' @section Identifiers:
 #' `.` in a formula, and a table of several columns given as `x`, leave out
@@ -71,12 +71,12 @@
 #' "Larger" means more total weight, and the right child when they are equal.
 #'
 #' New data is refused if a level differs from a training level only in case,
-#' spaces, a final period or Unicode form. Any other unseen level gives a warning.
-#' New data is also refused if a column that the tree uses looks misread, because
-#' it has several unseen levels and no known one in 30 rows or more, or is empty
-#' in 10 rows or more. If the column had missing values in
-#' training, an empty column gives a warning from 30 rows, and is an error once
-#' it has more rows than were missing then.
+#' spaces, a final period or Unicode form. Any other new level gives a warning.
+#' New data is also refused if a column that the tree uses looks misread: it has
+#' several new levels and no known one in 30 rows or more, or is empty in 10
+#' rows or more. If the column had missing values in training, an empty one
+#' gives a warning from 30 rows, and is an error once it also has more rows than
+#' were missing then.
 #'
 #' A rule names all the training levels that would reach its node, as in
 #' `shelf = Good` or `shelf in {Bad, Medium}`, even those that no training row

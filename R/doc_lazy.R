@@ -51,8 +51,9 @@
 #' [predict()].
 #'
 #' [leaf_report()] takes a lazy table too, unless it has to check a quantile
-#' against the response. So does [refit_tree()], unless the leaves hold quantiles
-#' or equations. [set_split()] and [tree_stability()] need the rows in memory.
+#' against the response. So does [refit_tree()], unless the leaves hold
+#' quantiles or equations. [set_split()] and [tree_stability()] need the rows in
+#' memory.
 #'
 #' @section Passes and values fetched:
 #' No query returns more than `getOption("cartreg.fetch_limit", 1e7)` values,

@@ -61,8 +61,9 @@ names of columns.
 \code{\link[=predict]{predict()}}.
 
 \code{\link[=leaf_report]{leaf_report()}} takes a lazy table too, unless it has to check a quantile
-against the response. So does \code{\link[=refit_tree]{refit_tree()}}, unless the leaves hold quantiles
-or equations. \code{\link[=set_split]{set_split()}} and \code{\link[=tree_stability]{tree_stability()}} need the rows in memory.
+against the response. So does \code{\link[=refit_tree]{refit_tree()}}, unless the leaves hold
+quantiles or equations. \code{\link[=set_split]{set_split()}} and \code{\link[=tree_stability]{tree_stability()}} need the rows in
+memory.
 }
 
 \section{Passes and values fetched}{
