@@ -111,7 +111,8 @@ frame_outcomes <- function(fit, frame, rows, request) {
   unnamed <- switch(
     use,
     own = names(no_sources),
-    fit = setdiff(names(no_sources), names(fit$sources))
+    fit = setdiff(names(no_sources), names(fit$sources)),
+    report = setdiff("weights", names(fit$sources))
   )
   for (part in setdiff(unnamed, names(sources))) {
     rows[[part]] <- lend(part)

@@ -51,7 +51,8 @@
 #'   lazy table, which must lack the response if the leaves hold quantiles.
 #' @param weights A numeric vector of case weights, the name of a column of
 #'   `newdata`, or `NULL` for none. By default, the fit's own columns of weights
-#'   and counts are read, if `newdata` has them.
+#'   and counts are read, if `newdata` has them. Weights that were given as a
+#'   vector stay with the training rows in their order.
 #' @param level A number between 0 and 1: the intervals' coverage.
 #' @param by The name of a column of `newdata`, or a vector with a value for
 #'   each row, such as its month. Each value gets a report of its own, `NA` too.
@@ -71,6 +72,7 @@
 #'   score every size of tree on new rows. `vignette("editing")` uses them all.
 #' @references Hall (1992). On the removal of skewness by transformation.
 #'   *Journal of the Royal Statistical Society B*.
+#' @concept drift and population stability
 #' @examples
 #' odd <- seq(1, nrow(airquality), by = 2)
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality[odd, ], max_leaves = 4)

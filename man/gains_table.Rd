@@ -15,7 +15,8 @@ tree.}
 
 \item{weights}{A numeric vector of case weights, the name of a column of
 \code{newdata}, or \code{NULL} for none. By default, the fit's own columns of weights
-and counts are read, if \code{newdata} has them.}
+and counts are read, if \code{newdata} has them. Weights that were given as a
+vector stay with the training rows in their order.}
 
 \item{bins}{A whole number: how many groups of about equal weight to make.
 Rows with the same prediction stay together, so there may be fewer. If

@@ -14,7 +14,8 @@ lazy table, which must lack the response if the leaves hold quantiles.}
 
 \item{weights}{A numeric vector of case weights, the name of a column of
 \code{newdata}, or \code{NULL} for none. By default, the fit's own columns of weights
-and counts are read, if \code{newdata} has them.}
+and counts are read, if \code{newdata} has them. Weights that were given as a
+vector stay with the training rows in their order.}
 
 \item{level}{A number between 0 and 1: the intervals' coverage.}
 
@@ -107,3 +108,4 @@ Hall (1992). On the removal of skewness by transformation.
 \code{\link[=refit_tree]{refit_tree()}} to take the new values, and \code{\link[=pruning_path]{pruning_path()}} to
 score every size of tree on new rows. \code{vignette("editing")} uses them all.
 }
+\concept{drift and population stability}

@@ -46,6 +46,8 @@ test_that("weights that were a vector stay with their own rows", {
   d <- data.frame(x = 1, y = c(0, 10))
   fit <- cart_regressor(y ~ x, d, weights = c(99, 1), max_depth = 0)
   expect_equal(fitted(refit_tree(fit, d)), c(0.1, 0.1))
+  expect_equal(leaf_report(fit, d)$actual, 0.1)
+  expect_equal(leaf_report(fit, d, weights = NULL)$actual, 5)
   expect_refusal(refit_tree(fit, d[2:1, ]), "fitted with weights")
   expect_equal(c(rmse(fit, d), rmse(fit, d[2:1, ])), rep(sqrt(49.01), 2))
 })
