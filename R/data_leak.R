@@ -27,7 +27,7 @@ check_response_apart <- function(shown, frame, needs) {
 # how many rows each stands for.
 check_copies <- function(design, values, counts) {
   y <- design$y
-  row <- if (anyNA(y)) which.min(is.na(y)) else 1L
+  row <- if (is.na(y[1L])) which.min(is.na(y)) else 1L
   first <- comparable(y[row])
   starts_alike <- function(x) {
     is.atomic(x) && is.null(dim(x)) && comparable(x[row]) == first

@@ -165,7 +165,7 @@ rows_in_use <- function(y, weights, name) {
   if (length(y) == 0L) {
     abort("empty", "The data has no rows.")
   }
-  if (!anyNA(y) && all_positive(weights)) {
+  if (!core_extent(y)$missing && all_positive(weights)) {
     return(NULL)
   }
   used <- !is.na(y)
