@@ -3,8 +3,10 @@
 #
 #   Rscript .ci/notes.R cartreg.Rcheck/00check.log
 
-# By check, a pattern that all its text must match.
+# By check, a pattern that its text must match.
 accepted <- c(
+  # It names the maintainer, and nothing else.
+  "CRAN incoming feasibility" = "^Maintainer: [^\n]*$",
   # R compiles with debugging symbols, which are most of the library.
   "installed package size" = "^ *installed size is",
   # DESCRIPTION declares it. src/Makevars lists the sources with `wildcard`.
