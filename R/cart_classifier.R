@@ -89,6 +89,7 @@
 #' @concept CART
 #' @concept stratified cross-validation
 #' @concept imbalanced classes
+#' @concept Gini impurity and entropy
 #' @references Breiman, Friedman, Olshen and Stone (1984). *Classification and
 #'   Regression Trees*.
 #'

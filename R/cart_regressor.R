@@ -189,6 +189,7 @@
 #' @concept CART
 #' @concept model tree
 #' @concept cost-complexity pruning
+#' @concept cross-validation
 #' @seealso [cart_classifier()] for a response of classes.
 #' @references Breiman, Friedman, Olshen and Stone (1984). *Classification and
 #'   Regression Trees*.

@@ -35,11 +35,11 @@
 #' screen is never held for long.
 #'
 #' @section What is covered:
-#' Squared error and the Poisson, gamma and Tweedie deviances, with constant
-#' leaves and the greedy search, and every classifier. Every type of predictor,
-#' missing values, weights, size limits, pruning, cross-validation, `monotone`
-#' and `shrink` work as usual. Other criteria, `leaf` models and searches are
-#' refused.
+#' The device serves the greedy search with constant leaves: for classes, for
+#' squared error, and for the Poisson, gamma and Tweedie deviances. Every type
+#' of predictor, missing values, weights, size limits, pruning,
+#' cross-validation, `monotone` and `shrink` work as usual. Other criteria,
+#' `leaf` models and searches are refused.
 #'
 #' The device sums a node's rows by bucket, which is a range of one predictor's
 #' values. The processor chooses the cut from those sums, applies it, and

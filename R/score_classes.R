@@ -71,6 +71,7 @@
 #' @references Hand and Till (2001). A simple generalisation of the area under
 #'   the ROC curve for multiple class classification problems. *Machine
 #'   Learning*.
+#' @concept ROC curve and AUC
 #' @examples
 #' odd <- seq(1, 150, by = 2)
 #' fit <- cart_classifier(Species ~ ., iris[odd, ], max_depth = 2)

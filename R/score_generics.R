@@ -50,6 +50,7 @@
 #' @return A number.
 #' @seealso [regression_metrics()] for several at once, and [explain_metrics()]
 #'   to see the sums.
+#' @concept R-squared
 #' @examples
 #' truth <- c(1, 2, 3, 6)
 #' estimate <- c(0.5, 3, 3, 5.5)

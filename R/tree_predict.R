@@ -84,6 +84,7 @@
 #'   and one for `(baseline)`. `"reasons"` gives a character matrix of
 #'   predictors' names, with columns `reason_1` to `reason_n`, and `NA` where
 #'   fewer than `n` predictors raised the prediction.
+#' @concept prediction interval
 #' @examples
 #' fit <- cart_regressor(mpg ~ wt + hp, mtcars)
 #' cars <- data.frame(wt = c(2, 3.5), hp = c(90, NA))

@@ -35,6 +35,7 @@
 #'   the [event][set_decision], free of class weights and priors: the count of
 #'   `events` (times any case weights), the `event_rate`, and the `lift`, which
 #'   is that rate over the root's.
+#' @concept if-then rules
 #' @examples
 #' fit <- cart_regressor(Ozone ~ Wind + Temp, airquality)
 #' tree_nodes(fit)

@@ -16,7 +16,7 @@ fits <- list(
   `prune = "1se"` = list(prune = "1se"),
   `prune = "min"` = list(prune = "min"),
   `shrink = "cv"` = list(shrink = "cv"),
-  `linear, shrunk, "min"` = list(leaf = "linear", shrink = "cv", prune = "min")
+  `Linear leaves, shrunk` = list(leaf = "linear", shrink = "cv", prune = "min")
 )
 
 # One random split, with a fifth of the rows held out

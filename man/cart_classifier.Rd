@@ -223,6 +223,7 @@ Coppersmith, Hong and Hosking (1999). Partitioning nominal attributes in
 decision trees. \emph{Data Mining and Knowledge Discovery}.
 }
 \concept{CART}
+\concept{Gini impurity and entropy}
 \concept{decision tree}
 \concept{imbalanced classes}
 \concept{stratified cross-validation}

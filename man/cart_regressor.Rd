@@ -289,5 +289,6 @@ the accuracy and interpretability of tree-based methods. \emph{ICML}.
 }
 \concept{CART}
 \concept{cost-complexity pruning}
+\concept{cross-validation}
 \concept{decision tree}
 \concept{model tree}

@@ -135,3 +135,4 @@ Hand and Till (2001). A simple generalisation of the area under
 the ROC curve for multiple class classification problems. \emph{Machine
 Learning}.
 }
+\concept{ROC curve and AUC}

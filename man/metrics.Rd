@@ -141,3 +141,4 @@ rmse(lm(mpg ~ wt, train), test)
 \code{\link[=regression_metrics]{regression_metrics()}} for several at once, and \code{\link[=explain_metrics]{explain_metrics()}}
 to see the sums.
 }
+\concept{R-squared}

@@ -126,3 +126,4 @@ predict(fit, cars, type = "contributions")
 predict(fit, cars, type = "reasons", n = 2)
 predict(fit, cars, interval = "prediction", level = 0.9)
 }
+\concept{prediction interval}

@@ -63,3 +63,4 @@ airquality[eval(str2lang(rules$code[1]), airquality), ]
 
 str(tree_list(fit)$left)
 }
+\concept{if-then rules}
