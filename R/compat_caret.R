@@ -17,7 +17,9 @@
 #'
 #' The result's `finalModel` is an ordinary fit, whose response is called
 #' `.outcome`. `caret::varImp()` takes either, and reports
-#' [variable_importance()].
+#' [variable_importance()]. After `preProcess` or a recipe, its rules are in the
+#' changed columns, so it cannot be exported. A tree needs no centring or
+#' scaling. caret drops an `offset()` from a formula, so fit rates directly.
 #'
 #' @return A list that describes the model to caret.
 #' @seealso [cartreg-parsnip] for tidymodels, and [cartreg-mlr3].
@@ -94,7 +96,21 @@ cartreg_caret <- function() {
       ...,
       min_samples_leaf = 3
     ) {
-      grow(x, y, wts, cp = param$cp, min_samples_leaf = min_samples_leaf, ...)
+      fit <- grow(
+        x,
+        y,
+        wts,
+        cp = param$cp,
+        min_samples_leaf = min_samples_leaf,
+        ...
+      )
+      # caret does not say whether it has changed `x`, so its frame is asked.
+      caller <- parent.frame()
+      changes <- setdiff(names(caller$ppObj$method), c("remove", "ignore"))
+      if (length(changes) + length(caller$trained_rec$steps) > 0L) {
+        fit$preprocessor <- list(kind = "caret")
+      }
+      fit
     },
     predict = function(modelFit, newdata, submodels = NULL) {
       by_size(modelFit, submodels, function(fit) predict(fit, newdata))

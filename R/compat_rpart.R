@@ -118,6 +118,13 @@ check_rpart <- function(model) {
       "converted, and this tree has \"", model$method, "\"."
     )
   }
+  if (any(trimws(attr(model, "ylevels")) == "")) {
+    abort(
+      "import",
+      "This tree has a class whose label is blank, which cartreg reads as ",
+      "missing. Name that class or drop its rows, and fit the tree again."
+    )
+  }
   if (model$method == "anova" && !is.null(attr(model$terms, "offset"))) {
     abort(
       "import",

@@ -3,7 +3,8 @@
 # A tree whose columns a workflow computes has a `preprocessor`: a list of its
 # `kind`, "recipe" or "formula", and the hardhat `blueprint` that new rows pass
 # through. The tree that stays inside the workflow has no blueprint, since the
-# workflow hands it finished columns. Neither can be exported.
+# workflow hands it finished columns. Neither can be exported, and nor can a
+# tree of the kind "caret".
 
 # The tree that `x` holds, or else `x` itself.
 tree_of <- function(x) {
@@ -152,26 +153,37 @@ preprocess <- function(fit, frame) {
 # As as_current(), for whatever applies a tree outside R.
 as_standalone <- function(fit) {
   fit <- as_current(fit)
-  kind <- fit$preprocessor$kind
-  if (!is.null(kind)) {
+  if (!is.null(fit$preprocessor)) {
     abort(
       "workflow",
-      "This tree reads columns that its workflow's ", kind, " computes, and ",
-      "outside R it would be applied to the raw ones. ",
-      if (kind == "recipe") {
-        "For SQL with the recipe in it, use `orbital::orbital(workflow)`. "
-      } else {
-        "Give the formula to `parsnip::fit()`, so that the tree computes them. "
-      },
+      "This tree reads columns that ", preprocessor_name(fit), " computes, ",
+      "and outside R it would be applied to the raw ones. ",
+      switch(
+        fit$preprocessor$kind,
+        recipe = "For SQL with the recipe, use `orbital::orbital(workflow)`. ",
+        formula = "Give the formula to `parsnip::fit()` instead. ",
+        caret = "Train it without that, as a tree needs no scaling. "
+      ),
       "To store the whole model, use `saveRDS()`."
     )
   }
   fit
 }
 
+# Empty if the fit has none.
+preprocessor_name <- function(fit) {
+  names <- c(
+    recipe = "the workflow's recipe",
+    formula = "the workflow's formula",
+    caret = "caret's preprocessing"
+  )
+  unname(names[fit$preprocessor$kind])
+}
+
 preprocessor_line <- function(fit) {
-  if (identical(fit$preprocessor$kind, "recipe")) {
-    "The rules are in the columns and units that the workflow's recipe makes"
+  if (!is.null(fit$preprocessor) && fit$preprocessor$kind != "formula") {
+    name <- preprocessor_name(fit)
+    paste("The rules are in the columns and units that", name, "makes")
   }
 }
 

@@ -31,8 +31,8 @@ explorer_page <- function(
   notices <- c(
     if (count > most) subtree_notice(count, leaves),
     sprintf(
-      "The rules and the form are in the columns that the workflow's %s makes.",
-      fit$preprocessor$kind
+      "The rules and the form are in the columns that %s makes.",
+      preprocessor_name(fit)
     )
   )
   averaged <- if (has_equations(fit$settings)) {

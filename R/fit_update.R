@@ -54,7 +54,11 @@ update.cart_tree <- function(
     warn(
       "edited",
       "`update()` fits afresh from the first call, so the new tree has none ",
-      "of the edits or refits made since. Repeat them."
+      if (isTRUE(object$imported)) {
+        "of the splits that were converted from rpart, nor any edits."
+      } else {
+        "of the edits or refits made since. Repeat them."
+      }
     )
   } else {
     check_unchanged(object, fit, kept, changed, caller)
@@ -76,8 +80,8 @@ call_of <- function(fit) {
   if (!is.null(fit$preprocessor)) {
     abort(
       "workflow",
-      "`update()` would fit this tree without its workflow's ",
-      fit$preprocessor$kind, ". Change the workflow, and `fit()` that again."
+      "`update()` would fit this tree without ", preprocessor_name(fit),
+      ". Change the workflow or the call of `train()`, and fit that again."
     )
   }
   call <- fit$call %||%

@@ -103,3 +103,27 @@ test_that("linear leaves are tuned too", {
   expect_false(anyNA(tuned$results$RMSE))
   expect_identical(tuned$finalModel$settings$leaf, "linear")
 })
+
+test_that("a tree of changed columns is not exported without the change", {
+  final <- function(model, ...) {
+    caret::train(
+      model,
+      mtcars,
+      method = cartreg_caret(),
+      trControl = caret::trainControl("none"),
+      tuneGrid = data.frame(cp = 0.02),
+      ...
+    )$finalModel
+  }
+  scaled <- final(mpg ~ wt + hp, preProcess = c("center", "scale"))
+  expect_error(as_sql(scaled, dialect = "sqlite"), "caret's preprocessing")
+  expect_error(as_code(scaled, "r"), "caret's preprocessing")
+  expect_output(print(scaled), "caret's preprocessing")
+
+  filtered <- final(mpg ~ wt + hp, preProcess = "zv")
+  expect_identical(as_code(filtered, "r"), as_code(final(mpg ~ wt + hp), "r"))
+
+  skip_if_not_installed("recipes")
+  recipe <- recipes::step_log(recipes::recipe(mpg ~ wt + hp, mtcars), "wt")
+  expect_error(as_code(final(recipe), "r"), "caret's preprocessing")
+})

@@ -305,3 +305,8 @@ test_that("other models and other rows are refused", {
   old <- rpart::rpart(survival::Surv(mpg, am) ~ wt, mtcars)
   expect_error(as_cart(old), "\"exp\"", class = "cartreg_import_error")
 })
+
+test_that("a blank class is refused by name", {
+  blank <- transform(iris, Species = sub("setosa", "", Species))
+  expect_error(as_cart(rpart::rpart(Species ~ ., blank), blank), "is blank")
+})

@@ -174,7 +174,7 @@ test_that("what cannot be followed is refused", {
     expect_error(code, cause, class = "cartreg_workflow_error")
   }
   refused(rmse(fit_flow(recipes::step_arrange(plain, Wind)), air), "sorts")
-  refused(update(as_cart(scaled), . ~ ., data = air), "without its workflow")
+  refused(update(as_cart(scaled), . ~ ., data = air), "without the workflow")
   other <- parsnip::fit(parsnip::linear_reg(), Ozone ~ Wind, air)
   expect_error(tree_rules(other), class = "cartreg_argument_error")
   expect_error(
