@@ -271,6 +271,7 @@ core_data <- function(
 ) {
   kind <- predictors$kind
   data <- list(
+    names = predictors$name,
     columns = columns,
     response = y,
     weights = weights,

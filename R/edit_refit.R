@@ -7,7 +7,7 @@
 #' terms afresh. A [guided tree][cartreg-guided] keeps its terms as well as its
 #' splits, and gets new coefficients; a term that no longer has any effect is
 #' dropped. They are fitted to `data` without a teacher, so even the training
-#' rows change them a little.
+#' rows change them a little. A term that few rows support is shrunk towards 0.
 #'
 #' A leaf without rows takes its parent's value, with a warning. A Poisson or
 #' Tweedie leaf without events gets a hundredth of its parent's rate, as in a

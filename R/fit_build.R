@@ -74,10 +74,10 @@ fit_design <- function(
     check_number(folds, "folds", 2, whole = TRUE)
   }
   folds <- if (cross_validates(growing)) {
-    data$names <- learned$predictors$name
     assign_folds(folds, data, rows, design$frame, settings, named)
   }
   check_fold_events(folds, data, settings)
+  data <- with_dependence(data, settings, folds)
   grown <- with_progress("Fitting", stored = FALSE, function(progress) {
     with_device_errors(core_fit(
       data,
@@ -112,6 +112,7 @@ fit_design <- function(
     rows$exposure,
     counts = rows$counts
   )
+  warn_tiny_class(fit, rows)
   fit$validation <- validation_of(fit, folds, grown$validated$held_out)
   fit
 }

@@ -59,7 +59,7 @@ labelled_folds <- function(labels, rows) {
   if (inherits(labels, "integer64")) {
     labels <- as.character(labels)
   }
-  fold <- match(unclass(labels), unique(unclass(labels)))
+  fold <- match(unclass(labels), sort(unique(unclass(labels))))
   if (max(fold) < 2L) {
     abort(
       "argument",

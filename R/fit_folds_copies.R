@@ -26,6 +26,20 @@ identical_rows <- function(data, rows, counts) {
   runs
 }
 
+# A guided search holds out rows of its own, and so must be told the same.
+with_dependence <- function(data, settings, folds = NULL) {
+  if (!is_guided(settings)) {
+    return(data)
+  }
+  used <- !is.na(data$response) & (data$weights %||% 1) > 0
+  runs <- identical_rows(data, list(used = used), data$counts)
+  data$layout$natural_repeats <- max(runs$cases) > 1 && !runs$copies
+  if (isTRUE(folds$grouped)) {
+    data$layout$groups <- replace(integer(length(used)), folds$row, folds$fold)
+  }
+  data
+}
+
 # Some `rows`, `sorted` by a list of vectors, and the position in that order at
 # which each run of ties `starts`.
 sorted_runs <- function(keys, rows) {

@@ -33,3 +33,26 @@ settings_for_core <- function(settings, cases) {
   }
   settings
 }
+
+# Class weights can give a few rows so much of the held-out error that no split
+# of the other classes makes up for it.
+warn_tiny_class <- function(fit, rows) {
+  weights <- fit$response$class_weights
+  sized <- cross_validates(fit$settings) || is_guided(fit$settings)
+  if (length(weights) < 3L || !sized || length(used_predictors(fit)) > 0L) {
+    return(invisible())
+  }
+  shares <- prop.table(fit$totals[1L, ] * weights)
+  for (k in which(shares > 0.1)) {
+    cases <- count_cases(rows, rows$y %in% (k - 1) & (rows$used %||% TRUE))
+    if (cases < 10) {
+      warn(
+        "tiny_class",
+        "No split helps on held-out rows, where `class_weights` give ",
+        round(100 * shares[k]), "% of the weight to the ",
+        count_of(cases, "row"), " of ", enumerate(fit$response$classes[k], "\""),
+        ". Merge that class or leave it out, or use `costs` instead."
+      )
+    }
+  }
+}

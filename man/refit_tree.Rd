@@ -29,7 +29,7 @@ of those rows. Any shrinkage keeps its strength, and equations choose their
 terms afresh. A \link[=cartreg-guided]{guided tree} keeps its terms as well as its
 splits, and gets new coefficients; a term that no longer has any effect is
 dropped. They are fitted to \code{data} without a teacher, so even the training
-rows change them a little.
+rows change them a little. A term that few rows support is shrunk towards 0.
 }
 \details{
 A leaf without rows takes its parent's value, with a warning. A Poisson or

@@ -80,6 +80,9 @@ void read_layout(SEXP layout, Table& table) {
   if (element(layout, "classes") != R_NilValue)
     table.classes = INTEGER(field(layout, "classes", INTSXP, 1))[0];
   require(table.classes <= kMostClasses, "classes");
+  table.natural_repeats = Rf_asLogical(element(layout, "natural_repeats")) == 1;
+  if (element(layout, "groups") != R_NilValue)
+    table.groups = INTEGER(field(layout, "groups", INTSXP, table.rows));
   for (Index j = 0; j < table.width(); ++j) {
     Column& column = table.columns[j];
     require(levels[j] >= 0 && direction[j] >= -1 && direction[j] <= 1,

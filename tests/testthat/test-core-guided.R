@@ -110,6 +110,33 @@ test_that("noise gets a nearly empty page", {
   expect_lte(max(sizes), 5)
 })
 
+test_that("copies of a row are one heavier row, and do not vouch for noise", {
+  set.seed(1)
+  noise <- transform(d, y = rnorm(150), n = rep_len(1:3, 150))
+  weighted <- guided(y ~ ., noise, weights = n)
+  copied <- guided(y ~ . - n, noise[rep(1:150, noise$n), ])
+  expect_lte(count_terms(copied) + count_leaves(copied), 5)
+  expect_equal(predict(copied, noise), predict(weighted, noise))
+  expect_equal(
+    predict(guided(y ~ ., noise, counts = n), noise),
+    predict(weighted, noise)
+  )
+  expect_equal(
+    predict(guided(y ~ ., d[rep(1:150, 2), ]), d),
+    predict(fit, d),
+    tolerance = 0.01
+  )
+})
+
+test_that("the teacher holds out a group of `folds` whole", {
+  set.seed(1)
+  at <- rep(1:40, each = 8)
+  x <- matrix(rnorm(200), 40)[at, ] + rnorm(1600, sd = 0.05)
+  sites <- data.frame(x, y = rnorm(40)[at] + rnorm(320, sd = 0.3), g = at %% 4)
+  grouped <- guided(y ~ ., sites, folds = g, prune = "auto")
+  expect_lte(count_terms(grouped) + count_leaves(grouped), 6)
+})
+
 test_that("the rows decide the model, whatever their order, threads and seed", {
   set.seed(2)
   order <- sample(150)

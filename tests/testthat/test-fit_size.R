@@ -136,3 +136,15 @@ test_that("above 100,000 rows one part is held out, unless folds are named", {
   expect_equal(covered, 0.9, tolerance = 0.01)
   expect_output(print(update(fit, folds = 3)), "3-fold")
 })
+
+test_that("a tiny class whose weight forbids every split is named", {
+  set.seed(1)
+  d <- data.frame(a = runif(600), b = rnorm(600))
+  d$y <- replace(ifelse(d$a + rnorm(600, sd = 0.1) > 0.5, "hi", "lo"), 1:3, "x")
+  expect_warning(
+    cart_classifier(y ~ ., d, class_weights = "balanced"),
+    "33% of the weight to the 3 rows of \"x\"",
+    class = "cartreg_tiny_class_warning"
+  )
+  expect_silent(cart_classifier(y ~ ., d))
+})

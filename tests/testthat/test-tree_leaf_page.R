@@ -145,6 +145,21 @@ test_that("a refit keeps the terms, and fits them to other rows", {
   }
 })
 
+test_that("a refit shrinks terms on few rows, but not on exact ones", {
+  skip_if_not_installed("MASS")
+  set.seed(2)
+  houses <- MASS::Boston[sample(506), ]
+  fit <- cart_regressor(medv ~ ., houses[1:200, ], search = "guided")
+  for (first in c(200, 240, 280, 320, 360)) {
+    few <- suppressWarnings(refit_tree(fit, houses[first + 1:40, ]))
+    expect_gt(rsq(few, houses[401:506, ]), 0.4)
+  }
+  line <- data.frame(x = 1:40, y = 2 * 1:40)
+  fit <- cart_regressor(y ~ x, line, search = "guided")
+  steeper <- refit_tree(fit, transform(line, y = 3 * x))
+  expect_equal(fitted(steeper), 3 * line$x, tolerance = 1e-3)
+})
+
 test_that("splits can be set, moved and explained", {
   for (fit in fits) {
     edit <- function(...) {

@@ -115,9 +115,7 @@ void score_sizes(const Student& student, const TeacherSummary& teacher,
     for (PageSize& size : sizes) {
       for (Index i = 0; i < block.count; ++i) {
         const Index row = block.rows[i];
-        const double* own =
-            &size.coefficients[data.at(row % teacher.fold_scores.size()) *
-                               width];
+        const double* own = &size.coefficients[data.at(data.fold[row]) * width];
         for (Index k = 0; k < data.scores(); ++k, own += width) {
           double sum = 0;
           for (std::size_t u = 0; u < block.terms.size(); ++u)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "core/leaf/equations.h"
@@ -11,6 +12,7 @@
 namespace cartreg {
 namespace {
 
+constexpr Index kFolds = 5;
 constexpr Index kMostCompared = 16;  // columns in a distance
 // How far a synthetic row may lie towards a neighbour, and away from it, as
 // shares of their distance.
@@ -25,35 +27,67 @@ constexpr double kStrayRanges = 10;
 
 using Sorted = std::vector<std::pair<double, Index>>;  // values and positions
 
-// Sorted by all that they hold, and then shuffled.
-std::vector<Index> canonical_rows(const Sample& sample) {
-  std::vector<Index> rows(sample.rows().begin(), sample.rows().end());
-  std::sort(rows.begin(), rows.end(), [&](Index a, Index b) {
-    for (const Column& column : sample.table().columns) {
+struct RealRow {
+  Index row;
+  double weight;
+};
+
+// Sorted by all that they hold, and then shuffled. The copies of a row become
+// one heavier row, since each would else vouch for the others' noise.
+std::vector<RealRow> canonical_rows(const Sample& sample) {
+  const Table& table = sample.table();
+  const auto before = [&](Index a, Index b) {
+    for (const Column& column : table.columns) {
       const double first = column.values[a];
       const double second = column.values[b];
       if (std::isnan(first) != std::isnan(second)) return std::isnan(second);
       if (first < second || second < first) return first < second;
     }
-    return std::pair(sample.y(a), sample.weight(a)) <
-           std::pair(sample.y(b), sample.weight(b));
+    return sample.y(a) < sample.y(b);
+  };
+  const auto rest = [&](Index row) {
+    return std::pair(sample.weight(row),
+                     table.groups != nullptr ? table.groups[row] : 0);
+  };
+  Rows sorted = sample.rows();
+  std::sort(sorted.begin(), sorted.end(), [&](Index a, Index b) {
+    return before(a, b) || (!before(b, a) && rest(a) < rest(b));
   });
+  std::vector<RealRow> rows;
+  for (const Index row : sorted) {
+    if (rows.empty() || table.natural_repeats || before(rows.back().row, row))
+      rows.push_back({row, 0});
+    rows.back().weight += sample.weight(row);
+  }
   Random(0).draw(rows, rows.size());
   return rows;
+}
+
+// Deals the groups in turn, or the rows if there are not three groups.
+void set_folds(DistillationData& data, const int* groups,
+               const std::vector<RealRow>& rows) {
+  std::map<int, Index> turns;
+  for (Index i = 0; groups != nullptr && i < data.real; ++i)
+    turns.try_emplace(groups[rows[i].row], turns.size());
+  const bool grouped = turns.size() >= 3;
+  data.folds = std::min<Index>(kFolds, grouped ? turns.size() : data.real);
+  for (Index i = 0; i < data.real; ++i)
+    data.fold.push_back((grouped ? turns[groups[rows[i].row]] : i) %
+                        data.folds);
 }
 
 // Responses get a mean of 0 and a variance of 1, or under the log link a mean
 // of 1.
 void set_targets(DistillationData& data, const Sample& sample,
-                 const std::vector<Index>& rows) {
-  double weight = 0;
-  for (const Index row : rows) weight += sample.weight(row);
-  data.mean_weight = weight / data.real;
+                 const std::vector<RealRow>& rows) {
+  double total = 0;
+  for (const RealRow& row : rows) total += row.weight;
+  data.mean_weight = total / data.real;
   const Link link = data.likelihood.link;
-  const double first = link == Link::kIdentity ? sample.y(rows[0]) : 0;
+  const double first = link == Link::kIdentity ? sample.y(rows[0].row) : 0;
   std::vector<double> means(data.scores());
-  for (const Index row : rows) {
-    data.w.push_back(sample.weight(row) / data.mean_weight);
+  for (const auto [row, weight] : rows) {
+    data.w.push_back(weight / data.mean_weight);
     for (Index k = 0; k < data.scores(); ++k) {
       const double y = sample.y(row) - first;
       data.targets.push_back(link != Link::kSoftmax ? y : y == k ? 1 : 0);
@@ -280,16 +314,16 @@ std::vector<int> BinnedColumn::codes_in(BinSet set) const {
 
 DistillationData::DistillationData(const Sample& sample, const Likelihood& loss,
                                    const Workers& workers)
-    : likelihood(loss),
-      real(static_cast<Index>(sample.rows().size())),
-      columns(sample.table().width()) {
-  const std::vector<Index> rows = canonical_rows(sample);
+    : likelihood(loss), columns(sample.table().width()) {
+  const std::vector<RealRow> rows = canonical_rows(sample);
+  real = static_cast<Index>(rows.size());
+  set_folds(*this, sample.table().groups, rows);
   set_targets(*this, sample, rows);
   workers.for_values(rows.size() * width()).for_each(width(), [&](Index j) {
     workers.monitor().check();
     BinnedColumn& column = columns[j];
     static_cast<Column&>(column) = sample.table().columns[j];
-    for (const Index row : rows) column.x.push_back(column.values[row]);
+    for (const RealRow& one : rows) column.x.push_back(column.values[one.row]);
     if (column.is_category()) {
       bin_levels(column);
     } else {

@@ -71,7 +71,9 @@ struct DistillationData {
   }
 
   Likelihood likelihood;
-  Index real;
+  Index real = 0;
+  Index folds = 0;
+  std::vector<Index> fold;  // that holds out each real row
   std::vector<BinnedColumn> columns;
   std::vector<double> targets;
   std::vector<double> w;      // they sum to `real`

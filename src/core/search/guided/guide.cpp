@@ -12,6 +12,8 @@
 namespace cartreg {
 namespace {
 
+constexpr double kRefitRidge = 0.3;
+
 Likelihood likelihood_of(const Settings& settings, const Table& table) {
   if (table.classes > 2) return {Link::kSoftmax, 1, table.classes};
   if (table.classes > 0) return {Link::kLogit};
@@ -116,6 +118,16 @@ void copy_equations(const Student& student, Tree& tree) {
     tree.equations.push_back(equation_of(student, at));
 }
 
+// The variance that the terms leave, with allowance for how many they are.
+double residual_noise(const Student& student) {
+  Pair sums{};
+  for (const Pair own : student.derivatives)
+    sums += Pair{own[0] * own[0], own[1]};
+  const double rows = student.data.real;
+  const double spare = rows - static_cast<double>(student.terms.size());
+  return sums[0] / sums[1] * rows / std::max(spare, 1.0);
+}
+
 class GuidedSearch final : public Search {
  public:
   explicit GuidedSearch(const SearchInput& input) : input_(input) {}
@@ -168,9 +180,15 @@ void refit_terms(Tree& tree, const Sample& sample, const Settings& settings,
             {term, at, false, std::vector<double>(data.scores())});
     }
   }
-  // The ridge keeps a term finite if it parts the classes or has no events.
-  fit_coefficients(student,
-                   data.likelihood.link == Link::kIdentity ? 1e-5 : 0.02, 50);
+  // A ridge holds the terms that few rows support. It is eased for numbers with
+  // little noise, but must keep a term without events finite.
+  const double least = data.likelihood.link == Link::kIdentity ? 1e-5 : 0.02;
+  fit_coefficients(student, kRefitRidge, 50);
+  for (int pass = 0; pass < 2 && sample.table().classes == 0; ++pass) {
+    fit_coefficients(
+        student, std::clamp(5 * residual_noise(student), least, kRefitRidge),
+        50);
+  }
   copy_equations(student, tree);
 }
 

@@ -26,7 +26,8 @@ class Random {
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
 
   // Makes the first `count` items a random choice of them all.
-  void draw(std::vector<Index>& items, std::size_t count) {
+  template <class T>
+  void draw(std::vector<T>& items, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i)
       std::swap(items[i], items[i + below(items.size() - i)]);
   }

@@ -16,7 +16,6 @@
 namespace cartreg {
 namespace {
 
-constexpr Index kFolds = 5;
 constexpr Index kMostSynthetic = 6000;
 constexpr Index kSyntheticPerRow = 40;
 // A real row's target keeps up to this share of its gap from the teacher's, and
@@ -92,8 +91,7 @@ class Booster {
     std::size_t trees = 0;
   };
 
-  Booster(const DistillationData& data, Index fold, Index folds, Index depth,
-          double noise)
+  Booster(const DistillationData& data, Index fold, Index depth, double noise)
       : data_(data),
         random_((std::uint64_t{depth} << 32) + fold),
         depth_(depth),
@@ -102,7 +100,7 @@ class Booster {
         prior_(kPrior * noise),
         columns_(sequence(data.width())) {
     for (Index i = 0; i < data.real; ++i) {
-      (i % folds == fold ? held_out_ : train_).push_back(i);
+      (data.fold[i] == fold ? held_out_ : train_).push_back(i);
       state.scores.insert(state.scores.end(), data.start.begin(),
                           data.start.end());
     }
@@ -406,11 +404,10 @@ TeacherSummary label_by_teacher(DistillationData& data, const Workers& all) {
   TeacherSummary teacher{constant.noise, std::vector<double>(data.width())};
   if (data.real < 3) return teacher;
   const Workers workers = all.for_values(std::size_t{data.real} * 256);
-  const Index folds = std::min(kFolds, data.real);
   std::array<std::vector<Booster>, 2> kinds;
-  for (Index fold = 0; fold < folds; ++fold) {
-    kinds[0].emplace_back(data, fold, folds, kShallow, constant.noise);
-    kinds[1].emplace_back(data, fold, folds, kDeep, constant.noise);
+  for (Index fold = 0; fold < data.folds; ++fold) {
+    kinds[0].emplace_back(data, fold, kShallow, constant.noise);
+    kinds[1].emplace_back(data, fold, kDeep, constant.noise);
   }
   boost(kinds[0], &Booster::add_linear_pass, 3, workers);
   for (auto& kind : kinds) boost(kind, &Booster::add_tree, kBatch, workers);
@@ -424,7 +421,7 @@ TeacherSummary label_by_teacher(DistillationData& data, const Workers& all) {
   double least = kInfinity;
   for (const double tried : {0.5, 0.25, 0.75, 0.0, 1.0}) {
     const HeldOut blend(data, [&](Index i, Index k) {
-      return mixed(i % folds, data.at(i) + k, tried);
+      return mixed(data.fold[i], data.at(i) + k, tried);
     });
     const double cost =
         blend.loss + 10 * blend.noise * std::pow(tried - 0.5, 2);
@@ -451,8 +448,8 @@ TeacherSummary label_by_teacher(DistillationData& data, const Workers& all) {
   data.add_synthetic_rows(
       std::min(data.real, kMostSynthetic / kSyntheticPerRow) * kSyntheticPerRow,
       teacher.relevance, workers);
-  teacher.fold_scores.resize(folds);
-  workers.for_each(folds, [&](Index fold) {
+  teacher.fold_scores.resize(data.folds);
+  workers.for_each(data.folds, [&](Index fold) {
     for (auto& kind : kinds) kind[fold].finish(workers.monitor());
     for (std::size_t at = 0; at < data.targets.size(); ++at)
       teacher.fold_scores[fold].push_back(mixed(fold, at, share));

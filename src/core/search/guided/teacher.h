@@ -12,8 +12,8 @@ struct TeacherSummary {
   double noise = 0;
 
   std::vector<double> relevance;  // by column
-  // Each row's scores by a teacher that never saw one fold. Real row i is in
-  // fold i % size. There are none if the teacher found nothing.
+  // Each row's scores by a teacher that never saw one fold. There are none if
+  // the teacher found nothing.
   std::vector<std::vector<double>> fold_scores = {};
   std::vector<double> responses = {};  // the real rows' own targets
   double evidence = 0;   // what it gains on held-out rows, over the noise
