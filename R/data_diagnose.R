@@ -15,6 +15,7 @@ absence_hint <- function(frame, absent) {
     use.names = FALSE
   )
   fields <- trimws(unlist(strsplit(as.character(top), "[;\t]")))
+  fields <- setdiff(fields, fields[duplicated(fields)])
   wanted <- make.names(absent)
   # read.csv() turns the header "a;b" into the name "a.b".
   dotted <- paste0(".", c(wanted[1L], present[1L]), ".")
@@ -22,6 +23,12 @@ absence_hint <- function(frame, absent) {
     (length(present) == 1L && grepl(dotted[1L], dotted[2L], fixed = TRUE))
   if (!is.null(frame$vector)) {
     paste0("It is ", frame$vector, ", not a data frame.")
+  } else if (any(wanted %in% present)) {
+    paste0(
+      "R seems to have changed the name to ",
+      enumerate(intersect(wanted, present)[1L]), ". Give `check.names = FALSE` ",
+      "to `data.frame()` or `read.csv()`."
+    )
   } else if (any(wanted %in% make.names(fields))) {
     paste0(
       "The names stand in a row of the data. Read the file again with ",

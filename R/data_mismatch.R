@@ -15,6 +15,7 @@ check_new_column <- function(predictors, j, rows, observed, labels, argument) {
   }
   name <- predictors$name[j]
   check_spelling(unseen, levels, name, argument)
+  check_logical_labels(labels, levels, name, argument)
   # One new level may well fill a batch, but several suggest another coding.
   recoded <- length(unseen) > 1L || is_blank(unseen)
   if (rows >= 30 && recoded && !any(labels %in% levels)) {
@@ -27,6 +28,24 @@ check_new_column <- function(predictors, j, rows, observed, labels, argument) {
     )
   }
   paste(enumerate(unseen, "\""), "in", enumerate(name))
+}
+
+# TRUE and FALSE beside other labels are another coding, not new levels.
+check_logical_labels <- function(labels, levels, name, argument) {
+  labels <- labels[!is.na(labels) & !is_blank(labels)]
+  new <- labels %in% c("FALSE", "TRUE")
+  old <- levels %in% c("FALSE", "TRUE")
+  if (length(new) > 0L && (all(new, !old) || all(!new, old))) {
+    abort(
+      "type",
+      enumerate(name), " holds ", enumerate(labels, "\""), " in `", argument,
+      "`, but the tree was fitted on ", enumerate(levels, "\""),
+      ". Recode it as in training.",
+      if (any(levels %in% c("F", "T"))) {
+        " Without `colClasses`, `read.csv()` reads F and T as logical."
+      }
+    )
+  }
 }
 
 # A batch may consist of rows with a missing value if training had as many.

@@ -58,10 +58,18 @@ read_formula <- function(formula, frame, reserved, exposure = NULL) {
 }
 
 # A term stays if it is added after it was last taken away. A name that is only
-# taken away must still be a column.
+# taken away must still be a column, and a call would take nothing away.
 still_added <- function(terms, adds, frame) {
   labels <- names(terms)
-  stray <- !adds & !labels %in% labels[adds] & vapply(terms, is.character, NA)
+  stray <- !adds & !labels %in% labels[adds]
+  calls <- labels[stray & !vapply(terms, is.character, NA)]
+  if (length(calls) > 0L) {
+    abort(
+      "formula",
+      "The formula takes away `", calls[1L], "`, which is not one of its ",
+      "terms. Take columns away by name, as in `y ~ . - a - b`."
+    )
+  }
   check_columns(frame, labels[stray])
   removed_at <- rev(which(!adds))[match(labels, rev(labels[!adds]))]
   adds & (is.na(removed_at) | seq_along(labels) > removed_at)
@@ -124,7 +132,7 @@ signed_parts <- function(expr, adds) {
       if (length(expr) == 3L) {
         pending[[top <- top + 1L]] <- list(expr[[2L]], adds)
       }
-    } else if (!is.numeric(expr)) {
+    } else if (!is.numeric(expr) || !(adds || all(expr %in% 0:1))) {
       found[[length(found) + 1L]] <- expr
       signs[length(found)] <- adds
     }

@@ -139,3 +139,12 @@ test_that("many stray words or a unit do not hide numbers, but codes pass", {
   expect_silent(fit(c("1st", "2nd", "3rd", paste0(4:20, "th"))))
   expect_silent(fit(c(1001:1040, paste("PC", 1:10))))
 })
+
+test_that("a changed name is not blamed on the file", {
+  d <- data.frame(y = mtcars$mpg, `car wt` = mtcars$wt, check.names = FALSE)
+  fit <- cart_regressor(y ~ ., d)
+  expect_error(predict(fit, data.frame(`car wt` = 3)), "check.names = FALSE")
+  long <- data.frame(variable = c("temp", "wind"), value = 1:6)
+  expect_error(cart_regressor(temp ~ ., long), "Its columns are")
+  expect_error(cart_regressor(mtcars, "mpg"), "`mpg ~ .`", fixed = TRUE)
+})

@@ -127,3 +127,12 @@ test_that("one new level may fill a batch", {
   )
   expect_error(predict(fit, rep("", 100)), class = "cartreg_empty_column_error")
 })
+
+test_that("TRUE and FALSE do not stand in for other labels", {
+  d <- data.frame(sex = c("F", "M"), y = rep(c(1, 5), 20))
+  fit <- cart_regressor(y ~ sex, d)
+  expect_error(predict(fit, read.csv(text = "sex\nF")), "colClasses")
+  fit <- cart_regressor(y ~ sex, transform(d, sex = sex == "F"))
+  expect_error(predict(fit, data.frame(sex = "yes")), "Recode it")
+  expect_identical(predict(fit, data.frame(sex = "TRUE")), 1)
+})

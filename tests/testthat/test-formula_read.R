@@ -147,3 +147,12 @@ test_that("a term that is nested too deep is refused", {
   expect_silent(cart_regressor(nested(199), mtcars, max_depth = 1))
   expect_refusal(cart_regressor(nested(5000), mtcars), "200 calls")
 })
+
+test_that("a formula cannot take away a call that it does not hold", {
+  cars <- mtcars
+  for (formula in c(mpg ~ . - c(wt, hp), mpg ~ . - log(wt), mpg ~ . - 6)) {
+    expect_error(cart_regressor(formula, cars), "not one of its terms")
+  }
+  fit <- cart_regressor(mpg ~ wt + log(hp) - log(hp) - 1, cars)
+  expect_identical(variable_importance(fit)$variable, "wt")
+})
