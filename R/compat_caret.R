@@ -17,9 +17,10 @@
 #'
 #' The result's `finalModel` is an ordinary fit, whose response is called
 #' `.outcome`. `caret::varImp()` takes either, and reports
-#' [variable_importance()]. After `preProcess` or a recipe, its rules are in the
-#' changed columns, so it cannot be exported. A tree needs no centring or
-#' scaling. caret drops an `offset()` from a formula, so fit rates directly.
+#' [variable_importance()]. If `preProcess` or a recipe changes the columns, its
+#' rules are in the changed ones, so it cannot be exported. A tree needs no
+#' centring or scaling. caret drops an `offset()` from a formula, so fit rates
+#' directly.
 #'
 #' @return A list that describes the model to caret.
 #' @seealso [cartreg-parsnip] for tidymodels, and [cartreg-mlr3].
@@ -107,7 +108,7 @@ cartreg_caret <- function() {
       # caret does not say whether it has changed `x`, so its frame is asked.
       caller <- parent.frame()
       changes <- setdiff(names(caller$ppObj$method), c("remove", "ignore"))
-      if (length(changes) + length(caller$trained_rec$steps) > 0L) {
+      if (length(changes) > 0L || changes_columns(caller$trained_rec)) {
         fit$preprocessor <- list(kind = "caret")
       }
       fit

@@ -118,11 +118,12 @@ check_rpart <- function(model) {
       "converted, and this tree has \"", model$method, "\"."
     )
   }
-  if (any(trimws(attr(model, "ylevels")) == "")) {
+  if (any(trimws(attr(model, "ylevels")) %in% c("", NA))) {
     abort(
       "import",
       "This tree has a class whose label is blank, which cartreg reads as ",
-      "missing. Name that class or drop its rows, and fit the tree again."
+      "missing. Name that class, or drop its rows and call `droplevels()`. ",
+      "Then fit the tree again."
     )
   }
   if (model$method == "anova" && !is.null(attr(model$terms, "offset"))) {

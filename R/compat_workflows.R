@@ -63,15 +63,19 @@ name_response <- function(fit, name) {
 # NULL if the tree reads the workflow's columns as they come.
 preprocessor_kind <- function(fit, blueprint) {
   if (inherits(blueprint, "recipe_blueprint")) {
-    selects <- c("rm", "zv", "nzv", "corr", "lincomb", "filter_missing")
-    is_idle <- function(step) {
-      isTRUE(step$skip) || inherits(step, paste0("step_", selects))
-    }
-    steps <- scoring_recipe(fit, blueprint$recipe)$steps
-    return(if (!all(vapply(steps, is_idle, NA))) "recipe")
+    recipe <- scoring_recipe(fit, blueprint$recipe)
+    return(if (changes_columns(recipe)) "recipe")
   }
   given <- unlist(lapply(blueprint$ptypes, names))
   if (!all(c(unlist(fit$terms$needs), fit$response$needs) %in% given)) "formula"
+}
+
+changes_columns <- function(recipe) {
+  selects <- c("rm", "zv", "nzv", "corr", "lincomb", "filter_missing")
+  is_idle <- function(step) {
+    isTRUE(step$skip) || inherits(step, paste0("step_", selects))
+  }
+  !all(vapply(recipe$steps, is_idle, NA))
 }
 
 # A step that transforms the response is often skipped on new rows, which may

@@ -28,9 +28,10 @@ both as they are.
 
 The result's \code{finalModel} is an ordinary fit, whose response is called
 \code{.outcome}. \code{caret::varImp()} takes either, and reports
-\code{\link[=variable_importance]{variable_importance()}}. After \code{preProcess} or a recipe, its rules are in the
-changed columns, so it cannot be exported. A tree needs no centring or
-scaling. caret drops an \code{offset()} from a formula, so fit rates directly.
+\code{\link[=variable_importance]{variable_importance()}}. If \code{preProcess} or a recipe changes the columns, its
+rules are in the changed ones, so it cannot be exported. A tree needs no
+centring or scaling. caret drops an \code{offset()} from a formula, so fit rates
+directly.
 }
 \examples{
 \dontshow{if (requireNamespace("caret", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
