@@ -42,7 +42,8 @@
 #' is tested on a row that it has seen. Some tables repeat rows by nature, and
 #' their rows are held out separately. This applies when the predictors have few
 #' combinations, as in a cross-table, or when the same predictors often occur
-#' with different responses.
+#' with different responses. It also applies to a few rows that are far more
+#' common than any others, such as the zeros of inactive customers.
 #'
 #' To validate forward in time, list the folds: each grows a tree on its `train`
 #' rows and scores it on its `test` rows. Training sets may overlap or repeat
@@ -95,8 +96,8 @@
 #' synthetic rows together, and the teacher is thrown away. Its size and terms
 #' are chosen on held-out real rows, so noise gets a nearly empty page. A leaf,
 #' and each term below the root, must have enough real rows to support it.
-#' Copies of a row count as one heavier row. With `prune = "auto"`, the teacher
-#' also holds out together the rows that share a label in `folds`.
+#' The teacher holds out copies of a row together. With `prune = "auto"`, it does
+#' the same for the rows that share a label in `folds`.
 #'
 #' It has at most `max_terms` terms, and 16 leaves unless `max_leaves` is named,
 #' which may be up to 256. `leaf = "linear"` allows terms only in numbers.

@@ -142,7 +142,8 @@ recount <- function(fit, rows, rebalance = FALSE) {
     value,
     rows$exposure,
     scores,
-    rows$counts
+    rows$counts,
+    rows$fold
   )
 }
 

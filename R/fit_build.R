@@ -33,7 +33,8 @@
 #   validation   NULL, or see fit_validation.R
 #   refitted, edited, tree$by_hand   see edit_record.R
 #   training     NULL, or for each row its response, weights (of one case), leaf
-#                and fitted, and any counts or exposure
+#                and fitted, any counts or exposure, and the fold of a guided
+#                fit's grouped rows
 
 # `named` holds the names of the call's arguments.
 fit_design <- function(
@@ -77,7 +78,8 @@ fit_design <- function(
     assign_folds(folds, data, rows, design$frame, settings, named)
   }
   check_fold_events(folds, data, settings)
-  data <- with_dependence(data, settings, folds)
+  groups <- guided_groups(settings, folds, length(rows$y))
+  data <- with_dependence(data, settings, groups)
   grown <- with_progress("Fitting", stored = FALSE, function(progress) {
     with_device_errors(core_fit(
       data,
@@ -110,7 +112,8 @@ fit_design <- function(
     grown$leaf,
     grown$value,
     rows$exposure,
-    counts = rows$counts
+    counts = rows$counts,
+    fold = groups
   )
   warn_tiny_class(fit, rows)
   fit$validation <- validation_of(fit, folds, grown$validated$held_out)
@@ -184,7 +187,8 @@ with_training <- function(
   value,
   exposure = fit$training$exposure,
   scores = NULL,
-  counts = fit$training$counts
+  counts = fit$training$counts,
+  fold = fit$training$fold
 ) {
   rows <- list(response = y, weights = weights)
   rows$counts <- counts
@@ -199,6 +203,7 @@ with_training <- function(
   }
   rows <- c(rows, list(leaf = leaf, fitted = fitted))
   rows$exposure <- exposure
+  rows$fold <- fold
   fit$training <- rows
   if (is.null(scores)) {
     rows$weights <- weights

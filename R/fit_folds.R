@@ -56,7 +56,7 @@ labelled_folds <- function(labels, rows) {
   if (inherits(labels, "POSIXt")) {
     labels <- as.double(labels)
   }
-  if (inherits(labels, "integer64")) {
+  if (inherits(labels, c("integer64", "raw"))) {
     labels <- as.character(labels)
   }
   fold <- match(unclass(labels), sort(unique(unclass(labels))))
@@ -87,10 +87,13 @@ labelled_folds <- function(labels, rows) {
 # Only the response may guide the deal. Were each run shared out evenly, a fold
 # would mirror the other rows, noise included, and favour the largest tree.
 deal_cases <- function(runs, count, fixed, classes) {
-  large <- which(runs$cases > if (runs$copies) Inf else max(20, 2 * count))
+  large <- which(runs$cases > max(20, 2 * count, runs$most_copies))
   run <- seq_along(runs$cases)
+  cases <- runs$cases
   if (runs$units > length(run)) {
-    run <- rep(run, replace(runs$cases, large, 0))
+    natural <- cases > runs$most_copies
+    run <- rep(run, replace(ifelse(natural, cases, 1), large, 0))
+    cases <- replace(cases, natural, 1)[run]
   }
   n <- length(run)
   shuffle <- if (fixed) {
@@ -100,11 +103,7 @@ deal_cases <- function(runs, count, fixed, classes) {
   }
   y <- if (classes || fixed) runs$response[run] else double(n)
   fold <- core(core_deal(y, shuffle, count, if (classes) 1L else count))
-  dealt <- list(
-    run = run,
-    fold = fold,
-    cases = if (runs$copies) runs$cases else rep(1, n)
-  )
+  dealt <- list(run = run, fold = fold, cases = cases)
   if (length(large) == 0L) {
     return(dealt)
   }

@@ -38,12 +38,12 @@ settings_for_core <- function(settings, cases) {
 # of the other classes makes up for it.
 warn_tiny_class <- function(fit, rows) {
   weights <- fit$response$class_weights
-  sized <- cross_validates(fit$settings) || is_guided(fit$settings)
-  if (length(weights) < 3L || !sized || length(used_predictors(fit)) > 0L) {
+  tried <- is_guided(fit$settings) || length(fit$path$cv_error) > 1L
+  if (length(weights) < 3L || !tried || length(used_predictors(fit)) > 0L) {
     return(invisible())
   }
   shares <- prop.table(fit$totals[1L, ] * weights)
-  for (k in which(shares > 0.1)) {
+  for (k in which(shares > pmax(0.1, 3 * prop.table(fit$totals[1L, ])))) {
     cases <- count_cases(rows, rows$y %in% (k - 1) & (rows$used %||% TRUE))
     if (cases < 10) {
       warn(

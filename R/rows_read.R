@@ -6,6 +6,7 @@
 #   columns    its encoded predictors, a list with NULL for those not read
 #   response, weights, counts, exposure   as observed. A class is a code from 0
 #   y, w       the response and weight as the loss sees them: see weigh_rows()
+#   fold       its group in a guided fit: see guided_groups()
 #   used       whether it counts, or NULL if all rows do
 # and of these:
 #   labels     the classes by code: those of training, and then any others
@@ -117,6 +118,7 @@ frame_outcomes <- function(fit, frame, rows, request) {
   for (part in setdiff(unnamed, names(sources))) {
     rows[[part]] <- lend(part)
   }
+  rows$fold <- lend("fold")
   if (!"weights" %in% names(sources) && is.null(rows[["weights"]])) {
     check_unweighted(fit, request)
   }

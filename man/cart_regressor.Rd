@@ -179,7 +179,8 @@ Copies of a row, as from oversampling, are held out together, so that no tree
 is tested on a row that it has seen. Some tables repeat rows by nature, and
 their rows are held out separately. This applies when the predictors have few
 combinations, as in a cross-table, or when the same predictors often occur
-with different responses.
+with different responses. It also applies to a few rows that are far more
+common than any others, such as the zeros of inactive customers.
 
 To validate forward in time, list the folds: each grows a tree on its \code{train}
 rows and scores it on its \code{test} rows. Training sets may overlap or repeat
@@ -240,8 +241,8 @@ by mixing each row with a neighbour. The page is fitted to the real and
 synthetic rows together, and the teacher is thrown away. Its size and terms
 are chosen on held-out real rows, so noise gets a nearly empty page. A leaf,
 and each term below the root, must have enough real rows to support it.
-Copies of a row count as one heavier row. With \code{prune = "auto"}, the teacher
-also holds out together the rows that share a label in \code{folds}.
+The teacher holds out copies of a row together. With \code{prune = "auto"}, it does
+the same for the rows that share a label in \code{folds}.
 
 It has at most \code{max_terms} terms, and 16 leaves unless \code{max_leaves} is named,
 which may be up to 256. \code{leaf = "linear"} allows terms only in numbers.

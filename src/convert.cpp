@@ -80,7 +80,8 @@ void read_layout(SEXP layout, Table& table) {
   if (element(layout, "classes") != R_NilValue)
     table.classes = INTEGER(field(layout, "classes", INTSXP, 1))[0];
   require(table.classes <= kMostClasses, "classes");
-  table.natural_repeats = Rf_asLogical(element(layout, "natural_repeats")) == 1;
+  if (element(layout, "most_copies") != R_NilValue)
+    table.most_copies = REAL(field(layout, "most_copies", REALSXP, 1))[0];
   if (element(layout, "groups") != R_NilValue)
     table.groups = INTEGER(field(layout, "groups", INTSXP, table.rows));
   for (Index j = 0; j < table.width(); ++j) {

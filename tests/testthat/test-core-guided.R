@@ -135,6 +135,19 @@ test_that("the teacher holds out a group of `folds` whole", {
   sites <- data.frame(x, y = rnorm(40)[at] + rnorm(320, sd = 0.3), g = at %% 4)
   grouped <- guided(y ~ ., sites, folds = g, prune = "auto")
   expect_lte(count_terms(grouped) + count_leaves(grouped), 6)
+  expect_lte(count_terms(update(grouped, folds = at %% 2)), 5)
+  edited <- suppressMessages(set_split(grouped, sites, 1, X1 < 0))
+  expect_lte(count_terms(set_split(edited, sites, 1, X2 < 0)), 5)
+})
+
+test_that("one row that outweighs the rest does not hide their signal", {
+  set.seed(1)
+  active <- data.frame(a = runif(300), b = runif(300))
+  active$y <- 5 + 10 * active$a + 5 * active$b + rnorm(300)
+  all <- transform(rbind(active, 0), w = c(rep(1, 300), 300.5))
+  # The true function explains 91% among the active rows.
+  expect_gt(rsq(guided(y ~ a + b, all, weights = w), active), 0.85)
+  expect_gt(rsq(guided(y ~ a + b, all[pmin(1:600, 301), ]), active), 0.85)
 })
 
 test_that("the rows decide the model, whatever their order, threads and seed", {
@@ -289,10 +302,12 @@ test_that("counts give the model of the expanded table", {
 test_that("each fold has a teacher of its own, and gives intervals", {
   d <- d[1:60, ]
   fold <- rep(1:3, 20)
-  grow <- function(rows, ...) guided(y ~ ., rows, max_leaves = 1, ...)
-  fit <- grow(d, prune = "min", folds = fold)
+  grow <- function(at) {
+    guided(y ~ ., d[at, ], max_leaves = 1, prune = "min", folds = fold[at])
+  }
+  fit <- grow(TRUE)
   errors <- lapply(1:3, function(k) {
-    d$y[fold == k] - predict(grow(d[fold != k, ]), d[fold == k, ])
+    d$y[fold == k] - predict(grow(fold != k), d[fold == k, ])
   })
   expect_equal(glance(fit)$cv.rmse, sqrt(mean(unlist(errors)^2)))
 

@@ -62,3 +62,20 @@ test_that("rows are sorted as by order(), and runs start at each new row", {
     all.equal(sorted_runs(keys, rows), list(sorted = sorted, starts = starts))
   })
 })
+
+test_that("a row that is far commoner than any other repeats by nature", {
+  set.seed(1)
+  d <- data.frame(a = c(runif(200), 0), n = c(rep(1:2, 100), 800))
+  d$y <- c(5 + 10 * d$a[1:200] + rnorm(200), 0)
+  copied <- cart_regressor(y ~ a, d[rep(1:201, d$n), ])
+  # The noise has a variance of 300 / 1100, and the response one of 22.
+  expect_gt(copied$validation$rsq, 0.95)
+  counted <- cart_regressor(y ~ a, d, counts = n)
+  expect_equal(pruning_path(counted), pruning_path(copied))
+})
+
+test_that("repeated measurements are copies, however few the predictors", {
+  set.seed(1)
+  d <- data.frame(matrix(sample(5, 600, TRUE), 150), y = rnorm(150))
+  expect_identical(count_leaves(cart_regressor(y ~ ., d[rep(1:150, 5), ])), 1L)
+})

@@ -147,4 +147,6 @@ test_that("a tiny class whose weight forbids every split is named", {
     class = "cartreg_tiny_class_warning"
   )
   expect_silent(cart_classifier(y ~ ., d))
+  even <- data.frame(x = rnorm(24), y = gl(3, 8))
+  expect_silent(cart_classifier(y ~ x, even, class_weights = "balanced"))
 })

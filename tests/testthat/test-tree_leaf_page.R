@@ -158,6 +158,13 @@ test_that("a refit shrinks terms on few rows, but not on exact ones", {
   fit <- cart_regressor(y ~ x, line, search = "guided")
   steeper <- refit_tree(fit, transform(line, y = 3 * x))
   expect_equal(fitted(steeper), 3 * line$x, tolerance = 1e-3)
+  narrow <- data.frame(x = seq(20, 22, length.out = 200))
+  narrow$y <- 50 * narrow$x + rnorm(200, sd = 5)
+  expect_equal(
+    rsq(refit_tree(fit, narrow), narrow),
+    summary(lm(y ~ x, narrow))$r.squared,
+    tolerance = 1e-3
+  )
 })
 
 test_that("splits can be set, moved and explained", {

@@ -29,9 +29,9 @@ struct Table {
   Index rows = 0;
   Index classes = 0;  // if any, each response is a class, counted from 0
 
-  // For a search that holds out rows of its own. Identical rows are copies of
-  // one, unless they repeat by nature. Rows of one group may err together.
-  bool natural_repeats = false;
+  // For a search that holds out rows of its own. So many identical rows are
+  // copies of one, and more repeat by nature. A group's rows may err together.
+  double most_copies = 1;
   const int* groups = nullptr;  // by row, if there are any
 
   Index width() const { return static_cast<Index>(columns.size()); }

@@ -122,7 +122,7 @@ void score_sizes(const Student& student, const TeacherSummary& teacher,
             sum += own[block.terms[u]] * block.values[u * Block::kRows + i];
           scores[k] = sum;
         }
-        size.held_out += data.w[row] / data.real_share *
+        size.held_out += data.test_w[row] *
                          data.likelihood.loss(scores.data(),
                                               &teacher.responses[data.at(row)]);
       }

@@ -54,26 +54,40 @@ std::vector<RealRow> canonical_rows(const Sample& sample) {
     return before(a, b) || (!before(b, a) && rest(a) < rest(b));
   });
   std::vector<RealRow> rows;
-  for (const Index row : sorted) {
-    if (rows.empty() || table.natural_repeats || before(rows.back().row, row))
-      rows.push_back({row, 0});
-    rows.back().weight += sample.weight(row);
+  for (Index first = 0, end = 0; first < sorted.size(); first = end) {
+    while (end < sorted.size() && !before(sorted[first], sorted[end])) ++end;
+    for (Index i = first; i < end; ++i) {
+      if (i == first || end - first > table.most_copies)
+        rows.push_back({sorted[i], 0});
+      rows.back().weight += sample.weight(sorted[i]);
+    }
   }
   Random(0).draw(rows, rows.size());
   return rows;
 }
 
-// Deals the groups in turn, or the rows if there are not three groups.
+// Deals the groups in turn, or the rows if there are not two groups.
 void set_folds(DistillationData& data, const int* groups,
                const std::vector<RealRow>& rows) {
   std::map<int, Index> turns;
   for (Index i = 0; groups != nullptr && i < data.real; ++i)
     turns.try_emplace(groups[rows[i].row], turns.size());
-  const bool grouped = turns.size() >= 3;
+  const bool grouped = turns.size() >= 2;
   data.folds = std::min<Index>(kFolds, grouped ? turns.size() : data.real);
   for (Index i = 0; i < data.real; ++i)
     data.fold.push_back((grouped ? turns[groups[rows[i].row]] : i) %
                         data.folds);
+}
+
+// No fold can foresee a row that outweighs the rest, so its error would drown
+// theirs. In a test, none weighs much more than the tenth heaviest.
+std::vector<double> test_weights(std::vector<double> weights) {
+  std::vector<double> ranked = weights;
+  const auto tenth =
+      ranked.end() - 1 - std::min<std::ptrdiff_t>(9, ranked.size() / 10);
+  std::nth_element(ranked.begin(), tenth, ranked.end());
+  for (double& weight : weights) weight = std::min(weight, 4 * *tenth);
+  return weights;
 }
 
 // Responses get a mean of 0 and a variance of 1, or under the log link a mean
@@ -319,6 +333,7 @@ DistillationData::DistillationData(const Sample& sample, const Likelihood& loss,
   real = static_cast<Index>(rows.size());
   set_folds(*this, sample.table().groups, rows);
   set_targets(*this, sample, rows);
+  test_w = test_weights(w);
   workers.for_values(rows.size() * width()).for_each(width(), [&](Index j) {
     workers.monitor().check();
     BinnedColumn& column = columns[j];

@@ -76,10 +76,11 @@ struct DistillationData {
   std::vector<Index> fold;  // that holds out each real row
   std::vector<BinnedColumn> columns;
   std::vector<double> targets;
-  std::vector<double> w;      // they sum to `real`
-  std::vector<double> start;  // the scores of the best constant
-  double real_share = 1;      // of that sum, in the real rows
-  double mean_weight = 1;     // of the real rows, in working units
+  std::vector<double> w;       // they sum to `real`
+  std::vector<double> test_w;  // of the real rows, when they are held out
+  std::vector<double> start;   // the scores of the best constant
+  double real_share = 1;       // of that sum, in the real rows
+  double mean_weight = 1;      // of the real rows, in working units
   // A score is `centre + spread * score` in the user's units.
   double centre = 0;
   double spread = 1;

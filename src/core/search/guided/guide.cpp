@@ -118,14 +118,23 @@ void copy_equations(const Student& student, Tree& tree) {
     tree.equations.push_back(equation_of(student, at));
 }
 
-// The variance that the terms leave, with allowance for how many they are.
-double residual_noise(const Student& student) {
+// A ridge holds the terms that few rows support. It is the variance that the
+// terms leave over their mean square, so it is eased where there is little
+// noise or they are large. It must still keep a term without events finite.
+double eased_ridge(const Student& student) {
   Pair sums{};
   for (const Pair own : student.derivatives)
     sums += Pair{own[0] * own[0], own[1]};
   const double rows = student.data.real;
-  const double spare = rows - static_cast<double>(student.terms.size());
-  return sums[0] / sums[1] * rows / std::max(spare, 1.0);
+  const auto terms = static_cast<double>(student.terms.size());
+  const double noise = sums[0] / sums[1] * rows / std::max(rows - terms, 1.0);
+  double squares = 0;
+  for (const NodeTerm& term : student.terms)
+    squares += term.constant ? 0 : std::pow(term.coefficients[0], 2);
+  const bool plain = student.data.likelihood.link == Link::kIdentity;
+  return std::min(
+      std::max(noise, plain ? 2e-6 : 4e-3) / std::max(squares / terms, 0.2),
+      kRefitRidge);
 }
 
 class GuidedSearch final : public Search {
@@ -180,15 +189,9 @@ void refit_terms(Tree& tree, const Sample& sample, const Settings& settings,
             {term, at, false, std::vector<double>(data.scores())});
     }
   }
-  // A ridge holds the terms that few rows support. It is eased for numbers with
-  // little noise, but must keep a term without events finite.
-  const double least = data.likelihood.link == Link::kIdentity ? 1e-5 : 0.02;
   fit_coefficients(student, kRefitRidge, 50);
-  for (int pass = 0; pass < 2 && sample.table().classes == 0; ++pass) {
-    fit_coefficients(
-        student, std::clamp(5 * residual_noise(student), least, kRefitRidge),
-        50);
-  }
+  for (int pass = 0; pass < 3 && sample.table().classes == 0; ++pass)
+    fit_coefficients(student, eased_ridge(student), 50);
   copy_equations(student, tree);
 }
 

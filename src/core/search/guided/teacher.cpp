@@ -110,8 +110,9 @@ class Booster {
   double held_out_loss() const {
     double sum = 0;
     for (const Index i : held_out_) {
-      sum += data_.w[i] * data_.likelihood.loss(&state.scores[data_.at(i)],
-                                                &data_.targets[data_.at(i)]);
+      sum +=
+          data_.test_w[i] * data_.likelihood.loss(&state.scores[data_.at(i)],
+                                                  &data_.targets[data_.at(i)]);
     }
     return sum;
   }
@@ -360,8 +361,8 @@ struct HeldOut {
     for (Index i = 0; i < data.real; ++i) {
       for (Index k = 0; k < data.scores(); ++k) scores[k] = score(i, k);
       const double* target = &data.targets[data.at(i)];
-      loss += data.w[i] * data.likelihood.loss(scores.data(), target);
-      data.likelihood.derivatives(scores.data(), target, data.w[i],
+      loss += data.test_w[i] * data.likelihood.loss(scores.data(), target);
+      data.likelihood.derivatives(scores.data(), target, data.test_w[i],
                                   derivatives.data());
       for (const Pair own : derivatives) sums += Pair{own[0] * own[0], own[1]};
     }
