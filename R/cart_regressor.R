@@ -96,8 +96,8 @@
 #' synthetic rows together, and the teacher is thrown away. Its size and terms
 #' are chosen on held-out real rows, so noise gets a nearly empty page. A leaf,
 #' and each term below the root, must have enough real rows to support it.
-#' The teacher holds out copies of a row together. With `prune = "auto"`, it does
-#' the same for the rows that share a label in `folds`.
+#' The teacher holds out copies of a row together. With `prune = "auto"`, it
+#' does the same for the rows that share a label in `folds`.
 #'
 #' It has at most `max_terms` terms, and 16 leaves unless `max_leaves` is named,
 #' which may be up to 256. `leaf = "linear"` allows terms only in numbers.

@@ -26,8 +26,8 @@ absence_hint <- function(frame, absent) {
   } else if (any(wanted %in% present)) {
     paste0(
       "R seems to have changed the name to ",
-      enumerate(intersect(wanted, present)[1L]), ". Give `check.names = FALSE` ",
-      "to `data.frame()` or `read.csv()`."
+      enumerate(intersect(wanted, present)[1L]),
+      ". Give `check.names = FALSE` to `data.frame()` or `read.csv()`."
     )
   } else if (any(wanted %in% make.names(fields))) {
     paste0(

@@ -50,7 +50,8 @@ warn_tiny_class <- function(fit, rows) {
         "tiny_class",
         "No split helps on held-out rows, where `class_weights` give ",
         round(100 * shares[k]), "% of the weight to the ",
-        count_of(cases, "row"), " of ", enumerate(fit$response$classes[k], "\""),
+        count_of(cases, "row"), " of ",
+        enumerate(fit$response$classes[k], "\""),
         ". Merge that class or leave it out, or use `costs` instead."
       )
     }

@@ -100,7 +100,8 @@ xy_design <- function(frame, y, written = NULL) {
       "`x` has ", count_of(frame$rows, "row"), ", but `y` has ",
       format_count(NROW(y)), ". Give one response for each row",
       if (rlang::is_string(y) && y %in% labels) {
-        paste0(", or the formula `", deparse1(as.name(y), backtick = TRUE), " ~ .`")
+        formula <- call("~", as.name(y), quote(.))
+        paste0(", or the formula `", deparse1(formula), "`")
       },
       "."
     )

@@ -241,8 +241,8 @@ by mixing each row with a neighbour. The page is fitted to the real and
 synthetic rows together, and the teacher is thrown away. Its size and terms
 are chosen on held-out real rows, so noise gets a nearly empty page. A leaf,
 and each term below the root, must have enough real rows to support it.
-The teacher holds out copies of a row together. With \code{prune = "auto"}, it does
-the same for the rows that share a label in \code{folds}.
+The teacher holds out copies of a row together. With \code{prune = "auto"}, it
+does the same for the rows that share a label in \code{folds}.
 
 It has at most \code{max_terms} terms, and 16 leaves unless \code{max_leaves} is named,
 which may be up to 256. \code{leaf = "linear"} allows terms only in numbers.
