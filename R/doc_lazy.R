@@ -113,6 +113,9 @@
 #' head(augment(fit, test))
 #' DBI::dbDisconnect(con)
 #' @concept dbplyr lazy tables
-#' @concept DuckDB, PostgreSQL, SQLite and Spark
+#' @concept DuckDB
+#' @concept PostgreSQL
+#' @concept SQLite
+#' @concept Spark
 #' @name cartreg-databases
 NULL

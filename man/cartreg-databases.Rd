@@ -131,5 +131,8 @@ head(augment(fit, test))
 DBI::dbDisconnect(con)
 \dontshow{\}) # examplesIf}
 }
-\concept{DuckDB, PostgreSQL, SQLite and Spark}
+\concept{DuckDB}
+\concept{PostgreSQL}
+\concept{SQLite}
+\concept{Spark}
 \concept{dbplyr lazy tables}
