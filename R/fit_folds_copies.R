@@ -33,7 +33,11 @@ identical_rows <- function(data, rows, counts) {
 # A few rows that are far more common than any others repeat by nature, as the
 # zeros of inactive customers do.
 most_copies <- function(runs, columns) {
-  if (max(runs$cases) == 1 || repeat_by_nature(runs, columns)) {
+  # Any repeats in a resample of distinct rows are copies.
+  if (max(runs$cases) == 1) {
+    return(Inf)
+  }
+  if (repeat_by_nature(runs, columns)) {
     return(1)
   }
   commonest <- utils::head(sort(runs$cases, decreasing = TRUE), 5L)
