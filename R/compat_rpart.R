@@ -118,7 +118,8 @@ check_rpart <- function(model) {
       "converted, and this tree has \"", model$method, "\"."
     )
   }
-  if (any(trimws(attr(model, "ylevels")) %in% c("", NA))) {
+  classes <- attr(model, "ylevels")
+  if (any(is.na(classes) | is_blank(classes))) {
     abort(
       "import",
       "This tree has a class whose label is blank, which cartreg reads as ",

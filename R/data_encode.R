@@ -16,7 +16,7 @@
 
 # Returns the `predictors`, their encoded `columns` and the `terms`, all without
 # identifiers. `used` is from `rows_in_use()`, and `counts` may be `NULL`.
-encode_training <- function(design, used, counts, settings) {
+encode_training <- function(design, used, counts, cases, settings) {
   terms <- design$terms
   values <- evaluate_terms(terms, seq_along(terms$label), design$frame)
   learned <- learn_predictors(values, terms$label, used)
@@ -28,10 +28,9 @@ encode_training <- function(design, used, counts, settings) {
   }
   check_copies(design, values, counts)
 
-  rows <- sum(in_use(counts, used) %||% used %||% design$frame$rows)
   optional <- design$optional[p$term] & p$part == 0L
   optional[p$name %in% names(settings$monotone)] <- FALSE
-  out <- find_identifiers(learned, optional, design$y, used, rows)
+  out <- find_identifiers(learned, optional, design$y, used, cases)
   columns <- learned$columns[!out]
   if (any(out)) {
     flags <- seq_along(values) %in% p$term[out]

@@ -51,7 +51,8 @@ fit_design <- function(
   design <- observed$design
   rows <- observed$rows
   used <- rows$used
-  learned <- encode_training(design, used, rows$counts, settings)
+  cases <- count_cases(rows, used)
+  learned <- encode_training(design, used, rows$counts, cases, settings)
   design$terms <- learned$terms
   data <- core_data(
     learned$predictors,
@@ -63,7 +64,6 @@ fit_design <- function(
   )
   data$counts <- rows$counts
 
-  cases <- count_cases(rows, used)
   check_guided_counts(settings, rows$counts, cases)
   settings <- auto_settings(settings, named, cases)
   growing <- settings_for_core(settings, cases)
@@ -79,7 +79,7 @@ fit_design <- function(
   }
   check_fold_events(folds, data, settings)
   groups <- guided_groups(settings, folds, length(rows$y))
-  data <- with_dependence(data, settings, groups)
+  data <- with_dependence(data, settings, used, groups)
   grown <- with_progress("Fitting", stored = FALSE, function(progress) {
     with_device_errors(core_fit(
       data,

@@ -45,11 +45,11 @@ most_copies <- function(runs, columns) {
 }
 
 # A guided search holds out rows of its own, and so must be told the same.
-with_dependence <- function(data, settings, groups) {
+with_dependence <- function(data, settings, used, groups) {
   if (!is_guided(settings)) {
     return(data)
   }
-  used <- !is.na(data$response) & (data$weights %||% 1) > 0
+  used <- used %||% rep(TRUE, length(data$response))
   runs <- identical_rows(data, list(used = used), data$counts)
   data$layout$most_copies <- runs$most_copies
   data$layout$groups <- groups

@@ -28,7 +28,7 @@ rows_data <- function(fit, columns, rows) {
     fit$response$classes
   )
   data$counts <- rows$counts
-  with_dependence(data, settings, rows[["fold"]])
+  with_dependence(data, settings, rows[["used"]], rows[["fold"]])
 }
 
 # The settings for growing a part of a fit or a likeness of it, at its size.
